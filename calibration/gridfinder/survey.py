@@ -1,0 +1,87 @@
+"""Which sides of a grid's crates, and of the crates just beyond it, show a wall."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Floats
+from calibration.grid import Grid
+from calibration.gridfinder.picture import Picture
+
+STEPS = 40
+# How far from a lattice line a wall's edge may be, in crates.
+WALL_REACH = 0.15
+# A side is read in four parts between these places, clear of crossings and rounded corners.
+SIDE_START, SIDE_END, PARTS = 0.15, 0.85, 4
+# A wall is half believed when its edge is this many times the texture beside it.
+HALF_BELIEF = 2.2
+# The least texture assumed, as a slope of log brightness a step, so that a ripple on a blank sheet is no wall.
+LEAST_TEXTURE = 0.003
+# The texture assumed as a share of the usual inner wall: an edge far fainter than the others is something else.
+FAINT = 0.07
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Belief from 0 to 1 in each side, NaN where it is out of the picture, with a ring of crates round the grid.
+
+    Both arrays are indexed [line, crate along it], so the grid's own lines are [1:-1] and its inner walls [2:-2].
+    """
+
+    upright: Floats
+    level: Floats
+
+    @property
+    def inner_walls(self) -> list[Floats]:
+        return [*self.upright[2:-2, 1:-1], *self.level[2:-2, 1:-1]]
+
+    @property
+    def outer_walls(self) -> list[Floats]:
+        """Left, right, top and bottom, as in all lists of four here."""
+        return [lines[index, 1:-1] for lines in (self.upright, self.level) for index in (1, -2)]
+
+    @property
+    def next_walls(self) -> list[Floats]:
+        """The lines one crate beyond the outer walls."""
+        return [lines[index, 1:-1] for lines in (self.upright, self.level) for index in (0, -1)]
+
+    @property
+    def wall_ends(self) -> list[Floats]:
+        """The inner walls' last sides before each outer wall."""
+        return [lines[2:-2, index] for lines in (self.level, self.upright) for index in (1, -2)]
+
+    @property
+    def run_ons(self) -> list[Floats]:
+        """The inner walls' continuations past each outer wall."""
+        return [lines[2:-2, index] for lines in (self.level, self.upright) for index in (0, -1)]
+
+
+def survey(picture: Picture, grid: Grid) -> Survey:
+    view = picture.from_above(grid, 1.5, STEPS)
+    readings = [_read(view), _read(cv2.transpose(view))]
+    usual = np.median(np.concatenate([edges[2:-2, 1:-1].ravel() for edges, _ in readings]))
+    beliefs = []
+    for axis, (edges, texture) in enumerate(readings):
+        ratio = edges / (HALF_BELIEF * np.maximum(texture, max(LEAST_TEXTURE, FAINT * usual)))
+        lines, crates = np.indices(edges.shape)
+        middles = np.stack([lines - 1, crates - 0.5][:: -1 if axis else 1], axis=-1)
+        shown = picture.shows(grid.to_pixels(middles))
+        beliefs.append(np.where(shown, ratio**3 / (1 + ratio**3), np.nan))
+    return Survey(*beliefs)
+
+
+def _read(view: Floats) -> tuple[Floats, Floats]:
+    """The strongest straight edge on each upright side, and the texture around it."""
+    crates = view[STEPS // 2 : -STEPS // 2].reshape(-1, STEPS, *view.shape[1:])
+    middles = crates[:, round(SIDE_START * STEPS) : round(SIDE_END * STEPS)]
+    parts = middles.reshape(len(crates), PARTS, -1, *view.shape[1:]).mean(axis=2)
+    slopes = np.gradient(parts, axis=2)
+    whole = slopes.mean(axis=1)
+    size = np.sqrt(np.einsum("cxk,cxk->cx", whole, whole))
+    # An edge is as strong as its weakest part, so the rim of a disc, which only touches the line, is weak.
+    straight = np.einsum("cpxk,cxk->cpx", slopes, whole).min(axis=1) / (size + 1e-9)
+    reach = round(WALL_REACH * STEPS)
+    edges = straight.reshape(len(crates), -1, STEPS)[..., STEPS // 2 - reach : STEPS // 2 + reach].max(axis=2)
+    texture = np.median(size.reshape(len(crates), -1, STEPS), axis=2)
+    return np.maximum(edges, 0).T, texture.T

@@ -1,0 +1,83 @@
+"""Settling a grid onto the middle of its walls' tops.
+
+A wall's top is a stripe of one width and one polarity (brighter or darker than both its sides) all over the box,
+while the wall's faces and shadows change from wall to wall. So the stripe that fits all inner walls best is chosen
+first, and then sought along each. A chequered board has no stripes, and is settled on its edges.
+"""
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Floats
+from calibration.grid import Grid
+from calibration.gridfinder.lattice import Sightings, fit
+from calibration.gridfinder.picture import Picture
+
+# The widest top, in crates: the gaps between a puzzle cube's stickers come close to it.
+WIDEST_TOP = 0.3
+# Tops catch more light than faces and shadows, so a dark stripe has to be this much clearer than a bright one.
+DARK_HANDICAP = 1.35
+# A stripe's weaker edge is less than a lone edge, which is only chosen when it is this much clearer.
+EDGE_HANDICAP = 3.2
+# Each crate's side is read in two stretches, clear of the crossings.
+STRETCHES = ((0.12, 0.5), (0.5, 0.88))
+
+
+def settle(picture: Picture, grid: Grid, *, reach: float, steps: int, lens: bool = False) -> Grid:
+    """The grid moved onto tops up to `reach` crates away, looking at `steps` pixels a crate."""
+    view = picture.from_above(grid, 0, steps)
+    slopes = np.concatenate([_slopes(view, steps), _slopes(cv2.transpose(view), steps)], axis=0)
+    expected, axes = _places(grid)
+    span = round(reach * steps)
+    response = _clearest_response(slopes, expected[np.arange(len(axes)), axes] * 2 + axes, span, steps)
+    peaks = response[:, 1:-1].argmax(axis=1) + 1
+    before, height, after = (response[np.arange(len(peaks)), peaks + shift] for shift in (-1, 0, 1))
+    between = np.clip((after - before) / np.maximum(2 * (2 * height - before - after), 1e-9), -0.5, 0.5)
+    weights = np.minimum(height / (np.median(height) + 1e-9), 1)
+    return fit(grid, Sightings(expected, axes, (peaks + between - span) / steps, weights), lens=lens)
+
+
+def _slopes(view: Floats, steps: int) -> Floats:
+    """The slope of each colour across every stretch of the inner upright walls, half a crate to either side."""
+    crates = view.reshape(-1, steps, *view.shape[1:])
+    means = np.stack([crates[:, round(a * steps) : round(b * steps)].mean(axis=1) for a, b in STRETCHES], axis=1)
+    slopes = np.diff(means, axis=2)[:, :, steps // 2 - 1 : -(steps // 2)]
+    return slopes.reshape(-1, steps, 3)
+
+
+def _places(grid: Grid) -> tuple[Floats, Floats]:
+    """The middle of every stretch, in the order of `_slopes`, and the axis across its wall."""
+    upright, level = (
+        [(wall, crate + (a + b) / 2) for crate in range(along) for a, b in STRETCHES for wall in range(1, across)]
+        for across, along in ((grid.cols, grid.rows), (grid.rows, grid.cols))
+    )
+    return np.array(upright + [place[::-1] for place in level]), np.repeat([0, 1], [len(upright), len(level)])
+
+
+def _clearest_response(slopes: Floats, walls: Floats, span: int, steps: int) -> Floats:
+    """For each stretch and each offset within `span` steps, how clearly the best kind of top is there."""
+    middle = steps // 2
+    offsets = np.arange(middle - span, middle + span + 1)
+    halves = np.arange(1, min(round(WIDEST_TOP * steps / 2), middle - span - 1) + 1)[:, None]
+    rising, falling = np.maximum(slopes, 0).mean(axis=2), np.maximum(-slopes, 0).mean(axis=2)
+    kinds = np.concatenate(
+        [
+            _stripe(rising[:, offsets - halves], falling[:, offsets + halves]),
+            _stripe(falling[:, offsets - halves], rising[:, offsets + halves]) / DARK_HANDICAP,
+            (rising + falling)[:, None, offsets] / EDGE_HANDICAP,
+        ],
+        axis=1,
+    )
+    # A top runs the whole length of its wall, and roots keep a few strong stretches from outvoting the rest.
+    on_wall = (np.unique(walls)[:, None] == walls).astype(np.float32)
+    along = (on_wall @ np.sqrt(kinds).reshape(len(walls), -1)).reshape(len(on_wall), *kinds.shape[1:])
+    best = int((along.max(axis=2).sum(axis=0) + np.sqrt(kinds.max(axis=2)).sum(axis=0)).argmax())
+    whole = on_wall.T @ (along[:, best] / along[:, best].max(axis=1, keepdims=True).clip(1e-9))
+    response: Floats = kinds[:, best] * cv2.GaussianBlur(whole, (0, 1), 0.03 * steps) ** 2
+    return response
+
+
+def _stripe(one_edge: Floats, other_edge: Floats) -> Floats:
+    """Nothing unless both edges are there: their harmonic mean."""
+    mean: Floats = 2 * one_edge * other_edge / (one_edge + other_edge + 1e-9)
+    return mean
