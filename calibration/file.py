@@ -1,0 +1,177 @@
+"""The saved calibration: the user's photos, scaled down, and their choices.
+
+Nothing learned from the photos is stored, so a file stays good through every change to the vision. It is a zip
+archive of `calibration.json` and JPEG pictures.
+"""
+
+import io
+import json
+import os
+import zipfile
+import zlib
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, Self
+
+import cv2
+import numpy as np
+import PIL.Image
+from pydantic import BaseModel, Field
+
+from calibration.arrays import Image
+from calibration.errors import CalibrationError
+
+VERSION = 1
+MANIFEST = "calibration.json"
+LONGEST_SIDE = 1600
+"""Pixels. A crate or balloon is still dozens of pixels wide, and learning stays quick on a Pi."""
+MOST_BYTES = 64 * 2**20
+MOST_COLORS = 12
+
+Corners = tuple[tuple[float, float], tuple[float, float], tuple[float, float], tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class Photo:
+    name: str
+    """What the user calls it, for messages."""
+    jpeg: bytes = field(repr=False)
+
+    @classmethod
+    def of(cls, name: str, image: Image) -> Self:
+        shrink = LONGEST_SIDE / max(image.shape[:2])
+        if shrink < 1:
+            image = cv2.resize(image, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+        full_color = [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
+        return cls(name, cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 95, *full_color])[1].tobytes())
+
+    @cached_property
+    def image(self) -> Image:
+        with PIL.Image.open(io.BytesIO(self.jpeg), formats=["JPEG"]) as picture:
+            if max(picture.size) > LONGEST_SIDE:
+                raise ValueError(f"{self.name} is larger than any saved photo")
+            return cv2.cvtColor(np.asarray(picture.convert("RGB")), cv2.COLOR_RGB2BGR)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    game: str
+    empty: Photo
+    samples: dict[str, Photo]
+    """For each colour's name, a photo of a few pieces of that colour."""
+    rabbits: Photo | None = None
+    grid: tuple[int, int] | None = None
+    """Rows and columns, if the user gave them."""
+    corners: Corners | None = None
+    """The grid's outer corners in the pixels of `empty.image`, if the user gave them."""
+
+    def __post_init__(self) -> None:
+        if not 1 <= len(self.samples) <= MOST_COLORS:
+            raise CalibrationError(f"A calibration holds 1 to {MOST_COLORS} colours; give one sample photo for each.")
+
+    def to_bytes(self) -> bytes:
+        buffer = io.BytesIO()
+        with zipfile.ZipFile(buffer, "w") as archive:
+
+            def stored(photo: Photo) -> _StoredPhoto:
+                member = f"photo-{len(archive.namelist())}.jpg"
+                archive.writestr(zipfile.ZipInfo(member), photo.jpeg)
+                return _StoredPhoto(name=photo.name, member=member)
+
+            manifest = _Manifest(
+                game=self.game,
+                empty=stored(self.empty),
+                samples={color: stored(photo) for color, photo in self.samples.items()},
+                rabbits=stored(self.rabbits) if self.rabbits else None,
+                grid=self.grid,
+                corners=self.corners,
+            )
+            archive.writestr(zipfile.ZipInfo(MANIFEST), manifest.model_dump_json(indent=1))
+        return buffer.getvalue()
+
+    def save(self, path: Path) -> None:
+        """Replaces the file in one step, so an interruption leaves the old one whole."""
+        draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+        try:
+            with draft.open("wb") as file:
+                file.write(self.to_bytes())
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        except OSError as error:
+            draft.unlink(missing_ok=True)
+            raise CalibrationError(f"Cannot write {path} ({error.strerror}); choose another place.") from error
+
+    @classmethod
+    def load(cls, path: Path) -> "Calibration":
+        try:
+            with path.open("rb") as file:
+                return cls.from_bytes(file.read(MOST_BYTES + 1), str(path))
+        except OSError as error:
+            raise CalibrationError(f"Cannot read {path} ({error.strerror}); check the name, or calibrate.") from error
+
+    @classmethod
+    def from_bytes(cls, data: bytes, name: str) -> "Calibration":
+        too_large = CalibrationError(f"{name} is over {MOST_BYTES >> 20} MB, so it is no calibration; check the name.")
+        if len(data) > MOST_BYTES:
+            raise too_large
+        try:
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
+                    raise too_large
+                return _unpack(archive, name)
+        except CalibrationError:
+            raise
+        except _DAMAGE as error:
+            raise CalibrationError(f"{name} is damaged or is not a calibration; calibrate again.") from error
+
+
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    PIL.Image.DecompressionBombError,
+    EOFError,
+    KeyError,
+    OSError,
+    RuntimeError,
+    TypeError,
+    ValueError,
+)
+
+
+class _StoredPhoto(BaseModel):
+    name: str
+    member: str
+
+
+class _Manifest(BaseModel, allow_inf_nan=False):
+    format: Literal["table-referee calibration"] = "table-referee calibration"
+    version: int = VERSION
+    game: str
+    empty: _StoredPhoto
+    samples: dict[str, _StoredPhoto] = Field(max_length=MOST_COLORS)
+    rabbits: _StoredPhoto | None
+    grid: tuple[int, int] | None
+    corners: Corners | None
+
+
+def _unpack(archive: zipfile.ZipFile, name: str) -> Calibration:
+    fields = json.loads(archive.read(MANIFEST))
+    if fields["version"] > VERSION:
+        raise CalibrationError(f"{name} was saved by a newer referee; upgrade this one, or calibrate again.")
+    manifest = _Manifest.model_validate(fields)
+
+    def photo(stored: _StoredPhoto) -> Photo:
+        read = Photo(stored.name, archive.read(stored.member))
+        _ = read.image
+        return read
+
+    return Calibration(
+        manifest.game,
+        photo(manifest.empty),
+        {color: photo(stored) for color, stored in manifest.samples.items()},
+        photo(manifest.rabbits) if manifest.rabbits else None,
+        manifest.grid,
+        manifest.corners,
+    )

@@ -1,0 +1,92 @@
+"""The one place where the games are registered."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from calibration.errors import CalibrationError
+from calibration.file import Calibration
+from referee.errors import RefereeError
+from referee.rules.kiwis import KiwiState
+from referee.rules.setup import Setup
+from referee.rules.splash import SplashState
+from referee.rules.state import State
+from referee.rules.words import same_name, tidy
+from referee.vision.watcher import Learner, Table
+
+
+@dataclass(frozen=True)
+class Game:
+    name: str
+    """Also the name of its board view among the page's scripts."""
+    title: str
+    rules: type[State]
+    learn: Callable[[Calibration], Table]
+    uncalibrated: Callable[[Sequence[str]], Learner] | None = None
+    """A table that learns the pieces as they land, given the colours' names if they are known."""
+
+
+# Each game's vision is imported when it is first wanted, which spares a Pi the other game's start-up time and memory.
+def _kiwi_table(calibration: Calibration) -> Table:
+    from referee.vision.kiwis.table import KiwiTable
+
+    return KiwiTable(calibration)
+
+
+def _kiwi_learner(names: Sequence[str]) -> Learner:
+    from referee.vision.kiwis.learning import KiwiLearner
+
+    return KiwiLearner(names)
+
+
+def _splash_table(calibration: Calibration) -> Table:
+    from referee.vision.splash.table import SplashTable
+
+    return SplashTable(calibration)
+
+
+GAMES = {
+    game.name: game
+    for game in (
+        Game("kiwis", "Flying Kiwis", KiwiState, _kiwi_table, _kiwi_learner),
+        Game("splash", "Splish Splash Catapult", SplashState, _splash_table),
+    )
+}
+
+
+def game_named(name: str) -> Game:
+    if name not in GAMES:
+        raise RefereeError(f"There is no game called {name!r}; choose {' or '.join(GAMES)}.")
+    return GAMES[name]
+
+
+def learn(calibration: Calibration) -> Table:
+    """Works out the table's look from the calibration's photos, or refuses and names the photo and the remedy."""
+    try:
+        return game_named(calibration.game).learn(calibration)
+    except CalibrationError as error:
+        raise RefereeError(str(error)) from error
+
+
+def agree(setup: Setup, colors: Iterable[str]) -> Setup:
+    """Checks a set-up against its game, and spells the colours in it as the calibration does.
+
+    With no `colors` (they are yet to be learned), any names will do.
+    """
+    rules, known = game_named(setup.game).rules, list(colors)
+
+    def spelled(name: str) -> str:
+        if not (rules.players_are_colors and known):
+            return tidy(name)
+        for color in known:
+            if same_name(color, name):
+                return color
+        raise RefereeError(f"The calibration has no colour called {name!r}; choose from {', '.join(known)}.")
+
+    agreed = replace(
+        setup,
+        players=tuple(map(spelled, setup.players)),
+        names={spelled(player): tidy(name) for player, name in setup.names.items()},
+        kiwis={spelled(color): count for color, count in setup.kiwis.items()},
+    )
+    rules(agreed)
+    return agreed

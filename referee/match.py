@@ -1,0 +1,164 @@
+"""Joins frames, a watcher, the log and the rules. Live play and replay both run through `Match.see`."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from referee.errors import RefereeError
+from referee.games import game_named
+from referee.rules.corrections import corrected
+from referee.rules.log import (
+    Answer,
+    Author,
+    Correction,
+    Doubt,
+    Entry,
+    Finished,
+    Insert,
+    Observation,
+    Replace,
+    Retract,
+    Undo,
+)
+from referee.rules.ruling import Ruling, judge
+from referee.rules.setup import Setup
+from referee.rules.state import Event
+from referee.sources.frame import Frame
+from referee.vision.watcher import Sighting, Watcher
+
+# A kiwi can land and be covered in about this long, so a longer gap in the pictures may have hidden one.
+BLIND_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Update:
+    """What one frame or correction added to the log, and what that changed."""
+
+    entries: tuple[Entry, ...]
+    before: Ruling
+    after: Ruling
+    sightings: Mapping[int, Sighting] = field(default_factory=dict)
+    """What the camera saw, by entry id."""
+
+    @property
+    def new_events(self) -> list[Event]:
+        told = {event.call.id for event in self.before.state.events}
+        return [event for event in self.after.state.events if event.call.id not in told]
+
+
+class Match:
+    """One round. Give it the saved `log` to resume."""
+
+    def __init__(self, setup: Setup, watcher: Watcher, log: Sequence[Entry] = ()) -> None:
+        self.setup, self.watcher, self.log = setup, watcher, list(log)
+        self._rules = game_named(setup.game).rules
+        self.ruling = judge(self._rules, setup, self.log)
+        self.frame = log[-1].frame if log else 0
+        self.time = log[-1].time if log else 0.0
+        self._clock: float | None = None
+        self._lowest_index = 0
+        self._index_offset = self.frame + 1 if log else 0
+        watcher.new_round()
+
+    def see(self, frame: Frame) -> Update | None:
+        self._advance(frame)
+        sightings = list(self.watcher.see(frame, self.ruling.believed))
+        if frame.lost > BLIND_SECONDS and self.ruling.state.has_begun and not self.ruling.outcome:
+            message = f"The camera saw nothing for {frame.lost:.1f} seconds. Does the scoreboard match the table?"
+            sightings.append(Sighting(Doubt(message)))
+        if not sightings:
+            return None
+        before, start, seen = self.ruling, len(self.log), {}
+        for sighting in sightings:
+            seen.update(dict.fromkeys(self._write_sighting(sighting), sighting))
+        return Update(tuple(self.log[start:]), before, self.ruling, seen)
+
+    def correct(self, correction: Correction) -> Update:
+        self._check(correction)
+        return self._write_alone(correction, "players")
+
+    def undo(self) -> Update:
+        if self.ruling.last_undoable is None:
+            raise RefereeError("There is nothing to undo yet.")
+        return self._write_alone(Undo(self.ruling.last_undoable), "players")
+
+    def finish(self, finished: Finished) -> Update:
+        if self.ruling.outcome:
+            raise RefereeError("This round is already over; start a new game.")
+        return self._write_alone(finished, "players" if finished.cause == "asked" else "camera")
+
+    def _advance(self, frame: Frame) -> None:
+        """Keeps the log's frames and times rising, even when a camera is reopened and counts from 0 again."""
+        if frame.index < self._lowest_index:
+            self._index_offset = self.frame + 1
+        self.frame, self._lowest_index = frame.index + self._index_offset, frame.index
+        if self._clock is not None:
+            self.time += max(0.0, frame.time - self._clock)
+        self._clock = frame.time
+
+    def _write_sighting(self, sighting: Sighting) -> list[int]:
+        what, doubt = sighting.what, sighting.doubt
+        if isinstance(what, Observation) and not doubt and (objection := self.ruling.believed.objection(what)):
+            doubt = Doubt(objection, getattr(what, "cell", None))
+        ids = [self._write(what, "camera", sighting.confidence)]
+        if doubt:
+            about = what.id if isinstance(what, Replace) else ids[0]
+            ids.append(self._write(replace(doubt, about=about), "camera", sighting.confidence))
+        return ids
+
+    def _write_alone(self, what: Observation | Correction, by: Author) -> Update:
+        before = self.ruling
+        self._write(what, by)
+        return Update((self.log[-1],), before, self.ruling)
+
+    def _write(self, what: Observation | Doubt | Correction, by: Author, confidence: float = 1.0) -> int:
+        self.log.append(Entry(len(self.log) + 1, self.frame, self.time, what, float(confidence), by))
+        self.ruling = judge(self._rules, self.setup, self.log)
+        return len(self.log)
+
+    def _check(self, correction: Correction) -> None:
+        calls = corrected(self.log)
+        if isinstance(correction, Replace | Insert) and (refusal := self.ruling.state.refusal(correction.call)):
+            raise RefereeError(refusal)
+        match correction:
+            case Retract(id) | Replace(id) if id not in calls.calls:
+                raise RefereeError(f"There is no call {id} in this game; it may have been withdrawn already.")
+            case Insert(_, id) if id and id not in calls.order:
+                raise RefereeError(f"There is no call {id} in this game to insert after.")
+            case Answer(id) if id not in calls.doubts:
+                raise RefereeError(f"There is no open doubt {id} in this game; it may have been answered already.")
+            case Undo(id) if id != self.ruling.last_undoable:
+                raise RefereeError("Only the last call or correction can be undone.")
+
+
+@dataclass(frozen=True)
+class Step:
+    match: Match
+    frame: Frame
+    update: Update | None
+
+
+def play(frames: Iterable[Frame], setup: Setup, watcher: Watcher) -> Iterator[Step]:
+    """Referees a recording. Its end ends the game, and a cleared table starts another round in a new `Match`.
+
+    The last frame comes twice if the end of the recording is what finishes the round. A round after the first is
+    yielded only from its first launch. If `frames` raises, the round is finished before the error is passed on.
+    """
+    match, first, last = Match(setup, watcher), True, None
+    shown = match
+    try:
+        for last in frames:
+            update = match.see(last)
+            if first or match.ruling.state.has_begun:
+                shown = match
+            yield Step(shown, last, update if shown is match else None)
+            if update and any(entry.what == Finished("cleared") for entry in update.entries):
+                match, first = Match(setup, watcher), False
+    except RefereeError:
+        yield from _ending(shown, last)
+        raise
+    yield from _ending(shown, last)
+
+
+def _ending(match: Match, last: Frame | None) -> Iterator[Step]:
+    if last and not match.ruling.outcome:
+        yield Step(match, last, match.finish(Finished("recording")))

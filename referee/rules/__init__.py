@@ -1,0 +1,1 @@
+"""Observations in, state and result out. Standard library only: no arrays, clock or files."""

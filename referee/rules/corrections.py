@@ -1,0 +1,91 @@
+"""Applies a log's corrections, leaving the calls that stand and the doubts that are open."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from referee.rules.log import Answer, Doubt, Entry, Insert, Observation, Replace, Retract, Undo
+from referee.rules.state import Call
+
+
+@dataclass(frozen=True)
+class OpenDoubt:
+    id: int
+    frame: int
+    time: float
+    doubt: Doubt
+
+
+@dataclass
+class Corrected:
+    order: list[int] = field(default_factory=list)
+    """Ids in playing order. Withdrawn calls and doubts keep their places, so that a call can go in after them."""
+    calls: dict[int, Call] = field(default_factory=dict)
+    doubts: dict[int, OpenDoubt] = field(default_factory=dict)
+    settled: set[int] = field(default_factory=set)
+    """The calls that the players have ruled on, which the camera may no longer change."""
+
+    def moments(self) -> Iterator[list[Call]]:
+        """The standing calls in order: the camera's by frame, and each of the players' by itself."""
+        standing = (self.calls[id] for id in self.order if id in self.calls)
+        for _, moment in groupby(standing, lambda call: (call.frame, call.by == "players" and call.id)):
+            yield list(moment)
+
+    def take(self, entry: Entry) -> None:
+        match entry.what:
+            case Doubt():
+                self.order.append(entry.id)
+                if entry.what.about is None or entry.what.about in self.calls.keys() - self.settled:
+                    self.doubts[entry.id] = OpenDoubt(entry.id, entry.frame, entry.time, entry.what)
+            case Retract(id):
+                self._change(id, None, entry)
+            case Replace(id, what):
+                self._change(id, what, entry)
+            case Insert(what, after):
+                place = 0 if after == 0 else self.order.index(after) + 1 if after in self.order else len(self.order)
+                self.order.insert(place, entry.id)
+                self._make(entry.id, what, entry)
+            case Answer(id, yes) if id in self.doubts:
+                self._answer(self.doubts.pop(id), yes, entry)
+            case Answer() | Undo():
+                pass
+            case what:
+                self.order.append(entry.id)
+                self._make(entry.id, what, entry)
+
+    def _make(self, id: int, what: Observation, entry: Entry) -> None:
+        self.calls[id] = Call(id, entry.frame, entry.time, what, entry.confidence, entry.by)
+        if entry.by == "players":
+            self.settled.add(id)
+
+    def _change(self, id: int, what: Observation | None, entry: Entry) -> None:
+        if id not in self.calls or (entry.by == "camera" and id in self.settled):
+            return
+        if what is None:
+            del self.calls[id]
+        else:
+            self.calls[id] = replace(self.calls[id], what=what, confidence=entry.confidence)
+        if entry.by == "players":
+            self.settled.add(id)
+        self.doubts = {key: other for key, other in self.doubts.items() if other.doubt.about != id}
+
+    def _answer(self, asked: OpenDoubt, yes: bool, entry: Entry) -> None:
+        doubt = asked.doubt
+        if doubt.about in self.calls:
+            self._change(doubt.about, self.calls[doubt.about].what if yes else doubt.instead, entry)
+        elif yes and doubt.instead:
+            self.calls[asked.id] = Call(asked.id, asked.frame, asked.time, doubt.instead, entry.confidence)
+            self.settled.add(asked.id)
+
+
+def in_force(log: Sequence[Entry]) -> list[Entry]:
+    """The entries that have not been undone."""
+    undone = {entry.what.id for entry in log if isinstance(entry.what, Undo)}
+    return [entry for entry in log if entry.id not in undone and not isinstance(entry.what, Undo)]
+
+
+def corrected(log: Sequence[Entry]) -> Corrected:
+    result = Corrected()
+    for entry in in_force(log):
+        result.take(entry)
+    return result

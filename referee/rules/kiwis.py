@@ -1,0 +1,190 @@
+"""Flying Kiwis: stacks in crates, groups of four, and points."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+from referee.rules.log import Askew, BoxSeen, Finished, Landed, Missed, Observation, Reached
+from referee.rules.setup import KIWIS_EACH, Setup, Shape
+from referee.rules.state import Call, Event, Outcome, State
+from referee.rules.words import Cell, capital, cell_name
+
+RETAIL_BOX = (4, 4)
+GROUPS: dict[Shape, tuple[tuple[Cell, ...], ...]] = {
+    "square": (((0, 0), (0, 1), (1, 0), (1, 1)),),
+    "line": (((0, 0), (0, 1), (0, 2), (0, 3)), ((0, 0), (1, 0), (2, 0), (3, 0))),
+    "diagonal": (((0, 0), (1, 1), (2, 2), (3, 3)), ((0, 0), (1, -1), (2, -2), (3, -3))),
+}
+
+
+@dataclass(frozen=True)
+class Kiwi:
+    color: str
+    id: int
+    """The call that put it there."""
+
+
+@dataclass(frozen=True)
+class Group:
+    color: str
+    shape: Shape
+    cells: tuple[Cell, ...]
+
+
+class KiwiState(State):
+    player_range = range(2, 5)
+    players_are_colors = True
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup)
+        self.rows, self.cols = RETAIL_BOX
+        self.stacks: dict[Cell, list[Kiwi]] = {}
+        """The flat kiwis of each occupied crate, bottom first."""
+        self.askew: list[Askew] = []
+        self.launched: Counter[str] = Counter()
+        self.last_launcher: str | None = None
+        self.warned = False
+
+    def apply(self, call: Call) -> None:
+        match call.what:
+            case BoxSeen(rows, cols):
+                self.rows, self.cols = rows, cols
+            case Landed(cell, color, fell):
+                if not (fell and self._take_askew(color, cell)):
+                    self._launch(color)
+                self.stacks.setdefault(cell, []).append(Kiwi(color, call.id))
+                self._tell(call, color, f"{'falls flat' if fell else 'lands'} in {cell_name(cell)}")
+            case Askew(cell, color):
+                self._launch(color)
+                self.askew.append(call.what)
+                self._tell(call, color, f"is not lying flat at {cell_name(cell)}")
+            case Missed(color):
+                self._launch(color)
+                self._tell(call, color, "misses the box")
+            case Reached() if not self.warned:
+                self.warned = True
+                self.events.append(Event(call, "Hands away from the box, please."))
+
+    def _launch(self, color: str) -> None:
+        self.launched[color] += 1
+        self.last_launcher = color
+
+    def _take_askew(self, color: str, cell: Cell) -> bool:
+        candidates = [kiwi for kiwi in self.askew if kiwi.color == color]
+        if candidates:
+            self.askew.remove(min(candidates, key=lambda k: abs(k.cell[0] - cell[0]) + abs(k.cell[1] - cell[1])))
+        return bool(candidates)
+
+    def _tell(self, call: Call, color: str, what_it_did: str) -> None:
+        self.events.append(Event(call, f"{capital(self.setup.name_of(color))} {what_it_did}."))
+
+    def top(self, cell: Cell) -> str | None:
+        return self.stacks[cell][-1].color if cell in self.stacks else None
+
+    def groups(self) -> Iterator[Group]:
+        """Every winning shape whose four crates have one player on top."""
+        for cell in self.stacks:
+            color = self.stacks[cell][-1].color
+            for shape, cells in _groups_from(cell, self.setup.win):
+                if all(self.top(other) == color for other in cells) and color in self.players:
+                    yield Group(color, shape, cells)
+
+    def decided(self, frame: int) -> Outcome | None:
+        groups = list(self.groups()) if self.setup.mode == "classic" else []
+        if not groups:
+            return None
+        winners = tuple(player for player in self.players if any(group.color == player for group in groups))
+        return Outcome(
+            winners,
+            "square" if any(group.shape == "square" for group in groups) else "line",
+            frame,
+            f"Flying kiwis! {self.who_wins(winners)}.",
+            f"{self.did_they_win(winners)}?",
+            cells=tuple(sorted({cell for group in groups for cell in group.cells})),
+        )
+
+    def scores(self) -> dict[str, int]:
+        count = stack_points if self.setup.mode == "classic" else majority_points
+        points = count([[kiwi.color for kiwi in stack] for stack in self.stacks.values()])
+        return {player: points[player] for player in self.players}
+
+    def kiwis_left(self, color: str) -> int:
+        return max(0, self.setup.kiwis.get(color, KIWIS_EACH) - self.launched[color])
+
+    def objection(self, what: Observation) -> str | None:
+        if not isinstance(what, Landed):
+            return None
+        kiwi, crate = f"{what.color} kiwi", cell_name(what.cell)
+        if what.under_hand:
+            return f"A hand was over {crate}. Did the {kiwi} land there by itself?"
+        if not what.fell and not self.kiwis_left(what.color):
+            return f"{capital(what.color)} had no kiwis left. Did another {kiwi} really land in {crate}?"
+        return None
+
+    def refusal(self, what: Observation) -> str | None:
+        if not isinstance(what, Landed | Askew | Missed):
+            return None if isinstance(what, Finished) else "Enter a kiwi that landed, lies askew or missed."
+        if self.setup.players and what.color not in self.setup.players:
+            return f"{capital(what.color)} is not playing; choose one of {', '.join(self.setup.players)}."
+        if not isinstance(what, Missed) and not (0 <= what.cell[0] < self.rows and 0 <= what.cell[1] < self.cols):
+            return f"There is no such crate; choose one from A1 to {cell_name((self.rows - 1, self.cols - 1))}."
+        return None
+
+    def board(self) -> dict[str, object]:
+        crates = [[self.stacks.get((row, column), []) for column in range(self.cols)] for row in range(self.rows)]
+        return {
+            "stacks": [[[kiwi.color for kiwi in stack] for stack in row] for row in crates],
+            "stack_ids": [[[kiwi.id for kiwi in stack] for stack in row] for row in crates],
+            "askew": [{"cell": list(kiwi.cell), "color": kiwi.color} for kiwi in self.askew],
+            "kiwis_left": {player: self.kiwis_left(player) for player in self.players},
+        }
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        return self.setup.players or tuple(self.launched)
+
+    @property
+    def turn(self) -> str | None:
+        """The next player with a kiwi after whoever launched last, so an unseen miss does not put the turn out."""
+        players = self.setup.players
+        if self.setup.mode == "classic" or not players:
+            return None
+        start = players.index(self.last_launcher) + 1 if self.last_launcher in players else self.setup.first
+        return next((player for player in players[start:] + players[:start] if self.kiwis_left(player)), None)
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self.launched)
+
+    @property
+    def all_launched(self) -> bool:
+        return len(self.players) in self.player_range and not any(map(self.kiwis_left, self.players))
+
+
+def stack_points(stacks: Sequence[Sequence[str]]) -> Counter[str]:
+    """Each crate pays the player on top one point for every kiwi in it."""
+    points: Counter[str] = Counter()
+    for stack in stacks:
+        points[stack[-1]] += len(stack)
+    return points
+
+
+def majority_points(stacks: Sequence[Sequence[str]]) -> Counter[str]:
+    """Each crate pays one point to the player with the most kiwis in it; a tie there pays nobody."""
+    points: Counter[str] = Counter()
+    for stack in stacks:
+        (leader, most), *others = Counter(stack).most_common()
+        if all(count < most for _, count in others):
+            points[leader] += 1
+    return points
+
+
+@cache
+def _groups_from(cell: Cell, shapes: tuple[Shape, ...]) -> list[tuple[Shape, tuple[Cell, ...]]]:
+    row, column = cell
+    return [
+        (shape, tuple((row + down, column + across) for down, across in offsets))
+        for shape in shapes
+        for offsets in GROUPS[shape]
+    ]

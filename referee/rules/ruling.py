@@ -1,0 +1,139 @@
+"""The fold from a log to where the game stands."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from itertools import chain, combinations
+
+from referee.rules.corrections import Corrected, OpenDoubt, corrected, in_force
+from referee.rules.log import Answer, BoxSeen, Entry, Reached, Remark
+from referee.rules.setup import Setup
+from referee.rules.state import Event, Outcome, State
+
+# Every way of answering this many open doubts is played out; with more, a result is provisional without asking.
+MOST_DOUBTS_TRIED = 6
+
+
+@dataclass(frozen=True)
+class Ruling:
+    state: State
+    """The game up to its outcome."""
+    believed: State
+    """The table as it lies now, including whatever landed after a win."""
+    doubts: tuple[OpenDoubt, ...]
+    provisional: bool
+    last_undoable: int | None
+
+    @property
+    def outcome(self) -> Outcome | None:
+        return self.state.outcome
+
+    @property
+    def announcement(self) -> str | None:
+        """The result in words: a question, if it rests on a doubt."""
+        if self.outcome is None:
+            return None
+        return self.outcome.question if self.provisional else self.outcome.announcement
+
+    def as_json(self) -> dict[str, object]:
+        state = self.state
+        return {
+            "game": state.setup.game,
+            "mode": state.setup.mode,
+            "players": list(state.players),
+            "turn": None if self.outcome else state.turn,
+            "scores": state.scores(),
+            "events": [event_json(event) for event in state.events],
+            **state.board(),
+            "result": self._result_json(),
+            "doubts": [doubt_json(doubt) for doubt in self.doubts],
+        }
+
+    def _result_json(self) -> dict[str, object] | None:
+        if not (outcome := self.outcome):
+            return None
+        return {
+            "winners": list(outcome.winners),
+            "reason": outcome.reason,
+            "frame": outcome.frame,
+            "provisional": self.provisional,
+            "announcement": self.announcement,
+            **({"cells": [list(cell) for cell in outcome.cells]} if outcome.cells else {"scores": outcome.scores}),
+        }
+
+
+def event_json(event: Event) -> dict[str, object]:
+    call = event.call
+    seen = {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(call.what).items()}
+    stamp = {"id": call.id, "type": call.what.type, "frame": call.frame, "time": round(call.time, 2)}
+    return {**stamp, **seen, **event.facts, "confidence": round(call.confidence, 3), "by": call.by, "text": event.text}
+
+
+def doubt_json(asked: OpenDoubt) -> dict[str, object]:
+    doubt = asked.doubt
+    return {
+        "id": asked.id,
+        "frame": asked.frame,
+        "time": round(asked.time, 2),
+        **({"cell": list(doubt.cell)} if doubt.cell else {}),
+        "message": doubt.message,
+        "about": doubt.about,
+        "best_answer": doubt.best_answer,
+    }
+
+
+def judge(rules: type[State], setup: Setup, log: Sequence[Entry]) -> Ruling:
+    calls = corrected(log)
+    state, played = _play_to_outcome(rules, setup, calls)
+    believed = state
+    if state.outcome:
+        believed = rules(setup)
+        for moment in calls.moments():
+            believed.play(moment)
+    doubts = tuple(asked for asked in calls.doubts.values() if _bears_on(asked, state.outcome, played))
+    provisional = state.outcome is not None and _could_change(state.outcome, doubts, rules, setup, log)
+    return Ruling(state, believed, doubts, provisional, _last_undoable(log, calls, played))
+
+
+def _play_to_outcome(rules: type[State], setup: Setup, calls: Corrected) -> tuple[State, set[int]]:
+    state, played = rules(setup), set[int]()
+    for moment in calls.moments():
+        state.play(moment)
+        played.update(call.id for call in moment)
+        if state.outcome:
+            break
+    return state, played
+
+
+def _bears_on(asked: OpenDoubt, outcome: Outcome | None, played: set[int]) -> bool:
+    if asked.doubt.about is not None:
+        return asked.doubt.about in played
+    return outcome is None or asked.frame <= outcome.frame
+
+
+def _could_change(
+    outcome: Outcome, doubts: Sequence[OpenDoubt], rules: type[State], setup: Setup, log: Sequence[Entry]
+) -> bool:
+    """Whether some answers to the open doubts give other winners. What went unseen can change points, not tops."""
+    answerable = [asked for asked in doubts if asked.doubt.about is not None or asked.doubt.instead]
+    if len(answerable) > MOST_DOUBTS_TRIED or (outcome.reason == "points" and len(answerable) < len(doubts)):
+        return True
+    for overturned in chain.from_iterable(combinations(answerable, n + 1) for n in range(len(answerable))):
+        calls = corrected(log)
+        for asked in overturned:
+            calls.take(Entry(0, asked.frame, asked.time, Answer(asked.id, not asked.doubt.best_answer), by="players"))
+        other = _play_to_outcome(rules, setup, calls)[0].outcome
+        if other is None or set(other.winners) != set(outcome.winners):
+            return True
+    return False
+
+
+def _last_undoable(log: Sequence[Entry], calls: Corrected, played: set[int]) -> int | None:
+    """The latest correction by the players, or call that is on the scoreboard. Landings after a win are neither."""
+    for entry in reversed(in_force(log)):
+        call = calls.calls.get(entry.id)
+        if call is None:
+            if entry.by == "players":
+                return entry.id
+        elif entry.id in played and not isinstance(call.what, BoxSeen | Reached | Remark):
+            return entry.id
+    return None

@@ -1,0 +1,135 @@
+"""What every game's rules provide: a state that takes calls one moment at a time."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+from referee.errors import RefereeError
+from referee.rules.log import Author, Finished, Observation, Remark
+from referee.rules.setup import Setup
+from referee.rules.words import Cell, capital, counted, listed
+
+
+@dataclass(frozen=True)
+class Call:
+    """An observation that stands after the corrections."""
+
+    id: int
+    frame: int
+    time: float
+    what: Observation
+    confidence: float = 1.0
+    by: Author = "camera"
+
+
+@dataclass(frozen=True)
+class Event:
+    """A call with what the rules made of it."""
+
+    call: Call
+    text: str
+    facts: Mapping[str, object] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    winners: tuple[str, ...]
+    reason: Literal["square", "line", "points"]
+    frame: int
+    announcement: str
+    question: str
+    """How to put it while an open doubt could change the winner."""
+    scores: Mapping[str, int] | None = None
+    cells: tuple[Cell, ...] = ()
+    """The winning groups."""
+
+
+class State(ABC):
+    """A game so far. It is built by playing the calls in order, and only read after that."""
+
+    player_range: ClassVar[range]
+    players_are_colors: ClassVar[bool]
+
+    def __init__(self, setup: Setup) -> None:
+        if setup.players and len(setup.players) not in self.player_range:
+            fewest, most = self.player_range[0], self.player_range[-1]
+            raise RefereeError(f"This game is for {fewest} to {most} players; list that many, separated by commas.")
+        self.setup = setup
+        self.events: list[Event] = []
+        self.outcome: Outcome | None = None
+
+    def play(self, moment: Sequence[Call]) -> None:
+        """Applies all the calls of one frame, and only then looks for a winner."""
+        for call in moment:
+            if isinstance(call.what, Remark):
+                self.events.append(Event(call, call.what.message))
+            else:
+                self.apply(call)
+        frame = moment[-1].frame
+        self.outcome = self.outcome or self.decided(frame)
+        if any(isinstance(call.what, Finished) for call in moment):
+            self.outcome = self.outcome or self.on_points(frame)
+
+    def on_points(self, frame: int) -> Outcome:
+        """Most points wins, and equal scores share the win. Nobody wins a game in which nothing was launched."""
+        scores = self.scores()
+        best = max(scores.values(), default=0)
+        winners = tuple(player for player, score in scores.items() if score == best) if self.has_begun else ()
+        if not winners:
+            return Outcome((), "points", frame, "Nothing was played.", "Was nothing played?", scores)
+        prize = f"{self.unit(best)}{' each' if len(winners) > 1 else ''}"
+        announcement = f"{self.who_wins(winners)} with {prize}."
+        return Outcome(winners, "points", frame, announcement, f"{self.did_they_win(winners)} with {prize}?", scores)
+
+    def who_wins(self, winners: Sequence[str]) -> str:
+        names = listed([capital(self.setup.name_of(winner)) for winner in winners])
+        return f"{names} wins" if len(winners) == 1 else f"{names} share the win"
+
+    def did_they_win(self, winners: Sequence[str]) -> str:
+        names = listed([capital(self.setup.name_of(winner)) for winner in winners])
+        return f"Did {names} win" if len(winners) == 1 else f"Did {names} share the win"
+
+    def unit(self, score: int) -> str:
+        return counted(score, "point")
+
+    def objection(self, what: Observation) -> str | None:
+        """The question that the rules raise if the camera reports this next."""
+        return None
+
+    @abstractmethod
+    def refusal(self, what: Observation) -> str | None:
+        """Why the players cannot enter this call in this game."""
+
+    @abstractmethod
+    def apply(self, call: Call) -> None: ...
+
+    @abstractmethod
+    def decided(self, frame: int) -> Outcome | None:
+        """The outcome, if the calls so far end the game by themselves."""
+
+    @abstractmethod
+    def scores(self) -> dict[str, int]:
+        """Every player's points if the game ended now."""
+
+    @abstractmethod
+    def board(self) -> dict[str, object]:
+        """This game's own keys in the game's JSON."""
+
+    @property
+    @abstractmethod
+    def players(self) -> tuple[str, ...]: ...
+
+    @property
+    @abstractmethod
+    def turn(self) -> str | None:
+        """Who launches next, or None where everyone launches at once."""
+
+    @property
+    @abstractmethod
+    def has_begun(self) -> bool:
+        """Whether any piece has been launched."""
+
+    @property
+    @abstractmethod
+    def all_launched(self) -> bool: ...

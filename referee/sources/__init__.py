@@ -1,0 +1,1 @@
+"""Cameras, videos and photos behind one interface. Time comes with the frame."""

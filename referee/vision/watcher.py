@@ -1,0 +1,130 @@
+"""What passes between seeing and deciding."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Protocol, TypeAlias
+
+from calibration.arrays import Image, Points
+from calibration.file import Calibration
+from referee.rules.log import Doubt, Observation, Replace, Retract
+from referee.rules.state import State
+from referee.sources.frame import Frame
+
+Rgb: TypeAlias = tuple[int, int, int]
+
+
+class Region(NamedTuple):
+    """A rectangle in a frame's pixels. It may stick out of the frame."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @classmethod
+    def around(cls, points: Points, margin: float = 0.0) -> "Region":
+        (left, top), (right, bottom) = points.min(axis=0) - margin, points.max(axis=0) + margin
+        return cls(int(left), int(top), int(right) + 1, int(bottom) + 1)
+
+    def cut_from(self, image: Image) -> Image:
+        return image[max(0, self.top) : max(0, self.bottom), max(0, self.left) : max(0, self.right)]
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """Something to draw on a frame, in its pixels."""
+
+    outline: Points
+    color: str | None = None
+    """A learned colour's name; none for walls, rabbits and measurements."""
+    label: str = ""
+    closed: bool = True
+    enlarge: bool = False
+    """Show this part of the picture magnified as well."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """One thing that a watcher reports: a call, a doubt, or the mending of an earlier call of its own."""
+
+    what: Observation | Doubt | Retract | Replace
+    confidence: float = 1.0
+    doubt: Doubt | None = None
+    """A question about this very call. The match fills in its `about`."""
+    focus: Region | None = None
+    """The part of the frame that shows it: the crate, or the gap."""
+    marks: tuple[Mark, ...] = ()
+    """What was measured, to draw on the evidence."""
+
+
+@dataclass(frozen=True)
+class View:
+    """What the watcher makes of the latest frame as a whole."""
+
+    status: Literal["searching", "watching", "hand", "dark"] = "searching"
+    """`searching` while the box or rabbits are not in view; `hand` while one is over them."""
+    clear: bool = False
+    """The box or rabbits are in view, with no launched piece in the box or around the rabbits."""
+    moving: bool = False
+    """Something in the play area has not come to rest."""
+    area: Region | None = None
+    """The play area."""
+
+
+class Watcher(Protocol):
+    """Follows one game on one table, frame by frame, with no look-ahead.
+
+    Whatever it remembers can be rebuilt from the believed state and a picture. Given a state with pieces that it has
+    not seen (a resumed game), it reports only what differs. Where the players corrected the state, it leaves that
+    place alone until the pixels there change.
+    """
+
+    @property
+    def view(self) -> View: ...
+
+    def see(self, frame: Frame, believed: State) -> Sequence[Sighting]: ...
+
+    def new_round(self) -> None:
+        """The next state that it is given starts from nothing."""
+
+    def marks(self, believed: State) -> Sequence[Mark]:
+        """The calls as they stand, to draw on the latest frame."""
+        ...
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What one photo shows, with no history."""
+
+    facts: Mapping[str, object]
+    """The keys of `inspect --json`."""
+    lines: Sequence[str]
+    """The same in plain words."""
+    marks: Sequence[Mark]
+
+
+class Table(Protocol):
+    """What has been learned about one game's pieces on one table. Reading it from several threads is safe."""
+
+    @property
+    def swatches(self) -> Mapping[str, Rgb]:
+        """Each colour's name, and how the part that tells it from the others looks."""
+        ...
+
+    def watcher(self) -> Watcher: ...
+
+    def inspect(self, image: Image, scale: float = 1.0) -> Reading:
+        """Reads a photo. Coordinates in the facts are multiplied by `scale`; marks stay in the image's pixels."""
+        ...
+
+    def is_set_up(self, image: Image) -> bool:
+        """Whether this game's box or rabbits are in the picture."""
+        ...
+
+
+class Learner(Table, Protocol):
+    """A table with no calibration. Its one watcher learns the pieces as they land, so `swatches` grows."""
+
+    def calibration(self) -> Calibration:
+        """What it has learned so far, to save. Raises `RefereeError` if that is too little."""
+        ...
