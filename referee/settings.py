@@ -1,0 +1,141 @@
+"""The settings file: where it is, what it may say, and what is wrong with it."""
+
+import difflib
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal
+
+import platformdirs
+from pydantic import AfterValidator, BaseModel, Field, ValidationError, ValidationInfo
+from pydantic_core import ErrorDetails
+
+from referee.errors import RefereeError
+
+APPLICATION = "table-referee"
+MOST_BYTES = 64 * 1024
+"""Twenty times the file with every setting and its explanation."""
+
+
+def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
+    """A relative path means the same to the service and to a person in any folder."""
+    return Path(info.context or "") / os.path.expanduser(path)  # noqa: PTH111 (Path's raises for an unknown user)
+
+
+_Place = Annotated[Path, Field(strict=False), AfterValidator(_beside_the_file)]
+
+
+class _Section(BaseModel, extra="forbid", frozen=True, strict=True, allow_inf_nan=False):
+    pass
+
+
+class CameraSettings(_Section):
+    source: str = Field("auto", min_length=1)
+    mains_hz: Literal[50, 60] = 50
+    width: int = Field(1280, ge=640, le=1920)
+    """Pixels. The height follows from the sensor, so that the whole view is kept."""
+    fps: int = Field(30, ge=10, le=60)
+    focus_cm: float = Field(0, ge=0, le=500)
+    """0 lets a Pi camera find the distance itself."""
+
+
+class ServerSettings(_Section):
+    host: str = Field("127.0.0.1", min_length=1)
+    port: int = Field(8000, ge=0, le=65535)
+    names: tuple[str, ...] = Field((), strict=False)
+    """Host names that the page answers to, besides this computer's own."""
+    max_clients: int = Field(32, ge=1, le=1000)
+    max_upload_mb: int = Field(40, ge=1, le=1000)
+
+
+class VoiceSettings(_Section):
+    device: str = ""
+    """An ALSA device; empty for the system's default."""
+    volume: int = Field(80, ge=0, le=100)
+    mute: bool = False
+    language: str = Field("en", min_length=1)
+    phrases: _Place | None = None
+
+
+class PlaySettings(_Section):
+    quiet_seconds: float = Field(20, gt=0, le=3600)
+    doubt_seconds: float = Field(15, gt=0, le=3600)
+
+
+class StorageSettings(_Section):
+    picture_cap_mb: int = Field(500, ge=0)
+
+
+def _default_state_dir() -> Path:
+    given_by_systemd = os.environ.get("STATE_DIRECTORY")
+    return Path(given_by_systemd) if given_by_systemd else platformdirs.user_data_path(APPLICATION, appauthor=False)
+
+
+class Settings(_Section):
+    version: Literal[1] = 1
+    state_dir: _Place = Field(default_factory=_default_state_dir)
+    camera: CameraSettings = CameraSettings()
+    server: ServerSettings = ServerSettings()
+    voice: VoiceSettings = VoiceSettings()
+    play: PlaySettings = PlaySettings()
+    storage: StorageSettings = StorageSettings()
+
+
+def settings_path() -> Path:
+    """Where the settings file is looked for. It need not exist."""
+    named = os.environ.get("REFEREE_SETTINGS")
+    return Path(named) if named else platformdirs.user_config_path(APPLICATION, appauthor=False) / "settings.toml"
+
+
+def load_settings(path: Path | None = None) -> Settings:
+    """Reads `path`, or else the usual file. Only the usual file may be missing, which leaves every default."""
+    if path is None:
+        path = settings_path()
+        if not os.environ.get("REFEREE_SETTINGS") and not path.exists():
+            return Settings()
+    try:
+        return Settings.model_validate(_read(path), context=path.absolute().parent)
+    except ValidationError as error:
+        raise RefereeError(f"In {path}, {_complaint(error.errors()[0])}.") from error
+
+
+def _read(path: Path) -> dict[str, object]:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+        if len(data) > MOST_BYTES:
+            raise RefereeError(f"{path} is over {MOST_BYTES >> 10} kB, so it is no settings file; check the name.")
+        return tomllib.loads(data.decode("utf-8-sig"))
+    except OSError as error:
+        raise RefereeError(f"Cannot read {path} ({error.strerror}); check its name and permissions.") from error
+    except UnicodeDecodeError as error:
+        raise RefereeError(f"{path} is not UTF-8 text; save it again with the encoding UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise RefereeError(f'{path} is not valid TOML: {error}; a line looks like key = "text" or key = 5.') from error
+
+
+def _complaint(error: ErrorDetails) -> str:
+    key = ".".join(part for part in error["loc"] if isinstance(part, str))
+    match error["type"]:
+        case "extra_forbidden":
+            return f"there is no setting {key}; {_suggestion(key)}"
+        case "model_type":
+            return f"{key} is a section; write [{key}] on a line of its own, above its settings"
+        case "tuple_type":
+            wanted = 'should be a list, such as ["one", "two"]'
+        case "path_type":
+            wanted = "should be a path in quotes"
+        case _:
+            wanted = error["msg"].partition(" ")[2]
+    return f"{key} cannot be {error['input']!r}; it {wanted}"
+
+
+def _suggestion(wrong: str) -> str:
+    """The setting that was probably meant, which may belong in another section."""
+    homes: dict[str, str] = {}
+    for name, value in Settings():
+        homes[name] = f"[{name}]" if isinstance(value, _Section) else f"{name}, above the first section"
+        if isinstance(value, _Section):
+            homes.update({key: f"{key} under [{name}]" for key, _ in value})
+    close = difflib.get_close_matches(wrong.rpartition(".")[2].casefold(), homes, n=1)
+    return f"write {homes[close[0]]}" if close else "remove it, or look it up in docs/settings.md"
