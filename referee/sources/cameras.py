@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from referee.errors import RefereeError
 from referee.settings import CameraSettings
 from referee.sources.frame import Frame, Source
+from referee.sources.pi import NoPiCamera, PiCamera
+from referee.sources.webcam import Webcam, first_webcam
 
 
 def open_camera(spec: str, settings: CameraSettings) -> Source | None:
@@ -15,17 +17,28 @@ def open_camera(spec: str, settings: CameraSettings) -> Source | None:
     if name == "auto":
         return AnyCamera(settings)
     if name == "pi":
-        return AnyCamera(settings)
-    if re.fullmatch(r"usb:[0-9]{1,2}", name):
-        return AnyCamera(settings)
-    if name.startswith("usb:"):
+        return PiCamera(settings)
+    if numbered := re.fullmatch(r"usb:\s*([0-9]{1,2})", name):
+        return Webcam(int(numbered[1]), settings)
+    if name == "usb" or name.startswith("usb:"):
         raise RefereeError(f"{spec!r} is no webcam; write usb: and its number, such as usb:0.")
     return None
 
 
 @dataclass(frozen=True)
 class AnyCamera:
+    """The Pi camera if there is one, or else the first webcam. Each attempt looks afresh.
+
+    A Pi camera that is busy or stalls is reported, not replaced: the game would go on from another viewpoint.
+    """
+
     settings: CameraSettings
 
     def frames(self) -> Iterator[Frame]:
-        raise RefereeError("No camera was found; plug one in.")
+        try:
+            yield from PiCamera(self.settings).frames()
+        except NoPiCamera:
+            number = first_webcam()
+        if number is None:
+            raise RefereeError("No camera was found; plug in a webcam, or switch the Pi off and check its ribbon.")
+        yield from Webcam(number, self.settings).frames()

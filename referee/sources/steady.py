@@ -1,0 +1,178 @@
+"""What every camera does alike: settle, hold exposure and colour, and settle again when the room's light changes.
+
+Left to itself a camera reacts to every arm over the table, and the whole picture changes with it.
+"""
+
+import logging
+import statistics
+from collections import deque
+from collections.abc import Generator, Iterator
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from calibration.arrays import Floats, Image
+from referee.sources.frame import Frame
+
+log = logging.getLogger(__name__)
+
+# Fifteen frames or more at any usable rate: a camera that is silent for this long has stopped.
+STALL_SECONDS = 2.0
+
+# The automatics have settled once the mean colour has moved less than STEADY_DRIFT in STEADY_SECONDS. They take some
+# frames to begin, and in a busy room they never finish.
+SETTLE_SECONDS = (1.0, 3.0)
+STEADY_SECONDS = 0.4
+STEADY_DRIFT = 0.02
+
+# New values wait behind the queued buffers; libcamera's own tests allow them this long.
+HOLD_SECONDS = 1.0
+
+# Pixel values 1.4 times higher or lower mean about twice or half the light. The vision follows anything smaller.
+LIGHT_CHANGE = 1.4
+# A picture that was bright already cannot get 1.4 times brighter: it burns out instead, over this much more of it.
+BURNT_SHARE = 0.25
+BURNT_LEVEL = 250
+# Added to pixel values before dividing them, so that noise in a dark room is no change of light.
+NOISE_LEVEL = 8.0
+# Longer than the hand that is held over the table as the ready signal.
+CHANGE_SECONDS = 3.0
+# A flashing light must not keep the camera hunting.
+LEAST_HOLD_SECONDS = 10.0
+LOOK_SECONDS = 0.25
+
+# Holding may round the exposure a little. A larger jump means that the camera did not keep the values it had.
+HOLD_JUMP = 1.3
+# One jump may be a lamp switched at that instant; several in a row are the camera.
+HOLD_ATTEMPTS = 3
+
+
+class Shot(NamedTuple):
+    image: Image
+    time: float
+
+
+class Camera(Protocol):
+    """An open camera whose automatics are running."""
+
+    def read(self) -> Shot:
+        """The newest picture that has not been read. Raises `RefereeError` after `STALL_SECONDS` without one."""
+        ...
+
+    def hold(self) -> bool:
+        """Fixes exposure, white balance and focus as they are now. False if this camera cannot."""
+        ...
+
+    def is_held(self) -> bool:
+        """Whether the last picture is known to have been taken with the fixed values."""
+        ...
+
+    def let_go(self) -> None:
+        """Hands exposure and white balance back to the automatics."""
+        ...
+
+
+def flicker_period(mains_hz: int) -> float:
+    """Seconds. A lamp brightens twice in each cycle, and an exposure of whole periods sees no flicker."""
+    return 1 / (2 * mains_hz)
+
+
+def steady_frames(camera: Camera) -> Iterator[Frame]:
+    """The camera's pictures from the moment it has first settled."""
+    gaps: deque[float] = deque(maxlen=15)
+    previous = None
+    for index, shot in enumerate(_shots(camera)):
+        lost = 0.0
+        if previous is not None:
+            gaps.append(shot.time - previous)
+            usual = statistics.median_low(gaps)
+            lost = gaps[-1] - usual if gaps[-1] > 1.5 * usual else 0.0
+        previous = shot.time
+        yield Frame(shot.image, index, shot.time, lost=lost)
+
+
+def _shots(camera: Camera) -> Iterator[Shot]:
+    """Only the first settling is kept from the game: later ones must not hide a landing."""
+    held = _unseen(_settle_and_hold(camera))
+    while held:
+        yield from _until_the_light_changes(camera)
+        log.info("The light has changed; the camera is settling again.")
+        camera.let_go()
+        held = yield from _settle_and_hold(camera)
+    log.info("This camera cannot hold its exposure, so it stays automatic.")
+    while True:
+        yield camera.read()
+
+
+def _unseen(shots: Generator[Shot, None, bool]) -> bool:
+    try:
+        while True:
+            next(shots)
+    except StopIteration as end:
+        return bool(end.value)
+
+
+def _settle_and_hold(camera: Camera) -> Generator[Shot, None, bool]:
+    for _ in range(HOLD_ATTEMPTS):
+        settled = yield from _settle(camera)
+        if not camera.hold():
+            return False
+        first = shot = camera.read()
+        yield shot
+        while not camera.is_held() and shot.time - first.time < HOLD_SECONDS:
+            shot = camera.read()
+            yield shot
+        if _ratio(_mean_color(settled), _mean_color(shot)) < HOLD_JUMP:
+            return True
+        camera.let_go()
+    return False
+
+
+def _settle(camera: Camera) -> Generator[Shot, None, Shot]:
+    least, most = SETTLE_SECONDS
+    first = steady_from = shot = camera.read()
+    yield shot
+    while (waited := shot.time - first.time) < most:
+        if waited >= least and shot.time - steady_from.time >= STEADY_SECONDS:
+            break
+        shot = camera.read()
+        yield shot
+        if _ratio(_mean_color(steady_from), _mean_color(shot)) > 1 + STEADY_DRIFT:
+            steady_from = shot
+    return shot
+
+
+def _until_the_light_changes(camera: Camera) -> Iterator[Shot]:
+    """Compares with the picture as it was held, not with an ideal, so a room that stays dark is settled on once."""
+    first = shot = camera.read()
+    yield shot
+    held, looked, last_alike = _samples(first), first.time, first.time
+    while shot.time - last_alike < CHANGE_SECONDS or shot.time - first.time < LEAST_HOLD_SECONDS:
+        shot = camera.read()
+        yield shot
+        if shot.time - looked >= LOOK_SECONDS:
+            looked = shot.time
+            if not _is_other_light(held, _samples(shot)):
+                last_alike = shot.time
+
+
+def _is_other_light(held: Floats, now: Floats) -> bool:
+    """The median ignores an arm or a box, which cover less than half of the picture."""
+    change = np.median((now + NOISE_LEVEL) / (held + NOISE_LEVEL), axis=0)
+    burnt = np.mean(now >= BURNT_LEVEL) - np.mean(held >= BURNT_LEVEL)
+    return bool(max(change.max(), 1 / change.min()) > LIGHT_CHANGE or burnt > BURNT_SHARE)
+
+
+def _samples(shot: Shot) -> Floats:
+    """About a thousand pixels, spread evenly."""
+    step = max(1, shot.image.shape[1] // 40)
+    return shot.image[::step, ::step].reshape(-1, 3).astype(np.float32)
+
+
+def _mean_color(shot: Shot) -> Floats:
+    color: Floats = _samples(shot).mean(axis=0) + NOISE_LEVEL
+    return color
+
+
+def _ratio(one: Floats, other: Floats) -> float:
+    return float(np.maximum(one / other, other / one).max())

@@ -1,0 +1,160 @@
+"""A USB or built-in webcam, through OpenCV."""
+
+import queue
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+
+from referee.errors import RefereeError
+from referee.settings import CameraSettings
+from referee.sources.frame import Frame
+from referee.sources.steady import STALL_SECONDS, Shot, flicker_period, steady_frames
+
+# Only Video4Linux gives these controls the same meaning on every webcam. Elsewhere the automatics stay on.
+HAS_V4L2 = sys.platform == "linux"
+EXPOSURE_MANUAL, EXPOSURE_AUTOMATIC = 1, 3
+EXPOSURE_UNIT_SECONDS = 1e-4
+# An exposure may be changed by this share to reach whole periods of flicker, since no gain makes up for it.
+MOST_ROUNDING = 0.25
+
+# Windows can take this long to open a webcam, and macOS first asks for permission.
+OPEN_SECONDS = 15.0
+USB_CAMERAS = Path("/dev/v4l/by-id")
+
+
+def first_webcam() -> int | None:
+    """On Linux the low numbers may belong to a Pi's own video hardware, or to a webcam's second, pictureless node."""
+    if not HAS_V4L2:
+        return 0
+    nodes = (link.resolve().name for link in USB_CAMERAS.glob("*-video-index0"))
+    return min((int(node.removeprefix("video")) for node in nodes), default=None)
+
+
+@dataclass(frozen=True)
+class Webcam:
+    number: int
+    settings: CameraSettings
+    clock: Callable[[], float] = time.monotonic
+
+    def frames(self) -> Iterator[Frame]:
+        running = _Running(self)
+        reader = threading.Thread(target=running.run, name="webcam", daemon=True)
+        reader.start()
+        try:
+            yield from steady_frames(running)
+        finally:
+            running.stop()
+            reader.join(STALL_SECONDS)
+
+
+class _Running:
+    """One thread makes every call to OpenCV.
+
+    It reads without pause, because the driver's buffers would otherwise go stale, and it is left behind if a call
+    never returns.
+    """
+
+    def __init__(self, webcam: Webcam) -> None:
+        self._webcam = webcam
+        self._newest: queue.Queue[Shot | RefereeError] = queue.Queue(maxsize=1)
+        self._wishes: queue.SimpleQueue[Callable[[cv2.VideoCapture], None]] = queue.SimpleQueue()
+        self._stopped = threading.Event()
+        self._patience = OPEN_SECONDS
+
+    def read(self) -> Shot:
+        try:
+            shot = self._newest.get(timeout=self._patience)
+        except queue.Empty:
+            raise self._silent() from None
+        if isinstance(shot, RefereeError):
+            raise shot
+        self._patience = STALL_SECONDS
+        return shot
+
+    def hold(self) -> bool:
+        if HAS_V4L2:
+            self._wishes.put(self._fix)
+        return HAS_V4L2
+
+    def is_held(self) -> bool:
+        """A webcam does not say how a picture was taken."""
+        return False
+
+    def let_go(self) -> None:
+        self._wishes.put(_automate)
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def run(self) -> None:
+        capture = cv2.VideoCapture(self._webcam.number, cv2.CAP_V4L2 if HAS_V4L2 else cv2.CAP_ANY)
+        try:
+            self._start(capture)
+            while not self._stopped.is_set():
+                while not self._wishes.empty():
+                    self._wishes.get()(capture)
+                delivered, image = capture.read()
+                if not delivered:
+                    raise self._silent()
+                self._offer(Shot(image, self._webcam.clock()))
+        except RefereeError as error:
+            self._offer(error)
+        except cv2.error:
+            self._offer(self._silent())
+        finally:
+            # The controls outlive this program, and the next video call should not be dark or blurred.
+            with suppress(cv2.error):
+                _automate_with_focus(capture)
+            capture.release()
+
+    def _start(self, capture: cv2.VideoCapture) -> None:
+        if not capture.isOpened():
+            raise RefereeError(
+                f"Webcam usb:{self._webcam.number} cannot be opened; "
+                "plug it in, close any program that uses it, and allow access to the camera."
+            )
+        settings = self._webcam.settings
+        # Uncompressed, USB 2 carries only 10 frames a second at 720p.
+        capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
+        capture.set(cv2.CAP_PROP_FRAME_WIDTH, settings.width)
+        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, settings.width * 9 // 16)
+        capture.set(cv2.CAP_PROP_FPS, settings.fps)
+        _automate_with_focus(capture)
+
+    def _fix(self, capture: cv2.VideoCapture) -> None:
+        exposure = capture.get(cv2.CAP_PROP_EXPOSURE)
+        period = flicker_period(self._webcam.settings.mains_hz) / EXPOSURE_UNIT_SECONDS
+        whole = round(exposure / period) * period
+        if exposure > 0 and capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, EXPOSURE_MANUAL):
+            close_enough = abs(whole - exposure) <= MOST_ROUNDING * exposure
+            capture.set(cv2.CAP_PROP_EXPOSURE, round(whole if close_enough else exposure))
+        capture.set(cv2.CAP_PROP_AUTO_WB, 0)
+        capture.set(cv2.CAP_PROP_AUTOFOCUS, 0)
+
+    def _offer(self, newest: Shot | RefereeError) -> None:
+        with suppress(queue.Empty):
+            self._newest.get_nowait()
+        self._newest.put(newest)
+
+    def _silent(self) -> RefereeError:
+        return RefereeError(
+            f"Webcam usb:{self._webcam.number} sends no pictures; "
+            "close any program that uses it, or unplug it and plug it in again."
+        )
+
+
+def _automate(capture: cv2.VideoCapture) -> None:
+    capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, EXPOSURE_AUTOMATIC)
+    capture.set(cv2.CAP_PROP_AUTO_WB, 1)
+
+
+def _automate_with_focus(capture: cv2.VideoCapture) -> None:
+    if HAS_V4L2 and capture.isOpened():
+        _automate(capture)
+        capture.set(cv2.CAP_PROP_AUTOFOCUS, 1)
