@@ -1,0 +1,1 @@
+"""The work behind the commands. `referee` itself exports the public part."""

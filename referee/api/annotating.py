@@ -1,0 +1,120 @@
+"""Saves a replay with its calls drawn on: as a video, a folder of pictures, or its last picture."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import cv2
+import PIL.Image
+
+from calibration.arrays import Image
+from referee.annotate import draw
+from referee.api.replaying import Replay
+from referee.errors import RefereeError
+from referee.match import Step
+from referee.sources.frame import Frame
+from referee.sources.photos import SUFFIXES
+from referee.sources.video import Video
+
+VIDEO_SUFFIXES = (".mp4", ".mov", ".mkv", ".avi")
+MILLISECOND = Fraction(1, 1000)
+
+
+def annotated(steps: Iterable[Step], replay: Replay, out: Path) -> Iterator[Step]:
+    """Passes the steps on and saves their pictures. What was read before a damaged frame is saved too."""
+    writer = _writer(out, replay)
+    held: tuple[Frame, Image] | None = None
+    with _writing(out):
+        try:
+            for step in steps:
+                # The last frame comes twice, the second time with the verdict.
+                if held and held[0] is not step.frame:
+                    writer.add(*held)
+                marks = step.match.watcher.marks(step.match.ruling.believed)
+                held = step.frame, draw(step.frame.image, marks, replay.table.swatches, _caption(step))
+                yield step
+        finally:
+            if held:
+                writer.add(*held)
+            writer.close()
+
+
+def save_picture(image: Image, path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise RefereeError(f"{path} is not a picture's name; end it with .png or .jpg.")
+    with _writing(path):
+        PIL.Image.fromarray(cv2.cvtColor(image, cv2.COLOR_BGR2RGB)).save(path, quality=92)
+
+
+def _caption(step: Step) -> str:
+    ruling = step.match.ruling
+    return ruling.announcement or next((event.text for event in reversed(ruling.state.events)), "")
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, av.FFmpegError) as error:
+        raise RefereeError(f"Cannot write {path} ({error.strerror or error}); choose another place.") from error
+
+
+class _LastPicture:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._image: Image | None = None
+
+    def add(self, frame: Frame, image: Image) -> None:
+        self._image = image
+
+    def close(self) -> None:
+        if self._image is not None:
+            save_picture(self._image, self._path)
+
+
+class _Folder:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def add(self, frame: Frame, image: Image) -> None:
+        self._path.mkdir(exist_ok=True)
+        save_picture(image, self._path / f"annotated-{frame.index:04}.png")
+
+    def close(self) -> None:
+        pass
+
+
+class _Film:
+    def __init__(self, path: Path, fps: float) -> None:
+        self._container = av.open(f"file:{path}", "w")
+        self._stream = self._container.add_stream("libx264", Fraction(fps).limit_denominator(1001))
+        self._stream.options = {"preset": "veryfast", "crf": "20"}
+        self._stream.codec_context.time_base = MILLISECOND
+        self._stamp = -1
+
+    def add(self, frame: Frame, image: Image) -> None:
+        if self._stamp < 0:
+            # H.264 stores colour at half size, so both sides must be even.
+            self._stream.height, self._stream.width = (side + side % 2 for side in image.shape[:2])
+        picture = av.VideoFrame.from_ndarray(image, "bgr24")
+        self._stamp = max(self._stamp + 1, round(frame.time / MILLISECOND))
+        picture.pts, picture.time_base = self._stamp, MILLISECOND
+        self._container.mux(self._stream.encode(picture))
+
+    def close(self) -> None:
+        with self._container:
+            if self._stamp >= 0:
+                self._container.mux(self._stream.encode())
+
+
+def _writer(out: Path, replay: Replay) -> _LastPicture | _Folder | _Film:
+    suffix, fps = out.suffix.lower(), replay.recording.fps if isinstance(replay.recording, Video) else None
+    if suffix in SUFFIXES:
+        return _LastPicture(out)
+    if suffix in VIDEO_SUFFIXES:
+        return _Film(out, fps or 1)
+    if fps:
+        raise RefereeError(f"{out} is not a video's name; end it with .mp4, or with .png for the last frame.")
+    return _Folder(out)

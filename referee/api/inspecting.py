@@ -1,0 +1,92 @@
+"""Reads one photo, with no history."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+
+from calibration.arrays import Image
+from calibration.errors import CalibrationError
+from calibration.grid import Grid
+from calibration.gridfinder import count_crates, find_grid
+from referee.api.arguments import PathName, checked_grid, corners_in, load_calibration
+from referee.errors import RefereeError
+from referee.games import learn
+from referee.sources.photos import Picture, read_photo
+from referee.vision.watcher import Mark, Reading, Rgb
+
+# Enough points for a wall to follow the lens's bend.
+WALL_POINTS = 17
+
+
+@runtime_checkable
+class GridTable(Protocol):
+    """A table whose game is played on a grid, and that can read a grid that it is handed."""
+
+    def inspect_grid(self, image: Image, grid: Grid, scale: float = 1.0) -> Reading: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    image: Image
+    reading: Reading
+    swatches: Mapping[str, Rgb]
+
+
+def inspect(
+    photo: PathName,
+    calibration: PathName | None = None,
+    *,
+    grid: tuple[int, int] | None = None,
+    corners: Sequence[Sequence[float]] | None = None,
+) -> dict[str, Any]:
+    """What the photo shows, as `referee inspect --json` prints it. Without a calibration, that is the grid alone."""
+    return dict(examine(photo, calibration, grid, corners).reading.facts)
+
+
+def examine(
+    photo: PathName,
+    calibration: PathName | None,
+    shape: tuple[int, int] | None,
+    corners: Sequence[Sequence[float]] | None,
+) -> Inspection:
+    picture = read_photo(Path(photo))
+    image, scale = picture.image, picture.scale
+    if calibration is None:
+        return Inspection(image, _grid_reading(_grid_in(picture, shape, corners), scale), {})
+    table = learn(load_calibration(calibration))
+    try:
+        if shape is None and corners is None:
+            return Inspection(image, table.inspect(image, scale), table.swatches)
+        if not isinstance(table, GridTable):
+            raise RefereeError(f"{calibration} is for a game without a grid; leave out --grid and --corners.")
+        if (grid := _grid_in(picture, shape, corners)) is None:
+            raise RefereeError(f"There is no grid of that size in {photo}; give its --corners as well.")
+        return Inspection(image, table.inspect_grid(image, grid, scale), table.swatches)
+    except CalibrationError as error:
+        raise RefereeError(str(error)) from error
+
+
+def _grid_in(picture: Picture, shape: tuple[int, int] | None, corners: Sequence[Sequence[float]] | None) -> Grid | None:
+    shape = checked_grid(shape)
+    if corners is None:
+        return find_grid(picture.image, shape)
+    points = corners_in(picture, corners)
+    if (shape := shape or count_crates(picture.image, points)) is None:
+        raise RefereeError("The crates between those corners cannot be counted; give --grid as well, like 4x4.")
+    return Grid.from_corners(points, *shape)
+
+
+def _grid_reading(grid: Grid | None, scale: float) -> Reading:
+    if grid is None:
+        return Reading({"grid": None}, ["There is no grid in this photo."], [])
+    corners = np.round(grid.corners * scale).astype(int).tolist()
+    walls = [((0, row), (grid.cols, row)) for row in range(grid.rows + 1)]
+    walls += [((column, 0), (column, grid.rows)) for column in range(grid.cols + 1)]
+    return Reading(
+        {"grid": {"rows": grid.rows, "cols": grid.cols, "corners": corners}},
+        [f"A {grid.rows}×{grid.cols} grid, with --corners {','.join(str(n) for corner in corners for n in corner)}"],
+        [Mark(grid.to_pixels(np.linspace(start, end, WALL_POINTS)), closed=False) for start, end in walls],
+    )

@@ -1,0 +1,92 @@
+"""Referees a recording."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, cast, get_args
+
+from calibration.errors import CalibrationError
+from calibration.file import Calibration
+from referee.api.arguments import PathName, load_calibration
+from referee.errors import RefereeError
+from referee.games import GAMES, agree, game_named, learn
+from referee.match import Match, Step, play
+from referee.rules.setup import SHAPES, Mode, Setup, Shape
+from referee.sources.recording import Recording, open_recording
+from referee.vision.watcher import Table
+
+USUAL_GAME = next(iter(GAMES))
+
+
+@dataclass(frozen=True, eq=False)
+class Replay:
+    """Everything that is needed to referee a recording."""
+
+    recording: Recording
+    table: Table
+    setup: Setup
+
+    @classmethod
+    def prepare(cls, recording: Recording, calibration: Calibration | None, setup: Setup) -> "Replay":
+        """With no calibration, the pieces are learned as they land."""
+        if calibration:
+            setup = agree(setup, calibration.samples)
+            return cls(recording, learn(calibration), setup)
+        game, setup = game_named(setup.game), agree(setup, ())
+        if not game.uncalibrated:
+            raise RefereeError(f"{game.title} needs a calibration; run `referee calibrate`, or give --calibration.")
+        return cls(recording, game.uncalibrated(setup.players), setup)
+
+    def steps(self) -> Iterator[Step]:
+        try:
+            yield from play(self.recording.frames(), self.setup, self.table.watcher())
+        except CalibrationError as error:
+            raise RefereeError(str(error)) from error
+
+
+def replay(
+    source: PathName | Sequence[PathName],
+    calibration: PathName | None = None,
+    *,
+    game: str | None = None,
+    players: Sequence[str] = (),
+    mode: str = "classic",
+    win: Sequence[str] = SHAPES,
+    fps: float | None = None,
+) -> Iterator[dict[str, Any]]:
+    """Yields each round of a video, a photo, a folder or a list of photos, as `referee replay --json` prints it.
+
+    With no calibration, kiwis are learned as they land. A damaged recording yields what came before the damage, and
+    then raises `RefereeError`.
+    """
+    paths = [source] if isinstance(source, str | os.PathLike) else source
+    recording = open_recording([Path(path) for path in paths], fps)
+    loaded = load_calibration(calibration, game) if calibration else None
+    steps = Replay.prepare(recording, loaded, setup_for(loaded, game, players, mode, win)).steps()
+    return (match.ruling.as_json() for match in rounds(steps))
+
+
+def setup_for(
+    calibration: Calibration | None, game: str | None, players: Sequence[str], mode: str, win: Sequence[str]
+) -> Setup:
+    if mode not in get_args(Mode):
+        raise RefereeError(f"There is no mode called {mode!r}; choose {' or '.join(get_args(Mode))}.")
+    game = calibration.game if calibration else game or USUAL_GAME
+    return Setup(game, tuple(players), cast(Mode, mode), cast(tuple[Shape, ...], tuple(win)))
+
+
+def rounds(steps: Iterable[Step]) -> Iterator[Match]:
+    """Each round once nothing more can change it. If the recording is damaged, the last one comes before the error."""
+    match = None
+    try:
+        for step in steps:
+            if match and step.match is not match:
+                yield match
+            match = step.match
+    except RefereeError:
+        if match:
+            yield match
+        raise
+    if match:
+        yield match

@@ -1,0 +1,56 @@
+"""The `referee` command. Its modules import what is heavy inside their functions, so that `--help` is quick."""
+
+import io
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from calibration.errors import CalibrationError
+from referee import __version__
+from referee.cli.calibrate import calibrate
+from referee.cli.inspect import inspect
+from referee.cli.replay import replay
+from referee.cli.text import printable
+from referee.errors import RefereeError
+
+USER_MISTAKE = 2
+
+app = typer.Typer(
+    name="referee",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (calibrate, inspect, replay):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"referee {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _referee(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    """A camera referee for Flying Kiwis and Splish Splash Catapult. Try `referee demo`."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    # The matrices are tiny, so more threads only spin. This must be set before numpy is imported.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        app(arguments, prog_name="referee")
+    except (RefereeError, CalibrationError) as error:
+        print(printable(str(error)), file=sys.stderr)
+        sys.exit(USER_MISTAKE)

@@ -1,0 +1,66 @@
+"""`referee calibrate`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import referee
+from referee.cli.options import (
+    CornersOption,
+    GameOption,
+    GridOption,
+    StateDirOption,
+    parse_corners,
+    parse_grid,
+    saved_calibrations,
+)
+from referee.cli.text import say
+from referee.errors import RefereeError
+
+
+def calibrate(
+    game: GameOption = None,
+    empty: Annotated[Path | None, typer.Option(metavar="PHOTO", help="The empty box, or the bare table.")] = None,
+    sample: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLOR=PHOTO", help="A few pieces of one colour, where they would land. Once a colour."),
+    ] = None,
+    rabbits: Annotated[Path | None, typer.Option(metavar="PHOTO", help="Splash: the rabbits on the table.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save to this file, and not in the state directory.")
+    ] = None,
+    name: Annotated[str, typer.Option(help="What to call the calibration in the state directory.")] = "My table",
+    grid: GridOption = None,
+    corners: CornersOption = None,
+    state_dir: StateDirOption = None,
+) -> None:
+    """Learn what your box, table and pieces look like."""
+    from referee.api.calibrating import from_photos
+    from referee.api.replaying import USUAL_GAME
+    from referee.games import game_named
+    from referee.rules.words import listed
+
+    if not (empty or sample or rabbits):
+        raise RefereeError("There are no photos to learn from; give --empty PHOTO and --sample COLOR=PHOTO.")
+    if not empty:
+        raise RefereeError("The photo of the empty box or bare table is missing; give it with --empty PHOTO.")
+    chosen, samples = game_named(game or USUAL_GAME), _samples(sample or [])
+    shape, points = parse_grid(grid), parse_corners(corners)
+    if out:
+        referee.calibrate(chosen.name, empty, samples, out, rabbits=rabbits, grid=shape, corners=points)
+    else:
+        saved_calibrations(state_dir).save(name, from_photos(chosen.name, empty, samples, rabbits, shape, points))
+    say(f"Learned {listed(list(samples))} for {chosen.title}, and saved the calibration as {out or name}.")
+
+
+def _samples(typed: list[str]) -> dict[str, Path]:
+    from referee.api.calibrating import color_names
+
+    pairs = [text.partition("=") for text in typed]
+    for color, _, photo in pairs:
+        if not photo:
+            raise RefereeError(f"--sample {color} needs a colour and a photo; give it like --sample pink=pink.jpg.")
+    colors = color_names(color for color, _, _ in pairs)
+    # A shell leaves the ~ in pink=~/pink.jpg alone.
+    return {color: Path(photo).expanduser() for color, (_, _, photo) in zip(colors, pairs, strict=True)}

@@ -1,0 +1,113 @@
+"""A replay at the terminal: progress on standard error; calls, board and verdict on standard output."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from rich import box
+from rich.color import Color
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.style import Style
+from rich.table import Table as Grid
+from rich.text import Text
+
+from referee.api.replaying import Replay, rounds
+from referee.cli.text import printable
+from referee.match import Match, Step, Update
+from referee.rules.ruling import Ruling
+from referee.rules.words import capital, cell_name
+from referee.sources.frame import Frame
+from referee.vision.watcher import Rgb
+
+# A swatch whose channels average more than this takes black lettering.
+LIGHT_SWATCH = 110
+
+
+def with_progress(steps: Iterable[Step], length: int | None, quiet: bool = False) -> Iterator[Step]:
+    console = Console(stderr=True)
+    if quiet or not console.is_terminal:
+        yield from steps
+        return
+    columns = (BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    with Progress(*columns, console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as progress:
+        task = progress.add_task("", total=length)
+        for step in steps:
+            progress.update(task, completed=step.frame.index + 1)
+            yield step
+
+
+def commentate(replay: Replay, steps: Iterable[Step]) -> None:
+    """Prints each call as it is made, and the board and the verdict as each round ends."""
+    console = Console(highlight=False, soft_wrap=True)
+
+    def told() -> Iterator[Step]:
+        for step in steps:
+            yield step
+            for line in _news(step.update) if step.update else ():
+                _print(console, Text.assemble((_moment(step.frame), "dim"), "  ", line))
+
+    for match in rounds(told()):
+        _sum_up(console, match, replay.table.swatches)
+
+
+def _print(console: Console, what: Text | Grid | str = "") -> None:
+    """Goes through `sys.stdout`, which the progress bar intercepts to stay below the text."""
+    with console.capture() as captured:
+        console.print(what)
+    print(captured.get(), end="", flush=True)
+
+
+def _moment(frame: Frame) -> str:
+    return f"photo {frame.index:<3}" if frame.still else f"{frame.time:6.1f} s"
+
+
+def _news(update: Update) -> Iterator[Text]:
+    before = {event.call.id: event for event in update.before.state.events}
+    after = {event.call.id: event for event in update.after.state.events}
+    for id, event in before.items():
+        if id not in after:
+            yield Text(printable(f"Withdrawn: {event.text}"))
+    for id, event in after.items():
+        if id not in before:
+            yield Text(printable(event.text))
+        elif before[id].text != event.text:
+            yield Text(printable(f"Corrected: {event.text}"))
+    for asked in update.after.doubts:
+        if asked not in update.before.doubts:
+            yield Text(printable(f"Not sure: {asked.doubt.message}"), "yellow")
+
+
+def _sum_up(console: Console, match: Match, swatches: Mapping[str, Rgb]) -> None:
+    ruling = match.ruling
+    facts: dict[str, Any] = ruling.as_json()
+    _print(console)
+    if "stacks" in facts:
+        _print(console, _board(facts["stacks"], ruling, swatches))
+    if ruling.outcome and ruling.outcome.scores:
+        scores = (f"{capital(player)} {score}" for player, score in ruling.outcome.scores.items())
+        _print(
+            console, Text(printable(f"{'Provisional scores' if ruling.provisional else 'Scores'}: {', '.join(scores)}"))
+        )
+    _print(console, Text(printable(ruling.announcement or ""), "bold"))
+
+
+def _board(stacks: list[list[list[str]]], ruling: Ruling, swatches: Mapping[str, Rgb]) -> Grid:
+    """Each crate's top colour and the height of its stack. Stars mark the winning group."""
+    board = Grid("", box=box.SQUARE, show_lines=True)
+    for column in range(len(stacks[0])):
+        board.add_column(cell_name((0, column))[0], justify="center", min_width=10)
+    winning = ruling.outcome.cells if ruling.outcome else ()
+    for row, crates in enumerate(stacks):
+        board.add_row(str(row + 1), *(_crate(stack, (row, c) in winning, swatches) for c, stack in enumerate(crates)))
+    return board
+
+
+def _crate(stack: list[str], winning: bool, swatches: Mapping[str, Rgb]) -> Text:
+    if not stack:
+        return Text()
+    words = printable(f"{'*' if winning else ' '}{stack[-1]} {len(stack)} ")
+    if (swatch := swatches.get(stack[-1])) is None:
+        return Text(words)
+    ink = "black" if sum(swatch) / 3 > LIGHT_SWATCH else "bright_white"
+    return Text.assemble((words, Style(color=ink, bgcolor=Color.from_rgb(*swatch))))

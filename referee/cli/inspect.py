@@ -1,0 +1,33 @@
+"""`referee inspect`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from referee.cli.options import CalibrationOption, CornersOption, GridOption, JsonOption, parse_corners, parse_grid
+from referee.cli.text import say
+
+
+def inspect(
+    photo: Annotated[Path, typer.Argument(metavar="PHOTO", show_default=False)],
+    calibration: CalibrationOption = None,
+    as_json: JsonOption = False,
+    annotate: Annotated[Path | None, typer.Option(metavar="OUT.png", help="Draw what was found on a copy.")] = None,
+    grid: GridOption = None,
+    corners: CornersOption = None,
+) -> None:
+    """Read one photo: its grid, and with a calibration its pieces."""
+    from referee.annotate import draw
+    from referee.api.annotating import save_picture
+    from referee.api.arguments import check_output
+    from referee.api.inspecting import examine
+
+    if annotate:
+        check_output(annotate, [photo, calibration])
+    seen = examine(photo, calibration, parse_grid(grid), parse_corners(corners))
+    for line in [json.dumps(seen.reading.facts)] if as_json else seen.reading.lines:
+        say(line)
+    if annotate:
+        save_picture(draw(seen.image, seen.reading.marks, seen.swatches), annotate)

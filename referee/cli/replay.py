@@ -1,0 +1,83 @@
+"""`referee replay`."""
+
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, cast
+
+import typer
+
+from referee.cli.options import CalibrationOption, GameOption, JsonOption, StateDirOption, listed, saved_calibrations
+from referee.errors import RefereeError
+
+if TYPE_CHECKING:
+    from calibration.file import Calibration
+    from referee.api.replaying import Replay
+
+
+def replay(
+    source: Annotated[list[Path], typer.Argument(metavar="SOURCE...", help="A video, a folder of photos, or photos.")],
+    calibration: CalibrationOption = None,
+    learn: Annotated[bool, typer.Option("--learn", help="Use no calibration: learn the kiwis as they land.")] = False,
+    game: GameOption = None,
+    players: Annotated[
+        str | None, typer.Option(metavar="A,B,...", help="Kiwis: the colours in play. Splash: names in throwing order.")
+    ] = None,
+    mode: Annotated[str, typer.Option(metavar="classic|turns", help="All at once, or taking turns.")] = "classic",
+    win: Annotated[str, typer.Option(metavar="SHAPES", help="The groups that win.")] = "square,line,diagonal",
+    as_json: JsonOption = False,
+    annotate: Annotated[
+        Path | None, typer.Option(metavar="OUT", help="Draw the calls: into a video, a folder, or one last picture.")
+    ] = None,
+    save_calibration: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save what was learned without a calibration.")
+    ] = None,
+    fps: Annotated[
+        float | None, typer.Option(min=1, max=1000, help="The frame rate of a raw .h264 or .mjpeg file.")
+    ] = None,
+    state_dir: StateDirOption = None,
+) -> None:
+    """Referee a recorded game, with the saved calibration unless told otherwise."""
+    from referee.api import arguments
+    from referee.api.replaying import Replay, setup_for
+    from referee.sources.recording import open_recording
+
+    if calibration and (learn or save_calibration):
+        raise RefereeError("--learn and --save-calibration work without a calibration; leave out --calibration.")
+    for out in filter(None, (annotate, save_calibration)):
+        arguments.check_output(out, [*source, calibration])
+    recording = open_recording(source, fps)
+    if calibration:
+        known: Calibration | None = arguments.load_calibration(calibration, game)
+    else:
+        known = None if learn or save_calibration else _saved(game, state_dir)
+    setup = setup_for(known, game, listed(players), mode.lower(), listed(win.lower()))
+    prepared = Replay.prepare(recording, known, setup)
+    if not (known or learn or save_calibration):
+        print("There is no saved calibration, so the pieces are learned as they land.", file=sys.stderr)
+    show(prepared, as_json, annotate)
+    if save_calibration:
+        from referee.vision.watcher import Learner
+
+        arguments.save_calibration(cast(Learner, prepared.table).calibration(), save_calibration)
+
+
+def show(prepared: "Replay", as_json: bool = False, annotate: Path | None = None) -> None:
+    from referee.api.annotating import annotated
+    from referee.api.replaying import rounds
+    from referee.cli.commentary import commentate, with_progress
+
+    steps = prepared.steps()
+    if annotate:
+        steps = annotated(steps, prepared, annotate)
+    steps = with_progress(steps, prepared.recording.length)
+    if as_json:
+        for match in rounds(steps):
+            print(json.dumps(match.ruling.as_json()), flush=True)
+    else:
+        commentate(prepared, steps)
+
+
+def _saved(game: str | None, state_dir: Path | None) -> "Calibration | None":
+    saved = saved_calibrations(state_dir)
+    return saved.current(game) if game else saved.latest()

@@ -1,0 +1,93 @@
+"""Reads a photo as a phone or camera saved it: upright, in sRGB, and scaled down."""
+
+import io
+import warnings
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import cv2
+import numpy as np
+import PIL.Image
+import pillow_heif
+from PIL import ImageCms, ImageOps
+
+from calibration.arrays import Image
+from calibration.file import LONGEST_SIDE
+from referee.errors import RefereeError
+
+FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "TIFF", "BMP")
+SUFFIXES = frozenset(
+    (".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".webp", ".heic", ".heif", ".hif", ".tif", ".tiff", ".bmp")
+)
+# Room for the 64-megapixel sensors of phones and Pi camera modules.
+MOST_PIXELS = 65_000_000
+# A large photo is converted this many scaled-down rows at a time, so that it is never in memory twice.
+STRIP_ROWS = 64
+
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    image: Image
+    """Upright, with no side longer than `LONGEST_SIDE`."""
+    scale: float
+    """The original's pixels for each pixel of `image`."""
+
+
+def read_photo(file: Path | BinaryIO, name: str | None = None) -> Picture:
+    """Reads a path or an open file. `name` is what messages call it."""
+    name = name or (str(file) if isinstance(file, Path) else "The photo")
+    too_large = RefereeError(f"{name} has over {MOST_PIXELS // 10**6} megapixels; save a smaller copy.")
+    try:
+        with warnings.catch_warnings(action="ignore"), PIL.Image.open(file, formats=FORMATS) as photo:
+            if photo.width * photo.height > MOST_PIXELS:
+                raise too_large
+            return _decode(photo)
+    except RefereeError:
+        raise
+    except PIL.Image.DecompressionBombError as error:
+        raise too_large from error
+    except PIL.UnidentifiedImageError as error:
+        raise RefereeError(f"{name} is damaged or is not a photo; use a JPEG, PNG, HEIC or WebP file.") from error
+    except (OSError, EOFError, RuntimeError, SyntaxError, ValueError) as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise RefereeError(f"Cannot read {name} ({error.strerror}); check the name.") from error
+        raise RefereeError(f"{name} is truncated or damaged; copy it from the camera again.") from error
+
+
+def fitted(width: int, height: int) -> tuple[int, int]:
+    """The size at which a picture is analysed."""
+    shrink = min(1.0, LONGEST_SIDE / max(width, height))
+    return max(1, round(width * shrink)), max(1, round(height * shrink))
+
+
+def _decode(photo: PIL.Image.Image) -> Picture:
+    longest = max(photo.size)
+    photo.draft(None, fitted(*photo.size))
+    photo.load()
+    small = _shrunk(photo)
+    small.getexif().update(photo.getexif())
+    ImageOps.exif_transpose(small, in_place=True)
+    if photo.mode != "CMYK":
+        _to_srgb(small, photo.info.get("icc_profile"))
+    return Picture(cv2.cvtColor(np.asarray(small), cv2.COLOR_RGB2BGR), longest / max(small.size))
+
+
+def _shrunk(photo: PIL.Image.Image) -> PIL.Image.Image:
+    factor = max(1, max(photo.size) // LONGEST_SIDE)
+    width, height = photo.width / factor, photo.height / factor
+    reduced = PIL.Image.new("RGB", (int(np.ceil(width)), int(np.ceil(height))))
+    for row in range(0, reduced.height, STRIP_ROWS):
+        strip = photo.crop((0, row * factor, photo.width, min(photo.height, (row + STRIP_ROWS) * factor)))
+        reduced.paste(strip.convert("RGB").reduce(factor), (0, row))
+    return reduced.resize(fitted(*photo.size), PIL.Image.Resampling.BICUBIC, (0, 0, width, height))
+
+
+def _to_srgb(picture: PIL.Image.Image, profile: bytes | None) -> None:
+    """Phones save in a wider gamut than video has, which would make one piece two colours."""
+    if profile:
+        with suppress(ImageCms.PyCMSError):
+            ImageCms.profileToProfile(picture, io.BytesIO(profile), ImageCms.createProfile("sRGB"), inPlace=True)

@@ -1,0 +1,128 @@
+"""Reads a video file: upright, scaled down, and timed by its own timestamps."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+import cv2
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
+
+from calibration.arrays import Image
+from referee.errors import RefereeError
+from referee.sources.frame import Frame
+from referee.sources.photos import fitted
+
+# Streams without a container, by suffix. They carry no timestamps.
+RAW_FORMATS = {".h264": "h264", ".264": "h264", ".mjpeg": "mjpeg", ".mjpg": "mjpeg"}
+# What rpicam-vid records unless it is told otherwise.
+RAW_FPS = 30.0
+# Leaves out the formats, such as playlists, that make the decoder open other files or addresses.
+FORMATS = "mov,matroska,avi,mpegts,h264,mjpeg"
+# Room for 4K.
+MOST_PIXELS = 4096 * 2304
+# A whole file's pictures can end this much before the length in its header, which counts the last frame and sound.
+SHORT_SECONDS = 0.5
+
+_TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
+
+
+@dataclass(frozen=True)
+class Video:
+    path: Path
+    fps: float
+    """The average rate."""
+    length: int | None
+    """Frames, where the file says."""
+
+    @classmethod
+    def open(cls, path: Path, fps: float | None = None) -> "Video":
+        """Checks that the file is a video. `fps` is the rate of a raw stream."""
+        with _container(path) as container:
+            stream = container.streams.video[0]
+            if _is_raw(container):
+                return cls(path, fps or _stated_rate(stream) or RAW_FPS, None)
+            rate = float(stream.average_rate or stream.guessed_rate or RAW_FPS)
+            return cls(path, rate, stream.frames or round(_promised_seconds(container) * rate) or None)
+
+    def frames(self) -> Iterator[Frame]:
+        reformatter, index, time, start = VideoReformatter(), 0, -1 / self.fps, None
+        with _container(self.path) as container:
+            timed = not _is_raw(container)
+            try:
+                for decoded in _decoded(container):
+                    if timed and decoded.time is not None:
+                        start = decoded.time if start is None else start
+                        time = max(time, decoded.time - start)
+                    else:
+                        time = index / self.fps
+                    yield Frame(_upright(decoded, reformatter), index, time)
+                    index += 1
+            except (av.FFmpegError, EOFError) as error:
+                raise self._damaged(index, time) from error
+            if not index:
+                raise self._damaged(index, time)
+
+    def _damaged(self, frames: int, time: float) -> RefereeError:
+        where = f"after {frames} frames ({time:.1f} seconds)" if frames else "before its first frame"
+        return RefereeError(f"{self.path} is truncated or damaged {where}; copy it from the camera again.")
+
+
+def _container(path: Path) -> InputContainer:
+    options = {"format_whitelist": FORMATS, "protocol_whitelist": "file"}
+    try:
+        container = av.open(
+            f"file:{path}",
+            "r",
+            RAW_FORMATS.get(path.suffix.lower()),
+            container_options=options,
+            metadata_errors="replace",
+        )
+    except (FileNotFoundError, PermissionError) as error:
+        raise RefereeError(f"Cannot read {path} ({error.strerror}); check the name.") from error
+    except av.FFmpegError as error:
+        raise RefereeError(
+            f"{path} is truncated, damaged or not a video; use a whole .mp4, .mov, .mkv, .avi, .h264 or .mjpeg file."
+        ) from error
+    if refusal := _refusal(container):
+        container.close()
+        raise RefereeError(f"{path} {refusal}.")
+    return container
+
+
+def _refusal(container: InputContainer) -> str | None:
+    if not container.streams.video or not container.streams.video[0].codec_context:
+        return "has no pictures that can be read; use an H.264 or MJPEG video"
+    stream = container.streams.video[0]
+    if stream.width * stream.height > MOST_PIXELS:
+        return f"is {stream.width}×{stream.height}, which is over 4K; record at 1920×1080 or less"
+    return None
+
+
+def _is_raw(container: InputContainer) -> bool:
+    return container.format.name in RAW_FORMATS.values()
+
+
+def _stated_rate(stream: av.VideoStream) -> float:
+    return float(stream.codec_context.framerate or 0) if stream.codec_context.name == "h264" else 0.0
+
+
+def _promised_seconds(container: InputContainer) -> float:
+    stream = container.streams.video[0]
+    if stream.duration and stream.time_base:
+        return float(stream.duration * stream.time_base)
+    return (container.duration or 0) / av.time_base
+
+
+def _decoded(container: InputContainer) -> Iterator[av.VideoFrame]:
+    stream = container.streams.video[0]
+    stream.codec_context.thread_count = 1
+    yield from container.decode(stream)
+
+
+def _upright(decoded: av.VideoFrame, reformatter: VideoReformatter) -> Image:
+    width, height = fitted(decoded.width, decoded.height)
+    image = reformatter.reformat(decoded, width, height, "bgr24", threads=1).to_ndarray()
+    turn = _TURNS.get(round(decoded.rotation) % 360)
+    return image if turn is None else cv2.rotate(image, turn)
