@@ -30,40 +30,40 @@ class _Section(BaseModel, extra="forbid", frozen=True, strict=True, allow_inf_na
 
 
 class CameraSettings(_Section):
-    source: str = Field("auto", min_length=1)
+    source: str = Field(default="auto", min_length=1)
     mains_hz: Literal[50, 60] = 50
-    width: int = Field(1280, ge=640, le=1920)
+    width: int = Field(default=1280, ge=640, le=1920)
     """Pixels. The height follows from the sensor, so that the whole view is kept."""
-    fps: int = Field(30, ge=10, le=60)
-    focus_cm: float = Field(0, ge=0, le=500)
+    fps: int = Field(default=30, ge=10, le=60)
+    focus_cm: float = Field(default=0, ge=0, le=500)
     """0 lets a Pi camera find the distance itself."""
 
 
 class ServerSettings(_Section):
-    host: str = Field("127.0.0.1", min_length=1)
-    port: int = Field(8000, ge=0, le=65535)
-    names: tuple[str, ...] = Field((), strict=False)
+    host: str = Field(default="127.0.0.1", min_length=1)
+    port: int = Field(default=8000, ge=0, le=65535)
+    names: tuple[str, ...] = Field(default=(), strict=False)
     """Host names that the page answers to, besides this computer's own."""
-    max_clients: int = Field(32, ge=1, le=1000)
-    max_upload_mb: int = Field(40, ge=1, le=1000)
+    max_clients: int = Field(default=32, ge=1, le=1000)
+    max_upload_mb: int = Field(default=40, ge=1, le=1000)
 
 
 class VoiceSettings(_Section):
     device: str = ""
     """An ALSA device; empty for the system's default."""
-    volume: int = Field(80, ge=0, le=100)
+    volume: int = Field(default=80, ge=0, le=100)
     mute: bool = False
-    language: str = Field("en", min_length=1)
+    language: str = Field(default="en", min_length=1)
     phrases: _Place | None = None
 
 
 class PlaySettings(_Section):
-    quiet_seconds: float = Field(20, gt=0, le=3600)
-    doubt_seconds: float = Field(15, gt=0, le=3600)
+    quiet_seconds: float = Field(default=20, gt=0, le=3600)
+    doubt_seconds: float = Field(default=15, gt=0, le=3600)
 
 
 class StorageSettings(_Section):
-    picture_cap_mb: int = Field(500, ge=0)
+    picture_cap_mb: int = Field(default=500, ge=0)
 
 
 def _default_state_dir() -> Path:

@@ -98,7 +98,7 @@ class _Running:
         finally:
             request.release()
 
-    def hold(self) -> bool:
+    def hold(self) -> None:
         seen = self._metadata
         metered = Exposure(seen["ExposureTime"] / 1e6, seen["AnalogueGain"] * seen.get("DigitalGain", 1.0))
         exposure = flicker_safe(metered, self._settings, self._device.camera_controls["AnalogueGain"][:2])
@@ -106,7 +106,6 @@ class _Running:
         self._set({**self._fixed, "ColourGains": seen.get("ColourGains", (0.0, 0.0))})
         if self._needs_focus:
             self._find_focus()
-        return True
 
     def is_held(self) -> bool:
         return all(math.isclose(self._metadata[key], to, rel_tol=HELD_TOLERANCE) for key, to in self._fixed.items())

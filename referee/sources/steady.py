@@ -43,8 +43,8 @@ LOOK_SECONDS = 0.25
 
 # Holding may round the exposure a little. A larger jump means that the camera did not keep the values it had.
 HOLD_JUMP = 1.3
-# One jump may be a lamp switched at that instant; several in a row are the camera.
-HOLD_ATTEMPTS = 3
+# One jump may be a lamp switched at that instant; two in a row are the camera.
+HOLD_ATTEMPTS = 2
 
 
 class Shot(NamedTuple):
@@ -59,8 +59,8 @@ class Camera(Protocol):
         """The newest picture that has not been read. Raises `RefereeError` after `STALL_SECONDS` without one."""
         ...
 
-    def hold(self) -> bool:
-        """Fixes exposure, white balance and focus as they are now. False if this camera cannot."""
+    def hold(self) -> None:
+        """Fixes exposure, white balance and focus as they are now, as far as this camera can."""
         ...
 
     def is_held(self) -> bool:
@@ -93,13 +93,19 @@ def steady_frames(camera: Camera) -> Iterator[Frame]:
 
 def _shots(camera: Camera) -> Iterator[Shot]:
     """Only the first settling is kept from the game: later ones must not hide a landing."""
-    held = _unseen(_settle_and_hold(camera))
-    while held:
+    alike = _unseen(_settle_and_hold(camera))
+    while True:
+        for _ in range(HOLD_ATTEMPTS):
+            if not alike:
+                camera.let_go()
+                alike = yield from _settle_and_hold(camera)
+        if not (alike or camera.is_held()):
+            break
         yield from _until_the_light_changes(camera)
         log.info("The light has changed; the camera is settling again.")
-        camera.let_go()
-        held = yield from _settle_and_hold(camera)
+        alike = False
     log.info("This camera cannot hold its exposure, so it stays automatic.")
+    camera.let_go()
     while True:
         yield camera.read()
 
@@ -113,19 +119,15 @@ def _unseen(shots: Generator[Shot, None, bool]) -> bool:
 
 
 def _settle_and_hold(camera: Camera) -> Generator[Shot, None, bool]:
-    for _ in range(HOLD_ATTEMPTS):
-        settled = yield from _settle(camera)
-        if not camera.hold():
-            return False
-        first = shot = camera.read()
+    """Returns whether the picture looks the same held as it did settled."""
+    settled = yield from _settle(camera)
+    camera.hold()
+    first = shot = camera.read()
+    yield shot
+    while not camera.is_held() and shot.time - first.time < HOLD_SECONDS:
+        shot = camera.read()
         yield shot
-        while not camera.is_held() and shot.time - first.time < HOLD_SECONDS:
-            shot = camera.read()
-            yield shot
-        if _ratio(_mean_color(settled), _mean_color(shot)) < HOLD_JUMP:
-            return True
-        camera.let_go()
-    return False
+    return _ratio(_mean_color(settled), _mean_color(shot)) < HOLD_JUMP
 
 
 def _settle(camera: Camera) -> Generator[Shot, None, Shot]:

@@ -77,17 +77,17 @@ class _Running:
         self._patience = STALL_SECONDS
         return shot
 
-    def hold(self) -> bool:
+    def hold(self) -> None:
         if HAS_V4L2:
             self._wishes.put(self._fix)
-        return HAS_V4L2
 
     def is_held(self) -> bool:
         """A webcam does not say how a picture was taken."""
         return False
 
     def let_go(self) -> None:
-        self._wishes.put(_automate)
+        if HAS_V4L2:
+            self._wishes.put(_automate)
 
     def stop(self) -> None:
         self._stopped.set()
