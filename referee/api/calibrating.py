@@ -28,10 +28,12 @@ def calibrate(
     of `empty`: top left, top right, bottom right, bottom left.
     """
     check_output(out, [empty, rabbits, *samples.values()])
-    save_calibration(from_photos(game, empty, samples, rabbits, grid, corners), out)
+    calibration = read_calibration(game, empty, samples, rabbits, grid, corners)
+    learn(calibration)
+    save_calibration(calibration, out)
 
 
-def from_photos(
+def read_calibration(
     game: str,
     empty: PathName,
     samples: Mapping[str, PathName],
@@ -39,10 +41,9 @@ def from_photos(
     grid: tuple[int, int] | None = None,
     corners: Sequence[Sequence[float]] | None = None,
 ) -> Calibration:
-    """A calibration that the game's vision has accepted."""
     game_named(game)
     colors, picture = color_names(samples), read_photo(Path(empty))
-    calibration = Calibration(
+    return Calibration(
         game,
         Photo.of(_name(empty), picture.image),
         {color: _photo(path) for color, path in zip(colors, samples.values(), strict=True)},
@@ -50,8 +51,6 @@ def from_photos(
         checked_grid(grid),
         None if corners is None else _corners(picture, corners),
     )
-    learn(calibration)
-    return calibration
 
 
 def color_names(typed: Iterable[str]) -> list[str]:

@@ -9,7 +9,10 @@ import typer
 
 from calibration.errors import CalibrationError
 from referee import __version__
+from referee.cli.benchmark import benchmark
 from referee.cli.calibrate import calibrate
+from referee.cli.demo import demo
+from referee.cli.evaluate import evaluate
 from referee.cli.inspect import inspect
 from referee.cli.replay import replay
 from referee.cli.text import printable
@@ -25,7 +28,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (calibrate, inspect, replay):
+for command in (demo, calibrate, inspect, replay, evaluate, benchmark):
     app.command()(command)
 
 
@@ -45,8 +48,9 @@ def _referee(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    # The matrices are tiny, so more threads only spin. This must be set before numpy is imported.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # The work comes in pieces so small that more threads only spin. The libraries read this as they are imported.
+    for threads in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ.setdefault(threads, "1")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:

@@ -36,9 +36,9 @@ def calibrate(
     state_dir: StateDirOption = None,
 ) -> None:
     """Learn what your box, table and pieces look like."""
-    from referee.api.calibrating import from_photos
+    from referee.api.calibrating import read_calibration
     from referee.api.replaying import USUAL_GAME
-    from referee.games import game_named
+    from referee.games import game_named, learn
     from referee.rules.words import listed
 
     if not (empty or sample or rabbits):
@@ -50,7 +50,9 @@ def calibrate(
     if out:
         referee.calibrate(chosen.name, empty, samples, out, rabbits=rabbits, grid=shape, corners=points)
     else:
-        saved_calibrations(state_dir).save(name, from_photos(chosen.name, empty, samples, rabbits, shape, points))
+        calibration = read_calibration(chosen.name, empty, samples, rabbits, shape, points)
+        learn(calibration)
+        saved_calibrations(state_dir).save(name, calibration)
     say(f"Learned {listed(list(samples))} for {chosen.title}, and saved the calibration as {out or name}.")
 
 

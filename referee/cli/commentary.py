@@ -24,9 +24,9 @@ from referee.vision.watcher import Rgb
 LIGHT_SWATCH = 110
 
 
-def with_progress(steps: Iterable[Step], length: int | None, quiet: bool = False) -> Iterator[Step]:
+def with_progress(steps: Iterable[Step], length: int | None) -> Iterator[Step]:
     console = Console(stderr=True)
-    if quiet or not console.is_terminal:
+    if not console.is_terminal:
         yield from steps
         return
     columns = (BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())

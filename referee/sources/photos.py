@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -24,7 +24,7 @@ SUFFIXES = frozenset(
 # Room for the 64-megapixel sensors of phones and Pi camera modules.
 MOST_PIXELS = 65_000_000
 # A large photo is converted this many scaled-down rows at a time, so that it is never in memory twice.
-STRIP_ROWS = 64
+STRIP_ROWS = 16
 
 pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
@@ -42,10 +42,14 @@ def read_photo(file: Path | BinaryIO, name: str | None = None) -> Picture:
     name = name or (str(file) if isinstance(file, Path) else "The photo")
     too_large = RefereeError(f"{name} has over {MOST_PIXELS // 10**6} megapixels; save a smaller copy.")
     try:
-        with warnings.catch_warnings(action="ignore"), PIL.Image.open(file, formats=FORMATS) as photo:
+        with (
+            file.open("rb") if isinstance(file, Path) else nullcontext(file) as opened,
+            warnings.catch_warnings(action="ignore"),
+            PIL.Image.open(opened, formats=FORMATS) as photo,
+        ):
             if photo.width * photo.height > MOST_PIXELS:
                 raise too_large
-            return _decode(photo)
+            return _decode(photo, opened)
     except RefereeError:
         raise
     except PIL.Image.DecompressionBombError as error:
@@ -64,11 +68,9 @@ def fitted(width: int, height: int) -> tuple[int, int]:
     return max(1, round(width * shrink)), max(1, round(height * shrink))
 
 
-def _decode(photo: PIL.Image.Image) -> Picture:
+def _decode(photo: PIL.Image.Image, file: BinaryIO) -> Picture:
     longest = max(photo.size)
-    photo.draft(None, fitted(*photo.size))
-    photo.load()
-    small = _shrunk(photo)
+    small = _shrunk_directly(photo, file) if photo.format in ("HEIF", "WEBP") else _shrunk(photo)
     small.getexif().update(photo.getexif())
     ImageOps.exif_transpose(small, in_place=True)
     if photo.mode != "CMYK":
@@ -76,7 +78,24 @@ def _decode(photo: PIL.Image.Image) -> Picture:
     return Picture(cv2.cvtColor(np.asarray(small), cv2.COLOR_RGB2BGR), longest / max(small.size))
 
 
+def _shrunk_directly(photo: PIL.Image.Image, file: BinaryIO) -> PIL.Image.Image:
+    """Pillow would hold a HEIC photo in memory twice, and a WebP one four times."""
+    file.seek(0)
+    if photo.format == "HEIF":
+        pixels: Image | None = np.asarray(pillow_heif.open_heif(file))
+    else:
+        pixels = cv2.imdecode(
+            np.frombuffer(file.read(), np.uint8), cv2.IMREAD_COLOR_RGB | cv2.IMREAD_IGNORE_ORIENTATION
+        )
+    if pixels is None:
+        raise EOFError
+    small = cv2.resize(pixels, fitted(*pixels.shape[1::-1]), interpolation=cv2.INTER_AREA)
+    return PIL.Image.fromarray(small).convert("RGB")
+
+
 def _shrunk(photo: PIL.Image.Image) -> PIL.Image.Image:
+    photo.draft(None, fitted(*photo.size))
+    photo.load()
     factor = max(1, max(photo.size) // LONGEST_SIDE)
     width, height = photo.width / factor, photo.height / factor
     reduced = PIL.Image.new("RGB", (int(np.ceil(width)), int(np.ceil(height))))

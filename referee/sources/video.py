@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import av
 import cv2
@@ -22,8 +23,9 @@ RAW_FPS = 30.0
 FORMATS = "mov,matroska,avi,mpegts,h264,mjpeg"
 # Room for 4K.
 MOST_PIXELS = 4096 * 2304
-# A whole file's pictures can end this much before the length in its header, which counts the last frame and sound.
-SHORT_SECONDS = 0.5
+# A whole file can end this much before the length in its header, which muxers round to a block of sound.
+SHORT_SECONDS = 0.25
+END_OF_JPEG = b"\xff\xd9"
 
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 
@@ -47,22 +49,21 @@ class Video:
             return cls(path, rate, stream.frames or round(_promised_seconds(container) * rate) or None)
 
     def frames(self) -> Iterator[Frame]:
-        reformatter, index, time, start = VideoReformatter(), 0, -1 / self.fps, None
+        reformatter, count, time, start = VideoReformatter(), 0, -1 / self.fps, None
         with _container(self.path) as container:
-            timed = not _is_raw(container)
             try:
-                for decoded in _decoded(container):
-                    if timed and decoded.time is not None:
-                        start = decoded.time if start is None else start
-                        time = max(time, decoded.time - start)
+                for decoded, stamp in _decoded(container, self.fps):
+                    if stamp is None:
+                        time += 1 / self.fps
                     else:
-                        time = index / self.fps
-                    yield Frame(_upright(decoded, reformatter), index, time)
-                    index += 1
+                        start = stamp if start is None else start
+                        time = max(time, stamp - start)
+                    yield Frame(_upright(decoded, reformatter), count, time)
+                    count += 1
             except (av.FFmpegError, EOFError) as error:
-                raise self._damaged(index, time) from error
-            if not index:
-                raise self._damaged(index, time)
+                raise self._damaged(count, time) from error
+            if not count:
+                raise self._damaged(count, time)
 
     def _damaged(self, frames: int, time: float) -> RefereeError:
         where = f"after {frames} frames ({time:.1f} seconds)" if frames else "before its first frame"
@@ -109,16 +110,41 @@ def _stated_rate(stream: av.VideoStream) -> float:
 
 
 def _promised_seconds(container: InputContainer) -> float:
+    """The length in the header. FFmpeg scales an AVI file's duration to the bytes that are left, but not its count."""
     stream = container.streams.video[0]
-    if stream.duration and stream.time_base:
-        return float(stream.duration * stream.time_base)
+    if container.format.name == "avi":
+        return float(stream.frames * (stream.time_base or 0))
     return (container.duration or 0) / av.time_base
 
 
-def _decoded(container: InputContainer) -> Iterator[av.VideoFrame]:
-    stream = container.streams.video[0]
+def _decoded(container: InputContainer, fps: float) -> Iterator[tuple[av.VideoFrame, float | None]]:
+    """Each whole frame with its timestamp. Raises `EOFError` at the first damage."""
+    stream, raw, avi = container.streams.video[0], _is_raw(container), container.format.name == "avi"
     stream.codec_context.thread_count = 1
-    yield from container.decode(stream)
+    for packet in _packets(container, fps):
+        for decoded in stream.decode(packet):
+            if decoded.is_corrupt:
+                raise EOFError
+            # AVI keeps only the order of decoding, and that is in step with the frames as they come out.
+            ticks = None if raw else decoded.dts if avi else decoded.pts
+            yield decoded, None if ticks is None else float(ticks * (stream.time_base or 0))
+
+
+def _packets(container: InputContainer, fps: float) -> "Iterator[av.Packet[Any] | None]":
+    """The pictures' packets up to any damage, and then None, which draws out the frames that the decoder holds."""
+    video, reached, whole = container.streams.video[0].index, 0.0, True
+    bare_jpegs = container.format.name == "mjpeg"
+    for packet in container.demux():
+        if (ticks := packet.dts if packet.pts is None else packet.pts) is not None and packet.time_base:
+            reached = max(reached, float((ticks + (packet.duration or 0)) * packet.time_base))
+        if packet.size and packet.stream_index == video:
+            if packet.is_corrupt or (bare_jpegs and END_OF_JPEG not in bytes(packet)):
+                whole = False
+                break
+            yield packet
+    yield None
+    if not whole or reached + 1 / fps + SHORT_SECONDS < _promised_seconds(container):
+        raise EOFError
 
 
 def _upright(decoded: av.VideoFrame, reformatter: VideoReformatter) -> Image:

@@ -1,0 +1,1 @@
+"""What the referee costs, measured beside plain decoding and a textbook pipeline."""

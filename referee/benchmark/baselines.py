@@ -1,0 +1,45 @@
+"""The two yardsticks, each in seconds of CPU a frame."""
+
+import time
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import cv2
+
+from calibration.arrays import Image
+from referee.errors import RefereeError
+
+# The textbook pipeline costs much the same on every frame, and too much to run on them all.
+TEXTBOOK_FRAMES = 60
+
+
+def decoding(path: Path) -> float:
+    start = time.process_time()
+    frames = sum(1 for _ in _captured(path))
+    return (time.process_time() - start) / frames
+
+
+def textbook(path: Path) -> float:
+    """Decoding, background subtraction, a colour conversion and a search for circles on every frame."""
+    background, frames, start = cv2.createBackgroundSubtractorMOG2(), 0, time.process_time()
+    for image in islice(_captured(path), TEXTBOOK_FRAMES):
+        background.apply(image)
+        brightness, side = cv2.extractChannel(cv2.cvtColor(image, cv2.COLOR_BGR2HSV), 2), min(image.shape[:2])
+        smooth = cv2.medianBlur(brightness, 5)
+        cv2.HoughCircles(smooth, cv2.HOUGH_GRADIENT, 1.5, side / 15, minRadius=side // 40, maxRadius=side // 12)
+        frames += 1
+    return (time.process_time() - start) / frames
+
+
+def _captured(path: Path) -> Iterator[Image]:
+    capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
+    try:
+        read, image = capture.read()
+        if not read:
+            raise RefereeError(f"OpenCV cannot decode {path}, so there is no yardstick; use an H.264 video.")
+        while read:
+            yield image
+            read, image = capture.read()
+    finally:
+        capture.release()

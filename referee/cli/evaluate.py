@@ -1,0 +1,98 @@
+"""`referee evaluate`."""
+
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from referee.cli.options import FoldersArgument, JsonOption
+from referee.cli.text import say
+from referee.errors import RefereeError
+from referee.rules.words import cell_name, counted
+
+if TYPE_CHECKING:
+    from referee.evaluation.scoring import Score
+    from referee.evaluation.truth import TrueCall
+
+
+def evaluate(
+    folders: FoldersArgument,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="WORD", help="Keep the recordings with this name or these conditions.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Score the referee on recordings whose truth is known."""
+    from referee.evaluation.scoring import score_replay, summary
+    from referee.evaluation.truth import KnownSetup
+
+    scores: list[tuple[str, Score]] = []
+    groups: dict[str, list[Score]] = {}
+    for known in [KnownSetup.load(folder) for folder in folders]:
+        for name, game in known.truth.recordings.items():
+            if set(only or ()) <= {name, Path(name).stem, game.conditions}:
+                score = score_replay(known.replay(name), game)
+                scores.append((known.label(name), score))
+                groups.setdefault(f"{known.truth.game} {game.conditions}".strip(), []).append(score)
+                for line in () if as_json else _account(known.label(name), score):
+                    say(line)
+    if not scores:
+        raise RefereeError("No recording has every word given with --only; give fewer, such as --only video.")
+    totals = {group: summary(groups[group]) for group in sorted(groups)}
+    total = summary([score for _, score in scores])
+    if as_json:
+        print(json.dumps({"recordings": [_row(*scored) for scored in scores], "groups": totals, "total": total}))
+        return
+    print()
+    for group, figures in (*totals.items(), ("all", total)):
+        say(f"{group}: {_in_words(figures)}")
+
+
+def _row(name: str, score: "Score") -> dict[str, object]:
+    from referee.evaluation.scoring import summary
+    from referee.rules.ruling import doubt_json
+
+    details = {"wrong": [one.as_json() for one in score.wrong], "asked": list(map(doubt_json, score.doubts))}
+    return {"name": name, **summary([score]), "announcement": score.announcement, **details}
+
+
+def _account(name: str, score: "Score") -> Iterator[str]:
+    from referee.evaluation.scoring import summary
+
+    yield f"{name}: {_in_words(summary([score]))}"
+    for wrong in score.wrong:
+        yield f"  wrong call: it was {_call(wrong.true)}; the referee said {_call(wrong.said)}"
+    for asked in score.doubts:
+        yield f"  doubt at frame {asked.frame}: {asked.doubt.message}"
+    if not score.verdict_right:
+        yield f"  wrong verdict: {score.announcement}"
+
+
+def _call(call: "TrueCall | None") -> str:
+    if call is None:
+        return "nothing"
+    words = [
+        call.color or "a balloon off the table",
+        call.cell and f"in {cell_name(call.cell)}",
+        call.player and f"by {call.player}",
+        call.hit is not None and ("(hit)" if call.hit else "(miss)"),
+        call.collected and f"taking {call.collected}",
+        f"at frame {call.frame}",
+    ]
+    return " ".join(word for word in words if isinstance(word, str))
+
+
+def _in_words(figures: Mapping[str, Any]) -> str:
+    parts = [
+        f"{figures['accuracy']:.2%} of {counted(figures['calls'], 'call')} right ({figures['wrong_calls']} wrong)",
+        f"verdicts {figures['right_verdicts']}/{figures['games']}",
+        counted(figures["doubts"], "doubt"),
+    ]
+    if figures["right_verdicts"] < figures["games"]:
+        parts += [counted(figures["false_wins"], "false win"), f"{figures['silently_wrong']} wrong with no doubt"]
+    for key, words in (("p95_delay_ms", "p95 delay"), ("slowest_win_ms", "slowest win")):
+        if figures[key] is not None:
+            parts.append(f"{words} {figures[key]} ms")
+    return ", ".join(parts)

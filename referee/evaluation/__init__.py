@@ -1,0 +1,1 @@
+"""Compares the referee with recordings whose truth is known."""

@@ -1,0 +1,163 @@
+"""Pairs the referee's calls with the true ones, and compares the verdicts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from referee.api.replaying import Replay, rounds
+from referee.evaluation.truth import TrueCall, TrueGame, TrueResult
+from referee.rules.corrections import OpenDoubt
+from referee.rules.log import Landed, Thrown
+from referee.rules.ruling import Ruling, event_json
+from referee.rules.state import Outcome
+from referee.rules.words import tidy
+from referee.sources.video import Video
+
+# In a video, a call counts from this long before the piece is at rest to this long after. A photo has no slack.
+EARLY_SECONDS = 0.15
+LATE_SECONDS = 1.0
+# A doubt without a crate points at a call that is this near to it.
+DOUBT_SECONDS = 2.0
+DOUBT_PHOTOS = 1
+
+
+@dataclass(frozen=True)
+class WrongCall:
+    """A true call that was missed, a call of something that did not happen, or one made in place of the other."""
+
+    true: TrueCall | None
+    said: TrueCall | None
+
+    @property
+    def calls(self) -> list[TrueCall]:
+        return [call for call in (self.true, self.said) if call]
+
+    def as_json(self) -> dict[str, object]:
+        sides = {"true": self.true, "said": self.said}
+        return {side: call and call.model_dump(mode="json", exclude_unset=True) for side, call in sides.items()}
+
+
+@dataclass(frozen=True)
+class Score:
+    calls: int
+    wrong: tuple[WrongCall, ...]
+    verdict_right: bool
+    false_win: bool
+    """A group was announced outright, and the verdict is wrong."""
+    silently_wrong: bool
+    """The verdict is wrong and no doubt points at a wrong call."""
+    doubts: tuple[OpenDoubt, ...]
+    delays: tuple[float, ...]
+    """For each right call in a video, the seconds since the piece came to rest."""
+    win_delay: float | None
+    announcement: str | None
+
+
+@dataclass(frozen=True)
+class _Window:
+    fps: float | None
+
+    def holds(self, said: int, true: int) -> bool:
+        return -EARLY_SECONDS * (self.fps or 0) <= said - true <= LATE_SECONDS * (self.fps or 0)
+
+    def delay(self, said: int, true: int) -> float | None:
+        return max(0, said - true) / self.fps if self.fps else None
+
+    def points_at(self, asked: OpenDoubt, call: TrueCall) -> bool:
+        if asked.doubt.cell:
+            return asked.doubt.cell == call.cell
+        return abs(asked.frame - call.frame) <= (DOUBT_SECONDS * self.fps if self.fps else DOUBT_PHOTOS)
+
+
+def score_replay(replay: Replay, game: TrueGame) -> Score:
+    """Scores the recording's first round."""
+    fps = game.fps or replay.recording.fps if isinstance(replay.recording, Video) else None
+    return score(next(rounds(replay.steps())).ruling, game, fps)
+
+
+def score(ruling: Ruling, game: TrueGame, fps: float | None) -> Score:
+    window, outcome = _Window(fps), ruling.outcome
+    right, wrong = _paired(game.events, _calls_made(ruling), window)
+    verdict = outcome is not None and _same_verdict(outcome, game.result, window)
+    pointed = any(window.points_at(asked, call) for asked in ruling.doubts for one in wrong for call in one.calls)
+    won_at = game.result.frame
+    return Score(
+        calls=len(game.events),
+        wrong=tuple(wrong),
+        verdict_right=verdict,
+        false_win=bool(outcome and outcome.cells) and not verdict and not ruling.provisional,
+        silently_wrong=not verdict and not pointed,
+        doubts=ruling.doubts,
+        delays=tuple(delay for true, said in right if (delay := window.delay(said.frame, true.frame)) is not None),
+        win_delay=window.delay(outcome.frame, won_at) if outcome and verdict and won_at is not None else None,
+        announcement=ruling.announcement,
+    )
+
+
+def summary(scores: Sequence[Score]) -> dict[str, Any]:
+    calls, wrong = sum(one.calls for one in scores), sum(len(one.wrong) for one in scores)
+    delays = [delay for one in scores for delay in one.delays]
+    wins = [one.win_delay for one in scores if one.win_delay is not None]
+    return {
+        "games": len(scores),
+        "calls": calls,
+        "wrong_calls": wrong,
+        "accuracy": max(0.0, 1 - wrong / max(1, calls)),
+        "right_verdicts": sum(one.verdict_right for one in scores),
+        "false_wins": sum(one.false_win for one in scores),
+        "silently_wrong": sum(one.silently_wrong for one in scores),
+        "doubts": sum(len(one.doubts) for one in scores),
+        "p95_delay_ms": round(1000 * float(np.percentile(delays, 95, method="lower"))) if delays else None,
+        "slowest_win_ms": round(1000 * max(wins)) if wins else None,
+    }
+
+
+def _calls_made(ruling: Ruling) -> list[TrueCall]:
+    events = (event for event in ruling.state.events if isinstance(event.call.what, Landed | Thrown))
+    return [TrueCall.model_validate(event_json(event)) for event in events]
+
+
+def _paired(
+    truth: Sequence[TrueCall], made: Sequence[TrueCall], window: _Window
+) -> tuple[list[tuple[TrueCall, TrueCall]], list[WrongCall]]:
+    """Right calls are paired first. A missed call with a false one at the same moment is then one error, not two."""
+    spare, right, missed = list(made), [], []
+
+    def take(true: TrueCall, alike: bool) -> TrueCall | None:
+        for said in spare:
+            if window.holds(said.frame, true.frame) and (not alike or _same_call(true, said)):
+                spare.remove(said)
+                return said
+        return None
+
+    for true in truth:
+        if said := take(true, alike=True):
+            right.append((true, said))
+        else:
+            missed.append(true)
+    wrong = [WrongCall(true, take(true, alike=False)) for true in missed]
+    wrong += [WrongCall(None, said) for said in spare]
+    return right, sorted(wrong, key=lambda one: one.calls[0].frame)
+
+
+def _same_call(true: TrueCall, said: TrueCall) -> bool:
+    return all(_folded(getattr(true, key)) == _folded(getattr(said, key)) for key in true.model_fields_set - {"frame"})
+
+
+def _same_verdict(said: Outcome, true: TrueResult, window: _Window) -> bool:
+    return (
+        set(map(_folded, said.winners)) == set(map(_folded, true.winners))
+        and said.reason == true.reason
+        and (true.scores is None or _folded_scores(said.scores or {}) == _folded_scores(true.scores))
+        and (true.frame is None or true.reason == "points" or window.holds(said.frame, true.frame))
+    )
+
+
+def _folded_scores(scores: Mapping[str, int]) -> dict[object, int]:
+    return {_folded(player): points for player, points in scores.items()}
+
+
+def _folded(value: object) -> object:
+    return tidy(value).casefold() if isinstance(value, str) else value
