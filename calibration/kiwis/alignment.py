@@ -1,0 +1,191 @@
+"""Finds a known box in a new picture, and follows it when it or the camera moves."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Floats, Image, Mask
+from calibration.grid import Grid
+from calibration.gridfinder import find_grid
+from calibration.kiwis.plan import COARSE, FINE, Plan, Projector, carried, moved, turned
+from calibration.light import relief
+
+# The walls and the rim are all that kiwis leave in sight, and all that lies on the grid's own plane.
+WALL_REACH, RIM_REACH = 0.07, 0.2
+# Likeness of the walls to the reference. The right place under another lamp, with a hand over it, still reaches
+# FOUND; a place one crate out, or a checked cloth, can too, so only SURE ends a search early.
+FOUND, SURE = 0.42, 0.72
+
+# Turns in degrees and sizes to try around the last known place: after a knock, and for a photo taken by hand.
+KNOCK = ((0, -5, 5), (1.0,))
+BY_HAND = ((0, -7, 7, -14, 14, -21, 21), (1.0, 0.92, 1.09, 0.84, 1.19, 0.77, 1.3))
+ANYWHERE = (tuple(range(-42, 45, 7)), tuple(1.09**step for step in range(-8, 7)))
+
+
+@dataclass(frozen=True)
+class Placing:
+    grid: Grid
+    likeness: float
+
+
+class Level:
+    """One sharpness of the reference, with what Gauss-Newton needs to slide a picture onto it."""
+
+    MOST_POINTS = 1600
+    MOST_STEPS = 12
+
+    def __init__(self, plan: Plan, reference: Floats, where: Mask) -> None:
+        self.plan = plan
+        across, down = (cv2.Sobel(reference, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
+        rows, columns = np.nonzero(where)
+        chosen = np.random.default_rng(0).permutation(len(rows))[: self.MOST_POINTS]
+        rows, columns = rows[chosen], columns[chosen]
+        points = plan.points[rows, columns]
+        centre, size = points.mean(axis=0), points.std()
+        self._from_unit = np.array([[size, 0, centre[0]], [0, size, centre[1]], [0, 0, 1]])
+        self._to_unit = np.linalg.inv(self._from_unit)
+        self._points = points[None].astype(np.float32)
+        self._values = reference[rows, columns]
+        self._spread = float(self._values.std()) + 1e-6
+        x, y = ((points - centre) / size).T
+        gx, gy = (gradient[rows, columns] * plan.density * size for gradient in (across, down))
+        outward = gx * x + gy * y
+        self._slopes = np.stack([gx * x, gx * y, gx, gy * x, gy * y, gy, -outward * x, -outward * y], axis=1)
+        self._settled = 0.05 / (plan.density * size)
+        (left, top), density = plan.to_pixels(np.zeros(2)), plan.density
+        self._to_pixels = np.array([[density, 0, left], [0, density, top], [0, 0, 1]])
+
+    def slide(self, seen: Floats) -> tuple[Floats, float]:
+        """The motion that takes the reference's points to the same points of `seen`, and how alike they then are."""
+        motion, likeness = np.eye(3), 0.0
+        for _ in range(self.MOST_STEPS):
+            at = cv2.perspectiveTransform(self._points, self._to_pixels @ motion)
+            values = cv2.remap(seen, at[..., 0], at[..., 1], cv2.INTER_LINEAR)[0]
+            values = values * (self._spread / (values.std() + 1e-6))
+            likeness = float((values - values.mean()) @ self._values) / (len(values) * self._spread**2)
+            errors = values - self._values
+            weighted = self._slopes.T / (1 + (errors / self._spread) ** 2)
+            normal = weighted @ self._slopes
+            step = np.linalg.solve(normal + np.eye(8) * (1e-4 * np.trace(normal) + 1e-9), weighted @ errors)
+            change = np.eye(3) + np.append(np.clip(step, -0.1, 0.1), 0).reshape(3, 3)
+            motion = motion @ self._from_unit @ np.linalg.inv(change) @ self._to_unit
+            if np.abs(step).max() < self._settled:
+                break
+        return motion, likeness
+
+
+class Landmarks:
+    """How the box looked in one picture."""
+
+    def __init__(self, image: Image, grid: Grid) -> None:
+        self.grid, self._size = grid, np.array(image.shape[1::-1])
+        self._levels = []
+        for density, reach in ((COARSE, 0.5), (FINE // 2, 2 * WALL_REACH), (FINE, WALL_REACH)):
+            plan = Plan.around(grid.rows, grid.cols, 0.75, density)
+            fixed = plan.walls(grid, reach) | (plan.box(grid, RIM_REACH) & ~plan.box(grid))
+            self._levels.append(Level(plan, _relief(image, plan, grid), fixed))
+        self._outline = Plan.around(grid.rows, grid.cols, 0.5, COARSE)
+        self._thumbnail = _relief(image, self._outline, grid)
+
+    def check(self, fine_plan: Image) -> tuple[Floats, float]:
+        """How far the walls in a fine plan are from their place, and their likeness. Good for a fraction of a wall."""
+        return self._levels[-1].slide(_relief_of(fine_plan, FINE))
+
+    def follow(self, image: Image, grid: Grid, reach: tuple[Sequence[float], Sequence[float]] = KNOCK) -> Placing:
+        """The box's place, given a recent one."""
+        best = self._settle(image, grid)
+        if best.likeness < SURE:
+            best = _likeliest([best, *(self._settle(image, guess) for guess in self._scan(image, grid, *reach))])
+        return best
+
+    def find(self, image: Image, last: Grid | None = None) -> Placing | None:
+        """The box's place anywhere in the picture, turned as it was, at any resolution."""
+        best = None
+        for placing in self._search(image, last or self._as_before(image)):
+            best = _likeliest([placing, best or placing])
+            if best.likeness >= SURE:
+                break
+        return best if best and best.likeness >= FOUND else None
+
+    def _search(self, image: Image, last: Grid) -> Iterator[Placing]:
+        yield self._best_turn(image, self.follow(image, last, BY_HAND).grid)
+        if found := find_grid(image):
+            yield self._best_turn(image, found)
+        for quarters in range(1 if last.rows == last.cols else 2):
+            sideways = moved(last, _about(last, 90 * quarters, 1.0))
+            for guess in self._scan(image, sideways, *ANYWHERE, margin=5):
+                yield self._best_turn(image, self._settle(image, guess).grid)
+
+    def _as_before(self, image: Image) -> Grid:
+        size = np.array(image.shape[1::-1])
+        scale = float(size.min() / self._size.min())
+        return carried(self.grid, scale, (size - scale * self._size) / 2 + (scale - 1) / 2)
+
+    def _best_turn(self, image: Image, grid: Grid) -> Placing:
+        """The walls look the same all four ways round; the print and the kiwis between them do not."""
+        turns = [turned(grid, quarters) for quarters in range(4)]
+        turns = [turn for turn in turns if (turn.rows, turn.cols) == (self.grid.rows, self.grid.cols)]
+        if not turns:
+            return Placing(grid, 0.0)
+        alike = [float(np.vdot(_relief(image, self._outline, turn), self._thumbnail)) for turn in turns]
+        # A box with no print gives no reason to prefer another turn to the first.
+        alike[0] += 0.03 * abs(alike[0])
+        return self._settle(image, turns[int(np.argmax(alike))])
+
+    def _settle(self, image: Image, grid: Grid) -> Placing:
+        likeness = 0.0
+        for level in self._levels:
+            motion, likeness = level.slide(_relief(image, level.plan, grid))
+            if not _is_plausible(motion, grid):
+                return Placing(grid, 0.0)
+            grid = moved(grid, motion)
+        return Placing(grid, likeness)
+
+    def _scan(
+        self, image: Image, grid: Grid, turns: Sequence[float], sizes: Sequence[float], margin: float = 3
+    ) -> list[Grid]:
+        """The likeliest few places, from sliding the thumbnail over the surroundings at each turn and size."""
+        wide = Plan.around(grid.rows, grid.cols, margin, COARSE)
+        seen, found = _relief(image, wide, grid), []
+        (x, y), (left, top) = wide.to_pixels(np.zeros(2)), (self._outline.left, self._outline.top)
+        to_pixels = np.array([[COARSE, 0, x], [0, COARSE, y], [0, 0, 1]])
+        for turn, size in product(turns, sizes):
+            motion = _about(grid, turn, size)
+            warp = (to_pixels @ motion @ np.linalg.inv(to_pixels))[:2]
+            warped = cv2.warpAffine(seen, warp, seen.shape[::-1], flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+            _, peak, _, corner = cv2.minMaxLoc(cv2.matchTemplate(warped, self._thumbnail, cv2.TM_CCORR))
+            across, down = np.array(corner) / COARSE + (wide.left - left, wide.top - top)
+            found.append((peak, motion @ np.array([[1, 0, across], [0, 1, down], [0, 0, 1]])))
+        found.sort(key=lambda candidate: -candidate[0])
+        return [moved(grid, motion) for _, motion in found[: 1 + len(found) // 40]]
+
+
+def drift(motion: Floats, grid: Grid) -> float:
+    """How far a motion takes the grid's corners, in crates."""
+    corners = np.array([[[0, 0], [grid.cols, 0], [grid.cols, grid.rows], [0, grid.rows]]], float)
+    return float(np.abs(cv2.perspectiveTransform(corners, motion) - corners).max())
+
+
+def _is_plausible(motion: Floats, grid: Grid) -> bool:
+    return bool(np.isfinite(motion).all()) and drift(motion, grid) < 1
+
+
+def _about(grid: Grid, degrees: float, size: float) -> Floats:
+    return np.vstack([cv2.getRotationMatrix2D((grid.cols / 2, grid.rows / 2), degrees, size), [0, 0, 1]])
+
+
+def _likeliest(placings: Sequence[Placing]) -> Placing:
+    return max(placings, key=lambda placing: placing.likeness)
+
+
+def _relief(image: Image, plan: Plan, grid: Grid) -> Floats:
+    return _relief_of(Projector(plan, grid).draw(image), plan.density)
+
+
+def _relief_of(drawn: Image, density: int) -> Floats:
+    """Clipped, so that a few bright kiwis do not outweigh many faint walls."""
+    edges = relief(drawn, 3 if density > COARSE else 4)
+    return cv2.GaussianBlur(np.clip(edges, -0.25, 0.25), (3, 3), 0)

@@ -1,0 +1,74 @@
+"""The empty box, as calibrated."""
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Image
+from calibration.errors import CalibrationError
+from calibration.file import Calibration
+from calibration.grid import Grid
+from calibration.gridfinder import count_crates, find_grid
+from calibration.kiwis.alignment import Landmarks
+from calibration.kiwis.picture import GreyCard, Picture
+from calibration.kiwis.plan import Plan, Projector, turned
+from calibration.light import NEUTRAL, tones
+
+MOST_CRATES_A_SIDE = 12
+# Pixels to a crate below which a kiwi is a smudge.
+SMALLEST_PITCH = 12
+
+
+class Box:
+    def __init__(self, image: Image, grid: Grid) -> None:
+        self.image, self.grid, self.plan = image, grid, Plan.fine(grid)
+        self.landmarks = Landmarks(image, grid)
+        drawn = Projector(self.plan, grid).draw(image)
+        self.grey_card = GreyCard(drawn, self.plan, grid, NEUTRAL)
+        self.empty = Picture(self.plan, tones(drawn))
+
+    def turned(self, quarters: int) -> "Box":
+        return Box(self.image, turned(self.grid, quarters)) if quarters % 4 else self
+
+    def picture(self, image: Image, grid: Grid) -> Picture:
+        """A picture in which the box lies at `grid`, in the calibration's light."""
+        drawn = Projector(self.plan, grid).draw(image)
+        return Picture(self.plan, tones(drawn, self.grey_card.gains(drawn)))
+
+
+def upright_turns(grid: Grid) -> int:
+    """The quarter turns after which the grid's rows run across the picture from its top left."""
+
+    def uprightness(quarters: int) -> float:
+        top_left, top_right, bottom_right, bottom_left = turned(grid, quarters).corners
+        across = top_right - top_left + bottom_right - bottom_left
+        return float(across[0] / np.hypot(*across))
+
+    return max(range(4), key=uprightness)
+
+
+def grid_of(calibration: Calibration) -> Grid:
+    """The grid in the photo of the empty box: as the user gave it, or found."""
+    photo, shape = calibration.empty, calibration.grid
+    if shape and not all(2 <= side <= MOST_CRATES_A_SIDE for side in shape):
+        raise CalibrationError(f"A grid has 2 to {MOST_CRATES_A_SIDE} rows and columns; count them again.")
+    if calibration.corners:
+        corners = np.array(calibration.corners, np.float32)
+        if not cv2.isContourConvex(corners) or cv2.contourArea(corners, oriented=True) <= 0:
+            raise CalibrationError(
+                "The corners do not go round the grid; give them as top left, top right, bottom right, bottom left."
+            )
+        if not (np.abs(corners / photo.image.shape[1::-1] - 0.5) < 0.6).all():
+            raise CalibrationError(f"A corner is outside {photo.name}; give the corners in that photo's pixels.")
+        if not (shape := shape or count_crates(photo.image, corners)):
+            raise CalibrationError(f"Cannot count the crates in {photo.name}; give the rows and columns with --grid.")
+        grid: Grid | None = Grid.from_corners(corners, *shape)
+    else:
+        grid = find_grid(photo.image, shape)
+    if grid is None:
+        raise CalibrationError(
+            f"There is no grid of crates in {photo.name}; photograph the whole empty box from above, "
+            "or give --corners and --grid."
+        )
+    if grid.pitch < SMALLEST_PITCH:
+        raise CalibrationError(f"The box is too small in {photo.name}; bring the camera closer.")
+    return grid

@@ -1,0 +1,137 @@
+"""Learns the kiwis' size and faces from the sample photos."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from calibration.arrays import Floats
+from calibration.errors import CalibrationError
+from calibration.file import Photo
+from calibration.kiwis.box import Box
+from calibration.kiwis.circles import RADII, best_circle, changed_share
+from calibration.kiwis.faces import ROUGH, SHARP, Deck, Print, agreement, circle, sample
+from calibration.kiwis.fitting import Face, Fitter
+from calibration.kiwis.picture import Picture
+from calibration.kiwis.plan import Cell, cells
+from calibration.light import color_of
+
+# The share of a crate that changes when even the smallest kiwi lies in it, and the roundness that a flat one reaches.
+LEAST_CHANGE, LEAST_ROUNDNESS = 0.15, 0.45
+# More kiwis of a colour than this teach nothing new, and every face kept costs time at each landing.
+MOST_SAMPLES, MOST_FACES = 8, 4
+# Two readings are of one face if they are closer than this share of their distance from the floor.
+SAME_FACE = 0.12
+# Colours whose faces are closer than this, in mean squared tones, are within the noise of a cheap camera;
+# closer than the second, they are told apart with little to spare.
+TOO_ALIKE, RATHER_ALIKE = 0.012**2, 0.025**2
+
+
+@dataclass(frozen=True, eq=False)
+class _Sample:
+    color: str
+    picture: Picture
+    change: Floats
+    cell: Cell
+
+
+def learn_faces(box: Box, photos: Mapping[str, Photo]) -> Fitter:
+    samples = [sample for color, photo in photos.items() for sample in _occupied_crates(box, color, photo)]
+    sized = [best_circle(each.picture, each.change, each.cell, RADII) for each in samples[:: 1 + len(samples) // 7]]
+    radius = float(np.median([pose[2] for pose, _ in sized]))
+    faces = []
+    for color, photo in photos.items():
+        prints = [seen for each in samples if each.color == color and (seen := _print_of(each, radius))]
+        if not prints:
+            raise _no_kiwi(color, photo)
+        faces += [face_of(box, color, seen, radius) for seen in _distinct(box, prints, radius)]
+    for one, other, distance in likeness_of_colors(faces):
+        if distance < TOO_ALIKE:
+            raise CalibrationError(
+                f"The kiwis in {photos[one].name} and {photos[other].name} look the same, so {one} cannot be told "
+                f"from {other}; check that each photo shows only its own colour, and use brighter, whiter light."
+            )
+    return Fitter(faces, radius)
+
+
+def face_of(box: Box, color: str, seen: Print, radius: float) -> Face:
+    return Face(color, seen, _contrast(box, seen, radius))
+
+
+def likeness_of_colors(faces: Sequence[Face]) -> list[tuple[str, str, float]]:
+    """Each pair of colours with the distance between their likest faces, closest first."""
+    apart = _distances([face.print for face in faces], [face.print for face in faces])
+    closest: dict[tuple[str, str], float] = {}
+    for (i, one), (j, other) in combinations(enumerate(faces), 2):
+        if one.color != other.color:
+            closest[one.color, other.color] = min(float(apart[i, j]), closest.get((one.color, other.color), np.inf))
+    return sorted(((*pair, distance) for pair, distance in closest.items()), key=lambda entry: entry[2])
+
+
+def swatches(faces: Sequence[Face]) -> dict[str, tuple[int, int, int]]:
+    """For each colour, the look of the part of its print that is least like anything on the other colours."""
+    result = {}
+    for color in dict.fromkeys(face.color for face in faces):
+        own, others = (
+            np.array([face.print.filled[:, ::4] for face in faces if (face.color == color) == mine]).reshape(-1, 3)
+            for mine in (True, False)
+        )
+        tints = others[:, 1:] if len(others) else np.zeros((1, 2))
+        apart = np.quantile(np.linalg.norm(own[:, None, 1:] - tints, axis=-1), 0.02, axis=1)
+        result[color] = color_of(np.median(own[apart >= np.quantile(apart, 0.85)], axis=0))
+    return result
+
+
+def _occupied_crates(box: Box, color: str, photo: Photo) -> list[_Sample]:
+    placing = box.landmarks.find(photo.image)
+    if placing is None and photo.image.shape != box.image.shape:
+        raise CalibrationError(f"The box is not in {photo.name}; take it from the same place as the empty box.")
+    picture = box.picture(photo.image, placing.grid if placing else box.grid)
+    change = picture.change_from(box.empty.relit(picture))
+    shares = {cell: changed_share(picture, change, cell) for cell in cells(box.grid)}
+    least = max(LEAST_CHANGE, 0.45 * max(shares.values()))
+    occupied = sorted((cell for cell in shares if shares[cell] >= least), key=lambda cell: -shares[cell])
+    if placing is None and len(occupied) > len(shares) * 0.6:
+        raise CalibrationError(f"The box is not in {photo.name}; take it from the same place as the empty box.")
+    if not occupied:
+        raise _no_kiwi(color, photo)
+    spread = occupied[:: -(-len(occupied) // MOST_SAMPLES)]
+    return [_Sample(color, picture, change, cell) for cell in spread]
+
+
+def _no_kiwi(color: str, photo: Photo) -> CalibrationError:
+    return CalibrationError(f"There is no kiwi in {photo.name}; lay a few {color} ones flat in crates, both faces up.")
+
+
+def _print_of(each: _Sample, radius: float) -> Print | None:
+    pose, roundness = best_circle(each.picture, each.change, each.cell, [radius])
+    return each.picture.print_at(pose, each.picture.sight(each.cell)) if roundness >= LEAST_ROUNDNESS else None
+
+
+def _distinct(box: Box, prints: Sequence[Print], radius: float) -> list[Print]:
+    """Averages the readings that show the same face, the least hidden first."""
+    faces: list[Print] = []
+    for seen in sorted(prints, key=lambda each: -each.seen.sum()):
+        if faces:
+            apart = _distances([seen], faces)[0]
+            likest = int(apart.argmin())
+            if apart[likest] < SAME_FACE * _contrast(box, seen, radius):
+                spokes = int(agreement(faces[likest], seen).argmax())
+                faces[likest] = faces[likest].merged(seen.turned(spokes * 360 / SHARP.spokes))
+                continue
+        faces.append(seen)
+    return faces[:MOST_FACES]
+
+
+def _distances(readings: Sequence[Print], faces: Sequence[Print]) -> Floats:
+    tones, seen = np.stack([each.tones for each in readings]), np.stack([each.seen for each in readings])
+    return Deck(faces, SHARP).compare(tones, np.minimum(seen, 1))[0]
+
+
+def _contrast(box: Box, seen: Print, radius: float) -> float:
+    offsets = (0.35, 0.5, 0.65)
+    poses = np.array([circle(c + x, r + y, radius) for r, c in cells(box.grid) for x in offsets for y in offsets])
+    floor = sample(box.empty.soft, box.plan, poses, ROUGH.radii, ROUGH.spokes)
+    likest = poses[np.argsort(Deck([seen], ROUGH).compare(floor, np.ones(floor.shape[:3]))[0][:, 0])[:4]]
+    return float(_distances([box.empty.print_at(pose, box.empty.sight()) for pose in likest], [seen]).min()) + 1e-6
