@@ -1,35 +1,82 @@
-"""Finds a grid of crates in a picture, without markers."""
+"""Finds a grid of crates in a picture, without markers.
+
+1. `seeds`: long straight lines that cross like a # sign give guesses at one inner crate.
+2. `growth`: each good guess is settled on the walls and grown by a row or column for as long as `survey` sees
+   walls of the same colour go on. A lattice that never ends, such as a checked cloth, is no grid.
+3. `holes`: evenly spaced round or rounded shapes stand in for walls on a board that has none.
+4. `tops`: the best grid is fitted, with the lens bend, to the middle of the inner walls' tops. The outer walls are
+   one pitch further out, wherever the box's rim is.
+"""
 
 import cv2
 import numpy as np
 
 from calibration.arrays import Image, Points
 from calibration.grid import Grid
-from calibration.gridfinder.growth import candidates
-from calibration.gridfinder.lattice import upright
+from calibration.gridfinder.counting import count_between
+from calibration.gridfinder.growth import Candidate, candidates
+from calibration.gridfinder.holes import find_holes
+from calibration.gridfinder.lattice import is_sound, upright
 from calibration.gridfinder.picture import Picture
+from calibration.gridfinder.survey import survey
 from calibration.gridfinder.tops import settle
 
+__all__ = ["count_crates", "find_grid"]
+
 MOST_CRATES = 8
+# How far a corner may lie outside the picture, in crates.
+CUT_OFF = 0.3
+# A picture narrower than this, in pixels, cannot show three crates and their walls.
+SMALLEST_PICTURE = 32
 
 
 def find_grid(image: Image, shape: tuple[int, int] | None = None) -> Grid | None:
-    """The grid in the picture, if there is one; with `shape`, only one of that many rows and columns."""
-    picture = Picture(image)
-    most = max(shape) if shape else MOST_CRATES
-    found = [c for c in candidates(picture, most) if c.ends and max(c.grid.rows, c.grid.cols) <= most]
-    if not found:
+    """The grid of 3 to 8 crates a side in the picture, if there is one.
+
+    With `shape`, only a grid of that many rows and columns is accepted, and it may be larger than 8 a side.
+    """
+    if min(image.shape[:2]) < SMALLEST_PICTURE:
         return None
-    grid = max(found, key=lambda candidate: candidate.merit).grid
-    for reach in (0.12, 0.05):
-        grid = settle(picture, grid, reach=reach, steps=96, lens=True)
-    grid = upright(picture.in_photo(grid))
-    return grid if shape in (None, (grid.rows, grid.cols)) else None
+    picture = Picture(image)
+    most = max(MOST_CRATES, *shape) if shape else MOST_CRATES
+
+    def is_wanted(grid: Grid) -> bool:
+        turned = upright(grid)
+        whole = picture.shows(grid.corners, CUT_OFF * grid.pitch).all()
+        return bool(whole) and max(grid.rows, grid.cols) <= most and shape in (None, (turned.rows, turned.cols))
+
+    walled = [found for found in candidates(picture, most) if found.ends and is_wanted(found.grid)]
+    best = max(walled, key=lambda found: found.merit).grid if walled else None
+    holes = find_holes(picture, most)
+    if holes and is_wanted(holes) and (best is None or _outgrows(holes, best)):
+        best = _on_tops(picture, holes) if Candidate(holes, survey(picture, holes)).is_walled else holes
+    elif best:
+        best = _on_tops(picture, best)
+    return upright(picture.in_photo(best)) if best else None
 
 
 def count_crates(image: Image, corners: Points) -> tuple[int, int] | None:
-    """The rows and columns between these outer corners."""
-    square = np.array([[100, 100], [500, 100], [500, 500], [100, 500]], np.float32)
-    straighten = cv2.getPerspectiveTransform(np.asarray(corners, np.float32), square)
-    grid = find_grid(cv2.warpPerspective(image, straighten, (600, 600)))
-    return (grid.rows, grid.cols) if grid else None
+    """The rows and columns, 2 to 8 of each, between these outer corners (clockwise from the top left)."""
+    corners = np.asarray(corners, np.float32)
+    if min(image.shape[:2]) < SMALLEST_PICTURE or not cv2.isContourConvex(corners):
+        return None
+    picture = Picture(image)
+    return count_between(picture, Grid.from_corners(picture.from_photo(corners), 1, 1), MOST_CRATES)
+
+
+def _outgrows(holes: Grid, walled: Grid) -> bool:
+    """Whether the walls found are only a part of the board of holes. Smaller holes are a print on the crates' floors."""
+    return holes.rows * holes.cols > walled.rows * walled.cols and _area(holes) > 1.1 * _area(walled)
+
+
+def _area(grid: Grid) -> float:
+    return grid.rows * grid.cols * grid.pitch**2
+
+
+def _on_tops(picture: Picture, grid: Grid) -> Grid:
+    """The final fit, first from further off and then close by."""
+    steps = 96 if max(grid.rows, grid.cols) < 6 else 64
+    for reach in (0.15, 0.06):
+        settled = settle(picture, grid, reach=reach, steps=steps, lens=True)
+        grid = settled if is_sound(settled) else grid
+    return grid

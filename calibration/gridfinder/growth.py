@@ -11,13 +11,17 @@ from calibration.grid import Grid
 from calibration.gridfinder.lattice import is_sound, window
 from calibration.gridfinder.picture import Picture
 from calibration.gridfinder.seeds import seed_crates
-from calibration.gridfinder.survey import Survey, survey
+from calibration.gridfinder.survey import Survey, survey, without_glare
 from calibration.gridfinder.tops import settle
 
-# Bounds the work in a picture with no grid.
-MOST_TRIES = 14
+# The search stops when it has surveyed this many crates: about a dozen small lattices, or four large ones.
+MOST_WORK = 520
+# Guesses whose mean colours differ by less than this, in log units, probably lie on the same thing.
+SAME_SURFACE = 0.1
 # Mean beliefs. A wall is there above WALL; a grid's inner walls must reach GRID together.
-WALL, GRID = 0.5, 0.7
+WALL, GRID = 0.5, 0.65
+# Pieces and hands hide parts of walls, so a row is only ruled out when belief in the walls across it is below this.
+TRACE = 0.3
 # Inner walls that run on past an outer wall as clearly as this belong to a larger pattern, such as a tablecloth.
 RUNS_ON = 0.6
 
@@ -33,12 +37,12 @@ class Candidate:
         inner = [belief(wall) for wall in self.walls.inner_walls]
         outer = [belief(wall) for wall in self.walls.outer_walls]
         weakest = min(inner + [belief(walls) for walls in self.walls.wall_ends])
-        return bool(np.mean(inner) > GRID and weakest > WALL * 0.8 and np.mean(outer) > WALL)
+        return bool(np.mean(inner) > GRID and weakest > TRACE and np.mean(outer) > WALL)
 
     @property
     def ends(self) -> bool:
         """Whether the pattern stops at the outer walls. Grain that lines up with them has no further wall across."""
-        return not any(
+        return self._running_on < TRACE and not any(
             belief(run_on) > RUNS_ON and (belief(far) > WALL or np.isnan(far).mean() > 0.3)
             for run_on, far in zip(self.walls.run_ons, self.walls.next_walls, strict=True)
         )
@@ -46,7 +50,13 @@ class Candidate:
     @property
     def merit(self) -> float:
         """Grows with every side that shows a wall, so a whole board beats every second line of it."""
-        return float(np.nansum(np.concatenate(self.walls.inner_walls + self.walls.outer_walls) - WALL))
+        sides = np.concatenate(self.walls.inner_walls + self.walls.outer_walls)
+        return float(np.nansum(sides - WALL)) * belief(sides) ** 3 * (1 - self._running_on) ** 3
+
+    @property
+    def _running_on(self) -> float:
+        run_ons = np.concatenate(self.walls.run_ons)
+        return float(np.nansum(run_ons) / max(np.isfinite(run_ons).sum(), 1))
 
 
 def belief(sides: Floats) -> float:
@@ -58,39 +68,51 @@ def belief(sides: Floats) -> float:
 def candidates(picture: Picture, most_crates: int) -> Iterator[Candidate]:
     """The lattices that grow from the best guesses, to at most a little over `most_crates` a side."""
     seeds = seed_crates(picture)
-    for _ in range(MOST_TRIES):
-        if not len(seeds):
-            return
-        crate = replace(Grid.from_corners(seeds[0], 1, 1), lens_centre=picture.centre)
-        seeds = seeds[1:][~_repeats(seeds[1:], crate, 0)]
-        grown = _grow(picture, window(crate, -1, -1, 3, 3), most_crates)
+    colours = _colours(picture, seeds)
+    waiting = np.arange(len(seeds), dtype=float)
+    work = 0
+    while work < MOST_WORK and np.isfinite(waiting).any():
+        best = int(waiting.argmin())
+        crate = replace(Grid.from_corners(seeds[best], 1, 1), lens_centre=picture.centre)
+        waiting[_repeats(seeds, crate)] = waiting[best] = np.inf
+        grown = grow(picture, window(crate, -1, -1, 3, 3), most_crates)
+        work += (grown.grid.rows + 3) * (grown.grid.cols + 3) if grown else 25
         if grown and grown.is_walled:
-            seeds = seeds[~_repeats(seeds, grown.grid, 0 if grown.ends else most_crates)]
+            waiting[_repeats(seeds, grown.grid)] = np.inf
+            # A cloth offers thousands of guesses, so those of another colour go first from here on.
+            waiting[np.linalg.norm(colours - colours[best], axis=1) < SAME_SURFACE] += len(seeds)
             yield grown
 
 
-def _repeats(seeds: Points, grid: Grid, beyond: int) -> Floats:
-    """Which guesses are just a crate of this grid, or of its lattice up to `beyond` crates further out."""
-    if not len(seeds):
-        return np.zeros(0, bool)
+def _colours(picture: Picture, seeds: Points) -> Floats:
+    """The mean colour of the nine crates round each guess."""
+    coarse = cv2.resize(picture.tones, None, fx=1 / 8, fy=1 / 8, interpolation=cv2.INTER_AREA)
+    a, b, c, d = seeds.swapaxes(0, 1)[:, :, None] / 8
+    across, down = np.mgrid[-0.75:0.8:0.5, -0.75:0.8:0.5].reshape(2, -1, 1)
+    x, y = ((a + c) / 2 + across * (b - a) + down * (d - a)).astype(int).T
+    return without_glare(coarse[y.clip(0, len(coarse) - 1), x.clip(0, coarse.shape[1] - 1)].mean(axis=0))
+
+
+def _repeats(seeds: Points, grid: Grid) -> Floats:
+    """Which guesses are just a crate of this grid."""
     corners = cv2.perspectiveTransform(seeds, np.linalg.inv(grid.homography))
-    on_lattice = np.abs(corners - np.round(corners)).max(axis=(1, 2)) < (0.3 if beyond else 0.15)
+    on_lattice = np.abs(corners - np.round(corners)).max(axis=(1, 2)) < 0.17
     middle = np.array([grid.cols, grid.rows]) / 2
-    repeats: Floats = on_lattice & (np.abs(corners - middle) < middle + beyond + 0.5).all(axis=(1, 2))
+    repeats: Floats = on_lattice & (np.abs(corners - middle) < middle + 0.5).all(axis=(1, 2))
     return repeats
 
 
-def _grow(picture: Picture, grid: Grid, most_crates: int) -> Candidate | None:
+def grow(picture: Picture, grid: Grid, most_crates: int) -> Candidate | None:
     for _ in range(2 * most_crates):
         if is_sound(grid):
-            grid = settle(picture, grid, reach=0.17, steps=48, lens=min(grid.rows, grid.cols) > 4)
+            grid = settle(picture, grid, reach=0.17, steps=48, lens=max(grid.rows, grid.cols) > 4)
         if not is_sound(grid):
             return None
         walls = survey(picture, grid)
         if belief(np.concatenate(walls.inner_walls)) < WALL:
             return None
         left, right, top, bottom = (
-            int(belief(run_on) > WALL and belief(run_on) + belief(far) > 2 * WALL and belief(far) > WALL / 2)
+            int(min(belief(run_on), belief(far)) > TRACE and 2 * belief(run_on) + belief(far) > 3.2 * WALL)
             for run_on, far in zip(walls.run_ons, walls.next_walls, strict=True)
         )
         if not (left or right or top or bottom) or max(grid.rows, grid.cols) > most_crates:
@@ -101,7 +123,7 @@ def _grow(picture: Picture, grid: Grid, most_crates: int) -> Candidate | None:
 
 def _trim(picture: Picture, grown: Candidate) -> Candidate:
     """Drop outer rows and columns that no walls cross: a guess on the grid's edge starts with one."""
-    left, right, top, bottom = (int(belief(walls) < WALL * 0.8) for walls in grown.walls.wall_ends)
+    left, right, top, bottom = (int(belief(walls) < TRACE) for walls in grown.walls.wall_ends)
     rows, cols = grown.grid.rows - top - bottom, grown.grid.cols - left - right
     if not (left or right or top or bottom) or min(rows, cols) < 3:
         return grown

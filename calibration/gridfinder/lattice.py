@@ -7,11 +7,13 @@ import numpy as np
 from calibration.arrays import Floats, Points
 from calibration.grid import Grid
 
+# The ratio of a crate's sides as seen. A square at 45 degrees of tilt is just inside it.
+LONGEST_ASPECT = 1.45
 # A sighting this far from the fitted wall, in crates, counts half: it is more likely a shadow or a piece.
 STRAY = 0.012
 # How firmly the lens is held to be straight, against sightings of weight one. The bend is measured as the share by
 # which a point at the picture's corner moves.
-STRAIGHT_LENS = 0.002
+STRAIGHT_LENS = 0.006
 # Keeps the fit where it was in any respect that the sightings leave open.
 INERTIA = 1e-3
 
@@ -56,11 +58,15 @@ def _uprightness(grid: Grid) -> float:
 
 
 def is_sound(grid: Grid) -> bool:
-    """Whether a camera could see this: no part, nor a crate beyond, is three times as far away as another."""
+    """Whether a camera could see square crates so: none is long, or three times as far away as another."""
     around = np.array([[x, y, 1] for x in (-1, grid.cols + 1) for y in (-1, grid.rows + 1)])
     depths = around @ grid.homography[2]
     ratios = depths / depths[0]
-    return bool(ratios.min() > ratios.max() / 3 and grid.pitch > 1)
+    if ratios.min() < ratios.max() / 3:
+        return False
+    a, b, c, d = grid.corners
+    narrow, wide = sorted(np.linalg.norm([(b - a + c - d) / grid.cols, (d - a + c - b) / grid.rows], axis=1))
+    return bool(wide < LONGEST_ASPECT * narrow and grid.pitch > 1)
 
 
 def fit(grid: Grid, seen: Sightings, *, lens: bool) -> Grid:

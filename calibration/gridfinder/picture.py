@@ -33,6 +33,11 @@ class Picture:
     def centre(self) -> tuple[float, float]:
         return (self.width - 1) / 2, (self.height - 1) / 2
 
+    @property
+    def softness(self) -> float:
+        """How many times gentler edges are for having been enlarged from a small photo; 1 for any other."""
+        return float(np.clip(self.scale / 1.2, 1, 2))
+
     def shows(self, pixels: Points, slack: float = 0.0) -> Mask:
         """Which of these points are in the picture, or no more than `slack` pixels outside."""
         shown: Mask = (np.abs(pixels - self.centre) <= np.add(self.centre, slack)).all(axis=-1)
@@ -52,6 +57,11 @@ class Picture:
         return cv2.remap(
             self._pyramid[level], where[..., 0], where[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )
+
+    def from_photo(self, pixels: Points) -> Points:
+        """Where points of the photo are in this picture."""
+        scaled: Points = (pixels + 0.5) / self._stretch - 0.5
+        return scaled
 
     def in_photo(self, grid: Grid) -> Grid:
         """The same grid in the pixels of the photo that this picture was scaled from."""

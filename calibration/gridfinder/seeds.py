@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Mask, Points
+from calibration.gridfinder.lattice import LONGEST_ASPECT
 from calibration.gridfinder.picture import WORKING_SIDE, Picture
 
 # A third of the picture's height shared between eight crates, and all of it between three, each with some to spare.
@@ -17,8 +18,6 @@ SEGMENT_GAIN = 110
 OFF_LINE = 1.8
 # Cosines: walls of one direction converge by under 16 degrees, and those of two cross at more than 55.
 PARALLEL, CROSSING = 0.96, 0.57
-# The ratio of a crate's sides as seen. A square at 45 degrees of tilt is just inside it.
-LONGEST_ASPECT = 1.45
 # Bounds on the work in a busy picture; the longest lines are kept.
 MOST_SEGMENTS, MOST_LINES, MOST_GUESSES = 1500, 260, 6000
 # The slope of log brightness, a pixel, that counts as half an edge when guesses are ranked.
@@ -36,14 +35,14 @@ class Lines:
 def seed_crates(picture: Picture) -> Points:
     """The four corners of each guess, in order round the crate, the most promising guess first."""
     grey = cv2.transform(picture.tones, np.full((1, 3), 1 / 3))
-    crates = _crates_between(_join(_segments(grey)))
+    crates = _crates_between(_join(_segments(grey, picture.softness)))
     return crates[np.argsort(-_promise(grey, crates), kind="stable")] if len(crates) else crates
 
 
-def _segments(grey: Floats) -> Points:
+def _segments(grey: Floats, softness: float) -> Points:
     """The ends of the straight pieces of edge, longest first."""
     levels = np.clip((grey - np.percentile(grey[::8, ::8], 99.5)) * SEGMENT_GAIN + 240, 0, 255).astype(np.uint8)
-    found = cv2.createLineSegmentDetector(cv2.LSD_REFINE_STD, 0.7, 0.7, 1.5).detect(levels)[0]
+    found = cv2.createLineSegmentDetector(cv2.LSD_REFINE_STD, 0.7, 0.7, 1.5 / softness).detect(levels)[0]
     ends = np.zeros((0, 2, 2)) if found is None else np.asarray(found, float).reshape(-1, 2, 2)
     lengths = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
     longest = np.argsort(-lengths, kind="stable")[:MOST_SEGMENTS]

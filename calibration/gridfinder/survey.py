@@ -15,11 +15,18 @@ WALL_REACH = 0.15
 # A side is read in four parts between these places, clear of crossings and rounded corners.
 SIDE_START, SIDE_END, PARTS = 0.15, 0.85, 4
 # A wall is half believed when its edge is this many times the texture beside it.
-HALF_BELIEF = 2.2
+HALF_BELIEF = 2.8
+# The texture is the slope that this share of the places near a side stay under; the rest may be walls and pieces.
+TEXTURE_RANK = 0.35
 # The least texture assumed, as a slope of log brightness a step, so that a ripple on a blank sheet is no wall.
 LEAST_TEXTURE = 0.003
 # The texture assumed as a share of the usual inner wall: an edge far fainter than the others is something else.
 FAINT = 0.07
+# How far a top's colour may stray from the usual one, in log units, beyond what the grid's own tops show; and how
+# little brightness counts beside hue, since shadows and glare change it.
+SAME_COLOUR, BRIGHTNESS_WEIGHT = 0.05, 0.3
+# How far from a lattice line its top is sought, in crates.
+TOP_REACH = 0.075
 
 
 @dataclass(frozen=True)
@@ -61,14 +68,37 @@ def survey(picture: Picture, grid: Grid) -> Survey:
     view = picture.from_above(grid, 1.5, STEPS)
     readings = [_read(view), _read(cv2.transpose(view))]
     usual = np.median(np.concatenate([edges[2:-2, 1:-1].ravel() for edges, _ in readings]))
+    kinships = _kinships(view)
     beliefs = []
     for axis, (edges, texture) in enumerate(readings):
         ratio = edges / (HALF_BELIEF * np.maximum(texture, max(LEAST_TEXTURE, FAINT * usual)))
         lines, crates = np.indices(edges.shape)
         middles = np.stack([lines - 1, crates - 0.5][:: -1 if axis else 1], axis=-1)
         shown = picture.shows(grid.to_pixels(middles))
-        beliefs.append(np.where(shown, ratio**3 / (1 + ratio**3), np.nan))
+        believed = ratio**3 / (1 + ratio**3)
+        believed[2:-2, [0, 1, -2, -1]] *= kinships[axis][:, [0, 1, -2, -1]]
+        beliefs.append(np.where(shown, believed, np.nan))
     return Survey(*beliefs)
+
+
+def without_glare(tones: Floats) -> Floats:
+    """Colours in which a change of brightness counts for little."""
+    evened: Floats = tones - (1 - BRIGHTNESS_WEIGHT) * (tones @ np.full((3, 1), 1 / 3, np.float32))
+    return evened
+
+
+def _kinships(view: Floats) -> list[Floats]:
+    """How like the usual top each side of the inner lines is in colour: a cloth's checks may line up by chance."""
+    reach = round(TOP_REACH * STEPS)
+    tops = []
+    for turned in (view, view.swapaxes(0, 1)):
+        columns = np.arange(STEPS * 5 // 2, turned.shape[1] - STEPS * 2, STEPS)[:, None] + np.arange(-reach, reach)
+        strips = turned[STEPS // 2 : -STEPS // 2, columns]
+        tops.append(without_glare(strips.reshape(-1, PARTS, STEPS // PARTS, *strips.shape[1:]).mean(axis=2)))
+    usual = np.median(np.concatenate([top[1:-1, :, :, reach - 1 : reach + 1].reshape(-1, 3) for top in tops]), axis=0)
+    strays = [np.linalg.norm(top - usual, axis=4).min(axis=3).mean(axis=1).T for top in tops]
+    allowed = SAME_COLOUR + 2.5 * np.median(np.concatenate([stray[:, 1:-1].ravel() for stray in strays]))
+    return [1 / (1 + (stray / allowed) ** 4) for stray in strays]
 
 
 def _read(view: Floats) -> tuple[Floats, Floats]:
@@ -79,9 +109,9 @@ def _read(view: Floats) -> tuple[Floats, Floats]:
     slopes = np.gradient(parts, axis=2)
     whole = slopes.mean(axis=1)
     size = np.sqrt(np.einsum("cxk,cxk->cx", whole, whole))
-    # An edge is as strong as its weakest part, so the rim of a disc, which only touches the line, is weak.
-    straight = np.einsum("cpxk,cxk->cpx", slopes, whole).min(axis=1) / (size + 1e-9)
+    # An edge is as strong as its weaker half, so the rim of a disc, which only touches the line, is weak.
+    straight = np.sort(np.einsum("cpxk,cxk->cpx", slopes, whole), axis=1)[:, :2].mean(axis=1) / (size + 1e-9)
     reach = round(WALL_REACH * STEPS)
     edges = straight.reshape(len(crates), -1, STEPS)[..., STEPS // 2 - reach : STEPS // 2 + reach].max(axis=2)
-    texture = np.median(size.reshape(len(crates), -1, STEPS), axis=2)
+    texture = np.sort(size.reshape(len(crates), -1, STEPS), axis=2)[..., round(TEXTURE_RANK * STEPS)]
     return np.maximum(edges, 0).T, texture.T

@@ -19,6 +19,9 @@ WIDEST_TOP = 0.3
 DARK_HANDICAP = 1.35
 # A stripe's weaker edge is less than a lone edge, which is only chosen when it is this much clearer.
 EDGE_HANDICAP = 3.2
+# How far to each side of a crossing, in crates, a line is watched for a break; and a change there, in log
+# brightness, that is too slight to tell a top from a face.
+CROSSING_REACH, SLIGHT_BREAK = 0.17, 0.1
 # Each crate's side is read in two stretches, clear of the crossings.
 STRETCHES = ((0.12, 0.5), (0.5, 0.88))
 
@@ -26,10 +29,12 @@ STRETCHES = ((0.12, 0.5), (0.5, 0.88))
 def settle(picture: Picture, grid: Grid, *, reach: float, steps: int, lens: bool = False) -> Grid:
     """The grid moved onto tops up to `reach` crates away, looking at `steps` pixels a crate."""
     view = picture.from_above(grid, 0, steps)
-    slopes = np.concatenate([_slopes(view, steps), _slopes(cv2.transpose(view), steps)], axis=0)
+    views = (view, cv2.transpose(view))
+    slopes = np.concatenate([_slopes(turned, steps) for turned in views])
+    unbroken = np.concatenate([_unbroken(turned, steps) for turned in views])
     expected, axes = _places(grid)
     span = round(reach * steps)
-    response = _clearest_response(slopes, expected[np.arange(len(axes)), axes] * 2 + axes, span, steps)
+    response = _clearest_response(slopes, unbroken, expected[np.arange(len(axes)), axes] * 2 + axes, span, steps)
     peaks = response[:, 1:-1].argmax(axis=1) + 1
     before, height, after = (response[np.arange(len(peaks)), peaks + shift] for shift in (-1, 0, 1))
     between = np.clip((after - before) / np.maximum(2 * (2 * height - before - after), 1e-9), -0.5, 0.5)
@@ -45,6 +50,15 @@ def _slopes(view: Floats, steps: int) -> Floats:
     return slopes.reshape(-1, steps, 3)
 
 
+def _unbroken(view: Floats, steps: int) -> Floats:
+    """From 0 to 1, in the shape of `_slopes`: how little a line at each offset changes as it passes the crossings."""
+    inner = view[steps // 2 : -(steps // 2), steps // 2 : -(steps // 2)]
+    smooth = cv2.blur(inner, (1, 3)).reshape(-1, steps, inner.shape[1], 3)
+    near = smooth[:, round((0.5 - CROSSING_REACH) * steps) : round((0.5 + CROSSING_REACH) * steps)]
+    breaks = np.ptp(near, axis=1).mean(axis=(0, 2)).reshape(-1, steps) + SLIGHT_BREAK
+    return np.tile((breaks.min(axis=1, keepdims=True) / breaks) ** 2, (len(view) // steps * len(STRETCHES), 1))
+
+
 def _places(grid: Grid) -> tuple[Floats, Floats]:
     """The middle of every stretch, in the order of `_slopes`, and the axis across its wall."""
     upright, level = (
@@ -54,7 +68,7 @@ def _places(grid: Grid) -> tuple[Floats, Floats]:
     return np.array(upright + [place[::-1] for place in level]), np.repeat([0, 1], [len(upright), len(level)])
 
 
-def _clearest_response(slopes: Floats, walls: Floats, span: int, steps: int) -> Floats:
+def _clearest_response(slopes: Floats, unbroken: Floats, walls: Floats, span: int, steps: int) -> Floats:
     """For each stretch and each offset within `span` steps, how clearly the best kind of top is there."""
     middle = steps // 2
     offsets = np.arange(middle - span, middle + span + 1)
@@ -68,6 +82,7 @@ def _clearest_response(slopes: Floats, walls: Floats, span: int, steps: int) -> 
         ],
         axis=1,
     )
+    kinds *= unbroken[:, None, offsets]
     # A top runs the whole length of its wall, and roots keep a few strong stretches from outvoting the rest.
     on_wall = (np.unique(walls)[:, None] == walls).astype(np.float32)
     along = (on_wall @ np.sqrt(kinds).reshape(len(walls), -1)).reshape(len(on_wall), *kinds.shape[1:])

@@ -1,0 +1,61 @@
+"""Counting rows and columns between corners that the user gave."""
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Floats
+from calibration.grid import Grid
+from calibration.gridfinder.picture import Picture
+
+# The outline is straightened to a square of this many pixels, and read in this many bands.
+SIDE, BANDS = 480, 24
+# How far inside or outside the true outer walls the corners may be, as a share of the outline.
+CORNER_SLIP = 0.05
+# A wall's edges lie this near its line, in crates; the search for the quietest place between walls covers the rest.
+WALL_REACH = 0.12
+# The share by which edges on the weaker walls must exceed those between walls.
+CLEAR = 0.3
+# A finer division wins while it is this share as clear as the best, since every second wall fits a coarser one.
+FINER = 0.6
+# A slope of log brightness, a pixel, that is only noise.
+NOISE = 0.002
+
+
+def count_between(picture: Picture, outline: Grid, most_crates: int) -> tuple[int, int] | None:
+    """Rows and columns, from where straight edges repeat across a one-crate grid laid on the outer corners."""
+    view = picture.from_above(outline, 0, SIDE)
+    rows, cols = (_count(_edges(turned), most_crates) for turned in (cv2.transpose(view), view))
+    return (rows, cols) if rows and cols else None
+
+
+def _edges(view: Floats) -> Floats:
+    """How strong an upright edge is at each place across the view, along most of its height."""
+    bands = cv2.GaussianBlur(view.reshape(BANDS, -1, SIDE, 3).mean(axis=1), (0, 1), 1.0)
+    slopes = np.linalg.norm(np.gradient(bands, axis=1), axis=2)
+    # Spread a little, since the lens bends walls and corners are picked by hand.
+    spread = cv2.dilate(slopes, np.ones((1, 5), np.uint8))
+    edges: Floats = np.percentile(spread, 35, axis=0) + NOISE
+    return edges
+
+
+def _count(edges: Floats, most_crates: int) -> int | None:
+    clarity = {count: _clarity(edges, count) for count in range(2, most_crates + 1)}
+    best = max(clarity, key=clarity.__getitem__)
+    if clarity[best] < CLEAR:
+        return None
+    return max(count for count in clarity if count % best == 0 and clarity[count] > FINER * clarity[best])
+
+
+def _clarity(edges: Floats, count: int) -> float:
+    """By what share the weaker walls of this division stand above the crates between them, at the best slip."""
+    slips = np.linspace(-1, 1, 7) * min(CORNER_SLIP, 0.3 / count)
+    start, end = (slip.reshape(-1, 1, 1) for slip in np.meshgrid(slips, 1 + slips))
+
+    def strongest(centres: Floats, reach: float) -> Floats:
+        places = start + (end - start) * (centres[:, None] + np.linspace(-reach, reach, 25)) / count
+        peaks: Floats = np.interp(places * SIDE - 0.5, np.arange(SIDE), edges).max(axis=2)
+        return peaks
+
+    walls = np.log(strongest(np.arange(1, count), WALL_REACH))
+    crates = np.log(strongest(np.arange(count) + 0.5, 0.5 - 2 * WALL_REACH))
+    return float(((walls.mean(axis=1) + walls.min(axis=1)) / 2 - crates.mean(axis=1)).max())

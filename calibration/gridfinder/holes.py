@@ -1,0 +1,156 @@
+"""Finding a board that has no straight walls, such as a rack of round holes, by its evenly spaced shapes."""
+
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Floats, Points
+from calibration.grid import Grid
+from calibration.gridfinder.lattice import LONGEST_ASPECT, Sightings, fit, is_sound, window
+from calibration.gridfinder.picture import Picture
+from calibration.gridfinder.seeds import CROSSING, LARGEST_PITCH, SMALLEST_PITCH
+
+# Slopes of log brightness, a pixel, at which an outline goes on and at which one starts.
+FAINT_EDGE, CLEAR_EDGE = 0.012, 0.025
+# Area as a share of the enclosing circle's: a square, or a circle seen at 50 degrees, is just above it.
+COMPACT = 0.55
+# Area as a share of the convex hull's, which allows for a ragged outline.
+CONVEX = 0.88
+# A hole's width as a share of the pitch. Smaller marks are dots, and leave no crate to put a piece in.
+SMALLEST_HOLE = 0.5
+# How far a hole may be from its place, in crates, and how far they may be on average: a board is made by a machine,
+# and things laid out by hand are not as even.
+MATCH, EVEN = 0.15, 0.04
+# The share of places with a well-formed hole; the others are judged by their likeness to these.
+FILLED = 0.55
+# The correlation of a row's outlines with the usual hole's, above which it is a row of holes.
+ALIKE = 0.45
+# Bounds on the work in a busy picture.
+MOST_HOLES, MOST_TRIES = 900, 30
+STEPS = 24
+
+
+def find_holes(picture: Picture, most_crates: int) -> Grid | None:
+    """The largest even rectangle of holes that ends inside the picture, with a hole in the middle of each crate."""
+    centres, widths = _holes(picture)
+    untried = np.ones(len(centres), bool)
+    boards, tries = [], 0
+    for index in range(len(centres)):
+        start = _start(centres, widths, index) if untried[index] and tries < MOST_TRIES else None
+        if start is None:
+            continue
+        tries += 1
+        similar = np.flatnonzero(np.abs(np.log(widths / widths[index])) < np.log(LONGEST_ASPECT))
+        grid, members = _spread(replace(start, lens_centre=picture.centre), centres[similar], most_crates)
+        untried[similar[members]] = False
+        if grid is not None:
+            boards.append(_bounded(picture, grid, most_crates))
+    return max(filter(None, boards), key=lambda board: board.rows * board.cols, default=None)
+
+
+def _holes(picture: Picture) -> tuple[Points, Floats]:
+    """The centres and widths of compact, convex outlines, roundest first, and only the outermost where they nest."""
+    smooth = cv2.GaussianBlur(picture.tones, (0, 0), 1.2)
+    dx, dy = ((cv2.Sobel(smooth, -1, *order) * 1000 / 8).astype(np.int16) for order in ((1, 0), (0, 1)))
+    edges = cv2.Canny(
+        dx, dy, FAINT_EDGE * 1000 / picture.softness, CLEAR_EDGE * 1000 / picture.softness, L2gradient=True
+    )
+    outlines, _ = cv2.findContours(cv2.dilate(edges, np.ones((3, 3), np.uint8)), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    found = []
+    for outline in outlines:
+        area = cv2.contourArea(outline)
+        if not (SMALLEST_HOLE * SMALLEST_PITCH) ** 2 < area < LARGEST_PITCH**2:
+            continue
+        hull = cv2.moments(cv2.convexHull(outline))
+        roundness = area / (np.pi * cv2.minEnclosingCircle(outline)[1] ** 2)
+        if area > CONVEX * hull["m00"] and roundness > COMPACT:
+            found.append((2 * np.sqrt(area / np.pi), hull["m10"] / hull["m00"], hull["m01"] / hull["m00"], roundness))
+    table = np.array(sorted(found, reverse=True)[:MOST_HOLES]).reshape(-1, 4)
+    apart = np.linalg.norm(table[:, None, 1:3] - table[:, 1:3], axis=2)
+    table = table[~np.triu(apart < 0.2 * table[:, 0], 1).any(axis=0)]
+    table = table[np.argsort(-table[:, 3], kind="stable")]
+    return table[:, 1:3], table[:, 0]
+
+
+def _start(centres: Points, widths: Floats, index: int) -> Grid | None:
+    """One crate round this hole, if like holes lie to both sides of it in two directions."""
+    offsets = centres[np.abs(np.log(widths / widths[index])) < np.log(LONGEST_ASPECT)] - centres[index]
+    offsets = offsets[np.argsort(np.linalg.norm(offsets, axis=1), kind="stable")[1:9]]
+    lengths = np.linalg.norm(offsets, axis=1)
+    mirrored = (np.linalg.norm(offsets[:, None] + offsets, axis=2) < MATCH * lengths).any(axis=0)
+    steps = offsets[mirrored & (lengths * SMALLEST_HOLE < widths[index]) & (lengths > 0.8 * widths[index])]
+    for down in steps[1:]:
+        across = steps[0]
+        short, long = np.linalg.norm([across, down], axis=1)
+        if abs(across @ down) < 0.7 * CROSSING * short * long and long < LONGEST_ASPECT * short:
+            return Grid(
+                1, 1, np.vstack([np.column_stack([across, down, centres[index] - (across + down) / 2]), [0, 0, 1]])
+            )
+    return None
+
+
+def _spread(grid: Grid, centres: Points, most_crates: int) -> tuple[Grid | None, Floats]:
+    """Take in the holes that lie on the lattice, ring by ring. Gives the grid round them, and which they are."""
+    members = np.zeros(len(centres), bool)
+    for _ in range(most_crates + 1):
+        seen = cv2.perspectiveTransform(centres[None], np.linalg.inv(grid.homography))[0]
+        places = np.floor(seen) + 0.5
+        misses = np.linalg.norm(seen - places, axis=1)
+        members = (misses < MATCH) & ((places > -1) & (places < (grid.cols + 1, grid.rows + 1))).all(axis=1)
+        homography = cv2.findHomography(places[members], centres[members])[0] if members.sum() > 5 else None
+        if homography is None:
+            return None, members
+        first, (cols, rows) = places[members].min(axis=0) - 0.5, np.ptp(places[members], axis=0) + 1
+        grid = window(replace(grid, homography=homography), first[0], first[1], int(rows), int(cols))
+        if not is_sound(grid):
+            return None, members
+    if members.sum() < FILLED * grid.rows * grid.cols:
+        return None, members
+    return _through_lens(grid, places[members] - first, centres[members]), members
+
+
+def _through_lens(grid: Grid, places: Points, centres: Points) -> Grid | None:
+    """The grid with the lens bend that puts these places on these centres, if the holes are then even."""
+    straighten = np.linalg.inv(grid.homography)
+    seen = cv2.perspectiveTransform(centres[None], straighten)[0]
+    axes = np.tile([0, 1], len(places))
+    grid = fit(grid, Sightings(places.repeat(2, axis=0), axes, (seen - places).ravel(), np.ones(len(axes))), lens=True)
+    return grid if np.linalg.norm(grid.to_pixels(places) - centres, axis=1).mean() < EVEN * grid.pitch else None
+
+
+def _bounded(picture: Picture, grid: Grid, most_crates: int) -> Grid | None:
+    """The grid with the rows and columns that look like its holes, unless they run out of the picture."""
+    for _ in range(4):
+        if min(grid.rows, grid.cols) < 3 or max(grid.rows, grid.cols) > most_crates or not is_sound(grid):
+            return None
+        likeness = _likeness(picture, grid)
+        by_col, by_row = likeness[1:-1].mean(axis=0), likeness[:, 1:-1].mean(axis=1)
+        left, right, top, bottom = (
+            -1 if means[last] < ALIKE else int(means[beyond] > ALIKE)
+            for means in (by_col, by_row)
+            for beyond, last in ((0, 1), (-1, -2))
+        )
+        if not (left or right or top or bottom):
+            # A pattern that fills the picture stops only because the picture does.
+            beyond = window(grid, -0.7, -0.7, 1, 1).to_pixels(
+                np.array([[0, 0.5], [1, 0.5], [0.5, 0], [0.5, 1]]) * (grid.cols + 1.4, grid.rows + 1.4)
+            )
+            seen_to_end = picture.shows(beyond).reshape(2, 2).all(axis=1).any()
+            return grid if seen_to_end and min(*by_col[1:-1], *by_row[1:-1]) > ALIKE else None
+        grid = window(grid, -left, -top, grid.rows + top + bottom, grid.cols + left + right)
+    return None
+
+
+def _likeness(picture: Picture, grid: Grid) -> Floats:
+    """How well the edges in each crate, and in a ring of crates beyond, correlate with those of the usual crate."""
+    view = cv2.GaussianBlur(picture.from_above(grid, 1, STEPS), (0, 0), 0.8)
+    edges = np.sqrt(np.linalg.norm(np.concatenate(np.gradient(view, axis=(0, 1)), axis=2), axis=2))
+    crates = (
+        edges.reshape(grid.rows + 2, STEPS, grid.cols + 2, STEPS).swapaxes(1, 2).reshape(grid.rows + 2, -1, STEPS**2)
+    )
+    crates = crates - crates.mean(axis=2, keepdims=True)
+    crates /= np.linalg.norm(crates, axis=2, keepdims=True) + 1e-9
+    usual = np.median(crates[1:-1, 1:-1], axis=(0, 1))
+    likeness: Floats = crates @ usual / (np.linalg.norm(usual) + 1e-9)
+    return likeness
