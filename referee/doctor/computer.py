@@ -1,0 +1,90 @@
+"""Checks of the computer: its sound, disk, temperature and power."""
+
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from referee.doctor.finding import Finding
+from referee.errors import RefereeError
+from referee.settings import VoiceSettings
+from referee.voice.phrases import Phrases
+from referee.voice.speaker import Speaker
+
+# A day's games take a few megabytes; an upgrade builds a second environment of several hundred.
+LEAST_FREE_MB, AMPLE_FREE_MB = 50, 1000
+THERMOMETER = Path("/sys/class/thermal/thermal_zone0/temp")
+# A Pi 4 or 5 slows itself down from 80 °C, and play adds a few degrees to an idle table.
+WARM_CELSIUS, HOT_CELSIUS = 75, 80
+# Bits of `vcgencmd get_throttled`.
+UNDER_VOLTAGE_NOW, UNDER_VOLTAGE_EARLIER = 1 << 0, 1 << 16
+TOOL_SECONDS = 5.0
+
+
+def sound(settings: VoiceSettings) -> Finding:
+    """Speaks aloud. Missing sound stops no game, but a phrases file with a mistake stops the referee starting."""
+    try:
+        greeting = Phrases(settings.phrases).say("sound_test")
+    except RefereeError as error:
+        return Finding.of_error("sound", "fault", error)
+    if settings.mute or not settings.volume:
+        return Finding("sound", "warning", "The voice is switched off.", "Check `mute` and `volume` under [voice].")
+    try:
+        Speaker(settings)._speak(greeting)
+    except RefereeError as error:
+        failed = Finding.of_error("sound", "warning", error)
+        return Finding("sound", "warning", failed.seen, f"{failed.remedy} {_devices()}".strip())
+    remedy = f"If you heard nothing, turn the loudspeaker up, or set `device` under [voice]. {_devices()}".strip()
+    return Finding("sound", "ok", f"Spoke on {settings.device or 'the default device'}.", remedy)
+
+
+def _devices() -> str:
+    names = re.findall(r"^(?:plughw|default):\S+", _output("aplay", "-L"), re.MULTILINE)
+    return f"There are: {'  '.join(names)}" if names else ""
+
+
+def disk(state_dir: Path) -> Finding:
+    try:
+        folder = next(folder for folder in (state_dir.absolute(), *state_dir.absolute().parents) if folder.exists())
+        with tempfile.TemporaryFile(dir=folder):
+            free = shutil.disk_usage(folder).free // 10**6
+    except OSError as error:
+        remedy = "Check the folder's owner, or choose another `state_dir`."
+        return Finding("disk", "fault", f"Cannot write in {state_dir} ({error.strerror}).", remedy)
+    seen = f"{free:,} MB free for {state_dir}."
+    if free < AMPLE_FREE_MB:
+        remedy = "Delete other files, or lower `picture_cap_mb` under [storage]."
+        return Finding("disk", "fault" if free < LEAST_FREE_MB else "warning", seen, remedy)
+    return Finding("disk", "ok", seen)
+
+
+def temperature() -> Finding:
+    try:
+        celsius = int(THERMOMETER.read_text()) / 1000
+    except (OSError, ValueError):
+        return Finding("temperature", "skipped", "This computer does not report it.")
+    seen = f"{celsius:.0f} °C."
+    if celsius >= WARM_CELSIUS:
+        remedy = f"Fit a heat sink or fan, or open the case: a Pi slows down from {HOT_CELSIUS} °C."
+        return Finding("temperature", "fault" if celsius >= HOT_CELSIUS else "warning", seen, remedy)
+    return Finding("temperature", "ok", seen)
+
+
+def power() -> Finding:
+    if not (reported := re.search(r"throttled=(0x[0-9a-f]+)", _output("vcgencmd", "get_throttled"), re.IGNORECASE)):
+        return Finding("power", "skipped", "Only a Raspberry Pi reports under-voltage, and only to the group video.")
+    flags, remedy = int(reported[1], 16), "Use the official power supply, with no extension to its cable."
+    if flags & UNDER_VOLTAGE_NOW:
+        return Finding("power", "fault", "Under-voltage now.", remedy)
+    if flags & UNDER_VOLTAGE_EARLIER:
+        return Finding("power", "warning", "Under-voltage at some time since the Pi started.", remedy)
+    return Finding("power", "ok", "No under-voltage since the Pi started.")
+
+
+def _output(*command: str) -> str:
+    """What a tool prints, or nothing on a computer without it."""
+    try:
+        return subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=TOOL_SECONDS).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return ""

@@ -1,0 +1,66 @@
+"""Gets a look through the camera: directly, or through the running referee that holds it."""
+
+import http.client
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Image
+from referee.settings import Settings
+from referee.sources.cameras import open_camera
+from referee.sources.recording import open_recording
+from referee.storage import keys
+
+WATCH_SECONDS = 2.0
+# A referee on this computer answers at once, even on a busy Pi.
+ANSWER_SECONDS = 5.0
+
+
+@dataclass(frozen=True, eq=False)
+class Glimpse:
+    source: str
+    image: Image | None
+    fps: float | None
+    """None for photos and for a recording that has ended."""
+    dropped_share: float = 0.0
+
+
+def through_camera(spec: str, settings: Settings) -> Glimpse:
+    """Raises `RefereeError` if the camera gives no pictures."""
+    frames = (open_camera(spec, settings.camera) or open_recording([Path(spec)])).frames()
+    first = last = next(frames)
+    while not last.still and last.time - first.time < WATCH_SECONDS and (frame := next(frames, None)):
+        last = frame
+    span = last.time - first.time
+    return Glimpse(spec, last.image, (last.index - first.index) / span if span else None)
+
+
+def through_referee(settings: Settings) -> Glimpse | None:
+    """None unless a referee is running and has pictures; then the camera is free to be tried directly."""
+    saved = keys.load_keys(settings.state_dir) if (settings.state_dir / keys.FILE).exists() else None
+    host, port = (saved and saved.host) or settings.server.host, (saved and saved.port) or settings.server.port
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    try:
+        health = json.loads(_get(host, port, "/api/health"))
+        if health["camera"] not in ("starting", "running", "ended"):
+            return None
+        fps, dropped = float(health["fps"]) or None, health["dropped"] / max(1, health["frames"])
+        picture = _get(host, port, "/api/picture/plain", saved.guest if saved else "")
+    except (OSError, http.client.HTTPException, ValueError, KeyError, TypeError):
+        return None
+    image = cv2.imdecode(np.frombuffer(picture, np.uint8), cv2.IMREAD_COLOR) if picture else None
+    return Glimpse(f"the referee on port {port}", image, fps, dropped)
+
+
+def _get(host: str, port: int, path: str, key: str = "") -> bytes:
+    """The answer's body, or nothing if the request was refused."""
+    connection = http.client.HTTPConnection(host, port, timeout=ANSWER_SECONDS)
+    try:
+        connection.request("GET", path, headers={"Authorization": f"Bearer {key}"} if key else {})
+        answer = connection.getresponse()
+        return answer.read() if answer.status == http.HTTPStatus.OK else b""
+    finally:
+        connection.close()
