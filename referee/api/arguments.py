@@ -58,7 +58,8 @@ def checked_grid(grid: tuple[int, int] | None) -> tuple[int, int] | None:
 
 def corners_in(picture: Picture, corners: Sequence[Sequence[float]]) -> Points:
     """Corners in the original photo's pixels, as pixels of the scaled-down picture."""
-    points, size = np.array(corners, float) / picture.scale, np.array(picture.image.shape[1::-1])
+    points: Points = np.array(corners, float) / picture.scale
+    size = np.array(picture.image.shape[1::-1])
     if points.shape != (4, 2) or not (np.abs(points / size - 0.5) <= 0.5 + CORNER_OVERHANG).all():
         width, height = np.round(size * picture.scale).astype(int)
         raise RefereeError(f"The corners are not in the photo; give four points within its {width}×{height} pixels.")

@@ -1,0 +1,108 @@
+import av
+import numpy as np
+import pytest
+
+from referee.errors import RefereeError
+from referee.sources.video import Video
+from tests.sources.films import truncate, write_film
+
+COUNT = 30
+NAMES = ["game.mp4", "GAME.MOV", "game.mkv", "game.avi", "mjpeg.avi", "game.h264", "game.mjpeg", "été: 1 à 2.mp4"]
+
+
+@pytest.fixture(scope="module")
+def images():
+    """A red corner says which way is up, a grey patch which frame it is, and noise gives every frame some bytes."""
+    pictures = np.random.default_rng(0).integers(100, 140, (COUNT, 64, 96, 1), np.uint8).repeat(3, axis=3)
+    pictures[:, :16, :16] = (30, 60, 220)
+    for index, picture in enumerate(pictures):
+        picture[32:, 48:] = 8 * index
+    return list(pictures)
+
+
+def numbers(frames):
+    return [round(frame.image[40:56, 56:88].mean() / 8) for frame in frames]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_format_gives_the_same_frames_at_the_same_times(tmp_path, images, name):
+    frames = list(Video.open(write_film(tmp_path / name, images), fps=15).frames())
+    assert numbers(frames) == [frame.index for frame in frames] == list(range(COUNT))
+    assert [frame.time for frame in frames] == pytest.approx(np.arange(COUNT) / 15, abs=0.001)
+    assert frames[0].image[8, 8] == pytest.approx((30, 60, 220), abs=8)
+    assert not any(frame.still or frame.lost for frame in frames)
+
+
+@pytest.mark.parametrize(("name", "fps", "length"), [("a.h264", 15, None), ("a.mjpeg", 30, None), ("a.mkv", 15, COUNT)])
+def test_the_rate_is_the_one_stated_or_else_a_pi_cameras(tmp_path, images, name, fps, length):
+    video = Video.open(write_film(tmp_path / name, images))
+    assert (video.fps, video.length) == (fps, length)
+
+
+@pytest.mark.parametrize("name", ["game.mp4", "game.mkv"])
+def test_a_variable_frame_rate_is_timed_by_its_stamps(tmp_path, images, name):
+    times = np.cumsum([0.02, 0.05, 0.3] * 10)
+    frames = Video.open(write_film(tmp_path / name, images, times=list(times))).frames()
+    assert [frame.time for frame in frames] == pytest.approx(times - times[0], abs=0.001)
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_phone_held_any_way_up_gives_an_upright_picture(tmp_path, images, turns):
+    stored = [np.rot90(image, -turns) for image in images]
+    frames = list(Video.open(write_film(tmp_path / "phone.mov", stored, rotation=90 * turns)).frames())
+    assert frames[0].image.shape == (64, 96, 3) and frames[0].image[8, 8, 2] > 200
+    assert numbers(frames) == list(range(COUNT))
+
+
+@pytest.mark.parametrize("name", ["game.mp4", "game.mkv"])
+def test_sound_that_outlasts_the_pictures_is_no_damage(tmp_path, images, name):
+    assert len(list(Video.open(write_film(tmp_path / name, images, sound_seconds=4)).frames())) == COUNT
+
+
+def test_large_frames_are_scaled_down(tmp_path):
+    path = write_film(tmp_path / "large.mp4", [np.zeros((1080, 1920, 3), np.uint8)])
+    assert next(Video.open(path).frames()).image.shape == (900, 1600, 3)
+
+
+def test_frames_beyond_4k_are_refused(tmp_path):
+    path = write_film(tmp_path / "huge.mjpeg", [np.zeros((3000, 4000, 3), np.uint8)])
+    with pytest.raises(RefereeError, match="4000×3000, which is over 4K"):
+        Video.open(path)
+
+
+@pytest.mark.parametrize("name", [name for name in NAMES if name.isascii()])
+def test_a_truncated_video_gives_its_whole_frames_and_then_names_the_damage(tmp_path, images, name):
+    path, frames = truncate(write_film(tmp_path / name, images, movflags="faststart"), 0.63), []
+    with pytest.raises(RefereeError, match=f"{name} is truncated or damaged after"):
+        frames.extend(Video.open(path).frames())
+    assert 12 <= len(frames) < COUNT
+    assert numbers(frames)[:12] == list(range(12))
+
+
+def test_an_mp4_cut_off_before_its_index_is_named(tmp_path, images):
+    with pytest.raises(RefereeError, match=r"game\.mp4 is truncated"):
+        Video.open(truncate(write_film(tmp_path / "game.mp4", images), 0.6))
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.h264", "a.mjpeg", "a.txt"])
+@pytest.mark.parametrize("content", [b"", b"Not a video at all.\n" * 50])
+def test_what_is_no_video_is_named(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(RefereeError, match=name):
+        list(Video.open(tmp_path / name).frames())
+
+
+def test_sound_alone_is_no_video(tmp_path):
+    with av.open(str(tmp_path / "song.mkv"), "w") as container:
+        silence = av.AudioFrame.from_ndarray(np.zeros((1, 800), np.int16), "s16", "mono")
+        silence.sample_rate = 8000
+        container.mux(container.add_stream("pcm_s16le", 8000).encode(silence))
+    with pytest.raises(RefereeError, match="has no pictures"):
+        Video.open(tmp_path / "song.mkv")
+
+
+def test_a_playlist_is_not_followed(tmp_path, images):
+    write_film(tmp_path / "game.mp4", images)
+    (tmp_path / "list.ffconcat").write_text("ffconcat version 1.0\nfile game.mp4\n")
+    with pytest.raises(RefereeError, match="not a video"):
+        Video.open(tmp_path / "list.ffconcat")
