@@ -1,0 +1,89 @@
+"""Tells the balloons' colours apart, ring by ring, so that it matters neither how one is turned nor what it shows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from calibration.arrays import Floats, Image, Mask
+from calibration.splash.contrast import BLACK_LEVELS, OPPONENTS, length, sample
+from calibration.splash.outline import RAYS, Footprint
+
+# Where a balloon is sampled: rings that stop short of the blurred rim, each turned a little from the one inside it.
+RINGS = np.array([fraction * RAYS[turn::5] for turn, fraction in enumerate((0.25, 0.48, 0.68, 0.84))])
+
+# How much darker or brighter one balloon can be than the table as a whole, as log factors: a shadow, a lamp's fall-off.
+BRIGHTNESSES = np.linspace(-0.4, 0.4, 9, dtype=np.float32)
+BRIGHTNESS_COST = 0.2
+# The sheen of a lamp on glossy card, as white light added in units of the balloon's own. A sample may have had it too.
+SHEENS = np.array([-0.3, -0.15, -0.06, 0, 0.08, 0.2, 0.45], np.float32)
+SHEEN_COST = 0.1
+MOST_EXAMPLES = 3
+
+
+def ring_samples(image: Image, footprint: Footprint) -> Floats:
+    return sample(image, footprint.inside(RINGS.reshape(-1, 2))).reshape(*RINGS.shape[:2], 3)
+
+
+def tone_apart(one: Sequence[Floats], other: Sequence[Floats]) -> float:
+    """How unlike two colours' `ring_samples` are, in the same light."""
+    first, second = (np.median(np.mean(seen, axis=2), axis=0) + BLACK_LEVELS for seen in (one, other))
+    return float(np.sqrt((length(np.log(first / second) @ OPPONENTS.T) ** 2).mean()))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """The two colours that a balloon is most like, and how far in tone it is from each."""
+
+    color: str
+    distance: float
+    runner_up: str | None
+    runner_up_distance: float
+
+
+class Palette:
+    def __init__(self, examples: Mapping[str, Sequence[Floats]]) -> None:
+        """Takes `ring_samples` of each colour, all in one light."""
+        chosen = {color: _spread(list(seen)) for color, seen in examples.items()}
+        self.colors = list(chosen)
+        self._owners = np.array([index for index, seen in enumerate(chosen.values()) for _ in seen])
+        self._examples = np.array([one for seen in chosen.values() for one in seen], np.float32)
+
+    def read(self, seen: Floats, light: Floats, visible: Mask | None = None) -> Verdict:
+        """Which colour `ring_samples` show, when `light` is how much brighter each channel is than in the examples."""
+        distances = self.distances(seen, light, visible)
+        best, *others = np.argsort(distances)
+        second = (self.colors[others[0]], float(distances[others[0]])) if others else (None, np.inf)
+        return Verdict(self.colors[best], float(distances[best]), *second)
+
+    def distances(self, seen: Floats, light: Floats, visible: Mask | None = None) -> Floats:
+        weights = np.ones(seen.shape[:2], np.float32) if visible is None else visible.reshape(seen.shape[:2]) + np.float32(1e-6)
+        ring_weights = weights.sum(axis=1) / weights.sum()
+        weights /= weights.sum(axis=1, keepdims=True)
+        gains = (np.exp(BRIGHTNESSES)[:, None] * light).astype(np.float32)[:, None, None, :]
+        # What is burnt out in either picture is compared only up to that level.
+        observed = np.einsum("grpc,rp->grc", np.minimum(seen / gains, 255), weights)
+        expected = np.minimum(self._examples, 255 / gains[:, None]).mean(axis=3)
+        power = (expected**2).mean(axis=(2, 3), keepdims=True)
+        sheens = SHEENS[:, None, None, None, None] * power
+        observed = np.sqrt(observed[None, :, None] ** 2 + np.maximum(-sheens, 0))
+        expected = np.sqrt(expected**2 + np.maximum(sheens, 0))
+        ceiling = np.minimum(255, 255 / gains)
+        apart = np.log((np.minimum(observed, ceiling) + BLACK_LEVELS) / (np.minimum(expected, ceiling) + BLACK_LEVELS))
+        costs = (length(apart @ OPPONENTS.T) ** 2) @ ring_weights
+        costs += ((SHEEN_COST * SHEENS[:, None]) ** 2 + (BRIGHTNESS_COST * BRIGHTNESSES) ** 2)[..., None]
+        nearest = np.sqrt(costs.min(axis=(0, 1)))
+        return np.array([nearest[self._owners == index].min() for index in range(len(self.colors))])
+
+    def swatch(self, color: str) -> tuple[int, int, int]:
+        """Red, green and blue of the ring that differs most between the colours."""
+        rings = np.array([self._examples[self._owners == index].mean(axis=(0, 2)) for index in range(len(self.colors))])
+        blue, green, red = np.clip(rings[self.colors.index(color), rings.std(axis=0).sum(axis=1).argmax()], 0, 255)
+        return round(red), round(green), round(blue)
+
+
+def _spread(examples: list[Floats]) -> list[Floats]:
+    """A few examples from dark to bright, leaving out the extremes when there are many."""
+    examples.sort(key=lambda example: float(example.mean()))
+    places = ((np.arange(MOST_EXAMPLES) + 0.5) * len(examples) / MOST_EXAMPLES).astype(int)
+    return [examples[place] for place in sorted(set(places))]

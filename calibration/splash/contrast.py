@@ -1,0 +1,79 @@
+"""How two pictures of one table differ, once the light is allowed for."""
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Floats, Image, Mask, Points
+
+# Added before any ratio is taken, so that noise in near-black pixels is not read as colour.
+BLACK_LEVELS = 16.0
+LOG = np.log(np.arange(256, dtype=np.float32) + np.float32(BLACK_LEVELS))
+# A level above this may stand for anything brighter.
+BURNT_OUT = 247
+
+# Blue, green and red to brightness and two colour differences. Shadows change only the first, so it counts for less.
+OPPONENTS = np.array([[0.2, 0.2, 0.2], [0, -0.7, 0.7], [0.8, -0.4, -0.4]], np.float32)
+
+# Light is measured on this many cells across the shorter side, as the median of a window a third as wide: wider
+# than a tile, narrower than a lamp's fall-off.
+LIGHT_CELLS = 45
+LIGHT_WINDOW = 15
+LIGHT_STEPS = 64  # to one unit of log ratio, when it is packed into a byte for the median
+
+# The shade beside a tile takes away at most this much of the table's log brightness, in the units of `OPPONENTS`.
+TILE_SHADE = 0.15
+
+
+def sample(image: Image, points: Points) -> Floats:
+    """The picture's values at any array of points, interpolated."""
+    flat = points.reshape(1, -1, 2) if points.ndim < 3 else points.reshape(-1, *points.shape[-2:])
+    values = cv2.remap(image, flat.astype(np.float32), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload]
+    return np.asarray(values, np.float32).reshape(*points.shape[:-1], *image.shape[2:])
+
+
+def length(vectors: Floats) -> Floats:
+    return np.asarray(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)))
+
+
+def tones(image: Image) -> Floats:
+    """Log brightness and colour, in which a change of light is the same step whatever it falls on."""
+    return cv2.transform(cv2.LUT(image, LOG), OPPONENTS)
+
+
+def shrunk(image: Image, size: tuple[int, int]) -> Image:
+    """A small copy from four samples by four in each pixel, which is far cheaper than from all of them."""
+    if image.shape[1] > 4 * size[0]:
+        image = cv2.resize(image, (4 * size[0], 4 * size[1]), interpolation=cv2.INTER_NEAREST)
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+
+
+def light_between(before: Image, now: Image, ignored: Mask | None = None) -> Floats:
+    """A small, smooth map of the factors that turn the light of `before` into that of `now`."""
+    scale = LIGHT_CELLS / min(now.shape[:2])
+    size = round(now.shape[1] * scale), round(now.shape[0] * scale)
+    then, current = (shrunk(image, size).astype(np.float32) + 2 for image in (before, now))
+    packed = np.clip(np.log(current / then) * LIGHT_STEPS + 128.5, 0, 255).astype(np.uint8)
+    if ignored is not None:
+        holes = cv2.resize(ignored.astype(np.float32), size, interpolation=cv2.INTER_AREA) > 0
+        packed = _bridged(packed, holes)
+    smooth = cv2.blur(cv2.medianBlur(packed, LIGHT_WINDOW if ignored is None else 5).astype(np.float32), (3, 3))
+    return np.asarray(np.exp((smooth - 128) / LIGHT_STEPS))
+
+
+def _bridged(values: Image, holes: Mask) -> Image:
+    return cv2.inpaint(values, holes.astype(np.uint8), 2, cv2.INPAINT_NS) if not holes.all() else values
+
+
+def relit(image: Image, light: Floats) -> Image:
+    return cv2.multiply(image, cv2.resize(light, image.shape[1::-1]), dtype=cv2.CV_8U)
+
+
+def difference(before: Image, now: Image, slack: int = 0) -> Floats:
+    """How unlike each pixel is, in two equally lit pictures that line up to within `slack` pixels."""
+    before, now = cv2.blur(before, (3, 3)), cv2.blur(now, (3, 3))
+    if slack:
+        around = np.ones((2 * slack + 1,) * 2, np.uint8)
+        before = cv2.min(cv2.max(now, cv2.erode(before, around)), cv2.dilate(before, around))
+    brightness, red, blue = cv2.split(tones(now) - tones(before))
+    shade = np.clip(brightness, -TILE_SHADE, 0)
+    return cv2.magnitude(brightness - 0.7 * shade, cv2.magnitude(red, blue))

@@ -1,0 +1,123 @@
+"""A tile's outline, and where it lies in a picture."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Floats, Mask, Points
+
+# Fine enough to draw a balloon's knot or a scalloped rim.
+RAY_COUNT = 120
+ANGLES = np.arange(RAY_COUNT) * 2 * np.pi / RAY_COUNT
+RAYS = np.stack([np.cos(ANGLES), np.sin(ANGLES)], axis=1)
+
+
+def turned(angle: float) -> Floats:
+    return np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+
+
+def radii_of(points: Points) -> Floats:
+    """How far a closed curve around the origin is along each ray."""
+    return np.interp(ANGLES, np.arctan2(points[:, 1], points[:, 0]), np.hypot(*points.T), period=2 * np.pi)
+
+
+def disc_points(steps: int) -> Points:
+    """A square lattice over the unit disc, `steps` to the radius."""
+    lattice = np.mgrid[-steps : steps + 1, -steps : steps + 1].reshape(2, -1).T / steps
+    return lattice[np.hypot(*lattice.T) <= 1]
+
+
+def spread_over(radii: Floats, disc: Points) -> Points:
+    """Points of the unit disc, moved to the matching places inside an outline."""
+    return disc * np.interp(np.arctan2(disc[:, 1], disc[:, 0]), ANGLES, radii, period=2 * np.pi)[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class Footprint:
+    """An outline laid in a picture."""
+
+    radii: Floats
+    """The outline: its distance from the tile's middle along each of `RAYS`, about 1 on average."""
+    centre: Points
+    axes: Floats
+    """The 2×2 map from the outline's units to pixels: size, turn and foreshortening."""
+
+    @cached_property
+    def radius(self) -> float:
+        """Its average radius in pixels."""
+        (a, b), (c, d) = self.axes
+        return float(abs(a * d - b * c) ** 0.5)
+
+    @cached_property
+    def points(self) -> Points:
+        return self.place(RAYS * self.radii[:, None])
+
+    @cached_property
+    def normals(self) -> Points:
+        along = np.roll(self.points, -1, axis=0) - np.roll(self.points, 1, axis=0)
+        outward: Points = along[:, ::-1] * (1, -1) / np.hypot(*along.T)[:, None]
+        return outward
+
+    def place(self, points: Points) -> Points:
+        """From the outline's units to pixels."""
+        return np.asarray(points @ self.axes.T + self.centre)
+
+    def unplace(self, pixels: Points) -> Points:
+        return np.asarray((pixels - self.centre) @ np.linalg.inv(self.axes).T)
+
+    def inside(self, disc: Points) -> Points:
+        """The pixels that match points of the unit disc."""
+        return self.place(spread_over(self.radii, disc))
+
+    def covers(self, pixels: Points, margin: float = 0.0) -> Mask:
+        """Which of the pixels lie on it, or within `margin` radii of it."""
+        x, y = self.unplace(pixels).T
+        return np.asarray(np.hypot(x, y) < np.interp(np.arctan2(y, x), ANGLES, self.radii, period=2 * np.pi) + margin)
+
+    def distance(self, other: "Footprint") -> float:
+        """Between the centres, in pixels."""
+        return float(np.hypot(*(self.centre - other.centre)))
+
+    def is_near(self, other: "Footprint", margin: float = 0.0) -> bool:
+        """Whether some way of turning the two would bring them within `margin` pixels."""
+        reach = self.radius * self.radii.max() + other.radius * other.radii.max()
+        return bool(self.distance(other) < reach + margin)
+
+    def adjusted(self, change: Floats) -> "Footprint":
+        """Moved by a 3×2 change in pixels: to the first axis, the second axis and the centre."""
+        return Footprint(self.radii, self.centre + change[2], self.axes + change[:2].T)
+
+    def carried(self, homography: Floats) -> "Footprint":
+        """The same tile in another picture."""
+        cross = self.place(np.array([[0.0, 0], [1, 0], [0, 1], [-1, 0], [0, -1]]))
+        moved = cv2.perspectiveTransform(cross[None], homography)[0]
+        return Footprint(self.radii, moved[0], (moved[1:3] - moved[3:5]).T / 2)
+
+    def paint(self, mask: Mask, value: float, grow: float = 0.0) -> None:
+        """Fills it in, `grow` pixels larger all round."""
+        cv2.fillPoly(mask, [np.rint((self.points + self.normals * grow) * 8).astype(np.int32)], (value,), shift=3)
+
+
+def uncovered(pixels: Points, tiles: "list[Footprint]", margin: float = 0.0) -> Mask:
+    """Which of the pixels none of the tiles lies on."""
+    free = np.ones(len(pixels), bool)
+    for tile in tiles:
+        free &= ~tile.covers(pixels, margin)
+    return free
+
+
+@dataclass(frozen=True, eq=False)
+class Gap:
+    pixels: float
+    """Negative where the outlines overlap."""
+    ends: Points
+    """The nearest point of each outline."""
+
+
+def gap_between(small: Footprint, large: Footprint) -> Gap:
+    contour = large.points.astype(np.float32)
+    gaps = [-cv2.pointPolygonTest(contour, point, True) for point in small.points.tolist()]
+    nearest = small.points[np.argmin(gaps)]
+    return Gap(min(gaps), np.array([nearest, large.points[np.hypot(*(large.points - nearest).T).argmin()]]))

@@ -1,0 +1,1 @@
+"""Seeing Splish Splash Catapult: rabbits, balloons, hands and the gaps between them."""

@@ -1,0 +1,188 @@
+"""Finds the balloons that one picture has and an earlier one lacks."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Floats, Image, Points
+from calibration.splash.colors import RINGS, Palette, Verdict, ring_samples
+from calibration.splash.contrast import sample, tones
+from calibration.splash.edges import Fit, snap
+from calibration.splash.outline import Footprint, disc_points, turned, uncovered
+
+# The search looks at a copy in which a balloon has this radius in pixels...
+SEARCH_RADIUS = 12
+# ...and tries its outline at these sizes, turns and places around each patch of change.
+SIZES = (0.89, 1.0, 1.12)
+TURNS = 24
+PLACES = np.rint(disc_points(4) * 4 * 1.5).astype(int)
+EDGE_DIRECTIONS = 6
+MARGIN = 3 * SEARCH_RADIUS
+# A step in tone, from one search pixel to the next but one, that counts as half an edge.
+HALF_EDGE = 0.1
+
+# A balloon changes at least this share of the table under it. It can land on its own colour, so not all of it.
+LEAST_CHANGE = 0.3
+# The clearness of a balloon's edge, averaged around the part of it that can be seen.
+LEAST_EDGE = 0.4
+# The furthest in tone that a balloon is from its colour's samples.
+FURTHEST_COLOR = 0.2
+# The share of a balloon that must show for it to be told at all.
+LEAST_VISIBLE = 0.3
+
+_INSIDE = disc_points(5) * 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Balloon:
+    footprint: Footprint
+    verdict: Verdict
+    edge: float
+    """From 0 to 1, how clear its outline is."""
+    misfit: float
+    """The typical distance from its outline to the edge in the picture, in pixels."""
+
+    @property
+    def color(self) -> str:
+        return self.verdict.color
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """A part of the table at two moments, lined up and equally lit."""
+
+    before: Image
+    now: Image
+    unlike: Floats
+    """How much each pixel differs, where 1 is just enough to tell."""
+    light: Floats
+    """How much brighter blue, green and red are than in the calibration."""
+
+    def changed_share(self, footprint: Footprint, over: Sequence[Footprint] = ()) -> float | None:
+        """How much has changed of the part of a tile that none of `over` hides; none if that part is too small."""
+        points = footprint.inside(_INSIDE)
+        points = points[uncovered(points, list(over), 0.1)]
+        return float((sample(self.unlike, points) > 1).mean()) if len(points) >= 0.1 * len(_INSIDE) else None
+
+
+def new_balloons(seen: Comparison, shape: Footprint, palette: Palette, patience: int) -> list[Balloon]:
+    """The balloons that have come, upper ones first. Gives up after `patience` patches that are something else."""
+    search, found = _Search(seen, shape), list[Balloon]()
+    for seed in search.seeds():
+        over = [balloon.footprint for balloon in found]
+        balloon = _examine(seen, search.guesses(seed), shape, palette, over)
+        if balloon:
+            found.append(balloon)
+            search.explain(balloon.footprint)
+        elif (patience := patience - 1) <= 0:
+            break
+    return found
+
+
+def read_balloon(seen: Comparison, fit: Fit, palette: Palette, over: Sequence[Footprint]) -> Balloon | None:
+    """The balloon with this outline, if its edge and colour say that there is one."""
+    footprint = fit.footprint
+    rim = uncovered(footprint.points, list(over), 0.05)
+    face = uncovered(footprint.inside(RINGS.reshape(-1, 2)), list(over), 0.1)
+    if not rim.any() or not face.any() or (edge := float(fit.edges[rim].mean())) < LEAST_EDGE:
+        return None
+    verdict = palette.read(ring_samples(seen.now, footprint), seen.light, face)
+    return Balloon(footprint, verdict, edge, fit.misfit) if verdict.distance < FURTHEST_COLOR else None
+
+
+def _examine(
+    seen: Comparison, guesses: Sequence[Footprint], shape: Footprint, palette: Palette, found: Sequence[Footprint]
+) -> Balloon | None:
+    over = [other for other in found if guesses and other.is_near(guesses[0])]
+    fits = [
+        snap(guess, max(2.0, 0.12 * guess.radius), seen.now, seen.before, uncovered(guess.points, over, 0.05))
+        for guess in guesses
+    ]
+    fit = max(fits, key=lambda fit: float(fit.edges.mean()), default=None)
+    if fit is None or not 0.75 < fit.footprint.radius / shape.radius < 1.3:
+        return None
+    if uncovered(fit.footprint.inside(_INSIDE), over).mean() < LEAST_VISIBLE:
+        return None
+    if (seen.changed_share(fit.footprint, over) or 0) < LEAST_CHANGE:
+        return None
+    return read_balloon(seen, fit, palette, over)
+
+
+class _Search:
+    """Small maps of what changed and of the new edges, on which outlines are tried wholesale."""
+
+    def __init__(self, seen: Comparison, shape: Footprint) -> None:
+        self._shrink = SEARCH_RADIUS / shape.radius
+        now, before = (tones(self._small(image)) for image in (seen.now, seen.before))
+        edges = np.minimum(_edges(now), _edges(now - before))
+        edges = cv2.GaussianBlur(edges / (edges + HALF_EDGE), (3, 3), 0.6)
+        self._edges = np.pad(edges, ((MARGIN, MARGIN), (MARGIN, MARGIN), (0, 0)))
+        unlike = self._small(seen.unlike)
+        # Beside a strong change, a faint one is its shade.
+        half = np.maximum(1, 0.15 * cv2.dilate(unlike, np.ones((SEARCH_RADIUS + 1,) * 2, np.uint8)))
+        self._change = np.pad(unlike**3 / (unlike**3 + half**3), MARGIN)
+        self._tried = np.zeros(self._change.shape, np.uint8)
+        self._filled = self._fill(self._change)
+        self._shape = shape
+        self._poses = [(size, turn) for size in SIZES for turn in np.arange(TURNS) * 2 * np.pi / TURNS]
+        self._rims = self._rim_offsets()
+
+    def seeds(self) -> Iterator[Points]:
+        """The middles of the patches of change that are not yet explained, fullest first."""
+        while (peak := cv2.minMaxLoc(self._filled, 1 - self._tried))[1] > LEAST_CHANGE:
+            cv2.circle(self._tried, peak[3], round(0.6 * SEARCH_RADIUS), (1,), -1)
+            yield np.array(peak[3])
+
+    def guesses(self, seed: Points) -> list[Footprint]:
+        """The outline that fits best near a seed, and the best one that is turned quite another way."""
+        x, y = (seed + PLACES).T
+        starts = (y * self._edges.shape[1] + x) * EDGE_DIRECTIONS
+        rims = self._edges.take(starts[:, None, None] + self._rims, mode="clip").mean(axis=2)
+        if rims.max() < LEAST_EDGE / 2:
+            return []
+        scores = rims + 0.5 * self._filled[y, x][:, None]
+        turns, guesses = np.array([turn for _, turn in self._poses]), []
+        for _ in range(2):
+            place, pose = np.unravel_index(scores.argmax(), scores.shape)
+            size, turn = self._poses[pose]
+            centre = (seed + PLACES[place] - MARGIN + 0.5) / self._shrink - 0.5
+            guesses.append(Footprint(self._shape.radii, centre, size * self._shape.axes @ turned(turn)))
+            scores[:, np.cos(turns - turn) > 0.8] = 0
+        return guesses
+
+    def explain(self, footprint: Footprint) -> None:
+        centre = (footprint.centre + 0.5) * self._shrink - 0.5 + MARGIN
+        Footprint(footprint.radii, centre, footprint.axes * self._shrink).paint(self._change, 0, grow=1)
+        left, top = np.maximum(centre.astype(int) - MARGIN, 0)
+        around = np.s_[top : top + 2 * MARGIN, left : left + 2 * MARGIN]
+        self._filled[around] = np.minimum(self._filled[around], self._fill(self._change[around]))
+
+    def _small(self, image: Image) -> Image:
+        width = int(0.5 / self._shrink) * 2 + 1
+        return cv2.resize(cv2.blur(image, (width, width)), None, fx=self._shrink, fy=self._shrink)
+
+    @staticmethod
+    def _fill(change: Floats) -> Floats:
+        """The share of a balloon at each place that would lie on change."""
+        disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * SEARCH_RADIUS - 3,) * 2).astype(np.float32)
+        return cv2.filter2D(change, -1, disc / disc.sum())
+
+    def _rim_offsets(self) -> Floats:
+        """For each pose, where the points of its outline are in the flattened edge map, from its centre."""
+        moves = np.array([size * self._shape.axes @ turned(turn) for size, turn in self._poses]).transpose(0, 2, 1)
+        upright = Footprint(self._shape.radii, np.zeros(2), np.eye(2))
+        x, y = np.rint(upright.points[::3] @ moves * self._shrink).astype(int).transpose(2, 0, 1)
+        across, down = (upright.normals[::3] @ moves).transpose(2, 0, 1)
+        direction = np.rint(np.arctan2(down, across) / np.pi * EDGE_DIRECTIONS).astype(int) % EDGE_DIRECTIONS
+        return np.asarray((y * self._edges.shape[1] + x) * EDGE_DIRECTIONS + direction)
+
+
+def _edges(picture: Floats) -> Floats:
+    """The step in tone at each pixel, in each of `EDGE_DIRECTIONS`."""
+    across, down = cv2.Sobel(picture, -1, 1, 0, scale=0.25), cv2.Sobel(picture, -1, 0, 1, scale=0.25)
+    products = cv2.merge([cv2.transform(a * b, np.ones((1, 3))) for a, b in ((across, across), (across, down), (down, down))])
+    angles = np.arange(EDGE_DIRECTIONS) * np.pi / EDGE_DIRECTIONS
+    weights = np.array([np.cos(angles) ** 2, np.sin(2 * angles), np.sin(angles) ** 2], np.float32)
+    return np.sqrt(np.abs(products.reshape(-1, 3) @ weights)).reshape(*picture.shape[:2], -1)

@@ -1,0 +1,160 @@
+"""Finds the rabbits wherever they were laid, and follows them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Floats, Image
+from calibration.splash.contrast import BURNT_OUT, sample
+from calibration.splash.edges import snap
+from calibration.splash.look import Look
+from calibration.splash.outline import Footprint, disc_points, turned, uncovered
+from calibration.splash.portraits import COARSE, FINE, INNER, Portrait
+
+# The search looks at a copy in which the middle of a rabbit has this radius in pixels, and turns each rabbit this many ways.
+SEARCH_RADIUS = 5
+SEARCH_TURNS = 24
+# Sizes tried, likeliest first, relative to the calibration's. A fit makes up the difference between two of them.
+ZOOMS = tuple(1.16**step for step in (0, -1, 1, -2, 2, -3, 3, -4, 4))
+TRIES_EACH = 3
+# Correlations with a rabbit's picture: worth a closer look, and the rabbit itself.
+PROMISING, RECOGNISED = 0.55, 0.7
+# Two rabbits do not overlap, so their centres are more than this many radii apart.
+LEAST_APART = 1.3
+# How far a tile's edge can be from where its picture puts it, in radii.
+EDGE_REACH = 0.04
+
+
+@dataclass(frozen=True, eq=False)
+class Rabbit:
+    portrait: Portrait
+    footprint: Footprint
+
+    def carried(self, homography: Floats) -> "Rabbit":
+        return Rabbit(self.portrait, self.footprint.carried(homography))
+
+    def followed(self, image: Image, balloons: Sequence[Footprint]) -> "Rabbit | None":
+        """The same rabbit, if it is still at or near this place."""
+        over = [balloon for balloon in balloons if balloon.is_near(self.footprint)]
+        footprint, likeness = self.portrait.fit(image, self.footprint, FINE, over)
+        if likeness < RECOGNISED:
+            footprint, _ = self.portrait.fit(image, self.footprint, COARSE, over)
+            footprint, likeness = self.portrait.fit(image, footprint, FINE, over)
+        return Rabbit(self.portrait, _snapped(footprint, image, over)) if likeness >= RECOGNISED else None
+
+
+def _snapped(footprint: Footprint, image: Image, balloons: Sequence[Footprint]) -> Footprint:
+    visible = uncovered(footprint.points, list(balloons), 0.15)
+    return snap(footprint, max(1.5, EDGE_REACH * footprint.radius), image, visible=visible).footprint
+
+
+class RabbitFinder:
+    def __init__(self, look: Look) -> None:
+        self._look = look
+        inner = [INNER * np.percentile(one.footprint.radii, 15) * one.footprint.radius for one in look.rabbits]
+        self._radius = float(np.median(inner or [0]))
+        self._offsets = np.rint(disc_points(SEARCH_RADIUS) * SEARCH_RADIUS).astype(int)
+        self._templates = np.array([row for one in look.rabbits for row in self._turned_views(one)], np.float32)
+
+    def find(self, image: Image, zooms: Sequence[float] = ZOOMS) -> list[Rabbit]:
+        """The rabbits in a picture, trying sizes until one shows most of them."""
+        best: list[Rabbit] = []
+        for zoom in zooms if self._look.rabbits else ():
+            size = zoom * np.sqrt(image[..., 0].size / self._look.table[..., 0].size)
+            best = max(best, self.find_at(image, size), key=len)
+            if 2 * len(best) > len(self._look.rabbits):
+                break
+        if 0 < len(best) < len(self._look.rabbits):
+            best += self.find_at(image, zoom_of(best), known=best)
+        return best
+
+    def find_at(
+        self, image: Image, zoom: float, known: Sequence[Rabbit] = (), balloons: Sequence[Footprint] = ()
+    ) -> list[Rabbit]:
+        """The rabbits other than those `known`, at `zoom` times their size in the calibration."""
+        found = list(known)
+        for portrait, guess in self._guesses(image, zoom, [rabbit.footprint for rabbit in known]):
+            if any(guess.distance(other.footprint) < LEAST_APART * guess.radius for other in found):
+                continue
+            over = [balloon for balloon in balloons if balloon.is_near(guess)]
+            footprint, likeness = portrait.fit(image, guess, COARSE, over)
+            if likeness >= PROMISING and _is_flat(footprint, guess):
+                footprint, likeness = portrait.fit(image, footprint, FINE, over)
+                if likeness >= RECOGNISED:
+                    found.append(Rabbit(portrait, _snapped(footprint, image, over)))
+        return found[len(known) :]
+
+    def _guesses(self, image: Image, zoom: float, taken: list[Footprint]) -> list[tuple[Portrait, Footprint]]:
+        """The best few places and turns for each rabbit, best first."""
+        shrink = SEARCH_RADIUS / (self._radius * zoom)
+        small = _reduced(image, shrink)
+        rows, columns = (side - 2 * SEARCH_RADIUS for side in small.shape[:2])
+        if min(rows, columns) < 1:
+            return []
+        views = np.stack([small[y : y + rows, x : x + columns] for x, y in self._offsets + SEARCH_RADIUS], axis=3)
+        scores = (self._templates @ _standardised(views.reshape(rows * columns, 3, -1)).T).reshape(-1, SEARCH_TURNS, rows, columns)
+        guesses = []
+        for portrait, by_turn in zip(self._look.rabbits, scores, strict=True):
+            best = by_turn.max(axis=0)
+            for footprint in taken:
+                place = np.rint(footprint.centre * shrink).astype(int) - SEARCH_RADIUS
+                cv2.circle(best, place.tolist(), SEARCH_RADIUS, (-1,), -1)
+            for _ in range(TRIES_EACH):
+                _, score, _, (x, y) = cv2.minMaxLoc(best)
+                cv2.circle(best, (x, y), SEARCH_RADIUS, (-1,), -1)
+                axes = zoom * turned(2 * np.pi * by_turn[:, y, x].argmax() / SEARCH_TURNS) @ portrait.footprint.axes
+                centre = (np.array([x, y]) + SEARCH_RADIUS + 0.5) / shrink - 0.5
+                guesses.append((score, portrait, Footprint(portrait.footprint.radii, centre, axes)))
+        return [(portrait, guess) for score, portrait, guess in sorted(guesses, key=lambda guess: -guess[0]) if score > 0.4]
+
+    def _turned_views(self, portrait: Portrait) -> Iterator[Floats]:
+        shrink = SEARCH_RADIUS / self._radius
+        width = int(0.75 / shrink) * 2 + 1
+        blurred = cv2.blur(portrait.image, (width, width))
+        for turn in range(SEARCH_TURNS):
+            points = portrait.footprint.centre + self._offsets @ turned(2 * np.pi * turn / SEARCH_TURNS) / shrink
+            yield _standardised(sample(blurred, points).T[None])[0]
+
+
+def _reduced(image: Image, shrink: float) -> Floats:
+    rough = cv2.resize(image, None, fx=3 * shrink, fy=3 * shrink, interpolation=cv2.INTER_LINEAR)
+    small = cv2.resize(rough, None, fx=1 / 3, fy=1 / 3, interpolation=cv2.INTER_AREA)
+    return cv2.GaussianBlur(small.astype(np.float32), (3, 3), 0.5)
+
+
+def _standardised(views: Floats) -> Floats:
+    """Views × channels × points as unit rows, in which light and colour cast no longer show."""
+    views = views - views.mean(axis=2, keepdims=True)
+    views /= np.sqrt(np.einsum("vcp,vcp->vc", views, views) + 9 * views.shape[2])[..., None] * np.float32(3**0.5)
+    return np.asarray(views.reshape(len(views), -1))
+
+
+def _is_flat(fitted: Footprint, guess: Footprint) -> bool:
+    """Whether a fit has kept a size and shape that a tile on the table can have."""
+    stretches = np.linalg.svd(fitted.axes @ np.linalg.inv(guess.axes), compute_uv=False)
+    return bool(0.7 < stretches[1] and stretches[0] < min(1.4, 1.3 * stretches[1]))
+
+
+def stretch_of(rabbits: Sequence[Rabbit]) -> Floats:
+    """The 2×2 size and foreshortening of this picture, relative to the calibration."""
+    moves = [rabbit.footprint.axes @ np.linalg.inv(rabbit.portrait.footprint.axes) for rabbit in rabbits]
+    values, vectors = np.linalg.eigh(np.mean([move @ move.T for move in moves], axis=0))
+    return np.asarray(vectors * np.sqrt(values) @ vectors.T)
+
+
+def zoom_of(rabbits: Sequence[Rabbit]) -> float:
+    return float(np.sqrt(np.linalg.det(stretch_of(rabbits))))
+
+
+def light_on(rabbits: Sequence[Rabbit], image: Image) -> Floats:
+    """How much brighter blue, green and red are than in the calibration, judged by the rabbits' own print."""
+    parts = [rabbit.portrait.levels(image, rabbit.footprint) for rabbit in rabbits]
+    then, now = (np.sort(np.concatenate([part[side] for part in parts]), axis=0) + 1 for side in (0, 1))
+    light = []
+    for old, new in zip(then.T, now.T, strict=True):
+        # The brightest levels that are burnt out in neither picture: sheen hardly changes them.
+        usable = max(8, int(((old < BURNT_OUT) & (new < BURNT_OUT)).sum()))
+        light.append(np.median(new[usable // 2 : usable] / old[usable // 2 : usable]))
+    return np.array(light)
