@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 from referee.errors import RefereeError
 from referee.games import game_named
@@ -55,8 +56,8 @@ class Match:
         self.frame = log[-1].frame if log else 0
         self.time = log[-1].time if log else 0.0
         self._clock: float | None = None
-        self._lowest_index = 0
-        self._index_offset = self.frame + 1 if log else 0
+        self._lowest_index = self.frame + 1 if log else 0
+        self._index_offset = 0
         watcher.new_round()
 
     def see(self, frame: Frame) -> Update | None:
@@ -72,9 +73,9 @@ class Match:
             seen.update(dict.fromkeys(self._write_sighting(sighting), sighting))
         return Update(tuple(self.log[start:]), before, self.ruling, seen)
 
-    def correct(self, correction: Correction) -> Update:
+    def correct(self, correction: Correction, by: Author = "players") -> Update:
         self._check(correction)
-        return self._write_alone(correction, "players")
+        return self._write_alone(correction, by)
 
     def undo(self) -> Update:
         if self.ruling.last_undoable is None:
@@ -128,6 +129,23 @@ class Match:
                 raise RefereeError(f"There is no open doubt {id} in this game; it may have been answered already.")
             case Undo(id) if id != self.ruling.last_undoable:
                 raise RefereeError("Only the last call or correction can be undone.")
+
+
+def updates(setup: Setup, log: Sequence[Entry]) -> Iterator[Update]:
+    """A stored log, change by change: each frame's calls together, and each correction by itself."""
+    rules, done = game_named(setup.game).rules, 0
+    before = judge(rules, setup, ())
+    for _, group in groupby(log, _moment):
+        entries = tuple(group)
+        done += len(entries)
+        after = judge(rules, setup, log[:done])
+        yield Update(entries, before, after)
+        before = after
+
+
+def _moment(entry: Entry) -> tuple[int, int]:
+    alone = entry.by == "players" or isinstance(entry.what, Answer | Finished)
+    return entry.frame, entry.id if alone else 0
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,177 @@
+"""`referee serve` and `referee link`, and the demo's page."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from referee.cli.options import CalibrationOption, StateDirOption
+from referee.cli.text import say
+from referee.errors import RefereeError
+
+if TYPE_CHECKING:
+    from referee.live.loop import Live
+    from referee.settings import Settings
+    from referee.sources.realtime import Capture
+
+CameraOption = Annotated[
+    str | None, typer.Option(metavar="auto|pi|usb:N|SOURCE", help="A camera, or a recording to play in its place.")
+]
+HostOption = Annotated[
+    str | None,
+    typer.Option("--host", metavar="HOST", help="127.0.0.1 for this computer, 0.0.0.0 for the home network."),
+]
+PortOption = Annotated[
+    int | None, typer.Option("--port", metavar="PORT", min=0, max=65535, help="0 takes any free one.")
+]
+
+# A browser that has not come by now is not coming.
+BROWSER_SECONDS = 20.0
+# Longer than reloading the page takes.
+GONE_SECONDS = 3.0
+POLL_SECONDS = 0.2
+
+
+def serve(
+    camera: CameraOption = None,
+    calibration: CalibrationOption = None,
+    learn: Annotated[bool, typer.Option("--learn", help="Use no calibration: learn the kiwis as they land.")] = False,
+    host: HostOption = None,
+    port: PortOption = None,
+    state_dir: StateDirOption = None,
+) -> None:
+    """Referee games as they are played, with a voice and a scoreboard."""
+    if calibration and learn:
+        raise RefereeError("--learn works without a calibration; leave out --calibration.")
+    run_server(_settings(state_dir, host, port), camera, calibration, learn)
+
+
+def run_server(settings: "Settings", camera: str | None, calibration: Path | None, learn: bool = False) -> None:
+    import logging
+
+    from referee.live.loop import Live
+    from referee.live.tables import load_tables
+    from referee.storage.keys import load_keys, save_keys
+    from referee.web import access
+    from referee.web.server import listen, serving
+
+    logging.basicConfig(level=logging.WARNING, format="%(message)s")
+    capture = _capture(camera or settings.camera.source, settings)
+    live = Live(settings, capture, lambda: load_tables(settings.state_dir, calibration, learning=learn))
+    listener = listen(host := settings.server.host, settings.server.port)
+    port = listener.getsockname()[1]
+    keys = load_keys(settings.state_dir)
+    if (keys.host, keys.port) != (host, port):
+        save_keys(settings.state_dir, keys.model_copy(update={"host": host, "port": port}))
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), serving(live, listener, None if access.is_loopback(host) else keys) as web:
+        address = access.link(host, port, keys.owner)
+        if "?" in address and not sys.stdout.isatty():  # A service's output is a log, which is no place for the key.
+            address = f"{address.partition('?')[0]} (`referee link` prints the link with its key)"
+        say(f"The scoreboard is at {address}")
+        while web.is_alive():
+            time.sleep(POLL_SECONDS)
+
+
+def link(
+    guest: Annotated[bool, typer.Option("--guest", help="A link that can play, but not calibrate or delete.")] = False,
+    host: Annotated[
+        str | None, typer.Option("--host", metavar="HOST", help="The name or address by which phones reach the table.")
+    ] = None,
+    port: Annotated[int | None, typer.Option("--port", metavar="PORT", min=1, max=65535, help="Its port.")] = None,
+    state_dir: StateDirOption = None,
+) -> None:
+    """Print the scoreboard's link, with the table's key, and its QR code."""
+    import segno
+
+    from referee.storage.keys import load_keys
+    from referee.web import access
+
+    settings = _settings(state_dir, None, None)
+    keys = load_keys(settings.state_dir)
+    host, port = host or keys.host or settings.server.host, port or keys.port or settings.server.port
+    address = access.link(host, port, keys.guest if guest else keys.owner)
+    say(address)
+    segno.make(address, micro=False).terminal(compact=True, border=2)
+    if access.is_loopback(host):
+        print("Only this computer can open it; `referee serve --host 0.0.0.0` lets phones in.", file=sys.stderr)
+
+
+def show_demo(game: str) -> bool:
+    """Plays the demo on the scoreboard and prints its verdict. False means that no browser showed it."""
+    import tempfile
+    import webbrowser
+
+    desktop = sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
+    try:
+        browser = webbrowser.get() if desktop else None
+    except webbrowser.Error:
+        browser = None
+    if browser is None:
+        return False
+
+    from referee.demo import demo_calibration, demo_recording, demo_setup
+    from referee.live.loop import Live
+    from referee.live.tables import GameTable, Tables
+    from referee.settings import Settings
+    from referee.sources.realtime import Playback
+    from referee.sources.recording import open_recording
+    from referee.web.server import listen, serving
+
+    tables = Tables({game: GameTable.calibrated(demo_calibration(game))})
+    with tempfile.TemporaryDirectory() as state_dir:
+        live = Live(
+            Settings(state_dir=Path(state_dir)), Playback(open_recording([demo_recording(game)])), lambda: tables
+        )
+        listener = listen("127.0.0.1", 0)
+        address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        with suppress(KeyboardInterrupt), serving(live, listener, None):
+            live.ask(lambda director: director.pause(BROWSER_SECONDS))
+            print(f"The scoreboard is at {address}; close it or press Ctrl+C to stop.", file=sys.stderr)
+            refused = threading.Event()
+            threading.Thread(target=lambda: browser.open(address) or refused.set(), daemon=True).start()
+            deadline = time.monotonic() + BROWSER_SECONDS
+            while not live.screens.clients:
+                if refused.wait(POLL_SECONDS) or time.monotonic() > deadline:
+                    return False
+            live.ask(lambda director: director.ready(demo_setup(game))).result()
+            _follow_demo(live)
+    return True
+
+
+def _follow_demo(live: "Live") -> None:
+    """Prints the verdict when it comes, and returns once the page has been closed as well."""
+    verdict, watched = None, time.monotonic()
+    while not verdict or time.monotonic() - watched < GONE_SECONDS:
+        time.sleep(POLL_SECONDS)
+        if live.screens.clients:
+            watched = time.monotonic()
+        latest = live.ask(lambda director: director.round and director.round.match.ruling.announcement).result()
+        if latest and latest != verdict:
+            say(verdict := latest)
+
+
+def _settings(state_dir: Path | None, host: str | None, port: int | None) -> "Settings":
+    from referee.settings import load_settings
+
+    settings = load_settings()
+    server = {"host": host or settings.server.host, "port": settings.server.port if port is None else port}
+    changes = {"state_dir": state_dir or settings.state_dir, "server": settings.server.model_copy(update=server)}
+    return settings.model_copy(update=changes)
+
+
+def _capture(spec: str, settings: "Settings") -> "Capture":
+    from referee.sources.cameras import open_camera
+    from referee.sources.realtime import Capture, Playback
+
+    if source := open_camera(spec, settings.camera):
+        return Capture(source)
+    from referee.sources.recording import open_recording
+
+    return Playback(open_recording([Path(spec)]))

@@ -1,0 +1,1 @@
+"""Refereeing a game while it is played."""

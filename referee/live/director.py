@@ -1,0 +1,299 @@
+"""Runs the table from practice through countdown and play to the next round. It has no thread or clock of its own."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from referee.errors import RefereeError
+from referee.games import agree
+from referee.live.lookout import Lookout
+from referee.live.rounds import Round, new_round, next_setup
+from referee.live.tables import GameTable, Tables
+from referee.live.timekeeper import QuietWarning, Timekeeper
+from referee.match import Match, Update
+from referee.rules.log import Answer, Correction, Finished
+from referee.rules.setup import Setup
+from referee.settings import PlaySettings
+from referee.sources.frame import Frame
+from referee.sources.realtime import Capture
+from referee.storage.games import Games
+from referee.voice.commentary import Commentary, Line
+from referee.voice.phrases import Phrases
+
+Phase: TypeAlias = Literal["waiting", "clearing", "countdown", "playing", "over"]
+
+# How long espeak-ng takes to reach "launch!".
+COUNTDOWN_SECONDS = 2.0
+# The table must stay bare this long: between two handfuls it may only look so.
+CLEARED_SECONDS = 1.0
+# Looking for the other game is dear, so it is done only this often, and only while this one is out of sight.
+RECOGNISE_SECONDS = 3.0
+# With no frame for this long, nothing is known about the table.
+BLIND_SECONDS = 2.0
+# Longer than a passing shadow or a lamp being switched.
+DARK_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Moment:
+    """A frame that the round's match saw, or a change to its log, or both. The log is already on the disk."""
+
+    game_id: int
+    match: Match
+    frame: Frame | None
+    update: Update | None
+
+
+class Director:
+    """For the match thread only. `now` is set by `tick`, which comes before anything else."""
+
+    def __init__(
+        self, tables: Tables, games: Games, capture: Capture, phrases: Phrases, settings: PlaySettings
+    ) -> None:
+        self.tables, self.games, self._capture = tables, games, capture
+        self._phrases, self._settings = phrases, settings
+        self.listeners: list[Callable[[Moment], None]] = []
+        self.say: Callable[[Line], None] = lambda line: None
+        self.prepare: Callable[[list[str]], None] = lambda texts: None
+        self.now = self.starts = self._paused_until = self._recognised = 0.0
+        self.frame: Frame | None = None
+        self._frame_came = -BLIND_SECONDS
+        self._rewind = self._invited = self._ended = False
+        self._trouble: str | None = None
+        self.round: Round | None = None
+        self._wait(next(iter(tables.by_game.values())))
+
+    def resume(self, now: float) -> None:
+        """Takes up the last stored game. If it was unfinished, play goes on and the watcher reads what has changed."""
+        self.now = now
+        if not (stored := self.games.latest()):
+            return
+        table = self.tables.by_game.get(stored.setup.game)
+        if table and table.learning:
+            table.start_afresh(stored.setup.players)
+        match = Match(stored.setup, (table or self.table).watcher, stored.log)
+        self.round = Round(stored.id, match, table, Timekeeper(self._settings, now), stored.started)
+        self._wait(table or self.table)
+        if table and not match.ruling.outcome:
+            self._capture.rewind(match.frame + 1 if stored.log else 0)
+            self._play(self.round, table, "resumed")
+
+    # What the players can ask for.
+
+    def start(self, setup: Setup, *, rewind: bool = True, signal: str | None = "go") -> None:
+        table = self.tables[setup.game]
+        setup = agree(setup, table.colors)
+        rewind = rewind and self._capture.rewinds
+        if rewind or (table.learning and setup.players and not set(setup.players) & set(table.table.swatches)):
+            table.start_afresh(setup.players)
+        if rewind:
+            self._capture.rewind()
+        self._paused_until = 0.0
+        self.round = new_round(self.games, setup, table, Timekeeper(self._settings, self.now))
+        self.round.save(self.games)
+        self._play(self.round, table, signal)
+        self._tell(Moment(self.round.id, self.round.match, None, None))
+
+    def ready(self, setup: Setup | None = None) -> None:
+        """The ready signal from a button: the countdown follows as soon as the table is bare."""
+        table = self.tables[setup.game] if setup else self.table
+        setup = agree(setup, table.colors) if setup else next_setup(self.games, table)
+        if self.phase == "playing":
+            self.finish()
+        if self.phase != "waiting" or table is not self.table:
+            self._wait(table, keep_view=table is self.table)
+        self.upcoming, self._rewind, self._paused_until = setup, True, 0.0
+        if self._cluttered:
+            self.phase: Phase = "clearing"
+            self._announce("clear_first", urgent=True)
+        else:
+            self._count_down()
+
+    def correct(self, correction: Correction) -> None:
+        self._record(self.current.correct(correction))
+
+    def undo(self) -> None:
+        self._record(self.current.match.undo())
+
+    def finish(self) -> None:
+        """Two screens may ask at once, so asking again is no mistake."""
+        if not self.current.match.ruling.outcome:
+            self._record(self.current.match.finish(Finished("asked")))
+
+    def pause(self, seconds: float) -> None:
+        """Makes no calls for this long; 0 goes on at once. It lapses by itself, so a closed page cannot stop play."""
+        self._paused_until = self.now + seconds
+
+    def use(self, tables: Tables) -> None:
+        """Changes to newly loaded calibrations. A round in play goes on with its game's new one."""
+        self.tables = tables
+        if self.round:
+            self.round.table = tables.by_game.get(self.round.match.setup.game)
+        if self.round and self.round.table and self.phase == "playing":
+            self._play(self.round, self.round.table, None)
+        else:
+            self._wait(tables.by_game.get(self.table.game) or next(iter(tables.by_game.values())))
+
+    @property
+    def current(self) -> Round:
+        if self.round is None:
+            raise RefereeError("No game has been played yet; start one.")
+        return self.round
+
+    @property
+    def paused(self) -> bool:
+        return self.now < self._paused_until
+
+    @property
+    def followed(self) -> Match:
+        """The match that the frames go to. It follows a finished round too, so that a win can be undone."""
+        return self.current.match if self.phase in ("playing", "over") else self.practice
+
+    # What the match loop feeds it.
+
+    def see(self, frame: Frame) -> None:
+        self.frame, self._frame_came = frame, self.now
+        if self.paused:
+            return
+        match = self.followed
+        update = match.see(frame)
+        self.lookout.see(match.watcher.view, self.now)
+        if match is self.practice:
+            if update and self._invited and self.phase == "waiting":
+                self._speak(self.commentary.on_practice(update))
+        elif update:
+            self._record(update, frame)
+        else:
+            self._tell(Moment(self.current.id, match, frame, None))
+
+    def tick(self, now: float) -> None:
+        self.now = now
+        if self.paused:
+            return
+        if self.round:
+            self._keep_time(self.round)
+        self._mention_trouble()
+        self._move_on()
+        self._recognise()
+
+    def recover(self) -> None:
+        """Replaces a watcher that failed. The new one reads the table against the believed state."""
+        self.table.start_afresh(self.followed.setup.players)
+        self.followed.watcher = self.table.watcher
+
+    @property
+    def _seeing(self) -> bool:
+        return self.now - self._frame_came < BLIND_SECONDS
+
+    @property
+    def _cluttered(self) -> bool:
+        view = self.lookout.view
+        return self._seeing and not self._capture.rewinds and view.status in ("watching", "hand") and not view.clear
+
+    def _keep_time(self, round: Round) -> None:
+        match, watched = round.match, self.phase == "playing" and self._seeing
+        match round.timekeeper.due(match.ruling, self.lookout.view if watched else None, self.now):
+            case Answer() as answer:
+                self._record(match.correct(answer, by="camera"))
+            case Finished() as finished:
+                self._record(match.finish(finished))
+            case QuietWarning(seconds):
+                self.say(self.commentary.line("quiet", seconds=seconds))
+        was_ended, self._ended = self._ended, self._capture.ended
+        if self._ended and not was_ended and self.phase == "playing" and match.ruling.state.has_begun:
+            self._record(match.finish(Finished("recording")))
+
+    def _move_on(self) -> None:
+        cleared = self.lookout.clear_for(CLEARED_SECONDS)
+        match self.phase:
+            case "over" if cleared or self.lookout.has_been("searching", RECOGNISE_SECONDS):
+                self._wait(self.table)
+            case "waiting" if self.lookout.held >= 1:
+                self._rewind = False
+                self._count_down()
+            case "waiting" if cleared:
+                if self.practice.ruling.state.has_begun or self.practice.ruling.outcome:
+                    self.practice = _practice(self.table)
+                if not self._invited:
+                    self._invited = True
+                    self._announce("ready")
+            case "clearing" if cleared or not self._seeing:
+                self._count_down()
+            case "countdown" if self.now >= self.starts:
+                self.start(self.upcoming, rewind=self._rewind, signal=None)
+
+    def _recognise(self) -> None:
+        """A round in which nothing was launched does not keep the referee from noticing another game."""
+        idle = self.phase == "waiting" or (self.phase == "playing" and not self.followed.ruling.state.has_begun)
+        lost = self._seeing and self.lookout.has_been("searching", RECOGNISE_SECONDS / 3)
+        if idle and lost and self.frame and self.now - self._recognised >= RECOGNISE_SECONDS:
+            self._recognised = self.now
+            if other := self.tables.recognise(self.frame.image, besides=self.table):
+                if self.phase == "playing":
+                    self._record(self.current.match.finish(Finished("cleared")))
+                self._wait(other)
+
+    def _mention_trouble(self) -> None:
+        trouble = None
+        if self.frame and not self._seeing and not self._capture.rewinds:
+            trouble = "camera_lost"
+        elif self.lookout.has_been("dark", DARK_SECONDS):
+            trouble = "too_dark"
+        if trouble != self._trouble and self.phase == "playing":
+            self._announce(trouble or "camera_back")
+        self._trouble = trouble
+
+    def _wait(self, table: GameTable, *, keep_view: bool = False) -> None:
+        self.phase, self.table, self._invited = "waiting", table, False
+        self.practice, self.upcoming = _practice(table), next_setup(self.games, table)
+        self.commentary = Commentary(self._phrases, self.upcoming)
+        if not keep_view:
+            self.lookout: Lookout = Lookout(self.now)
+
+    def _count_down(self) -> None:
+        self.phase, self.starts = "countdown", self.now + COUNTDOWN_SECONDS
+        self._announce("countdown", urgent=True)
+
+    def _play(self, round: Round, table: GameTable, signal: str | None) -> None:
+        match = round.match
+        if match.watcher is not table.watcher or match.log:
+            match.watcher = table.watcher
+            match.watcher.new_round()
+        self.phase, self.table, self.lookout = "playing", table, Lookout(self.now)
+        self._ended = self._capture.ended
+        self.commentary = Commentary(self._phrases, match.setup)
+        if signal:
+            self._announce(signal, urgent=True)
+        self._speak(self.commentary.turn(match.ruling))
+        if match.ruling.state.turn is None:
+            self.prepare(self.commentary.win_calls(match.setup.players or table.table.swatches))
+
+    def _record(self, update: Update, frame: Frame | None = None) -> None:
+        """Stores a change, and only then announces it."""
+        round = self.current
+        round.save(self.games)
+        round.timekeeper.note(update, self.now)
+        self._speak(Commentary(self._phrases, round.match.setup).on(update))
+        if update.after.outcome and self.phase == "playing":
+            self.phase = "over"
+        elif not update.after.outcome and self.phase == "over":
+            self.phase = "playing"
+        elif not update.after.outcome and self.phase == "waiting" and round.table:
+            self._play(round, round.table, None)
+        self._tell(Moment(round.id, round.match, frame, update))
+
+    def _tell(self, moment: Moment) -> None:
+        for listener in self.listeners:
+            listener(moment)
+
+    def _announce(self, phrase: str, *, urgent: bool = False) -> None:
+        self.say(self.commentary.line(phrase, urgent=urgent))
+
+    def _speak(self, lines: Iterable[Line]) -> None:
+        for line in lines:
+            self.say(line)
+
+
+def _practice(table: GameTable) -> Match:
+    """Taking turns has no instant win, so practice can go on for as long as the players like."""
+    return Match(Setup(table.game, mode="turns"), table.watcher)

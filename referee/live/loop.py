@@ -1,0 +1,194 @@
+"""The one thread that owns the match and the database. Everything else asks it."""
+
+import logging
+import queue
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import asdict
+from typing import Any, TypeVar
+
+from referee.errors import RefereeError
+from referee.live import screen
+from referee.live.director import Director, Moment
+from referee.live.feed import Feed, messages
+from referee.live.tables import Tables
+from referee.match import updates
+from referee.service import Notifier
+from referee.settings import Settings
+from referee.sources.frame import Frame
+from referee.sources.realtime import Capture
+from referee.storage.games import Games
+from referee.voice.commentary import Line
+from referee.voice.phrases import Phrases
+from referee.voice.speaker import Speaker
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+# With no frames, timers and the watchdog are still served this often.
+TICK_SECONDS = 0.1
+# Several whole games, for a client that reconnects.
+EVENTS_KEPT = 500
+LINES_KEPT = 10
+MOST_REQUESTS = 64
+# A fault is shown this long after it last happened.
+FAULT_SECONDS = 10.0
+
+
+class BusyError(RefereeError):
+    """A limit on clients or requests was reached."""
+
+
+class Live:
+    """A camera, a director, a voice and two feeds: `events` for programs and `screens` for scoreboards."""
+
+    def __init__(self, settings: Settings, capture: Capture, load_tables: Callable[[], Tables]) -> None:
+        self.settings, self.capture, self._load_tables = settings, capture, load_tables
+        self.speaker = Speaker(settings.voice)
+        self.events, self.screens = Feed(EVENTS_KEPT), Feed(1)
+        phrases, tables = Phrases(settings.voice.phrases), load_tables()
+        self._director = Director(tables, Games(settings.state_dir), capture, phrases, settings.play)
+        self._director.say, self._director.prepare = self._say, self.speaker.prepare
+        self._director.listeners.append(self._publish)
+        self.listeners: list[Callable[[Moment], None]] = []
+        """Called on the match thread after each announcement and for each frame of a round, so they must be quick."""
+        self._requests: queue.Queue[tuple[Callable[[Director], Any], Future[Any]]] = queue.Queue(MOST_REQUESTS)
+        self._wake = threading.Event()
+        self._thread = threading.Thread(target=self._run, name="match", daemon=True)
+        self._said: deque[dict[str, object]] = deque(maxlen=LINES_KEPT)
+        self._lines = 0
+        self._shown: object = None
+        self._fault: tuple[str, float] | None = None
+        self._stopping = False
+
+    def start(self) -> None:
+        director = self._director
+        director.resume(time.monotonic())
+        if round := director.round:
+            for update in updates(round.match.setup, round.match.log):
+                self._publish(Moment(round.id, round.match, None, update))
+        director.listeners.append(self._pass_on)
+        self._show()
+        self.speaker.start()
+        self.capture.start(self._wake.set)
+        self._thread.start()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._wake.set()
+        self.events.close()
+        self.screens.close()
+        if self._thread.is_alive():
+            self._thread.join()
+        self.capture.stop()
+        self.speaker.stop()
+        self._director.games.close()
+
+    def ask(self, request: Callable[[Director], T]) -> "Future[T]":
+        """Runs `request` on the match thread, between two frames."""
+        answer: Future[T] = Future()
+        try:
+            self._requests.put_nowait((request, answer))
+        except queue.Full:
+            raise BusyError("The referee has too many requests waiting; try again in a moment.") from None
+        self._wake.set()
+        return answer
+
+    def reload(self) -> None:
+        """Loads the calibrations again. The slow part runs on the caller's thread, so play goes on meanwhile."""
+        tables = self._load_tables()
+        self.ask(lambda director: director.use(tables)).result()
+
+    @property
+    def frame(self) -> Frame | None:
+        """The latest picture, paused or not."""
+        return self._director.frame
+
+    def problems(self) -> list[str]:
+        director = self._director
+        fault = self._fault[0] if self._fault and time.monotonic() < self._fault[1] else None
+        unsaved = director.round and director.round.unsaved
+        return [text for text in (self.capture.health().problem, fault, unsaved, *director.tables.problems) if text]
+
+    def _run(self) -> None:
+        notifier, director = Notifier(), self._director
+        while not self._stopping:
+            notifier.alive()
+            self._wake.clear()
+            frame = None
+            try:
+                director.now = time.monotonic()
+                self._serve_requests()
+                if frame := self.capture.take():
+                    self._see(frame)
+                director.tick(time.monotonic())
+                self._show()
+            except Exception as error:
+                self._report(error)
+            if frame is None:
+                self._wake.wait(TICK_SECONDS)
+
+    def _see(self, frame: Frame) -> None:
+        try:
+            self._director.see(frame)
+        except RefereeError as error:
+            self._report(error)
+        except Exception as error:
+            self._report(error)
+            self._director.recover()
+
+    def _serve_requests(self) -> None:
+        for _ in range(self._requests.qsize()):
+            request, answer = self._requests.get()
+            if answer.set_running_or_notify_cancel():
+                try:
+                    answer.set_result(request(self._director))
+                except Exception as error:
+                    answer.set_exception(error)
+
+    def _report(self, error: Exception) -> None:
+        """One bad frame must not end the day's play. The same fault again is not logged again."""
+        known = isinstance(error, RefereeError)
+        text = str(error) if known else "The referee stumbled; check that the scoreboard matches the table."
+        if text not in self.problems():
+            log.error("%s", text, exc_info=None if known else error)
+        self._fault = (text, time.monotonic() + FAULT_SECONDS)
+
+    def _say(self, line: Line) -> None:
+        self.speaker.say(line)
+        self._lines += 1
+        self._said.append({"number": self._lines, **asdict(line)})
+
+    def _publish(self, moment: Moment) -> None:
+        if moment.update:
+            for id, message in messages(moment.game_id, moment.update):
+                self.events.publish(id, message)
+
+    def _pass_on(self, moment: Moment) -> None:
+        if moment.update:
+            self._show()
+        for listener in self.listeners:
+            try:
+                listener(moment)
+            except Exception as error:
+                self._report(error)
+
+    def _show(self) -> None:
+        """Publishes the whole scoreboard whenever any of it has changed."""
+        director, speaker = self._director, self.speaker
+        voice = {"mute": speaker.mute, "volume": speaker.volume, "problem": speaker.problem}
+        small = {
+            **screen.glance(director),
+            "camera": self.capture.health().camera,
+            "problems": self.problems(),
+            "voice": {**voice, "language": self.settings.voice.language},
+        }
+        round = director.round
+        logs = (round and (round.id, len(round.match.log)), director.practice, len(director.practice.log))
+        shown = (small, logs, director.upcoming, director.table, len(director.table.table.swatches), self._lines)
+        if shown != self._shown:
+            self._shown = shown
+            self.screens.publish(self.screens.last_id + 1, {**small, **screen.boards(director), "said": [*self._said]})

@@ -1,0 +1,93 @@
+"""The latest round: its match, kept in step with the database, and the players' corrections to it."""
+
+import logging
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from referee.errors import RefereeError
+from referee.games import game_named
+from referee.live.tables import GameTable
+from referee.live.timekeeper import Timekeeper
+from referee.match import Match, Update
+from referee.rules.log import Askew, Correction, Insert, Landed, Missed, Observation, Replace, Thrown
+from referee.rules.setup import Setup
+from referee.rules.words import same_name
+from referee.storage.games import CalibrationFile, Games, StoredGame
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Round:
+    id: int
+    match: Match
+    table: GameTable | None
+    """None for a stored game whose calibration is no longer in use. It can still be corrected."""
+    timekeeper: Timekeeper
+    started: float
+    calibration: CalibrationFile | None = None
+    unsaved: str | None = None
+    """Why the log is not all on the disk."""
+
+    @property
+    def stored(self) -> StoredGame:
+        return StoredGame(self.id, self.started, self.match.setup, self.match.log)
+
+    def save(self, games: Games) -> None:
+        """A failing disk does not stop the game: the next call tries to write everything that is missing."""
+        if self.table and self.table.learning and self.match.ruling.outcome and not self.calibration:
+            with suppress(RefereeError):
+                self.calibration = CalibrationFile(self.table.learned().to_bytes())
+        try:
+            games.save(self.stored, self.calibration)
+            self.unsaved = None
+        except RefereeError as error:
+            if not self.unsaved:
+                log.warning("%s", error)
+            self.unsaved = str(error)
+
+    def correct(self, correction: Correction) -> Update:
+        ruling = self.match.ruling
+        if isinstance(correction, Replace | Insert):
+            correction = replace(correction, call=self._spelled(correction.call))
+        if isinstance(correction, Insert) and correction.id is None and ruling.outcome:
+            correction = replace(correction, id=self._last_before_the_end())
+        return self.match.correct(correction)
+
+    def _last_before_the_end(self) -> int:
+        """A piece that is added to a finished game was launched before it ended, or it could change nothing."""
+        state = self.match.ruling.state
+        calls = [event.call for event in state.events]
+        if state.outcome and state.outcome.cells:
+            calls = [call for call in calls if call.frame < state.outcome.frame] or calls[:-1]
+        return calls[-1].id if calls else 0
+
+    def _spelled(self, call: Observation) -> Observation:
+        if isinstance(call, Thrown):
+            call = replace(call, gap=None)
+        if not isinstance(call, Landed | Askew | Missed | Thrown) or call.color is None:
+            return call
+        setup = self.match.setup
+        known = list(setup.players) if game_named(setup.game).rules.players_are_colors else []
+        known = known or (list(self.table.table.swatches) if self.table else [])
+        for color in known:
+            if same_name(color, call.color):
+                return replace(call, color=color)
+        choice = f"choose from {', '.join(known)}" if known else "serve the game's calibration"
+        raise RefereeError(f"No colour in this game is called {call.color[:40]!r}; {choice}.")
+
+
+def new_round(games: Games, setup: Setup, table: GameTable, timekeeper: Timekeeper) -> Round:
+    return Round(games.new_id(), Match(setup, table.watcher), table, timekeeper, time.time(), table.calibration)
+
+
+def next_setup(games: Games, table: GameTable) -> Setup:
+    """The same players and house rules as last time, with the next player starting."""
+    with suppress(RefereeError):
+        if last := games.latest(table.game):
+            setup, rules = last.setup, game_named(table.game).rules
+            players = rules(setup).players
+            if not (rules.players_are_colors and table.colors) or set(setup.players) <= set(table.colors):
+                return replace(setup, first=(setup.first + 1) % len(players) if players else 0)
+    return Setup(table.game)

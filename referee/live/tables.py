@@ -1,0 +1,88 @@
+"""The games that this referee can see, each with what was learned about its pieces."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self, cast
+
+from calibration.arrays import Image
+from calibration.errors import CalibrationError
+from calibration.file import Calibration
+from referee.errors import RefereeError
+from referee.games import GAMES, game_named, learn
+from referee.storage.calibrations import Calibrations
+from referee.storage.games import CalibrationFile
+from referee.vision.watcher import Learner, Table, Watcher
+
+log = logging.getLogger(__name__)
+
+
+class GameTable:
+    """One game's table and its watcher. With no calibration, it learns the pieces as they land."""
+
+    def __init__(self, game: str, table: Table, calibration: CalibrationFile | None) -> None:
+        self.game, self.table, self.calibration = game, table, calibration
+        self.watcher: Watcher = table.watcher()
+
+    @classmethod
+    def calibrated(cls, calibration: Calibration) -> Self:
+        return cls(calibration.game, learn(calibration), CalibrationFile(calibration.to_bytes()))
+
+    @property
+    def learning(self) -> bool:
+        return self.calibration is None
+
+    @property
+    def colors(self) -> list[str]:
+        """The colours that a set-up may name; none while any name will do."""
+        return [] if self.learning else list(self.table.swatches)
+
+    def start_afresh(self, names: Sequence[str] = ()) -> None:
+        """Forgets every picture so far, and with them whatever was learned without a calibration."""
+        if self.learning and (uncalibrated := GAMES[self.game].uncalibrated):
+            self.table = uncalibrated(names)
+        self.watcher = self.table.watcher()
+
+    def learned(self) -> Calibration:
+        """What a table with no calibration has learned. Raises `RefereeError` if that is too little."""
+        if not self.learning:
+            raise RefereeError("This game has a calibration already, so nothing new was learned.")
+        return cast(Learner, self.table).calibration()
+
+
+@dataclass
+class Tables:
+    by_game: dict[str, GameTable]
+    """The likeliest to be on the table comes first."""
+    problems: list[str] = field(default_factory=list)
+    """Why a saved calibration was left out."""
+
+    def __getitem__(self, game: str) -> GameTable:
+        title = game_named(game).title
+        if game not in self.by_game:
+            raise RefereeError(f"No calibration for {title} is in use; run `referee calibrate`, or serve one.")
+        return self.by_game[game]
+
+    def recognise(self, image: Image, besides: GameTable) -> GameTable | None:
+        others = (other for other in self.by_game.values() if other is not besides)
+        return next((other for other in others if other.table.is_set_up(image)), None)
+
+
+def load_tables(state_dir: Path, file: Path | None = None, *, learning: bool = False) -> Tables:
+    """The given calibration alone; or else the saved ones, and a learner for each game that can do without."""
+    if file:
+        given = GameTable.calibrated(Calibration.load(file))
+        return Tables({given.game: given})
+    tables = Tables({})
+    for game in () if learning else GAMES:
+        try:
+            if calibration := Calibrations(state_dir).current(game):
+                tables.by_game[game] = GameTable.calibrated(calibration)
+        except (RefereeError, CalibrationError) as error:
+            log.warning("%s", error)
+            tables.problems.append(str(error))
+    for game, kind in GAMES.items():
+        if game not in tables.by_game and kind.uncalibrated:
+            tables.by_game[game] = GameTable(game, kind.uncalibrated(()), None)
+    return tables

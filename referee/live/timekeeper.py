@@ -1,0 +1,63 @@
+"""What a round needs a clock for: doubts that nobody answers, and telling when it is over."""
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from referee.match import Update
+from referee.rules.log import Answer, Doubt, Finished
+from referee.rules.ruling import Ruling
+from referee.settings import PlaySettings
+from referee.vision.watcher import View
+
+# The last kiwi may yet knock a leaning one flat.
+SETTLE_SECONDS = 1.5
+# Time to hear the warning out and load a catapult.
+WARNING_SECONDS = 10
+
+
+@dataclass(frozen=True)
+class QuietWarning:
+    seconds: int = WARNING_SECONDS
+
+
+Due: TypeAlias = Answer | Finished | QuietWarning
+
+
+class Timekeeper:
+    def __init__(self, settings: PlaySettings, now: float) -> None:
+        self._settings = settings
+        self._active = now
+        self._asked: dict[int, float] = {}
+        self._reopened = False
+        self.closes: float | None = None
+        """When the points will be counted, once the warning has been given."""
+
+    def note(self, update: Update, now: float) -> None:
+        """Any call or correction cancels the warning. A result that the players undid is not simply called again."""
+        by_players = update.entries[0].by == "players"
+        if by_players or not all(isinstance(entry.what, Answer | Doubt) for entry in update.entries):
+            self._stir(now)
+        if by_players and update.before.outcome and not update.after.outcome:
+            self._reopened = True
+        elif update.new_events:
+            self._reopened = False
+
+    def due(self, ruling: Ruling, view: View | None, now: float) -> Due | None:
+        """`view` is None while there are no pictures. Only a table that is seen to be quiet counts as quiet."""
+        self._asked = {asked.id: self._asked.get(asked.id, now) for asked in ruling.doubts}
+        for asked in ruling.doubts:
+            if now - self._asked[asked.id] >= self._settings.doubt_seconds:
+                return Answer(asked.id, asked.doubt.best_answer)
+        if ruling.outcome or not ruling.state.has_begun or view is None or view.status != "watching":
+            self._stir(now)
+            return None
+        quiet = now - self._active
+        if ruling.state.all_launched and not self._reopened and quiet >= SETTLE_SECONDS and not view.moving:
+            return Finished("launched")
+        if self.closes is None and quiet >= self._settings.quiet_seconds:
+            self.closes = now + WARNING_SECONDS
+            return QuietWarning()
+        return Finished("quiet") if self.closes is not None and now >= self.closes else None
+
+    def _stir(self, now: float) -> None:
+        self._active, self.closes = now, None

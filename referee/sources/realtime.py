@@ -1,0 +1,184 @@
+"""Reads a camera, or a recording in its place, on a thread of its own."""
+
+import logging
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal
+
+from referee.errors import RefereeError
+from referee.sources.frame import Frame, Source
+from referee.sources.ring import Ring
+
+log = logging.getLogger(__name__)
+
+# Soon enough that plugging the camera back in seems to work at once, without filling the log.
+RETRY_SECONDS = 2.0
+# Many frame periods even in dim light.
+STALL_SECONDS = 2.0
+FRAMES_TIMED = 30
+
+
+@dataclass(frozen=True)
+class CameraHealth:
+    camera: Literal["starting", "running", "stalled", "unavailable", "ended"]
+    """`ended` is a recording that holds its last frame."""
+    fps: float
+    frames: int
+    dropped: int
+    problem: str | None
+
+
+class Capture:
+    """Fills a ring from a camera, and opens the camera again whenever it fails."""
+
+    rewinds: ClassVar[bool] = False
+
+    def __init__(self, source: Source) -> None:
+        self._source, self._ring = source, Ring()
+        self._changed = threading.Condition()
+        self._thread = threading.Thread(target=self._run, name="capture", daemon=True)
+        self._wake: Callable[[], None] = lambda: None
+        self._arrivals: deque[float] = deque(maxlen=FRAMES_TIMED)
+        self._delivered = 0
+        self._problem: str | None = None
+        self._stopping = self._ended = False
+
+    def start(self, wake: Callable[[], None]) -> None:
+        """`wake` is called on the capture thread whenever there is something to take."""
+        self._wake = wake
+        self._thread.start()
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopping = True
+            self._changed.notify_all()
+        if self._thread.is_alive():
+            self._thread.join(STALL_SECONDS)
+
+    def take(self) -> Frame | None:
+        with self._changed:
+            self._changed.notify_all()
+            return self._ring.take()
+
+    def rewind(self, to: int = 0) -> None:
+        """Plays a recording again from this frame. A camera just carries on."""
+
+    @property
+    def ended(self) -> bool:
+        """Whether a recording's last frame has been taken."""
+        with self._changed:
+            return self._ended and not self._ring
+
+    def health(self) -> CameraHealth:
+        with self._changed:
+            arrivals, problem = self._arrivals, self._problem
+            health = CameraHealth("starting", 0.0, self._delivered, self._ring.dropped, problem)
+            if self._ended or problem:
+                return replace(health, camera="ended" if self._ended else "unavailable")
+            if not arrivals:
+                return health
+            if time.monotonic() - arrivals[-1] > STALL_SECONDS:
+                return replace(health, camera="stalled", problem="The camera has stopped; check its cable.")
+            span = arrivals[-1] - arrivals[0]
+            return replace(health, camera="running", fps=round((len(arrivals) - 1) / span, 1) if span else 0.0)
+
+    def _run(self) -> None:
+        while not self._stopping:
+            with closing(self._frames()) as frames:
+                for count, frame in enumerate(frames):
+                    with self._changed:
+                        if self._stopping:
+                            return
+                        if count == 0 and self._arrivals:
+                            frame = replace(frame, lost=time.monotonic() - self._arrivals[-1])
+                            self._arrivals.clear()
+                        self._put(frame)
+            with self._changed:
+                self._changed.wait_for(lambda: self._stopping, RETRY_SECONDS)
+
+    def _frames(self) -> Generator[Frame, None, None]:
+        """The source's frames until it fails. The failure becomes the problem that `health` reports."""
+        try:
+            yield from self._source.frames()
+        except RefereeError as error:
+            if self._problem != str(error):
+                log.warning("%s", error)
+            self._problem = str(error)
+        except Exception:
+            log.exception("Reading the pictures failed")
+            self._problem = "Reading the pictures failed; run `referee doctor`."
+
+    def _put(self, frame: Frame) -> None:
+        self._ring.put(frame)
+        self._arrivals.append(time.monotonic())
+        self._delivered += 1
+        self._problem = None
+        self._wake()
+
+
+class Playback(Capture):
+    """Plays a recording at the pace at which it was filmed, times `speed`, and then waits to be rewound.
+
+    Photos are never dropped. At infinite speed nothing is: each frame waits for room in the ring.
+    """
+
+    rewinds = True
+
+    def __init__(self, source: Source, speed: float = 1.0) -> None:
+        super().__init__(source)
+        self._speed = speed
+        self._wanted: int | None = 0
+        self.began = 0.0
+        """When, by `time.monotonic`, the first frame of this playing was due."""
+
+    def rewind(self, to: int = 0) -> None:
+        with self._changed:
+            self._wanted, self._ended = to, False
+            self._ring.clear()
+            self._changed.notify_all()
+
+    def _interrupted(self) -> bool:
+        return self._stopping or self._wanted is not None
+
+    def _run(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(self._interrupted)
+                if self._stopping:
+                    return
+                start, self._wanted = self._wanted or 0, None
+                self._arrivals.clear()
+            with closing(self._frames()) as frames:
+                self._play(self._from(start, frames))
+            with self._changed:
+                self._ended = not self._interrupted()
+            self._wake()
+
+    def _from(self, start: int, frames: Iterator[Frame]) -> Iterator[Frame]:
+        """The frames from number `start` on, or the last one alone if the recording is shorter."""
+        frame = None
+        for frame in frames:
+            if frame.index >= start or self._interrupted():
+                break
+        if frame:
+            yield frame
+            yield from frames
+
+    def _play(self, frames: Iterator[Frame]) -> None:
+        zero = None
+        for frame in frames:
+            if zero is None:
+                zero, self.began = frame.time, time.monotonic()
+            with self._changed:
+                due = self.began + (frame.time - zero) / self._speed
+                self._changed.wait_for(self._interrupted, due - time.monotonic())
+                if frame.still or math.isinf(self._speed):
+                    self._changed.wait_for(lambda: self._interrupted() or not self._ring.full)
+                if self._interrupted():
+                    return
+                self._put(frame)

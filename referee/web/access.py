@@ -1,0 +1,127 @@
+"""Who may reach the referee: its own host names, its own pages, the table's keys, and requests of a sane size."""
+
+import ipaddress
+import socket
+from collections.abc import Iterable
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from fastapi import HTTPException, Request
+from starlette.datastructures import MutableHeaders
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from referee.storage.keys import Keys, Role
+
+# A set-up or a correction is a few hundred bytes.
+MOST_BODY_BYTES = 64 * 1024
+UPLOADS = "/api/uploads/"
+"""Routes under here may be sent `max_upload_mb` instead."""
+HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.casefold() == "localhost"
+
+
+def local_name() -> str:
+    """What this computer is called on a home network."""
+    return f"{socket.gethostname().partition('.')[0]}.local".casefold()
+
+
+def link(host: str, port: int, key: str) -> str:
+    """The address to open for a referee that is bound to `host`."""
+    name = local_name() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    return f"http://{name}:{port}/" + ("" if is_loopback(host) else f"?key={key}")
+
+
+@dataclass(frozen=True)
+class Access:
+    keys: Keys | None
+    """None on loopback, where whoever can connect is the owner."""
+
+    def role(self, request: Request) -> Role | None:
+        """The best role among the keys that came, so a guest link does not demote the owner's phone."""
+        if self.keys is None:
+            return "owner"
+        bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
+        offered = (request.query_params.get("key", ""), bearer, request.cookies.get(self.cookie(request), ""))
+        roles = set(map(self.keys.role_of, offered))
+        return "owner" if "owner" in roles else "guest" if "guest" in roles else None
+
+    @staticmethod
+    def cookie(request: Request) -> str:
+        """Browsers share cookies between ports, and one computer may serve two tables."""
+        return f"referee-key-{request.url.port or 80}"
+
+
+async def player(request: Request) -> Role:
+    """Guards a route that shows a picture or a game, or changes a game."""
+    access: Access = request.app.state.access
+    if role := access.role(request):
+        return role
+    raise HTTPException(401, "This needs the table's key; open the link from `referee link`.")
+
+
+async def owner(request: Request) -> None:
+    """Guards a route that calibrates or deletes."""
+    if await player(request) != "owner":
+        raise HTTPException(403, "A guest cannot do this; open the owner's link from `referee link`.")
+
+
+class Gate:
+    """Turns away other sites' pages, names that merely resolve to this computer, and oversized requests."""
+
+    def __init__(self, app: ASGIApp, names: Iterable[str], most_upload_bytes: int) -> None:
+        own = (socket.gethostname(), local_name(), local_name().removesuffix(".local"), *names)
+        self._app, self._names, self._most_upload = app, {name.casefold() for name in own}, most_upload_bytes
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        most = self._most_upload if scope["path"].startswith(UPLOADS) else MOST_BODY_BYTES
+        too_large = HTTPException(413, f"That is over the limit of {most >> 10:,} kB; send something smaller.")
+        received = 0
+
+        async def counted() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > most:
+                raise too_large
+            return message
+
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                for name, value in HEADERS.items():
+                    MutableHeaders(scope=message).setdefault(name, value)
+            await send(message)
+
+        request = Request(scope)
+        refusal = self._foreign(request) or (
+            too_large if int(request.headers.get("content-length", 0)) > most else None
+        )
+        app = JSONResponse({"detail": refusal.detail}, refusal.status_code) if refusal else self._app
+        return await app(scope, counted, with_headers)
+
+    def _foreign(self, request: Request) -> HTTPException | None:
+        host, origin = request.headers.get("host", "").casefold(), request.headers.get("origin")
+        try:
+            name = (urlsplit(f"//{host}").hostname or "").removesuffix(".")
+        except ValueError:
+            name = ""
+        reached_at = (request.scope.get("server") or ("",))[0].removeprefix("::ffff:")
+        if not name or not (is_loopback(name) or name in self._names or name == reached_at):
+            return HTTPException(400, "The referee does not go by this host name; add it to `names` in the settings.")
+        if origin is not None and origin.casefold() not in (f"http://{host}", f"https://{host}"):
+            return HTTPException(403, "Another site's page may not use the referee; open the referee's own page.")
+        return None

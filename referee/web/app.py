@@ -1,0 +1,42 @@
+"""Puts the routes, the static files and the guards together."""
+
+import mimetypes
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+from calibration.errors import CalibrationError
+from referee.errors import RefereeError
+from referee.live.loop import BusyError, Live
+from referee.web import game, pages, streams, table
+from referee.web.access import Access, Gate
+
+ROUTERS = (pages.router, game.router, streams.router, table.router)
+
+
+def create_app(live: Live, access: Access) -> FastAPI:
+    # FastAPI's own documentation pages load their scripts from a CDN.
+    app = FastAPI(title="Table referee", version=version("table-referee"), docs_url=None, redoc_url=None)
+    app.state.live, app.state.access, app.state.picture = live, access, table.LivePicture(live)
+    for router in ROUTERS:
+        app.include_router(router)
+    # Windows may have scripts registered as plain text, which browsers refuse to run as modules.
+    mimetypes.add_type("text/javascript", ".js")
+    app.mount("/static", StaticFiles(directory=pages.STATIC))
+    for mistake in (RefereeError, CalibrationError, RequestValidationError):
+        app.add_exception_handler(mistake, _refuse)
+    server = live.settings.server
+    app.add_middleware(Gate, names=(server.host, *server.names), most_upload_bytes=server.max_upload_mb * 2**20)
+    return app
+
+
+async def _refuse(request: Request, error: Exception) -> JSONResponse:
+    if not isinstance(error, RequestValidationError):
+        return JSONResponse({"detail": str(error)}, 429 if isinstance(error, BusyError) else 400)
+    first = error.errors()[0]
+    place = ".".join(str(part) for part in first["loc"][1:] if isinstance(part, str)) or "the body"
+    detail = f"Cannot use {place} ({first['msg']}); /openapi.json describes this request."
+    return JSONResponse({"detail": detail.encode(errors="replace").decode()}, 422)

@@ -1,0 +1,25 @@
+"""How a route reaches the match thread."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Annotated, TypeVar
+
+from fastapi import Depends, Request
+
+from referee.live.director import Director
+from referee.live.loop import Live
+
+T = TypeVar("T")
+
+
+async def _live(request: Request) -> Live:
+    live: Live = request.app.state.live
+    return live
+
+
+Referee = Annotated[Live, Depends(_live)]
+
+
+async def ask(live: Live, request: Callable[[Director], T]) -> T:
+    """Return plain data from `request`: the director, its match and its database stay on their own thread."""
+    return await asyncio.wrap_future(live.ask(request))

@@ -1,0 +1,82 @@
+"""The routes that start, show and correct a game."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Depends, HTTPException
+from pydantic import BaseModel
+
+from referee.live.director import Director
+from referee.live.loop import Live
+from referee.live.screen import game_json
+from referee.rules.log import Answer, Insert, Replace, Retract
+from referee.rules.setup import BALLOONS, RABBITS, SHAPES, Mode, Setup, Shape
+from referee.web.access import player
+from referee.web.asking import Referee, ask
+
+router = APIRouter(prefix="/api/game", dependencies=[Depends(player)], tags=["game"])
+
+
+class NewGame(BaseModel, extra="forbid"):
+    game: str
+    players: tuple[str, ...] = ()
+    mode: Mode = "classic"
+    win: tuple[Shape, ...] = SHAPES
+    first: int = 0
+    names: dict[str, str] = {}
+    kiwis: dict[str, int] = {}
+    balloons: int = BALLOONS
+    rabbits: int = RABBITS
+
+    def setup(self) -> Setup:
+        return Setup(**dict(self) | {"win": tuple(dict.fromkeys(self.win))})
+
+
+async def _game_after(live: Live, change: Callable[[Director], None]) -> dict[str, object]:
+    def changed(director: Director) -> dict[str, object]:
+        change(director)
+        return game_json(director.current)
+
+    return await ask(live, changed)
+
+
+@router.get("")
+async def game(live: Referee) -> dict[str, object]:
+    """The current game, or the last until another starts."""
+    if found := await ask(live, lambda director: director.round and game_json(director.round)):
+        return found
+    raise HTTPException(404, "No game has been played yet; start one.")
+
+
+@router.post("")
+async def start(live: Referee, new: NewGame) -> dict[str, object]:
+    """Starts a game at once."""
+    setup = new.setup()
+    return await _game_after(live, lambda director: director.start(setup))
+
+
+@router.post("/ready", status_code=204)
+async def ready(live: Referee, new: NewGame | None = None) -> None:
+    """Gives the ready signal: a game starts after the countdown. With no body, the last game's players play again."""
+    setup = new.setup() if new else None
+    await ask(live, lambda director: director.ready(setup))
+
+
+@router.post("/corrections")
+async def correct(
+    live: Referee, correction: Annotated[Retract | Replace | Insert | Answer, Body(discriminator="type")]
+) -> dict[str, object]:
+    """Retracts or replaces a call, inserts one after another, or answers a doubt."""
+    return await _game_after(live, lambda director: director.correct(correction))
+
+
+@router.post("/undo")
+async def undo(live: Referee) -> dict[str, object]:
+    """Withdraws the last call or correction."""
+    return await _game_after(live, Director.undo)
+
+
+@router.post("/finish")
+async def finish(live: Referee) -> dict[str, object]:
+    """Ends the round and counts the points."""
+    return await _game_after(live, Director.finish)

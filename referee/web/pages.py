@@ -1,0 +1,36 @@
+"""Serves the HTML pages, and trades the key in a link for a cookie."""
+
+from pathlib import Path
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import FileResponse, RedirectResponse
+
+from referee.web.access import Access
+
+router = APIRouter(tags=["pages"])
+
+STATIC = Path(__file__).with_name("static")
+COOKIE_SECONDS = 365 * 24 * 3600
+
+
+def page(request: Request, name: str) -> Response:
+    """The page from `static/`, or the one that asks for the key."""
+    access: Access = request.app.state.access
+    if not (role := access.role(request)):
+        return FileResponse(STATIC / "locked.html", 401)
+    if not (access.keys and "key" in request.query_params):
+        return FileResponse(STATIC / name)
+    # The key leaves the address bar, where everyone in front of a TV could read it. A client that is no browser may
+    # keep no cookies, so it gets the page at once.
+    if "text/html" in request.headers.get("accept", ""):
+        response: Response = RedirectResponse(request.url.remove_query_params("key"), 303)
+    else:
+        response = FileResponse(STATIC / name)
+    key = access.keys.owner if role == "owner" else access.keys.guest
+    response.set_cookie(access.cookie(request), key, max_age=COOKIE_SECONDS, httponly=True, samesite="lax")
+    return response
+
+
+@router.get("/", response_class=FileResponse)
+async def scoreboard(request: Request) -> Response:
+    return page(request, "scoreboard.html")

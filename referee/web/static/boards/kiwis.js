@@ -1,0 +1,145 @@
+// Flying Kiwis: the crates, their corrections, and the set-up.
+
+import { insert, replace, retract } from "../scoreboard/corrections.js";
+import { countField, nameField, startsField } from "../scoreboard/fields.js";
+import { art, figure, icon, palette } from "../shared/art.js";
+import { capital, h, times } from "../shared/dom.js";
+import { button, group, openSheet } from "../shared/widgets.js";
+
+const KIWIS_EACH = 10;
+// More discs than this under the top one would not fit in the crate; the number tells the rest.
+const DISCS_DRAWN = 4;
+const MOST_PIPS = 12;
+const SHAPES = { square: "Square", line: "Row or column", diagonal: "Diagonal" };
+
+export const mascot = "kiwi";
+export const callTypes = ["landed", "askew", "missed"];
+export const words = {
+  points: "points",
+  clear: "Empty the box",
+  signal: "Hold a hand over the box, or press Start.",
+  missing: "Where is the box?",
+};
+
+const crateName = ([row, column]) => String.fromCharCode(65 + column) + (row + 1);
+const isAt = (cell) => (other) => String(other) === String(cell);
+const colorsOf = ({ game, swatches }) => (game.setup.players.length ? game.setup.players : Object.keys(swatches));
+
+export const expected = colorsOf;
+export const playerLook = (scene, player) => scene.lookOf(player);
+export const avatar = (scene, player) => figure("kiwi", scene.lookOf(player));
+export const callPicture = (scene, event) => (event.color ? avatar(scene, event.color) : h("span.figure", {}, art("hand")));
+
+export function supply({ game }, player) {
+  const left = game.kiwis_left[player];
+  const all = Object.hasOwn(game.setup.kiwis, player) ? game.setup.kiwis[player] : KIWIS_EACH;
+  const pips = all > MOST_PIPS ? `${left} left` : times(all, (n) => h(n < left ? "i" : "i.spent"));
+  return h("span.pips", { role: "img", "aria-label": `${left} kiwis left` }, pips);
+}
+
+export function board(scene) {
+  const { stacks } = scene.game;
+  const [rows, cols] = [stacks.length, stacks[0].length];
+  return h(
+    ".box",
+    { vars: { rows, cols } },
+    h(".letters", { "aria-hidden": "true" }, times(cols, (column) => h("span", {}, crateName([0, column])[0]))),
+    h(".numbers", { "aria-hidden": "true" }, times(rows, (row) => h("span", {}, row + 1))),
+    h(".crates", {}, stacks.map((crates, row) => crates.map((stack, column) => crate(scene, [row, column], stack)))),
+  );
+}
+
+function crate(scene, cell, stack) {
+  const { game, lookOf, live } = scene;
+  const top = stack.at(-1);
+  const askew = game.askew.filter((kiwi) => isAt(cell)(kiwi.cell));
+  const drawn = stack.slice(-DISCS_DRAWN - 1);
+  const discs = drawn.map((color, level) => h("span.disc", { vars: { ...lookOf(color).vars, level: level - (drawn.length - 1) / 2 } }));
+  discs.at(-1)?.append(art("kiwi"), art("wing"), h("span.badge", {}, art(lookOf(top).mark, "mark")));
+  discs.at(-1)?.classList.toggle("landing", scene.isNew(game.stack_ids[cell[0]][cell[1]].at(-1)));
+  const winning = game.result?.cells?.some(isAt(cell));
+  const label = `${crateName(cell)}: ${top ? `${top} on top, ${stack.length} high` : "empty"}${winning ? ", winning" : ""}`;
+  return h(
+    winning ? "button.crate.winning" : "button.crate",
+    { type: "button", "aria-label": label, "data-cell": cell, disabled: !live, onclick: () => crateSheet(scene, cell) },
+    discs,
+    stack.length > 1 && h("b.height", {}, stack.length),
+    askew.map((kiwi, level) => h("span.leaner", { vars: { ...lookOf(kiwi.color).vars, level } })),
+    game.doubts.some((doubt) => isAt(cell)(doubt.cell)) && h("span.query", {}, icon("question")),
+  );
+}
+
+function colorButtons(scene, verb, handler, colors = colorsOf(scene)) {
+  return colors.map((color) => button(avatar(scene, color), capital(color), handler(color), ".tile", { "aria-label": `${verb} ${color}` }));
+}
+
+/** One kiwi, with a button for each other colour and one to take it away. */
+function kiwiRow(scene, event, place) {
+  const { type, cell, fell } = event;
+  const others = colorsOf(scene).filter((color) => color !== event.color);
+  return h(
+    "li.card.stacked",
+    { "data-call": event.id },
+    avatar(scene, event.color),
+    h("span.place", {}, capital(event.color), h("small.hint", {}, place)),
+    others.map((color) => button(avatar(scene, color), `Make it ${color}`, replace(event.id, { type, cell, fell, color }), ".round")),
+    button("bin", `Remove ${event.color}`, retract(event.id), ".round.stop"),
+  );
+}
+
+function crateSheet(scene, cell) {
+  const { game } = scene;
+  const ids = game.stack_ids[cell[0]][cell[1]];
+  const stack = game.events.filter((event) => ids.includes(event.id)).reverse();
+  const leaning = game.askew.filter((kiwi) => isAt(cell)(kiwi.cell)).map((kiwi) => kiwi.color);
+  const add = (color) => insert({ type: "landed", cell, color, fell: leaning.includes(color) });
+  const rows = stack.map((event, depth) => kiwiRow(scene, event, depth ? "under" : "on top"));
+  openSheet(
+    `Crate ${crateName(cell)}`,
+    rows.length > 0 && group("Change a colour, or remove a kiwi", h("ol.stack", {}, rows)),
+    group("Add a kiwi", colorButtons(scene, "Add", add)),
+    group("A kiwi missed the box", colorButtons(scene, "Missed:", (color) => insert({ type: "missed", color }))),
+  );
+}
+
+export function callSheet(scene, event) {
+  if (event.type === "landed") return crateSheet(scene, event.cell);
+  const flat = event.cell && button("yes", "It lies flat", replace(event.id, { type: "landed", cell: event.cell, color: event.color }));
+  openSheet(event.text, h("ol.stack", {}, kiwiRow(scene, event, event.cell ? "askew" : "missed")), flat);
+}
+
+export function setupForm({ swatches, learning, most }, last) {
+  const lookOf = palette(swatches);
+  const known = Object.keys(swatches);
+  const playing = last?.players.length ? last.players : learning ? [] : known.slice(0, most);
+  const [names, counts] = [last?.names, last?.kiwis].map((chosen) => new Map(Object.entries(chosen ?? {})));
+  const rows = known.map((color) => ({
+    color,
+    plays: h("input", { type: "checkbox", checked: playing.includes(color), "aria-label": `${capital(color)} plays` }),
+    name: nameField(`Who plays ${color}`, names.get(color), capital(color)),
+    count: countField(`${capital(color)} kiwis`, counts.get(color) ?? KIWIS_EACH),
+    starts: startsField(capital(color), color === playing[last?.first ?? 0]),
+  }));
+  const turns = h("input", { type: "radio", name: "mode", value: "turns", checked: last?.mode === "turns" });
+  const shapes = Object.keys(SHAPES).map((value) => h("input", { type: "checkbox", value, checked: last?.win.includes(value) ?? true }));
+  const lines = rows.map((row) => h(".line", {}, h("label", {}, row.plays, figure("kiwi", lookOf(row.color))), row.name, row.count, h("label.turns-only", {}, row.starts, "1st")));
+  const fields = h(
+    ".fields.kiwi-fields",
+    {},
+    group("Players, and how many kiwis each has", lines, learning && h("p.hint", {}, "I learn the colours as they land. With none ticked, everyone who lands a kiwi plays.")),
+    group("How to play", h("label", {}, h("input", { type: "radio", name: "mode", checked: !turns.checked }), "All at once"), h("label", {}, turns, "Taking turns")),
+    h(".classic-only", {}, group("Four that win", shapes.map((shape) => h("label", {}, shape, SHAPES[shape.value])))),
+  );
+  function read() {
+    const chosen = rows.filter((row) => row.plays.checked);
+    return {
+      players: chosen.map((row) => row.color),
+      names: Object.fromEntries(chosen.filter((row) => row.name.value.trim()).map((row) => [row.color, row.name.value])),
+      kiwis: Object.fromEntries(chosen.map((row) => [row.color, Number(row.count.value)])),
+      first: Math.max(0, chosen.findIndex((row) => row.starts.checked)),
+      mode: turns.checked ? "turns" : "classic",
+      win: shapes.filter((shape) => shape.checked).map((shape) => shape.value),
+    };
+  }
+  return { fields, read };
+}

@@ -1,0 +1,121 @@
+// Splish Splash Catapult: the rabbits and loose balloons, their corrections, and the set-up.
+
+import { insert, replace, retract } from "../scoreboard/corrections.js";
+import { countField, nameField, startsField } from "../scoreboard/fields.js";
+import { art, crayon, figure, icon } from "../shared/art.js";
+import { capital, h, times } from "../shared/dom.js";
+import { button, group, openSheet } from "../shared/widgets.js";
+
+const BALLOONS = 30;
+const RABBITS = 7;
+const BALLOONS_DRAWN = 4;
+const OFF_THE_TABLE = { type: "thrown", color: null };
+
+export const mascot = "rabbit";
+export const callTypes = ["thrown", "skipped"];
+export const words = {
+  points: "balloons",
+  clear: "Take the balloons away",
+  signal: "Hold a hand over the rabbits, or press Start.",
+  missing: "Where are the rabbits?",
+};
+
+export const expected = ({ game }) => (game.setup.players.length ? game.setup.players : game.players);
+export const playerLook = (scene, player) => crayon(expected(scene).indexOf(player));
+export const avatar = (scene, player) => figure("rabbit", playerLook(scene, player));
+const balloon = (scene, color) => figure("balloon", scene.lookOf(color));
+
+export function callPicture(scene, event) {
+  if (!event.color) return h("span.figure.plain", {}, icon({ thrown: "away", skipped: "skip" }[event.type] ?? "eye"));
+  return h("span.throw", {}, event.hit && art("splash"), balloon(scene, event.color));
+}
+
+/** The balloons that a player has won. */
+export function supply({ game, lookOf }, player) {
+  const hits = game.events.filter((event) => event.hit && event.player === player);
+  return h("span.pips.won", { "aria-hidden": "true" }, hits.map((hit) => times(hit.collected, () => h("i", { vars: lookOf(hit.color).vars }))));
+}
+
+const around = (turn, radius) => ({ x: Math.sin(turn * 2 * Math.PI) * radius, y: -Math.cos(turn * 2 * Math.PI) * radius });
+
+export function board(scene) {
+  const { game, swatches, live } = scene;
+  const colors = [...new Set([...Object.keys(swatches), ...Object.keys(game.loose)])];
+  const count = Math.min(game.setup.rabbits, RABBITS);
+  const places = times(count, (n) => (n ? around((n - 0.5) / (count - 1), 14.5) : { x: 0, y: 0 })).sort((a, b) => a.y - b.y);
+  const last = game.events.findLast((event) => event.type === "thrown");
+  const fresh = last && scene.isNew(last.id) ? last : null;
+  const lawn = h(
+    ".lawn",
+    {},
+    h(".pond"),
+    places.map((vars) => h("span.bunny.placed", { vars }, art("rabbit"))),
+    colors.map((color, n) => pile(scene, color, around(n / colors.length, 36.5), fresh?.color === color && !fresh.hit)),
+    fresh?.hit && h("span.burst.placed", { vars: { x: 0, y: 0 } }, art("splash")),
+    live && h("p.left.card", {}, art("balloon"), h("b", {}, game.balloons_left), h("span.hint", {}, "left")),
+  );
+  const turnButtons = h(".row.turn-tools", {}, button("away", "Missed the table", insert(OFF_THE_TABLE)), button("skip", "Skip", insert({ type: "skipped" })), button("plus", "Add a throw", () => addSheet(scene), ".round"));
+  return h(".garden", {}, lawn, live && turnButtons);
+}
+
+function pile(scene, color, vars, landing) {
+  const { game } = scene;
+  const count = Object.hasOwn(game.loose, color) ? game.loose[color] : 0;
+  const best = !game.result && game.hint.includes(color);
+  const drawn = Math.min(BALLOONS_DRAWN, Math.max(1, count));
+  const label = `${count} ${color} on the table${best ? ", worth most" : ""}`;
+  const balloons = times(drawn, (n) => h(landing && n === drawn - 1 ? "span.fanned.landing" : "span.fanned", { vars: { fan: n - (drawn - 1) / 2 } }, balloon(scene, color)));
+  const kind = count ? (best ? ".best" : "") : ".none";
+  return h(`.pile.placed${kind}`, { vars, role: "img", "aria-label": label }, balloons, count > 0 && h("b.height", {}, count));
+}
+
+function colorButtons(scene, verb, handler) {
+  return Object.keys(scene.swatches).map((color) => button(balloon(scene, color), capital(color), handler(color), ".tile.narrow", { "aria-label": `${verb} ${color}` }));
+}
+
+function addSheet(scene) {
+  const thrown = (hit) => (color) => insert({ type: "thrown", color, hit });
+  openSheet("Add a throw", group("It hit a rabbit", colorButtons(scene, "Hit with", thrown(true))), group("It missed", colorButtons(scene, "Miss with", thrown(false))));
+}
+
+export function callSheet(scene, event) {
+  const { id, color, hit } = event;
+  const { events } = scene.game;
+  const previous = events[events.indexOf(event) - 1]?.id ?? 0;
+  const flip = color && button(hit ? balloon(scene, color) : art("splash"), hit ? "It was a miss" : "It was a hit", replace(id, { type: "thrown", color, hit: !hit }), ".wide.flip");
+  openSheet(
+    event.text,
+    flip,
+    group("The colour was", colorButtons(scene, "Make it", (other) => replace(id, { type: "thrown", color: other, hit: Boolean(hit) }))),
+    h(
+      ".row",
+      {},
+      color && button("away", "It missed the table", replace(id, OFF_THE_TABLE), ".tile"),
+      button("undo", "A throw before it missed the table", insert(OFF_THE_TABLE, previous), ".tile"),
+      button("bin", "Remove it", retract(id), ".tile.stop"),
+    ),
+  );
+}
+
+export function setupForm({ most, fewest }, last) {
+  const rows = times(most, (n) => ({
+    name: nameField(`Player ${n + 1}`, last?.players[n] ?? (n < fewest ? `Player ${n + 1}` : ""), "Nobody"),
+    starts: startsField(`Player ${n + 1}`, n === (last?.first ?? 0)),
+  }));
+  const balloons = countField("Balloons", last?.balloons ?? BALLOONS);
+  const rabbits = countField("Rabbits", last?.rabbits ?? RABBITS);
+  const fields = [
+    group("Players, in throwing order", rows.map((row, n) => h(".line", {}, figure("rabbit", crayon(n)), row.name, h("label", {}, row.starts, "1st")))),
+    group("Pieces", h("label", {}, "Balloons", balloons), h("label", {}, "Rabbits", rabbits)),
+  ];
+  function read() {
+    const chosen = rows.filter((row) => row.name.value.trim());
+    return {
+      players: chosen.map((row) => row.name.value),
+      first: Math.max(0, chosen.findIndex((row) => row.starts.checked)),
+      balloons: Number(balloons.value),
+      rabbits: Number(rabbits.value),
+    };
+  }
+  return { fields, read };
+}

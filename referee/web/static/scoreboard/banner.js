@@ -1,0 +1,49 @@
+// The one thing that matters most right now, as a picture and a few words.
+
+import { art, icon } from "../shared/art.js";
+import { h } from "../shared/dom.js";
+import { button } from "../shared/widgets.js";
+import { answer } from "./corrections.js";
+
+export function headline({ screen, game, view, live, connected, nameOf }) {
+  if (!connected) return { mood: "trouble", icon: "warning", title: "Looking for the referee…", text: "This page reconnects by itself." };
+  const [problem] = screen.problems;
+  const [doubt] = game.doubts;
+  const won = live && game.result;
+  if (screen.phase === "countdown") return { mood: "calm", icon: "clock", title: "Get ready!" };
+  if (screen.phase === "clearing") return { mood: "ask", art: "hand", title: view.words.clear, text: "Then the countdown starts." };
+  if (doubt) return { mood: "ask", icon: "question", title: doubt.message, text: won?.provisional && won.announcement, doubt: doubt.id };
+  if (won && screen.phase === "over") return result(won, problem ?? `${view.words.clear} to play again.`);
+  if (problem) return { mood: "trouble", icon: "warning", title: "Wait a moment", text: problem };
+  if (screen.status === "paused") return { mood: "calm", icon: "pause", title: "Paused" };
+  if (screen.status === "dark") return { mood: "trouble", icon: "bulb", title: "Too dark!", text: "Switch on a light." };
+  if (screen.phase === "waiting") {
+    const invitation = screen.camera === "ended" ? "Press Start to play the recording." : view.words.signal;
+    if (won && !screen.held) return result(won, invitation);
+    if (screen.status === "searching" && screen.camera !== "ended") return { mood: "calm", icon: "search", title: view.words.missing, text: "Set the game up under the camera." };
+    const title = screen.held ? "Keep it there…" : game.events.length ? "Practice" : "Ready to play?";
+    return { mood: "calm", art: "hand", held: screen.held, title, text: game.events.length ? `${view.words.clear}. ${invitation}` : invitation };
+  }
+  if (screen.closing_in !== null) return { mood: "ask", number: screen.closing_in, title: "Any more shots?", text: "If not, I will count the points." };
+  const last = game.events.at(-1)?.text;
+  if (game.turn) return { mood: "play", players: [game.turn], title: `${nameOf(game.turn)}’s turn`, text: last };
+  return { mood: "play", art: view.mascot, title: "Launch!", text: last ?? "Everybody at once." };
+}
+
+function result({ winners, announcement }, text) {
+  return winners.length ? { mood: "win", players: winners, title: announcement, text } : { mood: "calm", icon: "flag", title: announcement, text };
+}
+
+export function banner(scene, news) {
+  const picture = h(
+    ".banner-picture",
+    { vars: { held: news.held ?? 0 } },
+    news.icon && icon(news.icon),
+    news.art && art(news.art),
+    news.number !== undefined && h("b", { "aria-hidden": "true" }, news.number),
+    news.players?.map((player) => scene.view.avatar(scene, player)),
+  );
+  const answers = news.doubt && h(".answers", {}, button("yes", "Yes", answer(news.doubt, true), ".go"), button("no", "No", answer(news.doubt, false), ".stop"));
+  const words = h(".banner-words", {}, h("h2", {}, news.title), news.text && h("p", {}, news.text));
+  return h(`.card.banner.${news.mood}`, { "data-doubt": news.doubt }, picture, words, answers);
+}

@@ -1,0 +1,50 @@
+// The scoreboard. The referee sends its whole state, and each part of the page is drawn from that alone.
+
+import { follow } from "../shared/api.js";
+import { redraw } from "../shared/dom.js";
+import { closeSheet } from "../shared/widgets.js";
+import { banner, headline } from "./banner.js";
+import { calls } from "./calls.js";
+import { celebrate, countdown } from "./celebration.js";
+import { cameraWanted, showCamera } from "./picture.js";
+import { players } from "./players.js";
+import { sceneOf } from "./scene.js";
+import { speak } from "./speech.js";
+import { tools, top } from "./tools.js";
+
+const part = (id) => document.getElementById(id);
+let scene;
+
+function draw() {
+  const { screen, game, view, live, swatches, connected } = scene;
+  const now = () => scene;
+  const board = [game, live, swatches];
+  document.body.dataset.phase = screen.phase;
+  document.body.dataset.game = game.game;
+  redraw(part("top"), [game.game, screen.status, screen.camera, connected], () => top(now));
+  const news = headline(scene);
+  redraw(part("banner"), [news, swatches], () => banner(scene, news));
+  redraw(part("board"), board, () => view.board(scene));
+  redraw(part("players"), board, () => players(scene));
+  redraw(part("calls"), board, () => calls(scene));
+  const buttons = [screen.phase, game.game, live, game.can_undo, cameraWanted()];
+  redraw(part("tools"), buttons, () => tools(now, draw));
+  redraw(part("countdown"), screen.phase, () => screen.phase === "countdown" && countdown());
+  showCamera(part("camera"));
+}
+
+follow(
+  (screen) => {
+    const before = scene;
+    scene = sceneOf(screen, before);
+    if (before && before.screen.game?.game_id !== screen.game?.game_id) closeSheet();
+    draw();
+    speak(screen, before?.connected ? before.screen : null);
+    celebrate(part("party"), scene, before);
+  },
+  () => {
+    if (!scene) return redraw(part("banner"), "lost", () => banner(null, headline({ connected: false })));
+    scene = { ...scene, connected: false };
+    draw();
+  },
+);

@@ -1,0 +1,33 @@
+// Decides which game the page shows, and gathers what every part needs to draw it.
+
+import * as kiwis from "../boards/kiwis.js";
+import * as splash from "../boards/splash.js";
+import { palette } from "../shared/art.js";
+import { capital } from "../shared/dom.js";
+
+export const VIEWS = { kiwis, splash };
+
+/** The last game stays up between rounds, until somebody practises, gets ready, or brings out the other game. */
+function shown({ phase, game, practice, table, upcoming }) {
+  if (!practice) return game;
+  if (phase === "waiting" && game?.game === table && !practice.events.length) return game;
+  return { ...practice, setup: upcoming, turn: null, result: null, doubts: [] };
+}
+
+export function sceneOf(screen, before) {
+  const game = shown(screen);
+  const { swatches } = screen.games[game.game];
+  const known = new Set(before?.game.events.map((event) => event.id));
+  const names = new Map(Object.entries(game.setup.names));
+  return {
+    screen,
+    game,
+    swatches,
+    connected: true,
+    view: VIEWS[game.game],
+    live: game === screen.game, // Practice cannot be corrected.
+    lookOf: palette(swatches),
+    nameOf: (player) => capital(names.get(player) ?? player),
+    isNew: (id) => Boolean(before) && !known.has(id),
+  };
+}

@@ -1,0 +1,52 @@
+// The top bar and the row of buttons. `now()` gives the latest scene, since they are seldom redrawn.
+
+import { art, icon } from "../shared/art.js";
+import { h } from "../shared/dom.js";
+import { act, button } from "../shared/widgets.js";
+import { openMenu } from "./menu.js";
+import { cameraWanted, toggleCamera } from "./picture.js";
+import { openSetup } from "./setup.js";
+
+const STATUS = {
+  watching: ["eye", "Watching"],
+  hand: ["hand", "Hand in view"],
+  dark: ["bulb", "Too dark"],
+  searching: ["search", "Looking"],
+  paused: ["pause", "Paused"],
+  starting: ["camera", "Starting"],
+  stalled: ["warning", "No camera"],
+  unavailable: ["warning", "No camera"],
+  ended: ["pause", "Recording over"],
+  offline: ["warning", "Offline"],
+};
+
+export function top(now) {
+  const { screen, game, view, connected } = now();
+  const status = !connected ? "offline" : screen.camera === "running" ? screen.status : screen.camera;
+  const [picture, words] = STATUS[status];
+  return [
+    h("h1", {}, art(view.mascot), h("span", {}, screen.games[game.game].title)),
+    h("p.status", { "data-status": status }, icon(picture), words),
+    button("menu", "Menu", () => openMenu(now().screen), ".round"),
+  ];
+}
+
+export function tools(now, draw) {
+  const { screen, game, live } = now();
+  const tile = (picture, label, onclick, attributes, kind = "") => button(picture, label, onclick, `.tile${kind}`, attributes);
+  const main = {
+    playing: tile("flag", "Finish", () => act("/api/game/finish")),
+    clearing: tile("play", "Start anyway", () => act("/api/game", now().screen.upcoming), {}, ".go"),
+    countdown: tile("play", "Start", null, { disabled: true }, ".go"),
+  };
+  const camera = () => {
+    toggleCamera();
+    draw();
+  };
+  return [
+    tile("undo", "Undo", () => act("/api/game/undo"), { disabled: !(live && game.can_undo) }),
+    tile("camera", "Camera", camera, { "aria-pressed": String(cameraWanted()) }),
+    tile("people", "New game", () => openSetup(now().screen)),
+    main[screen.phase] ?? tile("play", live ? "Play again" : "Start", () => act("/api/game/ready"), {}, ".go"),
+  ];
+}

@@ -1,0 +1,46 @@
+// Buttons, the sheet that slides over a page, and the note that says why something was refused.
+
+import { request } from "./api.js";
+import { icon } from "./art.js";
+import { h, nodes } from "./dom.js";
+
+const NOTE_MS = 6000;
+const sheet = document.body.appendChild(h("dialog.sheet", { "aria-labelledby": "sheet-title" }));
+sheet.addEventListener("click", (event) => event.target === sheet && sheet.close());
+
+/** `picture` is an icon's name or an element. */
+export function button(picture, label, onclick, kind = "", attributes = {}) {
+  const drawing = typeof picture === "string" ? icon(picture) : picture;
+  return h(`button.button${kind}`, { type: "button", onclick, ...attributes }, drawing, h("span.label", {}, label));
+}
+
+export function openSheet(title, ...content) {
+  const heading = h("header", {}, h("h2", { id: "sheet-title" }, title), button("no", "Close", closeSheet, ".round"));
+  sheet.replaceChildren(h(".sheet-body", {}, heading, nodes(content)));
+  if (!sheet.open) sheet.showModal();
+}
+
+export const closeSheet = () => sheet.close();
+export const group = (title, ...content) => h("fieldset", {}, h("legend", {}, title), h(".row", {}, content));
+
+export function note(text) {
+  document.querySelector(".note")?.remove();
+  const shown = (sheet.open ? sheet : document.body).appendChild(h("p.note", { role: "alert" }, text));
+  setTimeout(() => shown.remove(), NOTE_MS);
+}
+
+let sending = false;
+
+/** Posts a change and closes the sheet, or shows why it was refused. An excited double tap is sent once. */
+export async function act(path, body) {
+  if (sending) return;
+  sending = true;
+  try {
+    await request("POST", path, body);
+    closeSheet();
+  } catch (error) {
+    note(error.message);
+  } finally {
+    sending = false;
+  }
+}

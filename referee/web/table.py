@@ -1,0 +1,110 @@
+"""The routes about the table itself: its health, picture, voice and guests."""
+
+import asyncio
+import io
+import time
+from dataclasses import asdict
+from functools import partial
+from typing import Annotated
+
+import cv2
+import segno
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from pydantic import BaseModel, Field
+
+from calibration.arrays import Image
+from referee.annotate import draw
+from referee.live.director import Director
+from referee.live.loop import Live
+from referee.storage.keys import Role
+from referee.web.access import owner, player
+from referee.web.asking import Referee, ask
+
+router = APIRouter(prefix="/api", tags=["table"])
+
+# However many screens ask, the picture is drawn no more often than this, which leaves a Pi's time to the refereeing.
+PICTURE_SECONDS = 0.25
+PICTURE_WIDTH = 960
+
+
+def jpeg(image: Image, width: int = PICTURE_WIDTH) -> bytes:
+    if (shrink := width / image.shape[1]) < 1:
+        image = cv2.resize(image, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_LINEAR)
+    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
+
+
+class LivePicture:
+    """The latest frame with the calls drawn on, made only while somebody is looking."""
+
+    def __init__(self, live: Live) -> None:
+        self._live, self._lock = live, asyncio.Lock()
+        self._jpeg, self._stale = b"", 0.0
+
+    async def latest(self) -> bytes:
+        async with self._lock:
+            if time.monotonic() >= self._stale:
+                drawing = await ask(self._live, self._drawing)
+                self._jpeg = await asyncio.to_thread(lambda: jpeg(drawing()))
+                self._stale = time.monotonic() + PICTURE_SECONDS
+            return self._jpeg
+
+    @staticmethod
+    def _drawing(director: Director) -> "partial[Image]":
+        if director.frame is None:
+            raise HTTPException(404, "The camera has sent no picture yet; check that it is plugged in.")
+        match = director.followed
+        marks = [] if director.paused else list(match.watcher.marks(match.ruling.believed))
+        return partial(draw, director.frame.image, marks, dict(director.table.table.swatches))
+
+
+class Voice(BaseModel, extra="forbid"):
+    mute: bool | None = None
+    volume: int | None = Field(None, ge=0, le=100)
+
+
+@router.get("/health")
+async def health(live: Referee) -> dict[str, object]:
+    """Camera state, frame rate and dropped frames. It needs no key, and so names no file."""
+    camera = asdict(live.capture.health())
+    del camera["problem"]
+    return {"ok": not live.problems(), **camera, "clients": live.events.clients + live.screens.clients}
+
+
+@router.get("/picture", dependencies=[Depends(player)], response_class=Response)
+async def picture(request: Request) -> Response:
+    """The latest frame with the calls drawn on, as a JPEG."""
+    latest = await request.app.state.picture.latest()
+    return Response(latest, media_type="image/jpeg", headers={"Cache-Control": "no-store"})
+
+
+@router.post("/voice", dependencies=[Depends(player)])
+async def voice(live: Referee, change: Voice) -> Voice:
+    """Mutes the table's loudspeaker or sets its volume, until the referee restarts."""
+    speaker = live.speaker
+    speaker.mute = speaker.mute if change.mute is None else change.mute
+    speaker.volume = speaker.volume if change.volume is None else change.volume
+    if speaker.mute:
+        speaker.hush()
+    return Voice(mute=speaker.mute, volume=speaker.volume)
+
+
+@router.post("/voice/test", dependencies=[Depends(player)], status_code=204)
+async def sound_test(live: Referee) -> None:
+    """Says hello. If that fails, the scoreboard's `voice.problem` says why."""
+    await ask(live, lambda director: director.say(director.commentary.line("sound_test", urgent=True)))
+
+
+@router.get("/access")
+async def access(request: Request, role: Annotated[Role, Depends(player)]) -> dict[str, object]:
+    """What the caller's key allows, and whether this table has keys at all."""
+    return {"role": role, "keyed": request.app.state.access.keys is not None}
+
+
+@router.get("/guest-link.svg", dependencies=[Depends(owner)], response_class=Response)
+async def guest_link(request: Request) -> Response:
+    """The guest link as a QR code."""
+    if not (keys := request.app.state.access.keys):
+        raise HTTPException(404, "Only this computer is served; start with --host 0.0.0.0 to let guests in.")
+    code = io.BytesIO()
+    segno.make(f"{request.base_url}?key={keys.guest}").save(code, kind="svg", scale=8, light="white")
+    return Response(code.getvalue(), media_type="image/svg+xml", headers={"Cache-Control": "no-store"})
