@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import platformdirs
-from pydantic import AfterValidator, BaseModel, Field, ValidationError, ValidationInfo
-from pydantic_core import ErrorDetails
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, ValidationInfo
+from pydantic_core import ErrorDetails, PydanticCustomError
 
 from referee.errors import RefereeError
 
@@ -17,16 +17,23 @@ MOST_BYTES = 64 * 1024
 """Twenty times the file with every setting and its explanation."""
 
 
+def _one_line(value: object) -> object:
+    """In double quotes, the backslashes of a Windows path turn into tabs and line breaks."""
+    if isinstance(value, str) and (not value or any(letter < " " for letter in value)):
+        raise PydanticCustomError("place", "It should name a file or folder, in single quotes if it has a backslash")
+    return value
+
+
 def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
     """A relative path means the same to the service and to a person in any folder."""
     return Path(info.context or "") / os.path.expanduser(path)  # noqa: PTH111 (Path's raises for an unknown user)
 
 
-_Place = Annotated[Path, Field(strict=False), AfterValidator(_beside_the_file)]
+_Place = Annotated[Path, Field(strict=False), BeforeValidator(_one_line), AfterValidator(_beside_the_file)]
 
 
-class _Section(BaseModel, extra="forbid", frozen=True, strict=True, allow_inf_nan=False):
-    pass
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, strict=True, allow_inf_nan=False)
 
 
 class CameraSettings(_Section):
@@ -103,15 +110,17 @@ def _read(path: Path) -> dict[str, object]:
     try:
         with path.open("rb") as file:
             data = file.read(MOST_BYTES + 1)
-        if len(data) > MOST_BYTES:
-            raise RefereeError(f"{path} is over {MOST_BYTES >> 10} kB, so it is no settings file; check the name.")
-        return tomllib.loads(data.decode("utf-8-sig"))
     except OSError as error:
         raise RefereeError(f"Cannot read {path} ({error.strerror}); check its name and permissions.") from error
+    if len(data) > MOST_BYTES:
+        raise RefereeError(f"{path} is over {MOST_BYTES >> 10} kB, so it is no settings file; check the name.")
+    try:
+        return tomllib.loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise RefereeError(f"{path} is not UTF-8 text; save it again with the encoding UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
-        raise RefereeError(f'{path} is not valid TOML: {error}; a line looks like key = "text" or key = 5.') from error
+    except (ValueError, RecursionError) as error:
+        remedy = "write key = 5, key = true or key = 'text', with straight quotes"
+        raise RefereeError(f"{path} is not valid TOML: {error}; {remedy}.") from error
 
 
 def _complaint(error: ErrorDetails) -> str:
@@ -119,10 +128,16 @@ def _complaint(error: ErrorDetails) -> str:
     match error["type"]:
         case "extra_forbidden":
             return f"there is no setting {key}; {_suggestion(key)}"
+        case "literal_error" if key == "version" and type(error["input"]) is int:
+            return f"version is {error['input']!r}, and this referee reads version 1; upgrade the referee"
         case "model_type":
             return f"{key} is a section; write [{key}] on a line of its own, above its settings"
         case "tuple_type":
             wanted = 'should be a list, such as ["one", "two"]'
+        case "bool_type":
+            wanted = "should be true or false, without quotes"
+        case "int_type" | "float_type":
+            wanted = f"should be a {'whole ' * (error['type'] == 'int_type')}number, without quotes"
         case "path_type":
             wanted = "should be a path in quotes"
         case _:
