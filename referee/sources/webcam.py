@@ -23,7 +23,9 @@ EXPOSURE_UNIT_SECONDS = 1e-4
 # An exposure may be changed by this share to reach whole periods of flicker, since no gain makes up for it.
 MOST_ROUNDING = 0.25
 
-# Windows can take this long to open a webcam, and macOS first asks for permission.
+# OpenCV's default on Windows, Media Foundation, can take a minute to open a webcam.
+BACKENDS = {"linux": cv2.CAP_V4L2, "win32": cv2.CAP_DSHOW}
+# A webcam restarts for each change of format, and may need a second each time.
 OPEN_SECONDS = 15.0
 USB_CAMERAS = Path("/dev/v4l/by-id")
 
@@ -40,7 +42,7 @@ def first_webcam() -> int | None:
 class Webcam:
     number: int
     settings: CameraSettings
-    clock: Callable[[], float] = time.monotonic
+    clock: Callable[[], float] = time.perf_counter
 
     def frames(self) -> Iterator[Frame]:
         running = _Running(self)
@@ -93,7 +95,7 @@ class _Running:
         self._stopped.set()
 
     def run(self) -> None:
-        capture = cv2.VideoCapture(self._webcam.number, cv2.CAP_V4L2 if HAS_V4L2 else cv2.CAP_ANY)
+        capture = cv2.VideoCapture(self._webcam.number, BACKENDS.get(sys.platform, cv2.CAP_ANY))
         try:
             self._start(capture)
             while not self._stopped.is_set():
@@ -120,11 +122,14 @@ class _Running:
                 "plug it in, close any program that uses it, and allow access to the camera."
             )
         settings = self._webcam.settings
-        # Uncompressed, USB 2 carries only 10 frames a second at 720p.
-        capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
+        # Uncompressed, USB 2 carries only 10 frames a second at 720p. Video4Linux offers sizes by format, and
+        # DirectShow forgets the format with each change of size or rate, so it is asked for first and last.
+        compressed = cv2.VideoWriter.fourcc(*"MJPG")
+        capture.set(cv2.CAP_PROP_FOURCC, compressed)
         capture.set(cv2.CAP_PROP_FRAME_WIDTH, settings.width)
         capture.set(cv2.CAP_PROP_FRAME_HEIGHT, settings.width * 9 // 16)
         capture.set(cv2.CAP_PROP_FPS, settings.fps)
+        capture.set(cv2.CAP_PROP_FOURCC, compressed)
         _automate_with_focus(capture)
 
     def _fix(self, capture: cv2.VideoCapture) -> None:

@@ -235,7 +235,7 @@ def test_a_webcam_that_misreports_its_exposure_stays_automatic(capture, room):
 def test_a_webcam_is_handed_back_automatic(capture, room):
     with closing(Webcam(0, SMALL, lambda: room.time).frames()) as frames:
         next(frames)
-        assert (capture.backend, capture.values[cv2.CAP_PROP_AUTOFOCUS]) == (cv2.CAP_V4L2, 0)
+        assert capture.values[cv2.CAP_PROP_AUTOFOCUS] == 0
     assert capture.sensor.auto_exposure and capture.sensor.auto_balance and capture.values[cv2.CAP_PROP_AUTOFOCUS]
 
 
@@ -243,7 +243,6 @@ def test_off_linux_the_exposure_controls_are_left_alone(capture, room, monkeypat
     monkeypatch.setattr(webcam, "HAS_V4L2", False)
     with closing(Webcam(0, SMALL, lambda: room.time).frames()) as frames:
         assert next(frames).image[0, 0].tolist() == WELL_EXPOSED
-    assert capture.backend == cv2.CAP_ANY
     assert cv2.CAP_PROP_AUTO_EXPOSURE not in capture.values
 
 

@@ -16,7 +16,7 @@ class Capture:
         self.asked = threading.Semaphore(0)
 
     def open(self, number, backend):
-        self.number, self.backend = number, backend
+        self.number = number
         self.room.is_open = self.room.plugged_in and not self.room.busy
         return self
 
