@@ -89,9 +89,11 @@ class _Folder:
 class _Film:
     def __init__(self, path: Path, fps: float) -> None:
         self._container = av.open(f"file:{path}", "w")
-        self._stream = self._container.add_stream("libx264", Fraction(fps).limit_denominator(1001))
+        rate = Fraction(fps).limit_denominator(1001)
+        self._stream = self._container.add_stream("libx264", rate)
         self._stream.options = {"preset": "veryfast", "crf": "20"}
-        self._stream.codec_context.time_base = MILLISECOND
+        # AVI has no timestamps, only a slot for every tick.
+        self._tick = self._stream.codec_context.time_base = 1 / rate if path.suffix.lower() == ".avi" else MILLISECOND
         self._stamp = -1
 
     def add(self, frame: Frame, image: Image) -> None:
@@ -99,8 +101,8 @@ class _Film:
             # H.264 stores colour at half size, so both sides must be even.
             self._stream.height, self._stream.width = (side + side % 2 for side in image.shape[:2])
         picture = av.VideoFrame.from_ndarray(image, "bgr24")
-        self._stamp = max(self._stamp + 1, round(frame.time / MILLISECOND))
-        picture.pts, picture.time_base = self._stamp, MILLISECOND
+        self._stamp = max(self._stamp + 1, round(frame.time / self._tick))
+        picture.pts, picture.time_base = self._stamp, self._tick
         self._container.mux(self._stream.encode(picture))
 
     def close(self) -> None:

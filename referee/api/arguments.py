@@ -13,7 +13,7 @@ from calibration.errors import CalibrationError
 from calibration.file import Calibration
 from referee.errors import RefereeError
 from referee.games import game_named
-from referee.sources.photos import Picture
+from referee.sources.photos import SUFFIXES, Picture
 
 PathName: TypeAlias = str | os.PathLike[str]
 
@@ -46,7 +46,9 @@ def check_output(out: PathName, inputs: Sequence[PathName | None]) -> None:
     path = Path(out)
     if not path.absolute().parent.is_dir():
         raise RefereeError(f"There is no folder {path.parent} to write {path.name} in; make it, or choose another.")
-    if any(path.resolve() == Path(given).resolve() for given in inputs if given):
+    read = [Path(given).resolve() for given in inputs if given]
+    among_photos = path.is_file() and path.suffix.lower() in SUFFIXES and path.resolve().parent in read
+    if among_photos or path.resolve() in read:
         raise RefereeError(f"Writing {path} would replace what is being read; choose another name.")
 
 

@@ -12,6 +12,7 @@ from referee import __version__
 from referee.cli.benchmark import benchmark
 from referee.cli.calibrate import calibrate
 from referee.cli.demo import demo
+from referee.cli.doctor import doctor
 from referee.cli.evaluate import evaluate
 from referee.cli.inspect import inspect
 from referee.cli.replay import replay
@@ -28,7 +29,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, calibrate, inspect, replay, evaluate, benchmark):
+for command in (demo, calibrate, inspect, replay, evaluate, benchmark, doctor):
     app.command()(command)
 
 

@@ -1,5 +1,6 @@
 """`referee calibrate`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -64,5 +65,6 @@ def _samples(typed: list[str]) -> dict[str, Path]:
         if not photo:
             raise RefereeError(f"--sample {color} needs a colour and a photo; give it like --sample pink=pink.jpg.")
     colors = color_names(color for color, _, _ in pairs)
-    # A shell leaves the ~ in pink=~/pink.jpg alone.
-    return {color: Path(photo).expanduser() for color, (_, _, photo) in zip(colors, pairs, strict=True)}
+    # Some shells leave the ~ in pink=~/pink.jpg alone. Path.expanduser would raise for a file called ~pink.jpg.
+    photos = (Path(os.path.expanduser(photo)) for _, _, photo in pairs)  # noqa: PTH111
+    return dict(zip(colors, photos, strict=True))

@@ -4,9 +4,9 @@ import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from referee.api.calibrating import read_calibration
 from referee.api.replaying import Replay
@@ -33,6 +33,12 @@ class TrueCall(BaseModel):
     player: str | None = None
     hit: bool | None = None
     collected: int | None = None
+
+    @model_validator(mode="after")
+    def _says_what_happened(self) -> Self:
+        if self.cell is None and self.hit is None:
+            raise ValueError("a landing needs a cell, and a throw needs hit")
+        return self
 
 
 class TrueResult(BaseModel):

@@ -110,11 +110,18 @@ def _stated_rate(stream: av.VideoStream) -> float:
 
 
 def _promised_seconds(container: InputContainer) -> float:
-    """The length in the header. FFmpeg scales an AVI file's duration to the bytes that are left, but not its count."""
-    stream = container.streams.video[0]
-    if container.format.name == "avi":
-        return float(stream.frames * (stream.time_base or 0))
     return (container.duration or 0) / av.time_base
+
+
+def _ends_early(container: InputContainer, packets: int, seconds: float) -> bool:
+    """Whether the header promises more than was read."""
+    stream = container.streams.video[0]
+    if 0 < stream.frames <= packets:
+        return False
+    if container.format.name == "avi":
+        # FFmpeg scales the duration to the bytes that are left, and leaves the count of frames alone.
+        return (stream.duration or 0) < stream.frames
+    return seconds + SHORT_SECONDS < _promised_seconds(container)
 
 
 def _decoded(container: InputContainer, fps: float) -> Iterator[tuple[av.VideoFrame, float | None]]:
@@ -132,7 +139,7 @@ def _decoded(container: InputContainer, fps: float) -> Iterator[tuple[av.VideoFr
 
 def _packets(container: InputContainer, fps: float) -> "Iterator[av.Packet[Any] | None]":
     """The pictures' packets up to any damage, and then None, which draws out the frames that the decoder holds."""
-    video, reached, whole = container.streams.video[0].index, 0.0, True
+    video, count, reached, whole = container.streams.video[0].index, 0, 0.0, True
     bare_jpegs = container.format.name == "mjpeg"
     for packet in container.demux():
         if (ticks := packet.dts if packet.pts is None else packet.pts) is not None and packet.time_base:
@@ -141,9 +148,10 @@ def _packets(container: InputContainer, fps: float) -> "Iterator[av.Packet[Any] 
             if packet.is_corrupt or (bare_jpegs and END_OF_JPEG not in bytes(packet)):
                 whole = False
                 break
+            count += 1
             yield packet
     yield None
-    if not whole or reached + 1 / fps + SHORT_SECONDS < _promised_seconds(container):
+    if not whole or _ends_early(container, count, reached + 1 / fps):
         raise EOFError
 
 

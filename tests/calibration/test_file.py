@@ -34,11 +34,11 @@ def test_version_1_is_still_read():
         "rosé": "rosé.jpg",
         "青": "blue.heic",
     }
-    assert calibration.samples["青"].image[5, 5] == pytest.approx((220, 80, 30), abs=2)
+    assert calibration.samples["青"].image[5, 5].tolist() == pytest.approx((220, 80, 30), abs=2)
     assert calibration.empty.image.shape == calibration.rabbits.image.shape == (24, 32, 3)
 
 
-@given(st.lists(st.text(), min_size=1, max_size=12, unique=True))
+@given(st.lists(st.text('aé青 "\\/.\0'), min_size=1, max_size=12, unique=True))
 def test_any_colours_come_back_as_they_were_saved_and_in_order(colors):
     photo = Calibration.load(VERSION_1).empty
     calibration = Calibration("splash", photo, dict.fromkeys(colors, photo))

@@ -29,7 +29,7 @@ def test_every_format_gives_the_same_frames_at_the_same_times(tmp_path, images, 
     frames = list(Video.open(write_film(tmp_path / name, images), fps=15).frames())
     assert numbers(frames) == [frame.index for frame in frames] == list(range(COUNT))
     assert [frame.time for frame in frames] == pytest.approx(np.arange(COUNT) / 15, abs=0.001)
-    assert frames[0].image[8, 8] == pytest.approx((30, 60, 220), abs=8)
+    assert frames[0].image[8, 8].tolist() == pytest.approx((30, 60, 220), abs=8)
     assert not any(frame.still or frame.lost for frame in frames)
 
 

@@ -1,0 +1,43 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from referee.benchmark.slow_clock import SLOWDOWN, SlowClock
+from referee.sources.frame import Frame
+from referee.sources.ring import CAPACITY
+
+FPS = 25
+
+
+def analyse(costs, started=True):
+    """Plays as many frames as there are costs, on a CPU clock that moves only by them."""
+    spent = 0.0
+    clock = SlowClock(lambda: started, lambda: spent)
+    for frame in clock.frames(Frame(None, index, index / FPS) for index in range(len(costs))):
+        spent += costs[frame.index]
+    return clock
+
+
+def test_analysis_that_keeps_up_is_late_by_ten_times_its_cost():
+    clock = analyse([0.002] * 20)
+    assert clock.ring.dropped == 0
+    assert [clock.finished[index] - clock.arrived[index] for index in range(20)] == pytest.approx([0.02] * 20)
+
+
+def test_a_burst_delays_the_next_frames_and_drops_what_the_ring_cannot_hold():
+    clock = analyse([0.082] + [0] * 39)
+    assert clock.ring.dropped == 20 - CAPACITY and clock.longest_gap > 1 / FPS
+    assert (clock.finished[20], clock.finished[21]) == pytest.approx((0.82, 21 / FPS))
+
+
+def test_finding_the_table_is_not_charged():
+    assert analyse([1.0] * 20, started=False).ring.dropped == 0
+
+
+@given(st.lists(st.floats(0, 0.05), min_size=1, max_size=60))
+def test_every_frame_is_dropped_or_analysed_after_it_arrives_and_one_at_a_time(costs):
+    clock, free = analyse(costs), 0.0
+    assert len(clock.finished) + clock.ring.dropped == len(costs) and len(costs) - 1 in clock.finished
+    for index, finished in clock.finished.items():
+        assert finished == pytest.approx(max(free, index / FPS) + SLOWDOWN * costs[index])
+        free = finished

@@ -1,0 +1,69 @@
+import json
+import shutil
+
+import pytest
+
+from referee.rules.log import Landed
+
+TRUTH = {
+    "game": "kiwis",
+    "colors": ["Pink", "blue"],
+    "recordings": {
+        "photos": {
+            "conditions": "steady",
+            "players": ["pink", "blue"],
+            "events": [{"frame": 1, "cell": [0, 0], "color": "pink"}, {"frame": 2, "cell": [2, 1], "color": "blue"}],
+            "result": {"winners": ["pink", "blue"], "reason": "points", "scores": {"pink": 1, "blue": 1}},
+        }
+    },
+}
+
+
+@pytest.fixture
+def folder(tmp_path, photos, table):
+    (tmp_path / "calibration").mkdir()
+    for name in ("empty.jpg", "pink.JPG", "blue.jpeg"):
+        shutil.copy(photos / "0.jpg", tmp_path / "calibration" / name)
+    (tmp_path / "truth.json").write_text(json.dumps(TRUTH), "utf-8-sig")
+    table.script = {1: [Landed((0, 0), "Pink")], 2: [Landed((2, 1), "blue")]}
+    return tmp_path
+
+
+def test_a_game_called_right_scores_in_full(run, folder):
+    assert run("evaluate", folder).out.endswith("all: 100.00% of 2 calls right (0 wrong), verdicts 1/1, 0 doubts\n")
+
+
+def test_each_wrong_call_is_told(run, folder, table):
+    table.script[2] = [Landed((2, 1), "Pink")]
+    out = run("evaluate", folder).out
+    assert "it was blue in B3 at frame 2; the referee said Pink in B3 at frame 2" in out
+    assert "wrong verdict: Pink wins with 2 points." in out
+    report = json.loads(run("evaluate", folder, "--json").out)
+    assert report["total"] == report["groups"]["kiwis steady"] and report["total"]["accuracy"] == 0.5
+    assert report["recordings"][0]["wrong"][0]["true"] == TRUTH["recordings"]["photos"]["events"][1]
+
+
+def test_only_keeps_the_recordings_with_every_word(run, folder, refused):
+    assert run("evaluate", folder, "--only", "photos", "--only", "steady").code == 0
+    refused(run("evaluate", folder, "--only", "photos", "--only", "rough"), "--only")
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('{"game": "kiwis",}', "line 1"),
+        ("[]", "the top level"),
+        (json.dumps(TRUTH).replace('"frame": 2', '"frame": "two"'), "recordings.photos.events.1.frame"),
+        (json.dumps(TRUTH).replace('"cell"', '"crate"'), "recordings.photos.events.0"),
+        (json.dumps(TRUTH | {"version": 2}), "version"),
+        (json.dumps(TRUTH | {"colors": ["pink", "green"]}), "no photo called green"),
+    ],
+)
+def test_a_mistake_in_the_truth_is_named(run, folder, refused, text, words):
+    (folder / "truth.json").write_text(text)
+    refused(run("evaluate", folder), words)
+
+
+def test_a_folder_without_truth_or_video_is_named(run, folder, photos, refused):
+    refused(run("evaluate", photos), "truth.json")
+    refused(run("benchmark", folder), "no video")

@@ -1,0 +1,76 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from referee.evaluation.scoring import score, summary
+from referee.evaluation.truth import TrueGame
+from referee.games import GAMES
+from referee.rules.log import Doubt, Entry, Finished, Landed, Thrown
+from referee.rules.ruling import judge
+from referee.rules.setup import Setup
+
+FPS = 30
+SQUARE = [(100 * number, Landed(cell, "pink")) for number, cell in enumerate([(0, 0), (0, 1), (1, 0), (1, 1)], 1)]
+PINK_WINS = {"winners": ["pink"], "reason": "square", "frame": 400}
+ON_POINTS = {"winners": ["pink"], "reason": "points"}
+
+
+def ruling(calls, game="kiwis", players=("pink", "blue")):
+    entries = [*calls, (9999, Finished())]
+    log = [Entry(id, frame, frame / FPS, what) for id, (frame, what) in enumerate(entries, 1)]
+    return judge(GAMES[game].rules, Setup(game, players), log)
+
+
+def truth(landings, result=PINK_WINS):
+    events = [{"frame": frame, "cell": kiwi.cell, "color": kiwi.color} for frame, kiwi in landings]
+    return TrueGame(events=events, result=result)
+
+
+@pytest.mark.parametrize(
+    ("late", "fps", "right"),
+    [(-5, FPS, False), (-4, FPS, True), (30, FPS, True), (31, FPS, False), (0, None, True), (1, None, False)],
+)
+def test_a_call_counts_only_inside_the_window(late, fps, right):
+    scored = score(ruling([(frame + late, kiwi) for frame, kiwi in SQUARE]), truth(SQUARE), fps)
+    assert (scored.verdict_right, scored.false_win, len(scored.wrong)) == (right, not right, 0 if right else 8)
+
+
+def test_delays_are_those_of_the_right_calls():
+    calls = [(frame + late, kiwi) for (frame, kiwi), late in zip(SQUARE, (-3, 3, 9, 6), strict=True)]
+    scored = score(ruling(calls), truth(SQUARE), FPS)
+    assert scored.delays == pytest.approx((0, 0.1, 0.3, 0.2))
+    assert (summary([scored])["p95_delay_ms"], summary([scored])["slowest_win_ms"]) == (200, 200)
+
+
+def test_a_misread_colour_is_one_wrong_call():
+    scored = score(ruling([*SQUARE[:3], (401, Landed((1, 1), "blue"))]), truth(SQUARE), FPS)
+    assert [(wrong.true.color, wrong.said.color) for wrong in scored.wrong] == [("pink", "blue")]
+    assert summary([scored])["accuracy"] == 0.75 and not scored.verdict_right and not scored.false_win
+
+
+@pytest.mark.parametrize(
+    ("frame", "cell", "silent"), [(900, (1, 1), False), (400, (3, 3), True), (455, None, False), (465, None, True)]
+)
+def test_a_wrong_verdict_is_silent_unless_a_doubt_points_at_a_wrong_call(frame, cell, silent):
+    assert score(ruling([*SQUARE[:3], (frame, Doubt("Well?", cell))]), truth(SQUARE), FPS).silently_wrong == silent
+
+
+@pytest.mark.parametrize(("points", "right"), [(3, True), (4, False)])
+def test_a_verdict_on_points_needs_every_score(points, right):
+    true = truth(SQUARE[:3], ON_POINTS | {"scores": {"PINK": points, "blue": 0}})
+    assert score(ruling(SQUARE[:3]), true, FPS).verdict_right == right
+
+
+@pytest.mark.parametrize("change", [{}, {"player": "Bo"}, {"hit": False}, {"collected": 2}, {"color": None}])
+def test_a_throw_is_right_only_in_every_key(change):
+    throw = {"frame": 10, "player": "Al", "color": "red", "hit": True, "collected": 1} | change
+    said = ruling([(10, Thrown("red", hit=True))], "splash", ("Al", "Bo"))
+    assert len(score(said, TrueGame(events=[throw], result=ON_POINTS), FPS).wrong) == len(change)
+
+
+@given(st.lists(st.tuples(st.integers(0, 200), st.sampled_from(["pink", "blue"]), st.booleans()), max_size=12))
+def test_the_wrong_calls_are_as_many_as_the_landings_left_out(landings):
+    calls = [(frame, Landed((0, 0), color), seen) for frame, color, seen in sorted(landings)]
+    said = ruling([(frame, kiwi) for frame, kiwi, seen in calls if seen])
+    scored = score(said, truth([call[:2] for call in calls], ON_POINTS), FPS)
+    assert [wrong.said for wrong in scored.wrong] == [None] * sum(not seen for *_, seen in calls)
