@@ -16,6 +16,7 @@ from referee.cli.doctor import doctor
 from referee.cli.evaluate import evaluate
 from referee.cli.inspect import inspect
 from referee.cli.replay import replay
+from referee.cli.serve import link, serve
 from referee.cli.text import printable
 from referee.errors import RefereeError
 
@@ -29,7 +30,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, calibrate, inspect, replay, evaluate, benchmark, doctor):
+for command in (demo, calibrate, inspect, replay, serve, link, doctor, evaluate, benchmark):
     app.command()(command)
 
 
