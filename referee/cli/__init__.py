@@ -31,7 +31,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (demo, calibrate, inspect, replay, serve, link, doctor, evaluate, benchmark):
-    app.command()(command)
+    app.command(short_help=command.__doc__)(command)
 
 
 def _print_version(asked: bool) -> None:

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 def benchmark(
     folders: FoldersArgument,
-    repeats: Annotated[int, typer.Option(min=1, help="How often to time each video; the cheapest run counts.")] = 3,
+    repeats: Annotated[
+        int, typer.Option(metavar="N", min=1, help="How often to time each video; the cheapest run counts.")
+    ] = 3,
     as_json: JsonOption = False,
 ) -> None:
     """Measure the referee's CPU time and memory on videos whose truth is known."""

@@ -31,7 +31,9 @@ def calibrate(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save to this file, and not in the state directory.")
     ] = None,
-    name: Annotated[str, typer.Option(help="What to call the calibration in the state directory.")] = "My table",
+    name: Annotated[
+        str, typer.Option("--name", metavar="NAME", help="What to call the calibration in the state directory.")
+    ] = "My table",
     grid: GridOption = None,
     corners: CornersOption = None,
     state_dir: StateDirOption = None,

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 GameOption = Annotated[str | None, typer.Option("--game", metavar="kiwis|splash", parser=str.lower, help="Which game.")]
 CalibrationOption = Annotated[Path | None, typer.Option("--calibration", metavar="FILE", help="A calibration file.")]
 FoldersArgument = Annotated[
-    list[Path], typer.Argument(metavar="FOLDER...", help="Folders with truth.json, calibration/ and recordings.")
+    list[Path], typer.Argument(metavar="FOLDER", help="Folders with truth.json, calibration/ and recordings.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON in place of words.")]
 StateDirOption = Annotated[

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def replay(
-    source: Annotated[list[Path], typer.Argument(metavar="SOURCE...", help="A video, a folder of photos, or photos.")],
+    source: Annotated[list[Path], typer.Argument(metavar="SOURCE", help="A video, a folder of photos, or photos.")],
     calibration: CalibrationOption = None,
     learn: Annotated[bool, typer.Option("--learn", help="Use no calibration: learn the kiwis as they land.")] = False,
     game: GameOption = None,
@@ -33,7 +33,7 @@ def replay(
         Path | None, typer.Option(metavar="FILE", help="Save what was learned without a calibration.")
     ] = None,
     fps: Annotated[
-        float | None, typer.Option(min=1, max=1000, help="The frame rate of a raw .h264 or .mjpeg file.")
+        float | None, typer.Option(metavar="N", min=1, max=1000, help="The frame rate of a raw .h264 or .mjpeg file.")
     ] = None,
     state_dir: StateDirOption = None,
 ) -> None:
