@@ -1,5 +1,6 @@
 """A Raspberry Pi camera module, through picamera2."""
 
+import gc
 import logging
 import math
 import os
@@ -161,7 +162,11 @@ def _open_tuned() -> Any:
     so the camera is opened twice.
     """
     library = _library()
-    modules = [(number, info) for number, info in enumerate(library.global_camera_info()) if "/usb" not in info["Id"]]
+    try:
+        cameras = library.global_camera_info()
+    except RuntimeError as error:
+        raise RefereeError(f"libcamera does not start ({error}); run sudo apt full-upgrade, and restart.") from error
+    modules = [(number, info) for number, info in enumerate(cameras) if "/usb" not in info["Id"]]
     if not modules:
         raise NoPiCamera("No Pi camera was found; switch the Pi off and check both ends of the ribbon.")
     number, info = modules[0]
@@ -174,6 +179,7 @@ def _open_tuned() -> Any:
         log.info("No tuning is known for %s, so its contrast and shading keep adapting.", info["Model"])
         return device
     device.close()
+    gc.collect()  # libcamera lives, with its old tuning, for as long as anything refers to it.
     return _open(library, number, tuning)
 
 
