@@ -143,14 +143,20 @@ def test_the_likeliest_loudspeaker_is_named(pi, cards, device):
     assert load_settings(pi.settings).voice.device == device
 
 
-@pytest.mark.parametrize("command", ["link", "doctor"])
+@pytest.mark.parametrize("command", ["link", "doctor --json", "calibrate", "calibrate --empty a.jpg"])
 def test_commands_about_the_service_get_its_user_settings_and_state(pi, command):
     unit = dict(line.rsplit("=", 1) for line in UNIT.splitlines() if "=" in line)
-    pi.run(command, program="referee")
+    pi.run(*command.split(), program="referee")
     assert f"sudo -u {unit['User']} " in pi.calls
     assert f" REFEREE_SETTINGS={unit['Environment=REFEREE_SETTINGS']} " in pi.calls
     assert f" STATE_DIRECTORY=/var/lib/{unit['StateDirectory']} " in pi.calls
     assert pi.calls.endswith(f" {unit['ExecStart'].split()[0]} {command}\n")
+
+
+@pytest.mark.parametrize("command", ["--version", "calibrate --out=x --help", "replay link --help"])
+def test_other_commands_run_as_the_caller(pi, command):
+    pi.run(*command.split(), program="referee")
+    assert "sudo" not in pi.calls
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
