@@ -11,13 +11,15 @@ from calibration.arrays import Floats, Image, Mask
 from calibration.grid import Grid
 from calibration.gridfinder import find_grid
 from calibration.kiwis.plan import COARSE, FINE, Plan, Projector, carried, moved, turned
-from calibration.light import relief
+from calibration.light import likeness, relief, tones
 
 # The walls and the rim are all that kiwis leave in sight, and all that lies on the grid's own plane.
 WALL_REACH, RIM_REACH = 0.07, 0.2
 # Likeness of the walls to the reference. The right place under another lamp, with a hand over it, still reaches
 # FOUND; a place one crate out, or a checked cloth, can too, so only SURE ends a search early.
 FOUND, SURE = 0.42, 0.72
+# How much likelier the print must make another quarter turn before the box is taken to have been turned.
+TURN_LEAD = 0.3
 
 # Turns in degrees and sizes to try around the last known place: after a knock, and for a photo taken by hand.
 KNOCK = ((0, -5, 5), (1.0,))
@@ -60,12 +62,12 @@ class Level:
 
     def slide(self, seen: Floats) -> tuple[Floats, float]:
         """The motion that takes the reference's points to the same points of `seen`, and how alike they then are."""
-        motion, likeness = np.eye(3), 0.0
+        motion, alike = np.eye(3), 0.0
         for _ in range(self.MOST_STEPS):
             at = cv2.perspectiveTransform(self._points, self._to_pixels @ motion)
             values = cv2.remap(seen, at[..., 0], at[..., 1], cv2.INTER_LINEAR)[0]
             values = values * (self._spread / (values.std() + 1e-6))
-            likeness = float((values - values.mean()) @ self._values) / (len(values) * self._spread**2)
+            alike = float((values - values.mean()) @ self._values) / (len(values) * self._spread**2)
             errors = values - self._values
             weighted = self._slopes.T / (1 + (errors / self._spread) ** 2)
             normal = weighted @ self._slopes
@@ -74,7 +76,7 @@ class Level:
             motion = motion @ self._from_unit @ np.linalg.inv(change) @ self._to_unit
             if np.abs(step).max() < self._settled:
                 break
-        return motion, likeness
+        return motion, alike
 
 
 class Landmarks:
@@ -89,6 +91,9 @@ class Landmarks:
             self._levels.append(Level(plan, _relief(image, plan, grid), fixed))
         self._outline = Plan.around(grid.rows, grid.cols, 0.5, COARSE)
         self._thumbnail = _relief(image, self._outline, grid)
+        self._crates = Plan.around(grid.rows, grid.cols, 0, COARSE)
+        self._floors = ~self._crates.walls(grid, 0.15)
+        self._print = self._floor_print(image, grid)
 
     def check(self, fine_plan: Image) -> tuple[Floats, float]:
         """How far the walls in a fine plan are from their place, and their likeness. Good for a fraction of a wall."""
@@ -130,19 +135,26 @@ class Landmarks:
         turns = [turn for turn in turns if (turn.rows, turn.cols) == (self.grid.rows, self.grid.cols)]
         if not turns:
             return Placing(grid, 0.0)
-        alike = [float(np.vdot(_relief(image, self._outline, turn), self._thumbnail)) for turn in turns]
-        # A box with no print gives no reason to prefer another turn to the first.
-        alike[0] += 0.03 * abs(alike[0])
+        alike = [likeness(self._floor_print(image, turn), self._print, self._floors) for turn in turns]
+        alike[0] += TURN_LEAD
         return self._settle(image, turns[int(np.argmax(alike))])
 
+    def _floor_print(self, image: Image, grid: Grid) -> Floats:
+        """What sets each crate apart from the average crate, and so not the shadows that every wall casts."""
+        drawn = tones(Projector(self._crates, grid).draw(image))
+        crates = drawn.reshape(grid.rows, COARSE, grid.cols, COARSE, 3)
+        crates = crates - crates.mean(axis=(0, 2), keepdims=True)
+        crates[..., 0] -= crates[..., 0].mean(axis=(1, 3), keepdims=True)
+        return crates.reshape(drawn.shape)
+
     def _settle(self, image: Image, grid: Grid) -> Placing:
-        likeness = 0.0
+        alike = 0.0
         for level in self._levels:
-            motion, likeness = level.slide(_relief(image, level.plan, grid))
+            motion, alike = level.slide(_relief(image, level.plan, grid))
             if not _is_plausible(motion, grid):
                 return Placing(grid, 0.0)
             grid = moved(grid, motion)
-        return Placing(grid, likeness)
+        return Placing(grid, alike)
 
     def _scan(
         self, image: Image, grid: Grid, turns: Sequence[float], sizes: Sequence[float], margin: float = 3

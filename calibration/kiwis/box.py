@@ -25,6 +25,8 @@ class Box:
         drawn = Projector(self.plan, grid).draw(image)
         self.grey_card = GreyCard(drawn, self.plan, grid, NEUTRAL)
         self.empty = Picture(self.plan, tones(drawn))
+        coarse = Plan.coarse(grid)
+        self.coarse_empty = Picture(coarse, tones(Projector(coarse, grid).draw(image)))
 
     def turned(self, quarters: int) -> "Box":
         return Box(self.image, turned(self.grid, quarters)) if quarters % 4 else self

@@ -109,6 +109,26 @@ class Print:
         return np.fft.irfft(waves, axis=1) * np.sqrt(SHARP.areas)[..., None]
 
 
+def difference(now: Print, other: Print) -> float:
+    """The mean squared distance in tones between two prints as they lie, leaving out what a wall's shadow could do."""
+    weights = (np.minimum(now.seen, 1) * np.minimum(other.seen, 1) * SHARP.areas).ravel()
+    weights = weights / (weights.sum() + 1e-6)
+    errors = (now.tones - other.tones).reshape(-1, 3)
+    bands = _shadow_bands()
+    weighted = bands.T * weights
+    pull = weighted @ errors[:, 0]
+    shadow = pull @ np.linalg.solve(weighted @ bands + 0.01 * np.eye(len(pull)), pull)
+    tint = (weights @ errors[:, 1:]) ** 2 @ FORGIVEN[1:]
+    return max(0.0, float(weights @ (errors**2).sum(axis=1) - shadow - tint))
+
+
+@cache
+def _shadow_bands() -> Floats:
+    """Soft bands across and down the face: a wall's shadow runs parallel to the wall."""
+    knots = np.linspace(-1, 1, 6)
+    return np.hstack([np.maximum(0, 1 - np.abs(v[:, None] - knots) / 0.4) for v in _spokes(tuple(SHARP.radii), SHARP.spokes)])
+
+
 def agreement(now: Print, before: Print) -> Floats:
     """The correlation of two prints' detail, for each number of spokes by which `before` is turned."""
     a, b = now.detail(), before.detail()

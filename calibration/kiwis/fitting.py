@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from calibration.arrays import Floats, Mask
-from calibration.kiwis.faces import ROUGH, SHARP, Deck, Print, axes, circle, sample
+from calibration.kiwis.faces import ROUGH, SHARP, Deck, Print, axes, circle, difference, sample
 from calibration.kiwis.picture import CHANGED, Picture
 from calibration.kiwis.plan import Cell
 
@@ -20,8 +20,12 @@ SIZE_RANGE = (0.92, 1.12)
 LEAST_SEEN = 0.3
 # What a full outline is worth against the print, as a squared distance in tones. It decides only on a plain face.
 EDGE_WORTH = 0.035**2
+# How far to each side of an outline the tone is still blurred by it.
+EDGE_BLUR = 0.032
+# A rough search that ends with a misfit above this may have missed the kiwi, so a closer one is made.
+SETTLED_FIT = 0.12
 # The widths, against its length, of a kiwi that leans: from barely tilted to almost on edge.
-SQUASHES = (0.78, 0.62, 0.46, 0.3)
+SQUASHES = (0.78, 0.62, 0.46, 0.3, 0.18)
 
 _SLIDE = np.eye(5)[:2]
 _GROW = circle(0, 0, 0.7)[None]
@@ -62,6 +66,10 @@ class Disc:
         return self.cost / self.face.contrast
 
     @property
+    def share_seen(self) -> float:
+        return float((self.print.seen * SHARP.areas).sum())
+
+    @property
     def squash(self) -> float:
         shorter, longer = axes(self.pose)
         return shorter / longer
@@ -79,14 +87,22 @@ class Fitter:
     def flat(self, picture: Picture, cell: Cell, sight: Floats) -> Disc:
         """The best reading of the crate as holding a flat kiwi, however poor."""
         centre = np.array([cell[1], cell[0]]) + 0.5
-        pose = self._likeliest(picture, _around(OFF_CENTRE) + circle(*centre, self.radius), sight)
-        pose = self._refine(picture, pose, sight, np.vstack([_SLIDE, _GROW]), (0.025, 0.012))
-        pose[:2] = np.clip(pose[:2], centre - OFF_CENTRE, centre + OFF_CENTRE)
-        return self.read(picture, pose, sight)
+        poses = self._ranked(picture, _around(OFF_CENTRE) + circle(*centre, self.radius), sight)
+
+        def settled(pose: Floats) -> Disc:
+            pose = self._refine(picture, pose, sight, np.vstack([_SLIDE, _GROW]), (0.025, 0.012))
+            pose[:2] = np.clip(pose[:2], centre - OFF_CENTRE, centre + OFF_CENTRE)
+            return self.read(picture, pose, sight)
+
+        disc = settled(poses[0])
+        if SETTLED_FIT < disc.misfit < 0.9:
+            between = (poses[:6, None] + [circle(x, y, 0) for x in (-0.017, 0.017) for y in (-0.017, 0.017)]).reshape(-1, 5)
+            disc = min(disc, settled(self._sharpest(picture, between, sight)), key=lambda each: each.misfit - each.edge)
+        return disc
 
     def near(self, picture: Picture, place: Floats, reach: float, sight: Floats) -> Disc:
         """The best reading of a kiwi that lies flat on the table near a point."""
-        pose = self._likeliest(picture, _around(reach) + circle(*place, self.radius), sight)
+        pose = self._ranked(picture, _around(reach) + circle(*place, self.radius), sight)[0]
         return self.read(picture, self._refine(picture, pose, sight, np.vstack([_SLIDE, _GROW]), (0.025,)), sight)
 
     def askew(self, picture: Picture, unexplained: Mask, change: Floats, size: Cell, sight: Floats) -> Disc | None:
@@ -103,7 +119,7 @@ class Fitter:
             return None
         middle, inside, outside = sample(changed, plan, poses, (0.4, 0.85, 1.25), 12).mean(axis=2).T
         bounded = (middle + 2 * inside) / 3 - 0.6 * outside + 0.5 * claimed * np.sqrt(poses[:, 2] * poses[:, 3])
-        pose = self._likeliest(picture, poses[np.argsort(-bounded)[:160]], sight)
+        pose = self._sharpest(picture, self._ranked(picture, poses[np.argsort(-bounded)[:120]], sight)[:6], sight)
         pose = self._refine(picture, pose, sight, np.vstack([_SLIDE, _STRETCH]), (0.03, 0.02, 0.012))
         return self.read(picture, pose, sight)
 
@@ -116,18 +132,21 @@ class Fitter:
         costs, turns = (each[0] for each in self._sharp.compare(seen.tones[None], seen.seen[None]))
         best, *others = np.argsort(costs)
         face = self.faces[best]
+        ideal = Print(face.print.turned(turns[best]).filled, np.ones_like(seen.seen))
         second = next((other for other in others if self.faces[other].color != face.color), None)
         rival, lead = None, 1.0
         if second is not None:
-            ideal = face.print.turned(turns[best]).filled
-            apart = self._sharp.compare(ideal[None], seen.seen[None])[0][0, second]
+            apart = self._sharp.compare(ideal.tones[None], seen.seen[None])[0][0, second]
             rival, lead = self.faces[second].color, float((costs[second] - costs[best]) / (apart + 1e-9))
         hidden = (seen.seen * SHARP.areas).sum() < LEAST_SEEN
-        cost = np.inf if hidden else float(costs[best])
+        cost = np.inf if hidden else min(float(costs[best]), difference(seen, ideal))
         return Disc(pose, face, seen, cost, float(edges(picture, pose[None], sight)[0]), rival, lead)
 
-    def _likeliest(self, picture: Picture, poses: Floats, sight: Floats) -> Floats:
-        pose: Floats = poses[self._costs(self._rough, picture.soft, picture, poses, sight).min(axis=1).argmin()]
+    def _ranked(self, picture: Picture, poses: Floats, sight: Floats) -> Floats:
+        return poses[self._costs(self._rough, picture.soft, picture, poses, sight).min(axis=1).argsort()]
+
+    def _sharpest(self, picture: Picture, poses: Floats, sight: Floats) -> Floats:
+        pose: Floats = poses[self._costs(self._sharp, picture.tones, picture, poses, sight).min(axis=1).argmin()]
         return pose
 
     def _costs(self, deck: Deck, tones: Floats, picture: Picture, poses: Floats, sight: Floats) -> Floats:
@@ -154,8 +173,9 @@ class Fitter:
 
 def edges(picture: Picture, poses: Floats, sight: Floats) -> Floats:
     """For each pose, how much of its outline is a step in tone, from 0 to 1."""
-    within, beyond = sample(picture.tones, picture.plan, poses, (0.92, 1.08), 24).transpose(1, 0, 2, 3)
-    seen = sample(sight, picture.plan, poses, (1.06,), 24)[:, 0]
+    wider = circle(0, 0, EDGE_BLUR)
+    within, beyond = (sample(picture.tones, picture.plan, each, (1,), 24)[:, 0] for each in (poses - wider, poses + wider))
+    seen = sample(sight, picture.plan, poses + wider, (1,), 24)[:, 0]
     step = np.sqrt(np.einsum("nsc,nsc->ns", within - beyond, within - beyond))
     clear: Floats = (step / (step + CHANGED) * seen).sum(axis=1) / (seen.sum(axis=1) + 1)
     return clear

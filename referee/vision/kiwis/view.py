@@ -1,0 +1,88 @@
+"""Keeps the box in view through knocks, and draws its plans."""
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Image, Mask
+from calibration.grid import Grid
+from calibration.kiwis.alignment import BY_HAND, FOUND, SURE, Landmarks, drift
+from calibration.kiwis.box import Box, upright_turns
+from calibration.kiwis.picture import Picture
+from calibration.kiwis.plan import Plan, Projector, moved, turned
+from calibration.light import NEUTRAL, tones
+
+# In crates: a drift too small to show as a change, and the largest that the fine plan can measure by itself.
+STEADY, SLIGHT = 0.006, 0.05
+
+
+class BoxView:
+    """The box in one game, numbered from the top left of the game's first picture."""
+
+    def __init__(self, box: Box, image: Image, grid: Grid) -> None:
+        quarters = upright_turns(grid)
+        self.box, self.coarse_plan = box.turned(quarters), Plan.coarse(turned(grid, quarters))
+        self.gains = NEUTRAL
+        self.moves = 0
+        """How many times the box has been found in a new place."""
+        self._place(turned(grid, quarters), image)
+        self._landmarks = Landmarks(image, self.grid)
+        self._likeness = 1.0
+
+    def _place(self, grid: Grid, image: Image) -> None:
+        self.grid, self._shape = grid, image.shape
+        self._fine, self._coarse = Projector(self.box.plan, grid), Projector(self.coarse_plan, grid)
+        self.in_view: Mask = self._coarse.in_view(image)
+        self.moves += 1
+
+    def thumbnail(self, image: Image) -> Image:
+        return self._coarse.draw(image)
+
+    def coarse(self, thumbnail: Image) -> Picture:
+        return Picture(self.coarse_plan, tones(thumbnail, self.gains))
+
+    def follow(self, image: Image) -> bool:
+        """Looks for the box close to where it was."""
+        placing = self._landmarks.follow(image, self.grid)
+        if placing.likeness >= FOUND:
+            self._place(placing.grid, image)
+        return placing.likeness >= FOUND
+
+    def search(self, image: Image, everywhere: bool) -> bool:
+        same_size = image.shape == self._shape
+        if everywhere or not same_size:
+            placing = self._landmarks.find(image, self.grid if same_size else None)
+        else:
+            placing = self._landmarks.follow(image, self.grid, BY_HAND)
+        if found := bool(placing and placing.likeness >= (FOUND if everywhere else SURE)):
+            self._place(placing.grid, image)  # type: ignore[union-attr]
+        return found
+
+    def picture(self, image: Image) -> Picture | None:
+        """The fine plan in the calibration's light, after any small correction; None if the box is not there."""
+        if image.shape != self._shape:
+            return None
+        drawn = self._fine.draw(image)
+        motion, likeness = self._landmarks.check(drawn)
+        distance = drift(motion, self.grid)
+        if likeness < min(SURE, 0.85 * self._likeness) or distance > SLIGHT:
+            placing = self._landmarks.follow(image, self.grid)
+            if placing.likeness < FOUND:
+                return None
+            self._place(placing.grid, image)
+            drawn, likeness = self._fine.draw(image), placing.likeness
+        elif distance > STEADY:
+            self._place(moved(self.grid, motion), image)
+            drawn = self._fine.draw(image)
+        self._likeness = likeness
+        self.gains = self.box.grey_card.gains(drawn)
+        return Picture(self.box.plan, tones(drawn, self.gains))
+
+    def refresh(self, image: Image) -> None:
+        """Takes a picture with no hand in it as the box's look, if the light has made the old one a poor guide."""
+        if self._likeness < SURE:
+            self._landmarks, self._likeness = Landmarks(image, self.grid), 1.0
+
+    def on_fine_plan(self, mask: Mask) -> Mask:
+        fine = self.box.plan
+        inner = mask[self.coarse_plan.window(fine.left, fine.top, *fine.to_crates(np.array([fine.width, fine.height]) - 0.5))]
+        return cv2.resize(inner.view(np.uint8), (fine.width, fine.height), interpolation=cv2.INTER_NEAREST).view(bool)
