@@ -13,7 +13,7 @@ import numpy as np
 
 from calibration.arrays import Image, Points
 from calibration.grid import Grid
-from calibration.gridfinder.counting import count_between
+from calibration.gridfinder.counting import count_between, count_holes
 from calibration.gridfinder.growth import Candidate, candidates
 from calibration.gridfinder.holes import find_holes
 from calibration.gridfinder.lattice import is_sound, upright
@@ -61,11 +61,12 @@ def count_crates(image: Image, corners: Points) -> tuple[int, int] | None:
     if min(image.shape[:2]) < SMALLEST_PICTURE or not cv2.isContourConvex(corners):
         return None
     picture = Picture(image)
-    return count_between(picture, Grid.from_corners(picture.from_photo(corners), 1, 1), MOST_CRATES)
+    outline = Grid.from_corners(picture.from_photo(corners), 1, 1)
+    return count_holes(image, corners, MOST_CRATES) or count_between(picture, outline, MOST_CRATES)
 
 
 def _outgrows(holes: Grid, walled: Grid) -> bool:
-    """Whether the walls found are only a part of the board of holes. Smaller holes are a print on the crates' floors."""
+    """Whether the walls found are only a part of the board of holes. Smaller holes are a print in the crates."""
     return holes.rows * holes.cols > walled.rows * walled.cols and _area(holes) > 1.1 * _area(walled)
 
 

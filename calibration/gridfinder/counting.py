@@ -3,12 +3,16 @@
 import cv2
 import numpy as np
 
-from calibration.arrays import Floats
+from calibration.arrays import Floats, Image, Points
 from calibration.grid import Grid
+from calibration.gridfinder.holes import find_holes
+from calibration.gridfinder.lattice import upright
 from calibration.gridfinder.picture import Picture
 
 # The outline is straightened to a square of this many pixels, and read in this many bands.
 SIDE, BANDS = 480, 24
+# The share of the outline that is kept round it, so that a board of holes is seen to end.
+MARGIN = 0.3
 # How far inside or outside the true outer walls the corners may be, as a share of the outline.
 CORNER_SLIP = 0.05
 # A wall's edges lie this near its line, in crates; the search for the quietest place between walls covers the rest.
@@ -26,6 +30,21 @@ def count_between(picture: Picture, outline: Grid, most_crates: int) -> tuple[in
     view = picture.from_above(outline, 0, SIDE)
     rows, cols = (_count(_edges(turned), most_crates) for turned in (cv2.transpose(view), view))
     return (rows, cols) if rows and cols else None
+
+
+def count_holes(image: Image, corners: Points, most_crates: int) -> tuple[int, int] | None:
+    """Rows and columns of a board of holes that fills the outline."""
+    sides = np.linalg.norm(corners - np.roll(corners, -1, axis=0), axis=1)
+    # Halfway between the shape as seen, which a slant distorts, and a square, which a long board is not.
+    size = SIDE * (sides[::2].sum() / sides[1::2].sum()) ** np.array([0.25, -0.25])
+    wanted = (np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) + MARGIN) * size
+    straighten = cv2.getPerspectiveTransform(corners, wanted.astype(np.float32))
+    picture = Picture(cv2.warpPerspective(image, straighten, (size * (1 + 2 * MARGIN)).astype(int).tolist()))
+    holes = find_holes(picture, most_crates)
+    if holes is None:
+        return None
+    holes = upright(picture.in_photo(holes))
+    return (holes.rows, holes.cols) if np.abs(holes.corners - wanted).max() < 0.6 * holes.pitch else None
 
 
 def _edges(view: Floats) -> Floats:

@@ -18,8 +18,10 @@ from calibration.gridfinder.tops import settle
 MOST_WORK = 520
 # Guesses whose mean colours differ by less than this, in log units, probably lie on the same thing.
 SAME_SURFACE = 0.1
-# Mean beliefs. A wall is there above WALL; a grid's inner walls must reach GRID together.
+# Mean beliefs. A wall is there above WALL; a grid's inner walls must reach GRID together; and
+# when each reaches CLEAR, the search of that part of the picture is over.
 WALL, GRID = 0.5, 0.65
+CLEAR = 0.9
 # Pieces and hands hide parts of walls, so a row is only ruled out when belief in the walls across it is below this.
 TRACE = 0.3
 # Inner walls that run on past an outer wall as clearly as this belong to a larger pattern, such as a tablecloth.
@@ -37,7 +39,7 @@ class Candidate:
         inner = [belief(wall) for wall in self.walls.inner_walls]
         outer = [belief(wall) for wall in self.walls.outer_walls]
         weakest = min(inner + [belief(walls) for walls in self.walls.wall_ends])
-        return bool(np.mean(inner) > GRID and weakest > TRACE and np.mean(outer) > WALL)
+        return bool(np.mean(inner) > GRID and weakest > TRACE and np.mean(outer) > TRACE)
 
     @property
     def ends(self) -> bool:
@@ -46,6 +48,11 @@ class Candidate:
             belief(run_on) > RUNS_ON and (belief(far) > WALL or np.isnan(far).mean() > 0.3)
             for run_on, far in zip(self.walls.run_ons, self.walls.next_walls, strict=True)
         )
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether every wall is so plain that no other reading of the same place is worth trying."""
+        return min(belief(wall) for wall in self.walls.inner_walls + self.walls.outer_walls) > CLEAR
 
     @property
     def merit(self) -> float:
@@ -81,6 +88,8 @@ def candidates(picture: Picture, most_crates: int) -> Iterator[Candidate]:
             waiting[_repeats(seeds, grown.grid)] = np.inf
             # A cloth offers thousands of guesses, so those of another colour go first from here on.
             waiting[np.linalg.norm(colours - colours[best], axis=1) < SAME_SURFACE] += len(seeds)
+            if grown.ends and grown.is_clear:
+                waiting[_within(seeds, grown.grid)] = np.inf
             yield grown
 
 
@@ -100,6 +109,15 @@ def _repeats(seeds: Points, grid: Grid) -> Floats:
     middle = np.array([grid.cols, grid.rows]) / 2
     repeats: Floats = on_lattice & (np.abs(corners - middle) < middle + 0.5).all(axis=(1, 2))
     return repeats
+
+
+def _within(seeds: Points, grid: Grid) -> Floats:
+    """Which guesses lie on this grid and are not much finer than it, as they would be if it skipped walls."""
+    corners = cv2.perspectiveTransform(seeds, np.linalg.inv(grid.homography))
+    middle = np.array([grid.cols, grid.rows]) / 2
+    inside = (np.abs(corners.mean(axis=1) - middle) < middle).all(axis=1)
+    within: Floats = inside & (np.ptp(corners, axis=1).min(axis=1) > 2 / 3)
+    return within
 
 
 def grow(picture: Picture, grid: Grid, most_crates: int) -> Candidate | None:

@@ -1,5 +1,6 @@
 """Finding a board that has no straight walls, such as a rack of round holes, by its evenly spaced shapes."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import cv2
@@ -11,8 +12,11 @@ from calibration.gridfinder.lattice import LONGEST_ASPECT, Sightings, fit, is_so
 from calibration.gridfinder.picture import Picture
 from calibration.gridfinder.seeds import CROSSING, LARGEST_PITCH, SMALLEST_PITCH
 
-# Slopes of log brightness, a pixel, at which an outline goes on and at which one starts.
-FAINT_EDGE, CLEAR_EDGE = 0.012, 0.025
+# Outlines are traced twice, for crisp holes and for faint ones: the blur in pixels, and the slope of log brightness,
+# a pixel, at which an outline starts.
+EDGE_LEVELS = ((1.2, 0.06), (2.2, 0.024))
+# Holes of one board differ by less than this in roundness, which tells them from the checks of a cloth.
+SAME_SHAPE = 0.17
 # Area as a share of the enclosing circle's: a square, or a circle seen at 50 degrees, is just above it.
 COMPACT = 0.55
 # Area as a share of the convex hull's, which allows for a ragged outline.
@@ -26,22 +30,30 @@ MATCH, EVEN = 0.15, 0.04
 FILLED = 0.55
 # The correlation of a row's outlines with the usual hole's, above which it is a row of holes.
 ALIKE = 0.45
+# A further row is taken in when it is this share as like the usual hole as the others are. One that is only
+# somewhat alike leaves the board's end in doubt.
+SAME = 0.8
+# How much of the next crate must be in the picture to tell that it has no hole.
+PAST_END = 0.6
 # Bounds on the work in a busy picture.
-MOST_HOLES, MOST_TRIES = 900, 30
+MOST_HOLES, MOST_TRIES = 1200, 30
 STEPS = 24
 
 
 def find_holes(picture: Picture, most_crates: int) -> Grid | None:
     """The largest even rectangle of holes that ends inside the picture, with a hole in the middle of each crate."""
-    centres, widths = _holes(picture)
+    centres, widths, roundness = _holes(picture)
     untried = np.ones(len(centres), bool)
     boards, tries = [], 0
     for index in range(len(centres)):
-        start = _start(centres, widths, index) if untried[index] and tries < MOST_TRIES else None
+        if not untried[index] or tries == MOST_TRIES:
+            continue
+        same_size = np.abs(np.log(widths / widths[index])) < np.log(LONGEST_ASPECT)
+        similar = np.flatnonzero(same_size & (np.abs(roundness - roundness[index]) < SAME_SHAPE))
+        start = _start(centres[similar], centres[index], widths[index])
         if start is None:
             continue
         tries += 1
-        similar = np.flatnonzero(np.abs(np.log(widths / widths[index])) < np.log(LONGEST_ASPECT))
         grid, members = _spread(replace(start, lens_centre=picture.centre), centres[similar], most_crates)
         untried[similar[members]] = False
         if grid is not None:
@@ -49,16 +61,10 @@ def find_holes(picture: Picture, most_crates: int) -> Grid | None:
     return max(filter(None, boards), key=lambda board: board.rows * board.cols, default=None)
 
 
-def _holes(picture: Picture) -> tuple[Points, Floats]:
-    """The centres and widths of compact, convex outlines, roundest first, and only the outermost where they nest."""
-    smooth = cv2.GaussianBlur(picture.tones, (0, 0), 1.2)
-    dx, dy = ((cv2.Sobel(smooth, -1, *order) * 1000 / 8).astype(np.int16) for order in ((1, 0), (0, 1)))
-    edges = cv2.Canny(
-        dx, dy, FAINT_EDGE * 1000 / picture.softness, CLEAR_EDGE * 1000 / picture.softness, L2gradient=True
-    )
-    outlines, _ = cv2.findContours(cv2.dilate(edges, np.ones((3, 3), np.uint8)), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+def _holes(picture: Picture) -> tuple[Points, Floats, Floats]:
+    """The centres, widths and roundness of compact, convex outlines, roundest first; the outermost where they nest."""
     found = []
-    for outline in outlines:
+    for outline in _outlines(picture):
         area = cv2.contourArea(outline)
         if not (SMALLEST_HOLE * SMALLEST_PITCH) ** 2 < area < LARGEST_PITCH**2:
             continue
@@ -70,23 +76,31 @@ def _holes(picture: Picture) -> tuple[Points, Floats]:
     apart = np.linalg.norm(table[:, None, 1:3] - table[:, 1:3], axis=2)
     table = table[~np.triu(apart < 0.2 * table[:, 0], 1).any(axis=0)]
     table = table[np.argsort(-table[:, 3], kind="stable")]
-    return table[:, 1:3], table[:, 0]
+    return table[:, 1:3], table[:, 0], table[:, 3]
 
 
-def _start(centres: Points, widths: Floats, index: int) -> Grid | None:
+def _outlines(picture: Picture) -> Iterator[Points]:
+    for blur, slope in EDGE_LEVELS:
+        smooth = cv2.GaussianBlur(picture.tones, (0, 0), blur)
+        # Canny takes whole numbers, so slopes are in twentieths of the threshold. Sobel's kernel sums to eight.
+        scale = 20 * picture.softness / slope / 8
+        dx, dy = (cv2.Sobel(smooth, -1, x, 1 - x, scale=scale).astype(np.int16) for x in (1, 0))
+        edges = cv2.dilate(cv2.Canny(dx, dy, 10, 20, L2gradient=True), np.ones((3, 3), np.uint8))
+        yield from cv2.findContours(edges, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+
+
+def _start(centres: Points, centre: Points, width: float) -> Grid | None:
     """One crate round this hole, if like holes lie to both sides of it in two directions."""
-    offsets = centres[np.abs(np.log(widths / widths[index])) < np.log(LONGEST_ASPECT)] - centres[index]
+    offsets = centres - centre
     offsets = offsets[np.argsort(np.linalg.norm(offsets, axis=1), kind="stable")[1:9]]
     lengths = np.linalg.norm(offsets, axis=1)
     mirrored = (np.linalg.norm(offsets[:, None] + offsets, axis=2) < MATCH * lengths).any(axis=0)
-    steps = offsets[mirrored & (lengths * SMALLEST_HOLE < widths[index]) & (lengths > 0.8 * widths[index])]
+    steps = offsets[mirrored & (lengths * SMALLEST_HOLE < width) & (lengths > 0.8 * width)]
     for down in steps[1:]:
         across = steps[0]
         short, long = np.linalg.norm([across, down], axis=1)
         if abs(across @ down) < 0.7 * CROSSING * short * long and long < LONGEST_ASPECT * short:
-            return Grid(
-                1, 1, np.vstack([np.column_stack([across, down, centres[index] - (across + down) / 2]), [0, 0, 1]])
-            )
+            return Grid(1, 1, np.vstack([np.column_stack([across, down, centre - (across + down) / 2]), [0, 0, 1]]))
     return None
 
 
@@ -126,20 +140,25 @@ def _bounded(picture: Picture, grid: Grid, most_crates: int) -> Grid | None:
             return None
         likeness = _likeness(picture, grid)
         by_col, by_row = likeness[1:-1].mean(axis=0), likeness[:, 1:-1].mean(axis=1)
+        beyond = np.array([by_col[0], by_col[-1], by_row[0], by_row[-1]])
+        if ((beyond > ALIKE) & (beyond < SAME * likeness[1:-1, 1:-1].mean())).any():
+            return None
         left, right, top, bottom = (
-            -1 if means[last] < ALIKE else int(means[beyond] > ALIKE)
+            -1 if means[last] < ALIKE else int(means[following] > ALIKE)
             for means in (by_col, by_row)
-            for beyond, last in ((0, 1), (-1, -2))
+            for following, last in ((0, 1), (-1, -2))
         )
         if not (left or right or top or bottom):
-            # A pattern that fills the picture stops only because the picture does.
-            beyond = window(grid, -0.7, -0.7, 1, 1).to_pixels(
-                np.array([[0, 0.5], [1, 0.5], [0.5, 0], [0.5, 1]]) * (grid.cols + 1.4, grid.rows + 1.4)
-            )
-            seen_to_end = picture.shows(beyond).reshape(2, 2).all(axis=1).any()
-            return grid if seen_to_end and min(*by_col[1:-1], *by_row[1:-1]) > ALIKE else None
+            return grid if _seen_to_end(picture, grid) and min(*by_col[1:-1], *by_row[1:-1]) > ALIKE else None
         grid = window(grid, -left, -top, grid.rows + top + bottom, grid.cols + left + right)
     return None
+
+
+def _seen_to_end(picture: Picture, grid: Grid) -> bool:
+    """Whether the picture goes on past two opposite sides: a pattern that fills it stops only because it does."""
+    sides = np.array([[-1, 0], [1, 0], [0, -1], [0, 1]])
+    middle = np.array([grid.cols, grid.rows]) / 2
+    return bool(picture.shows(grid.to_pixels(middle + sides * (middle + PAST_END))).reshape(2, 2).all(axis=1).any())
 
 
 def _likeness(picture: Picture, grid: Grid) -> Floats:

@@ -11,9 +11,9 @@ from calibration.grid import Grid
 LONGEST_ASPECT = 1.45
 # A sighting this far from the fitted wall, in crates, counts half: it is more likely a shadow or a piece.
 STRAY = 0.012
-# How firmly the lens is held to be straight, against sightings of weight one. The bend is measured as the share by
-# which a point at the picture's corner moves.
-STRAIGHT_LENS = 0.006
+# The lens is held to be straight as firmly as the sightings scatter (their median miss, in crates) against the bend
+# of a usual lens (the share by which the picture's corner moves, set low since neighbouring sightings err together).
+USUAL_BEND, LEAST_SCATTER = 0.03, 0.0005
 # Keeps the fit where it was in any respect that the sightings leave open.
 INERTIA = 1e-3
 
@@ -80,12 +80,14 @@ def fit(grid: Grid, seen: Sightings, *, lens: bool) -> Grid:
     effects = np.column_stack(
         [affine * (seen.axes == 0)[:, None], affine * (seen.axes == 1)[:, None], -own * x, -own * y, bend]
     )
-    prior = np.diag([INERTIA] * 8 + [STRAIGHT_LENS])
-    pull = np.append(np.zeros(8), -STRAIGHT_LENS * grid.lens_bend * corner * lens)
-    weights = seen.weights
+    weights, scatter = seen.weights, STRAY
     for stray in STRAY * np.array([8, 4, 2, 1, 1, 1]):
+        straight = (scatter / USUAL_BEND) ** 2
+        prior = np.diag([INERTIA] * 8 + [straight])
+        pull = np.append(np.zeros(8), -straight * grid.lens_bend * corner * lens)
         step = np.linalg.solve(effects.T * weights @ effects + prior, effects.T * weights @ seen.misses + pull)
-        weights = seen.weights / (1 + ((seen.misses - effects @ step) / stray) ** 2)
+        left = np.abs(seen.misses - effects @ step)
+        weights, scatter = seen.weights / (1 + (left / stray) ** 2), max(float(np.median(left)), LEAST_SCATTER)
     centred = np.array([[1, 0, middle[0]], [0, 1, middle[1]], [0, 0, 1]])
     change = centred @ (np.eye(3) + np.append(step[:8], 0).reshape(3, 3)) @ np.linalg.inv(centred)
     return replace(grid, homography=grid.homography @ change, lens_bend=grid.lens_bend + float(step[8]) / corner)

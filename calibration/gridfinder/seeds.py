@@ -35,7 +35,7 @@ class Lines:
 def seed_crates(picture: Picture) -> Points:
     """The four corners of each guess, in order round the crate, the most promising guess first."""
     grey = cv2.transform(picture.tones, np.full((1, 3), 1 / 3))
-    crates = _crates_between(_join(_segments(grey, picture.softness)))
+    crates = _crates_between(_join(_segments(grey, picture.softness), OFF_LINE * picture.softness))
     return crates[np.argsort(-_promise(grey, crates), kind="stable")] if len(crates) else crates
 
 
@@ -49,7 +49,7 @@ def _segments(grey: Floats, softness: float) -> Points:
     return ends[longest[lengths[longest] > SMALLEST_PITCH / 2]]
 
 
-def _join(ends: Points) -> Lines:
+def _join(ends: Points, slack: float) -> Lines:
     """Join segments that continue each other, since every crossing breaks a wall's edge."""
     lengths = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
     directions = (ends[:, 1] - ends[:, 0]) / lengths[:, None]
@@ -59,7 +59,7 @@ def _join(ends: Points) -> Lines:
         if not free[first]:
             continue
         alike = np.flatnonzero(free & (np.abs(directions @ directions[first]) > 0.995))
-        members, middle, direction, reach = _extend(ends[alike], lengths[alike], int(np.searchsorted(alike, first)))
+        members, middle, direction, reach = _extend(ends[alike], lengths[alike], alike == first, slack)
         free[alike[members]] = False
         if reach > SMALLEST_PITCH * 0.75:
             lines.append([lengths[alike[members]].sum(), *middle, *direction, reach])
@@ -67,16 +67,16 @@ def _join(ends: Points) -> Lines:
     return Lines(table[:, 1:3], table[:, 3:5], table[:, 5])
 
 
-def _extend(ends: Points, lengths: Floats, first: int) -> tuple[Mask, Points, Points, float]:
-    """The segments in line with the `first`, and the middle, direction and reach of their line."""
-    members = np.arange(len(ends)) == first
+def _extend(ends: Points, lengths: Floats, members: Mask, slack: float) -> tuple[Mask, Points, Points, float]:
+    """The segments in line with the one in `members`, and the middle, direction and reach of their line."""
+    first = members.argmax()
     middle, direction = ends[first].mean(axis=0), (ends[first, 1] - ends[first, 0]) / lengths[first]
     reach = lengths[first] / 2
     while True:
         offsets = ends - middle
         gaps = np.abs(offsets @ direction).min(axis=1) - reach
         off_line = np.abs(offsets @ (-direction[1], direction[0])).max(axis=1)
-        near = (off_line < OFF_LINE + 0.02 * np.maximum(gaps + lengths, 0)) & (gaps < 1.3 * lengths[first])
+        near = (off_line < slack + 0.02 * np.maximum(gaps + lengths, 0)) & (gaps < 1.3 * lengths[first])
         if not (near & ~members).any():
             return members, middle, direction, reach
         members |= near

@@ -34,10 +34,15 @@ def settle(picture: Picture, grid: Grid, *, reach: float, steps: int, lens: bool
     unbroken = np.concatenate([_unbroken(turned, steps) for turned in views])
     expected, axes = _places(grid)
     span = round(reach * steps)
-    response = _clearest_response(slopes, unbroken, expected[np.arange(len(axes)), axes] * 2 + axes, span, steps)
-    peaks = response[:, 1:-1].argmax(axis=1) + 1
+    response, favoured = _clearest_response(
+        slopes, unbroken, expected[np.arange(len(axes)), axes] * 2 + axes, span, steps
+    )
+    # Favour picks among a stretch's peaks, but must not move them.
+    summits = (response[:, 1:-1] >= response[:, :-2]) & (response[:, 1:-1] >= response[:, 2:])
+    peaks = (favoured[:, 1:-1] * summits).argmax(axis=1) + 1
     before, height, after = (response[np.arange(len(peaks)), peaks + shift] for shift in (-1, 0, 1))
     between = np.clip((after - before) / np.maximum(2 * (2 * height - before - after), 1e-9), -0.5, 0.5)
+    height = favoured[np.arange(len(peaks)), peaks]
     weights = np.minimum(height / (np.median(height) + 1e-9), 1)
     return fit(grid, Sightings(expected, axes, (peaks + between - span) / steps, weights), lens=lens)
 
@@ -68,28 +73,37 @@ def _places(grid: Grid) -> tuple[Floats, Floats]:
     return np.array(upright + [place[::-1] for place in level]), np.repeat([0, 1], [len(upright), len(level)])
 
 
-def _clearest_response(slopes: Floats, unbroken: Floats, walls: Floats, span: int, steps: int) -> Floats:
-    """For each stretch and each offset within `span` steps, how clearly the best kind of top is there."""
+def _clearest_response(slopes: Floats, unbroken: Floats, walls: Floats, span: int, steps: int) -> tuple[Floats, Floats]:
+    """For each stretch and each offset within `span` steps, how clearly the best kind of top is there.
+
+    The second array is the first, favouring offsets at which the line is unbroken and the whole wall agrees.
+    """
     middle = steps // 2
     offsets = np.arange(middle - span, middle + span + 1)
     halves = np.arange(1, min(round(WIDEST_TOP * steps / 2), middle - span - 1) + 1)[:, None]
     rising, falling = np.maximum(slopes, 0).mean(axis=2), np.maximum(-slopes, 0).mean(axis=2)
-    kinds = np.concatenate(
+    plain = np.concatenate(
         [
             _stripe(rising[:, offsets - halves], falling[:, offsets + halves]),
             _stripe(falling[:, offsets - halves], rising[:, offsets + halves]) / DARK_HANDICAP,
-            (rising + falling)[:, None, offsets] / EDGE_HANDICAP,
+            _edges(slopes)[:, None, offsets] / EDGE_HANDICAP,
         ],
         axis=1,
     )
-    kinds *= unbroken[:, None, offsets]
+    kinds = np.concatenate([plain[:, :-1] * unbroken[:, None, offsets], plain[:, -1:]], axis=1)
     # A top runs the whole length of its wall, and roots keep a few strong stretches from outvoting the rest.
     on_wall = (np.unique(walls)[:, None] == walls).astype(np.float32)
     along = (on_wall @ np.sqrt(kinds).reshape(len(walls), -1)).reshape(len(on_wall), *kinds.shape[1:])
     best = int((along.max(axis=2).sum(axis=0) + np.sqrt(kinds.max(axis=2)).sum(axis=0)).argmax())
     whole = on_wall.T @ (along[:, best] / along[:, best].max(axis=1, keepdims=True).clip(1e-9))
-    response: Floats = kinds[:, best] * cv2.GaussianBlur(whole, (0, 1), 0.03 * steps) ** 2
-    return response
+    return plain[:, best], kinds[:, best] * cv2.GaussianBlur(whole, (0, 1), 0.03 * steps) ** 2
+
+
+def _edges(slopes: Floats) -> Floats:
+    """The size of the slopes with the logarithm undone, which would pull a lone edge towards its dark side."""
+    tones = np.exp(np.cumsum(slopes, axis=1) - slopes / 2)
+    sizes: Floats = (np.abs(slopes) * tones / tones.mean(axis=1, keepdims=True)).mean(axis=2)
+    return sizes
 
 
 def _stripe(one_edge: Floats, other_edge: Floats) -> Floats:
