@@ -1,6 +1,5 @@
 """`referee serve` and `referee link`, and the demo's page."""
 
-import os
 import signal
 import sys
 import threading
@@ -32,7 +31,7 @@ PortOption = Annotated[
 ]
 
 # A browser that has not come by now is not coming.
-BROWSER_SECONDS = 20.0
+BROWSER_SECONDS = 15.0
 # Longer than reloading the page takes.
 GONE_SECONDS = 3.0
 POLL_SECONDS = 0.2
@@ -103,18 +102,10 @@ def link(
         print("Only this computer can open it; `referee serve --host 0.0.0.0` lets phones in.", file=sys.stderr)
 
 
-def show_demo(game: str) -> bool:
-    """Plays the demo on the scoreboard and prints its verdict. False means that no browser showed it."""
+def show_demo(game: str) -> None:
+    """Plays the demo on the scoreboard. Returns on Ctrl+C, when the page is closed, or if no browser comes."""
     import tempfile
     import webbrowser
-
-    desktop = sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")))
-    try:
-        browser = webbrowser.get() if desktop else None
-    except webbrowser.Error:
-        browser = None
-    if browser is None:
-        return False
 
     from referee.demo import demo_calibration, demo_recording, demo_setup
     from referee.live.loop import Live
@@ -134,21 +125,20 @@ def show_demo(game: str) -> bool:
         with suppress(KeyboardInterrupt), serving(live, listener, None):
             live.ask(lambda director: director.pause(BROWSER_SECONDS))
             print(f"The scoreboard is at {address}; close it or press Ctrl+C to stop.", file=sys.stderr)
-            refused = threading.Event()
-            threading.Thread(target=lambda: browser.open(address) or refused.set(), daemon=True).start()
+            # Some browsers' commands return only when their window is closed.
+            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
             deadline = time.monotonic() + BROWSER_SECONDS
-            while not live.screens.clients:
-                if refused.wait(POLL_SECONDS) or time.monotonic() > deadline:
-                    return False
-            live.ask(lambda director: director.ready(demo_setup(game))).result()
-            _follow_demo(live)
-    return True
+            while not live.screens.clients and time.monotonic() < deadline:
+                time.sleep(POLL_SECONDS)
+            if live.screens.clients:
+                live.ask(lambda director: director.ready(demo_setup(game))).result()
+                _follow_demo(live)
 
 
 def _follow_demo(live: "Live") -> None:
-    """Prints the verdict when it comes, and returns once the page has been closed as well."""
+    """Prints the verdict when it comes, for as long as the page is open."""
     verdict, watched = None, time.monotonic()
-    while not verdict or time.monotonic() - watched < GONE_SECONDS:
+    while time.monotonic() - watched < GONE_SECONDS:
         time.sleep(POLL_SECONDS)
         if live.screens.clients:
             watched = time.monotonic()

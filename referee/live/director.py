@@ -61,6 +61,9 @@ class Director:
         self._rewind = self._invited = self._ended = False
         self._trouble: str | None = None
         self.round: Round | None = None
+        self.phase: Phase
+        self.practice: Match
+        self.lookout: Lookout
         self._wait(next(iter(tables.by_game.values())))
 
     def resume(self, now: float) -> None:
@@ -104,7 +107,7 @@ class Director:
             self._wait(table, keep_view=table is self.table)
         self.upcoming, self._rewind, self._paused_until = setup, True, 0.0
         if self._cluttered:
-            self.phase: Phase = "clearing"
+            self.phase = "clearing"
             self._announce("clear_first", urgent=True)
         else:
             self._count_down()
@@ -248,7 +251,7 @@ class Director:
         self.practice, self.upcoming = _practice(table), next_setup(self.games, table)
         self.commentary = Commentary(self._phrases, self.upcoming)
         if not keep_view:
-            self.lookout: Lookout = Lookout(self.now)
+            self.lookout = Lookout(self.now)
 
     def _count_down(self) -> None:
         self.phase, self.starts = "countdown", self.now + COUNTDOWN_SECONDS

@@ -29,7 +29,7 @@ class NewGame(BaseModel, extra="forbid"):
     rabbits: int = RABBITS
 
     def setup(self) -> Setup:
-        return Setup(**dict(self) | {"win": tuple(dict.fromkeys(self.win))})
+        return Setup(**self.model_dump())
 
 
 async def _game_after(live: Live, change: Callable[[Director], None]) -> dict[str, object]:

@@ -3,8 +3,8 @@
 import asyncio
 import io
 import time
+from collections.abc import Callable
 from dataclasses import asdict
-from functools import partial
 from typing import Annotated
 
 import cv2
@@ -17,6 +17,7 @@ from referee.annotate import draw
 from referee.live.director import Director
 from referee.live.loop import Live
 from referee.storage.keys import Role
+from referee.vision.watcher import Region
 from referee.web.access import owner, player
 from referee.web.asking import Referee, ask
 
@@ -25,6 +26,8 @@ router = APIRouter(prefix="/api", tags=["table"])
 # However many screens ask, the picture is drawn no more often than this, which leaves a Pi's time to the refereeing.
 PICTURE_SECONDS = 0.25
 PICTURE_WIDTH = 960
+# How much of the table is shown round the play area, as a share of its width.
+PICTURE_MARGIN = 0.06
 
 
 def jpeg(image: Image, width: int = PICTURE_WIDTH) -> bytes:
@@ -43,18 +46,25 @@ class LivePicture:
     async def latest(self) -> bytes:
         async with self._lock:
             if time.monotonic() >= self._stale:
-                drawing = await ask(self._live, self._drawing)
+                drawing = await ask(self._live, _drawing)
                 self._jpeg = await asyncio.to_thread(lambda: jpeg(drawing()))
                 self._stale = time.monotonic() + PICTURE_SECONDS
             return self._jpeg
 
-    @staticmethod
-    def _drawing(director: Director) -> "partial[Image]":
-        if director.frame is None:
-            raise HTTPException(404, "The camera has sent no picture yet; check that it is plugged in.")
-        match = director.followed
-        marks = [] if director.paused else list(match.watcher.marks(match.ruling.believed))
-        return partial(draw, director.frame.image, marks, dict(director.table.table.swatches))
+
+def _drawing(director: Director) -> Callable[[], Image]:
+    """Takes what is needed from the match thread, and leaves the drawing itself to another."""
+    if director.frame is None:
+        raise HTTPException(404, "The camera has sent no picture yet; check that it is plugged in.")
+    image, match, swatches = director.frame.image, director.followed, dict(director.table.table.swatches)
+    view = match.watcher.view
+    if director.paused or view.status == "searching" or view.area is None:
+        return lambda: image
+    marks = list(match.watcher.marks(match.ruling.believed))
+    left, top, right, bottom = view.area
+    margin = round(PICTURE_MARGIN * (right - left))
+    shown = Region(left - margin, top - margin, right + margin, bottom + margin)
+    return lambda: shown.cut_from(draw(image, marks, swatches))
 
 
 class Voice(BaseModel, extra="forbid"):

@@ -64,7 +64,7 @@ function crate(scene, cell, stack) {
     { type: "button", "aria-label": label, "data-cell": cell, disabled: !live, onclick: () => crateSheet(scene, cell) },
     discs,
     stack.length > 1 && h("b.height", {}, stack.length),
-    askew.map((kiwi, level) => h("span.leaner", { vars: { ...lookOf(kiwi.color).vars, level } })),
+    askew.map((kiwi, level) => h("span.leaner", { vars: { ...lookOf(kiwi.color).vars, level } }, art(lookOf(kiwi.color).mark, "mark"))),
     game.doubts.some((doubt) => isAt(cell)(doubt.cell)) && h("span.query", {}, icon("question")),
   );
 }

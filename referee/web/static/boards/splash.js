@@ -54,7 +54,14 @@ export function board(scene) {
     fresh?.hit && h("span.burst.placed", { vars: { x: 0, y: 0 } }, art("splash")),
     live && h("p.left.card", {}, art("balloon"), h("b", {}, game.balloons_left), h("span.hint", {}, "left")),
   );
-  const turnButtons = h(".row.turn-tools", {}, button("away", "Missed the table", insert(OFF_THE_TABLE)), button("skip", "Skip", insert({ type: "skipped" })), button("plus", "Add a throw", () => addSheet(scene), ".round"));
+  const turnButtons = h(
+    ".row.turn-tools",
+    {},
+    last && button(callPicture(scene, last), "Fix", () => callSheet(scene, last), "", { "aria-label": "Fix the last throw" }),
+    button("away", "Missed the table", insert(OFF_THE_TABLE)),
+    !game.result && button("skip", "Skip", insert({ type: "skipped" })),
+    button("plus", "Add a throw", () => addSheet(scene), ".round"),
+  );
   return h(".garden", {}, lawn, live && turnButtons);
 }
 

@@ -7,8 +7,10 @@ export function players(scene) {
   const { game, view, live, nameOf } = scene;
   if (!live) return view.expected(scene).map((player) => card(scene, player, null));
   return game.players.map((player) => {
-    const score = h("b.score", {}, game.scores[player], h("span.unseen", {}, ` ${view.words.points}`));
     const won = game.result?.winners.includes(player) && !game.result.provisional;
+    // Points count for nothing once a group has won, and a loser with the highest number would feel robbed.
+    const points = game.result?.cells ? won && art("star") : [game.scores[player], h("span.unseen", {}, ` ${view.words.points}`)];
+    const score = h("b.score", {}, points);
     const shown = card(scene, player, score, won && art("crown"), view.supply(scene, player));
     shown.classList.toggle("winner", Boolean(won));
     if (game.turn === player) shown.setAttribute("aria-current", "true");
@@ -19,6 +21,6 @@ export function players(scene) {
 
 function card(scene, player, score, crown, supply) {
   const { view, nameOf } = scene;
-  const who = h(".who", {}, h("bdi.name", {}, nameOf(player)), supply);
-  return h("li.card.player", { vars: view.playerLook(scene, player).vars }, h(".avatar", {}, view.avatar(scene, player), crown), who, score);
+  const name = h("bdi.name", {}, nameOf(player));
+  return h("li.card.player", { vars: view.playerLook(scene, player).vars }, h(".avatar", {}, view.avatar(scene, player), crown), name, supply, score);
 }

@@ -4,7 +4,7 @@ import { h } from "./dom.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 const MARKS = ["heart", "star", "triangle", "moon", "flower", "bolt", "diamond", "square", "ring", "cross", "drop", "house"];
-const CRAYONS = [[255, 122, 69], [124, 104, 238], [32, 190, 170], [245, 95, 160], [250, 200, 40]];
+const CRAYONS = [[255, 122, 69], [124, 104, 238], [20, 150, 140], [245, 95, 160], [250, 200, 40]];
 // A swatch with less between its strongest and weakest channel is white, grey or black, and is left so.
 const GREY_CHROMA = 28;
 

@@ -1,0 +1,242 @@
+"""Play with no screen, on a simulated clock."""
+
+import pytest
+
+from referee.errors import RefereeError
+from referee.live.director import Director
+from referee.rules.log import Answer, Doubt, Insert, Landed, Missed, Replace, Thrown
+from referee.rules.setup import Setup
+from referee.settings import PlaySettings
+from referee.sources.frame import Frame
+from referee.sources.realtime import Capture
+from referee.storage.games import Games
+from referee.vision.watcher import Sighting, View
+from referee.voice.phrases import Phrases
+from tests.live.scripted import BARE, HAND, IN_USE, PICTURE, PINK_SQUARE, StillCamera, scripted_tables
+
+KIWIS = Setup("kiwis", ("pink", "blue"))
+SPLASH = Setup("splash", ("Ana", "Bo", "Cy"), balloons=3)
+
+
+class Room:
+    def __init__(self, state_dir):
+        self.tables, self.said, self.index = scripted_tables(), [], 0
+        self.box, self.rabbits = self.tables["kiwis"].table, self.tables["splash"].table
+        self.director = Director(self.tables, Games(state_dir), Capture(StillCamera()), Phrases(), PlaySettings())
+        self.director.say = self.said.append
+        self.director.resume(0.0)
+
+    def wait(self, seconds, camera=True):
+        for _ in range(round(seconds * 10)):
+            self.index += 1
+            self.director.tick(self.index / 10)
+            if camera:
+                self.director.see(Frame(PICTURE, self.index, self.index / 10))
+
+    def heard(self):
+        texts = [line.text for line in self.said]
+        self.said.clear()
+        return texts
+
+    @property
+    def ruling(self):
+        return self.director.current.match.ruling
+
+
+@pytest.fixture
+def room(tmp_path):
+    room = Room(tmp_path)
+    yield room
+    room.director.games.close()
+
+
+def signal(room, table):
+    table.view = BARE
+    room.wait(1.5)
+    table.view = HAND
+    room.wait(2.3)
+    table.view = BARE
+    room.wait(2.2)
+
+
+def test_a_whole_game_needs_no_screen(room):
+    room.wait(1.5)
+    room.box.show(Landed((2, 1), "blue"))
+    room.wait(1)
+    assert room.director.round is None
+    signal(room, room.box)
+    room.box.show(*PINK_SQUARE)
+    room.wait(1)
+    assert room.said[-1].urgent
+    assert room.ruling.state.scores() == {"pink": 4}
+    room.box.view = BARE
+    room.wait(3)
+    invitation = "Flying Kiwis! Hold your hand over the box to start."
+    assert room.heard() == [
+        invitation,
+        "Practice: blue in B3.",
+        "Three, two, one, launch!",
+        "Flying kiwis! Pink wins.",
+        invitation,
+    ]
+
+
+@pytest.mark.parametrize(("before", "seconds"), [(BARE, 1.5), (IN_USE, 5)], ids=["passing", "tidying"])
+def test_a_hand_that_passes_or_tidies_up_starts_nothing(room, before, seconds):
+    room.box.view = before
+    room.wait(2)
+    room.box.view = HAND
+    room.wait(seconds)
+    room.box.view = BARE
+    room.wait(5)
+    assert room.director.round is None
+
+
+def test_the_button_waits_for_practice_shots_to_be_cleared(room):
+    room.box.show(Landed((0, 0), "pink"))
+    room.wait(1)
+    room.director.ready(KIWIS)
+    room.wait(5)
+    assert (room.director.round, room.heard()) == (None, ["Empty the box, please."])
+    room.box.view = BARE
+    room.wait(3.5)
+    assert (room.director.phase, room.ruling.state.events) == ("playing", [])
+
+
+def test_splash_is_called_throw_by_throw_and_the_next_player_starts_the_next_game(room):
+    room.director.start(SPLASH)
+    room.rabbits.show(Thrown("red"), Thrown("red", hit=True), Thrown("blue", hit=True))
+    room.wait(1)
+    assert room.heard() == [
+        *("Launch!", "Ana, your turn.", "Miss.", "Bo, your turn."),
+        *("Splash! Bo, take 2 red balloons.", "Cy, your turn.", "Splash! Cy, take your blue balloon."),
+        *("Ana has 0 balloons.", "Cy has one balloon.", "Bo has 2 balloons.", "Bo wins!"),
+    ]
+    room.rabbits.view = BARE
+    room.wait(1.5)
+    signal(room, room.rabbits)
+    assert room.heard()[-1] == "Bo, your turn."
+
+
+def test_the_other_game_is_recognised_when_this_one_leaves_the_table(room):
+    room.rabbits.set_up = True
+    room.wait(10)
+    assert room.director.table.game == "kiwis"
+    room.box.view = View("searching")
+    room.wait(6)
+    assert room.heard()[-1] == "Splish splash! Hold your hand over the rabbits to start."
+
+
+def test_a_quiet_spell_ends_the_round_after_a_warning_that_a_launch_cancels(room):
+    room.director.start(KIWIS)
+    room.wait(60)
+    room.box.show(Landed((0, 0), "pink"))
+    room.wait(25)
+    assert room.heard() == ["Launch!", "Any more shots? I will count the points in 10 seconds."]
+    room.box.show(Landed((0, 0), "blue"))
+    room.wait(29)
+    assert room.ruling.outcome is None
+    room.wait(2)
+    assert room.ruling.outcome.scores == {"pink": 0, "blue": 2}
+
+
+def test_a_lost_camera_is_announced_and_is_no_quiet_spell(room):
+    room.director.start(KIWIS)
+    room.box.show(Landed((0, 0), "pink"))
+    room.wait(1)
+    room.wait(120, camera=False)
+    room.wait(1)
+    assert room.ruling.outcome is None
+    assert room.heard()[1:] == ["I cannot see. Please wait.", "I can see again."]
+
+
+def test_the_round_ends_when_every_kiwi_is_accounted_for_unless_that_is_undone(room):
+    room.director.start(Setup("kiwis", ("pink", "blue"), kiwis={"pink": 1, "blue": 1}))
+    room.box.show(Landed((0, 0), "pink"), Missed("blue"))
+    room.wait(2)
+    assert room.ruling.outcome.winners == ("pink",)
+    room.director.undo()
+    room.wait(5)
+    assert (room.ruling.outcome, room.director.phase) == (None, "playing")
+
+
+def test_an_unanswered_doubt_times_out_to_the_best_call(room):
+    room.director.start(KIWIS)
+    room.box.show(*PINK_SQUARE[:3], Sighting(PINK_SQUARE[3], doubt=Doubt("Is it flat?")))
+    room.wait(14)
+    assert room.heard()[1:] == ["Wait! Did Pink win?", "Is it flat?"]
+    room.wait(2)
+    assert room.heard() == ["Is it flat? I say yes.", "Flying kiwis! Pink wins."]
+    room.director.undo()
+    assert room.ruling.outcome is None
+
+
+def test_a_correction_cuts_stale_speech_off_and_the_camera_cannot_overrule_it(room):
+    room.director.start(KIWIS)
+    room.box.show(*PINK_SQUARE[:3], Sighting(PINK_SQUARE[3], doubt=Doubt("Pink?", instead=Landed((1, 1), "blue"))))
+    room.wait(1)
+    room.director.correct(Answer(5, yes=False))
+    assert (room.said[-1].text, room.said[-1].urgent) == ("No winner yet. Play on!", True)
+    room.box.show(Replace(4, PINK_SQUARE[3]))
+    room.wait(1)
+    assert room.ruling.state.top((1, 1)) == "blue"
+
+
+def test_a_kiwi_added_after_the_end_counts(room):
+    room.director.start(KIWIS)
+    room.box.show(Landed((0, 0), "pink"))
+    room.wait(1)
+    room.director.finish()
+    room.director.correct(Insert(Landed((0, 0), "BLUE")))
+    assert room.ruling.outcome.scores == {"pink": 0, "blue": 2}
+
+
+def test_nothing_is_said_before_it_is_stored(room):
+    room.director.start(SPLASH)
+    stored = []
+    room.director.say = lambda line: stored.append(len(room.director.games.latest().log))
+    room.rabbits.show(Thrown("red"))
+    room.wait(1)
+    assert set(stored) == {1}
+
+
+def test_a_full_disk_does_not_stop_the_game_and_the_log_catches_up(room, monkeypatch):
+    def full(*_):
+        raise RefereeError("The disk is full.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(room.director.games, "save", full)
+        room.director.start(KIWIS)
+        room.box.show(*PINK_SQUARE[:3])
+        room.wait(1)
+    assert room.director.current.unsaved == "The disk is full."
+    room.box.show(PINK_SQUARE[3])
+    room.wait(1)
+    assert (room.director.current.unsaved, len(room.director.games.latest().log)) == (None, 4)
+
+
+def test_a_pause_lapses_by_itself_and_new_calibrations_keep_the_round(room):
+    room.director.start(KIWIS)
+    room.director.pause(5)
+    room.box.show(PINK_SQUARE[0])
+    room.wait(4)
+    assert not room.ruling.state.has_begun
+    room.wait(2)
+    room.director.use(fresh := scripted_tables())
+    fresh["kiwis"].table.show(*PINK_SQUARE[1:])
+    room.wait(1)
+    assert room.ruling.outcome.winners == ("pink",)
+
+
+def test_a_win_can_be_undone_after_a_restart(room, tmp_path):
+    room.director.start(KIWIS)
+    room.box.show(*PINK_SQUARE)
+    room.wait(1)
+    room.director.games.close()
+    again = Room(tmp_path)
+    assert (again.director.phase, again.ruling.outcome.winners) == ("waiting", ("pink",))
+    again.director.undo()
+    again.box.show(Landed((1, 1), "blue"))
+    again.wait(1)
+    assert again.ruling.state.scores() == {"pink": 3, "blue": 1}
+    again.director.games.close()

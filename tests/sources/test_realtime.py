@@ -1,0 +1,79 @@
+import math
+from contextlib import contextmanager
+
+from referee.errors import RefereeError
+from referee.sources import realtime
+from referee.sources.frame import Frame
+from referee.sources.realtime import Capture, Playback
+from tests.live.scripted import PICTURE
+from tests.live.waiting import eventually
+
+
+class Film:
+    def __init__(self, length, still=False, fault=None):
+        self.length, self.still, self.fault = length, still, fault
+
+    def frames(self):
+        yield from (Frame(PICTURE, index, index / 30, self.still) for index in range(self.length))
+        if self.fault:
+            raise RefereeError(self.fault)
+
+
+@contextmanager
+def running(capture):
+    capture.start(lambda: None)
+    try:
+        yield capture
+    finally:
+        capture.stop()
+
+
+def indexes(playback):
+    seen = []
+
+    def all_taken():
+        seen.extend(frame.index for frame in iter(playback.take, None))
+        return playback.ended
+
+    eventually(all_taken)
+    return seen
+
+
+def test_a_recording_plays_again_from_where_it_is_rewound_to():
+    with running(Playback(Film(20), math.inf)) as playback:
+        assert indexes(playback) == list(range(20))
+        assert playback.health().camera == "ended"
+        for start, expected in ((0, range(20)), (17, [17, 18, 19]), (99, [19])):
+            playback.rewind(start)
+            assert indexes(playback) == list(expected)
+
+
+def test_video_that_nobody_takes_is_dropped_but_photos_wait():
+    with running(Playback(Film(40), speed=1000)) as video:
+        eventually(lambda: video.health().camera == "ended")
+        assert (video.health().dropped, indexes(video)[-1]) == (34, 39)
+    with running(Playback(Film(40, still=True), speed=1000)) as photos:
+        assert indexes(photos) == list(range(40))
+
+
+def test_a_damaged_recording_ends_where_it_breaks_and_says_why():
+    with running(Playback(Film(3, fault="It is cut short."), math.inf)) as playback:
+        assert (indexes(playback), playback.health().problem) == ([0, 1, 2], "It is cut short.")
+
+
+def test_a_camera_that_fails_is_reported_and_opened_again(monkeypatch):
+    monkeypatch.setattr(realtime, "RETRY_SECONDS", 0.01)
+
+    class Camera:
+        plugged_in = True
+
+        def frames(self):
+            plugged_in, self.plugged_in = self.plugged_in, False
+            return Film(int(plugged_in), fault="Plug it in.").frames()
+
+    with running(Capture(camera := Camera())) as capture:
+        assert eventually(capture.take).lost == 0
+        eventually(lambda: capture.health().problem == "Plug it in.")
+        assert capture.health().camera == "unavailable"
+        camera.plugged_in = True
+        assert eventually(capture.take).lost > 0

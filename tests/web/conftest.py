@@ -1,0 +1,90 @@
+"""A referee served on loopback in this process, and the system's Chromium to look at it."""
+
+import math
+import shutil
+from contextlib import ExitStack
+from dataclasses import dataclass
+
+import httpx
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from referee.live.loop import Live
+from referee.live.tables import GameTable, Tables
+from referee.settings import ServerSettings, Settings, VoiceSettings
+from referee.sources.realtime import Capture, Playback
+from referee.sources.recording import open_recording
+from referee.storage.games import CalibrationFile
+from referee.web.server import listen, serving
+from tests.live.scripted import StillCamera, scripted_tables
+
+PHONE, TV = {"width": 390, "height": 800}, {"width": 1280, "height": 720}
+PATIENCE_MS = 30_000
+
+
+@dataclass
+class Served:
+    live: Live
+    tables: Tables
+    url: str
+    port: int
+    http: httpx.Client
+    stop: object
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """`serve()` has scripted tables and a camera that shows one picture; `serve(tables, capture)` has those."""
+    with ExitStack() as everything:
+
+        def start(tables=None, capture=None, *, keys=None, port=0, **server):
+            tables, stack = tables or scripted_tables(), everything.enter_context(ExitStack())
+            settings = Settings(state_dir=tmp_path, voice=VoiceSettings(mute=True), server=ServerSettings(**server))
+            live = Live(settings, capture or Capture(StillCamera()), lambda: tables)
+            listener = listen("127.0.0.1", port)
+            port = listener.getsockname()[1]
+            stack.enter_context(serving(live, listener, keys))
+            url = f"http://127.0.0.1:{port}"
+            http = stack.enter_context(httpx.Client(base_url=url, timeout=30, trust_env=False))
+            return Served(live, tables, url, port, http, stack.close)
+
+        yield start
+
+
+@pytest.fixture
+def serve_fixture(serve, images, table_of, calibration_of):
+    """`serve_fixture("kiwis-3", "video.mp4")` plays that recording as fast as it can be refereed, dropping nothing."""
+
+    def start(name, recording):
+        calibration = calibration_of(name)
+        table = GameTable(calibration.game, table_of(name), CalibrationFile(calibration.to_bytes()))
+        return serve(Tables({table.game: table}), Playback(open_recording([images / name / recording]), math.inf))
+
+    return start
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs Chromium")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=quiet)
+
+
+@pytest.fixture
+def open_page(browser):
+    """`open_page(url)` is a phone and `open_page(url, tv=True)` a TV. A script error on either fails the test."""
+    errors = []
+    with ExitStack() as stack:
+
+        def opened(url, tv=False):
+            context = stack.enter_context(browser.new_context(viewport=TV if tv else PHONE, reduced_motion="reduce"))
+            page = context.new_page()
+            page.on("pageerror", errors.append)
+            page.goto(url)
+            return page
+
+        yield opened
+    assert not errors

@@ -1,0 +1,133 @@
+import json
+import socket
+from contextlib import ExitStack
+from itertools import islice
+
+import pytest
+
+from referee.rules.log import Doubt, Landed, Thrown
+from referee.vision.watcher import Sighting
+from tests.live.scripted import PINK_SQUARE
+from tests.live.waiting import eventually
+
+KIWIS = {"game": "kiwis", "players": ["Pink", "blue"]}
+
+
+def sent(response):
+    """The id and object of each event in a stream."""
+    lines = (line.partition(": ")[2] for line in response.iter_lines() if line.startswith(("id:", "data:")))
+    return ((int(id), json.loads(next(lines))) for id in lines)
+
+
+def test_calls_doubts_corrections_and_results_are_streamed_and_can_be_caught_up_on_after_a_restart(serve):
+    table = serve()
+    assert table.http.get("/api/game").status_code == 404
+    with table.http.stream("GET", "/api/events") as stream:
+        events = sent(stream)
+        assert table.http.post("/api/game", json=KIWIS).json()["result"] is None
+        table.tables["kiwis"].table.show(*PINK_SQUARE[:3], Sighting(PINK_SQUARE[3], doubt=Doubt("Flat?", (1, 1))))
+        heard = list(islice(events, 6))
+        table.http.post("/api/game/corrections", json={"type": "answer", "id": heard[4][1]["id"], "yes": True})
+        heard += islice(events, 2)
+    assert [event["type"] for _, event in heard] == [*["landed"] * 4, "doubt", "result", "correction", "result"]
+    assert [event["provisional"] for _, event in heard if event["type"] == "result"] == [True, False]
+    table.stop()
+    with serve().http.stream("GET", "/api/events", headers={"Last-Event-ID": str(heard[1][0])}) as stream:
+        assert list(islice(sent(stream), 6)) == heard[2:]
+
+
+def test_a_missed_throw_entered_late_recredits_the_later_ones(serve):
+    table = serve()
+    table.http.post("/api/game", json={"game": "splash", "players": ["Ana", "Bo", "Cy"]})
+    table.tables["splash"].table.show(Thrown("red"), Thrown("red", hit=True))
+    eventually(lambda: table.http.get("/api/game").json()["scores"]["Bo"] == 2)
+    missed = {"type": "insert", "id": 1, "call": {"type": "thrown", "color": None}}
+    assert table.http.post("/api/game/corrections", json=missed).json()["scores"] == {"Ana": 0, "Bo": 0, "Cy": 2}
+    table.http.post("/api/game/undo")
+    assert [table.http.post("/api/game/finish").json()["result"]["winners"] for _ in range(2)] == [["Bo"]] * 2
+
+
+def test_a_mistake_is_a_4xx_with_a_sentence_and_loses_nothing(serve):
+    table = serve()
+    before = table.http.post("/api/game", json=KIWIS).json()
+    landed = {"type": "landed", "cell": [0, 0], "color": "pink"}
+    for path, body, complaint in [
+        ("", {"game": "chess"}, "no game called 'chess'"),
+        ("", {"game": "kiwis", "players": ["pink", "teal"]}, "no colour called 'teal'"),
+        ("", {"game": "kiwis", "players": ["pink"]}, "2 to 4 players"),
+        ("", {"game": "kiwis", "mode": "fast"}, "mode"),
+        ("", {"game": "kiwis", "player": []}, "player"),
+        ("", {"game": "splash", "players": ["a" * 41, "b"]}, "too long"),
+        ("", {"game": "splash", "players": ["\ud800", "b"]}, "players"),
+        ("/corrections", {"type": "retract", "id": 7}, "no call 7"),
+        ("/corrections", {"type": "answer", "id": 7, "yes": True}, "no open doubt 7"),
+        ("/corrections", {"type": "insert", "call": landed | {"cell": [4, 0]}}, "A1 to D4"),
+        ("/corrections", {"type": "insert", "call": landed | {"color": "green"}}, "pink, blue"),
+        ("/corrections", {"type": "insert", "call": landed | {"cell": "B3"}}, "call.landed.cell"),
+        ("/corrections", {"type": "insert", "call": {"type": "skipped"}}, "Enter a kiwi"),
+        ("/corrections", [], "the body"),
+        ("/undo", None, "nothing to undo"),
+    ]:
+        headers = {"Content-Type": "application/json"}
+        answer = table.http.post(f"/api/game{path}", content=json.dumps(body), headers=headers)
+        assert answer.status_code in (400, 422), body
+        assert complaint in answer.json()["detail"]
+    assert table.http.get("/api/game").json() == before
+
+
+def test_a_watcher_that_fails_is_reported_and_the_game_goes_on(serve):
+    table = serve()
+    table.http.post("/api/game", json=KIWIS)
+    table.tables["kiwis"].table.show(*PINK_SQUARE[:2], ZeroDivisionError(), *PINK_SQUARE[2:])
+    assert eventually(lambda: table.http.get("/api/game").json()["result"])["winners"] == ["pink"]
+    assert table.http.get("/api/health").json()["ok"] is False
+
+
+def test_clients_are_limited_and_one_that_leaves_makes_room(serve):
+    table = serve(max_clients=2)
+    with ExitStack() as clients:
+        for _ in range(2):
+            clients.enter_context(table.http.stream("GET", "/api/events"))
+        refused = table.http.get("/api/screen")
+        assert (refused.status_code, "max_clients" in refused.json()["detail"]) == (429, True)
+    eventually(lambda: table.http.get("/api/health").json()["clients"] == 0)
+
+
+def test_a_listener_sees_each_frame_with_its_update(serve):
+    table, moments = serve(), []
+    table.live.listeners.append(moments.append)
+    table.http.post("/api/game", json=KIWIS)
+    table.tables["kiwis"].table.show(Landed((0, 0), "pink"))
+    landing = eventually(lambda: next((moment for moment in moments if moment.update), None))
+    assert (landing.game_id, landing.frame.index) == (1, landing.update.entries[0].frame)
+    eventually(lambda: moments[-1].frame.index > landing.frame.index)
+
+
+def test_the_picture_and_the_description_are_served(serve):
+    table = serve()
+    eventually(lambda: table.http.get("/api/health").json()["camera"] == "running")
+    eventually(lambda: table.live.frame)
+    assert table.http.get("/api/picture").content.startswith(b"\xff\xd8")
+    assert "/api/game/corrections" in table.http.get("/openapi.json").json()["paths"]
+
+
+@pytest.mark.skipif(not hasattr(socket, "AF_UNIX"), reason="systemd")
+def test_the_watchdog_is_fed_with_no_camera(serve, monkeypatch, tmp_path):
+    from referee.errors import RefereeError
+    from referee.sources.realtime import Capture
+
+    class Missing:
+        def frames(self):
+            raise RefereeError("No camera.")
+
+    monkeypatch.chdir(tmp_path)
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        systemd.bind("notify")
+        systemd.settimeout(30)
+        monkeypatch.setenv("NOTIFY_SOCKET", "notify")
+        monkeypatch.setenv("WATCHDOG_USEC", "100000")
+        table = serve(capture=Capture(Missing()))
+        heard = []
+        while b"READY=1" not in heard or heard.count(b"WATCHDOG=1") < 2:
+            heard.append(systemd.recv(99))
+        assert table.http.get("/api/health").json()["camera"] == "unavailable"
