@@ -1,5 +1,9 @@
 """Lines up two pictures of one table, after a knock or between photos taken by hand."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+
 import cv2
 import numpy as np
 
@@ -11,44 +15,94 @@ WORKING_SIDE = 640
 MOST_CORNERS = 160
 # Fewer points than this can agree by chance, or lie on one tile that was pushed.
 FEWEST_AGREEING = 14
-# How far a point may lie from where the others put it, in working pixels: room for a cheap lens's distortion.
+# How far a point may lie from where the others put it, in working pixels.
 AGREEMENT = 1.0
-# The share of tracked points that must agree before tracking is trusted without a wider search.
-TRUSTED_SHARE = 0.5
+# Relief under this, out of 128, is grain: a table with no more than that looks the same from anywhere.
+GRAIN = 5
+# The share of a table's marks that show in the same place when two photos line up. Pieces hide the rest.
+LINED_UP = 0.8
+# A warp is worked out at every so many pixels and interpolated between them.
+MESH = 16
 
 
-def scaling(factor: float) -> Floats:
+def _cubic_terms(points: Points, size: tuple[int, int]) -> Floats:
+    x, y = ((points - np.array(size) / 2) / (max(size) / 2)).T
+    return np.column_stack([np.ones_like(x), x, y, x * x, x * y, y * y, x**3, x * x * y, x * y * y, y**3])
+
+
+@dataclass(frozen=True, eq=False)
+class Move:
+    """Where the table of one picture is in another."""
+
+    homography: Floats
+    size: tuple[int, int]
+    """The second picture's width and height."""
+    bend: Floats = field(default_factory=lambda: np.zeros((10, 2)))
+    """What a lens's distortion adds to the homography, as a cubic in the second picture's pixels."""
+
+    def points(self, points: Points) -> Points:
+        moved = cv2.perspectiveTransform(points[None].astype(float), self.homography)[0]
+        return np.asarray(moved + _cubic_terms(moved, self.size) @ self.bend)
+
+    def picture(self, image: Image) -> tuple[Image, Mask]:
+        """The first picture as the second would show it, and the part of the second that it lacks."""
+        width, height = self.size
+        rows, columns = height // MESH + 3, width // MESH + 3
+        mesh = (np.mgrid[:rows, :columns][::-1].reshape(2, -1).T - 0.5) * MESH - 0.5
+        straight = mesh - _cubic_terms(mesh, self.size) @ self.bend
+        sources = cv2.perspectiveTransform(straight[None], np.linalg.inv(self.homography)).astype(np.float32)
+        dense = cv2.resize(sources.reshape(rows, columns, 2), None, fx=MESH, fy=MESH)[MESH:, MESH:][:height, :width]
+        shown = cv2.inRange(dense, np.array([-1.0, -1.0]), np.array(image.shape[1::-1], float))
+        return cv2.remap(image, dense, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), shown == 0  # type: ignore[call-overload]
+
+
+def size_of(image: Image) -> tuple[int, int]:
+    return image.shape[1], image.shape[0]
+
+
+def refined(before: Image, now: Image, guess: Floats) -> Move:
+    """Improves on a homography that is right to within a few pixels, wherever the table has marks to go by."""
+    (then, to_then), (current, to_current) = _detail(before), _detail(now)
+    from_current = np.linalg.inv(to_current)
+    tracks = _tracks(_warped(then, to_current @ guess @ np.linalg.inv(to_then), current), current)
+    if tracks is None:
+        return Move(guess, size_of(now))
+    starts, ends = cv2.perspectiveTransform(tracks, from_current)
+    terms, shifts = _cubic_terms(starts, size_of(now)), ends - starts
+    bend, pixel = np.zeros((10, 2)), from_current[0, 0]
+    for scale in (3, 1.5, 0.7, 0.5):
+        weighted = terms.T / (1 + ((terms @ bend - shifts) ** 2).sum(axis=1) / (scale * pixel) ** 2) ** 2
+        bend = np.linalg.solve(weighted @ terms + 0.02 * np.eye(10), weighted @ shifts)
+    return Move(guess, size_of(now), bend)
+
+
+def find_table(empty: Image, image: Image) -> Move | None:
+    """How the bare table lies in a photo. None if it lies as it did, or has no marks to say otherwise."""
+    (then, to_then), (current, to_current) = _detail(empty), _detail(image)
+    marks = np.abs(cv2.blur(then, (3, 3)).astype(np.int16) - 128) > GRAIN
+    if marks.mean() < 0.002:
+        return None
+
+    def agreement(homography: Floats) -> float:
+        back = _warped(current, np.linalg.inv(homography), then)[marks].astype(np.int16)
+        return float((np.abs(back - then[marks]) < np.abs(then[marks].astype(np.int16) - 128) * 0.6).mean())
+
+    best, most = None, agreement(np.eye(3))
+    for guess in _guesses(then, current) if most < LINED_UP else ():
+        if (share := agreement(guess)) > most + 0.05:
+            best, most = guess, share
+        if most >= LINED_UP:
+            break
+    return None if best is None else refined(empty, image, np.linalg.inv(to_current) @ best @ to_then)
+
+
+def _scaling(factor: float) -> Floats:
     """The homography of `cv2.resize`."""
     return np.array([[factor, 0, (factor - 1) / 2], [0, factor, (factor - 1) / 2], [0, 0, 1]])
 
 
-def warped(image: Image, homography: Floats, like: Image) -> Image:
-    return cv2.warpPerspective(image, homography, like.shape[1::-1], borderMode=cv2.BORDER_REPLICATE)
-
-
-def unseen(image: Image, homography: Floats, like: Image) -> Mask:
-    """The part of `like` that `image` does not show."""
-    height, width = image.shape[:2]
-    corners = np.array([[[0.0, 0], [width - 1, 0], [width - 1, height - 1], [0, height - 1]]])
-    mask = np.ones(like.shape[:2], np.uint8)
-    cv2.fillConvexPoly(mask, np.rint(cv2.perspectiveTransform(corners, homography)).astype(np.int32), (0,))
-    return mask
-
-
-def displacement(homography: Floats, points: Points) -> float:
-    """The furthest that it moves any of the points."""
-    return float(np.abs(cv2.perspectiveTransform(points[None].astype(float), homography)[0] - points).max())
-
-
-def align(before: Image, now: Image, search: bool = True) -> Floats | None:
-    """The homography from `before` to `now`, if they share enough detail. Only a `search` finds large moves."""
-    (then, to_then), (current, to_current) = _detail(before), _detail(now)
-    found = None
-    if then.shape == current.shape:
-        found = _track(then, current, np.eye(3))
-    if found is None and search and (guess := _match(then, current)) is not None:
-        found = _track(then, current, guess)
-    return None if found is None else np.linalg.inv(to_current) @ found @ to_then
+def _warped(image: Image, homography: Floats, like: Image) -> Image:
+    return cv2.warpPerspective(image, homography, size_of(like), borderMode=cv2.BORDER_REPLICATE)
 
 
 def _detail(image: Image) -> tuple[Image, Floats]:
@@ -57,33 +111,58 @@ def _detail(image: Image) -> tuple[Image, Floats]:
     smoothing = cv2.INTER_LINEAR if factor >= 0.4 else cv2.INTER_AREA
     small = cv2.resize(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), None, fx=factor, fy=factor, interpolation=smoothing)
     grey = cv2.GaussianBlur(small, (3, 3), 0).astype(np.float32) + BLACK_LEVELS
-    return cv2.divide(grey, cv2.blur(grey, (21, 21)), scale=128, dtype=cv2.CV_8U), scaling(factor)
+    return cv2.divide(grey, cv2.blur(grey, (21, 21)), scale=128, dtype=cv2.CV_8U), _scaling(factor)
 
 
-def _track(then: Image, current: Image, guess: Floats) -> Floats | None:
-    moved = warped(then, guess, current)
-    corners = cv2.goodFeaturesToTrack(cv2.pyrDown(moved), MOST_CORNERS, 0.03, 5)
-    if corners is None or len(corners) < FEWEST_AGREEING:
+def _tracks(then: Image, current: Image) -> Points | None:
+    """The corners of one picture, and where each is in the other."""
+    corners = cv2.goodFeaturesToTrack(cv2.pyrDown(then), MOST_CORNERS, 0.02, 7)
+    if corners is None:
         return None
     starts = corners.reshape(-1, 2) * 2
-    ends, tracked, _ = cv2.calcOpticalFlowPyrLK(moved, current, starts, starts.copy(), winSize=(15, 15), maxLevel=3)
-    kept = tracked.ravel() > 0
-    if kept.sum() < FEWEST_AGREEING:
-        return None
-    found, agreeing = cv2.findHomography(starts[kept], ends[kept], cv2.RANSAC, AGREEMENT, maxIters=200)
-    if found is None or agreeing.sum() < max(FEWEST_AGREEING, TRUSTED_SHARE * kept.sum()):
-        return None
-    return np.asarray(found @ guess)
+    ends, tracked, _ = cv2.calcOpticalFlowPyrLK(then, current, starts, starts.copy(), winSize=(15, 15), maxLevel=2)
+    return np.array([starts, ends], float)[:, tracked.ravel() > 0] if tracked.sum() >= FEWEST_AGREEING else None
 
 
-def _match(then: Image, current: Image) -> Floats | None:
+def _guesses(then: Image, current: Image) -> Iterator[Floats]:
+    """Homographies, cheapest first: for a small move, for stripes and grain that have no corners, for a large move."""
+    for guess in (_by_tracking, _by_correlation, _by_features):
+        if (found := guess(then, current)) is not None and np.linalg.det(found[:2, :2]) > 0.1:
+            yield found
+
+
+def _agreed(pairs: Points | None) -> Floats | None:
+    if pairs is None or pairs.size < 4 * FEWEST_AGREEING:
+        return None
+    found, agreeing = cv2.findHomography(pairs[0], pairs[1], cv2.RANSAC, AGREEMENT)
+    return found if found is not None and agreeing.sum() >= FEWEST_AGREEING else None
+
+
+def _by_tracking(then: Image, current: Image) -> Floats | None:
+    return _agreed(_tracks(then, current)) if then.shape == current.shape else None
+
+
+def _by_correlation(then: Image, current: Image) -> Floats | None:
+    found = np.eye(3)
+    with suppress(cv2.error):  # raised when the two are too unlike to converge
+        for factor, model in ((0.25, cv2.MOTION_EUCLIDEAN), (0.5, cv2.MOTION_HOMOGRAPHY)):
+            old, new = (
+                cv2.resize(image, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA) for image in (then, current)
+            )
+            rows = 3 if model == cv2.MOTION_HOMOGRAPHY else 2
+            step = (_scaling(factor) @ found @ _scaling(1 / factor)).astype(np.float32)
+            step[:rows] = cv2.findTransformECC(
+                old, new, step[:rows].copy(), model, (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 25, 1e-3)
+            )[1]
+            found = _scaling(1 / factor) @ step @ _scaling(factor)
+        return found
+    return None
+
+
+def _by_features(then: Image, current: Image) -> Floats | None:
     finder = cv2.SIFT.create(1500, contrastThreshold=0.015)
     (old, old_looks), (new, new_looks) = (finder.detectAndCompute(image, None) for image in (then, current))
     if min(len(old), len(new)) < FEWEST_AGREEING:
         return None
     pairs = [a for a, b in cv2.BFMatcher().knnMatch(old_looks, new_looks, k=2) if a.distance < 0.75 * b.distance]
-    if len(pairs) < FEWEST_AGREEING:
-        return None
-    starts, ends = np.array([(old[pair.queryIdx].pt, new[pair.trainIdx].pt) for pair in pairs]).transpose(1, 0, 2)
-    found, agreeing = cv2.findHomography(starts, ends, cv2.RANSAC, 2 * AGREEMENT)
-    return found if found is not None and agreeing.sum() >= FEWEST_AGREEING else None
+    return _agreed(np.array([[old[pair.queryIdx].pt for pair in pairs], [new[pair.trainIdx].pt for pair in pairs]]))

@@ -19,6 +19,8 @@ BRIGHTNESS_COST = 0.2
 SHEENS = np.array([-0.3, -0.15, -0.06, 0, 0.08, 0.2, 0.45], np.float32)
 SHEEN_COST = 0.1
 MOST_EXAMPLES = 3
+# Vivid colours vary more in tone than pale ones, and lie further apart. These bound the spacing that is allowed for.
+LEEWAY = (0.12, 0.5)
 
 
 def ring_samples(image: Image, footprint: Footprint) -> Floats:
@@ -39,6 +41,8 @@ class Verdict:
     distance: float
     runner_up: str | None
     runner_up_distance: float
+    strangeness: float
+    """The distance as a share of the way to the next colour: near 0 for a balloon, near 1 for anything else."""
 
 
 class Palette:
@@ -48,16 +52,25 @@ class Palette:
         self.colors = list(chosen)
         self._owners = np.array([index for index, seen in enumerate(chosen.values()) for _ in seen])
         self._examples = np.array([one for seen in chosen.values() for one in seen], np.float32)
+        spacings = [
+            min((tone_apart(seen, other) for other in chosen.values() if other is not seen), default=np.inf)
+            for seen in chosen.values()
+        ]
+        self._leeway = np.clip(spacings, *LEEWAY)
 
     def read(self, seen: Floats, light: Floats, visible: Mask | None = None) -> Verdict:
         """Which colour `ring_samples` show, when `light` is how much brighter each channel is than in the examples."""
         distances = self.distances(seen, light, visible)
         best, *others = np.argsort(distances)
         second = (self.colors[others[0]], float(distances[others[0]])) if others else (None, np.inf)
-        return Verdict(self.colors[best], float(distances[best]), *second)
+        return Verdict(self.colors[best], float(distances[best]), *second, float(distances[best] / self._leeway[best]))
 
     def distances(self, seen: Floats, light: Floats, visible: Mask | None = None) -> Floats:
-        weights = np.ones(seen.shape[:2], np.float32) if visible is None else visible.reshape(seen.shape[:2]) + np.float32(1e-6)
+        weights = (
+            np.ones(seen.shape[:2], np.float32)
+            if visible is None
+            else visible.reshape(seen.shape[:2]) + np.float32(1e-6)
+        )
         ring_weights = weights.sum(axis=1) / weights.sum()
         weights /= weights.sum(axis=1, keepdims=True)
         gains = (np.exp(BRIGHTNESSES)[:, None] * light).astype(np.float32)[:, None, None, :]

@@ -16,8 +16,8 @@ OPPONENTS = np.array([[0.2, 0.2, 0.2], [0, -0.7, 0.7], [0.8, -0.4, -0.4]], np.fl
 
 # Light is measured on this many cells across the shorter side, as the median of a window a third as wide: wider
 # than a tile, narrower than a lamp's fall-off.
-LIGHT_CELLS = 45
-LIGHT_WINDOW = 15
+LIGHT_CELLS = 27
+LIGHT_WINDOW = 9
 LIGHT_STEPS = 64  # to one unit of log ratio, when it is packed into a byte for the median
 
 # The shade beside a tile takes away at most this much of the table's log brightness, in the units of `OPPONENTS`.
@@ -41,10 +41,9 @@ def tones(image: Image) -> Floats:
 
 
 def shrunk(image: Image, size: tuple[int, int]) -> Image:
-    """A small copy from four samples by four in each pixel, which is far cheaper than from all of them."""
-    if image.shape[1] > 4 * size[0]:
-        image = cv2.resize(image, (4 * size[0], 4 * size[1]), interpolation=cv2.INTER_NEAREST)
-    return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+    """A small copy from sixteen samples in each pixel, which is far cheaper than from all of them."""
+    doubled = cv2.resize(image, (2 * size[0], 2 * size[1]), interpolation=cv2.INTER_LINEAR)
+    return cv2.resize(doubled, size, interpolation=cv2.INTER_AREA)
 
 
 def light_between(before: Image, now: Image, ignored: Mask | None = None) -> Floats:
@@ -56,7 +55,7 @@ def light_between(before: Image, now: Image, ignored: Mask | None = None) -> Flo
     if ignored is not None:
         holes = cv2.resize(ignored.astype(np.float32), size, interpolation=cv2.INTER_AREA) > 0
         packed = _bridged(packed, holes)
-    smooth = cv2.blur(cv2.medianBlur(packed, LIGHT_WINDOW if ignored is None else 5).astype(np.float32), (3, 3))
+    smooth = cv2.blur(cv2.medianBlur(packed, LIGHT_WINDOW if ignored is None else 3).astype(np.float32), (3, 3))
     return np.asarray(np.exp((smooth - 128) / LIGHT_STEPS))
 
 
@@ -64,8 +63,12 @@ def _bridged(values: Image, holes: Mask) -> Image:
     return cv2.inpaint(values, holes.astype(np.uint8), 2, cv2.INPAINT_NS) if not holes.all() else values
 
 
-def relit(image: Image, light: Floats) -> Image:
-    return cv2.multiply(image, cv2.resize(light, image.shape[1::-1]), dtype=cv2.CV_8U)
+def relit(image: Image, light: Floats, now: Image) -> Image:
+    """A picture in the light of `now`. What was burnt out in it may be any brighter than the light alone makes it."""
+    if light.shape != image.shape:
+        light = cv2.resize(light, image.shape[1::-1])
+    lit = cv2.multiply(image, light, dtype=cv2.CV_8U)
+    return cv2.max(lit, cv2.min(now, cv2.threshold(image, BURNT_OUT, 255, cv2.THRESH_BINARY)[1]))
 
 
 def difference(before: Image, now: Image, slack: int = 0) -> Floats:

@@ -75,7 +75,9 @@ def _balloon_outline(calibration: Calibration, samples: dict[str, list[Piece]], 
     size = float(np.median([piece.size for piece in common])) * zoom
     if size < LEAST_RADIUS:
         name = next(iter(calibration.samples.values())).name
-        raise CalibrationError(f"The balloons in {name} are too small to judge; bring the camera closer and retake the photos.")
+        raise CalibrationError(
+            f"The balloons in {name} are too small to judge; bring the camera closer and retake the photos."
+        )
     alone = [piece for piece in common if piece.alone]
     return common_outline([piece.footprint for piece in (alone if len(alone) >= 3 else common)]), size
 

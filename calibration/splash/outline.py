@@ -1,5 +1,6 @@
 """A tile's outline, and where it lies in a picture."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -89,10 +90,13 @@ class Footprint:
         """Moved by a 3×2 change in pixels: to the first axis, the second axis and the centre."""
         return Footprint(self.radii, self.centre + change[2], self.axes + change[:2].T)
 
-    def carried(self, homography: Floats) -> "Footprint":
+    def shifted(self, by: Points) -> "Footprint":
+        return Footprint(self.radii, self.centre + by, self.axes)
+
+    def carried(self, move: Callable[[Points], Points]) -> "Footprint":
         """The same tile in another picture."""
         cross = self.place(np.array([[0.0, 0], [1, 0], [0, 1], [-1, 0], [0, -1]]))
-        moved = cv2.perspectiveTransform(cross[None], homography)[0]
+        moved = move(cross)
         return Footprint(self.radii, moved[0], (moved[1:3] - moved[3:5]).T / 2)
 
     def paint(self, mask: Mask, value: float, grow: float = 0.0) -> None:
@@ -100,7 +104,7 @@ class Footprint:
         cv2.fillPoly(mask, [np.rint((self.points + self.normals * grow) * 8).astype(np.int32)], (value,), shift=3)
 
 
-def uncovered(pixels: Points, tiles: "list[Footprint]", margin: float = 0.0) -> Mask:
+def uncovered(pixels: Points, tiles: Sequence[Footprint], margin: float = 0.0) -> Mask:
     """Which of the pixels none of the tiles lies on."""
     free = np.ones(len(pixels), bool)
     for tile in tiles:

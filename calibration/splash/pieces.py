@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image, Mask, Points
-from calibration.splash.alignment import align, displacement, unseen, warped
+from calibration.splash.alignment import find_table
 from calibration.splash.contrast import difference, length, light_between, relit, sample
 from calibration.splash.edges import FAINT_EDGE, steps_along
 from calibration.splash.outline import RAY_COUNT, RAYS, Footprint, radii_of
@@ -50,25 +50,22 @@ class Exhibit:
         ignored, slack = None, int(outside is not None)
         for _ in range(2):
             light = light_between(table, image, ignored)
-            lit = relit(table, light)
+            lit = relit(table, light, image)
             unlike = difference(lit, image, slack)
             unlike /= max(LEAST_DIFFERENCE, NOISE_MULTIPLE * float(np.median(unlike[::4, ::4])))
             ignored = cv2.dilate(cv2.erode((unlike > 1).astype(np.uint8), np.ones((5, 5))), np.ones((15, 15)))
         if outside is not None:
-            unlike[outside > 0] = 0
+            unlike[outside] = 0
         return cls(image, lit, np.median(light, axis=(0, 1)), zoom, unlike)
 
 
 def lined_up(empty: Image, image: Image) -> tuple[Image, Mask | None, float]:
     """The bare table from where the image was taken, the part it lacks if the camera had moved, and its zoom."""
-    height, width = empty.shape[:2]
-    moved = align(empty, image)
-    if moved is None:
-        return cv2.resize(empty, image.shape[1::-1]), None, len(image) / height
-    if empty.shape == image.shape and displacement(moved, np.array([[0.3, 0.3], [0.7, 0.7]]) * (width, height)) < 0.5:
-        return empty, None, 1.0
-    zoom = Footprint(np.ones(RAY_COUNT), np.array([width, height]) / 2, np.eye(2)).carried(moved).radius
-    return warped(empty, moved, image), unseen(empty, moved, image), zoom
+    move = find_table(empty, image)
+    if move is None:
+        return cv2.resize(empty, image.shape[1::-1]), None, float(np.sqrt(image.size / empty.size))
+    unit = Footprint(np.ones(RAY_COUNT), np.array(empty.shape[1::-1]) / 2, np.eye(2))
+    return *move.picture(empty), unit.carried(move.points).radius
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,15 +95,23 @@ def find_pieces(exhibit: Exhibit) -> list[Piece]:
             for centre, radii in shapes:
                 rough = _footprint(centre + (left - 1, top - 1) + RAYS * radii[:, None])
                 pieces.append(Piece(exhibit, rough, len(shapes) == 1))
-    whole = [piece for piece in pieces if _is_whole(piece.footprint, mask) and piece.footprint.radius < LARGEST_RADIUS * side]
-    return [Piece(exhibit, _traced(piece.footprint, exhibit), piece.alone) for piece in of_common_size(whole, by_area=True)]
+    whole = [
+        piece for piece in pieces if _is_whole(piece.footprint, mask) and piece.footprint.radius < LARGEST_RADIUS * side
+    ]
+    return [
+        Piece(exhibit, _traced(piece.footprint, exhibit), piece.alone) for piece in of_common_size(whole, by_area=True)
+    ]
 
 
 def of_common_size(pieces: list[Piece], by_area: bool) -> list[Piece]:
     """Drops crumbs and strays: whatever is far from the size of the most pieces, by area or by number."""
     radii = np.array([piece.size for piece in pieces])
     alike = np.minimum(radii[:, None], radii) > SIZE_SPREAD * np.maximum(radii[:, None], radii)
-    return [piece for piece, kept in zip(pieces, alike[(alike @ radii ** (2 * by_area)).argmax()], strict=True) if kept] if pieces else []
+    return (
+        [piece for piece, kept in zip(pieces, alike[(alike @ radii ** (2 * by_area)).argmax()], strict=True) if kept]
+        if pieces
+        else []
+    )
 
 
 def _mended(mask: Mask) -> Mask:

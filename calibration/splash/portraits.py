@@ -26,7 +26,9 @@ class Portrait:
         self.image, self.footprint = image, footprint
         """The calibration photo, and where this rabbit lies in it."""
         self._points = {steps: spread_over(footprint.radii, disc_points(steps) * INNER) for steps in (COARSE, FINE)}
-        self._looks = {steps: _Patch(image, footprint, steps).at(footprint.place(points)) for steps, points in self._points.items()}
+        self._looks = {
+            steps: _Patch(image, footprint, steps).at(footprint.place(points)) for steps, points in self._points.items()
+        }
         self._ranked = {steps: np.sort(look, axis=0) for steps, look in self._looks.items()}
         self._slopes = {steps: self._slopes_at(steps) for steps in self._points}
 
@@ -67,7 +69,9 @@ class Portrait:
         around = np.s_[top:bottom, left:right]
         seen, here = image[around], Footprint(footprint.radii, footprint.centre - (left, top), footprint.axes)
         axes = here.axes @ np.linalg.inv(self.footprint.axes)
-        drawn = cv2.warpAffine(self.image, np.column_stack([axes, here.centre - axes @ self.footprint.centre]), seen.shape[1::-1])
+        drawn = cv2.warpAffine(
+            self.image, np.column_stack([axes, here.centre - axes @ self.footprint.centre]), seen.shape[1::-1]
+        )
         then, now = self.levels(image, footprint)
         curves = np.stack([_tone_curve(old, new) for old, new in zip(then.T, now.T, strict=True)], axis=1)
         # What was burnt out in the calibration can be anything from the curve's top upwards.
@@ -82,7 +86,10 @@ class Portrait:
         """How each sampled level changes with each number of the pose."""
         patch, points, step = _Patch(self.image, self.footprint, steps), self._points[steps], 0.5 / steps
         gradient = np.stack(
-            [patch.at(self.footprint.place(points + way)) - patch.at(self.footprint.place(points - way)) for way in np.eye(2) * step],
+            [
+                patch.at(self.footprint.place(points + way)) - patch.at(self.footprint.place(points - way))
+                for way in np.eye(2) * step
+            ],
             axis=2,
         ) / (2 * step)
         terms = np.column_stack([points, np.ones(len(points))])
@@ -106,7 +113,10 @@ class _Patch:
 def _toned_like(seen: Floats, ranked: Floats) -> Floats:
     """Gives each channel the levels of the sorted `ranked`, which undoes any light, exposure or burning out."""
     order = np.sort(seen, axis=0)
-    lowest = [np.searchsorted(order[:, c], seen[:, c], "left") + np.searchsorted(order[:, c], seen[:, c], "right") for c in range(3)]
+    lowest = [
+        np.searchsorted(order[:, c], seen[:, c], "left") + np.searchsorted(order[:, c], seen[:, c], "right")
+        for c in range(3)
+    ]
     return np.take_along_axis(ranked, (np.stack(lowest, axis=1) - 1) // 2, axis=0)
 
 

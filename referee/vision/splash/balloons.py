@@ -27,8 +27,8 @@ HALF_EDGE = 0.1
 LEAST_CHANGE = 0.3
 # The clearness of a balloon's edge, averaged around the part of it that can be seen.
 LEAST_EDGE = 0.4
-# The furthest in tone that a balloon is from its colour's samples.
-FURTHEST_COLOR = 0.2
+# The clearness that is left after taking off half the strangeness of its colour: a faint balloon must be a true one.
+LEAST_CREDIT = 0.33
 # The share of a balloon that must show for it to be told at all.
 LEAST_VISIBLE = 0.3
 
@@ -89,7 +89,7 @@ def read_balloon(seen: Comparison, fit: Fit, palette: Palette, over: Sequence[Fo
     if not rim.any() or not face.any() or (edge := float(fit.edges[rim].mean())) < LEAST_EDGE:
         return None
     verdict = palette.read(ring_samples(seen.now, footprint), seen.light, face)
-    return Balloon(footprint, verdict, edge, fit.misfit) if verdict.distance < FURTHEST_COLOR else None
+    return Balloon(footprint, verdict, edge, fit.misfit) if edge - verdict.strangeness / 2 > LEAST_CREDIT else None
 
 
 def _examine(
@@ -182,7 +182,9 @@ class _Search:
 def _edges(picture: Floats) -> Floats:
     """The step in tone at each pixel, in each of `EDGE_DIRECTIONS`."""
     across, down = cv2.Sobel(picture, -1, 1, 0, scale=0.25), cv2.Sobel(picture, -1, 0, 1, scale=0.25)
-    products = cv2.merge([cv2.transform(a * b, np.ones((1, 3))) for a, b in ((across, across), (across, down), (down, down))])
+    products = cv2.merge(
+        [cv2.transform(a * b, np.ones((1, 3))) for a, b in ((across, across), (across, down), (down, down))]
+    )
     angles = np.arange(EDGE_DIRECTIONS) * np.pi / EDGE_DIRECTIONS
     weights = np.array([np.cos(angles) ** 2, np.sin(2 * angles), np.sin(angles) ** 2], np.float32)
     return np.sqrt(np.abs(products.reshape(-1, 3) @ weights)).reshape(*picture.shape[:2], -1)

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image
+from calibration.splash.alignment import Move
 from calibration.splash.contrast import BURNT_OUT, sample
 from calibration.splash.edges import snap
 from calibration.splash.look import Look
@@ -25,24 +26,29 @@ PROMISING, RECOGNISED = 0.55, 0.7
 LEAST_APART = 1.3
 # How far a tile's edge can be from where its picture puts it, in radii.
 EDGE_REACH = 0.04
+# Two fits of a rabbit that has not moved agree to within this.
+UNMOVED_PIXELS = 0.6
 
 
 @dataclass(frozen=True, eq=False)
 class Rabbit:
     portrait: Portrait
+    pictured: Footprint
+    """Where its picture puts it."""
     footprint: Footprint
+    """Where its edge puts it, which is what a balloon touches."""
 
-    def carried(self, homography: Floats) -> "Rabbit":
-        return Rabbit(self.portrait, self.footprint.carried(homography))
+    def carried(self, move: Move) -> "Rabbit":
+        return Rabbit(self.portrait, self.pictured.carried(move.points), self.footprint.carried(move.points))
 
     def followed(self, image: Image, balloons: Sequence[Footprint]) -> "Rabbit | None":
         """The same rabbit, if it is still at or near this place."""
         over = [balloon for balloon in balloons if balloon.is_near(self.footprint)]
-        footprint, likeness = self.portrait.fit(image, self.footprint, FINE, over)
+        footprint, likeness = self.portrait.fit(image, self.pictured, FINE, over)
         if likeness < RECOGNISED:
-            footprint, _ = self.portrait.fit(image, self.footprint, COARSE, over)
+            footprint, _ = self.portrait.fit(image, self.pictured, COARSE, over)
             footprint, likeness = self.portrait.fit(image, footprint, FINE, over)
-        return Rabbit(self.portrait, _snapped(footprint, image, over)) if likeness >= RECOGNISED else None
+        return Rabbit(self.portrait, footprint, _snapped(footprint, image, over)) if likeness >= RECOGNISED else None
 
 
 def _snapped(footprint: Footprint, image: Image, balloons: Sequence[Footprint]) -> Footprint:
@@ -58,13 +64,27 @@ class RabbitFinder:
         self._offsets = np.rint(disc_points(SEARCH_RADIUS) * SEARCH_RADIUS).astype(int)
         self._templates = np.array([row for one in look.rabbits for row in self._turned_views(one)], np.float32)
 
-    def find(self, image: Image, zooms: Sequence[float] = ZOOMS) -> list[Rabbit]:
-        """The rabbits in a picture, trying sizes until one shows most of them."""
+    def are_enough(self, rabbits: Sequence[Rabbit]) -> bool:
+        """Whether these are most of the rabbits, so that a game is laid out."""
+        return 2 * len(rabbits) > len(self._look.rabbits)
+
+    def lie_still(self, rabbits: Sequence[Rabbit], image: Image) -> bool:
+        """Whether two of the rabbits are just where they were, so that the camera cannot have moved."""
+        unmoved = 0
+        for rabbit in rabbits:
+            footprint, likeness = rabbit.portrait.fit(image, rabbit.pictured, FINE)
+            unmoved += likeness > RECOGNISED and footprint.distance(rabbit.pictured) < UNMOVED_PIXELS
+            if unmoved >= min(2, len(rabbits)):
+                return True
+        return False
+
+    def find(self, image: Image, zoom: float | None = None) -> list[Rabbit]:
+        """The rabbits in a picture, trying sizes around `zoom` until one shows most of them."""
         best: list[Rabbit] = []
-        for zoom in zooms if self._look.rabbits else ():
-            size = zoom * np.sqrt(image[..., 0].size / self._look.table[..., 0].size)
-            best = max(best, self.find_at(image, size), key=len)
-            if 2 * len(best) > len(self._look.rabbits):
+        zoom = zoom or float(np.sqrt(image.size / self._look.table.size))
+        for factor in ZOOMS if self._look.rabbits else ():
+            best = max(best, self.find_at(image, zoom * factor), key=len)
+            if len(best) >= min(2, len(self._look.rabbits)):
                 break
         if 0 < len(best) < len(self._look.rabbits):
             best += self.find_at(image, zoom_of(best), known=best)
@@ -83,7 +103,7 @@ class RabbitFinder:
             if likeness >= PROMISING and _is_flat(footprint, guess):
                 footprint, likeness = portrait.fit(image, footprint, FINE, over)
                 if likeness >= RECOGNISED:
-                    found.append(Rabbit(portrait, _snapped(footprint, image, over)))
+                    found.append(Rabbit(portrait, footprint, _snapped(footprint, image, over)))
         return found[len(known) :]
 
     def _guesses(self, image: Image, zoom: float, taken: list[Footprint]) -> list[tuple[Portrait, Footprint]]:
@@ -94,7 +114,9 @@ class RabbitFinder:
         if min(rows, columns) < 1:
             return []
         views = np.stack([small[y : y + rows, x : x + columns] for x, y in self._offsets + SEARCH_RADIUS], axis=3)
-        scores = (self._templates @ _standardised(views.reshape(rows * columns, 3, -1)).T).reshape(-1, SEARCH_TURNS, rows, columns)
+        scores = (self._templates @ _standardised(views.reshape(rows * columns, 3, -1)).T).reshape(
+            -1, SEARCH_TURNS, rows, columns
+        )
         guesses = []
         for portrait, by_turn in zip(self._look.rabbits, scores, strict=True):
             best = by_turn.max(axis=0)
@@ -107,7 +129,9 @@ class RabbitFinder:
                 axes = zoom * turned(2 * np.pi * by_turn[:, y, x].argmax() / SEARCH_TURNS) @ portrait.footprint.axes
                 centre = (np.array([x, y]) + SEARCH_RADIUS + 0.5) / shrink - 0.5
                 guesses.append((score, portrait, Footprint(portrait.footprint.radii, centre, axes)))
-        return [(portrait, guess) for score, portrait, guess in sorted(guesses, key=lambda guess: -guess[0]) if score > 0.4]
+        return [
+            (portrait, guess) for score, portrait, guess in sorted(guesses, key=lambda guess: -guess[0]) if score > 0.4
+        ]
 
     def _turned_views(self, portrait: Portrait) -> Iterator[Floats]:
         shrink = SEARCH_RADIUS / self._radius
@@ -137,6 +161,17 @@ def _is_flat(fitted: Footprint, guess: Footprint) -> bool:
     return bool(0.7 < stretches[1] and stretches[0] < min(1.4, 1.3 * stretches[1]))
 
 
+def camera_move(before: Sequence[Rabbit], now: Sequence[Rabbit]) -> Floats | None:
+    """The homography that takes most of the rabbits from where they were to where they are, if there is one."""
+    pairs = [(old.pictured, new.pictured) for old in before for new in now if old.portrait is new.portrait]
+    if not pairs:
+        return None
+    starts, ends = (np.concatenate([pair[side].points[::20] for pair in pairs]) for side in (0, 1))
+    found, agreeing = cv2.findHomography(starts, ends, cv2.RANSAC, EDGE_REACH * now[0].footprint.radius)
+    most = found is not None and 2 * agreeing.mean() * len(pairs) > len(before)
+    return found if most else None
+
+
 def stretch_of(rabbits: Sequence[Rabbit]) -> Floats:
     """The 2×2 size and foreshortening of this picture, relative to the calibration."""
     moves = [rabbit.footprint.axes @ np.linalg.inv(rabbit.portrait.footprint.axes) for rabbit in rabbits]
@@ -150,7 +185,7 @@ def zoom_of(rabbits: Sequence[Rabbit]) -> float:
 
 def light_on(rabbits: Sequence[Rabbit], image: Image) -> Floats:
     """How much brighter blue, green and red are than in the calibration, judged by the rabbits' own print."""
-    parts = [rabbit.portrait.levels(image, rabbit.footprint) for rabbit in rabbits]
+    parts = [rabbit.portrait.levels(image, rabbit.pictured) for rabbit in rabbits]
     then, now = (np.sort(np.concatenate([part[side] for part in parts]), axis=0) + 1 for side in (0, 1))
     light = []
     for old, new in zip(then.T, now.T, strict=True):

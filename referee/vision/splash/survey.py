@@ -10,10 +10,12 @@ from calibration.splash.look import Look
 from calibration.splash.outline import Footprint
 from calibration.splash.pieces import Exhibit
 from referee.vision.splash.balloons import Balloon, Comparison, new_balloons
-from referee.vision.splash.rabbits import Rabbit, light_on, stretch_of
+from referee.vision.splash.rabbits import Rabbit, RabbitFinder, light_on, stretch_of, zoom_of
 
 # Patches that turn out to be no balloon before a survey gives up: a catapult and a mug come to a few dozen.
 PATIENCE = 60
+# A colour less strange than this is a balloon's, and not the print of a rabbit that has yet to be found.
+PLAINLY_A_BALLOON = 0.3
 
 
 def balloon_shape(look: Look, rabbits: Sequence[Rabbit]) -> Footprint:
@@ -21,13 +23,27 @@ def balloon_shape(look: Look, rabbits: Sequence[Rabbit]) -> Footprint:
     return Footprint(look.balloon.radii, look.balloon.centre, stretch_of(rabbits) @ look.balloon.axes)
 
 
-def balloons_in(image: Image, look: Look, rabbits: Sequence[Rabbit]) -> list[Balloon]:
+def survey(
+    image: Image, look: Look, finder: RabbitFinder, rabbits: Sequence[Rabbit]
+) -> tuple[list[Rabbit], list[Balloon]]:
+    """The balloons around some rabbits, and those rabbits with any more that balloons had disguised."""
     exhibit = Exhibit.of(image, look.table)
-    light = exhibit.light
+    balloons = _balloons(exhibit, look, rabbits)
+    if not rabbits or not balloons:
+        return list(rabbits), balloons
+    over = [balloon.footprint for balloon in balloons if balloon.verdict.strangeness < PLAINLY_A_BALLOON]
+    rabbits = [rabbit.followed(image, over) or rabbit for rabbit in rabbits]
+    if len(rabbits) < len(look.rabbits) and (more := finder.find_at(image, zoom_of(rabbits), rabbits, over)):
+        return rabbits + more, _balloons(exhibit, look, rabbits + more)
+    return rabbits, balloons
+
+
+def _balloons(exhibit: Exhibit, look: Look, rabbits: Sequence[Rabbit]) -> list[Balloon]:
+    image, light = exhibit.image, exhibit.light
     shape = Footprint(look.balloon.radii, look.balloon.centre, look.balloon.axes * exhibit.zoom)
     bare, unlike = exhibit.table.copy(), exhibit.unlike.copy()
     if rabbits:
         light, shape = light_on(rabbits, image), balloon_shape(look, rabbits)
         for rabbit in rabbits:
-            rabbit.portrait.paint(bare, unlike, image, rabbit.footprint)
+            rabbit.portrait.paint(bare, unlike, image, rabbit.pictured)
     return new_balloons(Comparison(bare, image, unlike, light), shape, look.palette, PATIENCE)

@@ -1,0 +1,167 @@
+"""The table as it was last read, and what a new picture changes about it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Floats, Image, Mask, Points
+from calibration.splash.alignment import Move
+from calibration.splash.contrast import difference, light_between, relit, sample, shrunk
+from calibration.splash.edges import snap
+from calibration.splash.look import Look
+from calibration.splash.outline import Footprint, uncovered
+from referee.vision.splash.activity import BALLOON_CELLS, CELLS_TO_A_RADIUS, Activity, grown
+from referee.vision.splash.balloons import Balloon, Comparison, new_balloons, read_balloon
+from referee.vision.splash.rabbits import Rabbit, light_on
+from referee.vision.splash.survey import balloon_shape
+from referee.vision.watcher import Region
+
+# A pixel has changed if its tone is off by this much: above a codec's blocks, below one green on another.
+LEAST_DIFFERENCE = 0.045
+# A balloon of which less than this share has changed still lies there, and needs no closer look.
+UNDISTURBED = 0.25
+# A balloon found within this many radii of a known one of its colour is that one.
+SAME_PLACE = 0.35
+# Patches of change tried in vain, beyond one for each balloon's worth of area, before a region is left unexplained.
+PATIENCE, MOST_PATIENCE = 1, 8
+THUMBNAIL = (64, 48)
+
+
+@dataclass(eq=False)
+class Lying:
+    """A balloon on the table, whoever's it is. It stays the same object when it is moved."""
+
+    footprint: Footprint
+    color: str
+    hidden: bool = False
+    """Something that has been put down or left resting was in its place."""
+
+
+@dataclass
+class Changes:
+    arrived: list[Balloon] = field(default_factory=list)
+    gone: list[Lying] = field(default_factory=list)
+
+
+class Scene:
+    def __init__(self, look: Look, picture: Image, rabbits: Sequence[Rabbit]) -> None:
+        self._look, self.picture, self.rabbits = look, picture, list(rabbits)
+        self.balloons: list[Lying] = []
+        """Lower ones first."""
+        self.shape = balloon_shape(look, rabbits)
+        self.activity = Activity(picture, self.shape.radius)
+        self._first = shrunk(picture, THUMBNAIL)
+        self._first_light = light_on(rabbits, picture)
+
+    def carry(self, move: Move, now: Image) -> None:
+        """Follows the camera to where it took `now`."""
+        self.picture, unseen = move.picture(self.picture)
+        self.rabbits = [rabbit.carried(move) for rabbit in self.rabbits]
+        for balloon in self.balloons:
+            balloon.footprint = balloon.footprint.carried(move.points)
+        self.shape = balloon_shape(self._look, self.rabbits)
+        if unseen.any():
+            self._guess_table(unseen, now)
+        self.activity = Activity(self.picture, self.shape.radius, unseen)
+
+    def compare(self, now: Image, where: Mask, light: Floats, obstructed: bool) -> Changes:
+        """What has come and gone in some cells. If they may be `obstructed`, a balloon must be missed twice to go."""
+        changes, shade = Changes(), light_between(self._first, shrunk(now, THUMBNAIL))
+        for region, own in self._regions(where):
+            seen = self._comparison(now, region, own, light, shade)
+            corner = np.array(region[:2], float)
+            patience = min(MOST_PATIENCE, PATIENCE + int(np.count_nonzero(own) / BALLOON_CELLS / 3))
+            found = new_balloons(seen, self.shape, self._look.palette, patience)
+            found = [replace(balloon, footprint=balloon.footprint.shifted(corner)) for balloon in found]
+            known = {balloon: self._known_as(balloon) for balloon in found}
+            arrived = [balloon for balloon in found if known[balloon] is None]
+            over = [balloon.footprint for balloon in arrived]
+            for lying in reversed(self.balloons):
+                if (
+                    lying in known.values()
+                    or not self.activity.share(own, lying.footprint)
+                    or self._stays(lying, seen, corner, over)
+                ):
+                    over.append(lying.footprint)
+                elif obstructed and not lying.hidden:
+                    lying.hidden = True
+                elif lying not in changes.gone:
+                    changes.gone.append(lying)
+            changes.arrived += arrived
+        self.balloons = [lying for lying in self.balloons if lying not in changes.gone]
+        return changes
+
+    def accept(self, now: Image, busy: Mask, light: Floats) -> None:
+        """From here on, changes count from this picture, except where it was busy."""
+        busy = grown(busy, 1)
+        if busy.any():
+            region = self._pixels(cv2.boundingRect(busy.astype(np.uint8)))
+            before, now = region.cut_from(self.picture), now.copy()
+            lit = relit(before, self._stretched(light, region), region.cut_from(now))
+            cv2.copyTo(lit, self._stretched(busy.astype(np.uint8), region), region.cut_from(now))
+        self.picture = now
+        self.activity.accept(now, busy)
+
+    def footprints(self) -> list[Footprint]:
+        return [balloon.footprint for balloon in self.balloons]
+
+    def _guess_table(self, unseen: Mask, now: Image) -> None:
+        """Fills in table that has just come into view with its own surroundings, against which a balloon shows."""
+        cell = max(1.0, self.shape.radius / 2)
+        plain = cv2.medianBlur(shrunk(now, (round(now.shape[1] / cell), round(now.shape[0] / cell))), 9)
+        mask = unseen.astype(np.uint8)
+        cv2.copyTo(cv2.resize(plain, now.shape[1::-1]), mask, self.picture)
+
+    def _regions(self, where: Mask) -> Iterator[tuple[Region, Mask]]:
+        """Each group of cells, and the pixels that hold it with any balloon that it is a part of."""
+        count, groups, boxes, _ = cv2.connectedComponentsWithStats(grown(where, CELLS_TO_A_RADIUS).astype(np.uint8))
+        for group in range(1, count):
+            yield self._pixels(boxes[group, :4]), where & (groups == group)
+
+    def _pixels(self, box: Sequence[int]) -> Region:
+        left, top, width, height = box
+        corners = np.array([[left, top], [left + width, top + height]]) * self.activity.cell
+        return Region(*np.rint(corners).astype(int).ravel().tolist())
+
+    def _stretched(self, small: Floats, region: Region) -> Floats:
+        """The part of a small map of the whole picture that lies on a region, a value for each pixel."""
+        x, y = np.array(small.shape[1::-1]) / self.picture.shape[1::-1]
+        back = np.array([[x, 0, (region.left + 0.5) * x - 0.5], [0, y, (region.top + 0.5) * y - 0.5]])
+        size = region.right - region.left, region.bottom - region.top
+        return cv2.warpAffine(
+            small, back, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REPLICATE
+        )
+
+    def _comparison(self, now: Image, region: Region, own: Mask, light: Floats, shade: Floats) -> Comparison:
+        current = region.cut_from(now)
+        before = relit(region.cut_from(self.picture), self._stretched(light, region), current)
+        unlike = difference(before, current, slack=1) / LEAST_DIFFERENCE
+        unlike *= self._stretched(grown(own, 1).astype(np.uint8), region)
+        middle = np.array([[region.left + region.right, region.top + region.bottom]]) / 2
+        here = sample(shade, middle / now.shape[1::-1] * shade.shape[1::-1] - 0.5)[0]
+        return Comparison(before, current, unlike, self._first_light * here)
+
+    def _known_as(self, balloon: Balloon) -> Lying | None:
+        for lying in self.balloons:
+            if (
+                lying.color == balloon.color
+                and lying.footprint.distance(balloon.footprint) < SAME_PLACE * self.shape.radius
+            ):
+                lying.footprint, lying.hidden = balloon.footprint, False
+                return lying
+        return None
+
+    def _stays(self, lying: Lying, seen: Comparison, corner: Points, over: Sequence[Footprint]) -> bool:
+        footprint = lying.footprint.shifted(-corner)
+        over = [other.shifted(-corner) for other in over if other.is_near(lying.footprint)]
+        share = seen.changed_share(footprint, over)
+        if share is None or share < UNDISTURBED:
+            return True
+        fit = snap(footprint, 0.15 * footprint.radius, seen.now, visible=uncovered(footprint.points, over, 0.05))
+        balloon = read_balloon(seen, fit, self._look.palette, over)
+        if balloon is None or lying.color != balloon.color:
+            return False
+        lying.footprint, lying.hidden = fit.footprint.shifted(corner), False
+        return True

@@ -1,0 +1,63 @@
+"""What has been learned about one Splish Splash Catapult table."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from calibration.arrays import Image
+from calibration.file import Calibration
+from calibration.splash.look import learn_look
+from calibration.splash.outline import Footprint
+from referee.errors import RefereeError
+from referee.rules.words import capital, counted, listed
+from referee.vision.splash.calls import gap_marks, nearest_gap, widest_touch
+from referee.vision.splash.rabbits import RabbitFinder
+from referee.vision.splash.survey import survey
+from referee.vision.splash.watcher import SplashWatcher
+from referee.vision.watcher import Mark, Reading, Rgb, Watcher
+
+
+class SplashTable:
+    def __init__(self, calibration: Calibration) -> None:
+        self._look = learn_look(calibration)
+        self._finder = RabbitFinder(self._look)
+
+    @property
+    def swatches(self) -> Mapping[str, Rgb]:
+        return {color: self._look.palette.swatch(color) for color in self._look.palette.colors}
+
+    def watcher(self) -> Watcher:
+        if not self._look.rabbits:
+            raise RefereeError(
+                "This calibration has no rabbits, so it can only count balloons; calibrate again with a photo of the rabbits."
+            )
+        return SplashWatcher(self._look, self._finder)
+
+    def is_set_up(self, image: Image) -> bool:
+        return self._finder.are_enough(self._finder.find(image))
+
+    def inspect(self, image: Image, scale: float = 1.0) -> Reading:
+        found, balloons = survey(image, self._look, self._finder, self._finder.find(image))
+        rabbits = sorted((rabbit.footprint for rabbit in found), key=_reading_order)
+        marks, facts, touching = [Mark(rabbit.points) for rabbit in rabbits], [], []
+        for balloon in sorted(balloons, key=lambda balloon: _reading_order(balloon.footprint)):
+            nearest = nearest_gap(balloon.footprint, rabbits)
+            touches = nearest is not None and nearest[0].pixels < widest_touch(balloon.footprint)
+            facts.append({"color": balloon.color, **_place(balloon.footprint, scale), "touching": touches})
+            marks.append(Mark(balloon.footprint.points, balloon.color, "hit" if touches else ""))
+            marks += gap_marks(nearest[0], balloon.footprint) if nearest else []
+            touching += [balloon.color] * touches
+        counts = Counter(balloon.color for balloon in balloons)
+        tally = listed([f"{counts[color]} {color}" for color in self.swatches if counts[color]])
+        lines = [f"{counted(len(balloons), 'balloon')}{f': {tally}' if tally else ''}."]
+        if self._look.rabbits:
+            lines.append(f"{counted(len(rabbits), 'rabbit')}.")
+        lines += [f"{capital(color)} touches a rabbit." for color in touching]
+        return Reading({"balloons": facts, "rabbits": [_place(rabbit, scale) for rabbit in rabbits]}, lines, marks)
+
+
+def _reading_order(tile: Footprint) -> tuple[float, float]:
+    return tile.centre[1], tile.centre[0]
+
+
+def _place(tile: Footprint, scale: float) -> dict[str, int]:
+    return {"x": round(tile.centre[0] * scale), "y": round(tile.centre[1] * scale)}
