@@ -1,15 +1,15 @@
 """The routes that start, show and correct a game."""
 
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Literal, TypeAlias
 
 from fastapi import APIRouter, Body, Depends, HTTPException
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from referee.live.director import Director
 from referee.live.loop import Live
 from referee.live.screen import game_json
-from referee.rules.log import Answer, Insert, Replace, Retract
+from referee.rules.log import Answer, Askew, Correction, Insert, Landed, Missed, Replace, Retract, Skipped, Thrown
 from referee.rules.setup import BALLOONS, RABBITS, SHAPES, Mode, Setup, Shape
 from referee.web.access import player
 from referee.web.asking import Referee, ask
@@ -17,7 +17,8 @@ from referee.web.asking import Referee, ask
 router = APIRouter(prefix="/api/game", dependencies=[Depends(player)], tags=["game"])
 
 
-class NewGame(BaseModel, extra="forbid"):
+class NewGame(BaseModel, extra="forbid", str_max_length=200):
+    # Checking the length also refuses half a surrogate pair, which could be neither stored nor sent.
     game: str
     players: tuple[str, ...] = ()
     mode: Mode = "classic"
@@ -30,6 +31,44 @@ class NewGame(BaseModel, extra="forbid"):
 
     def setup(self) -> Setup:
         return Setup(**self.model_dump())
+
+
+EnteredCall: TypeAlias = Annotated[Landed | Askew | Missed | Thrown | Skipped, Field(discriminator="type")]
+
+
+class Retraction(BaseModel, extra="forbid"):
+    type: Literal["retract"]
+    id: int
+
+    def correction(self) -> Correction:
+        return Retract(self.id)
+
+
+class Replacement(BaseModel, extra="forbid"):
+    type: Literal["replace"]
+    id: int
+    call: EnteredCall
+
+    def correction(self) -> Correction:
+        return Replace(self.id, self.call)
+
+
+class Insertion(BaseModel, extra="forbid"):
+    type: Literal["insert"]
+    id: int | None = Field(None, description="The call that it follows: 0 for the start, or none for the latest.")
+    call: EnteredCall
+
+    def correction(self) -> Correction:
+        return Insert(self.call, self.id)
+
+
+class Reply(BaseModel, extra="forbid"):
+    type: Literal["answer"]
+    id: int
+    yes: bool
+
+    def correction(self) -> Correction:
+        return Answer(self.id, self.yes)
 
 
 async def _game_after(live: Live, change: Callable[[Director], None]) -> dict[str, object]:
@@ -64,10 +103,10 @@ async def ready(live: Referee, new: NewGame | None = None) -> None:
 
 @router.post("/corrections")
 async def correct(
-    live: Referee, correction: Annotated[Retract | Replace | Insert | Answer, Body(discriminator="type")]
+    live: Referee, asked: Annotated[Retraction | Replacement | Insertion | Reply, Body(discriminator="type")]
 ) -> dict[str, object]:
     """Retracts or replaces a call, inserts one after another, or answers a doubt."""
-    return await _game_after(live, lambda director: director.correct(correction))
+    return await _game_after(live, lambda director: director.correct(asked.correction()))
 
 
 @router.post("/undo")

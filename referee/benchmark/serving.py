@@ -1,0 +1,144 @@
+"""Measures a served game: `python -m referee.benchmark.serving FOLDER [--games N] [--rounds N]`."""
+
+import json
+import math
+import resource
+import socket
+import statistics
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import asdict
+from http.client import HTTPConnection, HTTPException
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from referee.api.replaying import Replay, rounds
+from referee.evaluation.truth import KnownSetup
+from referee.live.loop import Live
+from referee.live.tables import GameTable, Tables
+from referee.settings import Settings, VoiceSettings
+from referee.sources.realtime import Playback
+from referee.storage.games import CalibrationFile
+from referee.web.server import listen, serving
+from referee.web.table import PICTURE_SECONDS
+
+HOST = "127.0.0.1"
+VIDEO = "video.mp4"
+READING_CLIENTS = 9
+POLL_SECONDS = 0.05
+
+
+class Bench:
+    """A served recording with ten clients: nine that read, half of them scoreboards, and one that never does."""
+
+    def __init__(self, live: Live, playback: Playback, port: int) -> None:
+        self.live, self.playback, self.port = live, playback, port
+        self.told: dict[int, dict[int, float]] = {}
+        """For each game, when each client first learned its result."""
+        for client in range(READING_CLIENTS):
+            threading.Thread(target=self._listen, args=(client,), daemon=True).start()
+        threading.Thread(target=self._watch_picture, daemon=True).start()
+        self.stalled = socket.socket()
+        self.stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+        self.stalled.connect((HOST, port))
+        self.stalled.sendall(f"GET /api/screen HTTP/1.1\r\nHost: {HOST}\r\n\r\n".encode())
+        while live.events.clients + live.screens.clients <= READING_CLIENTS:
+            time.sleep(POLL_SECONDS)
+
+    def call(self, method: str, path: str, body: object = None) -> bytes:
+        with closing(HTTPConnection(HOST, self.port)) as connection:
+            content = None if body is None else json.dumps(body)
+            connection.request(method, path, content, {"Content-Type": "application/json"})
+            return connection.getresponse().read()
+
+    def play(self, replay: Replay) -> dict[str, Any]:
+        game_id = json.loads(self.call("POST", "/api/game", asdict(replay.setup)))["game_id"]
+        while len(self.told.get(game_id, ())) < READING_CLIENTS:
+            time.sleep(POLL_SECONDS)
+        game: dict[str, Any] = json.loads(self.call("GET", "/api/game"))
+        return game
+
+    def _listen(self, client: int) -> None:
+        with closing(HTTPConnection(HOST, self.port)) as connection, suppress(OSError, HTTPException):
+            connection.request("GET", "/api/screen" if client % 2 else "/api/events")
+            for line in connection.getresponse():
+                message = json.loads(line[5:]) if line.startswith(b"data:") else {}
+                game = message.get("game") or message
+                if game.get("result") or game.get("type") == "result":
+                    self.told.setdefault(game["game_id"], {}).setdefault(client, time.monotonic())
+
+    def _watch_picture(self) -> None:
+        with suppress(OSError, HTTPException):
+            while True:
+                self.call("GET", "/api/picture")
+                time.sleep(PICTURE_SECONDS)
+
+
+@contextmanager
+def bench(replay: Replay, speed: float) -> Iterator[Bench]:
+    game = replay.setup.game
+    tables = Tables({game: GameTable(game, replay.table, CalibrationFile(b""))})
+    with tempfile.TemporaryDirectory() as state_dir:
+        playback, listener = Playback(replay.recording, speed), listen(HOST, 0)
+        live = Live(Settings(state_dir=Path(state_dir), voice=VoiceSettings(mute=True)), playback, lambda: tables)
+        with serving(live, listener, None):
+            served = Bench(live, playback, listener.getsockname()[1])
+            with closing(served.stalled):
+                yield served
+
+
+def latency(replay: Replay, rest_seconds: float, games: int) -> str:
+    """From the moment that the deciding piece's first frame at rest is due, until the last client has the result."""
+    expected = _calls(next(iter(rounds(replay.steps()))).ruling.as_json())
+    delays, same = [], 0
+    with bench(replay, speed=1) as served:
+        for _ in range(games):
+            game = served.play(replay)
+            delays.append(1000 * (max(served.told[game["game_id"]].values()) - served.playback.began - rest_seconds))
+            same += _calls(game) == expected
+        dropped = served.playback.health().dropped
+    return (
+        f"rest to the last client: median {statistics.median(delays):.0f} ms, most {max(delays):.0f} ms; "
+        f"{same} of {games} games have replay's calls; {dropped} frames dropped"
+    )
+
+
+def memory(replay: Replay, count: int) -> str:
+    peaks = []
+    with bench(replay, speed=math.inf) as served:
+        for _ in range(count):
+            served.play(replay)
+            peaks.append(
+                resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+            )
+    shown = sorted({1, math.ceil(count / 10), math.ceil(count / 2), count})
+    return "peak memory: " + ", ".join(f"{peaks[number - 1]:.0f} MB after round {number}" for number in shown)
+
+
+def _calls(game: dict[str, Any]) -> list[str]:
+    return [event["text"] for event in game["events"]] + [game["result"]["announcement"]]
+
+
+def main(
+    folder: Path,
+    games: Annotated[int, typer.Option(min=0, help="How many games to time, in real time.")] = 5,
+    count: Annotated[int, typer.Option("--rounds", min=0, help="How many rounds to serve in a row, flat out.")] = 100,
+) -> None:
+    """FOLDER is a set-up with a truth.json and a video.mp4."""
+    known = KnownSetup.load(folder)
+    replay, truth = known.replay(VIDEO), known.truth.recordings[VIDEO]
+    if count:
+        print(memory(replay, count), flush=True)
+    if games:
+        deciding = truth.result.frame or truth.events[-1].frame
+        print(latency(replay, next(f.time for f in replay.recording.frames() if f.index == deciding), games))
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,88 @@
+import json
+import shutil
+import socket
+import stat
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import pytest
+
+from tests.live.waiting import eventually
+
+KEYS_1 = Path(__file__).parents[1] / "formats" / "keys-1.json"
+
+
+@contextmanager
+def server(*arguments):
+    command = [sys.executable, "-c", "from referee.cli import main; main()", "serve", "--port", "0"]
+    with subprocess.Popen([*command, *map(str, arguments)], stdout=subprocess.PIPE, text=True) as process:
+        try:
+            with httpx.Client(base_url=process.stdout.readline().split()[-1], timeout=30, trust_env=False) as http:
+                yield process, http
+        finally:
+            process.kill()
+
+
+def calls(game):
+    return [(event["cell"], event["color"]) for event in game["events"] if event["type"] == "landed"]
+
+
+@pytest.fixture(autouse=True)
+def muted(tmp_path, monkeypatch):
+    (path := tmp_path / "settings.toml").write_text("[voice]\nmute = true\n")
+    monkeypatch.setenv("REFEREE_SETTINGS", str(path))
+
+
+def test_a_killed_server_resumes_its_game_and_ends_with_the_calls_of_replay(run, images, calibration_file_of, tmp_path):
+    photos, calibration = tmp_path / "photos", calibration_file_of("kiwis-3")
+    photos.mkdir()
+    for photo in sorted((images / "kiwis-3" / "stills").iterdir())[:5]:
+        shutil.copy(photo, photos)
+    arguments = ("--camera", photos, "--calibration", calibration, "--state-dir", tmp_path / "state")
+
+    with server(*arguments) as (process, http), http.stream("GET", "/api/events") as stream:
+        http.post("/api/game", json={"game": "kiwis", "players": ["pink", "yellow"]})
+        announced = next(json.loads(line[5:]) for line in stream.iter_lines() if '"landed"' in line)
+        process.kill()
+
+    with server(*arguments) as (process, http):
+        resumed = http.get("/api/game").json()
+        assert announced in [event | {"game_id": resumed["game_id"]} for event in resumed["events"]]
+        eventually(lambda: http.get("/api/game").json()["result"])
+        served = http.get("/api/game").json()
+        process.terminate()
+        assert process.wait() == 0 or sys.platform == "win32"
+
+    replayed = json.loads(run("replay", photos, "--calibration", calibration, "--players", "pink,yellow", "--json").out)
+    assert len(calls(served)) > 1
+    assert (calls(served), served["result"]["scores"]) == (calls(replayed), replayed["result"]["scores"])
+
+
+def test_mistakes_are_named_before_anything_is_served(run, images, calibration_file_of, tmp_path):
+    usual = ("serve", "--calibration", calibration_file_of("kiwis-3"), "--state-dir", tmp_path, "--camera")
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        for arguments, complaint in [
+            ((tmp_path / "nothing.mp4",), "nothing.mp4"),
+            ((images / "kiwis-3" / "stills", "--learn"), "leave out --calibration"),
+            ((images / "kiwis-3" / "stills", "--port", taken.getsockname()[1]), "another --host or --port"),
+        ]:
+            ran = run(*usual, *arguments)
+            assert (ran.code, complaint in ran.err) == (2, True)
+
+
+def test_link_prints_each_key_of_a_version_1_file_with_a_qr_code(run, tmp_path):
+    shutil.copy(KEYS_1, tmp_path / "keys.json")
+    address, *code = run("link", "--state-dir", tmp_path).out.splitlines()
+    assert address == "http://table.local:8123/?key=owner-key-for-tests-only"
+    assert len(code) > 10
+    assert "key=guest-key-for-tests-only\n" in run("link", "--guest", "--state-dir", tmp_path).out
+
+
+def test_keys_are_made_once_and_kept_private(run, tmp_path):
+    first, second = (run("link", "--host", "0.0.0.0", "--state-dir", tmp_path).out for _ in range(2))
+    assert first == second
+    assert ".local:8000/?key=" in first
+    assert stat.S_IMODE((tmp_path / "keys.json").stat().st_mode) == 0o600 or sys.platform == "win32"

@@ -1,0 +1,91 @@
+"""The scoreboard in Chromium: a phone that plays, and a TV that follows."""
+
+import re
+
+from playwright.sync_api import expect
+
+from referee.rules.log import Doubt, Landed
+from referee.storage.keys import Keys
+from referee.vision.watcher import Sighting, View
+from tests.live.waiting import eventually
+
+
+def tap(page, name):
+    page.get_by_role("button", name=name, exact=isinstance(name, str)).click()
+
+
+def headline(page):
+    return page.locator("#banner h2")
+
+
+def test_a_kiwi_video_is_won_corrected_and_undone_on_two_screens(serve_fixture, open_page):
+    table = serve_fixture("kiwis-3", "video.mp4")
+    phone, tv = open_page(table.url), open_page(table.url, tv=True)
+    tap(phone, "New game")
+    phone.get_by_label("Blue plays").uncheck()
+    phone.get_by_label("Who plays yellow").fill("<b>Zoë</b>")
+    phone.get_by_role("dialog").get_by_role("button", name="Start").click()
+    expect(headline(tv)).to_have_text("Flying kiwis! <b>Zoë</b> wins.")
+    expect(tv.locator(".crate.winning")).to_have_count(4)
+    expect(tv.get_by_role("img", name="The table")).to_be_visible()
+    eventually(lambda: table.live.capture.ended)
+
+    tap(phone, "A4: green on top, 1 high")
+    tap(phone, "Make it pink")
+    expect(tv.get_by_label("A4: pink on top, 1 high")).to_be_visible()
+    tap(phone, "A1: empty")
+    tap(phone, "Add green")
+    expect(tv.get_by_label("A1: green on top, 1 high")).to_be_visible()
+
+    for undone in ("A1: empty", "A4: green on top, 1 high"):
+        tap(phone, "Undo")
+        expect(phone.get_by_label(undone)).to_be_visible()
+    tap(phone, "Undo")
+    expect(tv.locator(".crate.winning")).to_have_count(0)
+    expect(headline(tv)).to_have_text("Launch!")
+    tap(phone, "Finish")
+    expect(headline(tv)).to_contain_text("points")
+
+
+def test_splash_photos_are_scored_and_a_call_is_flipped_on_two_screens(serve_fixture, open_page, truth_of):
+    truth = truth_of("splash-1")["recordings"]["stills"]
+    table = serve_fixture("splash-1", "stills")
+    phone, tv = open_page(table.url), open_page(table.url, tv=True)
+    table.http.post("/api/game", json={"game": "splash", "players": truth["players"]})
+    expect(tv.locator(".winner .name")).to_have_text([name.capitalize() for name in truth["result"]["winners"]])
+
+    hits = tv.locator(".call", has_text="hits a rabbit")
+    count = hits.count()
+    phone.locator(".call", has_text="hits a rabbit").first.click()
+    tap(phone, "It was a miss")
+    expect(hits).to_have_count(count - 1)
+    tap(phone, "Undo")
+    expect(hits).to_have_count(count)
+    expect(phone.locator(".call", has_text="hits a rabbit")).to_have_count(count)
+
+    tap(phone, "Undo")
+    expect(headline(tv)).to_contain_text("turn")
+    turn = headline(tv).inner_text()
+    tap(phone, "Skip")
+    expect(headline(tv)).not_to_have_text(turn)
+
+
+def test_a_guest_answers_a_doubt_and_the_page_outlives_a_restart(serve, open_page):
+    keys = Keys(owner="o" * 22, guest="g" * 22)
+    table = serve(keys=keys)
+    phone = open_page(table.url)
+    expect(phone.get_by_role("heading")).to_have_text("This table has a key")
+    phone.goto(f"{table.url}/?key={keys.guest}")
+    tap(phone, "Start")
+    expect(headline(phone)).to_have_text("Launch!")
+    table.tables["kiwis"].table.show(Sighting(Landed((2, 1), "blue"), doubt=Doubt("Is it flat?", (2, 1))))
+    expect(headline(phone)).to_have_text("Is it flat?")
+
+    table.stop()
+    expect(phone.locator(".status")).to_have_text("Offline")
+    table = serve(keys=keys, port=table.port)
+    expect(phone.get_by_label(re.compile("B3: blue"))).to_be_visible()
+    tap(phone, "No")
+    expect(phone.get_by_label("B3: empty")).to_be_visible()
+    table.tables["kiwis"].table.view = View("dark")
+    expect(headline(phone)).to_have_text("Too dark!")
