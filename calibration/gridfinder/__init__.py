@@ -13,7 +13,7 @@ import numpy as np
 
 from calibration.arrays import Image, Points
 from calibration.grid import Grid
-from calibration.gridfinder.counting import count_between, count_holes
+from calibration.gridfinder.counting import count_between
 from calibration.gridfinder.growth import Candidate, candidates
 from calibration.gridfinder.holes import find_holes
 from calibration.gridfinder.lattice import is_sound, upright
@@ -45,7 +45,9 @@ def find_grid(image: Image, shape: tuple[int, int] | None = None) -> Grid | None
         whole = picture.shows(grid.corners, CUT_OFF * grid.pitch).all()
         return bool(whole) and max(grid.rows, grid.cols) <= most and shape in (None, (turned.rows, turned.cols))
 
-    walled = [found for found in candidates(picture, most) if found.ends and is_wanted(found.grid)]
+    lattices = list(candidates(picture, most))
+    walled = [found for found in lattices if found.ends and is_wanted(found.grid)]
+    walled = [found for found in walled if not any(_divides(other, found) for other in lattices)]
     best = max(walled, key=lambda found: found.merit).grid if walled else None
     holes = find_holes(picture, most)
     if holes and is_wanted(holes) and (best is None or _outgrows(holes, best)):
@@ -60,9 +62,13 @@ def count_crates(image: Image, corners: Points) -> tuple[int, int] | None:
     corners = np.asarray(corners, np.float32)
     if min(image.shape[:2]) < SMALLEST_PICTURE or not cv2.isContourConvex(corners):
         return None
-    picture = Picture(image)
-    outline = Grid.from_corners(picture.from_photo(corners), 1, 1)
-    return count_holes(image, corners, MOST_CRATES) or count_between(picture, outline, MOST_CRATES)
+    return count_between(image, corners, MOST_CRATES)
+
+
+def _divides(fine: Candidate, coarse: Candidate) -> bool:
+    """Whether `coarse` is only every second or third wall of `fine`."""
+    shared, _ = cv2.intersectConvexConvex(*(found.grid.corners.astype(np.float32) for found in (fine, coarse)))
+    return fine.is_clear and fine.grid.pitch < 0.6 * coarse.grid.pitch and shared > _area(coarse.grid) / 2
 
 
 def _outgrows(holes: Grid, walled: Grid) -> bool:

@@ -17,26 +17,28 @@ MARGIN = 0.3
 CORNER_SLIP = 0.05
 # A wall's edges lie this near its line, in crates; the search for the quietest place between walls covers the rest.
 WALL_REACH = 0.12
-# The share by which edges on the weaker walls must exceed those between walls.
-CLEAR = 0.3
+# The log of the ratio by which edges on the weaker walls must exceed those between walls; and the one from which
+# they cannot be the rims of round holes.
+CLEAR, CERTAIN = 0.3, 1.0
 # A finer division wins while it is this share as clear as the best, since every second wall fits a coarser one.
 FINER = 0.6
 # A slope of log brightness, a pixel, that is only noise.
 NOISE = 0.002
 
 
-def count_between(picture: Picture, outline: Grid, most_crates: int) -> tuple[int, int] | None:
-    """Rows and columns, from where straight edges repeat across a one-crate grid laid on the outer corners."""
-    view = picture.from_above(outline, 0, SIDE)
-    rows, cols = (_count(_edges(turned), most_crates) for turned in (cv2.transpose(view), view))
-    return (rows, cols) if rows and cols else None
+def count_between(image: Image, corners: Points, most_crates: int) -> tuple[int, int] | None:
+    """Rows and columns, from where straight edges repeat across the outline or, failing that, from holes."""
+    picture = Picture(image)
+    view = picture.from_above(Grid.from_corners(picture.from_photo(corners), 1, 1), 0, SIDE)
+    (rows, down), (cols, across) = (_count(_edges(turned), most_crates) for turned in (cv2.transpose(view), view))
+    clarity = min(down, across)
+    holes = _count_holes(image, corners, most_crates) if clarity < CERTAIN else None
+    return holes or ((rows, cols) if clarity > CLEAR else None)
 
 
-def count_holes(image: Image, corners: Points, most_crates: int) -> tuple[int, int] | None:
+def _count_holes(image: Image, corners: Points, most_crates: int) -> tuple[int, int] | None:
     """Rows and columns of a board of holes that fills the outline."""
-    sides = np.linalg.norm(corners - np.roll(corners, -1, axis=0), axis=1)
-    # Halfway between the shape as seen, which a slant distorts, and a square, which a long board is not.
-    size = SIDE * (sides[::2].sum() / sides[1::2].sum()) ** np.array([0.25, -0.25])
+    size = SIDE * _proportions(corners, image.shape[1], image.shape[0])
     wanted = (np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) + MARGIN) * size
     straighten = cv2.getPerspectiveTransform(corners, wanted.astype(np.float32))
     picture = Picture(cv2.warpPerspective(image, straighten, (size * (1 + 2 * MARGIN)).astype(int).tolist()))
@@ -45,6 +47,15 @@ def count_holes(image: Image, corners: Points, most_crates: int) -> tuple[int, i
         return None
     holes = upright(picture.in_photo(holes))
     return (holes.rows, holes.cols) if np.abs(holes.corners - wanted).max() < 0.6 * holes.pitch else None
+
+
+def _proportions(corners: Points, width: int, height: int) -> Floats:
+    """The outline's true width and height, as shares of the longer, if the lens has a usual angle of view."""
+    focal = max(width, height)
+    camera = np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
+    sides = np.linalg.norm(np.linalg.solve(camera, Grid.from_corners(corners, 1, 1).homography[:, :2]), axis=0)
+    shares: Floats = np.maximum(sides / sides.max(), 0.2)
+    return shares
 
 
 def _edges(view: Floats) -> Floats:
@@ -57,16 +68,16 @@ def _edges(view: Floats) -> Floats:
     return edges
 
 
-def _count(edges: Floats, most_crates: int) -> int | None:
+def _count(edges: Floats, most_crates: int) -> tuple[int, float]:
+    """The number of crates that fits these edges best, and how clearly."""
     clarity = {count: _clarity(edges, count) for count in range(2, most_crates + 1)}
     best = max(clarity, key=clarity.__getitem__)
-    if clarity[best] < CLEAR:
-        return None
-    return max(count for count in clarity if count % best == 0 and clarity[count] > FINER * clarity[best])
+    finer = [count for count in clarity if count % best == 0 and clarity[count] > FINER * clarity[best]]
+    return max(finer, default=best), clarity[best]
 
 
 def _clarity(edges: Floats, count: int) -> float:
-    """By what share the weaker walls of this division stand above the crates between them, at the best slip."""
+    """How far, as a log, the weaker walls of this division stand above the crates between them, at the best slip."""
     slips = np.linspace(-1, 1, 7) * min(CORNER_SLIP, 0.3 / count)
     start, end = (slip.reshape(-1, 1, 1) for slip in np.meshgrid(slips, 1 + slips))
 

@@ -35,6 +35,8 @@ ALIKE = 0.45
 SAME = 0.8
 # How much of the next crate must be in the picture to tell that it has no hole.
 PAST_END = 0.6
+# A board whose corners are all this near the picture's, in crates, is not there by chance.
+CROPPED = 0.2
 # Bounds on the work in a busy picture.
 MOST_HOLES, MOST_TRIES = 1200, 30
 STEPS = 24
@@ -155,7 +157,12 @@ def _bounded(picture: Picture, grid: Grid, most_crates: int) -> Grid | None:
 
 
 def _seen_to_end(picture: Picture, grid: Grid) -> bool:
-    """Whether the picture goes on past two opposite sides: a pattern that fills it stops only because it does."""
+    """Whether the picture goes on past two opposite sides, or was cropped to the board.
+
+    A pattern that fills the picture stops only because the picture does.
+    """
+    if np.abs(np.abs(grid.corners - picture.centre) - picture.centre).max() < CROPPED * grid.pitch:
+        return True
     sides = np.array([[-1, 0], [1, 0], [0, -1], [0, 1]])
     middle = np.array([grid.cols, grid.rows]) / 2
     return bool(picture.shows(grid.to_pixels(middle + sides * (middle + PAST_END))).reshape(2, 2).all(axis=1).any())

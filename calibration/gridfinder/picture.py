@@ -40,8 +40,7 @@ class Picture:
 
     def shows(self, pixels: Points, slack: float = 0.0) -> Mask:
         """Which of these points are in the picture, or no more than `slack` pixels outside."""
-        shown: Mask = (np.abs(pixels - self.centre) <= np.add(self.centre, slack)).all(axis=-1)
-        return shown
+        return np.asarray((np.abs(pixels - self.centre) <= np.add(self.centre, slack)).all(axis=-1))
 
     def from_above(self, grid: Grid, margin: float, steps: int) -> Floats:
         """The grid and `margin` crates around it, straightened, at `steps` pixels a crate."""

@@ -73,7 +73,9 @@ def survey(picture: Picture, grid: Grid) -> Survey:
     for axis, (edges, texture) in enumerate(readings):
         ratio = edges / (HALF_BELIEF * np.maximum(texture, max(LEAST_TEXTURE, FAINT * usual)))
         lines, crates = np.indices(edges.shape)
-        middles = np.stack([lines - 1, crates - 0.5][:: -1 if axis else 1], axis=-1)
+        # A side in the ring counts as seen when its first quarter is, so that a box cut by the frame is noticed.
+        along = np.clip(crates - 0.5, -0.25, crates.max() - 0.75)
+        middles = np.stack([lines - 1, along][:: -1 if axis else 1], axis=-1)
         shown = picture.shows(grid.to_pixels(middles))
         believed = ratio**3 / (1 + ratio**3)
         believed[2:-2, [0, 1, -2, -1]] *= kinships[axis][:, [0, 1, -2, -1]]

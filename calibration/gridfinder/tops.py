@@ -18,7 +18,7 @@ WIDEST_TOP = 0.3
 # Tops catch more light than faces and shadows, so a dark stripe has to be this much clearer than a bright one.
 DARK_HANDICAP = 1.35
 # A stripe's weaker edge is less than a lone edge, which is only chosen when it is this much clearer.
-EDGE_HANDICAP = 3.2
+EDGE_HANDICAP = 2.6
 # How far to each side of a crossing, in crates, a line is watched for a break; and a change there, in log
 # brightness, that is too slight to tell a top from a face.
 CROSSING_REACH, SLIGHT_BREAK = 0.17, 0.1
@@ -79,6 +79,7 @@ def _clearest_response(slopes: Floats, unbroken: Floats, walls: Floats, span: in
     The second array is the first, favouring offsets at which the line is unbroken and the whole wall agrees.
     """
     middle = steps // 2
+    on_wall = (np.unique(walls)[:, None] == walls).astype(np.float32)
     offsets = np.arange(middle - span, middle + span + 1)
     halves = np.arange(1, min(round(WIDEST_TOP * steps / 2), middle - span - 1) + 1)[:, None]
     rising, falling = np.maximum(slopes, 0).mean(axis=2), np.maximum(-slopes, 0).mean(axis=2)
@@ -86,23 +87,25 @@ def _clearest_response(slopes: Floats, unbroken: Floats, walls: Floats, span: in
         [
             _stripe(rising[:, offsets - halves], falling[:, offsets + halves]),
             _stripe(falling[:, offsets - halves], rising[:, offsets + halves]) / DARK_HANDICAP,
-            _edges(slopes)[:, None, offsets] / EDGE_HANDICAP,
+            _edges(slopes, on_wall)[:, None, offsets] / EDGE_HANDICAP,
         ],
         axis=1,
     )
     kinds = np.concatenate([plain[:, :-1] * unbroken[:, None, offsets], plain[:, -1:]], axis=1)
     # A top runs the whole length of its wall, and roots keep a few strong stretches from outvoting the rest.
-    on_wall = (np.unique(walls)[:, None] == walls).astype(np.float32)
     along = (on_wall @ np.sqrt(kinds).reshape(len(walls), -1)).reshape(len(on_wall), *kinds.shape[1:])
     best = int((along.max(axis=2).sum(axis=0) + np.sqrt(kinds.max(axis=2)).sum(axis=0)).argmax())
     whole = on_wall.T @ (along[:, best] / along[:, best].max(axis=1, keepdims=True).clip(1e-9))
     return plain[:, best], kinds[:, best] * cv2.GaussianBlur(whole, (0, 1), 0.03 * steps) ** 2
 
 
-def _edges(slopes: Floats) -> Floats:
-    """The size of the slopes with the logarithm undone, which would pull a lone edge towards its dark side."""
+def _edges(slopes: Floats, on_wall: Floats) -> Floats:
+    """The edges between squares, which change sides along a line as a wall's foot or shadow does not."""
+    # The logarithm is undone, since it would pull a lone edge towards its dark side.
     tones = np.exp(np.cumsum(slopes, axis=1) - slopes / 2)
-    sizes: Floats = (np.abs(slopes) * tones / tones.mean(axis=1, keepdims=True)).mean(axis=2)
+    linear = (slopes * tones / tones.mean(axis=1, keepdims=True)).reshape(len(slopes), -1)
+    steady = on_wall.T @ (on_wall @ linear / on_wall.sum(axis=1, keepdims=True))
+    sizes: Floats = np.maximum(np.abs(linear) - np.abs(steady), 0).reshape(slopes.shape).mean(axis=2)
     return sizes
 
 
