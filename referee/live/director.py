@@ -1,5 +1,6 @@
-"""Runs the table from practice through countdown and play to the next round. It has no thread or clock of its own."""
+"""Runs the table from practice through countdown and play to the next round. It has no thread or timer of its own."""
 
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
@@ -7,7 +8,7 @@ from typing import Literal, TypeAlias
 from referee.errors import RefereeError
 from referee.games import agree
 from referee.live.lookout import Lookout
-from referee.live.rounds import Round, new_round, next_setup
+from referee.live.rounds import Round, next_setup
 from referee.live.tables import GameTable, Tables
 from referee.live.timekeeper import QuietWarning, Timekeeper
 from referee.match import Match, Update
@@ -83,19 +84,11 @@ class Director:
 
     # What the players can ask for.
 
-    def start(self, setup: Setup, *, rewind: bool = True, signal: str | None = "go") -> None:
+    def start(self, setup: Setup) -> None:
+        """Starts a round at once, with no countdown."""
         table = self.tables[setup.game]
-        setup = agree(setup, table.colors)
-        rewind = rewind and self._capture.rewinds
-        if rewind or (table.learning and setup.players and not set(setup.players) & set(table.table.swatches)):
-            table.start_afresh(setup.players)
-        if rewind:
-            self._capture.rewind()
         self._paused_until = 0.0
-        self.round = new_round(self.games, setup, table, Timekeeper(self._settings, self.now))
-        self.round.save(self.games)
-        self._play(self.round, table, signal)
-        self._tell(Moment(self.round.id, self.round.match, None, None))
+        self._begin(self._new_match(agree(setup, table.colors), table, rewind=True), table, "go")
 
     def ready(self, setup: Setup | None = None) -> None:
         """The ready signal from a button: the countdown follows as soon as the table is bare."""
@@ -105,10 +98,9 @@ class Director:
             self.finish()
         if self.phase != "waiting" or table is not self.table:
             self._wait(table, keep_view=table is self.table)
-        self.upcoming, self._rewind, self._paused_until = setup, True, 0.0
+        self.upcoming, self._rewind, self._paused_until = setup, self._capture.rewinds, 0.0
         if self._cluttered:
-            self.phase = "clearing"
-            self._announce("clear_first", urgent=True)
+            self._ask_to_clear()
         else:
             self._count_down()
 
@@ -161,7 +153,7 @@ class Director:
         match = self.followed
         update = match.see(frame)
         self.lookout.see(match.watcher.view, self.now)
-        if match is self.practice:
+        if self.phase not in ("playing", "over"):
             if update and self._invited and self.phase == "waiting":
                 self._speak(self.commentary.on_practice(update))
         elif update:
@@ -220,10 +212,13 @@ class Director:
                 if not self._invited:
                     self._invited = True
                     self._announce("ready")
-            case "clearing" if cleared or not self._seeing:
+            case "clearing" if cleared:
                 self._count_down()
+            case "countdown" if self.practice.ruling.state.has_begun and not self._rewind:
+                self._ask_to_clear()
             case "countdown" if self.now >= self.starts:
-                self.start(self.upcoming, rewind=self._rewind, signal=None)
+                match = self._new_match(self.upcoming, self.table, rewind=True) if self._rewind else self.practice
+                self._begin(match, self.table, None)
 
     def _recognise(self) -> None:
         """A round in which nothing was launched does not keep the referee from noticing another game."""
@@ -253,15 +248,34 @@ class Director:
         if not keep_view:
             self.lookout = Lookout(self.now)
 
+    def _ask_to_clear(self) -> None:
+        self.phase = "clearing"
+        self._announce("clear_first", urgent=True)
+
+    def _new_match(self, setup: Setup, table: GameTable, *, rewind: bool) -> Match:
+        rewind = rewind and self._capture.rewinds
+        if rewind or (table.learning and setup.players and not set(setup.players) & set(table.table.swatches)):
+            table.start_afresh(setup.players)
+        if rewind:
+            self._capture.rewind()
+        return Match(setup, table.watcher)
+
+    def _begin(self, match: Match, table: GameTable, signal: str | None) -> None:
+        timekeeper = Timekeeper(self._settings, self.now)
+        self.round = Round(self.games.new_id(), match, table, timekeeper, time.time(), table.calibration)
+        self.round.save(self.games)
+        self._play(self.round, table, signal)
+        self._tell(Moment(self.round.id, match, None, None))
+
     def _count_down(self) -> None:
+        """The round's match watches the countdown as practice, so that it has found the table by the first launch."""
         self.phase, self.starts = "countdown", self.now + COUNTDOWN_SECONDS
+        self.practice, self.lookout = self._new_match(self.upcoming, self.table, rewind=False), Lookout(self.now)
         self._announce("countdown", urgent=True)
 
     def _play(self, round: Round, table: GameTable, signal: str | None) -> None:
         match = round.match
-        if match.watcher is not table.watcher or match.log:
-            match.watcher = table.watcher
-            match.watcher.new_round()
+        match.watcher = table.watcher
         self.phase, self.table, self.lookout = "playing", table, Lookout(self.now)
         self._ended = self._capture.ended
         self.commentary = Commentary(self._phrases, match.setup)
@@ -282,6 +296,7 @@ class Director:
         elif not update.after.outcome and self.phase == "over":
             self.phase = "playing"
         elif not update.after.outcome and self.phase == "waiting" and round.table:
+            round.table.watcher.new_round()
             self._play(round, round.table, None)
         self._tell(Moment(round.id, round.match, frame, update))
 

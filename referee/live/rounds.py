@@ -1,7 +1,6 @@
 """The latest round: its match, kept in step with the database, and the players' corrections to it."""
 
 import logging
-import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -76,10 +75,6 @@ class Round:
                 return replace(call, color=color)
         choice = f"choose from {', '.join(known)}" if known else "serve the game's calibration"
         raise RefereeError(f"No colour in this game is called {call.color[:40]!r}; {choice}.")
-
-
-def new_round(games: Games, setup: Setup, table: GameTable, timekeeper: Timekeeper) -> Round:
-    return Round(games.new_id(), Match(setup, table.watcher), table, timekeeper, time.time(), table.calibration)
 
 
 def next_setup(games: Games, table: GameTable) -> Setup:

@@ -103,6 +103,17 @@ def test_the_button_waits_for_practice_shots_to_be_cleared(room):
     assert (room.director.phase, room.ruling.state.events) == ("playing", [])
 
 
+def test_a_shot_during_the_countdown_is_not_scored(room):
+    room.wait(1)
+    room.director.ready(KIWIS)
+    room.box.show(Landed((0, 0), "pink"))
+    room.wait(5)
+    assert (room.director.round, room.heard()[-1]) == (None, "Empty the box, please.")
+    room.box.view = BARE
+    room.wait(3.5)
+    assert (room.director.phase, room.ruling.state.events) == ("playing", [])
+
+
 def test_splash_is_called_throw_by_throw_and_the_next_player_starts_the_next_game(room):
     room.director.start(SPLASH)
     room.rabbits.show(Thrown("red"), Thrown("red", hit=True), Thrown("blue", hit=True))

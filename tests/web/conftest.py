@@ -52,13 +52,13 @@ def serve(tmp_path):
 
 
 @pytest.fixture
-def serve_fixture(serve, images, table_of, calibration_of):
-    """`serve_fixture("kiwis-3", "video.mp4")` plays that recording as fast as it can be refereed, dropping nothing."""
+def serve_fixture(serve, table_of, calibration_of):
+    """`serve_fixture("kiwis-3", video_or_photos)` plays them as fast as they can be refereed, dropping nothing."""
 
-    def start(name, recording):
+    def start(name, *recording):
         calibration = calibration_of(name)
         table = GameTable(calibration.game, table_of(name), CalibrationFile(calibration.to_bytes()))
-        return serve(Tables({table.game: table}), Playback(open_recording([images / name / recording]), math.inf))
+        return serve(Tables({table.game: table}), Playback(open_recording(recording), math.inf))
 
     return start
 

@@ -18,8 +18,9 @@ def headline(page):
     return page.locator("#banner h2")
 
 
-def test_a_kiwi_video_is_won_corrected_and_undone_on_two_screens(serve_fixture, open_page):
-    table = serve_fixture("kiwis-3", "video.mp4")
+def test_a_kiwi_video_is_won_corrected_and_undone_on_two_screens(serve_fixture, open_page, images):
+    table = serve_fixture("kiwis-3", images / "kiwis-3" / "video.mp4")
+    table.live.ask(lambda director: director.pause(600))
     phone, tv = open_page(table.url), open_page(table.url, tv=True)
     tap(phone, "New game")
     phone.get_by_label("Blue plays").uncheck()
@@ -47,21 +48,21 @@ def test_a_kiwi_video_is_won_corrected_and_undone_on_two_screens(serve_fixture, 
     expect(headline(tv)).to_contain_text("points")
 
 
-def test_splash_photos_are_scored_and_a_call_is_flipped_on_two_screens(serve_fixture, open_page, truth_of):
+def test_splash_photos_are_scored_and_a_call_is_flipped_on_two_screens(serve_fixture, open_page, images, truth_of):
     truth = truth_of("splash-1")["recordings"]["stills"]
-    table = serve_fixture("splash-1", "stills")
+    first_hit = next(throw for throw in truth["events"] if throw["hit"])
+    table = serve_fixture("splash-1", *sorted((images / "splash-1" / "stills").iterdir())[: first_hit["frame"] + 1])
     phone, tv = open_page(table.url), open_page(table.url, tv=True)
     table.http.post("/api/game", json={"game": "splash", "players": truth["players"]})
-    expect(tv.locator(".winner .name")).to_have_text([name.capitalize() for name in truth["result"]["winners"]])
+    won = re.compile(f"{first_hit['player']} wins with {first_hit['collected']} balloon", re.IGNORECASE)
+    expect(headline(tv)).to_have_text(won)
 
-    hits = tv.locator(".call", has_text="hits a rabbit")
-    count = hits.count()
-    phone.locator(".call", has_text="hits a rabbit").first.click()
+    expect(headline(phone)).to_have_text(won)
+    tap(phone, "Fix the last throw")
     tap(phone, "It was a miss")
-    expect(hits).to_have_count(count - 1)
+    expect(headline(tv)).to_contain_text("share the win with 0 balloons")
     tap(phone, "Undo")
-    expect(hits).to_have_count(count)
-    expect(phone.locator(".call", has_text="hits a rabbit")).to_have_count(count)
+    expect(headline(tv)).to_have_text(won)
 
     tap(phone, "Undo")
     expect(headline(tv)).to_contain_text("turn")
