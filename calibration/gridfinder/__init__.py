@@ -67,7 +67,7 @@ def count_crates(image: Image, corners: Points) -> tuple[int, int] | None:
 
 def _divides(fine: Candidate, coarse: Candidate) -> bool:
     """Whether `coarse` is only every second or third wall of `fine`."""
-    shared, _ = cv2.intersectConvexConvex(*(found.grid.corners.astype(np.float32) for found in (fine, coarse)))
+    shared, _ = cv2.intersectConvexConvex(fine.grid.corners.astype(np.float32), coarse.grid.corners.astype(np.float32))
     return fine.is_clear and fine.grid.pitch < 0.6 * coarse.grid.pitch and shared > _area(coarse.grid) / 2
 
 

@@ -36,7 +36,9 @@ def seed_crates(picture: Picture) -> Points:
     """The four corners of each guess, in order round the crate, the most promising guess first."""
     grey = cv2.transform(picture.tones, np.full((1, 3), 1 / 3))
     crates = _crates_between(_join(_segments(grey, picture.softness), OFF_LINE * picture.softness))
-    return np.take(crates, np.argsort(-_promise(grey, crates), kind="stable"), axis=0) if len(crates) else crates
+    if len(crates):
+        crates = crates[np.argsort(-_promise(grey, crates), kind="stable")]
+    return crates
 
 
 def _segments(grey: Floats, softness: float) -> Points:
