@@ -17,6 +17,8 @@ from referee.web.app import create_app
 # A browser keeps up to six connections open to one host.
 CONNECTIONS_A_CLIENT = 6
 SPARE_CONNECTIONS = 32
+# A phone that has taken nothing for this long has left, and its place is freed. Linux would wait a quarter of an hour.
+GONE_MILLISECONDS = 60_000
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -29,6 +31,8 @@ def listen(host: str, port: int) -> socket.socket:
         ) from error
     # Connections inherit this. Without it, an event that follows another closely waits for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    if timeout := getattr(socket, "TCP_USER_TIMEOUT", None):
+        listener.setsockopt(socket.IPPROTO_TCP, timeout, GONE_MILLISECONDS)
     return listener
 
 
