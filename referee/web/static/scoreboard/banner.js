@@ -13,8 +13,8 @@ export function headline({ screen, game, view, live, connected, nameOf }) {
   if (screen.phase === "countdown") return { mood: "calm", icon: "clock", title: "Get ready!" };
   if (screen.phase === "clearing") return { mood: "ask", art: "hand", title: view.words.clear, text: "Then the countdown starts." };
   if (doubt) return { mood: "ask", icon: "question", title: doubt.message, text: won?.provisional && won.announcement, doubt: doubt.id };
-  if (won && screen.phase === "over") return result(won, problem ?? `${view.words.clear} to play again.`);
-  if (problem) return { mood: "trouble", icon: "warning", title: "Wait a moment", text: problem };
+  if (won && screen.phase === "over") return result(won, problem ?? (screen.camera !== "ended" && `${view.words.clear} to play again.`));
+  if (problem) return { mood: "trouble", icon: "warning", title: "Oh dear!", text: problem };
   if (screen.status === "paused") return { mood: "calm", icon: "pause", title: "Paused" };
   if (screen.status === "dark") return { mood: "trouble", icon: "bulb", title: "Too dark!", text: "Switch on a light." };
   if (screen.phase === "waiting") {

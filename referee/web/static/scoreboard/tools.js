@@ -36,7 +36,7 @@ export function tools(now, draw) {
   const tile = (picture, label, onclick, attributes, kind = "") => button(picture, label, onclick, `.tile${kind}`, attributes);
   const main = {
     playing: tile("flag", "Finish", () => act("/api/game/finish")),
-    clearing: tile("play", "Start anyway", () => act("/api/game", now().screen.upcoming), {}, ".go"),
+    clearing: tile("play", "Start now", () => act("/api/game", now().screen.upcoming), {}, ".go"),
     countdown: tile("play", "Start", null, { disabled: true }, ".go"),
   };
   const camera = () => {

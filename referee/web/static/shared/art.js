@@ -20,9 +20,9 @@ export function art(name, kind = "art") {
 export const icon = (name) => art(name, "icon");
 
 /** A camera sees cardboard duller than children do, so a swatch is brightened, keeping its hue. */
-function look(swatch, position) {
+function look(swatch, position, brightest = 255) {
   const [low, high] = [Math.min(...swatch), Math.max(...swatch)];
-  const top = Math.min(252, high * 1.1 + 38);
+  const top = 110 + (142 * high) / brightest;
   const bottom = top * (low / high) * 0.85;
   const rgb = high - low < GREY_CHROMA ? swatch : swatch.map((c) => bottom + ((c - low) / (high - low)) * (top - bottom));
   const light = 0.3 * rgb[0] + 0.59 * rgb[1] + 0.11 * rgb[2] > 165;
@@ -33,7 +33,8 @@ function look(swatch, position) {
 /** Gives the look of a colour by its name. */
 export function palette(swatches) {
   const names = Object.keys(swatches);
-  return (color) => (names.includes(color) ? look(swatches[color], names.indexOf(color)) : look([190, 185, 180], 8));
+  const brightest = Math.max(...Object.values(swatches).flat());
+  return (color) => (names.includes(color) ? look(swatches[color], names.indexOf(color), brightest) : look([190, 185, 180], 8));
 }
 
 /** The look of a player who has no colour. */
