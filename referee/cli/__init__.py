@@ -9,14 +9,7 @@ import typer
 
 from calibration.errors import CalibrationError
 from referee import __version__
-from referee.cli.benchmark import benchmark
-from referee.cli.calibrate import calibrate
-from referee.cli.demo import demo
-from referee.cli.doctor import doctor
-from referee.cli.evaluate import evaluate
-from referee.cli.inspect import inspect
-from referee.cli.replay import replay
-from referee.cli.serve import link, serve
+from referee.cli import benchmark, calibrate, demo, doctor, evaluate, inspect, replay, serve
 from referee.cli.text import printable
 from referee.errors import RefereeError
 
@@ -30,7 +23,17 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo, calibrate, inspect, replay, serve, link, doctor, evaluate, benchmark):
+for command in (
+    demo.demo,
+    calibrate.calibrate,
+    inspect.inspect,
+    replay.replay,
+    serve.serve,
+    serve.link,
+    doctor.doctor,
+    evaluate.evaluate,
+    benchmark.benchmark,
+):
     app.command(short_help=command.__doc__)(command)
 
 

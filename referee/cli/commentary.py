@@ -85,7 +85,7 @@ def _sum_up(console: Console, match: Match, swatches: Mapping[str, Rgb]) -> None
     if "stacks" in facts:
         _print(console, _board(facts["stacks"], ruling, swatches))
     if ruling.outcome and ruling.outcome.scores:
-        scores = (f"{capital(player)} {score}" for player, score in ruling.outcome.scores.items())
+        scores = (f"{capital(player)} ({score})" for player, score in ruling.outcome.scores.items())
         _print(
             console, Text(printable(f"{'Provisional scores' if ruling.provisional else 'Scores'}: {', '.join(scores)}"))
         )

@@ -127,23 +127,24 @@ def _ends_early(container: InputContainer, packets: int, seconds: float) -> bool
 def _decoded(container: InputContainer, fps: float) -> Iterator[tuple[av.VideoFrame, float | None]]:
     """Each whole frame with its timestamp. Raises `EOFError` at the first damage."""
     stream, raw, avi = container.streams.video[0], _is_raw(container), container.format.name == "avi"
-    stream.codec_context.thread_count = 1
+    stream.codec_context.thread_count, tick = 1, float(stream.time_base or 0)
     for packet in _packets(container, fps):
         for decoded in stream.decode(packet):
             if decoded.is_corrupt:
                 raise EOFError
             # AVI keeps only the order of decoding, and that is in step with the frames as they come out.
             ticks = None if raw else decoded.dts if avi else decoded.pts
-            yield decoded, None if ticks is None else float(ticks * (stream.time_base or 0))
+            yield decoded, None if ticks is None else ticks * tick
 
 
 def _packets(container: InputContainer, fps: float) -> "Iterator[av.Packet[Any] | None]":
     """The pictures' packets up to any damage, and then None, which draws out the frames that the decoder holds."""
     video, count, reached, whole = container.streams.video[0].index, 0, 0.0, True
     bare_jpegs = container.format.name == "mjpeg"
+    tick_of = {stream.index: float(stream.time_base or 0) for stream in container.streams}
     for packet in container.demux():
-        if (ticks := packet.dts if packet.pts is None else packet.pts) is not None and packet.time_base:
-            reached = max(reached, float((ticks + (packet.duration or 0)) * packet.time_base))
+        ticks = (packet.pts or packet.dts or 0) + (packet.duration or 0)
+        reached = max(reached, ticks * tick_of.get(packet.stream_index, 0))
         if packet.size and packet.stream_index == video:
             if packet.is_corrupt or (bare_jpegs and END_OF_JPEG not in bytes(packet)):
                 whole = False

@@ -35,7 +35,7 @@ def test_doubts_and_changes_of_mind_are_told(run, kiwis, photos):
     }
     out = run("replay", photos).out
     assert "Withdrawn: Blue lands in A1." in out and "Corrected: Pink lands in B2." in out
-    assert "Not sure: Is a kiwi buried in B2?" in out and "Provisional scores: Pink 1" in out
+    assert "Not sure: Is a kiwi buried in B2?" in out and "Provisional scores: Pink (1)" in out
 
 
 def test_json_is_one_line_for_each_round_and_nothing_else(run, kiwis, photos):
