@@ -1,20 +1,43 @@
-"""Fits an outline to the edges in a picture, to a fraction of a pixel."""
+"""Fits an outline to a tile in a picture, to a fraction of a pixel.
 
+Across a tile's rim, each pixel is a mixture of the tile and of what lies under it, which may be in the tile's shade.
+The share of tile, summed along a line across the rim, says where the edge is, however blurred the picture.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image, Mask, Points
-from calibration.splash.contrast import BLACK_LEVELS, OPPONENTS, length, sample
-from calibration.splash.outline import RAY_COUNT, RAYS, Footprint
+from calibration.splash.contrast import BLACK_LEVELS, BURNT_OUT, OPPONENTS, length, sample
+from calibration.splash.outline import RAY_COUNT, RAYS, Footprint, radii_of, uncovered
 
+import os
+
+E = lambda k, v: float(os.environ.get(k, v))
 # A step in tone of this size, over two pixels, is as likely to be an edge as the grain of the picture.
 FAINT_EDGE = 0.04
+# A lens and a codec spread an edge over about this many pixels to each side.
+BLUR_PIXELS = E("BP", 3.25)
+# Light mixes in proportion to this power of a picture's levels.
+GAMMA = E("GA", 1.7)
+# How much a difference counts for if deeper or lighter shade could explain it.
+SHADE_WEIGHT = E("SW", 0.015)
+DEEPEST_SHADE = E("DS", 0.4)
+# How much a channel counts for if the tile is burnt out in it, which swells the tile.
+BURNT_WEIGHT = E("BW", 0.15)
+# A tile this many levels from what is under it gives half as sure an edge as a vivid one.
+FAINT_LEVELS = E("FL", 15.0)
+# A pixel that no mixture explains, by this many levels, is grain; by that many more, it is print on the tile.
+GRAIN_LEVELS, PRINT_LEVELS = E("GL", 16.0), E("PL", 50.0)
+# An outline whose edge is this sure on average needs no help from steps in brightness, which shade also makes.
+VIVID = E("VI", 0.6)
+# How many points of the outline it takes to outvote a guess at its place, size, turn and foreshortening.
+STIFFNESS = np.array([0.1, 0.1, 0.5, 0.1, E("ST", 10), E("ST", 10)])
 
-# How firmly a fit keeps its size, turn and foreshortening, as a share of the outline's points that it takes to
-# outvote the starting guess.
-STIFFNESS = 0.01
+_WAYS = np.array([[[1, 0], [0, 1]], [[0, -1], [1, 0]], [[1, 0], [0, -1]], [[0, 1], [1, 0]]], float)
 
 
 def steps_along(lines: Points, now: Image, before: Image | None = None) -> Floats:
@@ -26,56 +49,138 @@ def steps_along(lines: Points, now: Image, before: Image | None = None) -> Float
     level = cv2.blur(values, (7, 1), borderType=cv2.BORDER_REPLICATE)[:, 1:-1] + BLACK_LEVELS
 
     def steps(values: Floats) -> Floats:
-        change = (values[:, 2:] - values[:, :-2]) / level
-        around = np.concatenate([change[-1:], change, change[:1]])
-        return length(cv2.transform(around[:-2] + around[1:-1] + around[2:], OPPONENTS / 3))
+        return length(cv2.transform(_smoothed((values[:, 2:] - values[:, :-2]) / level), OPPONENTS))
 
     return steps(values) if before is None else np.minimum(steps(values), steps(values - sample(before, lines)))
+
+
+def clearness(footprint: Footprint, now: Image, before: Image | None = None) -> Floats:
+    """For each point of an outline, from 0 to 1, how clearly an edge runs through it."""
+    steps = steps_along(_across(footprint, np.arange(-2.0, 3)), now, before).max(axis=1)
+    return np.asarray(steps / (steps + FAINT_EDGE))
+
+
+def tile_shares(lines: Points, face: Points, now: Image, before: Image | None) -> tuple[Floats, Floats]:
+    """The share of tile at each point of lines that run outwards, and from 0 to 1 how sure that is.
+
+    `face` has a point on the tile for each line. Without `before`, what is at a line's end is taken to be under it all.
+    """
+    seen, tile = sample(now, lines), _smoothed(sample(now, face))[:, None]
+    under = np.broadcast_to(_smoothed(seen[:, -1:]), seen.shape) if before is None else sample(before, lines)
+    # Back from mixed light to the picture's own levels, in which its noise is even.
+    scale = np.where(tile > BURNT_OUT, np.float32(BURNT_WEIGHT), 1) / (
+        GAMMA * ((tile + under[:, -1:]) / 2 + BLACK_LEVELS) ** (GAMMA - 1)
+    )
+    seen, tile, under = (levels**GAMMA * scale for levels in (seen, tile, under))
+    power = _dot(under, under) + 1e-3
+    shade = np.clip(_dot(seen[:, -1:], under[:, -1:]) / power[:, -1:], DEEPEST_SHADE, 1.05)[..., None]
+    seen, tile = seen - shade * under, tile - shade * under
+    darkening = _dot(tile, under)
+    discounted = (1 - SHADE_WEIGHT) * darkening / power
+    contrast = _dot(tile, tile) - discounted * darkening + 1e-3
+    darker = _dot(seen, under)
+    shares = (_dot(tile, seen) - discounted * darker) / contrast
+    # Print near the rim has another colour than the face, and is tile all the same.
+    unexplained = _dot(seen, seen) - (1 - SHADE_WEIGHT) * darker**2 / power - shares**2 * contrast
+    shares = np.maximum(shares, 0) + np.sqrt(
+        np.maximum(unexplained - GRAIN_LEVELS**2, 0) / np.minimum(contrast, PRINT_LEVELS**2)
+    )
+    return shares, contrast / (contrast + FAINT_LEVELS**2)
+
+
+def edge_offsets(footprint: Footprint, now: Image, before: Image | None, reach: float = 1.0) -> tuple[Floats, Floats]:
+    """How many pixels outside each point of an outline the tile's edge is, and from 0 to 1 how sure that is."""
+    offsets = np.linspace(-BLUR_PIXELS, BLUR_PIXELS, 7) * reach * max(1.0, footprint.radius / 100)
+    lines = _across(footprint, offsets)
+    shares, sure = tile_shares(lines, lines[:, 0], now, before)
+    mixed, sure = (
+        (np.clip(shares[:, 1:-1], 0, 1) - 0.5).sum(axis=1) * (offsets[1] - offsets[0]),
+        sure[:, 2:-1].min(axis=1),
+    )
+    if sure.mean() > VIVID:
+        return mixed, sure
+    # Where the tile has the colour of what is under it, only a step in brightness shows its edge.
+    steps = steps_along(lines, now, before)
+    peaks, step = steps**4 + 1e-12, steps.max(axis=1) ** 2
+    weight = E("PW", 0.5) * (1 - sure) * step / (step + FAINT_EDGE**2)
+    return (mixed * sure + peaks @ offsets[1:-1] / peaks.sum(axis=1) * weight) / (sure + weight + 1e-6), sure + weight
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     footprint: Footprint
-    edges: Floats
-    """For each point of the outline, from 0 to 1, how clearly an edge runs through it."""
     misfit: float
     """The typical distance from the outline to its edge, in pixels."""
 
 
 def snap(
-    footprint: Footprint, reach: float, now: Image, before: Image | None = None, visible: Mask | None = None
+    footprint: Footprint,
+    now: Image,
+    before: Image | None = None,
+    over: Sequence[Footprint] = (),
+    rounds: int = 3,
+    trust: float = 0.0,
+    reach: float = 1.0,
 ) -> Fit:
-    """Moves the outline onto the edges within `reach` pixels of it, using only its `visible` points."""
-    spacing = max(1.0, reach / 4)
-    terms = np.column_stack([RAYS * footprint.radii[:, None], np.ones(RAY_COUNT)])
-    restraint = STIFFNESS * RAY_COUNT * np.array([1, 1, 1, 1, 0.1, 0.1])
-    moved = np.zeros(6)
-    for tolerance in (reach, reach / 2, max(spacing, reach / 4)):
-        offsets, strengths = _nearest_edges(footprint, tolerance, spacing, now, before)
-        clear = strengths / (strengths + FAINT_EDGE) * (1 if visible is None else visible)
-        slopes = (terms[:, :, None] * footprint.normals[:, None, :]).reshape(RAY_COUNT, 6)
+    """Moves an outline that is within a few pixels onto the tile's edge, leaving out what lies `over` it.
+
+    With `trust`, only its size is free, and it takes that many points to move it in any other way.
+    """
+    visible: Mask = uncovered(footprint.points, over, 0.1)
+    restraint, moved = STIFFNESS + trust * np.array([1, 1, 0, 1, 1, 1]), np.zeros(6)
+    for _ in range(rounds):
+        offsets, sure = edge_offsets(footprint, now, before, reach)
+        sure, ways = sure * visible, _WAYS @ footprint.axes / footprint.radius
+        shifts = ways @ (RAYS * footprint.radii[:, None]).T
+        slopes = np.column_stack([footprint.normals, (shifts * footprint.normals.T).sum(axis=1).T])
         left = offsets
-        for scale in (tolerance, tolerance / 2):
-            weighted = slopes.T * (clear**2 / (1 + (left / scale) ** 2) ** 2)
-            change = np.linalg.solve(weighted @ slopes + np.diag(restraint), weighted @ offsets - restraint * moved / 4)
+        for scale in (3.0, E("RS", 1.0)):
+            weighted = slopes.T * (sure / (1 + (left / scale) ** 2))
+            change = np.linalg.solve(weighted @ slopes + np.diag(restraint), weighted @ offsets - restraint * moved)
             left = offsets - slopes @ change
         moved += change
-        footprint = footprint.adjusted(change.reshape(3, 2))
-    misfit = float(np.average(np.abs(left), weights=clear + 1e-6))
-    return Fit(footprint, clear / (1 + (left / spacing) ** 4), misfit)
+        footprint = Footprint(
+            footprint.radii,
+            footprint.centre + change[:2],
+            footprint.axes + (change[2:] @ ways.reshape(4, 4)).reshape(2, 2),
+        )
+        if np.abs(change).max() < 0.25:
+            break
+    return Fit(footprint, float(np.average(np.abs(left), weights=sure + 1e-6)))
 
 
-def _nearest_edges(
-    footprint: Footprint, tolerance: float, spacing: float, now: Image, before: Image | None
-) -> tuple[Floats, Floats]:
-    """For each point of the outline, how far outside it the best edge is, and that edge's strength."""
-    count = int(1.5 * tolerance / spacing) + 2
-    offsets = np.arange(-count, count + 1) * spacing
-    steps = steps_along(footprint.points[:, None] + footprint.normals[:, None] * offsets[:, None], now, before)
-    inner, offsets = steps[:, 1:-1], offsets[2:-2]
-    is_peak = (inner >= steps[:, :-2]) & (inner >= steps[:, 2:])
-    best = (inner * (is_peak + 0.01) * np.exp(-0.5 * (offsets / tolerance) ** 2)).argmax(axis=1)
-    rows = np.arange(RAY_COUNT)
-    inside, peak, outside = steps[rows, best], steps[rows, best + 1], steps[rows, best + 2]
-    between = np.clip((outside - inside) / (2 * np.maximum(2 * peak - inside - outside, 1e-6)), -0.5, 0.5)
-    return offsets[best] + between * spacing, peak * is_peak[rows, best]
+def silhouette(
+    footprint: Footprint, upright: Floats, now: Image, before: Image, over: Sequence[Footprint] = ()
+) -> Footprint:
+    """The shape of the tile that an outline lies on, knots and ears included, however that outline is turned.
+
+    Its axes are `upright`, scaled. Where the picture does not tell, it follows the outline.
+    """
+    axes = upright * footprint.radius / np.sqrt(np.linalg.det(upright))
+    plain = Footprint(np.ones(RAY_COUNT), footprint.centre, axes)
+    guess = radii_of(plain.unplace(footprint.points))
+    steps = np.linspace(0.9 * footprint.radii.min(), 1.1 * footprint.radii.max(), 14)
+    step = steps[1] - steps[0]
+    face = plain.place(RAYS * (np.minimum(guess, np.median(guess)) - BLUR_PIXELS / plain.radius)[:, None])
+    lines = plain.place(RAYS[:, None] * np.append(steps, steps[-1] + 0.2)[:, None])
+    shares, sure = (values[:, :-1] for values in tile_shares(lines, face, now, before))
+    sure = sure * uncovered(lines[:, :-1].reshape(-1, 2), over, 0.05).reshape(sure.shape)
+    filled = sure * np.clip(2 * shares - 0.4, 0, 1) + (1 - sure) * np.clip((guess[:, None] - steps) / step + 0.5, 0, 1)
+    return Footprint(steps[0] + (filled.sum(axis=1) - 0.5) * step, footprint.centre, axes)
+
+
+def _across(footprint: Footprint, offsets: Floats) -> Points:
+    return np.asarray(footprint.points[:, None] + footprint.normals[:, None] * offsets[:, None])
+
+
+def _smoothed(values: Floats) -> Floats:
+    """Averaged with the neighbouring lines."""
+    around = np.concatenate([values[-1:], values, values[:1]])
+    return np.asarray((around[:-2] + around[1:-1] + around[2:]) / 3)
+
+
+def _dot(one: Floats, other: Floats) -> Floats:
+    return np.asarray((one * other) @ _ONES)
+
+
+_ONES = np.ones(3, np.float32)

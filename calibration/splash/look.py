@@ -10,11 +10,11 @@ from calibration.errors import CalibrationError
 from calibration.file import Calibration, Photo
 from calibration.splash.colors import Palette, ring_samples, tone_apart
 from calibration.splash.contrast import BURNT_OUT
-from calibration.splash.edges import snap
+from calibration.splash.edges import clearness
 from calibration.splash.outline import Footprint
 from calibration.splash.pieces import Exhibit, Piece, find_pieces, of_common_size
 from calibration.splash.portraits import Portrait
-from calibration.splash.shapes import common_outline, has_shape, laid_on
+from calibration.splash.shapes import common_outline, laid_on
 
 # Two colours nearer in tone than this are confused by an ordinary change of light.
 LEAST_COLOR_DISTANCE = 0.03
@@ -79,11 +79,11 @@ def _balloon_outline(calibration: Calibration, samples: dict[str, list[Piece]], 
             f"The balloons in {name} are too small to judge; bring the camera closer and retake the photos."
         )
     alone = [piece for piece in common if piece.alone]
-    return common_outline([piece.footprint for piece in (alone if len(alone) >= 3 else common)]), size
+    return common_outline(alone if len(alone) >= 3 else common), size
 
 
 def _example(piece: Piece, outline: Floats, light: Floats) -> Floats:
-    levels = ring_samples(piece.exhibit.image, laid_on(outline, piece.footprint))
+    levels = ring_samples(piece.exhibit.image, laid_on(outline, piece))
     return np.where(levels > BURNT_OUT, 255, np.minimum(levels * light / piece.exhibit.light, 255))
 
 
@@ -91,17 +91,14 @@ def _portraits(rabbits: list[Piece]) -> tuple[Portrait, ...]:
     """Rabbits of one shape share their outline, which is then truer than any one tracing."""
     if not rabbits:
         return ()
-    outline = common_outline([rabbit.footprint for rabbit in rabbits])
+    outline = common_outline(rabbits)
     return tuple(Portrait(rabbit.exhibit.image, _truest(rabbit, outline)) for rabbit in rabbits)
 
 
 def _truest(rabbit: Piece, outline: Floats) -> Footprint:
-    own, shared = (
-        snap(footprint, reach, rabbit.exhibit.image, rabbit.exhibit.table)
-        for footprint, reach in ((rabbit.footprint, 2.0), (laid_on(outline, rabbit.footprint), 3.0))
-    )
-    is_alike = has_shape(own.footprint, shared.footprint) or shared.edges.mean() > NEARLY_AS_CLEAR * own.edges.mean()
-    return shared.footprint if is_alike else own.footprint
+    shared, own = laid_on(outline, rabbit), rabbit.footprint
+    shared_edge, own_edge = (clearness(one, rabbit.exhibit.image, rabbit.exhibit.table).mean() for one in (shared, own))
+    return shared if shared_edge > NEARLY_AS_CLEAR * own_edge else own
 
 
 def _check_distinct(calibration: Calibration, examples: dict[str, list[Floats]]) -> None:

@@ -185,9 +185,8 @@ def _traced(rough: Footprint, exhibit: Exhibit) -> Footprint:
     steps = steps_along(rays, exhibit.image, exhibit.table)
     unlike = sample(exhibit.unlike, rays)[:, 1:-1]
     beyond = np.pad(unlike, ((0, 0), (0, 4)), "edge")
-    outside = np.maximum(beyond[:, 3:-1], beyond[:, 4:])
-    within = np.pad(unlike, ((0, 0), (2, 0)), "edge")[:, :-2]
-    merit = np.sqrt(steps / FAINT_EDGE) * (within + 1) / (within + 2 * outside + 1)
+    outside = np.minimum(beyond[:, 3:-1], beyond[:, 4:])
+    merit = steps / (steps + FAINT_EDGE) / (1 + (outside / 2) ** 2)
     radii = _best_loop(merit / merit.max(axis=1).mean(), distances[:, 1:-1])
     radii = (np.roll(radii, 1) + 2 * radii + np.roll(radii, -1)) / 4
     return _footprint(rough.centre + RAYS * radii[:, None])

@@ -9,8 +9,9 @@ import numpy as np
 from calibration.arrays import Floats, Image, Points
 from calibration.splash.colors import RINGS, Palette, Verdict, ring_samples
 from calibration.splash.contrast import sample, tones
-from calibration.splash.edges import Fit, snap
+from calibration.splash.edges import Fit, clearness
 from calibration.splash.outline import Footprint, disc_points, turned, uncovered
+from calibration.splash.shapes import fit_outline
 
 # The search looks at a copy in which a balloon has this radius in pixels...
 SEARCH_RADIUS = 12
@@ -72,7 +73,7 @@ def new_balloons(seen: Comparison, shape: Footprint, palette: Palette, patience:
     search, found = _Search(seen, shape), list[Balloon]()
     for seed in search.seeds():
         over = [balloon.footprint for balloon in found]
-        balloon = _examine(seen, search.guesses(seed), shape, palette, over)
+        balloon = _examine(seen, search.guess(seed), shape, palette, over)
         if balloon:
             found.append(balloon)
             search.explain(balloon.footprint)
@@ -81,33 +82,37 @@ def new_balloons(seen: Comparison, shape: Footprint, palette: Palette, patience:
     return found
 
 
-def read_balloon(seen: Comparison, fit: Fit, palette: Palette, over: Sequence[Footprint]) -> Balloon | None:
+def read_balloon(
+    seen: Comparison, fit: Fit, palette: Palette, over: Sequence[Footprint], before: Image | None = None
+) -> Balloon | None:
     """The balloon with this outline, if its edge and colour say that there is one."""
     footprint = fit.footprint
     rim = uncovered(footprint.points, list(over), 0.05)
     face = uncovered(footprint.inside(RINGS.reshape(-1, 2)), list(over), 0.1)
-    if not rim.any() or not face.any() or (edge := float(fit.edges[rim].mean())) < LEAST_EDGE:
+    if (
+        not rim.any()
+        or not face.any()
+        or (edge := float(clearness(footprint, seen.now, before)[rim].mean())) < LEAST_EDGE
+    ):
         return None
     verdict = palette.read(ring_samples(seen.now, footprint), seen.light, face)
     return Balloon(footprint, verdict, edge, fit.misfit) if edge - verdict.strangeness / 2 > LEAST_CREDIT else None
 
 
 def _examine(
-    seen: Comparison, guesses: Sequence[Footprint], shape: Footprint, palette: Palette, found: Sequence[Footprint]
+    seen: Comparison, guess: Footprint | None, shape: Footprint, palette: Palette, found: Sequence[Footprint]
 ) -> Balloon | None:
-    over = [other for other in found if guesses and other.is_near(guesses[0])]
-    fits = [
-        snap(guess, max(2.0, 0.12 * guess.radius), seen.now, seen.before, uncovered(guess.points, over, 0.05))
-        for guess in guesses
-    ]
-    fit = max(fits, key=lambda fit: float(fit.edges.mean()), default=None)
-    if fit is None or not 0.75 < fit.footprint.radius / shape.radius < 1.3:
+    if guess is None:
+        return None
+    over = [other for other in found if other.is_near(guess)]
+    fit = fit_outline(guess, shape.axes, seen.now, seen.before, over)
+    if not 0.75 < fit.footprint.radius / shape.radius < 1.3:
         return None
     if uncovered(fit.footprint.inside(_INSIDE), over).mean() < LEAST_VISIBLE:
         return None
     if (seen.changed_share(fit.footprint, over) or 0) < LEAST_CHANGE:
         return None
-    return read_balloon(seen, fit, palette, over)
+    return read_balloon(seen, fit, palette, over, seen.before)
 
 
 class _Search:
@@ -135,22 +140,18 @@ class _Search:
             cv2.circle(self._tried, peak[3], round(0.6 * SEARCH_RADIUS), (1,), -1)
             yield np.array(peak[3])
 
-    def guesses(self, seed: Points) -> list[Footprint]:
-        """The outline that fits best near a seed, and the best one that is turned quite another way."""
+    def guess(self, seed: Points) -> Footprint | None:
+        """The outline that fits best near a seed."""
         x, y = (seed + PLACES).T
         starts = (y * self._edges.shape[1] + x) * EDGE_DIRECTIONS
         rims = self._edges.take(starts[:, None, None] + self._rims, mode="clip").mean(axis=2)
         if rims.max() < LEAST_EDGE / 2:
-            return []
+            return None
         scores = rims + 0.5 * self._filled[y, x][:, None]
-        turns, guesses = np.array([turn for _, turn in self._poses]), []
-        for _ in range(2):
-            place, pose = np.unravel_index(scores.argmax(), scores.shape)
-            size, turn = self._poses[pose]
-            centre = (seed + PLACES[place] - MARGIN + 0.5) / self._shrink - 0.5
-            guesses.append(Footprint(self._shape.radii, centre, size * self._shape.axes @ turned(turn)))
-            scores[:, np.cos(turns - turn) > 0.8] = 0
-        return guesses
+        place, pose = np.unravel_index(scores.argmax(), scores.shape)
+        size, turn = self._poses[pose]
+        centre = (seed + PLACES[place] - MARGIN + 0.5) / self._shrink - 0.5
+        return Footprint(self._shape.radii, centre, size * self._shape.axes @ turned(turn))
 
     def explain(self, footprint: Footprint) -> None:
         centre = (footprint.centre + 0.5) * self._shrink - 0.5 + MARGIN

@@ -9,9 +9,9 @@ import numpy as np
 from calibration.arrays import Floats, Image
 from calibration.splash.alignment import Move
 from calibration.splash.contrast import BURNT_OUT, sample
-from calibration.splash.edges import snap
+from calibration.splash.edges import clearness, snap
 from calibration.splash.look import Look
-from calibration.splash.outline import Footprint, disc_points, turned, uncovered
+from calibration.splash.outline import Footprint, disc_points, turned
 from calibration.splash.portraits import COARSE, FINE, INNER, Portrait
 
 # The search looks at a copy in which the middle of a rabbit has this radius in pixels, and turns each rabbit this many ways.
@@ -20,8 +20,10 @@ SEARCH_TURNS = 24
 # Sizes tried, likeliest first, relative to the calibration's. A fit makes up the difference between two of them.
 ZOOMS = tuple(1.16**step for step in (0, -1, 1, -2, 2, -3, 3, -4, 4))
 TRIES_EACH = 3
-# Correlations with a rabbit's picture: worth a closer look, and the rabbit itself.
-PROMISING, RECOGNISED = 0.55, 0.7
+# Correlations with a rabbit's picture: worth a closer look, the rabbit that was there before, and a rabbit anywhere.
+PROMISING, RECOGNISED, UNMISTAKABLE = 0.55, 0.7, 0.85
+# A rabbit's edge is at least this share as clear as those of the others.
+SAME_EDGE = 0.8
 # Two rabbits do not overlap, so their centres are more than this many radii apart.
 LEAST_APART = 1.3
 # How far a tile's edge can be from where its picture puts it, in radii.
@@ -52,8 +54,11 @@ class Rabbit:
 
 
 def _snapped(footprint: Footprint, image: Image, balloons: Sequence[Footprint]) -> Footprint:
-    visible = uncovered(footprint.points, list(balloons), 0.15)
-    return snap(footprint, max(1.5, EDGE_REACH * footprint.radius), image, visible=visible).footprint
+    import os
+
+    return snap(
+        footprint, image, over=balloons, rounds=int(os.environ.get("RR", 2)), trust=float(os.environ.get("TR", 5))
+    ).footprint
 
 
 class RabbitFinder:
@@ -94,16 +99,23 @@ class RabbitFinder:
         self, image: Image, zoom: float, known: Sequence[Rabbit] = (), balloons: Sequence[Footprint] = ()
     ) -> list[Rabbit]:
         """The rabbits other than those `known`, at `zoom` times their size in the calibration."""
-        found = list(known)
+        found, doubtful = list(known), []
         for portrait, guess in self._guesses(image, zoom, [rabbit.footprint for rabbit in known]):
-            if any(guess.distance(other.footprint) < LEAST_APART * guess.radius for other in found):
+            if len(found) >= len(self._look.rabbits) or _is_taken(guess, found):
                 continue
             over = [balloon for balloon in balloons if balloon.is_near(guess)]
             footprint, likeness = portrait.fit(image, guess, COARSE, over)
             if likeness >= PROMISING and _is_flat(footprint, guess):
                 footprint, likeness = portrait.fit(image, footprint, FINE, over)
-                if likeness >= RECOGNISED:
+                if likeness >= UNMISTAKABLE:
                     found.append(Rabbit(portrait, footprint, _snapped(footprint, image, over)))
+                elif likeness >= PROMISING:
+                    doubtful.append((likeness, Rabbit(portrait, footprint, _snapped(footprint, image, over))))
+        # A rabbit with a balloon on it, or showing another face, still has its outline. A tablecloth has none.
+        for _, rabbit in sorted(doubtful, key=lambda pair: -pair[0]) if found else ():
+            is_wanted = len(found) < len(self._look.rabbits) and not _is_taken(rabbit.footprint, found)
+            if is_wanted and _edge(rabbit, image) > SAME_EDGE * np.median([_edge(other, image) for other in found]):
+                found.append(rabbit)
         return found[len(known) :]
 
     def _guesses(self, image: Image, zoom: float, taken: list[Footprint]) -> list[tuple[Portrait, Footprint]]:
@@ -140,6 +152,14 @@ class RabbitFinder:
         for turn in range(SEARCH_TURNS):
             points = portrait.footprint.centre + self._offsets @ turned(2 * np.pi * turn / SEARCH_TURNS) / shrink
             yield _standardised(sample(blurred, points).T[None])[0]
+
+
+def _is_taken(place: Footprint, rabbits: Sequence[Rabbit]) -> bool:
+    return any(place.distance(rabbit.footprint) < LEAST_APART * place.radius for rabbit in rabbits)
+
+
+def _edge(rabbit: Rabbit, image: Image) -> float:
+    return float(np.percentile(clearness(rabbit.footprint, image), 30))
 
 
 def _reduced(image: Image, shrink: float) -> Floats:

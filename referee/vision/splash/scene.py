@@ -11,7 +11,7 @@ from calibration.splash.alignment import Move
 from calibration.splash.contrast import difference, light_between, relit, sample, shrunk
 from calibration.splash.edges import snap
 from calibration.splash.look import Look
-from calibration.splash.outline import Footprint, uncovered
+from calibration.splash.outline import Footprint
 from referee.vision.splash.activity import BALLOON_CELLS, CELLS_TO_A_RADIUS, Activity, grown
 from referee.vision.splash.balloons import Balloon, Comparison, new_balloons, read_balloon
 from referee.vision.splash.rabbits import Rabbit, light_on
@@ -159,7 +159,7 @@ class Scene:
         share = seen.changed_share(footprint, over)
         if share is None or share < UNDISTURBED:
             return True
-        fit = snap(footprint, 0.15 * footprint.radius, seen.now, visible=uncovered(footprint.points, over, 0.05))
+        fit = snap(footprint, seen.now, over=over)
         balloon = read_balloon(seen, fit, self._look.palette, over)
         if balloon is None or lying.color != balloon.color:
             return False
