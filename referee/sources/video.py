@@ -27,6 +27,8 @@ MOST_PIXELS = 4096 * 2304
 SHORT_SECONDS = 0.25
 END_OF_JPEG = b"\xff\xd9"
 
+# Old cameras write titles that are not UTF-8. PyAV 18, the last for Python 3.11, has to be told to let them pass.
+_ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 
 
@@ -78,7 +80,7 @@ def _container(path: Path) -> InputContainer:
             "r",
             RAW_FORMATS.get(path.suffix.lower()),
             container_options=options,
-            metadata_errors="replace",
+            **_ANY_METADATA,
         )
     except (FileNotFoundError, PermissionError) as error:
         raise RefereeError(f"Cannot read {path} ({error.strerror}); check the name.") from error

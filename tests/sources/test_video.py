@@ -59,6 +59,13 @@ def test_sound_that_outlasts_the_pictures_is_no_damage(tmp_path, images, name):
     assert len(list(Video.open(write_film(tmp_path / name, images, sound_seconds=4)).frames())) == COUNT
 
 
+def test_a_title_that_is_not_utf8_does_no_harm(tmp_path, images):
+    path = write_film(tmp_path / "old.avi", images)
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "Café".encode("latin-1")))
+    assert len(list(Video.open(path).frames())) == COUNT
+
+
 def test_large_frames_are_scaled_down(tmp_path):
     path = write_film(tmp_path / "large.mp4", [np.zeros((1080, 1920, 3), np.uint8)])
     assert next(Video.open(path).frames()).image.shape == (900, 1600, 3)
