@@ -291,7 +291,9 @@ class Director:
         round.save(self.games)
         round.timekeeper.note(update, self.now)
         self._speak(Commentary(self._phrases, round.match.setup).on(update))
-        if update.after.outcome and self.phase == "playing":
+        if any(entry.what == Finished("cleared") for entry in update.entries):
+            self._wait(self.table)
+        elif update.after.outcome and self.phase == "playing":
             self.phase = "over"
         elif not update.after.outcome and self.phase == "over":
             self.phase = "playing"

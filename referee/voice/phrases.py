@@ -38,17 +38,18 @@ def _read(path: Path) -> dict[tuple[str, str], str]:
     try:
         with path.open("rb") as file:
             data = file.read(MOST_BYTES + 1)
-        if len(data) > MOST_BYTES:
-            raise RefereeError(f"{path} is over {MOST_BYTES >> 10} kB, so it is no phrases file; check the name.")
-        table = tomllib.loads(data.decode("utf-8-sig"))
     except OSError as error:
         raise RefereeError(f"Cannot read {path} ({error.strerror}); check `phrases` in the settings.") from error
+    if len(data) > MOST_BYTES:
+        raise RefereeError(f"{path} is over {MOST_BYTES >> 10} kB, so it is no phrases file; check the name.")
+    try:
+        table = tomllib.loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise RefereeError(f"{path} is not UTF-8 text; save it again with the encoding UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise RefereeError(f'{path} is not valid TOML: {error}; a line looks like miss = "Oh no!".') from error
     if table.pop("version", VERSION) != VERSION:
-        raise RefereeError(f"{path} is not a version {VERSION} phrases file; upgrade the referee.")
+        raise RefereeError(f"{path} is not a version {VERSION} phrases file; write version = {VERSION}, or upgrade.")
     sections = {game: table.pop(game) for game in GAMES if isinstance(table.get(game), dict)} | {"": table}
     return {(game, name): text for game, section in sections.items() for name, text in section.items()}
 
