@@ -91,15 +91,16 @@ class _Film:
         self._container = av.open(f"file:{path}", "w")
         rate = Fraction(fps).limit_denominator(1001)
         self._stream = self._container.add_stream("libx264", rate)
-        self._stream.options = {"preset": "veryfast", "crf": "20"}
+        self._codec = self._stream.codec_context
+        self._codec.options = {"preset": "veryfast", "crf": "20"}
         # AVI has no timestamps, only a slot for every tick.
-        self._tick = self._stream.codec_context.time_base = 1 / rate if path.suffix.lower() == ".avi" else MILLISECOND
+        self._tick = self._codec.time_base = 1 / rate if path.suffix.lower() == ".avi" else MILLISECOND
         self._stamp = -1
 
     def add(self, frame: Frame, image: Image) -> None:
         if self._stamp < 0:
             # H.264 stores colour at half size, so both sides must be even.
-            self._stream.height, self._stream.width = (side + side % 2 for side in image.shape[:2])
+            self._codec.height, self._codec.width = (side + side % 2 for side in image.shape[:2])
         picture = av.VideoFrame.from_ndarray(image, "bgr24")
         self._stamp = max(self._stamp + 1, round(frame.time / self._tick))
         picture.pts, picture.time_base = self._stamp, self._tick

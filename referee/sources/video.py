@@ -97,9 +97,9 @@ def _container(path: Path) -> InputContainer:
 def _refusal(container: InputContainer) -> str | None:
     if not container.streams.video or not container.streams.video[0].codec_context:
         return "has no pictures that can be read; use an H.264 or MJPEG video"
-    stream = container.streams.video[0]
-    if stream.width * stream.height > MOST_PIXELS:
-        return f"is {stream.width}×{stream.height}, which is over 4K; record at 1920×1080 or less"
+    codec = container.streams.video[0].codec_context
+    if codec.width * codec.height > MOST_PIXELS:
+        return f"is {codec.width}×{codec.height}, which is over 4K; record at 1920×1080 or less"
     return None
 
 

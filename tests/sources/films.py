@@ -12,11 +12,12 @@ def write_film(path, images, fps=15, times=None, rotation=0, sound_seconds=0, qu
     mjpeg = "mjpeg" in path.name
     with av.open(str(path), "w", options=options) as container:
         stream = container.add_stream("mjpeg" if mjpeg else "libx264", fps)
-        stream.height, stream.width = images[0].shape[:2]
-        stream.pix_fmt = "yuvj420p" if mjpeg else "yuv420p"
-        stream.options = {"qmax": "3"} if mjpeg else {"preset": "superfast", "crf": str(quality), "threads": "1"}
+        codec = stream.codec_context
+        codec.height, codec.width = images[0].shape[:2]
+        codec.pix_fmt = "yuvj420p" if mjpeg else "yuv420p"
+        codec.options = {"qmax": "3"} if mjpeg else {"preset": "superfast", "crf": str(quality), "threads": "1"}
         if times:
-            stream.codec_context.time_base = MILLISECOND
+            codec.time_base = MILLISECOND
         if rotation:
             stream.set_display_rotation(rotation)
         sound = container.add_stream("aac", 8000) if sound_seconds else None
