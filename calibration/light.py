@@ -16,6 +16,7 @@ BLACK_LIFT = 6.0
 BRIGHTNESS_WEIGHT = 0.22
 
 _MIX = np.array([[1, 1, 1], [0, -1, 1], np.array([-2, 1, 1]) / np.sqrt(3)])
+_LOGARITHM = np.log(np.arange(256, dtype=np.float32) + BLACK_LIFT)
 NEUTRAL = np.ones(3)
 
 
@@ -57,11 +58,15 @@ def distances(one: Floats, other: Floats) -> Floats:
     return cv2.transform(difference * difference, np.ones((1, 3), np.float32))
 
 
-def relief(image: Image, reach: float) -> Floats:
-    """Log brightness less its surroundings within `reach` pixels: the edges and print, whatever the light."""
-    brightness = cv2.log(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY).astype(np.float32) + BLACK_LIFT)
-    side = 2 * round(reach) + 1
-    return brightness - cv2.blur(brightness, (side, side))
+def relief(image: Image, reach: int, steps: float) -> Floats:
+    """Log brightness less its surroundings within `reach` pixels: the lines and edges, however bright the light.
+
+    Thin lines count in full. Steps, which may be the edges of shadows, count for the share `steps`.
+    """
+    grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+    brightness, without_lines = cv2.LUT(grey, _LOGARITHM), cv2.LUT(cv2.medianBlur(grey, 5), _LOGARITHM)
+    surroundings = cv2.blur(brightness, (2 * reach + 1, 2 * reach + 1))
+    return cv2.subtract(brightness, cv2.addWeighted(surroundings, steps, without_lines, 1 - steps, 0))
 
 
 def likeness(one: Floats, other: Floats, where: Mask) -> float:

@@ -84,20 +84,24 @@ class Landmarks:
 
     def __init__(self, image: Image, grid: Grid) -> None:
         self.grid, self._size = grid, np.array(image.shape[1::-1])
+        self._outline = Plan.around(grid.rows, grid.cols, 0.5, COARSE)
+        tints = tones(Projector(self._outline, grid).draw(image))[..., 1:]
+        rim = self._outline.box(grid, 0.1) & ~self._outline.box(grid)
+        rim_tint = np.median(tints[rim], axis=0) - np.median(tints[~rim], axis=0)
+        self._towards_rim = np.array([[0, *rim_tint / (np.hypot(*rim_tint) + 0.03)]], np.float32)
         self._levels = []
         for density, reach in ((COARSE, 0.5), (FINE // 2, 2 * WALL_REACH), (FINE, WALL_REACH)):
             plan = Plan.around(grid.rows, grid.cols, 0.75, density)
             fixed = plan.walls(grid, reach) | (plan.box(grid, RIM_REACH) & ~plan.box(grid))
-            self._levels.append(Level(plan, _relief(image, plan, grid), fixed))
-        self._outline = Plan.around(grid.rows, grid.cols, 0.5, COARSE)
-        self._thumbnail = _relief(image, self._outline, grid)
+            self._levels.append(Level(plan, self._relief(image, plan, grid), fixed))
+        self._thumbnail = self._relief(image, self._outline, grid)
         self._crates = Plan.around(grid.rows, grid.cols, 0, COARSE)
         self._floors = ~self._crates.walls(grid, 0.15)
         self._print = self._floor_print(image, grid)
 
     def check(self, fine_plan: Image) -> tuple[Floats, float]:
         """How far the walls in a fine plan are from their place, and their likeness. Good for a fraction of a wall."""
-        return self._levels[-1].slide(_relief_of(fine_plan, FINE))
+        return self._levels[-1].slide(self._relief_of(fine_plan, FINE))
 
     def follow(self, image: Image, grid: Grid, reach: tuple[Sequence[float], Sequence[float]] = KNOCK) -> Placing:
         """The box's place, given a recent one."""
@@ -147,21 +151,36 @@ class Landmarks:
         crates[..., 0] -= crates[..., 0].mean(axis=(1, 3), keepdims=True)
         return crates.reshape(drawn.shape)
 
+    def _relief(self, image: Image, plan: Plan, grid: Grid) -> Floats:
+        return self._relief_of(Projector(plan, grid).draw(image), plan.density)
+
+    def _relief_of(self, drawn: Image, density: int) -> Floats:
+        """What marks the box's place and does not move with the lamp: thin lines, and from afar the rim's colour.
+
+        It is clipped, so that a few bright kiwis do not outweigh many faint walls.
+        """
+        edges = relief(drawn, 4 if density == COARSE else 3, steps=0.5 if density == COARSE else 0.25)
+        if density < FINE:
+            tint = cv2.transform(tones(drawn), self._towards_rim)
+            edges += 2 * (tint - cv2.blur(tint, (9, 9)))
+        return cv2.GaussianBlur(np.clip(edges, -0.2, 0.2), (3, 3), 0)
+
     def _settle(self, image: Image, grid: Grid) -> Placing:
-        alike = 0.0
+        likenesses = []
         for level in self._levels:
-            motion, alike = level.slide(_relief(image, level.plan, grid))
+            motion, alike = level.slide(self._relief(image, level.plan, grid))
             if not _is_plausible(motion, grid):
                 return Placing(grid, 0.0)
             grid = moved(grid, motion)
-        return Placing(grid, alike)
+            likenesses.append(alike)
+        return Placing(grid, float(np.mean(likenesses[1:])))
 
     def _scan(
         self, image: Image, grid: Grid, turns: Sequence[float], sizes: Sequence[float], margin: float = 3
     ) -> list[Grid]:
         """The likeliest few places, from sliding the thumbnail over the surroundings at each turn and size."""
         wide = Plan.around(grid.rows, grid.cols, margin, COARSE)
-        seen, found = _relief(image, wide, grid), []
+        seen, found = self._relief(image, wide, grid), []
         (x, y), (left, top) = wide.to_pixels(np.zeros(2)), (self._outline.left, self._outline.top)
         to_pixels = np.array([[COARSE, 0, x], [0, COARSE, y], [0, 0, 1]])
         for turn, size in product(turns, sizes):
@@ -191,13 +210,3 @@ def _about(grid: Grid, degrees: float, size: float) -> Floats:
 
 def _likeliest(placings: Sequence[Placing]) -> Placing:
     return max(placings, key=lambda placing: placing.likeness)
-
-
-def _relief(image: Image, plan: Plan, grid: Grid) -> Floats:
-    return _relief_of(Projector(plan, grid).draw(image), plan.density)
-
-
-def _relief_of(drawn: Image, density: int) -> Floats:
-    """Clipped, so that a few bright kiwis do not outweigh many faint walls."""
-    edges = relief(drawn, 3 if density > COARSE else 4)
-    return cv2.GaussianBlur(np.clip(edges, -0.25, 0.25), (3, 3), 0)

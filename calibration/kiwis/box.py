@@ -25,6 +25,7 @@ class Box:
         drawn = Projector(self.plan, grid).draw(image)
         self.grey_card = GreyCard(drawn, self.plan, grid, NEUTRAL)
         self.empty = Picture(self.plan, tones(drawn))
+        self.wall_tops, self.with_rim = self.plan.walls(grid, 0.015), self.plan.box(grid, 0.3)
         coarse = Plan.coarse(grid)
         self.coarse_empty = Picture(coarse, tones(Projector(coarse, grid).draw(image)))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Self
 
 import cv2
@@ -91,7 +91,7 @@ class Print:
         means: Floats = (self.tones * weights).sum(axis=1, keepdims=True) / weights.sum(axis=1, keepdims=True)
         return means
 
-    @property
+    @cached_property
     def filled(self) -> Floats:
         """With its ring's average wherever it was hidden."""
         filled: Floats = np.where(self.seen[..., None] > 0.5, self.tones, self.ring_means)
@@ -102,11 +102,18 @@ class Print:
         total = self.tones * self.seen[..., None] + other.tones * other.seen[..., None]
         return type(self)(total / (seen[..., None] + 1e-6), seen)
 
+    @cached_property
     def detail(self) -> Floats:
-        """What shows how the kiwi is turned: the print without its rings' averages or a slope of light across it."""
+        """The spectra, ring by ring, of what shows how the kiwi is turned, of its power, and of where it was seen.
+
+        A ring's average says nothing about the turn, and its slowest waves of brightness are mostly shadow.
+        """
         waves = np.fft.rfft(self.filled, axis=1)
-        waves[:, 0] = waves[:, 1, 0] = 0
-        return np.fft.irfft(waves, axis=1) * np.sqrt(SHARP.areas)[..., None]
+        waves[:, 0] = 0
+        waves[..., 0] *= np.minimum(1, np.arange(waves.shape[1]) / 5) ** 2
+        seen = np.broadcast_to((self.seen > 0.9)[..., None], self.tones.shape)
+        detail = np.fft.irfft(waves, axis=1) * np.sqrt(SHARP.areas)[..., None] * seen
+        return np.fft.rfft(np.stack([detail, detail**2, seen]).transpose(0, 1, 3, 2).reshape(3, -1, SHARP.spokes))
 
 
 def difference(now: Print, other: Print) -> float:
@@ -130,15 +137,10 @@ def _shadow_bands() -> Floats:
 
 
 def agreement(now: Print, before: Print) -> Floats:
-    """The correlation of two prints' detail, for each number of spokes by which `before` is turned."""
-    a, b = now.detail(), before.detail()
-    a_seen, b_seen = ((each.seen > 0.5).astype(float)[..., None] for each in (now, before))
-
-    def slid(one: Floats, other: Floats) -> Floats:
-        return np.fft.irfft((np.fft.rfft(one, axis=1) * np.fft.rfft(other, axis=1).conj()).sum(axis=(0, 2)))
-
-    power = slid(a * a * a_seen, b_seen) * slid(a_seen, b * b * b_seen)
-    correlation: Floats = slid(a * a_seen, b * b_seen) / np.sqrt(np.maximum(power, 1e-14))
+    """The correlation of two prints' detail, for each whole degree by which `before` is turned."""
+    waves = (now.detail * before.detail[[0, 2, 1]].conj()).sum(axis=1)
+    shared, a_total, b_total = np.fft.irfft(waves, 360)
+    correlation: Floats = shared / np.sqrt(np.maximum(a_total * b_total, 1e-16))
     return correlation
 
 

@@ -192,6 +192,7 @@ def _askew_poses(rows: int, cols: int, radius: float) -> Floats:
     """Every rough way to rest on the walls: level on top of them, or tilted against one."""
     x, y = (each.ravel() for each in np.meshgrid(np.arange(-0.42, cols + 0.43, 0.07), np.arange(-0.42, rows + 0.43, 0.07)))
     from_wall = [np.where((v < 0) | (v > last), 0, np.abs(v - np.round(v))) for v, last in ((x, cols), (y, rows))]
+    in_a_corner = (np.abs(np.array(from_wall) - 0.25) < 0.1).all(axis=0)
     radius *= 1.03
     shapes = [(np.minimum(*from_wall) < 0.2, (radius, radius, 0.0))]
     for squash in SQUASHES:
@@ -199,6 +200,7 @@ def _askew_poses(rows: int, cols: int, radius: float) -> Floats:
         shapes += [
             ((from_wall[0] < 0.35) & (from_wall[1] > 0.2), (radius * squash, radius, 0.0)),
             ((from_wall[1] < 0.35) & (from_wall[0] > 0.2), (radius, radius * squash, 0.0)),
-            *(((np.abs(from_wall[0] - 0.3) < 0.1) & (np.abs(from_wall[1] - 0.3) < 0.1), (mean, mean, s)) for s in (skew, -skew)),
         ]
+        if squash > 0.4:
+            shapes += [(in_a_corner, (mean, mean, skew)), (in_a_corner, (mean, mean, -skew))]
     return np.vstack([np.column_stack([x[at], y[at], np.tile(shape, (at.sum(), 1))]) for at, shape in shapes])

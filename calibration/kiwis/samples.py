@@ -117,8 +117,7 @@ def _distinct(box: Box, prints: Sequence[Print], radius: float) -> list[Print]:
             apart = _distances([seen], faces)[0]
             likest = int(apart.argmin())
             if apart[likest] < SAME_FACE * _contrast(box, seen, radius):
-                spokes = int(agreement(faces[likest], seen).argmax())
-                faces[likest] = faces[likest].merged(seen.turned(spokes * 360 / SHARP.spokes))
+                faces[likest] = faces[likest].merged(seen.turned(int(agreement(faces[likest], seen).argmax())))
                 continue
         faces.append(seen)
     return faces[:MOST_FACES]

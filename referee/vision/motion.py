@@ -13,6 +13,8 @@ MOVED = 0.11
 # The mean of a thumbnail, out of 255, below which there is too little light to tell colours apart.
 DARK = 14
 
+LONG_AGO = -1e12
+
 _STEPS = 80
 _LOGARITHM = np.round(np.log1p(np.arange(256) / 20) * _STEPS).astype(np.uint8)
 
@@ -23,7 +25,7 @@ def is_dark(thumbnail: Image) -> bool:
 
 class Motion:
     def __init__(self, shape: tuple[int, int]) -> None:
-        self.last_moved: Floats = np.full(shape, -np.inf)
+        self.last_moved: Floats = np.full(shape, LONG_AGO)
         """For each pixel, the time of the last frame in which it differed from the frame before."""
         self._previous: Image | None = None
         self._latest: Image | None = None

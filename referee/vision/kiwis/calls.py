@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calibration.kiwis.faces import SHARP, agreement
+from calibration.kiwis.faces import agreement
 from calibration.kiwis.fitting import Disc
 from referee.rules.kiwis import KiwiState
 from referee.rules.log import Askew, Doubt, Landed, Replace, Retract
@@ -16,6 +16,7 @@ from referee.vision.kiwis.scene import FAIR_FIT, Arrival, Changes, Scene
 
 # Odds of being another kiwi between these are too even to call without asking.
 UNSURE = (0.3, 0.7)
+FAINT = 0.15
 # A colour with less lead than this over the next is asked about.
 CLEAR_LEAD = 0.25
 
@@ -53,7 +54,7 @@ class Caller:
     def calls(self, changes: Changes, state: KiwiState, handled: Collection[Cell]) -> Iterator[Finding]:
         """`handled` are the crates that a hand has covered since they were last read."""
         new = []
-        for arrival in changes.arrivals:
+        for arrival in [self._beside_a_fall(each, changes) for each in changes.arrivals]:
             if arrival.odds <= 0.5:
                 yield from self._second_look(arrival, state)
             elif self._is_uncovered(arrival):
@@ -70,6 +71,15 @@ class Caller:
         for arrival in new:
             yield _landing(arrival, fell=False, under_hand=arrival.cell in handled)
         yield from map(self._askew, askew)
+
+    def _beside_a_fall(self, arrival: Arrival, changes: Changes) -> Arrival:
+        """A kiwi that is no longer askew went somewhere, so faint signs of a new top there count for more."""
+        for disc in changes.fallen:
+            within_reach = self._scene.crates_under(disc, 1.15)
+            nearby = [each for each in changes.arrivals if each.cell in within_reach]
+            if arrival in nearby and arrival.odds > FAINT and arrival.odds == max(each.odds for each in nearby):
+                return replace(arrival, odds=max(arrival.odds, UNSURE[1]))
+        return arrival
 
     def _fall(
         self, disc: Disc, new: list[Arrival], askew: list[Disc], changes: Changes, handled: Collection[Cell]
@@ -115,7 +125,7 @@ class Caller:
             return False
         by_turn = agreement(disc.print, beneath[-1].print)
         unmoved = np.hypot(*(disc.pose[:2] - beneath[-1].pose[:2])) < SHAKE_CRATES / 3
-        if unmoved and by_turn[[0, 1, SHARP.spokes - 1]].max() >= max(0.7, by_turn.max() - 0.01):
+        if unmoved and np.roll(by_turn, 3)[:7].max() >= max(0.7, by_turn.max() - 0.01):
             beneath.pop()
             return True
         return False

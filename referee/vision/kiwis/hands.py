@@ -9,40 +9,52 @@ from calibration.kiwis.picture import CHANGED, Picture
 
 # In crates. A child's hand is larger than this, and a kiwi with its shadow is smaller.
 SMALLEST_ARM = 1.3
-# The length of wall, in crates, that must be hidden. A shadow dims the walls and leaves their pattern.
-LEAST_WALL_HIDDEN = 0.7
+# The length of wall, in crates, that must be hidden in one piece: more than one kiwi covers. A shadow dims the walls and leaves their pattern.
+LEAST_WALL_HIDDEN = 1.1
 # How far around an arm the picture is not to be trusted, in crates.
 BERTH = 0.25
 
 
-def arm_over_box(now: Picture, settled: Picture, grid: Grid, in_view: Mask) -> Mask | None:
-    """The arm's pixels on the coarse plan, with a berth around them. Both pictures are in the same light."""
+def arm_over_box(now: Picture, settled: Picture, empty: Picture, grid: Grid, in_view: Mask) -> Mask | None:
+    """The arm's pixels on the coarse plan, with a berth around them. `settled` is in the same light as `now`."""
     plan = now.plan
     foreign = ((now.change_from(settled) > 0.8 * CHANGED) & in_view).view(np.uint8)
-    if cv2.countNonZero(foreign) < SMALLEST_ARM * plan.density**2:
+    rim = plan.box(grid, 0.1) & ~plan.box(grid)
+    if cv2.countNonZero(foreign) < SMALLEST_ARM * plan.density**2 or foreign[rim].sum() < 0.3 * plan.density:
         return None
     solid = cv2.morphologyEx(cv2.morphologyEx(foreign, cv2.MORPH_CLOSE, _disc(2)), cv2.MORPH_OPEN, _disc(1))
-    count, labels, stats, _ = cv2.connectedComponentsWithStats(solid)
     edge = ~cv2.erode(in_view.view(np.uint8), _disc(2), borderValue=(0,)).view(bool) | ~plan.box(grid, 1.8)
-    rim, arm = plan.box(grid, 0.1) & ~plan.box(grid), np.zeros_like(foreign)
-    for label in range(1, count):
-        if stats[label, cv2.CC_STAT_AREA] < SMALLEST_ARM * plan.density**2:
-            continue
-        blob = labels == label
-        if (blob & edge).any() and (blob & rim).sum() >= 0.3 * plan.density:
-            hidden = blob & _hidden_walls(now, settled, grid)
-            if hidden.sum() >= LEAST_WALL_HIDDEN * 2 * plan.density:
-                arm[blob] = 1
-    return cv2.dilate(arm, _disc(round(BERTH * plan.density))).view(bool) if arm.any() else None
+    blobs = _touching(solid, edge, SMALLEST_ARM * plan.density**2)
+    if not (blobs & rim).any():
+        return None
+    hidden = blobs & _hidden_walls(now, settled, grid) & _hidden_walls(now, empty, grid)
+    hidden = _touching(hidden.view(np.uint8), ~plan.box(grid, -0.2), LEAST_WALL_HIDDEN * 2 * plan.density)
+    if not hidden.any():
+        return None
+    within_reach = cv2.dilate(hidden.view(np.uint8), _disc(plan.density)).view(bool) | ~plan.box(grid)
+    return cv2.dilate((blobs & within_reach).view(np.uint8), _disc(round(BERTH * plan.density))).view(bool)
 
 
-def _hidden_walls(now: Picture, settled: Picture, grid: Grid) -> Mask:
-    """Where less than half of the walls' pattern is left."""
+def _touching(mask: Mask, region: Mask, least_area: float) -> Mask:
+    """The large enough pieces of a mask that reach into a region."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    wanted = np.zeros(len(stats), bool)
+    wanted[labels[region]] = True
+    wanted[0] = False
+    kept: Mask = (wanted & (stats[:, cv2.CC_STAT_AREA] >= least_area))[labels]
+    return kept
+
+
+def _hidden_walls(now: Picture, before: Picture, grid: Grid) -> Mask:
+    """Where less than half of the walls' pattern is left. Shadows that change sides leave as busy a pattern."""
     walls = now.plan.walls(grid, 0.09)
-    is_now, was = _pattern(now), _pattern(settled)
+    is_now, was = _pattern(now), _pattern(before)
     side = (now.plan.density * 2 // 3,) * 2
-    left, whole = (cv2.blur((each * was).sum(axis=-1) * walls, side) for each in (is_now, was))
-    hidden: Mask = walls & (left < 0.45 * whole)
+    left, busy, whole = (
+        cv2.blur(np.einsum("yxc,yxc->yx", *pair) * walls, side) for pair in ((is_now, was), (is_now, is_now), (was, was))
+    )
+    recoloured = cv2.blur(np.linalg.norm((now.tones - before.tones)[..., 1:], axis=-1), (3, 3)) > 1.5 * CHANGED
+    hidden: Mask = walls & (left < 0.45 * whole) & ((busy < 0.6 * whole) | recoloured)
     return hidden
 
 

@@ -15,15 +15,14 @@ from referee.sources.frame import Frame
 from referee.vision.kiwis.hands import arm_over_box
 from referee.vision.kiwis.misses import Misses
 from referee.vision.kiwis.scene import Changes, Scene
+from referee.vision.kiwis.stirring import Stirring, cells_of
 from referee.vision.kiwis.view import BoxView
-from referee.vision.motion import REST_SECONDS, Motion
+from referee.vision.motion import LONG_AGO, REST_SECONDS, Motion
 
 # How often the whole table is compared with how it last lay: while nothing moves, and while something does.
 IDLE_SURVEY_SECONDS, BUSY_SURVEY_SECONDS = 0.6, 0.25
 # The share of a crate's pixels on the coarse plan that differ when it is worth a closer look.
 DIFFERENT = 0.03
-# Motion for this long in one crate is a skid or a bounce, where a kiwi in flight is past in a frame or two.
-LINGER_SECONDS = 0.075
 # The share of the rim on two opposite sides that moves when the box or the camera does.
 RIM_MOVED = 0.12
 # Whatever lies over the box without moving for this long is not an arm but the way that the box looks now.
@@ -51,34 +50,27 @@ class Lookout:
         self._outside = ~plan.box(view.grid, 0.2)
         self._motion = Motion((plan.height, plan.width))
         self._settled = view.box.coarse_empty
-        self._last_moved = np.full((view.grid.rows, view.grid.cols), -np.inf)
-        self._moving_since = self._last_moved.copy()
-        self.unread: set[Cell] = set(self._cells)
-        """Crates that have moved or changed since they were last read."""
+        self.stirring = Stirring(view.grid.rows, view.grid.cols)
+        self.unread: dict[Cell, float] = dict.fromkeys(self._cells, LONG_AGO)
+        """The crates that have moved or changed since they were last read, and when that began."""
         self.arm: Mask | None = None
         self._handled: set[Cell] = set()
-        self._surveyed = self._anything_moved = self._arm_moved = -np.inf
+        self._surveyed = self._anything_moved = self._arm_moved = LONG_AGO
         self._is_first = True
 
     @property
     def is_moving(self) -> bool:
         return bool(self.unread) or self.arm is not None
 
-    def moving_since(self, cell: Cell) -> float:
-        return float(self._moving_since[cell])
-
-    def rested_at(self, cell: Cell) -> float:
-        return float(self._last_moved[cell])
-
     def look(self, frame: Frame, thumbnail: Image) -> Look:
         if frame.still:
-            self.unread = set(self._cells)
+            self.unread = dict.fromkeys(self._cells, LONG_AGO)
             return self._read(frame, set(self._cells), always=True)
         self._note_motion(frame, thumbnail)
-        at_rest = {cell for cell in self._cells if frame.time - self._last_moved[cell] >= REST_SECONDS}
+        at_rest = self.stirring.at_rest(frame.time)
         busy = self._anything_moved >= self._surveyed - REST_SECONDS or self.arm is not None
         due = frame.time - self._surveyed >= (BUSY_SURVEY_SECONDS if busy else IDLE_SURVEY_SECONDS)
-        if due or (self.unread & at_rest) - self._under(self.arm):
+        if due or (self.unread.keys() & at_rest) - self._under(self.arm):
             return self._read(frame, at_rest, always=self._is_first)
         return Look()
 
@@ -92,13 +84,11 @@ class Lookout:
         if cv2.countNonZero(moved) > COARSE and self._is_knock(moved) and self.view.follow(frame.image):
             moved = self._motion.compare(self.view.thumbnail(frame.image)) & self.view.in_view
             moved = cv2.morphologyEx(moved, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
-        if not self._motion.accept(moved, frame.time):
-            return
-        self._anything_moved = frame.time
-        stirred = self._per_crate(moved > 0) >= 2 / COARSE**2
-        self._moving_since[stirred & (frame.time - self._last_moved >= REST_SECONDS)] = frame.time
-        self._last_moved[stirred] = frame.time
-        self.unread.update((int(row), int(column)) for row, column in np.argwhere(stirred))
+        anything = self._motion.accept(moved, frame.time)
+        for cell in self.stirring.note(moved if anything else None, frame.time):
+            self.unread.setdefault(cell, frame.time)
+        if anything:
+            self._anything_moved = frame.time
         if self.arm is not None and moved[self.arm].any():
             self._arm_moved = frame.time
 
@@ -111,13 +101,8 @@ class Lookout:
         )
         return any(all(cv2.countNonZero(side) > RIM_MOVED * side.size for side in pair) for pair in sides)
 
-    def _per_crate(self, mask: Mask) -> Floats:
-        """The share of each crate that a mask on the coarse plan covers."""
-        inside = mask[self._grid_window].astype(np.float32)
-        return cv2.resize(inside, self._last_moved.shape[::-1], interpolation=cv2.INTER_AREA)
-
     def _under(self, arm: Mask | None) -> set[Cell]:
-        return set() if arm is None else {(int(r), int(c)) for r, c in np.argwhere(self._per_crate(arm) > 0.08)}
+        return set() if arm is None else cells_of(self.stirring.shares(arm) > 0.08)
 
     def _read(self, frame: Frame, at_rest: set[Cell], always: bool) -> Look:
         """Compares the coarse plans, and goes on to the fine ones only where something may have landed."""
@@ -125,9 +110,8 @@ class Lookout:
         if always and (fine := self.view.picture(frame.image)) is None:
             return Look(lost=True)
         now, settled, change = self._survey(frame)
-        different = self._per_crate(change > CHANGED) > DIFFERENT
-        lingered = self._last_moved - self._moving_since >= LINGER_SECONDS
-        wanted = {cell for cell in at_rest if always or different[cell] or (cell in self.unread and lingered[cell])}
+        struck = set() if frame.still else self.stirring.struck(self.unread.keys() & at_rest, change > CHANGED)
+        wanted = at_rest if always else at_rest & (struck | cells_of(self.stirring.shares(change > CHANGED) > DIFFERENT))
         if wanted and fine is None and wanted - self._under(self._find_arm(frame, now, settled)):
             moves = self.view.moves
             if (fine := self.view.picture(frame.image)) is None:
@@ -138,16 +122,15 @@ class Lookout:
         covered = self._under(self.arm)
         if not frame.still:
             self._handled |= covered
-        at_rest, look = at_rest - covered, Look()
+        at_rest, look, quiet = at_rest - covered, Look(), self._quiet(frame)
         if fine is not None and wanted & at_rest:
-            look.changes = self.scene.update(fine, at_rest, None if self.arm is None else self.view.on_fine_plan(self.arm))
+            look.changes = self.scene.update(fine, at_rest, wanted | self.unread.keys(), struck, self.view.on_fine_plan(~quiet & self._untrusted()))
             at_rest = look.changes.read
             if self.arm is None and len(at_rest) == len(self._cells):
                 self.view.refresh(frame.image)
         look.handled = self._handled & at_rest
         self._handled -= at_rest
-        self.unread = (self.unread | covered | wanted) - at_rest
-        quiet = self._quiet(frame)
+        self.unread = {cell: self.unread.get(cell, frame.time) for cell in (self.unread.keys() | covered | wanted) - at_rest}
         if not self._is_first and self.arm is None:
             look.misses = self.misses.find(frame.image, self.view, self.scene.fitter, change, quiet)
         self._settle(now, settled, at_rest, quiet)
@@ -163,7 +146,12 @@ class Lookout:
             self._arm_moved = frame.time
         elif not frame.still and frame.time - self._arm_moved > LONGEST_STILL_ARM_SECONDS:
             return None
-        return arm_over_box(now, settled, self.view.grid, self.view.in_view)
+        return arm_over_box(now, settled, self.view.box.coarse_empty, self.view.grid, self.view.in_view)
+
+    def _untrusted(self) -> Mask:
+        """Where being restless rules pixels out. Inside the grid, motion is judged crate by crate instead."""
+        beyond = ~self.view.coarse_plan.box(self.view.grid)
+        return beyond if self.arm is None else beyond | self.arm
 
     def _quiet(self, frame: Frame) -> Mask:
         """The pixels of the coarse plan with no recent motion and no arm near them."""
@@ -180,5 +168,6 @@ class Lookout:
             crate = self.view.coarse_plan.crate((row, column))
             fresh[crate] = 1
         fresh[rim & quiet & ~self.view.coarse_plan.box(self.view.grid)] = 1
-        self._settled = Picture(now.plan, cv2.copyTo(now.tones, fresh, settled.tones))
+        kept = settled.tones if self.arm is None else self._settled.tones.copy()
+        self._settled = Picture(now.plan, cv2.copyTo(now.tones, fresh, kept))
         self._is_first = False

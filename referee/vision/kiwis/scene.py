@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Set
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -10,19 +11,23 @@ from calibration.arrays import Floats, Mask
 from calibration.kiwis.box import Box
 from calibration.kiwis.faces import difference, outline
 from calibration.kiwis.fitting import OFF_CENTRE, Disc, Fitter
-from calibration.kiwis.picture import CHANGED, Picture, paint
+from calibration.kiwis.picture import CHANGED, HALF_WALL, Picture, paint
 from calibration.kiwis.plan import Cell, cells
 from calibration.light import distances
-from referee.vision.kiwis.sameness import compare
+from referee.vision.kiwis.sameness import SHAKE_CRATES, compare, lies_as_before
 
 # The share of a kiwi's or a crate's pixels that may change with nothing having happened there.
 UNDISTURBED = 0.012
+# The share of a crate that the dullest kiwi changes when it lands on another colour or on the floor.
+BARELY_COVERED = 0.12
 # A kiwi is its face beyond question under the first misfit, and up to the second if its outline is clear too.
 GOOD_FIT, FAIR_FIT, CLEAR_EDGE = 0.2, 0.55, 0.55
 # The area, in crates, of the smallest change worth explaining: about a tenth of a kiwi.
-SMALLEST_PATCH = 0.045
+SMALLEST_PATCH = 0.03
 # A kiwi narrower than this share of its length is tilted by over 30 degrees.
 LEVEL = 0.86
+# Narrower than this it shows no face at all.
+ON_EDGE = 0.12
 MOST_ASKEW_AT_ONCE = 6
 
 
@@ -57,10 +62,10 @@ class Scene:
         self.tops: dict[Cell, Disc] = {}
         self.askew: list[Disc] = []
 
-    def update(self, picture: Picture, at_rest: Set[Cell], ignore: Mask | None = None) -> Changes:
+    def update(self, picture: Picture, at_rest: Set[Cell], stirred: Set[Cell], struck: Set[Cell], ignore: Mask | None = None) -> Changes:
         """Reads the crates that are at rest. One that shares a moved kiwi with a restless crate waits for it."""
-        reading = _Reading(self, picture, set(at_rest), ignore)
-        changes = reading.changes()
+        reading = _Reading(self, picture, set(at_rest), struck, ignore)
+        changes = reading.changes(stirred)
         self.askew = [disc for disc in reading.askew if disc not in changes.fallen]
         for cell in changes.read:
             if top := reading.tops.get(cell):
@@ -76,6 +81,7 @@ class Scene:
             fresh[self.surroundings(cell)] = 1
         if ignore is not None:
             fresh[ignore] = 0
+            cv2.copyTo(self.settled.tones, ignore.view(np.uint8), relit.tones)
         self.settled = Picture(picture.plan, cv2.copyTo(picture.tones, fresh, relit.tones))
         for cell in self.tops:
             fresh[picture.plan.crate(cell)] = 0
@@ -98,24 +104,23 @@ class Scene:
 class _Reading:
     """One attempt to explain the difference between the settled picture and a new one."""
 
-    def __init__(self, scene: Scene, picture: Picture, at_rest: set[Cell], ignore: Mask | None) -> None:
+    def __init__(self, scene: Scene, picture: Picture, at_rest: set[Cell], struck: Set[Cell], ignore: Mask | None) -> None:
+        self.struck = struck
         self.scene, self.fitter, self.picture, self.at_rest = scene, scene.fitter, picture, at_rest
         self.settled = scene.settled.relit(picture)
         self.change = picture.change_from(self.settled)
         if ignore is not None:
             self.change[ignore] = 0
         self.changed = (self.change > CHANGED).view(np.uint8)
-        # Where something other than a shadow has come, and it is not the bare box again.
-        lit = cv2.max(picture.soft - self.settled.soft, (0, -np.inf, -np.inf, 0))
-        self.covered = self.changed & (distances(lit, 0) > CHANGED**2) & picture.plan.box(scene.box.grid, 0.3)
         self.tops, self.askew = dict(scene.tops), list(scene.askew)
         self.fallen: list[Disc] = []
         self.reread: dict[Cell, Disc] = {}
+        self.unmoved: dict[Cell, Disc] = {}
 
-    def changes(self) -> Changes:
+    def changes(self, stirred: Set[Cell]) -> Changes:
         self._check_askew()
         for cell in sorted(self.at_rest):
-            if self._is_disturbed(cell):
+            if cell in self.struck or self._change_in(cell) > (UNDISTURBED if cell in stirred and cell in self.tops else BARELY_COVERED):
                 self._read_crate(cell)
         new = self._find_askew()
         self._wait_for_neighbours(new)
@@ -130,8 +135,9 @@ class _Reading:
     def _sight(self, cell: Cell) -> Floats:
         return self.picture.sight(cell, [disc.pose for disc in self.askew])
 
-    def _is_disturbed(self, cell: Cell) -> bool:
-        return bool(self.changed[self.picture.plan.crate(cell, 0.06)].mean() > UNDISTURBED)
+    def _change_in(self, cell: Cell) -> float:
+        inside = self.changed[self.picture.plan.crate(cell, 0.06)]
+        return cv2.countNonZero(inside) / inside.size
 
     def _share_changed(self, disc: Disc) -> float:
         covered = np.zeros_like(self.changed)
@@ -151,31 +157,51 @@ class _Reading:
         self.askew = [disc for disc in self.askew if disc not in self.fallen]
 
     def _read_crate(self, cell: Cell) -> None:
-        self.reread[cell] = self.fitter.flat(self.picture, cell, self._sight(cell))
+        sight, before = self._sight(cell), self.tops.get(cell)
+        self.reread.pop(cell, None)
+        if cell in self.struck:
+            self.reread[cell] = self.fitter.flat(self.picture, cell, sight)
+        elif before and lies_as_before(before, self.picture, sight):
+            self.unmoved[cell] = before
+        elif before and self._change_in(cell) < BARELY_COVERED and _lies_at(near := self.fitter.again(self.picture, before, sight), before):
+            self.reread[cell] = near
+        else:
+            self.reread[cell] = self.fitter.flat(self.picture, cell, sight)
 
     def _is_kiwi(self, disc: Disc, sight: Floats) -> bool:
         """Whether the reading looks like its face, and more like that than like the bare floor."""
-        if not (disc.misfit < GOOD_FIT or (disc.misfit < FAIR_FIT and disc.edge > CLEAR_EDGE)):
+        if disc.misfit > FAIR_FIT or disc.edge < CLEAR_EDGE * min(1, 0.5 + disc.misfit / GOOD_FIT / 2):
             return False
-        return disc.cost < 0.7 * difference(disc.print, self.scene.floor.print_at(disc.pose, sight))
+        bare = difference(disc.print, self.scene.floor.print_at(disc.pose, sight))
+        return bare > max(1.4 * disc.cost, GOOD_FIT * disc.face.contrast)
+
+    @cached_property
+    def _covered(self) -> Mask:
+        """Where something has come that is no shadow: it has a colour of its own, or it hides the top of a wall."""
+        box, step = self.scene.box, self.picture.soft - self.settled.soft
+        recoloured = cv2.transform(step * step, np.array([[0, 1, 1]], np.float32)) > (0.7 * CHANGED) ** 2
+        on_walls = cv2.dilate(cv2.erode(self.changed, np.ones((3, 3), np.uint8)) & box.wall_tops, np.ones((9, 9), np.uint8))
+        covered: Mask = self.changed & (recoloured | on_walls) & box.with_rim
+        return covered
 
     def _unexplained(self) -> Mask:
         plan = self.picture.plan
         rest = np.zeros_like(self.changed)
         for cell in self.at_rest:
             rest[self.scene.surroundings(cell)] = 1
-        rest &= self.covered
+        rest &= self._covered
         for disc in self.askew:
             paint(rest, plan, disc.pose, 0, size=1.2)
         for disc in self.fallen:
             bare = np.zeros_like(rest)
             paint(bare, plan, disc.pose, 1, size=1.2)
             rest &= ~(bare & (distances(self.picture.soft, self.scene.floor.tones) < (2 * CHANGED) ** 2))
-        for cell, disc in self.reread.items():
-            if _is_plainly_flat(disc, self.askew) or (cell in self.tops and _lies_at(disc, self.tops[cell])):
+        for cell, disc in (self.unmoved | self.reread).items():
+            before, inside = self.tops.get(cell), plan.crate(cell, HALF_WALL)
+            if cell not in self.reread or (before and _lies_at(disc, before)) or _is_plainly_flat(disc, self.askew):
+                rest[plan.crate(cell, 0.12)] = 0
                 flat = np.ones_like(rest)
-                paint(flat, plan, disc.pose, 0, size=1.15)
-                inside = plan.crate(cell, -0.02)
+                paint(flat, plan, disc.pose, 0, size=1.12)
                 rest[inside] &= flat[inside]
         return cv2.morphologyEx(rest, cv2.MORPH_OPEN, np.ones((4, 4), np.uint8))
 
@@ -208,12 +234,16 @@ class _Reading:
         off_centre = float(np.abs(disc.pose[:2] % 1 - 0.5).max())
         was_there = difference(disc.print, self.settled.print_at(disc.pose, sight))
         DEBUG.append(("askew", disc.pose.round(2), disc.color, round(disc.misfit, 2), round(disc.edge, 2), round(disc.squash, 2), round(disc.cost / (was_there + 1e-9), 2)))
-        if disc.squash > LEVEL and off_centre < OFF_CENTRE:
+        if disc.squash < ON_EDGE or (disc.squash > LEVEL and off_centre < OFF_CENTRE):
             return False
         flat = self.reread.get((int(disc.pose[1]), int(disc.pose[0])))
         if flat and np.hypot(*(flat.pose[:2] - disc.pose[:2])) < 0.25 and flat.misfit - flat.edge < disc.misfit - disc.edge:
             return False
-        return disc.misfit < FAIR_FIT and disc.edge > CLEAR_EDGE and disc.cost < 0.6 * was_there
+        reach = np.sqrt(disc.pose[2:4] ** 2 + disc.pose[4] ** 2)
+        beside_flat = flat is not None and _is_plainly_flat(flat, ())
+        if (np.abs(disc.pose[:2] % 1 - 0.5) + reach).max() < 0.5 + (HALF_WALL if beside_flat else -2 * HALF_WALL):
+            return False
+        return disc.misfit < FAIR_FIT and disc.edge > CLEAR_EDGE and disc.cost < 0.5 * was_there
 
     def _wait_for_neighbours(self, new: list[Disc]) -> None:
         """Takes out of `at_rest` every crate whose story also needs a crate that is still moving."""
@@ -226,10 +256,17 @@ class _Reading:
         while waiting := [crates for crates in linked if crates & self.at_rest and crates - self.at_rest]:
             self.at_rest -= set().union(*waiting)
 
+    def _is_overhung(self, cell: Cell, changes: Changes) -> bool:
+        return any(cell in self.scene.crates_under(disc) for disc in changes.askew)
+
     def _judge_top(self, cell: Cell, changes: Changes) -> None:
         disc, before, sight = self.reread[cell], self.tops.get(cell), self._sight(cell)
+        if before is None and self._share_changed(disc) < 2 * BARELY_COVERED * disc.share_seen:
+            return
         if self._is_kiwi(disc, sight):
-            odds = compare(disc, before, self.picture, self.settled, sight) if before else 1.0
+            odds = compare(disc, before, self.picture, self.settled, sight, cell in self.struck) if before else 1.0
+            if before and before.color == disc.color:
+                odds = odds / 4 if self._is_overhung(cell, changes) and odds < 0.95 else odds
             if before and odds <= 0.5 and disc.color != before.color and disc.lead < before.lead:
                 return
             changes.arrivals.append(Arrival(cell, disc, before, odds))
@@ -249,7 +286,8 @@ def _is_plainly_flat(disc: Disc, askew: Collection[Disc]) -> bool:
 
 
 def _lies_at(disc: Disc, before: Disc) -> bool:
-    return disc.misfit < GOOD_FIT and disc.color == before.color and bool(np.hypot(*(disc.pose[:2] - before.pose[:2])) < 0.045)
+    as_clear = disc.misfit < 1.5 * before.misfit + 0.04 and disc.edge > 0.9 * before.edge
+    return as_clear and disc.color == before.color and bool(np.hypot(*(disc.pose[:2] - before.pose[:2])) < SHAKE_CRATES)
 
 
 from referee.vision.kiwis.sameness import DEBUG

@@ -46,7 +46,7 @@ class KiwiTable:
 
     def _read(self, view: BoxView, image: Image, scale: float) -> Reading:
         grid, scene = view.grid, Scene(view.box, self._fitter)
-        scene.update(view.box.picture(image, grid), set(cells(grid)))
+        scene.update(view.box.picture(image, grid), set(cells(grid)), set(), set())
         tops = {cell: disc.color for cell, disc in sorted(scene.tops.items())}
         facts = {
             "grid": {"rows": grid.rows, "cols": grid.cols, "corners": (grid.corners * scale).round().astype(int).tolist()},

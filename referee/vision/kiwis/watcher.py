@@ -17,6 +17,7 @@ from referee.vision.kiwis.calls import Caller, Finding
 from referee.vision.kiwis.lookout import Look, Lookout
 from referee.vision.kiwis.marks import crate_region, kiwi_mark, wall_marks
 from referee.vision.kiwis.view import BoxView
+from referee.vision.kiwis.wins import LONGEST_WAIT_SECONDS, Timed, WinGuard
 from referee.vision.motion import is_dark
 from referee.vision.watcher import Mark, Region, Sighting, View
 
@@ -39,6 +40,7 @@ class KiwiWatcher:
         self._lost_at: float | None = None
         self._unseen: set[tuple[int, int]] = set()
         self._warned_of_burials = False
+        self._guard = WinGuard()
 
     def see(self, frame: Frame, believed: State) -> Sequence[Sighting]:
         assert isinstance(believed, KiwiState)
@@ -126,7 +128,9 @@ class KiwiWatcher:
         if self._leftovers:
             self._unseen -= look.changes.read
             return []
-        sightings = [self._placed(finding, lookout) for finding in self._findings(look, state)]
+        timed = [Timed(each, lookout.stirring.last_moved[each.cell]) for each in self._findings(look, state)]
+        deadline = np.inf if frame.still else frame.time - LONGEST_WAIT_SECONDS
+        sightings = [self._placed(each, lookout) for each in self._guard.release(timed, state, lookout.unread, deadline)]
         for disc in look.misses:
             if state.kiwis_left(disc.color):
                 mark = kiwi_mark(lookout.view.grid, disc)
