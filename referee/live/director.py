@@ -292,6 +292,8 @@ class Director:
         round.timekeeper.note(update, self.now)
         self._speak(Commentary(self._phrases, round.match.setup).on(update))
         if any(entry.what == Finished("cleared") for entry in update.entries):
+            if not self.table.learning:  # A piece that it wrongly remembered would hold up the next round.
+                self.table.start_afresh()
             self._wait(self.table)
         elif update.after.outcome and self.phase == "playing":
             self.phase = "over"
