@@ -1,13 +1,42 @@
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from referee.errors import RefereeError
+from referee.games import GAMES
+from referee.live import tables as module
 from referee.live.tables import load_tables
+from referee.rules.setup import Setup
 from referee.storage.calibrations import Calibrations
+from tests.live.scripted import PINK_SQUARE, ScriptedTable
+from tests.live.test_director import Room
 
 
-def test_saved_calibrations_are_loaded_and_each_game_is_recognised(calibration_of, tmp_path):
-    saved = Calibrations(tmp_path)
-    kiwis, splash = calibration_of("kiwis-3"), calibration_of("splash-1")
-    saved.save("home", kiwis)
-    saved.save("home", splash)
-    tables = load_tables(tmp_path)
-    assert tables["kiwis"].colors == list(kiwis.samples)
-    assert tables.recognise(kiwis.empty.image, besides=tables["splash"]) is tables["kiwis"]
-    assert tables.recognise(kiwis.empty.image, besides=tables["kiwis"]) is None
+def test_saved_calibrations_are_loaded_and_each_game_is_recognised(calibration_of, table_of, tmp_path, monkeypatch):
+    names = {"kiwis": "kiwis-3", "splash": "splash-1"}
+    monkeypatch.setattr(module, "learn", lambda calibration: table_of(names[calibration.game]))
+    for name in names.values():
+        Calibrations(tmp_path).save("home", calibration_of(name))
+    tables, box = load_tables(tmp_path), calibration_of("kiwis-3").empty.image
+    assert tables.recognise(box, besides=tables["splash"]) is tables["kiwis"]
+    assert tables.recognise(box, besides=tables["kiwis"]) is None
+
+
+def test_with_nothing_saved_kiwis_are_learned_and_kept_with_the_game(calibration_of, tmp_path, monkeypatch):
+    def learner(names):
+        table = ScriptedTable("kiwis")
+        table.swatches, table.names, table.calibration = {}, names, lambda: calibration_of("kiwis-3")
+        return table
+
+    monkeypatch.setitem(GAMES, "kiwis", replace(GAMES["kiwis"], uncalibrated=learner))
+    room, tables = Room(tmp_path), load_tables(tmp_path)
+    with closing(room.director.games) as games:
+        room.director.use(tables)
+        with pytest.raises(RefereeError, match="No calibration for Splish"):
+            room.director.start(Setup("splash"))
+        room.director.start(Setup("kiwis", ("pink", "teal")))
+        assert tables["kiwis"].table.names == ("pink", "teal")
+        tables["kiwis"].table.show(*PINK_SQUARE)
+        room.wait(1)
+        assert games.calibration(1).data == calibration_of("kiwis-3").to_bytes()
