@@ -44,7 +44,9 @@ class Candidate:
     @property
     def ends(self) -> bool:
         """Whether the pattern stops at the outer walls. Grain that lines up with them has no further wall across."""
-        return self._running_on < TRACE and not any(
+        if self._running_on > TRACE or self._hides_a_row:
+            return False
+        return not any(
             belief(run_on) > RUNS_ON and (belief(far) > WALL or np.isnan(far).mean() > 0.3)
             for run_on, far in zip(self.walls.run_ons, self.walls.next_walls, strict=True)
         )
@@ -59,6 +61,16 @@ class Candidate:
         """Grows with every side that shows a wall, so a whole board beats every second line of it."""
         sides = np.concatenate(self.walls.inner_walls + self.walls.outer_walls)
         return float(np.nansum(sides - WALL)) * belief(sides) ** 3 * (1 - self._running_on) ** 3
+
+    @property
+    def _hides_a_row(self) -> bool:
+        """Whether the box's own outline encloses one more row or column, most of which an arm may be covering."""
+        return any(
+            (outer > GRID).all() and belief(far) > TRACE and (inner > GRID).any()
+            for outer, far, inner in zip(
+                self.walls.outer_run_ons, self.walls.next_walls, self.walls.run_ons, strict=True
+            )
+        )
 
     @property
     def _running_on(self) -> float:

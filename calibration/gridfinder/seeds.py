@@ -36,9 +36,10 @@ def seed_crates(picture: Picture) -> Points:
     """The four corners of each guess, in order round the crate, the most promising guess first."""
     grey = cv2.transform(picture.tones, np.full((1, 3), 1 / 3))
     crates = _crates_between(_join(_segments(grey, picture.softness), OFF_LINE * picture.softness))
-    if len(crates):
-        crates = crates[np.argsort(-_promise(grey, crates), kind="stable")]
-    return crates
+    if not len(crates):
+        return crates
+    ranked: Points = crates[np.argsort(-_promise(grey, crates), kind="stable")]
+    return ranked
 
 
 def _segments(grey: Floats, softness: float) -> Points:

@@ -59,6 +59,11 @@ class Survey:
         return [lines[2:-2, index] for lines in (self.level, self.upright) for index in (1, -2)]
 
     @property
+    def outer_run_ons(self) -> list[Floats]:
+        """The continuations, past each outer wall, of the two outer walls that meet it."""
+        return [lines[[1, -2], index] for lines in (self.level, self.upright) for index in (0, -1)]
+
+    @property
     def run_ons(self) -> list[Floats]:
         """The inner walls' continuations past each outer wall."""
         return [lines[2:-2, index] for lines in (self.level, self.upright) for index in (0, -1)]
