@@ -24,9 +24,9 @@ MILLISECOND = Fraction(1, 1000)
 
 def annotated(steps: Iterable[Step], replay: Replay, out: Path) -> Iterator[Step]:
     """Passes the steps on and saves their pictures. What was read before a damaged frame is saved too."""
-    writer = _writer(out, replay)
     held: tuple[Frame, Image] | None = None
     with _writing(out):
+        writer = _writer(out, replay)
         try:
             for step in steps:
                 # The last frame comes twice, the second time with the verdict.

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
 
@@ -13,6 +14,7 @@ from referee.errors import RefereeError
 if TYPE_CHECKING:
     from calibration.file import Calibration
     from referee.api.replaying import Replay
+    from referee.vision.watcher import Learner
 
 
 def replay(
@@ -37,7 +39,7 @@ def replay(
     ] = None,
     state_dir: StateDirOption = None,
 ) -> None:
-    """Referee a recorded game, with the saved calibration unless told otherwise."""
+    """Referee a recorded game, with the saved calibration by default."""
     from referee.api import arguments
     from referee.api.replaying import Replay, setup_for
     from referee.sources.recording import open_recording
@@ -55,11 +57,13 @@ def replay(
     prepared = Replay.prepare(recording, known, setup)
     if not (known or learn or save_calibration):
         print("There is no saved calibration, so the pieces are learned as they land.", file=sys.stderr)
-    show(prepared, as_json, annotate)
-    if save_calibration:
-        from referee.vision.watcher import Learner
-
-        arguments.save_calibration(cast(Learner, prepared.table).calibration(), save_calibration)
+    try:
+        show(prepared, as_json, annotate)
+    except RefereeError:
+        with suppress(RefereeError):
+            _save_learned(prepared, save_calibration)
+        raise
+    _save_learned(prepared, save_calibration)
 
 
 def show(prepared: "Replay", as_json: bool = False, annotate: Path | None = None) -> None:
@@ -76,6 +80,13 @@ def show(prepared: "Replay", as_json: bool = False, annotate: Path | None = None
             print(json.dumps(match.ruling.as_json()), flush=True)
     else:
         commentate(prepared, steps)
+
+
+def _save_learned(prepared: "Replay", path: Path | None) -> None:
+    from referee.api.arguments import save_calibration
+
+    if path:
+        save_calibration(cast("Learner", prepared.table).calibration(), path)
 
 
 def _saved(game: str | None, state_dir: Path | None) -> "Calibration | None":

@@ -64,7 +64,7 @@ def _photos_at(path: Path) -> list[Path]:
 
 
 def _is_photo(path: Path) -> bool:
-    return path.suffix.lower() in SUFFIXES and not path.name.startswith("._") and not path.is_dir()
+    return path.suffix.lower() in SUFFIXES and not path.name.startswith(".") and not path.is_dir()
 
 
 def _in_playing_order(paths: Sequence[Path]) -> Sequence[Path]:

@@ -75,7 +75,7 @@ class Video:
 def _container(path: Path) -> InputContainer:
     options = {"format_whitelist": FORMATS, "protocol_whitelist": "file"}
     try:
-        container = av.open(
+        container: InputContainer = av.open(
             f"file:{path}",
             "r",
             RAW_FORMATS.get(path.suffix.lower()),

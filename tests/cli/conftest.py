@@ -4,6 +4,7 @@ import numpy as np
 import PIL.Image
 import pytest
 
+from calibration.file import Calibration, Photo
 from referee.games import GAMES
 from referee.vision.watcher import Mark, Reading, Sighting, View
 
@@ -19,6 +20,14 @@ class ScriptedTable:
         self.learned.append(calibration)
         self.swatches = dict.fromkeys(calibration.samples, (255, 0, 200))
         return self
+
+    def uncalibrated(self, names):
+        self.learned.append(names)
+        return self
+
+    def calibration(self):
+        photo = Photo.of("frame 0", np.zeros((8, 8, 3), np.uint8))
+        return Calibration("kiwis", photo, {"learned": photo})
 
     def watcher(self):
         return self
@@ -48,7 +57,8 @@ def _own_state(tmp_path, monkeypatch):
 def table(monkeypatch):
     scripted = ScriptedTable()
     for name, game in GAMES.items():
-        monkeypatch.setitem(GAMES, name, replace(game, learn=scripted.learn))
+        uncalibrated = game.uncalibrated and scripted.uncalibrated
+        monkeypatch.setitem(GAMES, name, replace(game, learn=scripted.learn, uncalibrated=uncalibrated))
     return scripted
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import PIL.Image
 import pytest
 
+from calibration.file import Calibration
 from referee.rules.log import Doubt, Finished, Landed, Replace, Retract, Thrown
 from referee.sources.video import Video
 from tests.sources.films import write_film
@@ -81,6 +82,19 @@ def test_what_came_before_the_damage_is_printed_and_drawn(run, kiwis, refused, p
     ran = run("replay", photos, "--annotate", tmp_path / "drawn", *options)
     refused(ran, "4.jpg is truncated")
     assert "Flying kiwis! Pink wins." in ran.out and len(list((tmp_path / "drawn").iterdir())) == 4
+
+
+def test_with_no_saved_calibration_the_kiwis_are_learned(run, table, photos):
+    ran = run("replay", photos, "--players", "mauve,teal", "--json")
+    assert table.learned == [("mauve", "teal")] and "no saved calibration" in ran.err
+    assert json.loads(ran.out)["players"] == ["mauve", "teal"]
+
+
+@pytest.mark.parametrize(("lost_bytes", "code"), [(0, 0), (30, 2)])
+def test_what_was_learned_is_saved_even_from_a_damaged_recording(run, kiwis, photos, tmp_path, lost_bytes, code):
+    (photos / "5.jpg").write_bytes((photos / "5.jpg").read_bytes()[: -lost_bytes or None])
+    assert run("replay", photos, "--learn", "--save-calibration", tmp_path / "mine").code == code
+    assert kiwis.learned[-1] == () and list(Calibration.load(tmp_path / "mine").samples) == ["learned"]
 
 
 def test_an_annotated_video_has_every_frame_at_its_time(run, kiwis, tmp_path):

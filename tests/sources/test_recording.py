@@ -32,7 +32,7 @@ def test_a_folder_plays_in_number_order_whatever_the_case_and_format(folder):
 
 def test_clutter_is_passed_over_in_a_folder_and_in_a_wildcard(folder):
     shoot(folder, "1.jpg", "2.jpg")
-    for name in (".DS_Store", "._1.jpg", "Thumbs.db", "desktop.ini", "notes.txt", "1.MOV"):
+    for name in (".DS_Store", "._1.jpg", ".trashed-3.jpg", "Thumbs.db", "desktop.ini", "notes.txt", "1.MOV"):
         (folder / name).write_bytes(b"\0\5\26\7")
     assert seen(folder) == seen(*sorted(folder.iterdir())) == [0, 1]
 
