@@ -49,7 +49,8 @@ def _segments(grey: Floats, softness: float) -> Points:
     ends = np.zeros((0, 2, 2)) if found is None else np.asarray(found, float).reshape(-1, 2, 2)
     lengths = np.linalg.norm(ends[:, 1] - ends[:, 0], axis=1)
     longest = np.argsort(-lengths, kind="stable")[:MOST_SEGMENTS]
-    return ends[longest[lengths[longest] > SMALLEST_PITCH / 2]]
+    kept: Points = ends[longest[lengths[longest] > SMALLEST_PITCH / 2]]
+    return kept
 
 
 def _join(ends: Points, slack: float) -> Lines:
