@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.arrays import Floats, Image, Mask
-from calibration.splash.contrast import BLACK_LEVELS, OPPONENTS, length, sample
+from calibration.splash.contrast import BLACK_LEVELS, OPPONENTS, length, sample, tone_steps
 from calibration.splash.outline import RAYS, Footprint
 
 # Where a balloon is sampled: rings that stop short of the blurred rim, each turned a little from the one inside it.
@@ -29,8 +29,8 @@ def ring_samples(image: Image, footprint: Footprint) -> Floats:
 
 def tone_apart(one: Sequence[Floats], other: Sequence[Floats]) -> float:
     """How unlike two colours' `ring_samples` are, in the same light."""
-    first, second = (np.median(np.mean(seen, axis=2), axis=0) + BLACK_LEVELS for seen in (one, other))
-    return float(np.sqrt((length(np.log(first / second) @ OPPONENTS.T) ** 2).mean()))
+    first, second = (np.median(np.mean(seen, axis=2), axis=0) for seen in (one, other))
+    return float(np.sqrt((tone_steps(first, second) ** 2).mean()))
 
 
 @dataclass(frozen=True)

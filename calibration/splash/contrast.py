@@ -40,6 +40,11 @@ def tones(image: Image) -> Floats:
     return cv2.transform(cv2.LUT(image, LOG), OPPONENTS)
 
 
+def tone_steps(one: Floats, other: Floats) -> Floats:
+    """How far apart in tone two arrays of levels are."""
+    return length(np.log((one + BLACK_LEVELS) / (other + BLACK_LEVELS)) @ OPPONENTS.T)
+
+
 def shrunk(image: Image, size: tuple[int, int]) -> Image:
     """A small copy from sixteen samples in each pixel, which is far cheaper than from all of them."""
     doubled = cv2.resize(image, (2 * size[0], 2 * size[1]), interpolation=cv2.INTER_LINEAR)

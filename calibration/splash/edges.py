@@ -4,6 +4,7 @@ Across a tile's rim, each pixel is a mixture of the tile and of what lies under 
 The share of tile, summed along a line across the rim, says where the edge is, however blurred the picture.
 """
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,8 +14,6 @@ import numpy as np
 from calibration.arrays import Floats, Image, Mask, Points
 from calibration.splash.contrast import BLACK_LEVELS, BURNT_OUT, OPPONENTS, length, sample
 from calibration.splash.outline import RAY_COUNT, RAYS, Footprint, radii_of, uncovered
-
-import os
 
 E = lambda k, v: float(os.environ.get(k, v))
 # A step in tone of this size, over two pixels, is as likely to be an edge as the grain of the picture.
@@ -88,7 +87,9 @@ def tile_shares(lines: Points, face: Points, now: Image, before: Image | None) -
     return shares, contrast / (contrast + FAINT_LEVELS**2)
 
 
-def edge_offsets(footprint: Footprint, now: Image, before: Image | None, reach: float = 1.0) -> tuple[Floats, Floats]:
+def edge_offsets(
+    footprint: Footprint, now: Image, before: Image | None, reach: float = 1.0, faint: bool = False
+) -> tuple[Floats, Floats]:
     """How many pixels outside each point of an outline the tile's edge is, and from 0 to 1 how sure that is."""
     offsets = np.linspace(-BLUR_PIXELS, BLUR_PIXELS, 7) * reach * max(1.0, footprint.radius / 100)
     lines = _across(footprint, offsets)
@@ -97,12 +98,13 @@ def edge_offsets(footprint: Footprint, now: Image, before: Image | None, reach: 
         (np.clip(shares[:, 1:-1], 0, 1) - 0.5).sum(axis=1) * (offsets[1] - offsets[0]),
         sure[:, 2:-1].min(axis=1),
     )
-    if sure.mean() > VIVID:
+    if sure.mean() > VIVID and not faint:
         return mixed, sure
     # Where the tile has the colour of what is under it, only a step in brightness shows its edge.
     steps = steps_along(lines, now, before)
     peaks, step = steps**4 + 1e-12, steps.max(axis=1) ** 2
-    weight = E("PW", 0.5) * (1 - sure) * step / (step + FAINT_EDGE**2)
+    weight = (1 - sure) * step / (step + FAINT_EDGE**2) / 2
+    sure = sure * (0.1 if faint else 1)
     return (mixed * sure + peaks @ offsets[1:-1] / peaks.sum(axis=1) * weight) / (sure + weight + 1e-6), sure + weight
 
 
@@ -121,6 +123,7 @@ def snap(
     rounds: int = 3,
     trust: float = 0.0,
     reach: float = 1.0,
+    faint: bool = False,
 ) -> Fit:
     """Moves an outline that is within a few pixels onto the tile's edge, leaving out what lies `over` it.
 
@@ -129,7 +132,7 @@ def snap(
     visible: Mask = uncovered(footprint.points, over, 0.1)
     restraint, moved = STIFFNESS + trust * np.array([1, 1, 0, 1, 1, 1]), np.zeros(6)
     for _ in range(rounds):
-        offsets, sure = edge_offsets(footprint, now, before, reach)
+        offsets, sure = edge_offsets(footprint, now, before, reach, faint)
         sure, ways = sure * visible, _WAYS @ footprint.axes / footprint.radius
         shifts = ways @ (RAYS * footprint.radii[:, None]).T
         slopes = np.column_stack([footprint.normals, (shifts * footprint.normals.T).sum(axis=1).T])

@@ -1,5 +1,6 @@
 """Lays an outline on a tile the right way round, and agrees on one outline from several tiles."""
 
+import os
 from collections.abc import Sequence
 
 import cv2
@@ -9,8 +10,6 @@ from calibration.arrays import Floats, Image
 from calibration.splash.edges import Fit, clearness, edge_offsets, silhouette, snap
 from calibration.splash.outline import ANGLES, RAY_COUNT, RAYS, Footprint, radii_of, turned
 from calibration.splash.pieces import Piece
-
-import os
 
 E = lambda k, v: float(os.environ.get(k, v))
 # A tracing further than this share of the radius from the outline has gone astray there.
@@ -33,7 +32,7 @@ def fit_outline(guess: Footprint, upright: Floats, now: Image, before: Image, ov
     if clear > CLEAR:
         return fit
     # A faint tile has no silhouette to speak of, and the guess may have been the better.
-    other = snap(guess, now, before, over)
+    other = snap(guess, now, before, over, rounds=4, faint=True)
     return other if clearness(other.footprint, now, before).mean() > clear else fit
 
 

@@ -17,6 +17,7 @@ from calibration.splash.shapes import fit_outline
 SEARCH_RADIUS = 12
 # ...and tries its outline at these sizes, turns and places around each patch of change.
 SIZES = (0.89, 1.0, 1.12)
+ODD_SIZE = 0.02
 TURNS = 24
 PLACES = np.rint(disc_points(4) * 4 * 1.5).astype(int)
 EDGE_DIRECTIONS = 6
@@ -28,12 +29,14 @@ HALF_EDGE = 0.1
 LEAST_CHANGE = 0.3
 # The clearness of a balloon's edge, averaged around the part of it that can be seen.
 LEAST_EDGE = 0.4
-# The clearness that is left after taking off half the strangeness of its colour: a faint balloon must be a true one.
-LEAST_CREDIT = 0.33
+# The `credit` of a balloon that is half hidden, or nearly the colour of the table.
+LEAST_CREDIT = 0.35
+# A balloon found within this many radii of a known one of its colour is that one.
+SAME_PLACE = 0.35
 # The share of a balloon that must show for it to be told at all.
 LEAST_VISIBLE = 0.3
 
-_INSIDE = disc_points(5) * 0.9
+INSIDE = disc_points(5) * 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +47,16 @@ class Balloon:
     """From 0 to 1, how clear its outline is."""
     misfit: float
     """The typical distance from its outline to the edge in the picture, in pixels."""
+    under: Floats
+    """The levels that it hides at the points `INSIDE` it, in the calibration's light."""
+
+    @property
+    def credit(self) -> float:
+        """The clearness of its edge less half the strangeness of its colour: a faint balloon must be a true one."""
+        return self.edge - self.verdict.strangeness / 2
+
+    def is_at(self, place: Footprint) -> bool:
+        return self.footprint.distance(place) < SAME_PLACE * place.radius
 
     @property
     def color(self) -> str:
@@ -63,13 +76,15 @@ class Comparison:
 
     def changed_share(self, footprint: Footprint, over: Sequence[Footprint] = ()) -> float | None:
         """How much has changed of the part of a tile that none of `over` hides; none if that part is too small."""
-        points = footprint.inside(_INSIDE)
+        points = footprint.inside(INSIDE)
         points = points[uncovered(points, list(over), 0.1)]
-        return float((sample(self.unlike, points) > 1).mean()) if len(points) >= 0.1 * len(_INSIDE) else None
+        return float((sample(self.unlike, points) > 1).mean()) if len(points) >= 0.1 * len(INSIDE) else None
 
 
 def new_balloons(seen: Comparison, shape: Footprint, palette: Palette, patience: int) -> list[Balloon]:
     """The balloons that have come, upper ones first. Gives up after `patience` patches that are something else."""
+    if np.count_nonzero(seen.unlike > 1) < LEAST_CHANGE * np.pi * shape.radius**2 / 2:
+        return []
     search, found = _Search(seen, shape), list[Balloon]()
     for seed in search.seeds():
         over = [balloon.footprint for balloon in found]
@@ -96,7 +111,8 @@ def read_balloon(
     ):
         return None
     verdict = palette.read(ring_samples(seen.now, footprint), seen.light, face)
-    return Balloon(footprint, verdict, edge, fit.misfit) if edge - verdict.strangeness / 2 > LEAST_CREDIT else None
+    balloon = Balloon(footprint, verdict, edge, fit.misfit, sample(seen.before, footprint.inside(INSIDE)) / seen.light)
+    return balloon if balloon.credit > LEAST_CREDIT else None
 
 
 def _examine(
@@ -108,7 +124,7 @@ def _examine(
     fit = fit_outline(guess, shape.axes, seen.now, seen.before, over)
     if not 0.75 < fit.footprint.radius / shape.radius < 1.3:
         return None
-    if uncovered(fit.footprint.inside(_INSIDE), over).mean() < LEAST_VISIBLE:
+    if uncovered(fit.footprint.inside(INSIDE), over).mean() < LEAST_VISIBLE:
         return None
     if (seen.changed_share(fit.footprint, over) or 0) < LEAST_CHANGE:
         return None
@@ -147,7 +163,7 @@ class _Search:
         rims = self._edges.take(starts[:, None, None] + self._rims, mode="clip").mean(axis=2)
         if rims.max() < LEAST_EDGE / 2:
             return None
-        scores = rims + 0.5 * self._filled[y, x][:, None]
+        scores = rims + 0.5 * self._filled[y, x][:, None] - ODD_SIZE * (np.repeat(SIZES, TURNS) != 1)
         place, pose = np.unravel_index(scores.argmax(), scores.shape)
         size, turn = self._poses[pose]
         centre = (seed + PLACES[place] - MARGIN + 0.5) / self._shrink - 0.5

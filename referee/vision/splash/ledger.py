@@ -8,9 +8,9 @@ from calibration.splash.outline import Footprint
 from referee.rules.log import Doubt, Finished, Remark, Thrown
 from referee.rules.state import State
 from referee.rules.words import counted, listed
-from referee.vision.splash.balloons import Balloon
+from referee.vision.splash.balloons import SAME_PLACE, Balloon
 from referee.vision.splash.calls import call_throw, is_in_play
-from referee.vision.splash.scene import SAME_PLACE, Lying
+from referee.vision.splash.spot import Lying
 from referee.vision.watcher import Sighting
 
 # A balloon that is knocked along comes to rest within this long of being missed; one in a hand, within that long.
@@ -69,7 +69,7 @@ class Ledger:
         self._calls, self._lifted, unseen = {}, [], []
         last = max(self._standing, key=list(self._standing).index, default=0)
         for balloon in sorted(seen, key=lambda balloon: min(map(balloon.footprint.distance, rabbits))):
-            table.append(lying := Lying(balloon.footprint, balloon.color))
+            table.append(lying := Lying.of(balloon))
             if id := self._unclaimed(balloon.color):
                 self._calls[lying] = id
             elif last and self._standing[last].hit and self._standing[last].color == balloon.color:
@@ -102,11 +102,11 @@ class Ledger:
             (a, lifted) for a in fresh for lifted in self._lifted if self._is_same(a, lifted, rabbits, time, still)
         ]:
             arrival, lifted = min(pairs, key=lambda pair: pair[0].balloon.footprint.distance(pair[1].lying.footprint))
-            self._put_back(lifted, arrival.balloon.footprint, table)
+            self._put_back(lifted, arrival.balloon, table)
             fresh.remove(arrival)
         thrown, placed = [], []
         for arrival in reversed(fresh):
-            table.append(lying := Lying(arrival.balloon.footprint, arrival.balloon.color))
+            table.append(lying := Lying.of(arrival.balloon))
             if arrival.by_hand:
                 placed += self._placed(lying, arrival.balloon, rabbits, time)
             else:
@@ -180,11 +180,11 @@ class Ledger:
             return False
         return away < SLIDE_SECONDS and (radii < SLIDE_RADII or is_loose)
 
-    def _put_back(self, lifted: _Lifted, footprint: Footprint, table: list[Lying]) -> None:
-        lying = lifted.lying
+    def _put_back(self, lifted: _Lifted, balloon: Balloon, table: list[Lying]) -> None:
+        lying, footprint = lifted.lying, balloon.footprint
         if not self._is_loose(lying) and footprint.distance(lying.footprint) > SLIDE_RADII * footprint.radius:
-            lying = Lying(footprint, lying.color)
-        lying.footprint, lying.hidden = footprint, False
+            lying = Lying.of(balloon)
+        lying.footprint, lying.under, lying.hidden = footprint, balloon.under, False
         table.append(lying)
         self._lifted.remove(lifted)
 

@@ -1,42 +1,28 @@
 """The table as it was last read, and what a new picture changes about it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
-from calibration.arrays import Floats, Image, Mask, Points
+from calibration.arrays import Floats, Image, Mask
 from calibration.splash.alignment import Move
 from calibration.splash.contrast import difference, light_between, relit, sample, shrunk
-from calibration.splash.edges import snap
 from calibration.splash.look import Look
 from calibration.splash.outline import Footprint
 from referee.vision.splash.activity import BALLOON_CELLS, CELLS_TO_A_RADIUS, Activity, grown
-from referee.vision.splash.balloons import Balloon, Comparison, new_balloons, read_balloon
+from referee.vision.splash.balloons import Balloon, Comparison
 from referee.vision.splash.rabbits import Rabbit, light_on
+from referee.vision.splash.spot import Lying, Spot
 from referee.vision.splash.survey import balloon_shape
 from referee.vision.watcher import Region
 
 # A pixel has changed if its tone is off by this much: above a codec's blocks, below one green on another.
 LEAST_DIFFERENCE = 0.045
-# A balloon of which less than this share has changed still lies there, and needs no closer look.
-UNDISTURBED = 0.25
-# A balloon found within this many radii of a known one of its colour is that one.
-SAME_PLACE = 0.35
 # Patches of change tried in vain, beyond one for each balloon's worth of area, before a region is left unexplained.
 PATIENCE, MOST_PATIENCE = 1, 8
 THUMBNAIL = (64, 48)
-
-
-@dataclass(eq=False)
-class Lying:
-    """A balloon on the table, whoever's it is. It stays the same object when it is moved."""
-
-    footprint: Footprint
-    color: str
-    hidden: bool = False
-    """Something that has been put down or left resting was in its place."""
 
 
 @dataclass
@@ -70,33 +56,30 @@ class Scene:
         """What has come and gone in some cells. If they may be `obstructed`, a balloon must be missed twice to go."""
         changes, shade = Changes(), light_between(self._first, shrunk(now, THUMBNAIL))
         for region, own in self._regions(where):
-            seen = self._comparison(now, region, own, light, shade)
-            corner = np.array(region[:2], float)
+            spot = Spot(
+                self._comparison(now, region, own, light, shade), np.array(region[:2], float), self._look.palette
+            )
+            stirred = [lying for lying in self.balloons if self.activity.share(own, lying.footprint)]
+            lifted = spot.lifted(self.balloons, stirred)
+            left = [lying for lying in self.balloons if lying not in lifted]
             patience = min(MOST_PATIENCE, PATIENCE + int(np.count_nonzero(own) / BALLOON_CELLS / 3))
-            found = new_balloons(seen, self.shape, self._look.palette, patience)
-            found = [replace(balloon, footprint=balloon.footprint.shifted(corner)) for balloon in found]
-            known = {balloon: self._known_as(balloon) for balloon in found}
-            arrived = [balloon for balloon in found if known[balloon] is None]
-            over = [balloon.footprint for balloon in arrived]
-            for lying in reversed(self.balloons):
-                if (
-                    lying in known.values()
-                    or not self.activity.share(own, lying.footprint)
-                    or self._stays(lying, seen, corner, over)
-                ):
-                    over.append(lying.footprint)
-                elif obstructed and not lying.hidden:
-                    lying.hidden = True
-                elif lying not in changes.gone:
-                    changes.gone.append(lying)
-            changes.arrived += arrived
-        self.balloons = [lying for lying in self.balloons if lying not in changes.gone]
+            arrived, missing = spot.exchanges(left, stirred, self.shape, patience)
+            for lying in missing:
+                if lying.hidden or not obstructed:
+                    lifted.append(lying)
+                lying.hidden = True
+            self.balloons = [lying for lying in self.balloons if lying not in lifted]
+            changes.gone += lifted
+            changes.arrived += [
+                one for one in arrived if not any(one.is_at(other.footprint) for other in changes.arrived)
+            ]
         return changes
 
-    def accept(self, now: Image, busy: Mask, light: Floats) -> None:
+    def accept(self, now: Image, busy: Mask) -> None:
         """From here on, changes count from this picture, except where it was busy."""
-        busy = grown(busy, 1)
+        busy = grown(busy, 2)
         if busy.any():
+            light = light_between(self.picture, now, ignored=grown(busy, CELLS_TO_A_RADIUS))
             region = self._pixels(cv2.boundingRect(busy.astype(np.uint8)))
             before, now = region.cut_from(self.picture), now.copy()
             lit = relit(before, self._stretched(light, region), region.cut_from(now))
@@ -142,26 +125,3 @@ class Scene:
         middle = np.array([[region.left + region.right, region.top + region.bottom]]) / 2
         here = sample(shade, middle / now.shape[1::-1] * shade.shape[1::-1] - 0.5)[0]
         return Comparison(before, current, unlike, self._first_light * here)
-
-    def _known_as(self, balloon: Balloon) -> Lying | None:
-        for lying in self.balloons:
-            if (
-                lying.color == balloon.color
-                and lying.footprint.distance(balloon.footprint) < SAME_PLACE * self.shape.radius
-            ):
-                lying.footprint, lying.hidden = balloon.footprint, False
-                return lying
-        return None
-
-    def _stays(self, lying: Lying, seen: Comparison, corner: Points, over: Sequence[Footprint]) -> bool:
-        footprint = lying.footprint.shifted(-corner)
-        over = [other.shifted(-corner) for other in over if other.is_near(lying.footprint)]
-        share = seen.changed_share(footprint, over)
-        if share is None or share < UNDISTURBED:
-            return True
-        fit = snap(footprint, seen.now, over=over)
-        balloon = read_balloon(seen, fit, self._look.palette, over)
-        if balloon is None or lying.color != balloon.color:
-            return False
-        lying.footprint, lying.hidden = fit.footprint.shifted(corner), False
-        return True

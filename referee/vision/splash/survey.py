@@ -1,9 +1,6 @@
 """Reads one picture with no history: the rabbits, and the balloons that the bare table and the rabbits lack."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-
-import numpy as np
 
 from calibration.arrays import Image
 from calibration.splash.look import Look

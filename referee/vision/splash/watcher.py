@@ -135,7 +135,7 @@ class SplashWatcher:
         if stirring.settled.any():
             sightings = self._read(scene, frame, stirring, parked)
         elif frame.still or (not has_arms and np.abs(stirring.light - 1).max() > LIGHT_DRIFT):
-            scene.accept(frame.image, stirring.busy, stirring.light)
+            scene.accept(frame.image, stirring.busy)
         if self._scene is None:
             return sightings
         if has_arms:
@@ -168,9 +168,11 @@ class SplashWatcher:
         if not self._finder.are_enough(scene.rabbits):
             self._scene, self._view = None, View("searching")
             return [] if parked and stirring.changed.mean() > 0.5 else self._ledger.finish()
-        by_hand = [not parked and activity.share(activity.handled, footprint) > 0.5 for footprint in arrived]
+        by_hand = [
+            not (parked or frame.still) and activity.share(activity.handled, footprint) > 0.5 for footprint in arrived
+        ]
         arrivals = [Arrival(*pair) for pair in zip(changes.arrived, by_hand, strict=True)]
-        scene.accept(image, stirring.busy, stirring.light)
+        scene.accept(image, stirring.busy)
         self._ledger.lift(changes.gone, self._time)
         self._unreviewed |= bool(changes.gone)
         return self._ledger.land(arrivals, scene.balloons, _outlines(scene.rabbits), self._time, frame.still)

@@ -1,0 +1,116 @@
+"""One part of the table that has changed: which balloons were lifted from it, stayed in it and came to it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from calibration.arrays import Floats, Points
+from calibration.splash.colors import Palette
+from calibration.splash.contrast import sample, tone_steps
+from calibration.splash.edges import clearness, snap
+from calibration.splash.outline import Footprint, uncovered
+from referee.vision.splash.balloons import INSIDE, Balloon, Comparison, new_balloons, read_balloon
+
+# A balloon of which less than this share has changed still lies there, and needs no closer look.
+UNDISTURBED = 0.25
+# A balloon was lifted if, of its points that changed, this share are more like what it hid than like it.
+LAID_BARE = 0.85
+# A balloon that was only nudged or shaded keeps this share of the clearness of its edge.
+SAME_EDGE = 0.75
+# Where a balloon has just gone, the print that it hid can pass for a poor balloon; a true one has this much credit.
+CREDIT_IN_ITS_PLACE = 0.6
+
+
+@dataclass(eq=False)
+class Lying:
+    """A balloon on the table, whoever's it is. It stays the same object when it is moved."""
+
+    footprint: Footprint
+    color: str
+    under: Floats
+    hidden: bool = False
+    """Something that was put down or left resting has been in its place."""
+
+    @classmethod
+    def of(cls, balloon: Balloon) -> "Lying":
+        return cls(balloon.footprint, balloon.color, balloon.under)
+
+
+class Spot:
+    """Takes and gives footprints in the pixels of the whole picture, in which `seen` starts at `corner`."""
+
+    def __init__(self, seen: Comparison, corner: Points, palette: Palette) -> None:
+        self._seen, self._corner, self._palette = seen, corner, palette
+
+    def lifted(self, table: Sequence[Lying], stirred: Sequence[Lying]) -> list[Lying]:
+        """Those of `stirred` in whose place is what they hid. Their places no longer count as changed."""
+        gone, over = [], []
+        for lying in reversed(table):
+            if lying in stirred and self._is_laid_bare(lying, over):
+                gone.append(lying)
+            else:
+                over.append(lying.footprint)
+        for lying in gone:
+            lying.footprint.shifted(-self._corner).paint(self._seen.unlike, 0, grow=2)
+        return gone
+
+    def exchanges(
+        self, table: Sequence[Lying], stirred: Sequence[Lying], shape: Footprint, patience: int
+    ) -> tuple[list[Balloon], list[Lying]]:
+        """The balloons that are new, and those of `stirred` that can no longer be seen."""
+        arrived, seen_again = [], []
+        for balloon in new_balloons(self._seen, shape, self._palette, patience):
+            balloon = replace(balloon, footprint=balloon.footprint.shifted(self._corner))
+            known = next((one for one in table if one.color == balloon.color and balloon.is_at(one.footprint)), None)
+            if known is None:
+                arrived.append(balloon)
+            elif balloon.credit > CREDIT_IN_ITS_PLACE:
+                known.footprint, known.hidden = balloon.footprint, False
+                seen_again.append(known)
+        unsure = [lying for lying in stirred if lying not in seen_again]
+        missing = self._missing(table, unsure, [one for one in arrived if one.credit > CREDIT_IN_ITS_PLACE])
+        places = [lying.footprint for lying in missing]
+        arrived = [one for one in arrived if one.credit > CREDIT_IN_ITS_PLACE or _is_beside(one.footprint, places)]
+        return arrived, missing
+
+    def _missing(self, table: Sequence[Lying], unsure: Sequence[Lying], arrived: Sequence[Balloon]) -> list[Lying]:
+        missing, over = [], [balloon.footprint for balloon in arrived]
+        for lying in reversed(table):
+            if lying in unsure and not self._stays(lying, over):
+                missing.append(lying)
+            else:
+                over.append(lying.footprint)
+        return missing
+
+    def _local(self, lying: Lying, over: Sequence[Footprint]) -> tuple[Footprint, list[Footprint]]:
+        near = [other.shifted(-self._corner) for other in over if other.is_near(lying.footprint)]
+        return lying.footprint.shifted(-self._corner), near
+
+    def _is_laid_bare(self, lying: Lying, over: Sequence[Footprint]) -> bool:
+        seen, (footprint, near) = self._seen, self._local(lying, over)
+        points = footprint.inside(INSIDE)
+        visible = uncovered(points, near, 0.1)
+        changed = visible & (sample(seen.unlike, points) > 1)
+        if changed.sum() < max(0.1 * len(points), 2 * UNDISTURBED * visible.sum()):
+            return False
+        now = sample(seen.now, points)
+        from_under = tone_steps(now, np.minimum(lying.under * seen.light, 255))
+        return bool((from_under < 0.6 * tone_steps(now, sample(seen.before, points)))[changed].mean() > LAID_BARE)
+
+    def _stays(self, lying: Lying, over: Sequence[Footprint]) -> bool:
+        seen, (footprint, near) = self._seen, self._local(lying, over)
+        share = seen.changed_share(footprint, near)
+        if share is None or share < UNDISTURBED:
+            return True
+        balloon = read_balloon(seen, snap(footprint, seen.now, over=near), self._palette, near)
+        if balloon is None or balloon.color != lying.color:
+            return False
+        if balloon.edge < SAME_EDGE * clearness(footprint, seen.before).mean():
+            return False
+        lying.footprint, lying.hidden = balloon.footprint.shifted(self._corner), False
+        return True
+
+
+def _is_beside(footprint: Footprint, places: Sequence[Footprint]) -> bool:
+    return bool(uncovered(footprint.inside(INSIDE), places).mean() > 0.7)
