@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from calibration.arrays import Floats
-from calibration.kiwis.faces import circle, sample
+from calibration.kiwis.faces import Rings, circle
 from calibration.kiwis.picture import CHANGED, Picture
 from calibration.kiwis.plan import Cell
 
@@ -14,14 +13,16 @@ RADII = np.arange(0.22, 0.51, 0.02)
 # How far a flat kiwi can appear from its crate's centre: its play between the walls, and the floor's depth at a slant.
 OFF_CENTRE = 0.26
 
+_ACROSS_THE_EDGE, _AT_THE_EDGE = Rings((0.5, 0.88, 1.0, 1.14), 32), Rings((0.93, 1.07), 32)
+
 
 def roundness(picture: Picture, change: Floats, cell: Cell, poses: Floats) -> Floats:
     """For each pose, from 0 to 1: how well a circle there bounds what changed, and follows an edge."""
     plan, sight = picture.plan, picture.sight(cell)
     changed = np.clip(change / (2 * CHANGED), 0, 1)
-    seen = sample(sight, plan, poses, (0.5, 0.88, 1.0, 1.14), 32)
-    inner, inside, outside = sample(changed, plan, poses, (0.5, 0.88, 1.14), 32).transpose(1, 0, 2)
-    within, beyond = sample(picture.tones, plan, poses, (0.93, 1.07), 32).transpose(1, 0, 2, 3)
+    seen, covered = _ACROSS_THE_EDGE.read(plan, poses, sight, changed)
+    inner, inside, _, outside = covered.transpose(1, 0, 2)
+    within, beyond = _AT_THE_EDGE.read(plan, poses, picture.tones)[0].transpose(1, 0, 2, 3)
     step = np.sqrt(((within - beyond) ** 2).sum(axis=-1))
     edge = step / (step + 2 * CHANGED)
 
@@ -52,4 +53,4 @@ def best_circle(picture: Picture, change: Floats, cell: Cell, radii: Sequence[fl
 
 def changed_share(picture: Picture, change: Floats, cell: Cell) -> float:
     inside = change[picture.plan.crate(cell, 0.1)]
-    return cv2.countNonZero(cv2.compare(inside, CHANGED, cv2.CMP_GT)) / inside.size  # type: ignore[call-overload, no-any-return]
+    return float(np.mean(inside > CHANGED))

@@ -1,15 +1,15 @@
 """A kiwi's printed face, read ring by ring, so that turning the kiwi only slides the reading along its rings."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Self
 
-import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Points
-from calibration.kiwis.plan import Plan
+from calibration.kiwis.plan import Plan, warp
 
 # The rings stop short of the edge, where the print blurs into whatever lies beneath.
 OUTERMOST_RING = 0.92
@@ -18,28 +18,40 @@ OUTERMOST_RING = 0.92
 FORGIVEN = np.array([0.9, 0.4, 0.4], np.float32)
 
 
-@dataclass(frozen=True)
 class Rings:
-    count: int
-    spokes: int
+    """Points on a kiwi, in rings, that are found for many poses by one matrix product."""
 
-    @property
-    def radii(self) -> Floats:
-        return np.linspace(0.6 / self.count, OUTERMOST_RING, self.count)
-
-    @property
-    def areas(self) -> Floats:
+    def __init__(self, radii: Sequence[float], spokes: int, beyond: Sequence[float] | float = 0.0) -> None:
+        """`radii` are shares of the kiwi's own; each ring lies `beyond` that by a fixed distance."""
+        self.radii, self.spokes = np.array(radii), spokes
+        self.areas = (self.radii / self.radii.sum() / spokes).astype(np.float32)[:, None]
         """Each sample's share of the face, as a column."""
-        return (self.radii / self.radii.sum() / self.spokes).astype(np.float32)[:, None]
+        angles = np.arange(spokes) * 2 * np.pi / spokes
+        self.across, self.down = (np.outer(radii, wave(angles)).ravel() for wave in (np.cos, np.sin))
+        u, v, zero = self.across, self.down, 0 * self.across
+        du, dv = (np.outer(beyond + 0 * self.radii, wave(angles)).ravel() for wave in (np.cos, np.sin))
+        terms = [(zero + 1, zero), (zero, zero + 1), (u, zero), (zero, v), (v, u), (du, dv)]
+        basis = np.array(terms).transpose(0, 2, 1).reshape(6, -1)
+        self._by_pose, self._fixed = basis[:5], basis[5]
+
+    @classmethod
+    def filling(cls, count: int, spokes: int) -> Self:
+        return cls(np.linspace(0.6 / count, OUTERMOST_RING, count).tolist(), spokes)
+
+    def points(self, poses: Floats) -> Points:
+        points: Points = poses @ self._by_pose + self._fixed
+        return points.reshape(len(poses), -1, 2)
+
+    def read(self, plan: Plan, poses: Floats, *pictures: Floats) -> list[Floats]:
+        """Poses × rings × spokes (× channels) of each of some pictures drawn on the plan."""
+        in_pixels = ((poses - (plan.left, plan.top, 0, 0, 0)) * plan.density - (0.5, 0.5, 0, 0, 0)).astype(np.float32)
+        at = in_pixels @ self._by_pose.astype(np.float32)
+        at += (self._fixed * plan.density).astype(np.float32)
+        at, shape = at.reshape(len(poses), -1, 2), (len(poses), len(self.radii), self.spokes)
+        return [warp(picture, at).reshape(shape + picture.shape[2:]) for picture in pictures]
 
 
-SHARP, ROUGH = Rings(10, 64), Rings(5, 16)
-
-
-@cache
-def _spokes(radii: tuple[float, ...], spokes: int) -> Floats:
-    angles = np.arange(spokes) * 2 * np.pi / spokes
-    return np.stack([np.outer(radii, np.cos(angles)).ravel(), np.outer(radii, np.sin(angles)).ravel()])
+SHARP, ROUGH, OUTLINE = Rings.filling(10, 64), Rings.filling(5, 16), Rings([1.0], 32)
 
 
 def circle(x: float, y: float, radius: float) -> Floats:
@@ -47,31 +59,21 @@ def circle(x: float, y: float, radius: float) -> Floats:
     return np.array([x, y, radius, radius, 0.0])
 
 
-def ring_points(poses: Floats, radii: Sequence[float], spokes: int) -> tuple[Floats, Floats]:
-    """The x and the y of each sample, one row for each pose."""
-    u, v = _spokes(tuple(radii), spokes)
-    ones = np.ones_like(u)
-    return poses[:, [0, 2, 4]] @ np.stack([ones, u, v]), poses[:, [1, 4, 3]] @ np.stack([ones, u, v])
-
-
 def outline(pose: Floats, size: float = 1.0) -> Points:
-    x, y = ring_points(pose[None], [size], 32)
-    return np.stack([x[0], y[0]], axis=1)
+    points: Points = OUTLINE.points((pose * (1, 1, size, size, size))[None])[0]
+    return points
 
 
 def axes(pose: Floats) -> tuple[float, float]:
     """The outline's shorter and longer radius."""
-    mean, spread = (pose[2] + pose[3]) / 2, np.hypot((pose[2] - pose[3]) / 2, pose[4])
-    return float(mean - spread), float(mean + spread)
+    across, down, skew = pose[2:].tolist()
+    mean, spread = (across + down) / 2, math.hypot((across - down) / 2, skew)
+    return mean - spread, mean + spread
 
 
-def sample(picture: Floats, plan: Plan, poses: Floats, radii: Sequence[float], spokes: int) -> Floats:
-    """Poses × rings × spokes (× channels) of a picture drawn on the plan."""
-    in_pixels = poses * plan.density
-    in_pixels[:, :2] = plan.to_pixels(poses[:, :2])
-    x, y = ring_points(in_pixels, radii, spokes)
-    values = cv2.remap(picture, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR)
-    return values.reshape(len(poses), len(radii), spokes, *picture.shape[2:])
+def apart(one: Floats, other: Floats) -> float:
+    """The distance between the centres of two poses."""
+    return math.hypot(one[0] - other[0], one[1] - other[1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +135,7 @@ def difference(now: Print, other: Print) -> float:
 def _shadow_bands() -> Floats:
     """Soft bands across and down the face: a wall's shadow runs parallel to the wall."""
     knots = np.linspace(-1, 1, 6)
-    return np.hstack([np.maximum(0, 1 - np.abs(v[:, None] - knots) / 0.4) for v in _spokes(tuple(SHARP.radii), SHARP.spokes)])
+    return np.hstack([np.maximum(0, 1 - np.abs(v[:, None] - knots) / 0.4) for v in (SHARP.across, SHARP.down)])
 
 
 def agreement(now: Print, before: Print) -> Floats:
@@ -145,37 +147,54 @@ def agreement(now: Print, before: Print) -> Floats:
 
 
 class Deck:
-    """Faces prepared for comparing with many readings at once, at every turn."""
+    """Faces prepared for comparing with many readings at once, at every turn.
+
+    |reading - face|² = |reading|² - 2 reading·face + |face|², and over what is in sight the last two terms are circular
+    correlations along the rings, so they are taken as products of spectra.
+    """
 
     def __init__(self, faces: Sequence[Print], rings: Rings) -> None:
-        self.rings = rings
+        self.rings, self._turns = rings, 2 * rings.spokes
         tones = np.stack([_resampled(face.filled, rings) for face in faces])
-        self._ring_means = tones.mean(axis=2)
-        # |reading - face|² = |reading|² - 2 reading·face + |face|², and the last two are circular correlations.
+        self._ring_means = tones.mean(axis=2).transpose(1, 0, 2).reshape(len(rings.radii), -1)
         terms = np.concatenate([-2 * tones, (tones**2).sum(axis=-1, keepdims=True)], axis=-1)
-        waves = np.fft.rfft(terms, axis=2).conj().transpose(2, 1, 3, 0)
+        waves = np.fft.rfft(terms, axis=2).conj().transpose(2, 3, 1, 0)[: rings.spokes // 2]
         self._waves = np.ascontiguousarray(waves.reshape(len(waves), -1, len(faces)), np.complex64)
-        self._turns = 2 * rings.spokes
+        # The transforms are small enough that a matrix product beats an FFT call.
+        forward = np.fft.rfft(np.eye(rings.spokes))[:, : len(waves)]
+        self._forward = np.ascontiguousarray(forward, np.complex64).view(np.float32)
+        units = np.eye(2 * len(waves)).view(complex)
+        self._backward = (2 * np.fft.irfft(units, self._turns)).astype(np.float32)
 
-    def compare(self, tones: Floats, seen: Floats) -> tuple[Floats, Floats]:
-        """For readings × faces: the mean squared difference at the best turn, and that turn in degrees."""
-        weights = seen * self.rings.areas
-        weights = weights / (weights.sum(axis=(1, 2), keepdims=True) + 1e-6)
-        weighted = tones * weights[..., None]
-        waves = np.fft.rfft(np.concatenate([weighted, weights[..., None]], axis=-1), axis=2).transpose(2, 0, 1, 3)
-        products = np.ascontiguousarray(waves, np.complex64).reshape(len(waves), len(tones), -1) @ self._waves
-        by_turn = np.fft.irfft(products.transpose(1, 2, 0), self._turns) * 2
-        offsets = weighted.sum(axis=(1, 2))[:, None] - np.einsum("nr,frc->nfc", weights.sum(axis=2), self._ring_means)
-        own = (weighted * tones).sum(axis=(1, 2, 3))[:, None]
-        costs = own + by_turn.min(axis=-1) - offsets**2 @ FORGIVEN
-        return np.maximum(costs, 0), by_turn.argmin(axis=-1) * 360 / self._turns
+    def by_turn(self, tones: Floats, seen: Floats) -> Floats:
+        """Readings × faces × turns: the mean squared difference over what is in sight."""
+        count, rings, spokes = seen.shape
+        terms = np.empty((count, 4, rings, spokes), np.float32)
+        weights = np.multiply(seen, self.rings.areas, out=terms[:, 3])
+        weights /= weights.sum(axis=(1, 2), keepdims=True) + 1e-6
+        channels = np.ascontiguousarray(tones.transpose(0, 3, 1, 2))
+        weighted = np.multiply(channels, weights[:, None], out=terms[:, :3])
+        waves = (terms.reshape(-1, spokes) @ self._forward).view(np.complex64).reshape(count, 4 * rings, -1)
+        products = np.ascontiguousarray(waves.transpose(2, 0, 1)) @ self._waves
+        spectra = np.ascontiguousarray(products.transpose(1, 2, 0)).view(np.float32)
+        costs = (spectra.reshape(-1, spectra.shape[-1]) @ self._backward).reshape(count, -1, self._turns)
+        totals = waves[..., 0].real.reshape(count, 4, rings)
+        offsets = totals[:, None, :3].sum(axis=-1) - (totals[:, 3] @ self._ring_means).reshape(count, -1, 3)
+        own = np.einsum("ncrs,ncrs->n", weighted, channels)
+        result: Floats = costs + (own[:, None] - offsets**2 @ FORGIVEN)[..., None]
+        return result
+
+    def compare(self, tones: Floats, seen: Floats) -> Floats:
+        """Readings × faces: the mean squared difference at the best turn."""
+        costs: Floats = np.maximum(self.by_turn(tones, seen).min(axis=-1), 0)
+        return costs
 
 
 def _resampled(tones: Floats, rings: Rings) -> Floats:
-    if rings == SHARP:
+    if rings is SHARP:
         return tones
     waves = np.fft.rfft(tones, axis=1)[:, : rings.spokes // 2]
     around = np.fft.irfft(waves, rings.spokes, axis=1) * rings.spokes / SHARP.spokes
-    shares = np.exp(-(((rings.radii[:, None] - SHARP.radii) * 1.5 * rings.count) ** 2))
+    shares = np.exp(-(((rings.radii[:, None] - SHARP.radii) * 1.5 * len(rings.radii)) ** 2))
     smooth: Floats = np.tensordot(shares / shares.sum(axis=1, keepdims=True), around, axes=1)
     return smooth.astype(np.float32)

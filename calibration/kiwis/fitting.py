@@ -4,12 +4,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Mask
-from calibration.kiwis.faces import ROUGH, SHARP, Deck, Print, axes, circle, difference, sample
+from calibration.kiwis.faces import ROUGH, SHARP, Deck, Print, Rings, axes, circle, difference
 from calibration.kiwis.picture import CHANGED, Picture
 from calibration.kiwis.plan import Cell
+from calibration.light import distances
 
 # How far a flat kiwi can appear from its crate's centre: its play between the walls, and the floor's depth seen at
 # the steepest slant supported.
@@ -27,6 +29,8 @@ SETTLED_FIT = 0.12
 # The widths, against its length, of a kiwi that leans: from barely tilted to almost on edge.
 SQUASHES = (0.78, 0.62, 0.46, 0.3, 0.18)
 
+_EDGE = Rings((1, 1), 24, beyond=(-EDGE_BLUR, EDGE_BLUR))
+_SPARSE, _ACROSS_THE_EDGE = Rings((0.4, 0.8), 4), Rings((0.4, 0.85, 1.25), 8)
 _SLIDE = np.eye(5)[:2]
 _GROW = circle(0, 0, 0.7)[None]
 _STRETCH = np.eye(5)[2:]
@@ -108,16 +112,18 @@ class Fitter:
     def askew(self, picture: Picture, unexplained: Mask, change: Floats, size: Cell, sight: Floats) -> Disc | None:
         """The best reading of the unexplained pixels as a kiwi that leans on a wall or lies across the walls."""
         plan, poses = picture.plan, _askew_poses(*size, self.radius)
-        columns, rows = np.round(plan.to_pixels(poses[:, :2])).astype(int).T
-        changed = np.clip(change / (2 * CHANGED), 0, 1)
-        poses = poses[np.maximum(changed, unexplained)[rows, columns] > 0.3]
+        x, y, width, height = cv2.boundingRect(unexplained.view(np.uint8))
+        (left, top), (right, bottom) = plan.to_crates(np.array([[x, y], [x + width, y + height]]))
+        across, down, reach = poses[:, 0], poses[:, 1], 0.7 * self.radius
+        poses = poses[(across > left - reach) & (across < right + reach) & (down > top - reach) & (down < bottom + reach)]
+        changed = np.minimum(change / (2 * CHANGED), 1)
         if not len(poses):
             return None
-        claimed = sample(unexplained.astype(np.float32), plan, poses, (0.4, 0.8), 6).mean(axis=(1, 2))
+        claimed = _SPARSE.read(plan, poses, unexplained.astype(np.float32))[0].mean(axis=(1, 2))
         poses, claimed = poses[claimed > 0.1], claimed[claimed > 0.1]
         if not len(poses):
             return None
-        middle, inside, outside = sample(changed, plan, poses, (0.4, 0.85, 1.25), 12).mean(axis=2).T
+        middle, inside, outside = _ACROSS_THE_EDGE.read(plan, poses, changed)[0].mean(axis=2).T
         bounded = (middle + 2 * inside) / 3 - 0.6 * outside + 0.5 * claimed * np.sqrt(poses[:, 2] * poses[:, 3])
         pose = self._sharpest(picture, self._ranked(picture, poses[np.argsort(-bounded)[:120]], sight)[:6], sight)
         pose = self._refine(picture, pose, sight, np.vstack([_SLIDE, _STRETCH]), (0.03, 0.02, 0.012))
@@ -129,40 +135,40 @@ class Fitter:
 
     def read(self, picture: Picture, pose: Floats, sight: Floats) -> Disc:
         seen = picture.print_at(pose, sight)
-        costs, turns = (each[0] for each in self._sharp.compare(seen.tones[None], seen.seen[None]))
+        by_turn = self._sharp.by_turn(seen.tones[None], seen.seen[None])[0]
+        costs, turns = np.maximum(by_turn.min(axis=1), 0), by_turn.argmin(axis=1) * 360 / by_turn.shape[1]
         best, *others = np.argsort(costs)
         face = self.faces[best]
-        ideal = Print(face.print.turned(turns[best]).filled, np.ones_like(seen.seen))
+        ideal = Print(face.print.filled, np.ones_like(seen.seen)).turned(turns[best])
         second = next((other for other in others if self.faces[other].color != face.color), None)
         rival, lead = None, 1.0
         if second is not None:
-            apart = self._sharp.compare(ideal.tones[None], seen.seen[None])[0][0, second]
+            apart = self._sharp.compare(ideal.tones[None], seen.seen[None])[0, second]
             rival, lead = self.faces[second].color, float((costs[second] - costs[best]) / (apart + 1e-9))
         hidden = (seen.seen * SHARP.areas).sum() < LEAST_SEEN
         cost = np.inf if hidden else min(float(costs[best]), difference(seen, ideal))
         return Disc(pose, face, seen, cost, float(edges(picture, pose[None], sight)[0]), rival, lead)
 
     def _ranked(self, picture: Picture, poses: Floats, sight: Floats) -> Floats:
-        return poses[self._costs(self._rough, picture.soft, picture, poses, sight).min(axis=1).argsort()]
+        return poses[self._costs(self._rough, picture.soft, picture, poses, sight).argsort()]
 
     def _sharpest(self, picture: Picture, poses: Floats, sight: Floats) -> Floats:
-        pose: Floats = poses[self._costs(self._sharp, picture.tones, picture, poses, sight).min(axis=1).argmin()]
+        pose: Floats = poses[self._costs(self._sharp, picture.tones, picture, poses, sight).argmin()]
         return pose
 
     def _costs(self, deck: Deck, tones: Floats, picture: Picture, poses: Floats, sight: Floats) -> Floats:
-        radii, spokes = deck.rings.radii, deck.rings.spokes
-        seen = sample(sight, picture.plan, poses, radii, spokes)
-        costs = deck.compare(sample(tones, picture.plan, poses, radii, spokes), seen)[0]
+        values, seen = deck.rings.read(picture.plan, poses, tones, sight)
+        costs = deck.compare(values, seen).min(axis=1)
         share = (seen * deck.rings.areas).sum(axis=(1, 2))
         # A sliver matches anything, so what is hidden counts a little against a pose.
-        costs = costs / np.maximum(share, 0.01)[:, None] + (share < LEAST_SEEN)[:, None]
-        return costs - EDGE_WORTH * edges(picture, poses, sight)[:, None]  # type: ignore[no-any-return]
+        total: Floats = costs / np.maximum(share, 0.01) + (share < LEAST_SEEN) - EDGE_WORTH * edges(picture, poses, sight)
+        return total
 
     def _refine(self, picture: Picture, pose: Floats, sight: Floats, ways: Floats, steps: Sequence[float]) -> Floats:
         """Steps each way at once to the bottom of the parabola through three trials."""
         for step in steps:
             trials = pose + step * np.vstack([np.zeros(5), ways, -ways])
-            costs = self._costs(self._sharp, picture.tones, picture, trials, sight).min(axis=1)
+            costs = self._costs(self._sharp, picture.tones, picture, trials, sight)
             here, ahead, behind = costs[0], costs[1 : 1 + len(ways)], costs[1 + len(ways) :]
             move = (behind - ahead) / (2 * np.maximum(ahead + behind - 2 * here, 1e-9))
             pose = pose + step * np.clip(move, -1.2, 1.2) @ ways
@@ -173,10 +179,8 @@ class Fitter:
 
 def edges(picture: Picture, poses: Floats, sight: Floats) -> Floats:
     """For each pose, how much of its outline is a step in tone, from 0 to 1."""
-    wider = circle(0, 0, EDGE_BLUR)
-    within, beyond = (sample(picture.tones, picture.plan, each, (1,), 24)[:, 0] for each in (poses - wider, poses + wider))
-    seen = sample(sight, picture.plan, poses + wider, (1,), 24)[:, 0]
-    step = np.sqrt(np.einsum("nsc,nsc->ns", within - beyond, within - beyond))
+    tones, in_sight = _EDGE.read(picture.plan, poses, picture.tones, sight)
+    step, seen = np.sqrt(distances(tones[:, 0], tones[:, 1])), in_sight[:, 1]
     clear: Floats = (step / (step + CHANGED) * seen).sum(axis=1) / (seen.sum(axis=1) + 1)
     return clear
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from calibration.arrays import Floats, Image, Mask
 from calibration.grid import Grid
-from calibration.kiwis.faces import SHARP, Print, outline, sample
+from calibration.kiwis.faces import SHARP, Print, outline
 from calibration.kiwis.plan import Cell, Plan
 from calibration.light import distances, gains_between, shading_between
 
@@ -30,8 +30,8 @@ class Picture:
         return cv2.blur(self.tones, (3, 3))
 
     def print_at(self, pose: Floats, sight: Floats) -> Print:
-        tones, seen = (sample(each, self.plan, pose[None], SHARP.radii, SHARP.spokes)[0] for each in (self.tones, sight))
-        return Print(tones, seen)
+        tones, seen = SHARP.read(self.plan, pose[None], self.tones, sight)
+        return Print(tones[0], seen[0])
 
     def sight(self, cell: Cell | None = None, behind: Iterable[Floats] = ()) -> Floats:
         """1 where a kiwi would show: inside the crate's walls if it lies flat in one, and not under these poses."""

@@ -1,8 +1,8 @@
 """The box as seen from straight above, at a fixed number of pixels to a crate."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self, TypeAlias
+from functools import cached_property, lru_cache
+from typing import Any, Self, TypeAlias
 
 import cv2
 import numpy as np
@@ -17,6 +17,8 @@ Cell: TypeAlias = tuple[int, int]
 FINE, COARSE = 48, 12
 # Crates shown around the grid: the fine plan holds the rim and a kiwi lying on it, the coarse one the table around.
 FINE_MARGIN, COARSE_MARGIN = 0.75, 3.0
+
+_NO_SECOND_MAP: Any = None
 
 
 @dataclass(frozen=True)
@@ -55,23 +57,36 @@ class Plan:
         return self.to_crates(np.dstack(np.meshgrid(np.arange(self.width), np.arange(self.height))))
 
     def window(self, left: float, top: float, right: float, bottom: float) -> tuple[slice, slice]:
-        x0, x1 = (max(0, round((x - self.left) * self.density)) for x in (left, right))
-        y0, y1 = (max(0, round((y - self.top) * self.density)) for y in (top, bottom))
-        return slice(y0, y1), slice(x0, x1)
+        scale = self.density
+        rows = slice(max(0, round((top - self.top) * scale)), max(0, round((bottom - self.top) * scale)))
+        return rows, slice(max(0, round((left - self.left) * scale)), max(0, round((right - self.left) * scale)))
 
     def crate(self, cell: Cell, inset: float = 0.0) -> tuple[slice, slice]:
         row, column = cell
         return self.window(column + inset, row + inset, column + 1 - inset, row + 1 - inset)
 
     def box(self, grid: Grid, margin: float = 0.0) -> Mask:
-        mask = np.zeros((self.height, self.width), bool)
-        mask[self.window(-margin, -margin, grid.cols + margin, grid.rows + margin)] = True
-        return mask
+        """Within `margin` of the grid. The mask is shared, and read-only."""
+        return _box(self, grid.rows, grid.cols, margin)
 
     def walls(self, grid: Grid, reach: float) -> Mask:
-        """Within `reach` of the middle of a wall's top."""
-        near_a_line: Mask = (np.abs(self.points - np.round(self.points)) <= reach).any(axis=-1)
-        return near_a_line & self.box(grid, reach)
+        """Within `reach` of the middle of a wall's top. The mask is shared, and read-only."""
+        return _walls(self, grid.rows, grid.cols, reach)
+
+
+@lru_cache(64)
+def _box(plan: Plan, rows: int, cols: int, margin: float) -> Mask:
+    mask = np.zeros((plan.height, plan.width), bool)
+    mask[plan.window(-margin, -margin, cols + margin, rows + margin)] = True
+    mask.flags.writeable = False
+    return mask
+
+
+@lru_cache(32)
+def _walls(plan: Plan, rows: int, cols: int, reach: float) -> Mask:
+    mask: Mask = (np.abs(plan.points - np.round(plan.points)) <= reach).any(axis=-1) & _box(plan, rows, cols, reach)
+    mask.flags.writeable = False
+    return mask
 
 
 class Projector:
@@ -95,11 +110,16 @@ class Projector:
         if self._shrink > 1:
             image = cv2.resize(image, None, fx=1 / self._shrink, fy=1 / self._shrink)
             image = cv2.blur(image, (3, 3))
-        return cv2.remap(image, self._shrunk_map, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)  # type: ignore[call-overload, no-any-return]
+        return warp(image, self._shrunk_map, cv2.BORDER_REPLICATE)
 
     def in_view(self, image: Image) -> Mask:
         height, width = image.shape[:2]
         return cv2.inRange(self._map, np.zeros(2), np.array([width - 1.0, height - 1.0])) > 0
+
+
+def warp(image: Image, at: Points, border: int = cv2.BORDER_CONSTANT) -> Image:
+    """The image's values at a two-dimensional array of points."""
+    return cv2.remap(image, at, _NO_SECOND_MAP, cv2.INTER_LINEAR, borderMode=border)
 
 
 def moved(grid: Grid, motion: Floats) -> Grid:

@@ -11,7 +11,7 @@ from calibration.errors import CalibrationError
 from calibration.file import Photo
 from calibration.kiwis.box import Box
 from calibration.kiwis.circles import RADII, best_circle, changed_share
-from calibration.kiwis.faces import ROUGH, SHARP, Deck, Print, agreement, circle, sample
+from calibration.kiwis.faces import ROUGH, SHARP, Deck, Print, agreement, circle
 from calibration.kiwis.fitting import Face, Fitter
 from calibration.kiwis.picture import Picture
 from calibration.kiwis.plan import Cell, cells
@@ -125,12 +125,12 @@ def _distinct(box: Box, prints: Sequence[Print], radius: float) -> list[Print]:
 
 def _distances(readings: Sequence[Print], faces: Sequence[Print]) -> Floats:
     tones, seen = np.stack([each.tones for each in readings]), np.stack([each.seen for each in readings])
-    return Deck(faces, SHARP).compare(tones, np.minimum(seen, 1))[0]
+    return Deck(faces, SHARP).compare(tones, np.minimum(seen, 1))
 
 
 def _contrast(box: Box, seen: Print, radius: float) -> float:
     offsets = (0.35, 0.5, 0.65)
     poses = np.array([circle(c + x, r + y, radius) for r, c in cells(box.grid) for x in offsets for y in offsets])
-    floor = sample(box.empty.soft, box.plan, poses, ROUGH.radii, ROUGH.spokes)
-    likest = poses[np.argsort(Deck([seen], ROUGH).compare(floor, np.ones(floor.shape[:3]))[0][:, 0])[:4]]
+    floor = ROUGH.read(box.plan, poses, box.empty.soft)[0]
+    likest = poses[np.argsort(Deck([seen], ROUGH).compare(floor, np.ones(floor.shape[:3]))[:, 0])[:4]]
     return float(_distances([box.empty.print_at(pose, box.empty.sight()) for pose in likest], [seen]).min()) + 1e-6

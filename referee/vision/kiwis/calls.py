@@ -77,7 +77,9 @@ class Caller:
         for disc in changes.fallen:
             within_reach = self._scene.crates_under(disc, 1.15)
             nearby = [each for each in changes.arrivals if each.cell in within_reach]
-            if arrival in nearby and arrival.odds > FAINT and arrival.odds == max(each.odds for each in nearby):
+            its_color = [each for each in nearby if each.disc.color == disc.color]
+            likeliest = [max(group, key=lambda each: each.odds) for group in (nearby, its_color) if group]
+            if arrival in likeliest and arrival.odds > FAINT:
                 return replace(arrival, odds=max(arrival.odds, UNSURE[1]))
         return arrival
 

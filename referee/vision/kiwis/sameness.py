@@ -3,7 +3,7 @@
 import numpy as np
 
 from calibration.arrays import Floats
-from calibration.kiwis.faces import SHARP, agreement, difference, sample
+from calibration.kiwis.faces import Rings, agreement, difference
 from calibration.kiwis.fitting import Disc
 from calibration.kiwis.picture import CHANGED, Picture
 
@@ -17,6 +17,8 @@ LEGIBLE = 0.45
 UNCHANGED, UNMISTAKABLE = 0.12, 0.85
 # How much better the print must agree turned than unturned. Under the first is noise; over the second is certain.
 TURNED = 0.45
+
+_RIM = Rings([0.88], 64)
 
 
 def lies_as_before(disc: Disc, picture: Picture, sight: Floats) -> bool:
@@ -49,14 +51,11 @@ DEBUG = []
 
 def _left_its_place(now: Disc, before: Disc, picture: Picture, settled: Picture, sight: Floats) -> bool:
     """A kiwi that slid uncovers what it lay on, whereas one that was landed on still peeps out from beneath."""
-    plan, ring = picture.plan, ((0.88,), SHARP.spokes)
-    angles = np.arange(SHARP.spokes) * 2 * np.pi / SHARP.spokes
-    rim = before.pose[:2] + 0.88 * before.pose[2] * np.stack([np.cos(angles), np.sin(angles)], axis=1)
-    crescent = (np.hypot(*(rim - now.pose[:2]).T) > now.pose[2]) & (sample(sight, plan, before.pose[None], *ring)[0, 0] > 0.9)
+    is_now, was, seen = (each[0, 0] for each in _RIM.read(picture.plan, before.pose[None], picture.tones, settled.tones, sight))
+    crescent = (np.hypot(*(_RIM.points(before.pose[None])[0] - now.pose[:2]).T) > now.pose[2]) & (seen > 0.9)
     if crescent.sum() < 4:
         return False
-    is_now, was = (sample(each.tones, plan, before.pose[None], *ring)[0, 0, crescent] for each in (picture, settled))
-    return bool(np.median(np.linalg.norm((is_now - was)[:, 1:], axis=1)) > 1.5 * CHANGED)
+    return bool(np.median(np.linalg.norm((is_now - was)[crescent, 1:], axis=1)) > 1.5 * CHANGED)
 
 
 def _rising(value: float, low: float, high: float) -> float:

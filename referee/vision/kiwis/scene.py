@@ -58,6 +58,7 @@ class Scene:
 
     def __init__(self, box: Box, fitter: Fitter) -> None:
         self.box, self.fitter = box, fitter
+        self.crates = frozenset(cells(box.grid))
         self.settled = self.floor = box.empty
         self.tops: dict[Cell, Disc] = {}
         self.askew: list[Disc] = []
@@ -126,7 +127,7 @@ class _Reading:
         self._wait_for_neighbours(new)
         changes = Changes(read=self.at_rest)
         changes.askew = [disc for disc in new if self.scene.crates_under(disc) <= self.at_rest]
-        changes.fallen = [disc for disc in self.fallen if self.scene.crates_under(disc) <= self.at_rest]
+        changes.fallen = [disc for disc in self.fallen if self._may_have_fallen_in(disc) <= self.at_rest]
         self.askew = [disc for disc in [*self.askew, *self.fallen] if disc in changes.askew or disc not in new]
         for cell in sorted(self.reread.keys() & self.at_rest):
             self._judge_top(cell, changes)
@@ -186,10 +187,9 @@ class _Reading:
 
     def _unexplained(self) -> Mask:
         plan = self.picture.plan
-        rest = np.zeros_like(self.changed)
-        for cell in self.at_rest:
-            rest[self.scene.surroundings(cell)] = 1
-        rest &= self._covered
+        rest = self._covered.copy()
+        for cell in self.scene.crates - self.at_rest:
+            rest[self.scene.surroundings(cell)] = 0
         for disc in self.askew:
             paint(rest, plan, disc.pose, 0, size=1.2)
         for disc in self.fallen:
@@ -218,6 +218,9 @@ class _Reading:
             if stats[largest, cv2.CC_STAT_AREA] < SMALLEST_PATCH * plan.density**2:
                 break
             patch = labels == largest
+            if not self._could_be_askew(patch):
+                tried[patch] = 1
+                continue
             sight = self.picture.sight(behind=[disc.pose for disc in self.askew])
             disc = self.fitter.askew(self.picture, patch, self.change, (grid.rows, grid.cols), sight)
             if disc and self._is_askew(disc, sight):
@@ -229,6 +232,12 @@ class _Reading:
             else:
                 tried[patch] = 1
         return found
+
+    def _could_be_askew(self, patch: Mask) -> bool:
+        """Whether a patch hides a stretch of wall, or is most of a kiwi that leans without reaching the top of one."""
+        density = self.picture.plan.density
+        on_walls = np.count_nonzero(patch & self.scene.box.wall_tops)
+        return on_walls > 0.3 * density or np.count_nonzero(patch) > 0.3 * np.pi * (self.fitter.radius * density) ** 2
 
     def _is_askew(self, disc: Disc, sight: Floats) -> bool:
         off_centre = float(np.abs(disc.pose[:2] % 1 - 0.5).max())
@@ -247,14 +256,26 @@ class _Reading:
 
     def _wait_for_neighbours(self, new: list[Disc]) -> None:
         """Takes out of `at_rest` every crate whose story also needs a crate that is still moving."""
-        restless = set(cells(self.scene.box.grid)) - self.at_rest
-        for row, column in list(self.at_rest):
+        restless = self.scene.crates - self.at_rest
+        if not restless:
+            return
+        on_walls = self.leftover & self.scene.box.wall_tops
+        for row, column in list(self.at_rest) if on_walls.any() else ():
             beside = any(abs(row - r) <= 1 and abs(column - c) <= 1 for r, c in restless)
-            if beside and self.leftover[self.picture.plan.crate((row, column))].mean() > SMALLEST_PATCH:
+            if beside and cv2.countNonZero(on_walls[self.picture.plan.crate((row, column))]) > self.picture.plan.density / 5:
                 self.at_rest.discard((row, column))
-        linked = [self.scene.crates_under(disc, 1.1) for disc in [*new, *self.fallen]]
+        linked = [*(self.scene.crates_under(disc, 1.1) for disc in new), *map(self._may_have_fallen_in, self.fallen)]
         while waiting := [crates for crates in linked if crates & self.at_rest and crates - self.at_rest]:
             self.at_rest -= set().union(*waiting)
+
+    def _may_have_fallen_in(self, disc: Disc) -> set[Cell]:
+        """The crates that must be read to know where a kiwi fell: only one, if it plainly lies there."""
+        within_reach = self.scene.crates_under(disc, 1.1)
+        for cell in within_reach & self.reread.keys():
+            flat, before = self.reread[cell], self.tops.get(cell)
+            if flat.color == disc.color and _is_plainly_flat(flat, ()) and not (before and before.color == disc.color):
+                return {cell}
+        return within_reach
 
     def _is_overhung(self, cell: Cell, changes: Changes) -> bool:
         return any(cell in self.scene.crates_under(disc) for disc in changes.askew)
