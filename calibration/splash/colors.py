@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.arrays import Floats, Image, Mask
-from calibration.splash.contrast import BLACK_LEVELS, OPPONENTS, length, sample, tone_steps
+from calibration.splash.contrast import sample, tone_steps
 from calibration.splash.outline import RAYS, Footprint
 
 # Where a balloon is sampled: rings that stop short of the blurred rim, each turned a little from the one inside it.
@@ -18,7 +18,10 @@ BRIGHTNESS_COST = 0.2
 # The sheen of a lamp on glossy card, as white light added in units of the balloon's own. A sample may have had it too.
 SHEENS = np.array([-0.3, -0.15, -0.06, 0, 0.08, 0.2, 0.45], np.float32)
 SHEEN_COST = 0.1
+# Print of two colours can average to a third. Being more or less patterned than the samples counts this much.
+PATTERN_COST = 0.7
 MOST_EXAMPLES = 3
+_EVENLY = np.full((len(RINGS), 1, RINGS.shape[1]), 1 / RINGS.shape[1], np.float32)
 # Vivid colours vary more in tone than pale ones, and lie further apart. These bound the spacing that is allowed for.
 LEEWAY = (0.12, 0.5)
 
@@ -52,6 +55,7 @@ class Palette:
         self.colors = list(chosen)
         self._owners = np.array([index for index, seen in enumerate(chosen.values()) for _ in seen])
         self._examples = np.array([one for seen in chosen.values() for one in seen], np.float32)
+        self._rings = _rings(self._examples, _EVENLY)
         spacings = [
             min((tone_apart(seen, other) for other in chosen.values() if other is not seen), default=np.inf)
             for seen in chosen.values()
@@ -72,18 +76,20 @@ class Palette:
             else visible.reshape(seen.shape[:2]) + np.float32(1e-6)
         )
         ring_weights = weights.sum(axis=1) / weights.sum()
-        weights /= weights.sum(axis=1, keepdims=True)
-        gains = (np.exp(BRIGHTNESSES)[:, None] * light).astype(np.float32)[:, None, None, :]
+        weights = (weights / weights.sum(axis=1, keepdims=True))[:, None]
         # What is burnt out in either picture is compared only up to that level.
-        observed = np.einsum("grpc,rp->grc", np.minimum(seen / gains, 255), weights)
-        expected = np.minimum(self._examples, 255 / gains[:, None]).mean(axis=3)
-        power = (expected**2).mean(axis=(2, 3), keepdims=True)
-        sheens = SHEENS[:, None, None, None, None] * power
-        observed = np.sqrt(observed[None, :, None] ** 2 + np.maximum(-sheens, 0))
-        expected = np.sqrt(expected**2 + np.maximum(sheens, 0))
+        gains = (np.exp(BRIGHTNESSES)[:, None] * light).astype(np.float32)[:, None, None]
         ceiling = np.minimum(255, 255 / gains)
-        apart = np.log((np.minimum(observed, ceiling) + BLACK_LEVELS) / (np.minimum(expected, ceiling) + BLACK_LEVELS))
-        costs = (length(apart @ OPPONENTS.T) ** 2) @ ring_weights
+        observed, observed_pattern = _rings(np.minimum(seen / gains, 255), weights)
+        if (self._examples <= ceiling.min(axis=0)).all():
+            expected, expected_pattern = self._rings
+        else:
+            expected, expected_pattern = _rings(np.minimum(self._examples, ceiling[:, None]), _EVENLY)
+        sheens = SHEENS[:, None, None, None, None] * (expected**2).mean(axis=(-2, -1), keepdims=True)
+        observed = np.minimum(np.sqrt(observed[:, None] ** 2 + np.maximum(-sheens, 0)), ceiling)
+        expected = np.minimum(np.sqrt(expected**2 + np.maximum(sheens, 0)), ceiling)
+        patterns = (PATTERN_COST * (observed_pattern[:, None] - expected_pattern)) ** 2
+        costs = (tone_steps(observed, expected) ** 2 + patterns) @ ring_weights
         costs += ((SHEEN_COST * SHEENS[:, None]) ** 2 + (BRIGHTNESS_COST * BRIGHTNESSES) ** 2)[..., None]
         nearest = np.sqrt(costs.min(axis=(0, 1)))
         return np.array([nearest[self._owners == index].min() for index in range(len(self.colors))])
@@ -93,6 +99,12 @@ class Palette:
         rings = np.array([self._examples[self._owners == index].mean(axis=(0, 2)) for index in range(len(self.colors))])
         blue, green, red = np.clip(rings[self.colors.index(color), rings.std(axis=0).sum(axis=1).argmax()], 0, 255)
         return round(red), round(green), round(blue)
+
+
+def _rings(samples: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Each ring's average levels, and how far in tone its points typically are from that."""
+    means = weights @ samples
+    return means[..., 0, :], (weights @ tone_steps(samples, means)[..., None])[..., 0, 0]
 
 
 def _spread(examples: list[Floats]) -> list[Floats]:

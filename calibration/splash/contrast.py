@@ -32,7 +32,7 @@ def sample(image: Image, points: Points) -> Floats:
 
 
 def length(vectors: Floats) -> Floats:
-    return np.asarray(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)))
+    return np.asarray(np.sqrt((vectors * vectors) @ np.ones(vectors.shape[-1], vectors.dtype)))
 
 
 def tones(image: Image) -> Floats:
@@ -42,7 +42,8 @@ def tones(image: Image) -> Floats:
 
 def tone_steps(one: Floats, other: Floats) -> Floats:
     """How far apart in tone two arrays of levels are."""
-    return length(np.log((one + BLACK_LEVELS) / (other + BLACK_LEVELS)) @ OPPONENTS.T)
+    ratios = np.log((one + BLACK_LEVELS) / (other + BLACK_LEVELS))
+    return length(ratios.reshape(-1, 3) @ OPPONENTS.T).reshape(ratios.shape[:-1])
 
 
 def shrunk(image: Image, size: tuple[int, int]) -> Image:

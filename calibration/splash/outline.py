@@ -81,6 +81,10 @@ class Footprint:
         """Between the centres, in pixels."""
         return float(np.hypot(*(self.centre - other.centre)))
 
+    def furthest_from(self, other: "Footprint") -> float:
+        """How far apart the two have any point of their outline, in pixels."""
+        return float(np.hypot(*(self.points - other.points).T).max())
+
     def is_near(self, other: "Footprint", margin: float = 0.0) -> bool:
         """Whether some way of turning the two would bring them within `margin` pixels."""
         reach = self.radius * self.radii.max() + other.radius * other.radii.max()

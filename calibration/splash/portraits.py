@@ -12,9 +12,9 @@ COARSE, FINE = 6, 13
 INNER = 0.92
 """The share of the radius that is compared, which keeps the table and any neighbour out of it."""
 SETTLED_PIXELS = 0.15
-MOST_STEPS = 8
+MOST_STEPS = {COARSE: 14, FINE: 6}
 # Keeps a fit from squashing or turning a tile whose picture says little about that.
-STIFFNESS = 0.02
+STIFFNESS = 0.005
 # A tile differs from its calibration photo by up to this much in tone, through sheen and the colour of the lamp.
 PRINT_DIFFERENCE = 0.12
 # How far the blur of a tile's edge reaches beyond its outline.
@@ -44,7 +44,7 @@ class Portrait:
             return guess, 0.0
         points, look, slopes = points[visible], look[visible], self._slopes[steps][visible].reshape(-1, 6)
         ranked = self._ranked[steps] if visible.all() else np.sort(look, axis=0)
-        for _ in range(MOST_STEPS):
+        for _ in range(MOST_STEPS[steps]):
             seen = _toned_like(patch.at(guess.place(points)), ranked)
             errors = (seen - look).ravel()
             weighted = slopes.T / (1 + errors**2 / (2 * np.mean(errors**2) + 1))

@@ -25,7 +25,7 @@ SPECK, ARM = 0.15, 2.5
 # With no cell brighter than this, colours cannot be told.
 DARK_LEVEL = 28
 
-_INSIDE = disc_points(3)
+_INSIDE = disc_points(5)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class Activity:
         self._moved_at = np.full(shape, -np.inf)
         self.handled = np.zeros(shape, bool)
         """The cells that an arm has been over and that have not looked as they did since."""
-        self._unseen = np.zeros(shape, bool)
+        self._changed, self._unseen = np.zeros((2, *shape), bool)
         if unseen is not None:
             self._unseen = cv2.resize(unseen.astype(np.uint8), self.size, interpolation=cv2.INTER_NEAREST) > 0
         self._rim = grown(np.pad(self._unseen[1:-1, 1:-1], 1, constant_values=True), 1)
@@ -106,6 +106,12 @@ class Activity:
         """How much of a tile lies on a mask of cells."""
         return float(self.at(mask, tile.inside(_INSIDE)).mean())
 
+    def span(self, mask: Mask, tile: Footprint) -> float:
+        """How many pixels across the changes are that lie on a tile and in a mask."""
+        points = tile.inside(_INSIDE)
+        on_it = points[self.at(mask & self._changed, points)]
+        return float(np.ptp(on_it, axis=0).max()) if len(on_it) else 0.0
+
     def at(self, mask: Mask, pixels: Points) -> Mask:
         x, y = np.clip(pixels / self.cell, 0, np.array(self.size) - 1).astype(int).T
         return np.asarray(mask[y, x])
@@ -113,6 +119,7 @@ class Activity:
     def _sorted(self, changed: Mask, moving: Mask, light: Floats) -> Stirring:
         """Groups the changed cells into patches, and tells arms, patches in motion and patches at rest apart."""
         self.handled &= changed
+        self._changed = changed
         if np.count_nonzero(changed) < SPECK * BALLOON_CELLS:
             nothing = np.zeros_like(changed)
             return Stirring(changed, nothing, nothing, nothing, light)

@@ -30,6 +30,8 @@ LEAST_APART = 1.3
 EDGE_REACH = 0.04
 # Two fits of a rabbit that has not moved agree to within this.
 UNMOVED_PIXELS = 0.6
+# A rabbit whose rim has moved further than this was pushed, and the table around it looks different.
+PUSHED_PIXELS = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +45,17 @@ class Rabbit:
     def carried(self, move: Move) -> "Rabbit":
         return Rabbit(self.portrait, self.pictured.carried(move.points), self.footprint.carried(move.points))
 
+    def has_left(self, earlier: "Rabbit") -> bool:
+        return self.pictured.furthest_from(earlier.pictured) > PUSHED_PIXELS
+
     def followed(self, image: Image, balloons: Sequence[Footprint]) -> "Rabbit | None":
         """The same rabbit, if it is still at or near this place."""
         over = [balloon for balloon in balloons if balloon.is_near(self.footprint)]
         footprint, likeness = self.portrait.fit(image, self.pictured, FINE, over)
-        if likeness < RECOGNISED:
-            footprint, _ = self.portrait.fit(image, self.pictured, COARSE, over)
-            footprint, likeness = self.portrait.fit(image, footprint, FINE, over)
+        if likeness < RECOGNISED or footprint.furthest_from(self.pictured) > PUSHED_PIXELS:
+            rough, _ = self.portrait.fit(image, self.pictured, COARSE, over)
+            again = self.portrait.fit(image, rough, FINE, over)
+            footprint, likeness = max((footprint, likeness), again, key=lambda fit: fit[1])
         return Rabbit(self.portrait, footprint, _snapped(footprint, image, over)) if likeness >= RECOGNISED else None
 
 

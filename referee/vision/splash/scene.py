@@ -11,9 +11,9 @@ from calibration.splash.alignment import Move
 from calibration.splash.contrast import difference, light_between, relit, sample, shrunk
 from calibration.splash.look import Look
 from calibration.splash.outline import Footprint
-from referee.vision.splash.activity import BALLOON_CELLS, CELLS_TO_A_RADIUS, Activity, grown
+from referee.vision.splash.activity import BALLOON_CELLS, CELLS_TO_A_RADIUS, Activity, Stirring, grown
 from referee.vision.splash.balloons import Balloon, Comparison
-from referee.vision.splash.rabbits import Rabbit, light_on
+from referee.vision.splash.rabbits import Rabbit, RabbitFinder, light_on, zoom_of
 from referee.vision.splash.spot import Lying, Spot
 from referee.vision.splash.survey import balloon_shape
 from referee.vision.watcher import Region
@@ -22,6 +22,12 @@ from referee.vision.watcher import Region
 LEAST_DIFFERENCE = 0.045
 # Patches of change tried in vain, beyond one for each balloon's worth of area, before a region is left unexplained.
 PATIENCE, MOST_PATIENCE = 1, 8
+# A tile counts as disturbed, or as covered, when this share of it is.
+DISTURBED = 0.1
+# The change that one balloon and its shade make is at most this many of its radii across.
+ONE_BALLOON = 2.7
+# A balloon within this share of a rabbit's radius of its edge needs that edge measured afresh.
+CLOSE = 0.12
 THUMBNAIL = (64, 48)
 
 
@@ -52,15 +58,49 @@ class Scene:
             self._guess_table(unseen, now)
         self.activity = Activity(self.picture, self.shape.radius, unseen)
 
-    def compare(self, now: Image, where: Mask, light: Floats, obstructed: bool) -> Changes:
-        """What has come and gone in some cells. If they may be `obstructed`, a balloon must be missed twice to go."""
+    def follow_rabbits(self, now: Image, stirring: Stirring, finder: RabbitFinder) -> list[Rabbit]:
+        """Finds the rabbits that were pushed or have just been laid, and returns them. Those taken away are dropped."""
+        kept, pushed, share = [], [], self.activity.share
+        for rabbit in self.rabbits:
+            place = rabbit.footprint
+            if (
+                self.activity.span(stirring.settled, place) < ONE_BALLOON * self.shape.radius
+                or share(stirring.busy, place) > DISTURBED
+            ):
+                kept.append(rabbit)
+            elif followed := rabbit.followed(now, self.footprints()) or rabbit.followed(now, []):
+                (pushed if followed.has_left(rabbit) else kept).append(followed)
+            elif share(stirring.changed, place) < 0.5:
+                kept.append(rabbit)
+        count, could_be_one = len(kept + pushed), np.count_nonzero(stirring.settled) > 2 * BALLOON_CELLS
+        if count < len(self._look.rabbits) and could_be_one:
+            pushed += finder.find_at(now, zoom_of(self.rabbits), kept + pushed, self.footprints())
+        self.rabbits = kept + pushed
+        return pushed
+
+    def measure_rabbits(self, now: Image, busy: Mask, arrived: Sequence[Footprint]) -> None:
+        """Measures again the rabbits that a new balloon may just touch, since they creep and the camera does too."""
+        for index, rabbit in enumerate(self.rabbits):
+            place = rabbit.footprint
+            near = [one for one in arrived if place.is_near(one)]
+            is_close = any(
+                place.covers(one.points, CLOSE).any() and not place.covers(one.points, -CLOSE).any() for one in near
+            )
+            if is_close and self.activity.share(busy, place) < DISTURBED:
+                self.rabbits[index] = rabbit.followed(now, [*self.footprints(), *near]) or rabbit
+
+    def compare(self, now: Image, stirring: Stirring, pushed: Sequence[Rabbit], obstructed: bool) -> Changes:
+        """What has come and gone where things have settled. If that may be `obstructed`, a balloon must be missed twice to go."""
         changes, shade = Changes(), light_between(self._first, shrunk(now, THUMBNAIL))
-        for region, own in self._regions(where):
+        for region, own in self._regions(stirring.settled):
             spot = Spot(
-                self._comparison(now, region, own, light, shade), np.array(region[:2], float), self._look.palette
+                self._comparison(now, region, own, stirring.light, shade),
+                np.array(region[:2], float),
+                self._look.palette,
             )
             stirred = [lying for lying in self.balloons if self.activity.share(own, lying.footprint)]
             lifted = spot.lifted(self.balloons, stirred)
+            spot.expect([rabbit for rabbit in pushed if self.activity.share(own, rabbit.footprint)])
             left = [lying for lying in self.balloons if lying not in lifted]
             patience = min(MOST_PATIENCE, PATIENCE + int(np.count_nonzero(own) / BALLOON_CELLS / 3))
             arrived, missing = spot.exchanges(left, stirred, self.shape, patience)

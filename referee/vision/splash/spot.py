@@ -11,6 +11,7 @@ from calibration.splash.contrast import sample, tone_steps
 from calibration.splash.edges import clearness, snap
 from calibration.splash.outline import Footprint, uncovered
 from referee.vision.splash.balloons import INSIDE, Balloon, Comparison, new_balloons, read_balloon
+from referee.vision.splash.rabbits import Rabbit
 
 # A balloon of which less than this share has changed still lies there, and needs no closer look.
 UNDISTURBED = 0.25
@@ -18,7 +19,7 @@ UNDISTURBED = 0.25
 LAID_BARE = 0.85
 # A balloon that was only nudged or shaded keeps this share of the clearness of its edge.
 SAME_EDGE = 0.75
-# Where a balloon has just gone, the print that it hid can pass for a poor balloon; a true one has this much credit.
+# Where a balloon has just gone or a rabbit has moved, print can pass for a poor balloon; a true one has this much credit.
 CREDIT_IN_ITS_PLACE = 0.6
 
 
@@ -42,6 +43,7 @@ class Spot:
 
     def __init__(self, seen: Comparison, corner: Points, palette: Palette) -> None:
         self._seen, self._corner, self._palette = seen, corner, palette
+        self._pushed: list[Footprint] = []
 
     def lifted(self, table: Sequence[Lying], stirred: Sequence[Lying]) -> list[Lying]:
         """Those of `stirred` in whose place is what they hid. Their places no longer count as changed."""
@@ -54,6 +56,13 @@ class Spot:
         for lying in gone:
             lying.footprint.shifted(-self._corner).paint(self._seen.unlike, 0, grow=2)
         return gone
+
+    def expect(self, pushed: Sequence[Rabbit]) -> None:
+        """Puts rabbits that have moved in their new places, so that their print is not taken for balloons."""
+        seen = self._seen
+        for rabbit in pushed:
+            rabbit.portrait.paint(seen.before, seen.unlike, seen.now, rabbit.pictured.shifted(-self._corner))
+            self._pushed.append(rabbit.footprint)
 
     def exchanges(
         self, table: Sequence[Lying], stirred: Sequence[Lying], shape: Footprint, patience: int
@@ -70,7 +79,7 @@ class Spot:
                 seen_again.append(known)
         unsure = [lying for lying in stirred if lying not in seen_again]
         missing = self._missing(table, unsure, [one for one in arrived if one.credit > CREDIT_IN_ITS_PLACE])
-        places = [lying.footprint for lying in missing]
+        places = [lying.footprint for lying in missing] + self._pushed
         arrived = [one for one in arrived if one.credit > CREDIT_IN_ITS_PLACE or _is_beside(one.footprint, places)]
         return arrived, missing
 
@@ -101,7 +110,7 @@ class Spot:
     def _stays(self, lying: Lying, over: Sequence[Footprint]) -> bool:
         seen, (footprint, near) = self._seen, self._local(lying, over)
         share = seen.changed_share(footprint, near)
-        if share is None or share < UNDISTURBED:
+        if share is None or (share < UNDISTURBED and not any(map(lying.footprint.is_near, self._pushed))):
             return True
         balloon = read_balloon(seen, snap(footprint, seen.now, over=near), self._palette, near)
         if balloon is None or balloon.color != lying.color:

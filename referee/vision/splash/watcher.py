@@ -15,7 +15,7 @@ from referee.sources.frame import Frame
 from referee.vision.splash.activity import Stirring, is_dark
 from referee.vision.splash.ledger import Arrival, Ledger
 from referee.vision.splash.rabbits import Rabbit, RabbitFinder, camera_move, zoom_of
-from referee.vision.splash.scene import THUMBNAIL, Scene
+from referee.vision.splash.scene import DISTURBED, THUMBNAIL, Scene
 from referee.vision.splash.survey import survey
 from referee.vision.watcher import Mark, Region, Sighting, View
 
@@ -31,10 +31,8 @@ PARKED_SECONDS = 2.0
 HANDS_GONE_SECONDS = 1.0
 # The picture that changes are counted from is renewed when the light is off by this share anywhere.
 LIGHT_DRIFT = 0.12
-# A tile counts as disturbed, or as covered, when this share of it is.
-DISTURBED = 0.1
-# Balloons that were there from the start need a clearer outline, since no earlier picture vouches for them.
-CLEAR_AT_START = 0.5
+# Balloons that were there from the start need more credit, since no earlier picture vouches for them.
+CREDIT_AT_START = 0.5
 
 
 class SplashWatcher:
@@ -95,7 +93,7 @@ class SplashWatcher:
         if not self._finder.are_enough(rabbits):
             return []
         rabbits, balloons = survey(image, self._look, self._finder, rabbits)
-        balloons = [balloon for balloon in balloons if balloon.edge > CLEAR_AT_START]
+        balloons = [balloon for balloon in balloons if balloon.credit > CREDIT_AT_START]
         self._scene = Scene(self._look, image, rabbits)
         sightings = self._ledger.take_stock(balloons, self._scene.balloons, _outlines(rabbits))
         self._view = View("watching", clear=not self._scene.balloons, area=_area(rabbits))
@@ -162,12 +160,14 @@ class SplashWatcher:
 
     def _read(self, scene: Scene, frame: Frame, stirring: Stirring, parked: bool) -> list[Sighting]:
         image, activity = frame.image, scene.activity
-        changes = scene.compare(image, stirring.settled, stirring.light, parked)
-        arrived = [balloon.footprint for balloon in changes.arrived]
-        self._follow_rabbits(scene, image, stirring, arrived)
+        pushed = scene.follow_rabbits(image, stirring, self._finder)
         if not self._finder.are_enough(scene.rabbits):
             self._scene, self._view = None, View("searching")
             return [] if parked and stirring.changed.mean() > 0.5 else self._ledger.finish()
+        changes = scene.compare(image, stirring, pushed, parked)
+        arrived = [balloon.footprint for balloon in changes.arrived]
+        scene.measure_rabbits(image, stirring.busy, arrived)
+        self._view = replace(self._view, area=_area(scene.rabbits))
         by_hand = [
             not (parked or frame.still) and activity.share(activity.handled, footprint) > 0.5 for footprint in arrived
         ]
@@ -176,25 +176,6 @@ class SplashWatcher:
         self._ledger.lift(changes.gone, self._time)
         self._unreviewed |= bool(changes.gone)
         return self._ledger.land(arrivals, scene.balloons, _outlines(scene.rabbits), self._time, frame.still)
-
-    def _follow_rabbits(self, scene: Scene, image: Image, stirring: Stirring, arrived: list[Footprint]) -> None:
-        """Measures again the rabbits that were disturbed or have a new balloon near, and looks for any that left."""
-        balloons, kept, share = scene.footprints() + arrived, [], scene.activity.share
-        for rabbit in scene.rabbits:
-            place = rabbit.footprint
-            wanted = share(stirring.settled, place) > 0 or any(place.is_near(balloon) for balloon in arrived)
-            if not wanted or share(stirring.busy, place) > DISTURBED:
-                kept.append(rabbit)
-            elif followed := rabbit.followed(image, balloons):
-                kept.append(followed)
-            elif share(stirring.changed, place) < 0.5:
-                kept.append(rabbit)
-        zoom = zoom_of(scene.rabbits)
-        if len(kept) < len(self._look.rabbits) and not arrived or len(kept) < len(scene.rabbits):
-            kept += self._finder.find_at(image, zoom, kept, balloons)
-        scene.rabbits = kept
-        if kept:
-            self._view = replace(self._view, area=_area(kept))
 
     def _view_of(self, scene: Scene, stirring: Stirring, has_arms: bool) -> View:
         rabbits, area = _outlines(scene.rabbits), self._view.area
