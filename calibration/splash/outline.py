@@ -52,6 +52,11 @@ class Footprint:
         return float(abs(a * d - b * c) ** 0.5)
 
     @cached_property
+    def reach(self) -> float:
+        """How far its furthest point is from its centre, in pixels."""
+        return self.radius * float(self.radii.max())
+
+    @cached_property
     def points(self) -> Points:
         return self.place(RAYS * self.radii[:, None])
 
@@ -87,8 +92,7 @@ class Footprint:
 
     def is_near(self, other: "Footprint", margin: float = 0.0) -> bool:
         """Whether some way of turning the two would bring them within `margin` pixels."""
-        reach = self.radius * self.radii.max() + other.radius * other.radii.max()
-        return bool(self.distance(other) < reach + margin)
+        return self.distance(other) < self.reach + other.reach + margin
 
     def adjusted(self, change: Floats) -> "Footprint":
         """Moved by a 3×2 change in pixels: to the first axis, the second axis and the centre."""

@@ -1,29 +1,34 @@
 """The cheap look that every frame gets: what has changed since the table was last read, what moves, and arms."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image, Mask, Points
-from calibration.splash.contrast import light_between, relit, shrunk, tones
+from calibration.splash.contrast import light_between, relit, shrunk
 from calibration.splash.outline import Footprint, disc_points
+from referee.vision.motion import REST_SECONDS, Motion
 
 # Frames are watched in cells, this many to a balloon's radius.
-CELLS_TO_A_RADIUS = 3
+CELLS_TO_A_RADIUS = 2.5
 BALLOON_CELLS = np.pi * CELLS_TO_A_RADIUS**2
-# A cell has changed if its tone is off by this much, which a video codec and mains flicker stay under...
-LEAST_CHANGE = 0.04
-# ...and by this many times the typical cell's, for a noisy picture.
+RADIUS_CELLS = round(CELLS_TO_A_RADIUS + 0.4)
+
+# Cells are compared in hundredths of log level, lifted so that a dark table's noise weighs no more than a pale one's.
+_HUNDREDTHS = np.round(np.log1p(np.arange(256) / 48) * 100).astype(np.uint8)
+# From those to brightness and two colour differences that each fit a byte. Shadows and flicker change only the first.
+_OPPONENTS = np.array([[0.14, 0.14, 0.14, 0], [0, -0.65, 0.65, 128], [0.68, -0.34, -0.34, 128]], np.float32)
+# A cell has changed if one of the three is off by more than this, which a codec and mains flicker stay under...
+LEAST_CHANGE = 3
+# ...and by more than this many times the usual, in a noisy picture.
 NOISE_MULTIPLE = 4.0
-# A frame whose cells are all within this many levels of the last one examined needs no examining.
-SAME_LEVELS = 4
-# Longer than the pause at the top of a bounce, and two frames at 15 a second.
-REST_SECONDS = 0.12
+# While something is changed, the light is measured this often, and at once if the change grows by this many balloons.
+LIGHT_SECONDS, SUDDEN = 0.3, 25
+# One part of the table is tinted by at most this much log ratio more than the rest. Beyond that is skin or a sleeve.
+LOCAL_TINT = 0.05
 # Fewer changed cells than this, in balloons, are a speck; more than that, reaching in from outside, are an arm.
-SPECK, ARM = 0.15, 2.5
-# With no cell brighter than this, colours cannot be told.
-DARK_LEVEL = 28
+SPECK, ARM = 0.2, 2.5
 
 _INSIDE = disc_points(5)
 
@@ -38,16 +43,13 @@ class Stirring:
     busy: Mask
     """Changes that are still moving, and arms."""
     arms: Mask
-    light: Floats
-    """A small map of how much brighter it has become."""
+
+    def postponing(self, cells: Mask) -> "Stirring":
+        return replace(self, settled=self.settled & ~cells, busy=self.busy | (self.settled & cells))
 
 
 def grown(mask: Mask, cells: int) -> Mask:
-    return cv2.dilate(mask.astype(np.uint8), np.ones((2 * cells + 1,) * 2, np.uint8)) > 0
-
-
-def is_dark(cells: Image) -> bool:
-    return bool(cells.max() < DARK_LEVEL)
+    return cv2.dilate(mask.view(np.uint8), np.ones((2 * cells + 1,) * 2, np.uint8)).view(bool)
 
 
 class Activity:
@@ -58,87 +60,117 @@ class Activity:
         self.size = max(8, round(width / cell)), max(8, round(height / cell))
         self.cell = np.array([width, height]) / self.size
         """A cell's width and height in pixels."""
-        self._reference = self.cells_of(picture)
-        shape = self._reference.shape[:2]
-        self._examined: Image | None = None
-        self._last: Stirring | None = None
-        self._anchor = np.zeros((*shape, 3), np.float32)
-        self._moved_at = np.full(shape, -np.inf)
-        self.handled = np.zeros(shape, bool)
-        """The cells that an arm has been over and that have not looked as they did since."""
-        self._changed, self._unseen = np.zeros((2, *shape), bool)
+        self._motion = Motion(self.size[::-1])
+        self._nothing = np.zeros(self.size[::-1], bool)
+        self._changed = self._nothing
+        self._least = LEAST_CHANGE
+        self.accept(picture, None)
         if unseen is not None:
-            self._unseen = cv2.resize(unseen.astype(np.uint8), self.size, interpolation=cv2.INTER_NEAREST) > 0
-        self._rim = grown(np.pad(self._unseen[1:-1, 1:-1], 1, constant_values=True), 1)
+            self._trust(cv2.resize(unseen.view(np.uint8), self.size, interpolation=cv2.INTER_NEAREST) == 0)
 
     def cells_of(self, image: Image) -> Image:
         return shrunk(image, self.size)
 
-    def see(self, cells: Image, time: float, at_rest: bool) -> Stirring:
-        last, examined = self._last, self._examined
-        if (
-            last
-            and examined is not None
-            and not last.busy.any()
-            and cv2.norm(cells, examined, cv2.NORM_INF) <= SAME_LEVELS
-        ):
-            return last
-        light = light_between(self._reference, cells)
-        apart = tones(cells) - tones(relit(self._reference, light, cells))
-        unlike = _squared(apart)
-        least = max(LEAST_CHANGE**2, NOISE_MULTIPLE**2 * float(np.median(unlike[::5, ::5])))
-        moved = _squared(apart - self._anchor) > 2 * least + 0.04 * unlike
-        self._anchor[moved], self._moved_at[moved] = apart[moved], time
-        moving = np.zeros_like(moved) if at_rest else self._moved_at > time - REST_SECONDS
-        self._examined, self._last = cells, self._sorted(unlike > least, moving, light)
-        return self._last
+    def accept(self, picture: Image, part: Mask | None) -> None:
+        """Takes a new picture of the table at rest, or one that is new in `part` and keeps the old one's light."""
+        self._reference = self.cells_of(picture)
+        self._expected, self._lit_at = _tones(self._reference), -np.inf
+        if part is None:
+            self.light: Floats = np.ones((1, 1, 3), np.float32)
+            """A small map of how much brighter the table has become since that picture."""
+            self.handled = self._nothing.copy()
+            """The cells that an arm has been over and that have not looked as they did since."""
+            self._trust(~self._nothing)
+        else:
+            self.handled &= ~part
 
-    def accept(self, picture: Image, busy: Mask) -> None:
-        """Takes a new picture of the table at rest, which keeps the old one where it was `busy`."""
-        self._reference, self._last = self.cells_of(picture), None
-        self._anchor[~busy] = 0
-        self.handled &= busy
-        if self._unseen.any():
-            self._unseen &= busy
-            self._rim = grown(np.pad(self._unseen[1:-1, 1:-1], 1, constant_values=True), 1)
+    def see(self, cells: Image, time: float, at_rest: bool) -> Stirring:
+        self._motion.accept(self._motion.compare(cells), time)
+        tones, before = _tones(cells), self._changed
+        count = self._compare(tones)
+        is_sudden = count > np.count_nonzero(before) + SUDDEN * BALLOON_CELLS
+        if count >= SPECK * BALLOON_CELLS and (is_sudden or time - self._lit_at > LIGHT_SECONDS):
+            self._measure_light(cells, tones, time)
+            count = self._compare(tones)
+        self.handled &= self._changed
+        if count < SPECK * BALLOON_CELLS:
+            return Stirring(self._changed, self._nothing, self._nothing, self._nothing)
+        if at_rest:
+            return self._sorted(self._nothing)
+        stirring = self._sorted(self._motion.last_moved > time - REST_SECONDS)
+        if self._lit_at < time and stirring.settled.any():
+            self._measure_light(cells, tones, time)
+            self._compare(tones)
+            return self._sorted(self._motion.last_moved > time - REST_SECONDS)
+        return stirring
 
     def share(self, mask: Mask, tile: Footprint) -> float:
         """How much of a tile lies on a mask of cells."""
-        return float(self.at(mask, tile.inside(_INSIDE)).mean())
+        return np.count_nonzero(self._at(mask, tile.inside(_INSIDE))) / len(_INSIDE) if self._meets(mask, tile) else 0.0
 
     def span(self, mask: Mask, tile: Footprint) -> float:
         """How many pixels across the changes are that lie on a tile and in a mask."""
+        if not self._meets(mask, tile):
+            return 0.0
         points = tile.inside(_INSIDE)
-        on_it = points[self.at(mask & self._changed, points)]
+        on_it = points[self._at(mask & self._changed, points)]
         return float(np.ptp(on_it, axis=0).max()) if len(on_it) else 0.0
 
-    def at(self, mask: Mask, pixels: Points) -> Mask:
-        x, y = np.clip(pixels / self.cell, 0, np.array(self.size) - 1).astype(int).T
-        return np.asarray(mask[y, x])
+    def patches_on(self, mask: Mask, tile: Footprint) -> Mask:
+        """The connected parts of a mask that a tile lies on."""
+        patches = cv2.connectedComponents(mask.view(np.uint8))[1]
+        return np.asarray(mask & np.isin(patches, self._at(patches, tile.inside(_INSIDE))))
 
-    def _sorted(self, changed: Mask, moving: Mask, light: Floats) -> Stirring:
+    def _meets(self, mask: Mask, tile: Footprint) -> bool:
+        (x, y), reach = (tile.centre / self.cell).tolist(), tile.reach / float(self.cell[0]) + 1
+        return bool(
+            mask[max(0, int(y - reach)) : max(0, int(y + reach)), max(0, int(x - reach)) : max(0, int(x + reach))].any()
+        )
+
+    def _at(self, mask: Mask, pixels: Points) -> Mask:
+        x, y = (pixels / self.cell).astype(int).T
+        return np.asarray(mask[y.clip(0, self.size[1] - 1), x.clip(0, self.size[0] - 1)])
+
+    def _trust(self, seen: Mask) -> None:
+        self._seen = seen
+        self._rim = grown(np.pad(~seen[1:-1, 1:-1], 1, constant_values=True), 1)
+
+    def _compare(self, tones: Image) -> int:
+        limit = np.full(3, float(self._least))
+        self._changed = cv2.inRange(cv2.absdiff(tones, self._expected), 0 * limit, limit) == 0
+        return int(np.count_nonzero(self._changed))
+
+    def _measure_light(self, cells: Image, tones: Image, time: float) -> None:
+        light = np.log(light_between(self._reference, cells))
+        tint = light - light @ np.full((3, 1), 1 / 3, np.float32)
+        usual = np.median(tint[::3, ::3].reshape(-1, 3), axis=0)
+        self.light = np.exp(light - tint + np.clip(tint, usual - LOCAL_TINT, usual + LOCAL_TINT))
+        self._expected, self._lit_at = _tones(relit(self._reference, self.light, cells)), time
+        noise = np.minimum(cv2.absdiff(tones, self._expected)[::3, ::3], self._least).mean()
+        self._least = int(np.clip(NOISE_MULTIPLE * noise, LEAST_CHANGE, 2 * LEAST_CHANGE))
+
+    def _sorted(self, moving: Mask) -> Stirring:
         """Groups the changed cells into patches, and tells arms, patches in motion and patches at rest apart."""
-        self.handled &= changed
-        self._changed = changed
-        if np.count_nonzero(changed) < SPECK * BALLOON_CELLS:
-            nothing = np.zeros_like(changed)
-            return Stirring(changed, nothing, nothing, nothing, light)
-        count, patches = cv2.connectedComponents(grown(changed, 1).astype(np.uint8))
-        owners = patches[changed]
+        changed = self._changed
+        count, patches = cv2.connectedComponents(grown(changed, 1).view(np.uint8))
+        places = np.flatnonzero(changed)
+        owners = patches.take(places)
 
         def cells_in(mask: Mask) -> Floats:
-            return np.bincount(owners[mask[changed]], minlength=count)
+            return np.bincount(owners, mask.take(places), count)
 
-        large = np.bincount(owners, minlength=count) >= SPECK * BALLOON_CELLS
-        is_arm = (cells_in(~self._unseen) > ARM * BALLOON_CELLS) & (cells_in(self._rim) > 0)
-        arms = is_arm[patches]
-        is_busy = cells_in(moving) > 1
+        def mask_of(chosen: Mask) -> Mask:
+            return chosen.take(patches) if chosen.any() else self._nothing
+
+        is_large = np.bincount(owners, minlength=count) >= SPECK * BALLOON_CELLS
+        is_arm = (cells_in(self._seen) > ARM * BALLOON_CELLS) & (cells_in(self._rim) > 0)
+        is_busy, arms = is_large & (cells_in(moving) > 1), mask_of(is_arm)
         if is_arm.any():
             self.handled |= arms & changed
             # A hand the colour of the table shows only in parts.
-            is_busy |= cells_in(grown(arms, CELLS_TO_A_RADIUS)) > 0
-        return Stirring(changed, (large & ~is_busy)[patches], is_busy[patches], arms, light)
+            is_busy |= cells_in(grown(arms, RADIUS_CELLS)) > 0
+        return Stirring(changed, mask_of(is_large & ~is_busy), mask_of(is_busy), arms)
 
 
-def _squared(vectors: Floats) -> Floats:
-    return cv2.transform(vectors * vectors, np.ones((1, 3), np.float32))
+def _tones(cells: Image) -> Image:
+    return cv2.transform(cv2.LUT(cells, _HUNDREDTHS), _OPPONENTS)

@@ -11,7 +11,7 @@ from calibration.splash.alignment import Move
 from calibration.splash.contrast import difference, light_between, relit, sample, shrunk
 from calibration.splash.look import Look
 from calibration.splash.outline import Footprint
-from referee.vision.splash.activity import BALLOON_CELLS, CELLS_TO_A_RADIUS, Activity, Stirring, grown
+from referee.vision.splash.activity import BALLOON_CELLS, RADIUS_CELLS, Activity, Stirring, grown
 from referee.vision.splash.balloons import Balloon, Comparison
 from referee.vision.splash.rabbits import Rabbit, RabbitFinder, light_on, zoom_of
 from referee.vision.splash.spot import Lying, Spot
@@ -94,7 +94,7 @@ class Scene:
         changes, shade = Changes(), light_between(self._first, shrunk(now, THUMBNAIL))
         for region, own in self._regions(stirring.settled):
             spot = Spot(
-                self._comparison(now, region, own, stirring.light, shade),
+                self._comparison(now, region, own, shade),
                 np.array(region[:2], float),
                 self._look.palette,
             )
@@ -115,17 +115,23 @@ class Scene:
             ]
         return changes
 
-    def accept(self, now: Image, busy: Mask) -> None:
-        """From here on, changes count from this picture, except where it was busy."""
-        busy = grown(busy, 2)
-        if busy.any():
-            light = light_between(self.picture, now, ignored=grown(busy, CELLS_TO_A_RADIUS))
-            region = self._pixels(cv2.boundingRect(busy.astype(np.uint8)))
-            before, now = region.cut_from(self.picture), now.copy()
-            lit = relit(before, self._stretched(light, region), region.cut_from(now))
-            cv2.copyTo(lit, self._stretched(busy.astype(np.uint8), region), region.cut_from(now))
+    def accept(self, now: Image, part: Mask | None = None) -> None:
+        """From here on, changes count from this picture, or from `part` of it while something is busy elsewhere."""
+        if part is not None:
+            region = self._pixels(cv2.boundingRect(part.view(np.uint8)))
+            unlit = cv2.divide(region.cut_from(now), self._stretched(self.activity.light, region), dtype=cv2.CV_8U)
+            now = self.picture.copy()
+            cv2.copyTo(unlit, self._stretched(part.view(np.uint8), region), region.cut_from(now))
         self.picture = now
-        self.activity.accept(now, busy)
+        self.activity.accept(now, part)
+
+    def without_half_seen_rabbits(self, stirring: Stirring) -> Stirring:
+        """Puts off the changes on a rabbit that an arm partly hides, which may be the rabbit itself being pushed."""
+        share = self.activity.share
+        for place in (rabbit.footprint for rabbit in self.rabbits):
+            if share(stirring.settled, place) and share(stirring.busy, place) > DISTURBED:
+                stirring = stirring.postponing(self.activity.patches_on(stirring.settled, place))
+        return stirring
 
     def footprints(self) -> list[Footprint]:
         return [balloon.footprint for balloon in self.balloons]
@@ -139,7 +145,7 @@ class Scene:
 
     def _regions(self, where: Mask) -> Iterator[tuple[Region, Mask]]:
         """Each group of cells, and the pixels that hold it with any balloon that it is a part of."""
-        count, groups, boxes, _ = cv2.connectedComponentsWithStats(grown(where, CELLS_TO_A_RADIUS).astype(np.uint8))
+        count, groups, boxes, _ = cv2.connectedComponentsWithStats(grown(where, RADIUS_CELLS).astype(np.uint8))
         for group in range(1, count):
             yield self._pixels(boxes[group, :4]), where & (groups == group)
 
@@ -157,9 +163,9 @@ class Scene:
             small, back, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REPLICATE
         )
 
-    def _comparison(self, now: Image, region: Region, own: Mask, light: Floats, shade: Floats) -> Comparison:
+    def _comparison(self, now: Image, region: Region, own: Mask, shade: Floats) -> Comparison:
         current = region.cut_from(now)
-        before = relit(region.cut_from(self.picture), self._stretched(light, region), current)
+        before = relit(region.cut_from(self.picture), self._stretched(self.activity.light, region), current)
         unlike = difference(before, current, slack=1) / LEAST_DIFFERENCE
         unlike *= self._stretched(grown(own, 1).astype(np.uint8), region)
         middle = np.array([[region.left + region.right, region.top + region.bottom]]) / 2

@@ -12,7 +12,8 @@ from calibration.splash.look import Look
 from calibration.splash.outline import Footprint
 from referee.rules.state import State
 from referee.sources.frame import Frame
-from referee.vision.splash.activity import Stirring, is_dark
+from referee.vision.motion import is_dark
+from referee.vision.splash.activity import Stirring, grown
 from referee.vision.splash.ledger import Arrival, Ledger
 from referee.vision.splash.rabbits import Rabbit, RabbitFinder, camera_move, zoom_of
 from referee.vision.splash.scene import DISTURBED, THUMBNAIL, Scene
@@ -29,6 +30,8 @@ KNOCK_SECONDS = 0.3
 PARKED_SECONDS = 2.0
 # Picking up has ended when no hand has been seen for this long.
 HANDS_GONE_SECONDS = 1.0
+# A hand's shadow and fingertips have left the picture this long after the hand.
+CALM_SECONDS = 0.4
 # The picture that changes are counted from is renewed when the light is off by this share anywhere.
 LIGHT_DRIFT = 0.12
 # Balloons that were there from the start need more credit, since no earlier picture vouches for them.
@@ -131,9 +134,11 @@ class SplashWatcher:
             stirring = replace(stirring, settled=stirring.settled | stirring.busy, busy=nothing, arms=nothing)
         sightings, has_arms = [], bool(stirring.arms.any())
         if stirring.settled.any():
+            stirring = scene.without_half_seen_rabbits(stirring)
+        if stirring.settled.any():
             sightings = self._read(scene, frame, stirring, parked)
-        elif frame.still or (not has_arms and np.abs(stirring.light - 1).max() > LIGHT_DRIFT):
-            scene.accept(frame.image, stirring.busy)
+        elif (frame.still or self._has_light_drifted(scene)) and not stirring.busy.any():
+            scene.accept(frame.image)
         if self._scene is None:
             return sightings
         if has_arms:
@@ -143,6 +148,9 @@ class SplashWatcher:
             sightings += self._ledger.review(scene.balloons, frame.still)
         self._view = self._view_of(scene, stirring, has_arms)
         return sightings
+
+    def _has_light_drifted(self, scene: Scene) -> bool:
+        return self._time - self._hand_at > CALM_SECONDS and bool(np.abs(scene.activity.light - 1).max() > LIGHT_DRIFT)
 
     def _is_parked(self, scene: Scene, stirring: Stirring, image: Image) -> bool:
         """Whether what looks like an arm has kept still for too long to be one, and hides no rabbit."""
@@ -172,7 +180,8 @@ class SplashWatcher:
             not (parked or frame.still) and activity.share(activity.handled, footprint) > 0.5 for footprint in arrived
         ]
         arrivals = [Arrival(*pair) for pair in zip(changes.arrived, by_hand, strict=True)]
-        scene.accept(image, stirring.busy)
+        is_calm = not stirring.busy.any() and self._time - self._hand_at > CALM_SECONDS
+        scene.accept(image, None if is_calm or parked else grown(stirring.settled, 1) & ~stirring.busy)
         self._ledger.lift(changes.gone, self._time)
         self._unreviewed |= bool(changes.gone)
         return self._ledger.land(arrivals, scene.balloons, _outlines(scene.rabbits), self._time, frame.still)
