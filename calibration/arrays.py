@@ -17,3 +17,5 @@ Points: TypeAlias = NDArray[Any]
 """Coordinates whose last axis is (x, y)."""
 
 Floats: TypeAlias = NDArray[Any]
+
+Rgb: TypeAlias = tuple[int, int, int]

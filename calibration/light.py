@@ -8,7 +8,7 @@ tint is taken out by gains measured on something that is known not to have chang
 import cv2
 import numpy as np
 
-from calibration.arrays import Floats, Image, Mask
+from calibration.arrays import Floats, Image, Mask, Rgb
 
 # Added to every channel, so that the noise of a near-black pixel does not read as a strong colour.
 BLACK_LIFT = 6.0
@@ -16,6 +16,7 @@ BLACK_LIFT = 6.0
 BRIGHTNESS_WEIGHT = 0.22
 
 _MIX = np.array([[1, 1, 1], [0, -1, 1], np.array([-2, 1, 1]) / np.sqrt(3)])
+_UNMIX = np.linalg.inv(_MIX)
 _LOGARITHM = np.log(np.arange(256, dtype=np.float32) + BLACK_LIFT)
 NEUTRAL = np.ones(3)
 
@@ -27,11 +28,17 @@ def tones(image: Image, gains: Floats = NEUTRAL) -> Floats:
     return cv2.merge([cv2.log(total) * BRIGHTNESS_WEIGHT, red / total, yellow / total])
 
 
-def color_of(tone: Floats) -> tuple[int, int, int]:
-    """The red, green and blue that have this tone."""
-    total = np.exp(tone[0] / BRIGHTNESS_WEIGHT)
-    blue, green, red = np.clip(np.linalg.solve(_MIX, total * np.array([1, *tone[1:]])) - BLACK_LIFT, 0, 255)
-    return int(red), int(green), int(blue)
+def colors_of(tones: Floats) -> Image:
+    """The blue, green and red that have these tones."""
+    total = np.exp(tones[..., :1] / BRIGHTNESS_WEIGHT)
+    mixed = np.concatenate([total, total * tones[..., 1:]], axis=-1)
+    colors: Image = np.clip(mixed @ _UNMIX.T - BLACK_LIFT, 0, 255).round().astype(np.uint8)
+    return colors
+
+
+def color_of(tone: Floats) -> Rgb:
+    blue, green, red = colors_of(tone).tolist()
+    return red, green, blue
 
 
 def gains_between(pixels: Image, reference: Image) -> Floats:

@@ -33,7 +33,9 @@ class Plan:
 
     @classmethod
     def around(cls, rows: int, cols: int, margin: float, density: int) -> Self:
-        return cls(-margin, -margin, round((cols + 2 * margin) * density), round((rows + 2 * margin) * density), density)
+        return cls(
+            -margin, -margin, round((cols + 2 * margin) * density), round((rows + 2 * margin) * density), density
+        )
 
     @classmethod
     def fine(cls, grid: Grid) -> Self:

@@ -6,14 +6,14 @@ from itertools import combinations
 
 import numpy as np
 
-from calibration.arrays import Floats
+from calibration.arrays import Floats, Rgb
 from calibration.errors import CalibrationError
 from calibration.file import Photo
 from calibration.kiwis.box import Box
-from calibration.kiwis.circles import RADII, best_circle, changed_share
 from calibration.kiwis.faces import ROUGH, SHARP, Deck, Print, agreement, circle
 from calibration.kiwis.fitting import Face, Fitter
-from calibration.kiwis.picture import Picture
+from calibration.kiwis.outlines import GROW, RADII, SLIDE, flat_poses, roundest
+from calibration.kiwis.picture import CHANGED, Picture
 from calibration.kiwis.plan import Cell, cells
 from calibration.light import color_of
 
@@ -35,10 +35,16 @@ class _Sample:
     change: Floats
     cell: Cell
 
+    def outline(self, radii: Sequence[float]) -> tuple[Floats, float]:
+        ways = np.vstack([SLIDE, GROW]) if len(radii) > 1 else SLIDE
+        return roundest(
+            self.picture, self.change, self.picture.sight(self.cell), flat_poses(self.cell, radii, 0.047), ways
+        )
+
 
 def learn_faces(box: Box, photos: Mapping[str, Photo]) -> Fitter:
     samples = [sample for color, photo in photos.items() for sample in _occupied_crates(box, color, photo)]
-    sized = [best_circle(each.picture, each.change, each.cell, RADII) for each in samples[:: 1 + len(samples) // 7]]
+    sized = [each.outline(RADII) for each in samples[:: 1 + len(samples) // 7]]
     radius = float(np.median([pose[2] for pose, _ in sized]))
     faces = []
     for color, photo in photos.items():
@@ -69,7 +75,7 @@ def likeness_of_colors(faces: Sequence[Face]) -> list[tuple[str, str, float]]:
     return sorted(((*pair, distance) for pair, distance in closest.items()), key=lambda entry: entry[2])
 
 
-def swatches(faces: Sequence[Face]) -> dict[str, tuple[int, int, int]]:
+def swatches_of(faces: Sequence[Face]) -> dict[str, Rgb]:
     """For each colour, the look of the part of its print that is least like anything on the other colours."""
     result = {}
     for color in dict.fromkeys(face.color for face in faces):
@@ -89,7 +95,7 @@ def _occupied_crates(box: Box, color: str, photo: Photo) -> list[_Sample]:
         raise CalibrationError(f"The box is not in {photo.name}; take it from the same place as the empty box.")
     picture = box.picture(photo.image, placing.grid if placing else box.grid)
     change = picture.change_from(box.empty.relit(picture))
-    shares = {cell: changed_share(picture, change, cell) for cell in cells(box.grid)}
+    shares = {cell: float(np.mean(change[box.plan.crate(cell, 0.1)] > CHANGED)) for cell in cells(box.grid)}
     least = max(LEAST_CHANGE, 0.45 * max(shares.values()))
     occupied = sorted((cell for cell in shares if shares[cell] >= least), key=lambda cell: -shares[cell])
     if placing is None and len(occupied) > len(shares) * 0.6:
@@ -105,7 +111,7 @@ def _no_kiwi(color: str, photo: Photo) -> CalibrationError:
 
 
 def _print_of(each: _Sample, radius: float) -> Print | None:
-    pose, roundness = best_circle(each.picture, each.change, each.cell, [radius])
+    pose, roundness = each.outline([radius])
     return each.picture.print_at(pose, each.picture.sight(each.cell)) if roundness >= LEAST_ROUNDNESS else None
 
 

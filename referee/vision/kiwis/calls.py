@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calibration.kiwis.faces import agreement
 from calibration.kiwis.fitting import Disc
 from referee.rules.kiwis import KiwiState
 from referee.rules.log import Askew, Doubt, Landed, Replace, Retract
 from referee.rules.words import Cell, cell_name
-from referee.vision.kiwis.sameness import SHAKE_CRATES
-from referee.vision.kiwis.scene import FAIR_FIT, Arrival, Changes, Scene
+from referee.vision.kiwis.posture import FAIR_FIT
+from referee.vision.kiwis.sameness import is_the_very_same
+from referee.vision.kiwis.scene import Arrival, Changes, Scene
 
 # Odds of being another kiwi between these are too even to call without asking.
 UNSURE = (0.3, 0.7)
@@ -88,7 +88,9 @@ class Caller:
     ) -> Iterator[Finding]:
         """Where a kiwi that was askew has gone. Takes it out of `new` or `askew` if it is one of them."""
         within_reach = self._scene.crates_under(disc, 1.15)
-        nearby = sorted((each for each in new if each.cell in within_reach), key=lambda each: _distance(disc, each.cell))
+        nearby = sorted(
+            (each for each in new if each.cell in within_reach), key=lambda each: _distance(disc, each.cell)
+        )
         in_sight = [each for each in nearby if each.disc.color == disc.color]
         shifted = [each for each in askew if each.color == disc.color and self._scene.crates_under(each) & within_reach]
         if in_sight:
@@ -99,7 +101,9 @@ class Caller:
             askew.remove(shifted[0])
         elif nearby:
             cell = nearby[0].cell
-            question = f"Did the {disc.color} kiwi fall flat in {cell_name(cell)}, under the {nearby[0].disc.color} one?"
+            question = (
+                f"Did the {disc.color} kiwi fall flat in {cell_name(cell)}, under the {nearby[0].disc.color} one?"
+            )
             # A kiwi that leans has its foot in a crate; one that lay on the walls could as well have flown off.
             sure = disc.squash < 0.9 and len(nearby) == 1
             what = Landed(cell, disc.color, fell=True, under_hand=cell in handled)
@@ -116,21 +120,21 @@ class Caller:
             was, mended = Landed(cell, before.color), Landed(cell, disc.color)
             doubt = Doubt(f"Is the kiwi on top in {cell_name(cell)} {disc.color}?", cell, instead=was)
             sure = disc.lead > 2 * CLEAR_LEAD
-            yield Finding(Replace(state.stacks[cell][-1].id, mended), cell, disc, _confidence(disc), None if sure else doubt)
+            yield Finding(
+                Replace(state.stacks[cell][-1].id, mended), cell, disc, _confidence(disc), None if sure else doubt
+            )
         elif arrival.odds > UNSURE[0]:
-            yield Finding(Doubt(_second_kiwi(arrival), cell, instead=Landed(cell, disc.color)), cell, disc, arrival.odds)
+            yield Finding(
+                Doubt(_second_kiwi(arrival), cell, instead=Landed(cell, disc.color)), cell, disc, arrival.odds
+            )
 
     def _is_uncovered(self, arrival: Arrival) -> bool:
         """Whether the top is the very kiwi that lay beneath, in the same place and turned the same way."""
         disc, beneath = arrival.disc, self._buried[arrival.cell]
-        if not beneath or beneath[-1].color != disc.color or arrival.covered is None:
-            return False
-        by_turn = agreement(disc.print, beneath[-1].print)
-        unmoved = np.hypot(*(disc.pose[:2] - beneath[-1].pose[:2])) < SHAKE_CRATES / 3
-        if unmoved and np.roll(by_turn, 3)[:7].max() >= max(0.7, by_turn.max() - 0.01):
+        uncovered = bool(beneath) and arrival.covered is not None and is_the_very_same(disc, beneath[-1])
+        if uncovered:
             beneath.pop()
-            return True
-        return False
+        return uncovered
 
     def _askew(self, disc: Disc) -> Finding:
         cell = self._nearest_crate(disc)

@@ -51,7 +51,8 @@ def _hidden_walls(now: Picture, before: Picture, grid: Grid) -> Mask:
     is_now, was = _pattern(now), _pattern(before)
     side = (now.plan.density * 2 // 3,) * 2
     left, busy, whole = (
-        cv2.blur(np.einsum("yxc,yxc->yx", *pair) * walls, side) for pair in ((is_now, was), (is_now, is_now), (was, was))
+        cv2.blur(np.einsum("yxc,yxc->yx", *pair) * walls, side)
+        for pair in ((is_now, was), (is_now, is_now), (was, was))
     )
     recoloured = cv2.blur(np.linalg.norm((now.tones - before.tones)[..., 1:], axis=-1), (3, 3)) > 1.5 * CHANGED
     hidden: Mask = walls & (left < 0.45 * whole) & ((busy < 0.6 * whole) | recoloured)

@@ -6,14 +6,16 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image, Mask
-from calibration.kiwis.fitting import Disc, Fitter
+from calibration.kiwis.fitting import Disc
 from calibration.kiwis.picture import CHANGED, Picture
+from calibration.kiwis.pieces import Pieces
 from calibration.kiwis.plan import COARSE, cells
 from calibration.light import distances
 from referee.rules.words import Cell
 from referee.sources.frame import Frame
 from referee.vision.kiwis.hands import arm_over_box
 from referee.vision.kiwis.misses import Misses
+from referee.vision.kiwis.reading import Moment, read
 from referee.vision.kiwis.scene import Changes, Scene
 from referee.vision.kiwis.stirring import Stirring, cells_of
 from referee.vision.kiwis.view import BoxView
@@ -43,8 +45,8 @@ class Look:
 
 
 class Lookout:
-    def __init__(self, view: BoxView, fitter: Fitter) -> None:
-        self.view, self.scene, self.misses = view, Scene(view.box, fitter), Misses()
+    def __init__(self, view: BoxView, pieces: Pieces) -> None:
+        self.view, self.scene, self.misses, self._pieces = view, Scene(view.box), Misses(), pieces
         plan, self._cells = view.coarse_plan, cells(view.grid)
         self._grid_window = plan.window(0, 0, view.grid.cols, view.grid.rows)
         self._outside = ~plan.box(view.grid, 0.2)
@@ -111,7 +113,9 @@ class Lookout:
             return Look(lost=True)
         now, settled, change = self._survey(frame)
         struck = set() if frame.still else self.stirring.struck(self.unread.keys() & at_rest, change > CHANGED)
-        wanted = at_rest if always else at_rest & (struck | cells_of(self.stirring.shares(change > CHANGED) > DIFFERENT))
+        wanted = (
+            at_rest if always else at_rest & (struck | cells_of(self.stirring.shares(change > CHANGED) > DIFFERENT))
+        )
         if wanted and fine is None and wanted - self._under(self._find_arm(frame, now, settled)):
             moves = self.view.moves
             if (fine := self.view.picture(frame.image)) is None:
@@ -124,15 +128,20 @@ class Lookout:
             self._handled |= covered
         at_rest, look, quiet = at_rest - covered, Look(), self._quiet(frame)
         if fine is not None and wanted & at_rest:
-            look.changes = self.scene.update(fine, at_rest, wanted | self.unread.keys(), struck, self.view.on_fine_plan(~quiet & self._untrusted()))
+            moment = Moment(
+                at_rest, wanted | self.unread.keys(), struck, self.view.on_fine_plan(~quiet & self._untrusted())
+            )
+            look.changes = read(self.scene, self._pieces, fine, moment)
             at_rest = look.changes.read
             if self.arm is None and len(at_rest) == len(self._cells):
                 self.view.refresh(frame.image)
         look.handled = self._handled & at_rest
         self._handled -= at_rest
-        self.unread = {cell: self.unread.get(cell, frame.time) for cell in (self.unread.keys() | covered | wanted) - at_rest}
-        if not self._is_first and self.arm is None:
-            look.misses = self.misses.find(frame.image, self.view, self.scene.fitter, change, quiet)
+        self.unread = {
+            cell: self.unread.get(cell, frame.time) for cell in (self.unread.keys() | covered | wanted) - at_rest
+        }
+        if not self._is_first and self.arm is None and self._pieces.fitter:
+            look.misses = self.misses.find(frame.image, self.view, self._pieces.fitter, change, quiet)
         self._settle(now, settled, at_rest, quiet)
         return look
 
@@ -161,10 +170,10 @@ class Lookout:
         side = 2 * round(MISS_CLEARANCE * COARSE) + 1
         return cv2.dilate(restless.view(np.uint8), np.ones((side, side), np.uint8)) == 0
 
-    def _settle(self, now: Picture, settled: Picture, read: set[Cell], quiet: Mask) -> None:
+    def _settle(self, now: Picture, settled: Picture, crates: set[Cell], quiet: Mask) -> None:
         fresh = (quiet & self._outside).view(np.uint8)
         rim = self.view.coarse_plan.box(self.view.grid, 0.2)
-        for row, column in read:
+        for row, column in crates:
             crate = self.view.coarse_plan.crate((row, column))
             fresh[crate] = 1
         fresh[rim & quiet & ~self.view.coarse_plan.box(self.view.grid)] = 1

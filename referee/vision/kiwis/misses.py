@@ -6,11 +6,12 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Image, Mask, Points
+from calibration.kiwis.faces import apart
 from calibration.kiwis.fitting import Disc, Fitter
 from calibration.kiwis.picture import CHANGED, Picture
 from calibration.kiwis.plan import FINE, Plan, Projector
 from calibration.light import tones
-from referee.vision.kiwis.scene import CLEAR_EDGE
+from referee.vision.kiwis.posture import CLEAR_EDGE
 from referee.vision.kiwis.view import BoxView
 
 # The area, in crates, of a kiwi half out of the picture, and of two together with their shadows.
@@ -61,7 +62,7 @@ def _read(image: Image, view: BoxView, fitter: Fitter, place: Points, reach: flo
 
 
 def _same_place(disc: Disc, other: Disc) -> bool:
-    return disc.color == other.color and bool(np.hypot(*(disc.pose[:2] - other.pose[:2])) < 0.15)
+    return disc.color == other.color and apart(disc.pose, other.pose) < 0.15
 
 
 def _has_left(old: Disc, new: Disc, image: Image, view: BoxView, fitter: Fitter) -> bool:

@@ -84,5 +84,7 @@ class BoxView:
 
     def on_fine_plan(self, mask: Mask) -> Mask:
         fine = self.box.plan
-        inner = mask[self.coarse_plan.window(fine.left, fine.top, *fine.to_crates(np.array([fine.width, fine.height]) - 0.5))]
+        inner = mask[
+            self.coarse_plan.window(fine.left, fine.top, *fine.to_crates(np.array([fine.width, fine.height]) - 0.5))
+        ]
         return cv2.resize(inner.view(np.uint8), (fine.width, fine.height), interpolation=cv2.INTER_NEAREST).view(bool)

@@ -1,14 +1,13 @@
 """The watcher of Flying Kiwis: finds the box, and reports what its lookout sees."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
 from calibration.arrays import Image
-from calibration.kiwis.box import Box
-from calibration.kiwis.fitting import Fitter
+from calibration.kiwis.pieces import Pieces
 from referee.rules.kiwis import KiwiState
 from referee.rules.log import Askew, BoxSeen, Doubt, Finished, Landed, Missed, Reached
 from referee.rules.state import State
@@ -28,8 +27,9 @@ LIFTED_SECONDS = 2.0
 
 
 class KiwiWatcher:
-    def __init__(self, box: Box, fitter: Fitter) -> None:
-        self._box, self._fitter = box, fitter
+    def __init__(self, pieces_for: Callable[[Image, Sequence[str]], Pieces | None]) -> None:
+        """`pieces_for` is given a round's first picture and the colours in play."""
+        self._pieces_for = pieces_for
         self.view = View()
         self._leftovers = False
         self.new_round()
@@ -73,15 +73,21 @@ class KiwiWatcher:
             if cell in believed.stacks
         ]
         askew = [kiwi_mark(grid, disc, "askew") for disc in scene.askew]
-        return [*wall_marks(grid), *tops, *askew, *(kiwi_mark(grid, disc, "miss") for disc in self._lookout.misses.discs)]
+        return [
+            *wall_marks(grid),
+            *tops,
+            *askew,
+            *(kiwi_mark(grid, disc, "miss") for disc in self._lookout.misses.discs),
+        ]
 
     def _begin(self, frame: Frame, state: KiwiState) -> list[Sighting]:
         if not self._worth_searching(frame):
             return []
-        if (placing := self._box.landmarks.find(frame.image)) is None:
+        pieces = self._pieces_for(frame.image, state.setup.players)
+        if pieces is None or (placing := pieces.box.landmarks.find(frame.image)) is None:
             return []
-        view = BoxView(self._box, frame.image, placing.grid)
-        lookout = self._lookout = Lookout(view, self._fitter.of_colors(state.setup.players))
+        view = BoxView(pieces.box, frame.image, placing.grid)
+        lookout = self._lookout = Lookout(view, pieces)
         self._caller, self._unseen = Caller(lookout.scene), set(lookout.unread)
         self._set_area(view)
         size = BoxSeen(view.grid.rows, view.grid.cols)
@@ -130,11 +136,15 @@ class KiwiWatcher:
             return []
         timed = [Timed(each, lookout.stirring.last_moved[each.cell]) for each in self._findings(look, state)]
         deadline = np.inf if frame.still else frame.time - LONGEST_WAIT_SECONDS
-        sightings = [self._placed(each, lookout) for each in self._guard.release(timed, state, lookout.unread, deadline)]
+        sightings = [
+            self._placed(each, lookout) for each in self._guard.release(timed, state, lookout.unread, deadline)
+        ]
         for disc in look.misses:
             if state.kiwis_left(disc.color):
                 mark = kiwi_mark(lookout.view.grid, disc)
-                sightings.append(Sighting(Missed(disc.color), 0.9, focus=Region.around(mark.outline, 10), marks=(mark,)))
+                sightings.append(
+                    Sighting(Missed(disc.color), 0.9, focus=Region.around(mark.outline, 10), marks=(mark,))
+                )
         if lookout.arm is not None and state.has_begun and not state.warned and not state.outcome:
             sightings.append(Sighting(Reached(), focus=self._area))
         return sightings + list(self._burial_warning(frame, sightings, state))
@@ -145,7 +155,9 @@ class KiwiWatcher:
             self._unseen -= unseen
             self._first_sight = True
             first = replace(changes, arrivals=[each for each in changes.arrivals if each.cell in unseen])
-            changes = replace(changes, arrivals=[each for each in changes.arrivals if each.cell not in unseen], askew=[])
+            changes = replace(
+                changes, arrivals=[each for each in changes.arrivals if each.cell not in unseen], askew=[]
+            )
             yield from self._caller.first_sight(first, state)
         if changes.read:
             yield from self._caller.calls(changes, state, look.handled)

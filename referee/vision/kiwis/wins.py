@@ -56,5 +56,7 @@ class WinGuard:
 def _asked(finding: Finding, group: set[Cell], stale: Sequence[Cell]) -> Finding:
     if not (stale and isinstance(finding.what, Landed) and finding.cell in group) or finding.doubt:
         return finding
-    question = f"{cell_name(stale[0])} is hidden. Does the {finding.what.color} kiwi in {cell_name(finding.cell)} count?"
+    question = (
+        f"{cell_name(stale[0])} is hidden. Does the {finding.what.color} kiwi in {cell_name(finding.cell)} count?"
+    )
     return replace(finding, confidence=min(finding.confidence, 0.6), doubt=Doubt(question, finding.cell))

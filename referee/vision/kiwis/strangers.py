@@ -1,0 +1,52 @@
+"""Kiwis whose faces are new: every kiwi when there is no calibration, or a side that the samples did not show."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from calibration.arrays import Mask
+from calibration.kiwis.faces import axes
+from calibration.kiwis.fitting import SIZE_RANGE, Disc
+from calibration.kiwis.outlines import GROW, SLIDE, STRETCH, askew_poses, edges, flat_poses, roundest
+from calibration.kiwis.picture import Picture
+from calibration.kiwis.pieces import Pieces
+from calibration.kiwis.plan import Cell
+from referee.vision.kiwis.difference import Difference
+from referee.vision.kiwis.posture import LEVEL, ON_EDGE
+
+# Until one has been measured: a kiwi is a little smaller than a crate, and no smaller than half of one.
+USUAL_RADIUS, FIRST_RADII = 0.39, (0.27, 0.31, 0.35, 0.39, 0.43, 0.47)
+# With no face to go by, an outline must be this round and this clear.
+ROUND, SHARP_EDGE = 0.5, 0.62
+
+
+def stranger_in(
+    patch: Mask,
+    cell: Cell,
+    picture: Picture,
+    difference: Difference,
+    pieces: Pieces,
+    askew: Sequence[Disc],
+    likest: Disc | None,
+) -> Disc | None:
+    """Learns the kiwi that a patch of change is part of, if it is one. `likest` is the crate read by known faces."""
+    behind, change, fitter = [disc.pose for disc in askew], difference.change, pieces.fitter
+    in_crate, anywhere = picture.sight(cell, behind), picture.sight(behind=behind)
+    poses = flat_poses(cell, [fitter.radius] if fitter else FIRST_RADII, 0.047)
+    pose, score = roundest(picture, change, in_crate, poses, SLIDE if fitter else np.vstack([SLIDE, GROW]))
+    sight = in_crate
+    if pieces.learning and score < ROUND + 0.2:
+        grid, radius = pieces.box.grid, fitter.radius if fitter else USUAL_RADIUS
+        poses = askew_poses(picture.plan, (grid.rows, grid.cols), radius, patch, change)[:60]
+        if len(poses):
+            tilted, its_score = roundest(picture, change, anywhere, poses, np.vstack([SLIDE, STRETCH]))
+            shorter, longer = axes(tilted)
+            on_a_wall = shorter < LEVEL * longer or np.abs(tilted[:2] % 1 - 0.5).max() > longer
+            if its_score > score and on_a_wall and shorter > ON_EDGE * longer and longer > SIZE_RANGE[0] * 0.9 * radius:
+                pose, score, sight = tilted, its_score, anywhere
+    if score < ROUND and likest and likest.edge > SHARP_EDGE + 0.1 and difference.share_of(likest) > 0.25:
+        # On its own colour a kiwi changes only where the two faces differ, but the known face still finds its edge.
+        return pieces.meet(picture, likest.pose, in_crate)
+    if score < ROUND or edges(picture, pose[None], sight)[0] < SHARP_EDGE:
+        return None
+    return pieces.meet(picture, pose, sight)
