@@ -31,7 +31,7 @@ def sound(settings: VoiceSettings) -> Finding:
     if settings.mute or not settings.volume:
         return Finding("sound", "warning", "The voice is switched off.", "Check `mute` and `volume` under [voice].")
     try:
-        Speaker(settings)._speak(greeting)
+        Speaker(settings).speak_now(greeting)
     except RefereeError as error:
         failed = Finding.of_error("sound", "warning", error)
         return Finding("sound", "warning", failed.seen, f"{failed.remedy} {_devices()}".strip())

@@ -102,7 +102,7 @@ class Speaker:
                 text = self._waiting.popleft() if aloud else self._to_prepare.pop()
             try:
                 if aloud:
-                    self._speak(text)
+                    self.speak_now(text)
                 else:
                     synthesize(text, self._settings.language, self.volume)
             except RefereeError as error:
@@ -110,7 +110,7 @@ class Speaker:
                     log.warning("%s", error)
                 self.problem = str(error)
 
-    def _speak(self, text: str) -> None:
+    def speak_now(self, text: str) -> None:
         """aplay can play prepared sound. Where there is none (macOS, Windows), espeak-ng plays as it speaks."""
         device, language = self._settings.device, self._settings.language
         if self._aplay:
