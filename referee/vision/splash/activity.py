@@ -23,6 +23,8 @@ _OPPONENTS = np.array([[0.14, 0.14, 0.14, 0], [0, -0.65, 0.65, 128], [0.68, -0.3
 LEAST_CHANGE = 3
 # ...and by more than this many times the usual, in a noisy picture.
 NOISE_MULTIPLE = 4.0
+# Noise changes a cell here and there. A real change has more than this share of the nine cells around it.
+HUDDLE = 0.5
 # While something is changed, the light is measured this often, and at once if the change grows by this many balloons.
 LIGHT_SECONDS, SUDDEN = 0.3, 25
 # One part of the table is tinted by at most this much log ratio more than the rest. Beyond that is skin or a sleeve.
@@ -137,7 +139,8 @@ class Activity:
 
     def _compare(self, tones: Image) -> int:
         limit = np.full(3, float(self._least))
-        self._changed = cv2.inRange(cv2.absdiff(tones, self._expected), 0 * limit, limit) == 0
+        unlike = cv2.bitwise_not(cv2.inRange(cv2.absdiff(tones, self._expected), 0 * limit, limit))
+        self._changed = cv2.bitwise_and(unlike, cv2.blur(unlike, (3, 3))) > 255 * HUDDLE
         return int(np.count_nonzero(self._changed))
 
     def _measure_light(self, cells: Image, tones: Image, time: float) -> None:

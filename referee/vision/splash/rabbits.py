@@ -45,9 +45,6 @@ class Rabbit:
     def carried(self, move: Move) -> "Rabbit":
         return Rabbit(self.portrait, self.pictured.carried(move.points), self.footprint.carried(move.points))
 
-    def has_left(self, earlier: "Rabbit") -> bool:
-        return self.pictured.furthest_from(earlier.pictured) > PUSHED_PIXELS
-
     def followed(self, image: Image, balloons: Sequence[Footprint]) -> "Rabbit | None":
         """The same rabbit, if it is still at or near this place."""
         over = [balloon for balloon in balloons if balloon.is_near(self.footprint)]

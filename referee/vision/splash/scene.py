@@ -37,6 +37,14 @@ class Changes:
     gone: list[Lying] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Upheaval:
+    pushed: Sequence[Rabbit]
+    """The rabbits that look different all over, where they lie now."""
+    vacated: Sequence[Footprint]
+    """Where they lay."""
+
+
 class Scene:
     def __init__(self, look: Look, picture: Image, rabbits: Sequence[Rabbit]) -> None:
         self._look, self.picture, self.rabbits = look, picture, list(rabbits)
@@ -58,8 +66,8 @@ class Scene:
             self._guess_table(unseen, now)
         self.activity = Activity(self.picture, self.shape.radius, unseen)
 
-    def follow_rabbits(self, now: Image, stirring: Stirring, finder: RabbitFinder) -> list[Rabbit]:
-        """Finds the rabbits that were pushed or have just been laid, and returns them. Those taken away are dropped."""
+    def follow_rabbits(self, now: Image, stirring: Stirring, finder: RabbitFinder) -> Upheaval:
+        """Finds the rabbits that were pushed or have just been laid. Those taken away are dropped."""
         kept, pushed, share = [], [], self.activity.share
         for rabbit in self.rabbits:
             place = rabbit.footprint
@@ -69,14 +77,15 @@ class Scene:
             ):
                 kept.append(rabbit)
             elif followed := rabbit.followed(now, self.footprints()) or rabbit.followed(now, []):
-                (pushed if followed.has_left(rabbit) else kept).append(followed)
+                pushed.append(followed)
             elif share(stirring.changed, place) < 0.5:
                 kept.append(rabbit)
         count, could_be_one = len(kept + pushed), np.count_nonzero(stirring.settled) > 2 * BALLOON_CELLS
         if count < len(self._look.rabbits) and could_be_one:
             pushed += finder.find_at(now, zoom_of(self.rabbits), kept + pushed, self.footprints())
+        vacated = [rabbit.footprint for rabbit in self.rabbits if rabbit not in kept]
         self.rabbits = kept + pushed
-        return pushed
+        return Upheaval(pushed, vacated)
 
     def measure_rabbits(self, now: Image, busy: Mask, arrived: Sequence[Footprint]) -> None:
         """Measures again the rabbits that a new balloon may just touch, since they creep and the camera does too."""
@@ -89,7 +98,7 @@ class Scene:
             if is_close and self.activity.share(busy, place) < DISTURBED:
                 self.rabbits[index] = rabbit.followed(now, [*self.footprints(), *near]) or rabbit
 
-    def compare(self, now: Image, stirring: Stirring, pushed: Sequence[Rabbit], obstructed: bool) -> Changes:
+    def compare(self, now: Image, stirring: Stirring, upheaval: Upheaval, obstructed: bool) -> Changes:
         """What has come and gone where things have settled. If that may be `obstructed`, a balloon must be missed twice to go."""
         changes, shade = Changes(), light_between(self._first, shrunk(now, THUMBNAIL))
         for region, own in self._regions(stirring.settled):
@@ -100,7 +109,7 @@ class Scene:
             )
             stirred = [lying for lying in self.balloons if self.activity.share(own, lying.footprint)]
             lifted = spot.lifted(self.balloons, stirred)
-            spot.expect([rabbit for rabbit in pushed if self.activity.share(own, rabbit.footprint)])
+            spot.expect([one for one in upheaval.pushed if self.activity.share(own, one.footprint)], upheaval.vacated)
             left = [lying for lying in self.balloons if lying not in lifted]
             patience = min(MOST_PATIENCE, PATIENCE + int(np.count_nonzero(own) / BALLOON_CELLS / 3))
             arrived, missing = spot.exchanges(left, stirred, self.shape, patience)

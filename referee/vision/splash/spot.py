@@ -19,8 +19,9 @@ UNDISTURBED = 0.25
 LAID_BARE = 0.85
 # A balloon that was only nudged or shaded keeps this share of the clearness of its edge.
 SAME_EDGE = 0.75
-# Where a balloon has just gone or a rabbit has moved, print can pass for a poor balloon; a true one has this much credit.
-CREDIT_IN_ITS_PLACE = 0.6
+# Print or table that was laid bare can pass for a poor balloon. One with no more credit than this counts only where
+# nothing else has happened, and only if it leaves less than that share of the change unexplained.
+SOUND_CREDIT, UNEXPLAINED = 0.56, 0.15
 
 
 @dataclass(eq=False)
@@ -44,6 +45,7 @@ class Spot:
     def __init__(self, seen: Comparison, corner: Points, palette: Palette) -> None:
         self._seen, self._corner, self._palette = seen, corner, palette
         self._pushed: list[Footprint] = []
+        self._has_lifted = False
 
     def lifted(self, table: Sequence[Lying], stirred: Sequence[Lying]) -> list[Lying]:
         """Those of `stirred` in whose place is what they hid. Their places no longer count as changed."""
@@ -55,11 +57,12 @@ class Spot:
                 over.append(lying.footprint)
         for lying in gone:
             lying.footprint.shifted(-self._corner).paint(self._seen.unlike, 0, grow=2)
+        self._has_lifted = bool(gone)
         return gone
 
-    def expect(self, pushed: Sequence[Rabbit]) -> None:
+    def expect(self, pushed: Sequence[Rabbit], vacated: Sequence[Footprint]) -> None:
         """Puts rabbits that have moved in their new places, so that their print is not taken for balloons."""
-        seen = self._seen
+        seen, self._pushed = self._seen, list(vacated)
         for rabbit in pushed:
             rabbit.portrait.paint(seen.before, seen.unlike, seen.now, rabbit.pictured.shifted(-self._corner))
             self._pushed.append(rabbit.footprint)
@@ -74,14 +77,22 @@ class Spot:
             known = next((one for one in table if one.color == balloon.color and balloon.is_at(one.footprint)), None)
             if known is None:
                 arrived.append(balloon)
-            elif balloon.credit > CREDIT_IN_ITS_PLACE:
+            elif balloon.credit > SOUND_CREDIT:
                 known.footprint, known.hidden = balloon.footprint, False
                 seen_again.append(known)
         unsure = [lying for lying in stirred if lying not in seen_again]
-        missing = self._missing(table, unsure, [one for one in arrived if one.credit > CREDIT_IN_ITS_PLACE])
-        places = [lying.footprint for lying in missing] + self._pushed
-        arrived = [one for one in arrived if one.credit > CREDIT_IN_ITS_PLACE or _is_beside(one.footprint, places)]
+        missing = self._missing(table, unsure, [one for one in arrived if one.credit > SOUND_CREDIT])
+        weak = [one for one in arrived if one.credit <= SOUND_CREDIT]
+        if missing or self._pushed or self._has_lifted or not self._explain_all(arrived):
+            arrived = [one for one in arrived if one not in weak]
         return arrived, missing
+
+    def _explain_all(self, arrived: Sequence[Balloon]) -> bool:
+        left = (self._seen.unlike > 1).view(np.uint8)
+        changed = np.count_nonzero(left)
+        for balloon in arrived:
+            balloon.footprint.shifted(-self._corner).paint(left, 0, grow=0.2 * balloon.footprint.radius)
+        return bool(np.count_nonzero(left) < UNEXPLAINED * changed)
 
     def _missing(self, table: Sequence[Lying], unsure: Sequence[Lying], arrived: Sequence[Balloon]) -> list[Lying]:
         missing, over = [], [balloon.footprint for balloon in arrived]
@@ -119,7 +130,3 @@ class Spot:
             return False
         lying.footprint, lying.hidden = balloon.footprint.shifted(self._corner), False
         return True
-
-
-def _is_beside(footprint: Footprint, places: Sequence[Footprint]) -> bool:
-    return bool(uncovered(footprint.inside(INSIDE), places).mean() > 0.7)

@@ -168,11 +168,11 @@ class SplashWatcher:
 
     def _read(self, scene: Scene, frame: Frame, stirring: Stirring, parked: bool) -> list[Sighting]:
         image, activity = frame.image, scene.activity
-        pushed = scene.follow_rabbits(image, stirring, self._finder)
+        upheaval = scene.follow_rabbits(image, stirring, self._finder)
         if not self._finder.are_enough(scene.rabbits):
             self._scene, self._view = None, View("searching")
             return [] if parked and stirring.changed.mean() > 0.5 else self._ledger.finish()
-        changes = scene.compare(image, stirring, pushed, parked)
+        changes = scene.compare(image, stirring, upheaval, parked)
         arrived = [balloon.footprint for balloon in changes.arrived]
         scene.measure_rabbits(image, stirring.busy, arrived)
         self._view = replace(self._view, area=_area(scene.rabbits))
