@@ -1,6 +1,7 @@
-// Sound, full screen and the guests' QR code.
+// The other pages, sound, full screen and the guests' QR code.
 
 import { request } from "../shared/api.js";
+import { icon } from "../shared/art.js";
 import { h } from "../shared/dom.js";
 import { button, closeSheet, group, note, openSheet } from "../shared/widgets.js";
 import { canSpeak, isSpeaking, setSpeaking } from "./speech.js";
@@ -8,6 +9,7 @@ import { canSpeak, isSpeaking, setSpeaking } from "./speech.js";
 const post = (path, body) => request("POST", path, body).catch((error) => note(error.message));
 const toggle = (label, checked, set) =>
   h("label.line", {}, h("input", { type: "checkbox", checked, onchange: ({ target }) => set(target.checked) }), label);
+const link = (href, picture, label) => h("a.button.tile", { href }, icon(picture), h("span.label", {}, label));
 
 export async function openMenu({ voice }) {
   const access = await request("GET", "/api/access").catch(() => ({}));
@@ -18,6 +20,7 @@ export async function openMenu({ voice }) {
   };
   openSheet(
     "Menu",
+    h(".row", {}, link("/history", "clock", "History"), access.role === "owner" && [link("/calibrate", "search", "Calibrate"), link("/score", "camera", "Score a recording")]),
     group(
       "Voice",
       toggle("Speak at the table", !voice.mute, (on) => post("/api/voice", { mute: !on })),
