@@ -11,10 +11,10 @@ from fastapi.staticfiles import StaticFiles
 from calibration.errors import CalibrationError
 from referee.errors import RefereeError
 from referee.live.loop import BusyError, Live
-from referee.web import game, pages, plain, streams, table
+from referee.web import game, history, pages, plain, streams, table
 from referee.web.access import Access, Gate
 
-ROUTERS = (pages.router, game.router, streams.router, table.router, plain.router)
+ROUTERS = (pages.router, game.router, streams.router, table.router, plain.router, history.router)
 
 
 def create_app(live: Live, access: Access) -> FastAPI:
