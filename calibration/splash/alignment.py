@@ -19,8 +19,9 @@ FEWEST_AGREEING = 14
 AGREEMENT = 1.0
 # Relief under this, out of 128, is grain: a table with no more than that looks the same from anywhere.
 GRAIN = 5
-# The share of a table's marks that show in the same place when two photos line up. Pieces hide the rest.
-LINED_UP = 0.8
+# The share of a table's marks that show in the same place when two photos line up, and when they do but for
+# the lens's distortion. Pieces hide the rest.
+LINED_UP, ROUGHLY_LINED_UP = 0.85, 0.55
 # A warp is worked out at every so many pixels and interpolated between them.
 MESH = 16
 
@@ -76,8 +77,11 @@ def refined(before: Image, now: Image, guess: Floats) -> Move:
     return Move(guess, size_of(now), bend)
 
 
-def find_table(empty: Image, image: Image) -> Move | None:
-    """How the bare table lies in a photo. None if it lies as it did, or has no marks to say otherwise."""
+def find_table(empty: Image, image: Image, far: bool = True) -> Move | None:
+    """How the bare table lies in a photo. None if it lies as it did, or has no marks to say otherwise.
+
+    Looking for it `far` from where it was takes several times as long.
+    """
     (then, to_then), (current, to_current) = _detail(empty), _detail(image)
     marks = np.abs(cv2.blur(then, (3, 3)).astype(np.int16) - 128) > GRAIN
     if marks.mean() < 0.002:
@@ -88,10 +92,10 @@ def find_table(empty: Image, image: Image) -> Move | None:
         return float((np.abs(back - then[marks]) < np.abs(then[marks].astype(np.int16) - 128) * 0.6).mean())
 
     best, most = None, agreement(np.eye(3))
-    for guess in _guesses(then, current) if most < LINED_UP else ():
+    for guess in _guesses(then, current, far) if most < LINED_UP else ():
         if (share := agreement(guess)) > most + 0.05:
             best, most = guess, share
-        if most >= LINED_UP:
+        if most >= ROUGHLY_LINED_UP:
             break
     return None if best is None else refined(empty, image, np.linalg.inv(to_current) @ best @ to_then)
 
@@ -124,9 +128,9 @@ def _tracks(then: Image, current: Image) -> Points | None:
     return np.array([starts, ends], float)[:, tracked.ravel() > 0] if tracked.sum() >= FEWEST_AGREEING else None
 
 
-def _guesses(then: Image, current: Image) -> Iterator[Floats]:
+def _guesses(then: Image, current: Image, far: bool) -> Iterator[Floats]:
     """Homographies, cheapest first: for a small move, for stripes and grain that have no corners, for a large move."""
-    for guess in (_by_tracking, _by_correlation, _by_features):
+    for guess in (_by_tracking, _by_correlation, _by_features)[: 3 if far else 2]:
         if (found := guess(then, current)) is not None and np.linalg.det(found[:2, :2]) > 0.1:
             yield found
 
@@ -134,7 +138,7 @@ def _guesses(then: Image, current: Image) -> Iterator[Floats]:
 def _agreed(pairs: Points | None) -> Floats | None:
     if pairs is None or pairs.size < 4 * FEWEST_AGREEING:
         return None
-    found, agreeing = cv2.findHomography(pairs[0], pairs[1], cv2.RANSAC, AGREEMENT)
+    found, agreeing = cv2.findHomography(pairs[0], pairs[1], cv2.RANSAC, AGREEMENT, maxIters=400)
     return found if found is not None and agreeing.sum() >= FEWEST_AGREEING else None
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.arrays import Floats, Image, Mask, Points
 from calibration.splash.alignment import find_table
-from calibration.splash.contrast import difference, length, light_between, relit, sample
+from calibration.splash.contrast import difference, length, light_between, relit, sample, shrunk
 from calibration.splash.edges import FAINT_EDGE, steps_along
 from calibration.splash.outline import RAY_COUNT, RAYS, Footprint, radii_of
 
@@ -45,23 +45,27 @@ class Exhibit:
     """How much each pixel differs from the table, where 1 is just enough to tell."""
 
     @classmethod
-    def of(cls, image: Image, empty: Image) -> "Exhibit":
-        table, outside, zoom = lined_up(empty, image)
-        ignored, slack = None, int(outside is not None)
-        for _ in range(2):
-            light = light_between(table, image, ignored)
-            lit = relit(table, light, image)
-            unlike = difference(lit, image, slack)
-            unlike /= max(LEAST_DIFFERENCE, NOISE_MULTIPLE * float(np.median(unlike[::4, ::4])))
-            ignored = cv2.dilate(cv2.erode((unlike > 1).astype(np.uint8), np.ones((5, 5))), np.ones((15, 15)))
+    def of(cls, image: Image, empty: Image, far: bool = True) -> "Exhibit":
+        table, outside, zoom = _lined_up(empty, image, far)
+        # The light is measured twice, the second time without the pieces that the first finds in a small copy.
+        small = [shrunk(one, (image.shape[1] // 4, image.shape[0] // 4)) for one in (table, image)]
+        pieces = _unlike(relit(small[0], light_between(*small), small[1]), small[1], 0) > 1.5
+        light = light_between(*small, ignored=cv2.dilate(pieces.view(np.uint8), np.ones((5, 5))))
+        lit = relit(table, light, image)
+        unlike = _unlike(lit, image, slack=int(outside is not None))
         if outside is not None:
             unlike[outside] = 0
         return cls(image, lit, np.median(light, axis=(0, 1)), zoom, unlike)
 
 
-def lined_up(empty: Image, image: Image) -> tuple[Image, Mask | None, float]:
+def _unlike(table: Image, image: Image, slack: int) -> Floats:
+    unlike = difference(table, image, slack)
+    return unlike / np.float32(max(LEAST_DIFFERENCE, NOISE_MULTIPLE * float(np.median(unlike[::4, ::4]))))
+
+
+def _lined_up(empty: Image, image: Image, far: bool) -> tuple[Image, Mask | None, float]:
     """The bare table from where the image was taken, the part it lacks if the camera had moved, and its zoom."""
-    move = find_table(empty, image)
+    move = find_table(empty, image, far)
     if move is None:
         return cv2.resize(empty, image.shape[1::-1]), None, float(np.sqrt(image.size / empty.size))
     unit = Footprint(np.ones(RAY_COUNT), np.array(empty.shape[1::-1]) / 2, np.eye(2))

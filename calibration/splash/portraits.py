@@ -20,6 +20,9 @@ PRINT_DIFFERENCE = 0.12
 # How far the blur of a tile's edge reaches beyond its outline.
 RIM_PIXELS = 3
 
+_CHANNELS = np.arange(3)
+_CHANNEL_STARTS = 256 * _CHANNELS
+
 
 class Portrait:
     def __init__(self, image: Image, footprint: Footprint) -> None:
@@ -112,12 +115,10 @@ class _Patch:
 
 def _toned_like(seen: Floats, ranked: Floats) -> Floats:
     """Gives each channel the levels of the sorted `ranked`, which undoes any light, exposure or burning out."""
-    order = np.sort(seen, axis=0)
-    lowest = [
-        np.searchsorted(order[:, c], seen[:, c], "left") + np.searchsorted(order[:, c], seen[:, c], "right")
-        for c in range(3)
-    ]
-    return np.take_along_axis(ranked, (np.stack(lowest, axis=1) - 1) // 2, axis=0)
+    levels = seen.astype(np.intp) + _CHANNEL_STARTS
+    counts = np.bincount(levels.ravel(), minlength=768).reshape(3, 256)
+    ranks = np.maximum(counts.cumsum(axis=1) - counts // 2 - 1, 0)
+    return np.asarray(ranked.take(ranks.take(levels) * 3 + _CHANNELS))
 
 
 def _tone_curve(then: Floats, now: Floats) -> Image:

@@ -1,6 +1,7 @@
 """The cheap look that every frame gets: what has changed since the table was last read, what moves, and arms."""
 
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import cv2
 import numpy as np
@@ -66,9 +67,13 @@ class Activity:
         self._nothing = np.zeros(self.size[::-1], bool)
         self._changed = self._nothing
         self._least = LEAST_CHANGE
+        self._whole = ~self._nothing, _rim_of(~self._nothing)
+        self._under = WeakKeyDictionary[Footprint, Floats]()
         self.accept(picture, None)
+        self._motion.accept(self._motion.compare(self._reference), -np.inf)
         if unseen is not None:
-            self._trust(cv2.resize(unseen.view(np.uint8), self.size, interpolation=cv2.INTER_NEAREST) == 0)
+            self._seen = cv2.resize(unseen.view(np.uint8), self.size, interpolation=cv2.INTER_NEAREST) == 0
+            self._rim = _rim_of(self._seen)
 
     def cells_of(self, image: Image) -> Image:
         return shrunk(image, self.size)
@@ -82,12 +87,11 @@ class Activity:
             """A small map of how much brighter the table has become since that picture."""
             self.handled = self._nothing.copy()
             """The cells that an arm has been over and that have not looked as they did since."""
-            self._trust(~self._nothing)
+            self._seen, self._rim = self._whole
         else:
             self.handled &= ~part
 
     def see(self, cells: Image, time: float, at_rest: bool) -> Stirring:
-        self._motion.accept(self._motion.compare(cells), time)
         tones, before = _tones(cells), self._changed
         count = self._compare(tones)
         is_sudden = count > np.count_nonzero(before) + SUDDEN * BALLOON_CELLS
@@ -99,6 +103,7 @@ class Activity:
             return Stirring(self._changed, self._nothing, self._nothing, self._nothing)
         if at_rest:
             return self._sorted(self._nothing)
+        self._motion.accept(self._motion.compare(cells), time)
         stirring = self._sorted(self._motion.last_moved > time - REST_SECONDS)
         if self._lit_at < time and stirring.settled.any():
             self._measure_light(cells, tones, time)
@@ -108,34 +113,24 @@ class Activity:
 
     def share(self, mask: Mask, tile: Footprint) -> float:
         """How much of a tile lies on a mask of cells."""
-        return np.count_nonzero(self._at(mask, tile.inside(_INSIDE))) / len(_INSIDE) if self._meets(mask, tile) else 0.0
+        return np.count_nonzero(mask.take(self._cells_under(tile))) / len(_INSIDE)
 
     def span(self, mask: Mask, tile: Footprint) -> float:
         """How many pixels across the changes are that lie on a tile and in a mask."""
-        if not self._meets(mask, tile):
-            return 0.0
-        points = tile.inside(_INSIDE)
-        on_it = points[self._at(mask & self._changed, points)]
-        return float(np.ptp(on_it, axis=0).max()) if len(on_it) else 0.0
+        cells = self._cells_under(tile)
+        on_it = cells[mask.take(cells) & self._changed.take(cells)]
+        return float(np.ptp(np.divmod(on_it, self.size[0]), axis=1).max() * self.cell[0]) if len(on_it) else 0.0
 
     def patches_on(self, mask: Mask, tile: Footprint) -> Mask:
         """The connected parts of a mask that a tile lies on."""
         patches = cv2.connectedComponents(mask.view(np.uint8))[1]
-        return np.asarray(mask & np.isin(patches, self._at(patches, tile.inside(_INSIDE))))
+        return np.asarray(mask & np.isin(patches, patches.take(self._cells_under(tile))))
 
-    def _meets(self, mask: Mask, tile: Footprint) -> bool:
-        (x, y), reach = (tile.centre / self.cell).tolist(), tile.reach / float(self.cell[0]) + 1
-        return bool(
-            mask[max(0, int(y - reach)) : max(0, int(y + reach)), max(0, int(x - reach)) : max(0, int(x + reach))].any()
-        )
-
-    def _at(self, mask: Mask, pixels: Points) -> Mask:
-        x, y = (pixels / self.cell).astype(int).T
-        return np.asarray(mask[y.clip(0, self.size[1] - 1), x.clip(0, self.size[0] - 1)])
-
-    def _trust(self, seen: Mask) -> None:
-        self._seen = seen
-        self._rim = grown(np.pad(~seen[1:-1, 1:-1], 1, constant_values=True), 1)
+    def _cells_under(self, tile: Footprint) -> Floats:
+        if tile not in self._under:
+            x, y = np.clip(tile.inside(_INSIDE) / self.cell, 0, np.array(self.size) - 1).astype(int).T
+            self._under[tile] = y * self.size[0] + x
+        return self._under[tile]
 
     def _compare(self, tones: Image) -> int:
         limit = np.full(3, float(self._least))
@@ -173,6 +168,11 @@ class Activity:
             # A hand the colour of the table shows only in parts.
             is_busy |= cells_in(grown(arms, RADIUS_CELLS)) > 0
         return Stirring(changed, mask_of(is_large & ~is_busy), mask_of(is_busy), arms)
+
+
+def _rim_of(seen: Mask) -> Mask:
+    """Where an arm can come in from."""
+    return grown(np.pad(~seen[1:-1, 1:-1], 1, constant_values=True), 1)
 
 
 def _tones(cells: Image) -> Image:

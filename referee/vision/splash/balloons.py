@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -19,11 +21,16 @@ SEARCH_RADIUS = 12
 SIZES = (0.89, 1.0, 1.12)
 ODD_SIZE = 0.02
 TURNS = 24
+POSES = [(size, turn * 2 * np.pi / TURNS) for size in SIZES for turn in range(TURNS)]
 PLACES = np.rint(disc_points(4) * 4 * 1.5).astype(int)
 EDGE_DIRECTIONS = 6
 MARGIN = 3 * SEARCH_RADIUS
 # A step in tone, from one search pixel to the next but one, that counts as half an edge.
 HALF_EDGE = 0.1
+# An outline with less edge than this in the search is no balloon. With less than that, it is fitted only if the
+# strangeness of its colour is under `HOPELESS`.
+HINT_OF_EDGE, PLAIN_EDGE = 0.25, 0.6
+HOPELESS = 0.7
 
 # A balloon changes at least this share of the table under it. It can land on its own colour, so not all of it.
 LEAST_CHANGE = 0.3
@@ -103,25 +110,27 @@ def read_balloon(
     """The balloon with this outline, if its edge and colour say that there is one."""
     footprint = fit.footprint
     rim = uncovered(footprint.points, list(over), 0.05)
-    face = uncovered(footprint.inside(RINGS.reshape(-1, 2)), list(over), 0.1)
-    if (
-        not rim.any()
-        or not face.any()
-        or (edge := float(clearness(footprint, seen.now, before)[rim].mean())) < LEAST_EDGE
-    ):
+    if not rim.any() or (edge := float(clearness(footprint, seen.now, before)[rim].mean())) < LEAST_EDGE:
         return None
-    verdict = palette.read(ring_samples(seen.now, footprint), seen.light, face)
+    verdict = _color_of(seen, footprint, palette, over)
     balloon = Balloon(footprint, verdict, edge, fit.misfit, sample(seen.before, footprint.inside(INSIDE)) / seen.light)
     return balloon if balloon.credit > LEAST_CREDIT else None
 
 
+def _color_of(seen: Comparison, footprint: Footprint, palette: Palette, over: Sequence[Footprint]) -> Verdict:
+    face = uncovered(footprint.inside(RINGS.reshape(-1, 2)), over, 0.1) if over else None
+    return palette.read(ring_samples(seen.now, footprint), seen.light, face)
+
+
 def _examine(
-    seen: Comparison, guess: Footprint | None, shape: Footprint, palette: Palette, found: Sequence[Footprint]
+    seen: Comparison, guess: "_Guess | None", shape: Footprint, palette: Palette, found: Sequence[Footprint]
 ) -> Balloon | None:
     if guess is None:
         return None
-    over = [other for other in found if other.is_near(guess)]
-    fit = fit_outline(guess, shape.axes, seen.now, seen.before, over)
+    over = [other for other in found if other.is_near(guess.footprint)]
+    if guess.edge < PLAIN_EDGE and _color_of(seen, guess.footprint, palette, over).strangeness > HOPELESS:
+        return None
+    fit = fit_outline(guess.footprint, shape.axes, seen.now, seen.before, over)
     if not 0.75 < fit.footprint.radius / shape.radius < 1.3:
         return None
     if uncovered(fit.footprint.inside(INSIDE), over).mean() < LEAST_VISIBLE:
@@ -129,6 +138,11 @@ def _examine(
     if (seen.changed_share(fit.footprint, over) or 0) < LEAST_CHANGE:
         return None
     return read_balloon(seen, fit, palette, over, seen.before)
+
+
+class _Guess(NamedTuple):
+    footprint: Footprint
+    edge: float
 
 
 class _Search:
@@ -147,8 +161,8 @@ class _Search:
         self._tried = np.zeros(self._change.shape, np.uint8)
         self._filled = self._fill(self._change)
         self._shape = shape
-        self._poses = [(size, turn) for size in SIZES for turn in np.arange(TURNS) * 2 * np.pi / TURNS]
-        self._rims = self._rim_offsets()
+        x, y, direction = _rims(shape)
+        self._rims = (y * self._edges.shape[1] + x) * EDGE_DIRECTIONS + direction
 
     def seeds(self) -> Iterator[Points]:
         """The middles of the patches of change that are not yet explained, fullest first."""
@@ -156,18 +170,18 @@ class _Search:
             cv2.circle(self._tried, peak[3], round(0.6 * SEARCH_RADIUS), (1,), -1)
             yield np.array(peak[3])
 
-    def guess(self, seed: Points) -> Footprint | None:
+    def guess(self, seed: Points) -> _Guess | None:
         """The outline that fits best near a seed."""
         x, y = (seed + PLACES).T
         starts = (y * self._edges.shape[1] + x) * EDGE_DIRECTIONS
         rims = self._edges.take(starts[:, None, None] + self._rims, mode="clip").mean(axis=2)
-        if rims.max() < LEAST_EDGE / 2:
+        if rims.max() < HINT_OF_EDGE:
             return None
         scores = rims + 0.5 * self._filled[y, x][:, None] - ODD_SIZE * (np.repeat(SIZES, TURNS) != 1)
         place, pose = np.unravel_index(scores.argmax(), scores.shape)
-        size, turn = self._poses[pose]
+        size, turn = POSES[pose]
         centre = (seed + PLACES[place] - MARGIN + 0.5) / self._shrink - 0.5
-        return Footprint(self._shape.radii, centre, size * self._shape.axes @ turned(turn))
+        return _Guess(Footprint(self._shape.radii, centre, size * self._shape.axes @ turned(turn)), rims[place, pose])
 
     def explain(self, footprint: Footprint) -> None:
         centre = (footprint.centre + 0.5) * self._shrink - 0.5 + MARGIN
@@ -186,14 +200,15 @@ class _Search:
         disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * SEARCH_RADIUS - 3,) * 2).astype(np.float32)
         return cv2.filter2D(change, -1, disc / disc.sum())
 
-    def _rim_offsets(self) -> Floats:
-        """For each pose, where the points of its outline are in the flattened edge map, from its centre."""
-        moves = np.array([size * self._shape.axes @ turned(turn) for size, turn in self._poses]).transpose(0, 2, 1)
-        upright = Footprint(self._shape.radii, np.zeros(2), np.eye(2))
-        x, y = np.rint(upright.points[::3] @ moves * self._shrink).astype(int).transpose(2, 0, 1)
-        across, down = (upright.normals[::3] @ moves).transpose(2, 0, 1)
-        direction = np.rint(np.arctan2(down, across) / np.pi * EDGE_DIRECTIONS).astype(int) % EDGE_DIRECTIONS
-        return np.asarray((y * self._edges.shape[1] + x) * EDGE_DIRECTIONS + direction)
+
+@lru_cache(maxsize=4)
+def _rims(shape: Footprint) -> tuple[Floats, Floats, Floats]:
+    """For each pose, how far across and down the points of its outline are in the search, and which way each faces."""
+    moves = np.array([size * shape.axes @ turned(turn) for size, turn in POSES]).transpose(0, 2, 1)
+    upright = Footprint(shape.radii, np.zeros(2), np.eye(2))
+    x, y = np.rint(upright.points[::3] @ moves * SEARCH_RADIUS / shape.radius).astype(int).transpose(2, 0, 1)
+    across, down = (upright.normals[::3] @ moves).transpose(2, 0, 1)
+    return x, y, np.rint(np.arctan2(down, across) / np.pi * EDGE_DIRECTIONS).astype(int) % EDGE_DIRECTIONS
 
 
 def _edges(picture: Floats) -> Floats:

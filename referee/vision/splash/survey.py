@@ -10,7 +10,7 @@ from referee.vision.splash.balloons import Balloon, Comparison, new_balloons
 from referee.vision.splash.rabbits import Rabbit, RabbitFinder, light_on, stretch_of, zoom_of
 
 # Patches that turn out to be no balloon before a survey gives up: a catapult and a mug come to a few dozen.
-PATIENCE = 60
+PATIENCE, HURRIED_PATIENCE = 60, 12
 # A colour less strange than this is a balloon's, and not the print of a rabbit that has yet to be found.
 PLAINLY_A_BALLOON = 0.3
 
@@ -21,21 +21,24 @@ def balloon_shape(look: Look, rabbits: Sequence[Rabbit]) -> Footprint:
 
 
 def survey(
-    image: Image, look: Look, finder: RabbitFinder, rabbits: Sequence[Rabbit]
+    image: Image, look: Look, finder: RabbitFinder, rabbits: Sequence[Rabbit], hurry: bool = False
 ) -> tuple[list[Rabbit], list[Balloon]]:
-    """The balloons around some rabbits, and those rabbits with any more that balloons had disguised."""
-    exhibit = Exhibit.of(image, look.table)
-    balloons = _balloons(exhibit, look, rabbits)
+    """The balloons around some rabbits, and those rabbits with any more that balloons had disguised.
+
+    In a `hurry`, because frames are coming, it gives up sooner on a table that has moved or is cluttered.
+    """
+    exhibit, patience = Exhibit.of(image, look.table, far=not hurry), HURRIED_PATIENCE if hurry else PATIENCE
+    balloons = _balloons(exhibit, look, rabbits, patience)
     if not rabbits or not balloons:
         return list(rabbits), balloons
     over = [balloon.footprint for balloon in balloons if balloon.verdict.strangeness < PLAINLY_A_BALLOON]
     rabbits = [rabbit.followed(image, over) or rabbit for rabbit in rabbits]
     if len(rabbits) < len(look.rabbits) and (more := finder.find_at(image, zoom_of(rabbits), rabbits, over)):
-        return rabbits + more, _balloons(exhibit, look, rabbits + more)
+        return rabbits + more, _balloons(exhibit, look, rabbits + more, patience)
     return rabbits, balloons
 
 
-def _balloons(exhibit: Exhibit, look: Look, rabbits: Sequence[Rabbit]) -> list[Balloon]:
+def _balloons(exhibit: Exhibit, look: Look, rabbits: Sequence[Rabbit], patience: int) -> list[Balloon]:
     image, light = exhibit.image, exhibit.light
     shape = Footprint(look.balloon.radii, look.balloon.centre, look.balloon.axes * exhibit.zoom)
     bare, unlike = exhibit.table.copy(), exhibit.unlike.copy()
@@ -43,4 +46,4 @@ def _balloons(exhibit: Exhibit, look: Look, rabbits: Sequence[Rabbit]) -> list[B
         light, shape = light_on(rabbits, image), balloon_shape(look, rabbits)
         for rabbit in rabbits:
             rabbit.portrait.paint(bare, unlike, image, rabbit.pictured)
-    return new_balloons(Comparison(bare, image, unlike, light), shape, look.palette, PATIENCE)
+    return new_balloons(Comparison(bare, image, unlike, light), shape, look.palette, patience)

@@ -70,7 +70,7 @@ class SplashWatcher:
             self._view = View("dark", area=self._view.area)
             return ()
         if scene is None or (not fits and not self._relocate(scene, frame.image)):
-            return self._start(frame.image)
+            return self._start(frame)
         stirring = scene.activity.see(cells if fits else scene.activity.cells_of(frame.image), self._time, frame.still)
         if fits and self._may_be_knocked(scene, stirring, frame.still) and self._relocate(scene, frame.image):
             stirring = scene.activity.see(scene.activity.cells_of(frame.image), self._time, frame.still)
@@ -86,16 +86,17 @@ class SplashWatcher:
                 marks.append(Mark(lying.footprint.points, call.color, "hit" if call.hit else ""))
         return marks
 
-    def _start(self, image: Image) -> list[Sighting]:
+    def _start(self, frame: Frame) -> list[Sighting]:
         """Looks for the rabbits, and reads the table around them with no history."""
         self._scene, self._view = None, View("searching")
         if self._time - self._searched_at < SEARCH_SECONDS:
             return []
         self._searched_at = self._time
+        image = frame.image
         rabbits = self._finder.find(image)
         if not self._finder.are_enough(rabbits):
             return []
-        rabbits, balloons = survey(image, self._look, self._finder, rabbits)
+        rabbits, balloons = survey(image, self._look, self._finder, rabbits, hurry=not frame.still)
         balloons = [balloon for balloon in balloons if balloon.credit > CREDIT_AT_START]
         self._scene = Scene(self._look, image, rabbits)
         sightings = self._ledger.take_stock(balloons, self._scene.balloons, _outlines(rabbits))
