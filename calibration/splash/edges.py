@@ -4,7 +4,6 @@ Across a tile's rim, each pixel is a mixture of the tile and of what lies under 
 The share of tile, summed along a line across the rim, says where the edge is, however blurred the picture.
 """
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,27 +14,32 @@ from calibration.arrays import Floats, Image, Mask, Points
 from calibration.splash.contrast import BLACK_LEVELS, BURNT_OUT, OPPONENTS, length, sample
 from calibration.splash.outline import RAY_COUNT, RAYS, Footprint, radii_of, uncovered
 
-E = lambda k, v: float(os.environ.get(k, v))
 # A step in tone of this size, over two pixels, is as likely to be an edge as the grain of the picture.
 FAINT_EDGE = 0.04
 # A lens and a codec spread an edge over about this many pixels to each side.
-BLUR_PIXELS = E("BP", 3.25)
-# Light mixes in proportion to this power of a picture's levels.
-GAMMA = E("GA", 1.7)
+BLUR_PIXELS = 3.25
+# Colours mix in proportion to this power of their levels: a lens mixes light (2.2) and a codec mixes levels (1).
+GAMMA = 1.7
 # How much a difference counts for if deeper or lighter shade could explain it.
-SHADE_WEIGHT = E("SW", 0.015)
-DEEPEST_SHADE = E("DS", 0.4)
+SHADE_WEIGHT = 0.015
+# The least share of the light that reaches the table beside a tile.
+DEEPEST_SHADE = 0.4
 # How much a channel counts for if the tile is burnt out in it, which swells the tile.
-BURNT_WEIGHT = E("BW", 0.15)
+BURNT_WEIGHT = 0.15
 # A tile this many levels from what is under it gives half as sure an edge as a vivid one.
-FAINT_LEVELS = E("FL", 15.0)
+FAINT_LEVELS = 15.0
 # A pixel that no mixture explains, by this many levels, is grain; by that many more, it is print on the tile.
-GRAIN_LEVELS, PRINT_LEVELS = E("GL", 16.0), E("PL", 50.0)
+GRAIN_LEVELS, PRINT_LEVELS = 16.0, 50.0
 # An outline whose edge is this sure on average needs no help from steps in brightness, which shade also makes.
-VIVID = E("VI", 0.6)
+VIVID = 0.6
 # How many points of the outline it takes to outvote a guess at its place, size, turn and foreshortening.
-STIFFNESS = np.array([0.1, 0.1, 0.5, 0.1, E("ST", 10), E("ST", 10)])
+STIFFNESS = np.array([0.1, 0.1, 0.5, 0.1, 10, 10])
+# Points this far from where the rest put the edge count half, in a first pass and a second.
+STRAY_PIXELS = (3.0, 1.0)
+SETTLED_PIXELS = 0.25
 
+_ONES = np.ones(3, np.float32)
+# The ways an outline's axes can change: larger, turned, and squashed in two directions.
 _WAYS = np.array([[[1, 0], [0, 1]], [[0, -1], [1, 0]], [[1, 0], [0, -1]], [[0, 1], [1, 0]]], float)
 
 
@@ -67,9 +71,8 @@ def tile_shares(lines: Points, face: Points, now: Image, before: Image | None) -
     seen, tile = sample(now, lines), _smoothed(sample(now, face))[:, None]
     under = np.broadcast_to(_smoothed(seen[:, -1:]), seen.shape) if before is None else sample(before, lines)
     # Back from mixed light to the picture's own levels, in which its noise is even.
-    scale = np.where(tile > BURNT_OUT, np.float32(BURNT_WEIGHT), 1) / (
-        GAMMA * ((tile + under[:, -1:]) / 2 + BLACK_LEVELS) ** (GAMMA - 1)
-    )
+    slope = GAMMA * ((tile + under[:, -1:]) / 2 + BLACK_LEVELS) ** (GAMMA - 1)
+    scale = np.where(tile > BURNT_OUT, np.float32(BURNT_WEIGHT), 1) / slope
     seen, tile, under = (levels**GAMMA * scale for levels in (seen, tile, under))
     power = _dot(under, under) + 1e-3
     shade = np.clip(_dot(seen[:, -1:], under[:, -1:]) / power[:, -1:], DEEPEST_SHADE, 1.05)[..., None]
@@ -81,10 +84,8 @@ def tile_shares(lines: Points, face: Points, now: Image, before: Image | None) -
     shares = (_dot(tile, seen) - discounted * darker) / contrast
     # Print near the rim has another colour than the face, and is tile all the same.
     unexplained = _dot(seen, seen) - (1 - SHADE_WEIGHT) * darker**2 / power - shares**2 * contrast
-    shares = np.maximum(shares, 0) + np.sqrt(
-        np.maximum(unexplained - GRAIN_LEVELS**2, 0) / np.minimum(contrast, PRINT_LEVELS**2)
-    )
-    return shares, contrast / (contrast + FAINT_LEVELS**2)
+    other_print = np.maximum(unexplained - GRAIN_LEVELS**2, 0) / np.minimum(contrast, PRINT_LEVELS**2)
+    return np.maximum(shares, 0) + np.sqrt(other_print), contrast / (contrast + FAINT_LEVELS**2)
 
 
 def edge_offsets(
@@ -94,10 +95,8 @@ def edge_offsets(
     offsets = np.linspace(-BLUR_PIXELS, BLUR_PIXELS, 7) * reach * max(1.0, footprint.radius / 100)
     lines = _across(footprint, offsets)
     shares, sure = tile_shares(lines, lines[:, 0], now, before)
-    mixed, sure = (
-        (np.clip(shares[:, 1:-1], 0, 1) - 0.5).sum(axis=1) * (offsets[1] - offsets[0]),
-        sure[:, 2:-1].min(axis=1),
-    )
+    mixed = (np.clip(shares[:, 1:-1], 0, 1) - 0.5).sum(axis=1) * (offsets[1] - offsets[0])
+    sure = sure[:, 2:-1].min(axis=1)
     if sure.mean() > VIVID and not faint:
         return mixed, sure
     # Where the tile has the colour of what is under it, only a step in brightness shows its edge.
@@ -121,25 +120,24 @@ def snap(
     before: Image | None = None,
     over: Sequence[Footprint] = (),
     rounds: int = 3,
-    trust: float = 0.0,
     reach: float = 1.0,
     faint: bool = False,
 ) -> Fit:
     """Moves an outline that is within a few pixels onto the tile's edge, leaving out what lies `over` it.
 
-    With `trust`, only its size is free, and it takes that many points to move it in any other way.
+    `reach` widens the search. For a `faint` tile, steps in brightness count for more than its colour.
     """
     visible: Mask = uncovered(footprint.points, over, 0.1)
-    restraint, moved = STIFFNESS + trust * np.array([1, 1, 0, 1, 1, 1]), np.zeros(6)
+    moved = np.zeros(6)
     for _ in range(rounds):
         offsets, sure = edge_offsets(footprint, now, before, reach, faint)
         sure, ways = sure * visible, _WAYS @ footprint.axes / footprint.radius
         shifts = ways @ (RAYS * footprint.radii[:, None]).T
         slopes = np.column_stack([footprint.normals, (shifts * footprint.normals.T).sum(axis=1).T])
         left = offsets
-        for scale in (3.0, E("RS", 1.0)):
+        for scale in STRAY_PIXELS:
             weighted = slopes.T * (sure / (1 + (left / scale) ** 2))
-            change = np.linalg.solve(weighted @ slopes + np.diag(restraint), weighted @ offsets - restraint * moved)
+            change = np.linalg.solve(weighted @ slopes + np.diag(STIFFNESS), weighted @ offsets - STIFFNESS * moved)
             left = offsets - slopes @ change
         moved += change
         footprint = Footprint(
@@ -147,7 +145,7 @@ def snap(
             footprint.centre + change[:2],
             footprint.axes + (change[2:] @ ways.reshape(4, 4)).reshape(2, 2),
         )
-        if np.abs(change).max() < 0.25:
+        if np.abs(change).max() < SETTLED_PIXELS:
             break
     return Fit(footprint, float(np.average(np.abs(left), weights=sure + 1e-6)))
 
@@ -168,6 +166,7 @@ def silhouette(
     lines = plain.place(RAYS[:, None] * np.append(steps, steps[-1] + 0.2)[:, None])
     shares, sure = (values[:, :-1] for values in tile_shares(lines, face, now, before))
     sure = sure * uncovered(lines[:, :-1].reshape(-1, 2), over, 0.05).reshape(sure.shape)
+    # A knot is often darker than the face, so less than half a share is already tile.
     filled = sure * np.clip(2 * shares - 0.4, 0, 1) + (1 - sure) * np.clip((guess[:, None] - steps) / step + 0.5, 0, 1)
     return Footprint(steps[0] + (filled.sum(axis=1) - 0.5) * step, footprint.centre, axes)
 
@@ -184,6 +183,3 @@ def _smoothed(values: Floats) -> Floats:
 
 def _dot(one: Floats, other: Floats) -> Floats:
     return np.asarray((one * other) @ _ONES)
-
-
-_ONES = np.ones(3, np.float32)

@@ -1,6 +1,5 @@
 """Lays an outline on a tile the right way round, and agrees on one outline from several tiles."""
 
-import os
 from collections.abc import Sequence
 
 import cv2
@@ -11,11 +10,13 @@ from calibration.splash.edges import Fit, clearness, edge_offsets, silhouette, s
 from calibration.splash.outline import ANGLES, RAY_COUNT, RAYS, Footprint, radii_of, turned
 from calibration.splash.pieces import Piece
 
-E = lambda k, v: float(os.environ.get(k, v))
 # A tracing further than this share of the radius from the outline has gone astray there.
-STRAY = E("SY", 0.06)
+STRAY = 0.06
 # An outline with an edge this clear all round is on the tile.
-CLEAR = E("CR", 0.7)
+CLEAR = 0.7
+# A rough fit looks this many times further for the edge, so that it sees past the shade a guess may lie in.
+ROUGH_REACH = 1.6
+# More pieces than this make the outline no truer.
 MOST_PIECES = 18
 
 _TURNS = (np.arange(RAY_COUNT)[:, None] + np.arange(RAY_COUNT)) % RAY_COUNT
@@ -25,7 +26,7 @@ _TO_WOBBLES = _WOBBLES / (_WOBBLES**2).sum(axis=0)
 
 def fit_outline(guess: Footprint, upright: Floats, now: Image, before: Image, over: Sequence[Footprint] = ()) -> Fit:
     """Fits an outline whose place and size are roughly right, and whose turn may be quite wrong."""
-    rough = snap(guess, now, before, over, rounds=2, reach=E("RE", 1.6)).footprint
+    rough = snap(guess, now, before, over, rounds=2, reach=ROUGH_REACH).footprint
     traced = silhouette(rough, upright, now, before, over)
     fit = snap(_laid(guess.radii, traced, _best_turn(guess.radii, traced.radii)[0]), now, before, over)
     clear = clearness(fit.footprint, now, before).mean()

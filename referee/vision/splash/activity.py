@@ -1,6 +1,6 @@
 """The cheap look that every frame gets: what has changed since the table was last read, what moves, and arms."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from weakref import WeakKeyDictionary
 
 import cv2
@@ -32,6 +32,8 @@ LIGHT_SECONDS, SUDDEN = 0.3, 25
 LOCAL_TINT = 0.05
 # Fewer changed cells than this, in balloons, are a speck; more than that, reaching in from outside, are an arm.
 SPECK, ARM = 0.2, 2.5
+# A balloon in the air changes between this many balloons' worth of cells: edge on, or near the lens and smeared.
+FLYER = (0.5, 6.0)
 
 _INSIDE = disc_points(5)
 
@@ -46,6 +48,12 @@ class Stirring:
     busy: Mask
     """Changes that are still moving, and arms."""
     arms: Mask
+    flying: Points = field(default_factory=lambda: np.empty((0, 2)))
+    """The pixels at which something about the size of a balloon is moving by itself."""
+
+    def at_rest(self) -> "Stirring":
+        nothing = np.zeros_like(self.busy)
+        return Stirring(self.changed, self.settled | self.busy, nothing, nothing)
 
     def postponing(self, cells: Mask) -> "Stirring":
         return replace(self, settled=self.settled & ~cells, busy=self.busy | (self.settled & cells))
@@ -160,14 +168,22 @@ class Activity:
         def mask_of(chosen: Mask) -> Mask:
             return chosen.take(patches) if chosen.any() else self._nothing
 
-        is_large = np.bincount(owners, minlength=count) >= SPECK * BALLOON_CELLS
-        is_arm = (cells_in(self._seen) > ARM * BALLOON_CELLS) & (cells_in(self._rim) > 0)
-        is_busy, arms = is_large & (cells_in(moving) > 1), mask_of(is_arm)
+        balloons = np.bincount(owners, minlength=count) / BALLOON_CELLS
+        is_reaching_in = cells_in(self._rim) > 0
+        is_arm = (cells_in(self._seen) > ARM * BALLOON_CELLS) & is_reaching_in
+        is_busy, arms = (balloons >= SPECK) & (cells_in(moving) > 1), mask_of(is_arm)
+        is_flying = is_busy & ~is_reaching_in & (balloons > FLYER[0]) & (balloons < FLYER[1])
         if is_arm.any():
             self.handled |= arms & changed
             # A hand the colour of the table shows only in parts.
-            is_busy |= cells_in(grown(arms, RADIUS_CELLS)) > 0
-        return Stirring(changed, mask_of(is_large & ~is_busy), mask_of(is_busy), arms)
+            is_by_an_arm = cells_in(grown(arms, RADIUS_CELLS)) > 0
+            is_busy, is_flying = is_busy | is_by_an_arm, is_flying & ~is_by_an_arm
+        flying = [
+            np.mean(np.divmod(places[owners == patch], self.size[0]), axis=1)[::-1]
+            for patch in np.flatnonzero(is_flying)
+        ]
+        settled = mask_of((balloons >= SPECK) & ~is_busy)
+        return Stirring(changed, settled, mask_of(is_busy), arms, np.reshape(flying, (-1, 2)) * self.cell)
 
 
 def _rim_of(seen: Mask) -> Mask:

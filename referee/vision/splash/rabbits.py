@@ -13,21 +13,23 @@ from calibration.splash.edges import clearness, snap
 from calibration.splash.look import Look
 from calibration.splash.outline import Footprint, disc_points, turned
 from calibration.splash.portraits import COARSE, FINE, INNER, Portrait
+from referee.rules.setup import RABBITS
 
-# The search looks at a copy in which the middle of a rabbit has this radius in pixels, and turns each rabbit this many ways.
+# The search looks at a copy in which the middle of a rabbit has this radius in pixels, and turns it this many ways.
 SEARCH_RADIUS = 5
 SEARCH_TURNS = 24
 # Sizes tried, likeliest first, relative to the calibration's. A fit makes up the difference between two of them.
 ZOOMS = tuple(1.16**step for step in (0, -1, 1, -2, 2, -3, 3, -4, 4))
-TRIES_EACH = 3
+# Each rabbit is fitted at its best few places that correlate with it at least this well in the search.
+TRIES_EACH, WORTH_A_FIT = 3, 0.4
 # Correlations with a rabbit's picture: worth a closer look, the rabbit that was there before, and a rabbit anywhere.
 PROMISING, RECOGNISED, UNMISTAKABLE = 0.55, 0.7, 0.85
 # A rabbit's edge is at least this share as clear as those of the others.
 SAME_EDGE = 0.8
 # Two rabbits do not overlap, so their centres are more than this many radii apart.
 LEAST_APART = 1.3
-# How far a tile's edge can be from where its picture puts it, in radii.
-EDGE_REACH = 0.04
+# How far a rabbit can be from where the camera's move puts the others, in radii, through the lens's distortion.
+AGREEMENT = 0.04
 # Two fits of a rabbit that has not moved agree to within this.
 UNMOVED_PIXELS = 0.6
 # A rabbit whose rim has moved further than this was pushed, and the table around it looks different.
@@ -57,16 +59,24 @@ class Rabbit:
 
 
 def _snapped(footprint: Footprint, image: Image, balloons: Sequence[Footprint]) -> Footprint:
-    import os
+    return snap(footprint, image, over=balloons, rounds=2).footprint
 
-    return snap(
-        footprint, image, over=balloons, rounds=int(os.environ.get("RR", 2)), trust=float(os.environ.get("TR", 5))
-    ).footprint
+
+def lie_still(rabbits: Sequence[Rabbit], image: Image) -> bool:
+    """Whether two of the rabbits are just where they were, so that the camera cannot have moved."""
+    unmoved = 0
+    for rabbit in rabbits:
+        footprint, likeness = rabbit.portrait.fit(image, rabbit.pictured, FINE)
+        unmoved += likeness > RECOGNISED and footprint.distance(rabbit.pictured) < UNMOVED_PIXELS
+        if unmoved >= min(2, len(rabbits)):
+            return True
+    return False
 
 
 class RabbitFinder:
     def __init__(self, look: Look) -> None:
         self._look = look
+        self.most = max(RABBITS, len(look.rabbits))
         inner = [INNER * np.percentile(one.footprint.radii, 15) * one.footprint.radius for one in look.rabbits]
         self._radius = float(np.median(inner or [0]))
         self._offsets = np.rint(disc_points(SEARCH_RADIUS) * SEARCH_RADIUS).astype(int)
@@ -76,16 +86,6 @@ class RabbitFinder:
         """Whether these are most of the rabbits, so that a game is laid out."""
         return 2 * len(rabbits) > len(self._look.rabbits)
 
-    def lie_still(self, rabbits: Sequence[Rabbit], image: Image) -> bool:
-        """Whether two of the rabbits are just where they were, so that the camera cannot have moved."""
-        unmoved = 0
-        for rabbit in rabbits:
-            footprint, likeness = rabbit.portrait.fit(image, rabbit.pictured, FINE)
-            unmoved += likeness > RECOGNISED and footprint.distance(rabbit.pictured) < UNMOVED_PIXELS
-            if unmoved >= min(2, len(rabbits)):
-                return True
-        return False
-
     def find(self, image: Image, zoom: float | None = None) -> list[Rabbit]:
         """The rabbits in a picture, trying sizes around `zoom` until one shows most of them."""
         best: list[Rabbit] = []
@@ -94,7 +94,7 @@ class RabbitFinder:
             best = max(best, self.find_at(image, zoom * factor), key=len)
             if len(best) >= min(2, len(self._look.rabbits)):
                 break
-        if 0 < len(best) < len(self._look.rabbits):
+        if 0 < len(best) < self.most:
             best += self.find_at(image, zoom_of(best), known=best)
         return best
 
@@ -104,7 +104,7 @@ class RabbitFinder:
         """The rabbits other than those `known`, at `zoom` times their size in the calibration."""
         found, doubtful = list(known), []
         for portrait, guess in self._guesses(image, zoom, [rabbit.footprint for rabbit in known]):
-            if len(found) >= len(self._look.rabbits) or _is_taken(guess, found):
+            if len(found) >= self.most or _is_taken(guess, found):
                 continue
             over = [balloon for balloon in balloons if balloon.is_near(guess)]
             footprint, likeness = portrait.fit(image, guess, COARSE, over)
@@ -116,7 +116,7 @@ class RabbitFinder:
                     doubtful.append((likeness, Rabbit(portrait, footprint, _snapped(footprint, image, over))))
         # A rabbit with a balloon on it, or showing another face, still has its outline. A tablecloth has none.
         for _, rabbit in sorted(doubtful, key=lambda pair: -pair[0]) if found else ():
-            is_wanted = len(found) < len(self._look.rabbits) and not _is_taken(rabbit.footprint, found)
+            is_wanted = len(found) < self.most and not _is_taken(rabbit.footprint, found)
             if is_wanted and _edge(rabbit, image) > SAME_EDGE * np.median([_edge(other, image) for other in found]):
                 found.append(rabbit)
         return found[len(known) :]
@@ -145,7 +145,9 @@ class RabbitFinder:
                 centre = (np.array([x, y]) + SEARCH_RADIUS + 0.5) / shrink - 0.5
                 guesses.append((score, portrait, Footprint(portrait.footprint.radii, centre, axes)))
         return [
-            (portrait, guess) for score, portrait, guess in sorted(guesses, key=lambda guess: -guess[0]) if score > 0.4
+            (portrait, guess)
+            for score, portrait, guess in sorted(guesses, key=lambda guess: -guess[0])
+            if score > WORTH_A_FIT
         ]
 
     def _turned_views(self, portrait: Portrait) -> Iterator[Floats]:
@@ -190,7 +192,7 @@ def camera_move(before: Sequence[Rabbit], now: Sequence[Rabbit]) -> Floats | Non
     if not pairs:
         return None
     starts, ends = (np.concatenate([pair[side].points[::20] for pair in pairs]) for side in (0, 1))
-    found, agreeing = cv2.findHomography(starts, ends, cv2.RANSAC, EDGE_REACH * now[0].footprint.radius)
+    found, agreeing = cv2.findHomography(starts, ends, cv2.RANSAC, AGREEMENT * now[0].footprint.radius)
     most = found is not None and 2 * agreeing.mean() * len(pairs) > len(before)
     return found if most else None
 

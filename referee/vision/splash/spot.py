@@ -33,6 +33,8 @@ class Lying:
     under: Floats
     hidden: bool = False
     """Something that was put down or left resting has been in its place."""
+    put_down: bool = False
+    """A hand left it there."""
 
     @classmethod
     def of(cls, balloon: Balloon) -> "Lying":

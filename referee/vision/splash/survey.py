@@ -33,7 +33,7 @@ def survey(
         return list(rabbits), balloons
     over = [balloon.footprint for balloon in balloons if balloon.verdict.strangeness < PLAINLY_A_BALLOON]
     rabbits = [rabbit.followed(image, over) or rabbit for rabbit in rabbits]
-    if len(rabbits) < len(look.rabbits) and (more := finder.find_at(image, zoom_of(rabbits), rabbits, over)):
+    if len(rabbits) < finder.most and (more := finder.find_at(image, zoom_of(rabbits), rabbits, over)):
         return rabbits + more, _balloons(exhibit, look, rabbits + more, patience)
     return rabbits, balloons
 

@@ -6,152 +6,148 @@ from dataclasses import replace
 import numpy as np
 
 from calibration.arrays import Image, Mask
-from calibration.splash.alignment import refined
 from calibration.splash.contrast import shrunk
 from calibration.splash.look import Look
-from calibration.splash.outline import Footprint
+from referee.rules.log import Doubt, Thrown
 from referee.rules.state import State
 from referee.sources.frame import Frame
-from referee.vision.motion import is_dark
+from referee.vision.motion import Motion, is_dark
 from referee.vision.splash.activity import Stirring, grown
-from referee.vision.splash.ledger import Arrival, Ledger
-from referee.vision.splash.rabbits import Rabbit, RabbitFinder, camera_move, zoom_of
+from referee.vision.splash.flights import Flights
+from referee.vision.splash.rabbits import RabbitFinder
 from referee.vision.splash.scene import DISTURBED, THUMBNAIL, Scene
 from referee.vision.splash.survey import survey
+from referee.vision.splash.umpire import LIKELIER, Moment, Umpire
 from referee.vision.watcher import Mark, Region, Sighting, View
 
-# A photo counts as this long after the one before: past every short wait, short of a hand's carrying a balloon.
+# A photo counts as this long after the one before, which is past every short wait below.
 STILL_SECONDS = 2.5
-# How often the whole picture is searched for rabbits while they are missing; it is the costliest thing done.
-SEARCH_SECONDS = 1.0
+# While the rabbits are missing, they are looked for when the picture has changed and then been calm, but no more
+# often than this, since nothing else costs as much. A picture that is never calm is searched that often.
+SEARCH_SECONDS, RESTLESS_SEARCH_SECONDS = 1.0, 3.0
 # How often the camera's position is checked while the rabbits all look disturbed.
 KNOCK_SECONDS = 0.3
-# What reaches in from outside and then keeps still for this long has been put down: a catapult, or sunlight.
-PARKED_SECONDS = 2.0
-# Picking up has ended when no hand has been seen for this long.
-HANDS_GONE_SECONDS = 1.0
-# A hand's shadow and fingertips have left the picture this long after the hand.
-CALM_SECONDS = 0.4
+# What reaches in from outside and then keeps this share of its shape for that long has been put down.
+SAME_SHAPE, PARKED_SECONDS = 0.85, 2.0
+# A hand's shadow and fingertips have left the picture this long after the hand, and picking up has ended after that.
+CALM_SECONDS, HANDS_GONE_SECONDS = 0.4, 1.0
+# A camera that hunts for focus finds it within this long. After that, a blurred picture is read as it is.
+FOCUS_SECONDS = 2.0
 # The picture that changes are counted from is renewed when the light is off by this share anywhere.
 LIGHT_DRIFT = 0.12
 # Balloons that were there from the start need more credit, since no earlier picture vouches for them.
 CREDIT_AT_START = 0.5
+
+NEVER = -np.inf
 
 
 class SplashWatcher:
     def __init__(self, look: Look, finder: RabbitFinder) -> None:
         self._look, self._finder = look, finder
         self._scene: Scene | None = None
-        self._ledger = Ledger()
         self._view = View()
-        self._last_frame: Frame | None = None
+        self._motion = Motion(THUMBNAIL[::-1])
+        self._flights = Flights()
+        self._clock: float | None = None
         self._time = 0.0
-        self._searched_at = self._located_at = self._hand_at = -np.inf
+        self._searched_at = self._located_at = self._hand_at = NEVER
+        self._blurred_since: float | None = None
         self._arms: Mask | None = None
         self._arms_since = 0.0
-        self._unreviewed = False
+        self.new_round()
 
     @property
     def view(self) -> View:
         return self._view
 
     def new_round(self) -> None:
-        self._ledger = Ledger()
+        self._umpire = Umpire()
+        self._is_reviewed, self._are_rabbits_counted = True, False
 
     def see(self, frame: Frame, believed: State) -> Sequence[Sighting]:
-        elapsed = max(0.0, frame.time - self._last_frame.time) if self._last_frame else 0.0
-        self._time += STILL_SECONDS if frame.still else elapsed
-        self._last_frame = frame
-        self._ledger.believe(believed)
-        scene = self._scene
-        fits = scene is not None and scene.picture.shape == frame.image.shape
-        cells = scene.activity.cells_of(frame.image) if scene and fits else shrunk(frame.image, THUMBNAIL)
+        elapsed = 0.0 if self._clock is None else max(0.0, frame.time - self._clock)
+        self._time, self._clock = self._time + (STILL_SECONDS if frame.still else elapsed), frame.time
+        self._umpire.ledger.believe(believed)
+        scene, image = self._scene, frame.image
+        cells = scene.activity.cells_of(image) if scene else shrunk(image, THUMBNAIL)
         if is_dark(cells):
             self._view = View("dark", area=self._view.area)
             return ()
-        if scene is None or (not fits and not self._relocate(scene, frame.image)):
-            return self._start(frame)
-        stirring = scene.activity.see(cells if fits else scene.activity.cells_of(frame.image), self._time, frame.still)
-        if fits and self._may_be_knocked(scene, stirring, frame.still) and self._relocate(scene, frame.image):
-            stirring = scene.activity.see(scene.activity.cells_of(frame.image), self._time, frame.still)
-        return self._watch(scene, frame, stirring)
+        if scene is None:
+            return self._search(frame, cells)
+        stirring = self._stirring(scene, frame, cells)
+        if stirring is None:
+            return self._lose_sight()
+        return [*self._watch(scene, frame, stirring), *self._count_rabbits(believed)]
 
     def marks(self, believed: State) -> Sequence[Mark]:
         if self._scene is None:
             return []
-        self._ledger.believe(believed)
-        marks = [Mark(rabbit.footprint.points) for rabbit in self._scene.rabbits]
+        self._umpire.ledger.believe(believed)
+        marks = [Mark(rabbit.points) for rabbit in self._scene.rabbit_places()]
         for lying in self._scene.balloons:
-            if call := self._ledger.call_of(lying):
+            if call := self._umpire.ledger.call_of(lying):
                 marks.append(Mark(lying.footprint.points, call.color, "hit" if call.hit else ""))
         return marks
 
-    def _start(self, frame: Frame) -> list[Sighting]:
+    def _search(self, frame: Frame, thumbnail: Image) -> list[Sighting]:
         """Looks for the rabbits, and reads the table around them with no history."""
-        self._scene, self._view = None, View("searching")
-        if self._time - self._searched_at < SEARCH_SECONDS:
+        self._view = View("searching")
+        self._motion.accept(self._motion.compare(thumbnail), self._time)
+        moved_at, waited = float(self._motion.last_moved.max()), self._time - self._searched_at
+        patience = SEARCH_SECONDS if self._time - moved_at > CALM_SECONDS else RESTLESS_SEARCH_SECONDS
+        if not frame.still and (waited < patience or moved_at < self._searched_at - CALM_SECONDS):
             return []
         self._searched_at = self._time
-        image = frame.image
-        rabbits = self._finder.find(image)
+        rabbits = self._finder.find(frame.image)
         if not self._finder.are_enough(rabbits):
             return []
-        rabbits, balloons = survey(image, self._look, self._finder, rabbits, hurry=not frame.still)
+        rabbits, balloons = survey(frame.image, self._look, self._finder, rabbits, hurry=not frame.still)
+        self._scene = scene = Scene(self._look, self._finder, frame.image, rabbits)
         balloons = [balloon for balloon in balloons if balloon.credit > CREDIT_AT_START]
-        self._scene = Scene(self._look, image, rabbits)
-        sightings = self._ledger.take_stock(balloons, self._scene.balloons, _outlines(rabbits))
-        self._view = View("watching", clear=not self._scene.balloons, area=_area(rabbits))
+        sightings = self._umpire.take_stock(balloons, self._moment(scene, frame))
+        self._view = View("watching", scene.is_clear(), area=scene.area)
         return sightings
 
-    def _may_be_knocked(self, scene: Scene, stirring: Stirring, still: bool) -> bool:
-        if still:
-            return True
-        if self._time - self._located_at < KNOCK_SECONDS or not (stirring.busy.any() or stirring.settled.any()):
-            return False
-        calm = (scene.activity.share(stirring.changed, rabbit.footprint) < DISTURBED for rabbit in scene.rabbits)
-        return sum(calm) <= len(scene.rabbits) // 4
+    def _lose_sight(self) -> list[Sighting]:
+        self._scene, self._view, self._searched_at = None, View("searching"), NEVER
+        return []
 
-    def _relocate(self, scene: Scene, image: Image) -> bool:
-        """Follows the camera if the rabbits say that it has moved, and returns whether it had."""
+    def _stirring(self, scene: Scene, frame: Frame, cells: Image) -> Stirring | None:
+        """What differs in this frame, after following the camera if it has moved. None if it cannot be followed."""
+        is_resized = scene.picture.shape != frame.image.shape
+        stirring = None if is_resized or frame.still else scene.activity.see(cells, self._time, at_rest=False)
+        if stirring and (self._time - self._located_at < KNOCK_SECONDS or not scene.looks_knocked(stirring)):
+            return stirring
         self._located_at = self._time
-        same_size = scene.picture.shape == image.shape
-        if same_size and self._finder.lie_still(scene.rabbits, image):
-            return False
-        found = self._finder.find(image, zoom_of(scene.rabbits) if same_size else None)
-        homography = camera_move(scene.rabbits, found)
-        if homography is None:
-            return False
-        move = refined(scene.picture, image, homography)
-        scene.carry(move, image)
-        for lying in self._ledger.carried():
-            lying.footprint = lying.footprint.carried(move.points)
-        self._arms, self._view = None, replace(self._view, area=_area(scene.rabbits))
-        return True
+        if scene.follow_camera(frame.image, self._umpire.lifted(), far=stirring is None):
+            self._arms, stirring, cells = None, None, scene.activity.cells_of(frame.image)
+            self._flights.forget()
+        elif is_resized:
+            return None
+        return stirring or scene.activity.see(cells, self._time, frame.still)
 
     def _watch(self, scene: Scene, frame: Frame, stirring: Stirring) -> list[Sighting]:
-        parked = self._is_parked(scene, stirring, frame.image)
-        if parked:
-            nothing = np.zeros_like(stirring.busy)
-            stirring = replace(stirring, settled=stirring.settled | stirring.busy, busy=nothing, arms=nothing)
+        if is_parked := self._is_parked(scene, stirring, frame.image):
+            stirring = stirring.at_rest()
         sightings, has_arms = [], bool(stirring.arms.any())
+        if has_arms:
+            self._hand_at = self._time
+        is_calm = is_parked or (not stirring.busy.any() and self._time - self._hand_at > CALM_SECONDS)
         if stirring.settled.any():
             stirring = scene.without_half_seen_rabbits(stirring)
         if stirring.settled.any():
-            sightings = self._read(scene, frame, stirring, parked)
-        elif (frame.still or self._has_light_drifted(scene)) and not stirring.busy.any():
+            if frame.still or not self._waits_for_focus(scene, frame.image):
+                sightings = self._read(scene, frame, stirring, is_parked, is_calm)
+        elif is_calm and (frame.still or np.abs(scene.activity.light - 1).max() > LIGHT_DRIFT):
             scene.accept(frame.image)
         if self._scene is None:
             return sightings
-        if has_arms:
-            self._hand_at = self._time
-        elif self._unreviewed and self._time - self._hand_at >= HANDS_GONE_SECONDS:
-            self._unreviewed = False
-            sightings += self._ledger.review(scene.balloons, frame.still)
+        if not self._is_reviewed and self._time - self._hand_at >= HANDS_GONE_SECONDS:
+            self._is_reviewed = True
+            sightings += self._umpire.review(self._moment(scene, frame))
         self._view = self._view_of(scene, stirring, has_arms)
-        return sightings
-
-    def _has_light_drifted(self, scene: Scene) -> bool:
-        return self._time - self._hand_at > CALM_SECONDS and bool(np.abs(scene.activity.light - 1).max() > LIGHT_DRIFT)
+        return sightings + self._flown_off(scene, stirring)
 
     def _is_parked(self, scene: Scene, stirring: Stirring, image: Image) -> bool:
         """Whether what looks like an arm has kept still for too long to be one, and hides no rabbit."""
@@ -159,7 +155,7 @@ class SplashWatcher:
         if not arms.any():
             self._arms = None
             return False
-        if before is None or np.count_nonzero(arms & before) < 0.85 * np.count_nonzero(arms | before):
+        if before is None or np.count_nonzero(arms & before) < SAME_SHAPE * np.count_nonzero(arms | before):
             self._arms, self._arms_since = arms, self._time
         if self._time - self._arms_since < PARKED_SECONDS:
             return False
@@ -167,44 +163,54 @@ class SplashWatcher:
         under = [rabbit for rabbit in scene.rabbits if scene.activity.share(arms, rabbit.footprint) > DISTURBED]
         return len(under) == len(scene.rabbits) or all(rabbit.followed(image, scene.footprints()) for rabbit in under)
 
-    def _read(self, scene: Scene, frame: Frame, stirring: Stirring, parked: bool) -> list[Sighting]:
-        image, activity = frame.image, scene.activity
-        upheaval = scene.follow_rabbits(image, stirring, self._finder)
+    def _waits_for_focus(self, scene: Scene, image: Image) -> bool:
+        if not scene.is_blurred(image):
+            self._blurred_since = None
+        elif self._blurred_since is None:
+            self._blurred_since = self._time
+        return self._blurred_since is not None and self._time - self._blurred_since < FOCUS_SECONDS
+
+    def _read(self, scene: Scene, frame: Frame, stirring: Stirring, is_parked: bool, is_calm: bool) -> list[Sighting]:
+        upheaval = scene.follow_rabbits(frame.image, stirring)
         if not self._finder.are_enough(scene.rabbits):
-            self._scene, self._view = None, View("searching")
-            return [] if parked and stirring.changed.mean() > 0.5 else self._ledger.finish()
-        changes = scene.compare(image, stirring, upheaval, parked)
-        arrived = [balloon.footprint for balloon in changes.arrived]
-        scene.measure_rabbits(image, stirring.busy, arrived)
-        self._view = replace(self._view, area=_area(scene.rabbits))
-        by_hand = [
-            not (parked or frame.still) and activity.share(activity.handled, footprint) > 0.5 for footprint in arrived
-        ]
-        arrivals = [Arrival(*pair) for pair in zip(changes.arrived, by_hand, strict=True)]
-        is_calm = not stirring.busy.any() and self._time - self._hand_at > CALM_SECONDS
-        scene.accept(image, None if is_calm or parked else grown(stirring.settled, 1) & ~stirring.busy)
-        self._ledger.lift(changes.gone, self._time)
-        self._unreviewed |= bool(changes.gone)
-        return self._ledger.land(arrivals, scene.balloons, _outlines(scene.rabbits), self._time, frame.still)
+            # With most of the picture changed, it is the camera that was covered or turned away.
+            return self._lose_sight() + (self._umpire.finish() if stirring.changed.mean() < 0.5 else [])
+        arrived, gone = scene.compare(frame.image, stirring, upheaval, is_parked)
+        handled = [one for one in arrived if scene.activity.share(scene.activity.handled, one.footprint) > 0.5]
+        scene.accept(frame.image, None if is_calm else grown(stirring.settled, 1) & ~stirring.busy)
+        if arrived or gone or upheaval.pushed:
+            self._flights.forget()
+        now = self._moment(scene, frame)
+        self._umpire.lift(gone, now)
+        self._is_reviewed &= not gone
+        return self._umpire.land(arrived, [] if is_parked or frame.still else handled, now)
+
+    def _flown_off(self, scene: Scene, stirring: Stirring) -> list[Sighting]:
+        if self._view.status == "hand":
+            self._flights.forget()
+        elif self._flights.has_flown_off(self._time, stirring.flying, scene.shape.radius):
+            doubt = Doubt("Did a balloon just fly off the table?", instead=Thrown(None))
+            return [] if self._umpire.ledger.is_decided else [Sighting(doubt, 1 - LIKELIER)]
+        return []
+
+    def _count_rabbits(self, believed: State) -> list[Sighting]:
+        """Once a round, asks about a rabbit that cannot be found, since a hit on it would be called a miss."""
+        if self._scene is None or self._are_rabbits_counted or not believed.has_begun:
+            return []
+        self._are_rabbits_counted, count = True, len(self._scene.rabbits)
+        if count >= believed.setup.rabbits:
+            return []
+        message = f"The camera sees only {count} of the {believed.setup.rabbits} rabbits. Is that all there are?"
+        return [Sighting(Doubt(message), LIKELIER)]
+
+    def _moment(self, scene: Scene, frame: Frame) -> Moment:
+        return Moment(scene.balloons, scene.rabbit_places(), self._time, frame.still)
 
     def _view_of(self, scene: Scene, stirring: Stirring, has_arms: bool) -> View:
-        rabbits, area = _outlines(scene.rabbits), self._view.area
-        hand = has_arms and any(scene.activity.share(stirring.arms, rabbit) > DISTURBED for rabbit in rabbits)
-        moving = False
-        if area and stirring.busy.any():
-            moving = bool(Region.around(np.reshape(area, (2, 2)) / scene.activity.cell).cut_from(stirring.busy).any())
-        clear = not any(area and _holds(area, lying.footprint) for lying in scene.balloons)
-        return View("hand" if hand else "watching", clear, moving, area)
-
-
-def _outlines(rabbits: Sequence[Rabbit]) -> list[Footprint]:
-    return [rabbit.footprint for rabbit in rabbits]
-
-
-def _area(rabbits: Sequence[Rabbit]) -> Region:
-    return Region.around(np.array([rabbit.footprint.centre for rabbit in rabbits]), 4 * rabbits[0].footprint.radius)
-
-
-def _holds(area: Region, tile: Footprint) -> bool:
-    x, y = tile.centre
-    return bool(area.left <= x < area.right and area.top <= y < area.bottom)
+        share = scene.activity.share
+        hand = has_arms and any(share(stirring.arms, rabbit) > DISTURBED for rabbit in scene.rabbit_places())
+        view = View("hand" if hand else "watching", scene.is_clear(), False, scene.area)
+        if stirring.busy.any():
+            cells = Region.around(np.reshape(scene.area, (2, 2)) / scene.activity.cell)
+            return replace(view, moving=bool(cells.cut_from(stirring.busy).any()))
+        return view
