@@ -41,6 +41,11 @@ class Update:
     """What the camera saw, by entry id."""
 
     @property
+    def cleared(self) -> bool:
+        """Whether the pieces have been cleared away, so that another round can begin."""
+        return any(isinstance(entry.what, Finished) and entry.what.cause == "cleared" for entry in self.entries)
+
+    @property
     def new_events(self) -> list[Event]:
         told = {event.call.id for event in self.before.state.events}
         return [event for event in self.after.state.events if event.call.id not in told]
@@ -169,7 +174,7 @@ def play(frames: Iterable[Frame], setup: Setup, watcher: Watcher) -> Iterator[St
             if first or match.ruling.state.has_begun:
                 shown = match
             yield Step(shown, last, update if shown is match else None)
-            if update and any(entry.what == Finished("cleared") for entry in update.entries):
+            if update and update.cleared:
                 match, first = Match(setup, watcher), False
     except RefereeError:
         yield from _ending(shown, last)

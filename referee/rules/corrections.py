@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from referee.rules.log import Answer, Doubt, Entry, Insert, Observation, Replace, Retract, Undo
+from referee.rules.log import Answer, Doubt, Entry, Finished, Insert, Observation, Replace, Retract, Undo
 from referee.rules.state import Call
 
 
@@ -50,8 +50,14 @@ class Corrected:
             case Answer() | Undo():
                 pass
             case what:
+                if isinstance(what, Finished) and what.unsettled is not None:
+                    self._forget_since(entry.time - what.unsettled - 1e-6)
                 self.order.append(entry.id)
                 self._make(entry.id, what, entry)
+
+    def _forget_since(self, time: float) -> None:
+        self.calls = {id: call for id, call in self.calls.items() if call.time < time or id in self.settled}
+        self.doubts = {id: asked for id, asked in self.doubts.items() if asked.time < time}
 
     def _make(self, id: int, what: Observation, entry: Entry) -> None:
         self.calls[id] = Call(id, entry.frame, entry.time, what, entry.confidence, entry.by)
@@ -89,3 +95,16 @@ def corrected(log: Sequence[Entry]) -> Corrected:
     for entry in in_force(log):
         result.take(entry)
     return result
+
+
+def overruled(log: Sequence[Entry], calls: Corrected) -> list[Observation]:
+    """The camera's calls that the players withdrew or changed, and the players' own."""
+    undone = {entry.what.id for entry in log if isinstance(entry.what, Undo)}
+    found: list[Observation] = []
+    for entry in log:
+        standing = calls.calls.get(entry.id)
+        if isinstance(entry.what, Insert) and standing:
+            found.append(standing.what)
+        elif isinstance(entry.what, Observation) and entry.id in undone | calls.settled:
+            found += [] if standing and standing.what == entry.what else [entry.what]
+    return found

@@ -85,6 +85,8 @@ class Finished:
     """The round is over, so the points are counted."""
 
     cause: Literal["asked", "launched", "quiet", "cleared", "recording"] = "asked"
+    unsettled: float | None = None
+    """For how many seconds the table was being cleared. What the camera reported meanwhile does not count."""
     type: Literal["finished"] = "finished"
 
 

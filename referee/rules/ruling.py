@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from itertools import chain, combinations
 
-from referee.rules.corrections import Corrected, OpenDoubt, corrected, in_force
+from referee.rules.corrections import Corrected, OpenDoubt, corrected, in_force, overruled
 from referee.rules.log import Answer, BoxSeen, Entry, Reached, Remark
 from referee.rules.setup import Setup
 from referee.rules.state import Event, Outcome, State
@@ -89,6 +89,7 @@ def judge(rules: type[State], setup: Setup, log: Sequence[Entry]) -> Ruling:
         believed = rules(setup)
         for moment in calls.moments():
             believed.play(moment)
+    believed.overruled = overruled(log, calls)
     doubts = tuple(asked for asked in calls.doubts.values() if _bears_on(asked, state.outcome, played))
     provisional = state.outcome is not None and _could_change(state.outcome, doubts, rules, setup, log)
     return Ruling(state, believed, doubts, provisional, _last_undoable(log, calls, played))

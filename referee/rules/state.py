@@ -58,6 +58,8 @@ class State(ABC):
         self.setup = setup
         self.events: list[Event] = []
         self.outcome: Outcome | None = None
+        self.overruled: Sequence[Observation] = ()
+        """The calls that the players withdrew, changed or added: where the table may not look like the state."""
 
     def play(self, moment: Sequence[Call]) -> None:
         """Applies all the calls of one frame, and only then looks for a winner."""

@@ -30,6 +30,8 @@ class Finding:
     disc: Disc | None = None
     confidence: float = 1.0
     doubt: Doubt | None = None
+    handled: bool = False
+    """It is the work of a hand, or of a box being tipped."""
 
 
 class Caller:
@@ -38,18 +40,23 @@ class Caller:
         self._buried: dict[Cell, list[Disc]] = defaultdict(list)
 
     def first_sight(self, changes: Changes, state: KiwiState) -> Iterator[Finding]:
-        """What the box holds that the state does not."""
+        """What the box holds that the state does not, other than where the players have overruled the camera."""
         loose = [kiwi.color for kiwi in state.askew]
         for disc in changes.askew:
             if disc.color in loose:
                 loose.remove(disc.color)
             else:
                 yield self._askew(disc)
+        overruled = {(call.cell, call.color) for call in state.overruled if isinstance(call, Landed)}
         for arrival in changes.arrivals:
-            if arrival.disc.color != state.top(arrival.cell):
-                if fell := arrival.disc.color in loose:
-                    loose.remove(arrival.disc.color)
-                yield _landing(arrival, fell=fell, under_hand=False)
+            cell, color = arrival.cell, arrival.disc.color
+            if color == state.top(cell) or (cell, color) in overruled:
+                continue
+            if (cell, state.top(cell)) in overruled and any(kiwi.color == color for kiwi in state.stacks[cell]):
+                continue
+            if fell := color in loose:
+                loose.remove(color)
+            yield _landing(arrival, fell=fell, under_hand=False)
 
     def calls(self, changes: Changes, state: KiwiState, handled: Collection[Cell]) -> Iterator[Finding]:
         """`handled` are the crates that a hand has covered since they were last read."""
@@ -111,7 +118,9 @@ class Caller:
         elif not within_reach & set(handled):
             cell = self._nearest_crate(disc)
             question = f"Did the {disc.color} kiwi that lay askew fall flat in {cell_name(cell)}?"
-            yield Finding(Doubt(question, cell, instead=Landed(cell, disc.color, fell=True)), cell, disc, 0.5)
+            yield Finding(
+                Doubt(question, cell, instead=Landed(cell, disc.color, fell=True)), cell, disc, 0.5, handled=True
+            )
 
     def _second_look(self, arrival: Arrival, state: KiwiState) -> Iterator[Finding]:
         """The kiwi that was on top, probably. Its colour is mended if it is clearer now."""
@@ -152,14 +161,14 @@ def _landing(arrival: Arrival, fell: bool, under_hand: bool) -> Finding:
         doubt = Doubt(question, cell, instead=replace(what, color=disc.rival))
     elif arrival.odds < UNSURE[1] and not fell:
         doubt = Doubt(_second_kiwi(arrival), cell)
-    return Finding(what, cell, disc, min(arrival.odds, _confidence(disc)), doubt)
+    return Finding(what, cell, disc, min(arrival.odds, _confidence(disc)), doubt, under_hand)
 
 
 def _taken_out(cell: Cell, state: KiwiState) -> Iterator[Finding]:
     if cell in state.stacks:
         kiwi = state.stacks[cell][-1]
         question = f"The {kiwi.color} kiwi has gone from {cell_name(cell)}. Should it still count?"
-        yield Finding(Doubt(question, cell, about=kiwi.id), cell, None, 0.5)
+        yield Finding(Doubt(question, cell, about=kiwi.id), cell, None, 0.5, handled=True)
 
 
 def _second_kiwi(arrival: Arrival) -> str:

@@ -15,24 +15,33 @@ LEAST_WALL_HIDDEN = 1.1
 BERTH = 0.25
 
 
-def arm_over_box(now: Picture, settled: Picture, empty: Picture, grid: Grid, in_view: Mask) -> Mask | None:
-    """The arm's pixels on the coarse plan, with a berth around them. `settled` is in the same light as `now`."""
+def intruders(now: Picture, settled: Picture, grid: Grid, in_view: Mask) -> Mask | None:
+    """Large changes on the coarse plan that come in from its edge. `settled` is in the same light as `now`."""
     plan = now.plan
     foreign = ((now.change_from(settled) > 0.8 * CHANGED) & in_view).view(np.uint8)
-    rim = plan.box(grid, 0.1) & ~plan.box(grid)
-    if cv2.countNonZero(foreign) < SMALLEST_ARM * plan.density**2 or foreign[rim].sum() < 0.3 * plan.density:
+    if cv2.countNonZero(foreign) < SMALLEST_ARM * plan.density**2:
         return None
     solid = cv2.morphologyEx(cv2.morphologyEx(foreign, cv2.MORPH_CLOSE, _disc(2)), cv2.MORPH_OPEN, _disc(1))
     edge = ~cv2.erode(in_view.view(np.uint8), _disc(2), borderValue=(0,)).view(bool) | ~plan.box(grid, 1.8)
     blobs = _touching(solid, edge, SMALLEST_ARM * plan.density**2)
-    if not (blobs & rim).any():
+    return blobs if blobs.any() else None
+
+
+def arm_over_box(blobs: Mask, now: Picture, settled: Picture, empty: Picture, grid: Grid) -> Mask | None:
+    """The part of the intruders that is an arm over the box, with a berth around it."""
+    plan = now.plan
+    if not (blobs & plan.box(grid)).any():
         return None
     hidden = blobs & _hidden_walls(now, settled, grid) & _hidden_walls(now, empty, grid)
     hidden = _touching(hidden.view(np.uint8), ~plan.box(grid, -0.2), LEAST_WALL_HIDDEN * 2 * plan.density)
     if not hidden.any():
         return None
     within_reach = cv2.dilate(hidden.view(np.uint8), _disc(plan.density)).view(bool) | ~plan.box(grid)
-    return cv2.dilate((blobs & within_reach).view(np.uint8), _disc(round(BERTH * plan.density))).view(bool)
+    return with_berth(blobs & within_reach, plan.density)
+
+
+def with_berth(mask: Mask, density: int) -> Mask:
+    return cv2.dilate(mask.view(np.uint8), _disc(round(BERTH * density))).view(bool)
 
 
 def _touching(mask: Mask, region: Mask, least_area: float) -> Mask:
@@ -55,7 +64,9 @@ def _hidden_walls(now: Picture, before: Picture, grid: Grid) -> Mask:
         for pair in ((is_now, was), (is_now, is_now), (was, was))
     )
     recoloured = cv2.blur(np.linalg.norm((now.tones - before.tones)[..., 1:], axis=-1), (3, 3)) > 1.5 * CHANGED
-    hidden: Mask = walls & (left < 0.45 * whole) & ((busy < 0.6 * whole) | recoloured)
+    # Out of focus, all the walls fade together.
+    focus = np.clip(np.quantile(left[walls] / (whole[walls] + 1e-9), 0.75), 0, 1)
+    hidden: Mask = walls & (left < 0.45 * focus * whole) & ((busy < 0.6 * focus * whole) | recoloured)
     return hidden
 
 

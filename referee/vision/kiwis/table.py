@@ -8,7 +8,7 @@ from calibration.grid import Grid
 from calibration.kiwis.alignment import SURE
 from calibration.kiwis.box import Box, grid_of
 from calibration.kiwis.pieces import Pieces
-from calibration.kiwis.samples import learn_faces, swatches_of
+from calibration.kiwis.samples import RATHER_ALIKE, learn_faces, likeness_of_colors, swatches_of
 from referee.errors import RefereeError
 from referee.rules.words import capital, cell_name
 from referee.vision.kiwis.marks import kiwi_mark, wall_marks
@@ -28,6 +28,10 @@ class KiwiTable:
     @property
     def swatches(self) -> Mapping[str, Rgb]:
         return self._swatches
+
+    def alike_colors(self) -> list[tuple[str, str]]:
+        """The pairs that are told apart with little to spare."""
+        return [(one, other) for one, other, apart in likeness_of_colors(self._fitter.faces) if apart < RATHER_ALIKE]
 
     def watcher(self) -> Watcher:
         return KiwiWatcher(lambda _, colors: self._pieces(colors))

@@ -5,11 +5,12 @@ import numpy as np
 
 from calibration.arrays import Image, Mask
 from calibration.grid import Grid
-from calibration.kiwis.alignment import BY_HAND, FOUND, SURE, Landmarks, drift
+from calibration.kiwis.alignment import FOUND, SURE, Landmarks, drift
 from calibration.kiwis.box import Box, upright_turns
 from calibration.kiwis.picture import Picture
 from calibration.kiwis.plan import Plan, Projector, moved, turned
 from calibration.light import NEUTRAL, tones
+from referee.vision.watcher import Region
 
 # In crates: a drift too small to show as a change, and the largest that the fine plan can measure by itself.
 STEADY, SLIGHT = 0.006, 0.05
@@ -32,6 +33,7 @@ class BoxView:
         self.grid, self._shape = grid, image.shape
         self._fine, self._coarse = Projector(self.box.plan, grid), Projector(self.coarse_plan, grid)
         self.in_view: Mask = self._coarse.in_view(image)
+        self.area = Region.around(grid.corners, grid.pitch)
         self.moves += 1
 
     def thumbnail(self, image: Image) -> Image:
@@ -47,15 +49,11 @@ class BoxView:
             self._place(placing.grid, image)
         return placing.likeness >= FOUND
 
-    def search(self, image: Image, everywhere: bool) -> bool:
-        same_size = image.shape == self._shape
-        if everywhere or not same_size:
-            placing = self._landmarks.find(image, self.grid if same_size else None)
-        else:
-            placing = self._landmarks.follow(image, self.grid, BY_HAND)
-        if found := bool(placing and placing.likeness >= (FOUND if everywhere else SURE)):
-            self._place(placing.grid, image)  # type: ignore[union-attr]
-        return found
+    def search(self, image: Image) -> bool:
+        """Looks for the box anywhere in the picture."""
+        if placing := self._landmarks.find(image, self.grid if image.shape == self._shape else None):
+            self._place(placing.grid, image)
+        return placing is not None
 
     def picture(self, image: Image) -> Picture | None:
         """The fine plan in the calibration's light, after any small correction; None if the box is not there."""

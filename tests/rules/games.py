@@ -1,0 +1,38 @@
+"""Small builders for logs."""
+
+from referee.rules.kiwis import KiwiState
+from referee.rules.log import Correction, Entry, Landed, Thrown
+from referee.rules.ruling import judge
+from referee.rules.setup import Setup
+from referee.rules.splash import SplashState
+
+
+def log_of(*moments):
+    """Each argument is one frame: an observation or correction, or a list of them."""
+    entries = []
+    for frame, moment in enumerate(moments):
+        for what in moment if isinstance(moment, list) else [moment]:
+            by = "players" if isinstance(what, Correction) else "camera"
+            entries.append(Entry(len(entries) + 1, frame, float(frame), what, by=by))
+    return entries
+
+
+def kiwis(*moments, players=("pink", "blue"), **house_rules):
+    return judge(KiwiState, Setup("kiwis", players, **house_rules), log_of(*moments)).as_json()
+
+
+def splash(*moments, players=("ada", "bo"), **house_rules):
+    return judge(SplashState, Setup("splash", players, **house_rules), log_of(*moments)).as_json()
+
+
+def lands(color, crates):
+    """`lands("pink", "A1 B3")` is two landings."""
+    return [Landed((int(crate[1:]) - 1, ord(crate[0]) - ord("A")), color) for crate in crates.split()]
+
+
+def hit(color):
+    return Thrown(color, hit=True)
+
+
+def miss(color):
+    return Thrown(color)
