@@ -36,7 +36,8 @@ class Grid:
         projected = np.asarray(points, float) @ self.homography[:, :2].T + self.homography[:, 2]
         offsets = projected[..., :2] / projected[..., 2:] - self.lens_centre
         bent: Points = offsets * (1 + self.lens_bend * (offsets**2).sum(axis=-1, keepdims=True))
-        return bent + np.array(self.lens_centre)
+        bent += self.lens_centre
+        return bent
 
     @property
     def corners(self) -> Points:

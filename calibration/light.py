@@ -25,7 +25,7 @@ def tones(image: Image, gains: Floats = NEUTRAL) -> Floats:
     """Height × width × (brightness, redness, yellowness), after multiplying blue, green and red by `gains`."""
     mixing = np.column_stack([_MIX * gains, _MIX.sum(axis=1) * BLACK_LIFT])
     total, red, yellow = cv2.split(cv2.transform(image.astype(np.float32), mixing))
-    return cv2.merge([cv2.log(total) * BRIGHTNESS_WEIGHT, red / total, yellow / total])
+    return cv2.merge([cv2.log(total) * BRIGHTNESS_WEIGHT, cv2.divide(red, total), cv2.divide(yellow, total)])
 
 
 def colors_of(tones: Floats) -> Image:
@@ -56,7 +56,8 @@ def shading_between(now: Floats, before: Floats, reach: float) -> Floats:
     coarse = np.ascontiguousarray(now[step // 2 :: step, step // 2 :: step, 0])
     coarse = coarse - before[step // 2 :: step, step // 2 :: step, 0]
     levels = cv2.medianBlur(np.clip(coarse * 400 + 128, 0, 255).astype(np.uint8), 11)
-    return cv2.resize(cv2.blur((levels.astype(np.float32) - 128) / 400, (3, 3)), (width, height))
+    shading: Floats = (levels.astype(np.float32) - 128) / 400
+    return cv2.resize(cv2.blur(shading, (3, 3)), (width, height))
 
 
 def distances(one: Floats, other: Floats) -> Floats:

@@ -149,7 +149,7 @@ class Landmarks:
         crates = drawn.reshape(grid.rows, COARSE, grid.cols, COARSE, 3)
         crates = crates - crates.mean(axis=(0, 2), keepdims=True)
         crates[..., 0] -= crates[..., 0].mean(axis=(1, 3), keepdims=True)
-        return crates.reshape(drawn.shape)
+        return np.reshape(crates, drawn.shape)
 
     def _relief(self, image: Image, plan: Plan, grid: Grid) -> Floats:
         return self._relief_of(Projector(plan, grid).draw(image), plan.density)

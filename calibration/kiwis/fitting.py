@@ -156,5 +156,5 @@ class Fitter:
             move = (behind - ahead) / (2 * np.maximum(ahead + behind - 2 * here, 1e-9))
             pose = pose + step * np.clip(move, -1.2, 1.2) @ ways
             longer = axes(pose)[1]
-            pose[2:] *= np.clip(longer, *(self.radius * size for size in SIZE_RANGE)) / longer
+            pose[2:] *= min(max(longer, self.radius * SIZE_RANGE[0]), self.radius * SIZE_RANGE[1]) / longer
         return pose

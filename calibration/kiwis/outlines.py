@@ -82,13 +82,13 @@ def askew_poses(plan: Plan, size: Cell, radius: float, patch: Mask, change: Floa
     across, down, reach = poses[:, 0], poses[:, 1], 0.7 * radius
     poses = poses[(across > left - reach) & (across < right + reach) & (down > top - reach) & (down < bottom + reach)]
     if not len(poses):
-        return poses
+        return np.empty((0, 5))
     claimed = _SPARSE.read(plan, poses, patch.astype(np.float32))[0].mean(axis=(1, 2))
     likely = claimed >= min(0.1, claimed.max())
     poses, claimed = poses[likely], claimed[likely]
     middle, inside, outside = _BOUNDS.read(plan, poses, _saturated(change))[0].mean(axis=2).T
     bounded = (middle + 2 * inside) / 3 - 0.6 * outside + 0.5 * claimed * np.sqrt(poses[:, 2] * poses[:, 3])
-    return poses[np.argsort(-bounded)]
+    return np.take(poses, np.argsort(-bounded), axis=0)
 
 
 @lru_cache(8)

@@ -36,7 +36,7 @@ class Motion:
         if self._previous is None:
             return np.zeros(self.last_moved.shape, np.uint8)
         light = np.subtract(cv2.mean(self._previous), cv2.mean(self._latest))
-        latest = cv2.add(self._latest, tuple(light)) if np.abs(light).max() > 2 else self._latest  # type: ignore[call-overload]
+        latest = cv2.add(self._latest, tuple(light)) if np.abs(light).max() > 2 else self._latest
         limit = np.full(3, MOVED * _STEPS)
         return cv2.bitwise_not(cv2.inRange(cv2.absdiff(latest, self._previous), 0 * limit, limit))
 

@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import pytest
 from hypothesis import given
@@ -153,7 +153,7 @@ COLORS = ("pink", "blue", "green")
 
 def shape_of(cells):
     """What four crates in reading order make, stated with no table of shapes."""
-    steps = {(b[0] - a[0], b[1] - a[1]) for a, b in zip(cells, cells[1:], strict=False)}
+    steps = {(b[0] - a[0], b[1] - a[1]) for a, b in pairwise(cells)}
     if all(max(axis) - min(axis) == 1 for axis in zip(*cells, strict=True)):
         return "square"
     return {((0, 1),): "line", ((1, 0),): "line", ((1, 1),): "diagonal", ((1, -1),): "diagonal"}.get(tuple(steps))

@@ -41,7 +41,7 @@ class Difference:
         self, restless: Collection[Cell], flat: Collection[tuple[Cell, Disc]], askew: Collection[Disc], vacated: bool
     ) -> Mask:
         """What has come that is none of these kiwis. If a kiwi has `vacated` a place, bare box may have come too."""
-        rest = self._covered & ~self._bare if vacated else self._covered.copy()
+        rest: Mask = self._covered & ~self._bare if vacated else self._covered.copy()
         for cell in restless:
             rest[self._scene.surroundings(cell)] = 0
         for disc in askew:
@@ -74,7 +74,7 @@ class Difference:
     def _covered(self) -> Mask:
         """Where something has come that is no shadow: it has a colour of its own, or it hides the top of a wall."""
         box, step = self._scene.box, self._picture.soft - self.settled.soft
-        recoloured = cv2.transform(step * step, np.array([[0, 1, 1]], np.float32)) > (0.7 * CHANGED) ** 2
+        recoloured: Mask = cv2.transform(step * step, np.array([[0, 1, 1]], np.float32)) > (0.7 * CHANGED) ** 2
         on_walls = cv2.erode(self._changed, np.ones((3, 3), np.uint8)) & box.wall_tops
         covered: Mask = self._changed & (recoloured | cv2.dilate(on_walls, np.ones((9, 9), np.uint8))) & box.with_rim
         return covered

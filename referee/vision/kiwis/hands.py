@@ -9,7 +9,8 @@ from calibration.kiwis.picture import CHANGED, Picture
 
 # In crates. A child's hand is larger than this, and a kiwi with its shadow is smaller.
 SMALLEST_ARM = 1.3
-# The length of wall, in crates, that must be hidden in one piece: more than one kiwi covers. A shadow dims the walls and leaves their pattern.
+# The length of wall, in crates, that must be hidden in one piece: more than one kiwi covers.
+# A shadow dims the walls and leaves their pattern.
 LEAST_WALL_HIDDEN = 1.1
 # How far around an arm the picture is not to be trusted, in crates.
 BERTH = 0.25
@@ -46,6 +47,7 @@ def with_berth(mask: Mask, density: int) -> Mask:
 
 def _touching(mask: Mask, region: Mask, least_area: float) -> Mask:
     """The large enough pieces of a mask that reach into a region."""
+    labels: Mask
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
     wanted = np.zeros(len(stats), bool)
     wanted[labels[region]] = True

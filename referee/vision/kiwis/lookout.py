@@ -79,7 +79,7 @@ class Lookout:
         moved = self._motion.compare(thumbnail)
         if cv2.countNonZero(moved) > COARSE and self._is_knock(moved) and self.view.follow(frame.image):
             moved = self._motion.compare(self.view.thumbnail(frame.image)) & self.view.in_view
-            moved = cv2.morphologyEx(moved, cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
+            moved = cv2.morphologyEx(moved.view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
         anything = self._motion.accept(moved, frame.time)
         for cell in self.stirring.note(moved if anything else None, frame.time):
             self.unread.setdefault(cell, frame.time)
@@ -138,7 +138,7 @@ class Lookout:
         if (intruder := survey.arm if self._is_first else survey.intruder) is not None:
             restless |= intruder
         side = 2 * round(CLEARANCE * COARSE) + 1
-        return cv2.dilate(restless.view(np.uint8), np.ones((side, side), np.uint8)) == 0
+        return ~cv2.dilate(restless.view(np.uint8), np.ones((side, side), np.uint8)).view(bool)
 
     def _ignored(self, quiet: Mask) -> Mask:
         """On the fine plan, an arm and whatever moves outside the grid. Inside, motion is judged crate by crate."""

@@ -60,19 +60,7 @@ def odds_of_another(now: Disc, before: Disc, picture: Picture, settled: Picture,
     if moved and _left_its_place(now, before, picture, settled, sight):
         moved *= 0.3
     flown_in = struck and shift > STILL and (unturned < UNMISTAKABLE or shift > SHAKE_CRATES / 2)
-    DEBUG.append(
-        (
-            tuple(int(v) for v in now.pose[1::-1]),
-            now.color,
-            before.color,
-            *(round(float(v), 3) for v in (unturned, best, shift, unlike, now.misfit, turned, flipped, moved)),
-            struck,
-        )
-    )
     return max(turned, flipped, moved, FLOWN_IN * flown_in)
-
-
-DEBUG = []
 
 
 def _left_its_place(now: Disc, before: Disc, picture: Picture, settled: Picture, sight: Floats) -> bool:
