@@ -2,7 +2,6 @@
 
 import difflib
 import os
-import tomllib
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -11,10 +10,9 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from pydantic_core import ErrorDetails, PydanticCustomError
 
 from referee.errors import RefereeError
+from referee.toml_file import read_toml
 
 APPLICATION = "table-referee"
-MOST_BYTES = 64 * 1024
-"""Twenty times the file with every setting and its explanation."""
 
 
 def _one_line(value: object) -> object:
@@ -100,27 +98,12 @@ def load_settings(path: Path | None = None) -> Settings:
         path = settings_path()
         if not os.environ.get("REFEREE_SETTINGS") and not path.exists():
             return Settings()
+    example = "write key = 5, key = true or key = 'text', with straight quotes"
+    table = read_toml(path, "settings", if_missing="check its name and permissions", if_invalid=example)
     try:
-        return Settings.model_validate(_read(path), context=path.absolute().parent)
+        return Settings.model_validate(table, context=path.absolute().parent)
     except ValidationError as error:
         raise RefereeError(f"In {path}, {_complaint(error.errors()[0])}.") from error
-
-
-def _read(path: Path) -> dict[str, object]:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise RefereeError(f"Cannot read {path} ({error.strerror}); check its name and permissions.") from error
-    if len(data) > MOST_BYTES:
-        raise RefereeError(f"{path} is over {MOST_BYTES >> 10} kB, so it is no settings file; check the name.")
-    try:
-        return tomllib.loads(data.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise RefereeError(f"{path} is not UTF-8 text; save it again with the encoding UTF-8.") from error
-    except (ValueError, RecursionError) as error:
-        remedy = "write key = 5, key = true or key = 'text', with straight quotes"
-        raise RefereeError(f"{path} is not valid TOML: {error}; {remedy}.") from error
 
 
 def _complaint(error: ErrorDetails) -> str:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, cast, get_args
 
@@ -13,7 +13,7 @@ from referee.errors import RefereeError
 from referee.games import GAMES, agree, game_named, learn
 from referee.match import Match, Step, play
 from referee.rules.setup import SHAPES, Mode, Setup, Shape
-from referee.sources.recording import Recording, open_recording
+from referee.sources.recording import ArchivedPhotos, Recording, open_recording
 from referee.vision.watcher import Table
 
 USUAL_GAME = next(iter(GAMES))
@@ -51,20 +51,48 @@ def replay(
     *,
     game: str | None = None,
     players: Sequence[str] = (),
-    mode: str = "classic",
-    win: Sequence[str] = SHAPES,
+    mode: str | None = None,
+    win: Sequence[str] | None = None,
     fps: float | None = None,
 ) -> Iterator[dict[str, Any]]:
-    """Yields each round of a video, a photo, a folder or a list of photos, as `referee replay --json` prints it.
+    """Yields each round of a video, photos or the archive of a wrong call, as `referee replay --json` prints it.
 
-    With no calibration, kiwis are learned as they land. A damaged recording yields what came before the damage, and
-    then raises `RefereeError`.
+    With no calibration, kiwis are learned as they land. An archive brings its own calibration and set-up; otherwise
+    the game is classic and every shape wins. A damaged recording yields what came before the damage, and then raises
+    `RefereeError`.
     """
     paths = [source] if isinstance(source, str | os.PathLike) else source
     recording = open_recording([Path(path) for path in paths], fps)
-    loaded = load_calibration(calibration, game) if calibration else None
-    steps = Replay.prepare(recording, loaded, setup_for(loaded, game, players, mode, win)).steps()
+    loaded = load_calibration(calibration, game) if calibration else own_calibration(recording)
+    steps = Replay.prepare(recording, loaded, setup_of(recording, loaded, game, players, mode, win)).steps()
     return (match.ruling.as_json() for match in rounds(steps))
+
+
+def own_calibration(recording: Recording) -> Calibration | None:
+    return recording.archive.calibration() if isinstance(recording, ArchivedPhotos) else None
+
+
+def setup_of(
+    recording: Recording,
+    calibration: Calibration | None,
+    game: str | None,
+    players: Sequence[str],
+    mode: str | None,
+    win: Sequence[str] | None,
+) -> Setup:
+    """Whatever is not given is as in the archived game, or else as usual."""
+    if not isinstance(recording, ArchivedPhotos):
+        return setup_for(
+            calibration, game, players, "classic" if mode is None else mode, SHAPES if win is None else win
+        )
+    own = recording.archive.manifest.setup
+    if {game, calibration and calibration.game} - {None, own.game}:
+        title = game_named(own.game).title
+        raise RefereeError(f"{recording.archive.path} is a game of {title}; leave out --game and --calibration.")
+    given = setup_for(None, own.game, players, mode or own.mode, own.win if win is None else win)
+    if players:
+        own = replace(own, players=given.players, first=0)
+    return replace(own, mode=given.mode, win=given.win)
 
 
 def setup_for(

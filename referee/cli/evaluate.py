@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from referee.cli.options import FoldersArgument, JsonOption
+from referee.cli.options import JsonOption
 from referee.cli.text import say
 from referee.errors import RefereeError
 from referee.rules.words import cell_name, counted
@@ -18,19 +18,24 @@ if TYPE_CHECKING:
 
 
 def evaluate(
-    folders: FoldersArgument,
+    folders: Annotated[
+        list[Path],
+        typer.Argument(metavar="FOLDER", help="Folders with truth.json and recordings, or wrong calls' zip files."),
+    ],
     only: Annotated[
         list[str] | None, typer.Option(metavar="WORD", help="Keep the recordings with this name or these conditions.")
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score the referee on recordings whose truth is known."""
+    from referee.evaluation.reported import ReportedGame
     from referee.evaluation.scoring import score_replay, summary
     from referee.evaluation.truth import KnownSetup
+    from referee.evidence.archive import is_archive
 
     scores: list[tuple[str, Score]] = []
     groups: dict[str, list[Score]] = {}
-    for known in [KnownSetup.load(folder) for folder in folders]:
+    for known in [ReportedGame.load(path) if is_archive(path) else KnownSetup.load(path) for path in folders]:
         for name, game in known.truth.recordings.items():
             if set(only or ()) <= {name, Path(name).stem, game.conditions}:
                 score = score_replay(known.replay(name), game)

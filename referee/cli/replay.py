@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
@@ -14,22 +15,32 @@ from referee.errors import RefereeError
 if TYPE_CHECKING:
     from calibration.file import Calibration
     from referee.api.replaying import Replay
+    from referee.match import Step
     from referee.vision.watcher import Learner
 
 
 def replay(
-    source: Annotated[list[Path], typer.Argument(metavar="SOURCE", help="A video, a folder of photos, or photos.")],
+    source: Annotated[
+        list[Path], typer.Argument(metavar="SOURCE", help="A video, a folder of photos, photos, or a wrong call's zip.")
+    ],
     calibration: CalibrationOption = None,
     learn: Annotated[bool, typer.Option("--learn", help="Use no calibration: learn the kiwis as they land.")] = False,
     game: GameOption = None,
     players: Annotated[
         str | None, typer.Option(metavar="A,B,...", help="Kiwis: the colours in play. Splash: names in throwing order.")
     ] = None,
-    mode: Annotated[str, typer.Option(metavar="classic|turns", help="All at once, or taking turns.")] = "classic",
-    win: Annotated[str, typer.Option(metavar="SHAPES", help="The groups that win.")] = "square,line,diagonal",
+    mode: Annotated[
+        str | None, typer.Option(metavar="classic|turns", help="All at once (the default), or taking turns.")
+    ] = None,
+    win: Annotated[
+        str | None, typer.Option(metavar="SHAPES", help="The groups that win; square,line,diagonal by default.")
+    ] = None,
     as_json: JsonOption = False,
     annotate: Annotated[
         Path | None, typer.Option(metavar="OUT", help="Draw the calls: into a video, a folder, or one last picture.")
+    ] = None,
+    report: Annotated[
+        Path | None, typer.Option(metavar="OUT.html", help="Write a page with the verdict, timeline and evidence.")
     ] = None,
     save_calibration: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save what was learned without a calibration.")
@@ -41,24 +52,29 @@ def replay(
 ) -> None:
     """Referee a recorded game, with the saved calibration by default."""
     from referee.api import arguments
-    from referee.api.replaying import Replay, setup_for
-    from referee.sources.recording import open_recording
+    from referee.api.replaying import Replay, own_calibration, setup_of
+    from referee.sources.recording import ArchivedPhotos, open_recording
 
     if calibration and (learn or save_calibration):
         raise RefereeError("--learn and --save-calibration work without a calibration; leave out --calibration.")
-    for out in filter(None, (annotate, save_calibration)):
+    for out in filter(None, (annotate, report, save_calibration)):
         arguments.check_output(out, [*source, calibration])
+    if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
+        raise RefereeError(f"{report} is not a page's name; give --report a file that ends with .html.")
     recording = open_recording(source, fps)
     if calibration:
         known: Calibration | None = arguments.load_calibration(calibration, game)
+    elif learn or save_calibration:
+        known = None
     else:
-        known = None if learn or save_calibration else _saved(game, state_dir)
-    setup = setup_for(known, game, listed(players), mode.lower(), listed(win.lower()))
+        known = own_calibration(recording) if isinstance(recording, ArchivedPhotos) else _saved(game, state_dir)
+    shapes = None if win is None else listed(win.lower())
+    setup = setup_of(recording, known, game, listed(players), mode and mode.lower(), shapes)
     prepared = Replay.prepare(recording, known, setup)
     if not (known or learn or save_calibration):
         print("There is no saved calibration, so the pieces are learned as they land.", file=sys.stderr)
     try:
-        show(prepared, as_json, annotate)
+        show(prepared, as_json, annotate, report, learning=known is None)
     except RefereeError:
         with suppress(RefereeError):
             _save_learned(prepared, save_calibration)
@@ -66,7 +82,14 @@ def replay(
     _save_learned(prepared, save_calibration)
 
 
-def show(prepared: "Replay", as_json: bool = False, annotate: Path | None = None) -> None:
+def show(
+    prepared: "Replay",
+    as_json: bool = False,
+    annotate: Path | None = None,
+    report: Path | None = None,
+    *,
+    learning: bool = False,
+) -> None:
     from referee.api.annotating import annotated
     from referee.api.replaying import rounds
     from referee.cli.commentary import commentate, with_progress
@@ -74,12 +97,32 @@ def show(prepared: "Replay", as_json: bool = False, annotate: Path | None = None
     steps = prepared.steps()
     if annotate:
         steps = annotated(steps, prepared, annotate)
+    if report:
+        from referee.evidence.report import reported
+
+        steps = reported(steps, prepared.table, report)
+    if learning:
+        steps = _explaining_silence(steps)
     steps = with_progress(steps, prepared.recording.length)
     if as_json:
         for match in rounds(steps):
             print(json.dumps(match.ruling.as_json()), flush=True)
     else:
         commentate(prepared, steps)
+
+
+def _explaining_silence(steps: Iterable["Step"]) -> Iterator["Step"]:
+    """Learning takes the first picture for the empty box, so kiwis that are in it already are never seen."""
+    played = False
+    for step in steps:
+        played = played or step.match.ruling.state.has_begun
+        yield step
+    if not played:
+        print(
+            "No kiwi was seen to land. Learning needs the empty box in the first picture; "
+            "start with that, or give a --calibration.",
+            file=sys.stderr,
+        )
 
 
 def _save_learned(prepared: "Replay", path: Path | None) -> None:

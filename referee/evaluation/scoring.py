@@ -59,8 +59,9 @@ class Score:
 class _Window:
     fps: float | None
 
-    def holds(self, said: int, true: int) -> bool:
-        return -EARLY_SECONDS * (self.fps or 0) <= said - true <= LATE_SECONDS * (self.fps or 0)
+    def holds(self, said: int, true: int, earliest: int | None = None) -> bool:
+        first = true if earliest is None else earliest
+        return first - EARLY_SECONDS * (self.fps or 0) <= said <= true + LATE_SECONDS * (self.fps or 0)
 
     def delay(self, said: int, true: int) -> float | None:
         return max(0, said - true) / self.fps if self.fps else None
@@ -127,12 +128,12 @@ def _paired(
 
     def take(true: TrueCall, alike: bool) -> TrueCall | None:
         for said in spare:
-            if window.holds(said.frame, true.frame) and (not alike or _same_call(true, said)):
+            if window.holds(said.frame, true.frame, true.earliest) and (not alike or _same_call(true, said)):
                 spare.remove(said)
                 return said
         return None
 
-    for true in truth:
+    for true in sorted(truth, key=lambda call: 0 if call.earliest is None else call.frame - call.earliest):
         if said := take(true, alike=True):
             right.append((true, said))
         else:
@@ -143,7 +144,8 @@ def _paired(
 
 
 def _same_call(true: TrueCall, said: TrueCall) -> bool:
-    return all(_folded(getattr(true, key)) == _folded(getattr(said, key)) for key in true.model_fields_set - {"frame"})
+    keys = true.model_fields_set - {"frame", "earliest"}
+    return all(_folded(getattr(true, key)) == _folded(getattr(said, key)) for key in keys)
 
 
 def _same_verdict(said: Outcome, true: TrueResult, window: _Window) -> bool:

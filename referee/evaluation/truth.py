@@ -28,6 +28,8 @@ class TrueCall(BaseModel):
 
     frame: int = Field(ge=0)
     """The first frame or photo that shows the piece at rest."""
+    earliest: int | None = Field(None, ge=0)
+    """Where that is not known, it is this one, `frame`, or one between them."""
     color: str | None
     cell: Cell | None = None
     player: str | None = None

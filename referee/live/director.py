@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from referee.errors import RefereeError
 from referee.games import agree
+from referee.live.eyesight import Eyesight
 from referee.live.lookout import Lookout
-from referee.live.rounds import Round, next_setup
+from referee.live.moment import Moment
+from referee.live.rounds import Round, new_match, next_setup, practice_at
 from referee.live.tables import GameTable, Tables
 from referee.live.timekeeper import QuietWarning, Timekeeper
 from referee.match import Match, Update
@@ -29,20 +30,6 @@ COUNTDOWN_SECONDS = 2.0
 CLEARED_SECONDS = 1.0
 # Looking for the other game is dear, so it is done only this often, and only while this one is out of sight.
 RECOGNISE_SECONDS = 3.0
-# With no frame for this long, nothing is known about the table.
-BLIND_SECONDS = 2.0
-# Longer than a passing shadow or a lamp being switched.
-DARK_SECONDS = 2.0
-
-
-@dataclass(frozen=True)
-class Moment:
-    """A frame that the round's match saw, or a change to its log, or both. The log is already on the disk."""
-
-    game_id: int
-    match: Match
-    frame: Frame | None
-    update: Update | None
 
 
 class Director:
@@ -58,9 +45,8 @@ class Director:
         self.prepare: Callable[[list[str]], None] = lambda texts: None
         self.now = self.starts = self._paused_until = self._recognised = 0.0
         self.frame: Frame | None = None
-        self._frame_came = -BLIND_SECONDS
+        self._eyesight = Eyesight(recording=capture.rewinds)
         self._rewind = self._invited = self._ended = False
-        self._trouble: str | None = None
         self.round: Round | None = None
         self.phase: Phase
         self.practice: Match
@@ -72,13 +58,10 @@ class Director:
         self.now = now
         if not (stored := self.games.latest()):
             return
-        table = self.tables.by_game.get(stored.setup.game)
-        if table and table.learning:
-            table.start_afresh(stored.setup.players)
-        match = Match(stored.setup, (table or self.table).watcher, stored.log)
-        self.round = Round(stored.id, match, table, Timekeeper(self._settings, now), stored.started)
+        self.round = Round.resumed(stored, self.tables, Timekeeper(self._settings, now))
+        table, match = self.round.table, self.round.match
         self._wait(table or self.table)
-        if table and not match.ruling.outcome:
+        if table and not match.ruling.outcome and stored.id == self.games.last_id:
             self._capture.rewind(match.frame + 1 if stored.log else 0)
             self._play(self.round, table, "resumed")
 
@@ -88,7 +71,7 @@ class Director:
         """Starts a round at once, with no countdown."""
         table = self.tables[setup.game]
         self._paused_until = 0.0
-        self._begin(self._new_match(agree(setup, table.colors), table, rewind=True), table, "go")
+        self._begin(new_match(agree(setup, table.colors), table, self._capture), table, "go")
 
     def ready(self, setup: Setup | None = None) -> None:
         """The ready signal from a button: the countdown follows as soon as the table is bare."""
@@ -114,6 +97,17 @@ class Director:
         """Two screens may ask at once, so asking again is no mistake."""
         if not self.current.match.ruling.outcome:
             self._record(self.current.match.finish(Finished("asked")))
+
+    def delete(self, id: int) -> None:
+        """Takes a game out of the history, and off the scoreboard if it is the last one."""
+        shown = self.round is not None and self.round.id == id
+        if shown and self.phase == "playing":
+            raise RefereeError("This game is still being played; finish it first.")
+        self.games.delete(id)
+        if shown:
+            self.round = None
+            if self.phase == "over":
+                self._wait(self.table)
 
     def pause(self, seconds: float) -> None:
         """Makes no calls for this long; 0 goes on at once. It lapses by itself, so a closed page cannot stop play."""
@@ -147,7 +141,8 @@ class Director:
     # What the match loop feeds it.
 
     def see(self, frame: Frame) -> None:
-        self.frame, self._frame_came = frame, self.now
+        self.frame = frame
+        self._eyesight.note_frame(self.now)
         if self.paused:
             return
         match = self.followed
@@ -167,7 +162,8 @@ class Director:
             return
         if self.round:
             self._keep_time(self.round)
-        self._mention_trouble()
+        if (news := self._eyesight.news(self.lookout, now)) and self.phase == "playing":
+            self._announce(news)
         self._move_on()
         self._recognise()
 
@@ -178,7 +174,7 @@ class Director:
 
     @property
     def _seeing(self) -> bool:
-        return self.now - self._frame_came < BLIND_SECONDS
+        return self._eyesight.is_seeing(self.now)
 
     @property
     def _cluttered(self) -> bool:
@@ -208,7 +204,7 @@ class Director:
                 self._count_down()
             case "waiting" if cleared:
                 if self.practice.ruling.state.has_begun or self.practice.ruling.outcome:
-                    self.practice = _practice(self.table)
+                    self.practice = practice_at(self.table)
                 if not self._invited:
                     self._invited = True
                     self._announce("ready")
@@ -217,7 +213,7 @@ class Director:
             case "countdown" if self.practice.ruling.state.has_begun and not self._rewind:
                 self._ask_to_clear()
             case "countdown" if self.now >= self.starts:
-                match = self._new_match(self.upcoming, self.table, rewind=True) if self._rewind else self.practice
+                match = new_match(self.upcoming, self.table, self._capture) if self._rewind else self.practice
                 self._begin(match, self.table, None)
 
     def _recognise(self) -> None:
@@ -231,19 +227,9 @@ class Director:
                     self._record(self.current.match.finish(Finished("cleared")))
                 self._wait(other)
 
-    def _mention_trouble(self) -> None:
-        trouble = None
-        if self.frame and not self._seeing and not self._capture.rewinds:
-            trouble = "camera_lost"
-        elif self.lookout.has_been("dark", DARK_SECONDS):
-            trouble = "too_dark"
-        if trouble != self._trouble and self.phase == "playing":
-            self._announce(trouble or "camera_back")
-        self._trouble = trouble
-
     def _wait(self, table: GameTable, *, keep_view: bool = False) -> None:
         self.phase, self.table, self._invited = "waiting", table, False
-        self.practice, self.upcoming = _practice(table), next_setup(self.games, table)
+        self.practice, self.upcoming = practice_at(table), next_setup(self.games, table)
         self.commentary = Commentary(self._phrases, self.upcoming)
         if not keep_view:
             self.lookout = Lookout(self.now)
@@ -251,14 +237,6 @@ class Director:
     def _ask_to_clear(self) -> None:
         self.phase = "clearing"
         self._announce("clear_first", urgent=True)
-
-    def _new_match(self, setup: Setup, table: GameTable, *, rewind: bool) -> Match:
-        rewind = rewind and self._capture.rewinds
-        if rewind or (table.learning and setup.players and not set(setup.players) & set(table.table.swatches)):
-            table.start_afresh(setup.players)
-        if rewind:
-            self._capture.rewind()
-        return Match(setup, table.watcher)
 
     def _begin(self, match: Match, table: GameTable, signal: str | None) -> None:
         timekeeper = Timekeeper(self._settings, self.now)
@@ -270,7 +248,7 @@ class Director:
     def _count_down(self) -> None:
         """The round's match watches the countdown as practice, so that it has found the table by the first launch."""
         self.phase, self.starts = "countdown", self.now + COUNTDOWN_SECONDS
-        self.practice, self.lookout = self._new_match(self.upcoming, self.table, rewind=False), Lookout(self.now)
+        self.practice, self.lookout = new_match(self.upcoming, self.table), Lookout(self.now)
         self._announce("countdown", urgent=True)
 
     def _play(self, round: Round, table: GameTable, signal: str | None) -> None:
@@ -291,7 +269,7 @@ class Director:
         round.save(self.games)
         round.timekeeper.note(update, self.now)
         self._speak(Commentary(self._phrases, round.match.setup).on(update))
-        if any(entry.what == Finished("cleared") for entry in update.entries):
+        if update.cleared:
             if not self.table.learning:  # A piece that it wrongly remembered would hold up the next round.
                 self.table.start_afresh()
             self._wait(self.table)
@@ -314,8 +292,3 @@ class Director:
     def _speak(self, lines: Iterable[Line]) -> None:
         for line in lines:
             self.say(line)
-
-
-def _practice(table: GameTable) -> Match:
-    """Taking turns has no instant win, so practice can go on for as long as the players like."""
-    return Match(Setup(table.game, mode="turns"), table.watcher)

@@ -11,9 +11,12 @@ from dataclasses import asdict
 from typing import Any, TypeVar
 
 from referee.errors import RefereeError
+from referee.evidence.darkroom import Darkroom
+from referee.evidence.shelf import Shelf
 from referee.live import screen
-from referee.live.director import Director, Moment
+from referee.live.director import Director
 from referee.live.feed import Feed, messages
+from referee.live.moment import Moment
 from referee.live.tables import Tables
 from referee.match import updates
 from referee.service import Notifier
@@ -53,6 +56,7 @@ class Live:
         self._director = Director(tables, Games(settings.state_dir), capture, phrases, settings.play)
         self._director.say, self._director.prepare = self._say, self.speaker.prepare
         self._director.listeners.append(self._publish)
+        self.darkroom = Darkroom(Shelf(settings.state_dir, settings.storage.picture_cap_mb * 10**6))
         self.listeners: list[Callable[[Moment], None]] = []
         """Called on the match thread after each announcement and for each frame of a round, so they must be quick."""
         self._requests: queue.Queue[tuple[Callable[[Director], Any], Future[Any]]] = queue.Queue(MOST_REQUESTS)
@@ -70,7 +74,9 @@ class Live:
         if round := director.round:
             for update in updates(round.match.setup, round.match.log):
                 self._publish(Moment(round.id, round.match, None, update))
-        director.listeners.append(self._pass_on)
+        # The darkroom hears first, so that whoever is told of a call can wait for its pictures.
+        director.listeners = [self.darkroom.take, *director.listeners, self._pass_on]
+        self.darkroom.start()
         self._show()
         self.speaker.start()
         self.capture.start(self._wake.set)
@@ -85,6 +91,7 @@ class Live:
             self._thread.join()
         self.capture.stop()
         self.speaker.stop()
+        self.darkroom.stop()
         self._director.games.close()
 
     def ask(self, request: Callable[[Director], T]) -> "Future[T]":

@@ -2,17 +2,20 @@
 
 import logging
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from referee.errors import RefereeError
 from referee.games import game_named
-from referee.live.tables import GameTable
+from referee.live.tables import GameTable, Tables
 from referee.live.timekeeper import Timekeeper
 from referee.match import Match, Update
 from referee.rules.log import Askew, Correction, Insert, Landed, Missed, Observation, Replace, Thrown
 from referee.rules.setup import Setup
 from referee.rules.words import same_name
+from referee.sources.realtime import Capture
 from referee.storage.games import CalibrationFile, Games, StoredGame
+from referee.vision.watcher import Rgb
 
 log = logging.getLogger(__name__)
 
@@ -26,15 +29,26 @@ class Round:
     timekeeper: Timekeeper
     started: float
     calibration: CalibrationFile | None = None
+    swatches: dict[str, Rgb] = field(default_factory=dict)
     unsaved: str | None = None
     """Why the log is not all on the disk."""
 
+    @classmethod
+    def resumed(cls, stored: StoredGame, tables: Tables, timekeeper: Timekeeper) -> Self:
+        table = tables.by_game.get(stored.setup.game)
+        if table and table.learning:
+            table.start_afresh(stored.setup.players)
+        match = Match(stored.setup, (table or next(iter(tables.by_game.values()))).watcher, stored.log)
+        return cls(stored.id, match, table, timekeeper, stored.started, swatches=dict(stored.swatches))
+
     @property
     def stored(self) -> StoredGame:
-        return StoredGame(self.id, self.started, self.match.setup, self.match.log)
+        return StoredGame(self.id, self.started, self.match.setup, tuple(self.match.log), dict(self.swatches))
 
     def save(self, games: Games) -> None:
         """A failing disk does not stop the game: the next call tries to write everything that is missing."""
+        for color, (red, green, blue) in self.table.table.swatches.items() if self.table else ():
+            self.swatches.setdefault(color, (int(red), int(green), int(blue)))
         if self.table and self.table.learning and self.match.ruling.outcome and not self.calibration:
             with suppress(RefereeError):
                 self.calibration = CalibrationFile(self.table.learned().to_bytes())
@@ -75,6 +89,21 @@ class Round:
                 return replace(call, color=color)
         choice = f"choose from {', '.join(known)}" if known else "serve the game's calibration"
         raise RefereeError(f"No colour in this game is called {call.color[:40]!r}; {choice}.")
+
+
+def new_match(setup: Setup, table: GameTable, capture: Capture | None = None) -> Match:
+    """If `capture` is a recording, it plays again from its start."""
+    rewind = capture is not None and capture.rewinds
+    if rewind or (table.learning and setup.players and not set(setup.players) & set(table.table.swatches)):
+        table.start_afresh(setup.players)
+    if capture and rewind:
+        capture.rewind()
+    return Match(setup, table.watcher)
+
+
+def practice_at(table: GameTable) -> Match:
+    """Taking turns has no instant win, so practice can go on for as long as the players like."""
+    return Match(Setup(table.game, mode="turns"), table.watcher)
 
 
 def next_setup(games: Games, table: GameTable) -> Setup:

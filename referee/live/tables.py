@@ -57,6 +57,8 @@ class Tables:
     """The likeliest to be on the table comes first."""
     problems: list[str] = field(default_factory=list)
     """Why a saved calibration was left out."""
+    uncalibrated: bool = False
+    """There is no calibration of any game, and nobody asked to do without."""
 
     def __getitem__(self, game: str) -> GameTable:
         title = game_named(game).title
@@ -82,6 +84,7 @@ def load_tables(state_dir: Path, file: Path | None = None, *, learning: bool = F
         except (RefereeError, CalibrationError) as error:
             log.warning("%s", error)
             tables.problems.append(str(error))
+    tables.uncalibrated = not (learning or tables.by_game)
     for game, kind in GAMES.items():
         if game not in tables.by_game and kind.uncalibrated:
             tables.by_game[game] = GameTable(game, kind.uncalibrated(()), None)

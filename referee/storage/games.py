@@ -2,9 +2,9 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -24,8 +24,10 @@ CREATE TABLE games (
     started REAL NOT NULL,
     game TEXT NOT NULL,
     setup TEXT NOT NULL,
+    swatches TEXT NOT NULL DEFAULT '{{}}',
     calibration TEXT REFERENCES calibrations
 );
+CREATE TABLE parties (first_game INTEGER PRIMARY KEY);
 CREATE TABLE entries (
     game INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
     id INTEGER NOT NULL,
@@ -35,7 +37,7 @@ CREATE TABLE entries (
 PRAGMA user_version = {VERSION};
 COMMIT;
 """
-SETUP, ENTRY = TypeAdapter(Setup), TypeAdapter(Entry)
+SETUP, ENTRY, SWATCHES = TypeAdapter(Setup), TypeAdapter(Entry), TypeAdapter(dict[str, tuple[int, int, int]])
 
 
 @dataclass(frozen=True)
@@ -56,23 +58,65 @@ class StoredGame:
     """Seconds since 1970."""
     setup: Setup
     log: Sequence[Entry]
+    swatches: Mapping[str, tuple[int, int, int]] = field(default_factory=dict)
+    """How its colours looked, so that it can be drawn after its calibration has gone out of use."""
 
 
-class Games:
+class History:
+    """Reads the stored games."""
+
+    def __init__(self, path: Path, db: sqlite3.Connection) -> None:
+        self.path, self._db = path, db
+
+    def ids(self, game: str | None = None, most: int = -1, before: int | None = None) -> list[int]:
+        """Newest first: of one game, or of both."""
+        with _explained(self.path):
+            query = (
+                "SELECT id FROM games WHERE game = coalesce(?, game) AND coalesce(id < ?, 1) ORDER BY id DESC LIMIT ?"
+            )
+            return [id for (id,) in self._db.execute(query, (game, before, most))]
+
+    def latest(self, game: str | None = None) -> StoredGame | None:
+        return next(map(self.load, self.ids(game, most=1)), None)
+
+    def load(self, id: int) -> StoredGame | None:
+        with _explained(self.path):
+            query = "SELECT started, setup, swatches FROM games WHERE id = ?"
+            if not (row := self._db.execute(query, (id,)).fetchone()):
+                return None
+            entries = self._db.execute("SELECT entry FROM entries WHERE game = ? ORDER BY id", (id,))
+            log = [ENTRY.validate_json(entry) for (entry,) in entries]
+            return StoredGame(id, row[0], SETUP.validate_json(row[1]), log, SWATCHES.validate_json(row[2]))
+
+    def calibration(self, id: int) -> CalibrationFile | None:
+        """The calibration that this game was refereed with."""
+        with _explained(self.path):
+            query = "SELECT file FROM games JOIN calibrations ON calibration = digest WHERE id = ?"
+            row = self._db.execute(query, (id,)).fetchone()
+        return CalibrationFile(row[0]) if row else None
+
+    def party(self, since: float) -> list[int]:
+        """The games of the latest party that were started at or after this time."""
+        with _explained(self.path):
+            query = "SELECT id FROM games WHERE started >= ? AND id >= (SELECT total(first_game) FROM parties)"
+            return [id for (id,) in self._db.execute(query, (since,))]
+
+
+class Games(History):
     """For one thread at a time, and one referee to a state directory."""
 
     def __init__(self, state_dir: Path) -> None:
         self.path = state_dir / FILE
         self._claim = _claim(state_dir)
         try:
-            with self._explained():
+            with _explained(self.path):
                 self._db = sqlite3.connect(self.path, timeout=0.1, check_same_thread=False)
                 self._prepare()
                 (last,) = self._db.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = 'games'").fetchone()
         except RefereeError:
             self._claim.close()
             raise
-        self._last_id: int = last or 0
+        self.last_id: int = last or 0
 
     def _prepare(self) -> None:
         (version,) = self._db.execute("PRAGMA user_version").fetchone()
@@ -89,14 +133,16 @@ class Games:
 
     def new_id(self) -> int:
         """Needs no disk, so that a game can start when the disk is full."""
-        self._last_id += 1
-        return self._last_id
+        self.last_id += 1
+        return self.last_id
 
     def save(self, game: StoredGame, calibration: CalibrationFile | None = None) -> None:
         """Writes whatever part of the game is not stored yet, all or nothing."""
-        with self._explained(), self._db as db:
+        with _explained(self.path), self._db as db:
             row = (game.id, game.started, game.setup.game, SETUP.dump_json(game.setup).decode())
             db.execute("INSERT OR IGNORE INTO games (id, started, game, setup) VALUES (?, ?, ?, ?)", row)
+            swatches = SWATCHES.dump_json(dict(game.swatches)).decode()
+            db.execute("UPDATE games SET swatches = ? WHERE id = ? AND swatches != ?", (swatches, game.id, swatches))
             (digest,) = db.execute("SELECT calibration FROM games WHERE id = ?", (game.id,)).fetchone()
             if calibration and not digest:
                 db.execute("INSERT OR IGNORE INTO calibrations VALUES (?, ?)", (calibration.digest, calibration.data))
@@ -105,37 +151,34 @@ class Games:
             rows = [(game.id, entry.id, ENTRY.dump_json(entry).decode()) for entry in game.log[stored:]]
             db.executemany("INSERT INTO entries VALUES (?, ?, ?)", rows)
 
-    def ids(self, game: str | None = None, most: int = -1) -> list[int]:
-        """Newest first: of one game, or of both."""
-        with self._explained():
-            query = "SELECT id FROM games WHERE game = coalesce(?, game) ORDER BY id DESC LIMIT ?"
-            return [id for (id,) in self._db.execute(query, (game, most))]
+    def delete(self, id: int) -> None:
+        """Its calibration goes too, unless another game was refereed with it."""
+        with _explained(self.path), self._db as db:
+            db.execute("DELETE FROM games WHERE id = ?", (id,))
+            db.execute("DELETE FROM calibrations WHERE NOT EXISTS (SELECT 1 FROM games WHERE calibration = digest)")
 
-    def latest(self, game: str | None = None) -> StoredGame | None:
-        return next(map(self.load, self.ids(game, most=1)), None)
+    def new_party(self, first_game: int) -> None:
+        with _explained(self.path), self._db as db:
+            db.execute("DELETE FROM parties")
+            db.execute("INSERT INTO parties VALUES (?)", (first_game,))
 
-    def load(self, id: int) -> StoredGame | None:
-        with self._explained():
-            if not (row := self._db.execute("SELECT started, setup FROM games WHERE id = ?", (id,)).fetchone()):
-                return None
-            entries = self._db.execute("SELECT entry FROM entries WHERE game = ? ORDER BY id", (id,))
-            return StoredGame(id, row[0], SETUP.validate_json(row[1]), [ENTRY.validate_json(e) for (e,) in entries])
 
-    def calibration(self, id: int) -> CalibrationFile | None:
-        """The calibration that this game was refereed with."""
-        with self._explained():
-            query = "SELECT file FROM games JOIN calibrations ON calibration = digest WHERE id = ?"
-            row = self._db.execute(query, (id,)).fetchone()
-        return CalibrationFile(row[0]) if row else None
+@contextmanager
+def reading(state_dir: Path) -> Iterator[History]:
+    """The history for a thread other than the match's. It never makes the match wait."""
+    path = state_dir / FILE
+    with _explained(path), closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db:
+        yield History(path, db)
 
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.OperationalError as error:
-            raise RefereeError(f"Cannot use {self.path} ({error}); check the free space and permissions.") from error
-        except (sqlite3.DatabaseError, ValidationError) as error:
-            raise RefereeError(f"{self.path} is damaged; move it away to start a new history.") from error
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise RefereeError(f"Cannot use {path} ({error}); check the free space and permissions.") from error
+    except (sqlite3.DatabaseError, ValidationError) as error:
+        raise RefereeError(f"{path} is damaged; move it away to start a new history.") from error
 
 
 def _claim(state_dir: Path) -> sqlite3.Connection:

@@ -1,17 +1,16 @@
 """The editable phrases."""
 
 import re
-import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 
 from referee.errors import RefereeError
 from referee.games import GAMES
 from referee.rules.words import capital
+from referee.toml_file import read_toml
 
 BUILT_IN = Path(__file__).with_name("phrases.toml")
 VERSION = 1
-MOST_BYTES = 64 * 1024
 BLANK = re.compile(r"\{([^{}]*)\}")
 
 
@@ -35,19 +34,8 @@ class Phrases:
 
 def _read(path: Path) -> dict[tuple[str, str], str]:
     """Each phrase by its game ("" for all) and name."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise RefereeError(f"Cannot read {path} ({error.strerror}); check `phrases` in the settings.") from error
-    if len(data) > MOST_BYTES:
-        raise RefereeError(f"{path} is over {MOST_BYTES >> 10} kB, so it is no phrases file; check the name.")
-    try:
-        table = tomllib.loads(data.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise RefereeError(f"{path} is not UTF-8 text; save it again with the encoding UTF-8.") from error
-    except (ValueError, RecursionError) as error:
-        raise RefereeError(f'{path} is not valid TOML: {error}; a line looks like miss = "Oh no!".') from error
+    example = 'a line looks like miss = "Oh no!"'
+    table = read_toml(path, "phrases", if_missing="check `phrases` in the settings", if_invalid=example)
     if table.pop("version", VERSION) != VERSION:
         raise RefereeError(f"{path} is not a version {VERSION} phrases file; write version = {VERSION}, or upgrade.")
     sections = {game: table.pop(game) for game in GAMES if isinstance(table.get(game), dict)} | {"": table}

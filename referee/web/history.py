@@ -1,5 +1,163 @@
-"""The routes about past games and their evidence."""
+"""The routes about past games and their evidence. They read on the server's threads, never on the match's."""
 
-from fastapi import APIRouter
+import asyncio
+from concurrent.futures import Future
+from contextlib import suppress
+from datetime import date, datetime, time
+from typing import Annotated
 
-router = APIRouter()
+from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Response
+from fastapi.responses import FileResponse, StreamingResponse
+
+from referee.evidence import history
+from referee.evidence.album import PICTURE, SHOT, table_frames, table_name
+from referee.evidence.archive import pack
+from referee.live.director import Director
+from referee.live.loop import Live
+from referee.storage.games import CalibrationFile, StoredGame, reading
+from referee.web import pages
+from referee.web.access import owner, player
+from referee.web.asking import Referee, ask
+
+router = APIRouter(tags=["history"])
+PLAYER, OWNER = [Depends(player)], [Depends(owner)]
+
+GAMES_A_PAGE = 20
+# A call is announced before its pictures are written, so a request for them waits, but no longer than this.
+DEVELOPING_SECONDS = 3.0
+MOST_ID = 2**63 - 1
+GameId = Annotated[int, Path(ge=1, le=MOST_ID)]
+
+
+async def _developed(live: Referee) -> None:
+    await _done(live.darkroom.caught_up())
+
+
+async def _done(work: "Future[None]") -> None:
+    with suppress(TimeoutError):
+        await asyncio.wait_for(asyncio.shield(asyncio.wrap_future(work)), DEVELOPING_SECONDS)
+
+
+PICTURES = [*PLAYER, Depends(_developed)]
+
+
+def _stored(live: Referee, id: GameId) -> StoredGame:
+    """The latest round comes from memory, since a full disk may not have it."""
+    latest = live.ask(lambda director: director.round and director.round.stored).result()
+    if latest and latest.id == id:
+        return latest
+    with reading(live.settings.state_dir) as games:
+        if game := games.load(id):
+            return game
+    raise HTTPException(404, f"There is no game {id}; it may have been deleted.")
+
+
+Game = Annotated[StoredGame, Depends(_stored)]
+
+
+@router.get("/history", response_class=FileResponse)
+async def history_page(request: Request) -> Response:
+    return pages.page(request, "history.html")
+
+
+@router.get("/api/games", dependencies=PLAYER)
+def past_games(live: Referee, before: Annotated[int | None, Query(ge=1, le=MOST_ID)] = None) -> dict[str, object]:
+    """Twenty games, newest first. If there are more, `next` is the value of `before` that gives them."""
+    with reading(live.settings.state_dir) as games:
+        ids = games.ids(most=GAMES_A_PAGE + 1, before=before)
+        page = [history.in_brief(game) for game in map(games.load, ids[:GAMES_A_PAGE]) if game]
+    more = ids[GAMES_A_PAGE - 1] if len(ids) > GAMES_A_PAGE else None
+    return {"games": page, "next": more, "problem": live.darkroom.shelf.problem}
+
+
+@router.get("/api/games/{id}", dependencies=PLAYER)
+def past_game(game: Game, entries: Annotated[int | None, Query(ge=0)] = None) -> dict[str, object]:
+    """A game as it stands, or as it stood when its log had this many `entries`."""
+    return history.as_it_stood(game, entries)
+
+
+@router.get("/api/games/{id}/timeline", dependencies=PICTURES)
+def timeline(live: Referee, game: Game) -> dict[str, object]:
+    """Each change in words, the frames that there is a picture of, and whether the winning shot was filmed."""
+    return history.changes(game, live.darkroom.shelf.names(game.id))
+
+
+@router.get("/api/games/{id}/pictures/{name}", dependencies=PICTURES, response_class=Response)
+def picture(live: Referee, id: GameId, name: Annotated[str, Path(pattern=PICTURE, max_length=40)]) -> Response:
+    """`ID-before.jpg`, `ID-after.jpg` or `ID-gap.jpg` for a call or doubt, or `table-FRAME.jpg`."""
+    return Response(_kept(live, id, name), media_type="image/jpeg")
+
+
+@router.get("/api/games/{id}/shot", dependencies=PICTURES, response_class=Response)
+def winning_shot(live: Referee, id: GameId) -> Response:
+    """The frames of the winning shot, each with its time."""
+    return Response(_kept(live, id, SHOT), media_type="application/json")
+
+
+def _kept(live: Live, id: int, name: str) -> bytes:
+    if data := live.darkroom.shelf.read(id, name):
+        return data
+    raise HTTPException(404, "There is no such picture; the camera took none, or it made room for newer ones.")
+
+
+@router.get("/api/games/{id}/archive", dependencies=PICTURES, response_class=StreamingResponse)
+def archive(live: Referee, game: Game) -> Response:
+    """The zip file of "Report a wrong call"."""
+    shelf = live.darkroom.shelf
+    if not (frames := table_frames(shelf.names(game.id))):
+        raise HTTPException(404, "This game has no pictures to send; the camera took none, or they made room.")
+    calibration = _calibration(live, game.id)
+    data = calibration.data if calibration else None
+    pieces = pack(game.setup, game.log, data, frames, lambda frame: shelf.read(game.id, table_name(frame)))
+    name = f"wrong-call-{game.setup.game}-{game.id}.zip"
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return StreamingResponse(pieces, media_type="application/zip", headers=headers)
+
+
+def _calibration(live: Live, id: int) -> CalibrationFile | None:
+    def in_memory(director: Director) -> CalibrationFile | None:
+        return director.round.calibration if director.round and director.round.id == id else None
+
+    with reading(live.settings.state_dir) as games:
+        return games.calibration(id) or live.ask(in_memory).result()
+
+
+@router.delete("/api/games/{id}", dependencies=OWNER, status_code=204)
+async def delete(live: Referee, game: Game) -> None:
+    """Deletes a game and its pictures."""
+    await _delete(live, game.id)
+
+
+@router.delete("/api/games", dependencies=OWNER, status_code=204)
+async def delete_all(live: Referee) -> None:
+    """Deletes every game but the one that is being played."""
+
+    def finished(director: Director) -> list[int]:
+        playing = director.current.id if director.phase == "playing" else None
+        return [id for id in director.games.ids() if id != playing]
+
+    for id in await ask(live, finished):
+        await _delete(live, id)
+
+
+async def _delete(live: Live, id: int) -> None:
+    await ask(live, lambda director: director.delete(id))
+    await _done(live.darkroom.forget(id))
+
+
+@router.get("/api/party", dependencies=PLAYER)
+def party(live: Referee) -> dict[str, object]:
+    """Each player's wins since midnight, or since the party began if that was later."""
+    midnight = datetime.combine(date.today(), time()).timestamp()
+    with reading(live.settings.state_dir) as games:
+        return {"wins": history.wins(filter(None, map(games.load, games.party(midnight))))}
+
+
+@router.post("/api/party", dependencies=PLAYER, status_code=204)
+async def new_party(live: Referee) -> None:
+    """Counts wins from nothing again, starting with any game that is being played. No game is deleted."""
+
+    def begin(director: Director) -> None:
+        director.games.new_party(director.games.last_id + (director.phase != "playing"))
+
+    await ask(live, begin)

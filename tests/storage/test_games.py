@@ -34,6 +34,7 @@ GAME = StoredGame(
     1_700_000_000.5,
     Setup("kiwis", ("pink", "grün"), "turns", ("line",), 1, {"pink": "Zoë'); --"}, {"grün": 9}),
     [log.Entry(id, id * 7, id / 4, what, 0.5, "players") for id, what in enumerate(EVERY_KIND, 1)],
+    {"pink": (205, 95, 140)},
 )
 
 
@@ -46,7 +47,7 @@ def test_a_version_1_database_is_read(tmp_path):
 def test_a_growing_log_is_stored_once_and_games_are_found_by_kind(tmp_path):
     with closing(Games(tmp_path)) as games:
         for length in (0, 3, 3, len(GAME.log)):
-            games.save(StoredGame(1, GAME.started, GAME.setup, GAME.log[:length]))
+            games.save(StoredGame(1, GAME.started, GAME.setup, GAME.log[:length], GAME.swatches))
         games.save(StoredGame(2, 0.0, Setup("splash"), []))
     with closing(Games(tmp_path)) as games:
         assert (games.ids(), games.latest("kiwis"), games.load(3)) == ([2, 1], GAME, None)

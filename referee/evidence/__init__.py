@@ -1,0 +1,1 @@
+"""The pictures behind each call, and the pages and archives that are made of them."""

@@ -1,0 +1,68 @@
+"""Makes and stores a live game's pictures on a thread of its own, so that the match never waits for them."""
+
+import logging
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+
+from referee.evidence.shelf import Shelf
+from referee.evidence.witness import Glimpse, Sieve, Witness
+from referee.live.moment import Moment
+
+log = logging.getLogger(__name__)
+
+# Each waiting frame holds a few megabytes. Behind a slow disk, the film thins out first and calls lose pictures last.
+MOST_FRAMES_WAITING, MOST_CALLS_WAITING = 3, 8
+
+
+class Darkroom:
+    def __init__(self, shelf: Shelf) -> None:
+        self.shelf = shelf
+        self._worker = ThreadPoolExecutor(1, thread_name_prefix="pictures")
+        self._waiting: deque[Future[None]] = deque()
+        self._round: tuple[int, Sieve, Witness] | None = None
+        self._failed = False
+
+    def start(self) -> None:
+        """Applies a cap that was lowered since the last run."""
+        self._later(self.shelf.make_room)
+
+    def stop(self) -> None:
+        self._worker.shutdown()
+
+    def take(self, moment: Moment) -> None:
+        """For the match thread. It only hands the frame on."""
+        if not self.shelf.cap_bytes:
+            return
+        if moment.frame is None and moment.update is None:
+            # A history that was started afresh uses its numbers again.
+            self.forget(moment.game_id)
+            return
+        if self._round is None or self._round[0] != moment.game_id:
+            self._round = moment.game_id, Sieve(), Witness(partial(self.shelf.keep, moment.game_id))
+        _, sieve, witness = self._round
+        while self._waiting and self._waiting[0].done():
+            self._waiting.popleft()
+        glimpse = Glimpse.of(moment.match, moment.frame, moment.update)
+        most = MOST_CALLS_WAITING if glimpse.essential else MOST_FRAMES_WAITING
+        if len(self._waiting) < most and sieve.passes(glimpse):
+            self._waiting.append(self._later(partial(witness.see, glimpse)))
+
+    def forget(self, game: int) -> "Future[None]":
+        return self._later(partial(self.shelf.remove, game))
+
+    def caught_up(self) -> "Future[None]":
+        """Done once everything that was taken so far is on the shelf."""
+        return self._later(lambda: None)
+
+    def _later(self, work: Callable[[], object]) -> "Future[None]":
+        def guarded() -> None:
+            try:
+                work()
+            except Exception:
+                if not self._failed:
+                    log.exception("A picture could not be kept")
+                self._failed = True
+
+        return self._worker.submit(guarded)

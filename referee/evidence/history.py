@@ -1,0 +1,66 @@
+"""Stored games as JSON: one in brief, one in full, and who has won how many."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import asdict, dataclass
+
+from referee.evidence.album import SHOT, table_frames
+from referee.evidence.timeline import timeline
+from referee.games import game_named
+from referee.rules.ruling import Ruling, judge
+from referee.rules.words import tidy
+from referee.storage.games import StoredGame
+
+
+@dataclass
+class Tally:
+    name: str
+    wins: int
+    game: StoredGame
+    player: str
+    """Who they were in their latest game, which is how they are drawn."""
+
+
+def ruling_of(game: StoredGame, entries: int | None = None) -> Ruling:
+    return judge(game_named(game.setup.game).rules, game.setup, game.log[:entries])
+
+
+def in_brief(game: StoredGame) -> dict[str, object]:
+    facts = ruling_of(game).as_json()
+    return {**{key: facts[key] for key in ("game", "players", "scores", "result")}, **_about(game)}
+
+
+def as_it_stood(game: StoredGame, entries: int | None = None) -> dict[str, object]:
+    return {**ruling_of(game, entries).as_json(), **_about(game)}
+
+
+def changes(game: StoredGame, pictures: Collection[str]) -> dict[str, object]:
+    return {
+        "timeline": [asdict(change) for change in timeline(game.setup, game.log)],
+        "tables": table_frames(pictures),
+        "shot": SHOT in pictures,
+    }
+
+
+def wins(games: Iterable[StoredGame]) -> list[dict[str, object]]:
+    """Most wins first. A player who gave a name is the same player in any colour and either game."""
+    tallies: dict[str, Tally] = {}
+    for game in games:
+        ruling = ruling_of(game)
+        if not (ruling.outcome and ruling.outcome.winners) or ruling.provisional:
+            continue
+        winners = {tidy(game.setup.name_of(winner)).casefold() for winner in ruling.outcome.winners}
+        for key, player in {tidy(game.setup.name_of(one)).casefold(): one for one in ruling.state.players}.items():
+            so_far = tallies[key].wins if key in tallies else 0
+            tallies[key] = Tally(game.setup.name_of(player), so_far + (key in winners), game, player)
+    ranked = sorted(tallies.values(), key=lambda tally: -tally.wins)
+    return [{"name": one.name, "wins": one.wins, "player": one.player, "latest": in_brief(one.game)} for one in ranked]
+
+
+def _about(game: StoredGame) -> dict[str, object]:
+    return {
+        "game_id": game.id,
+        "title": game_named(game.setup.game).title,
+        "started": game.started,
+        "setup": asdict(game.setup),
+        "swatches": dict(game.swatches),
+    }

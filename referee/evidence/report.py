@@ -1,0 +1,158 @@
+"""`referee replay --report`: one page with each round's verdict, timeline and evidence. It has no script."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+from html import escape
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from referee.errors import RefereeError
+from referee.evidence.album import SHOT, Shot, Side, closeup_name, embedded, table_frames, table_name
+from referee.evidence.timeline import Line, timeline
+from referee.evidence.witness import Glimpse, Sieve, Witness
+from referee.games import game_named
+from referee.match import Match, Step
+from referee.rules.words import capital, cell_name
+from referee.vision.watcher import Table
+
+SLOWER = 4
+CAPTIONS: dict[Side, str] = {"before": "Before", "after": "After", "gap": "Measured"}
+UNKNOWN_COLOR = (190, 185, 180)
+
+
+def reported(steps: Iterable[Step], table: Table, out: Path) -> Iterator[Step]:
+    """Passes the steps on, and writes the page after the last. What came before a damaged frame is written too."""
+    done: list[str] = []
+    round = None
+    try:
+        for step in steps:
+            if round is None or round.match is not step.match:
+                done += [round.html()] if round else []
+                round = _Round(step.match, table, len(done) + 1)
+            round.see(step)
+            yield step
+    finally:
+        if round:
+            _write(out, game_named(round.match.setup.game).title, [*done, round.html()])
+
+
+def _write(out: Path, title: str, rounds: list[str]) -> None:
+    policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+    page = (
+        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}: the referee’s report</title>'
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
+        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f"<style>{_style()}</style><main><h1>{title}<small>The referee’s report</small></h1>{''.join(rounds)}</main>"
+    )
+    try:
+        out.write_text(page, "utf-8", "replace")
+    except OSError as error:
+        raise RefereeError(f"Cannot write {out} ({error.strerror}); choose another place.") from error
+
+
+@cache
+def _style() -> str:
+    return files(__package__).joinpath("report.css").read_text("utf-8")
+
+
+class _Round:
+    def __init__(self, match: Match, table: Table, number: int) -> None:
+        self.match, self._table, self._number = match, table, number
+        self._pictures: dict[str, bytes | None] = {}
+        self._sieve, self._witness = Sieve(), Witness(self._pictures.__setitem__)
+        self._photos = False
+
+    def see(self, step: Step) -> None:
+        self._photos = step.frame.still
+        if self._sieve.passes(glimpse := Glimpse.of(step.match, step.frame, step.update)):
+            self._witness.see(glimpse)
+
+    def html(self) -> str:
+        facts: dict[str, Any] = self.match.ruling.as_json()
+        parts = (self._verdict(), f'<div class="views">{self._shot()}{self._last_picture()}</div>')
+        return f"<article>{''.join(parts)}{self._stacks(facts)}{self._timeline(facts)}</article>"
+
+    def _verdict(self) -> str:
+        ruling, setup = self.match.ruling, self.match.setup
+        scores = (ruling.outcome.scores if ruling.outcome else None) or {}
+        chips = "".join(
+            f"<li {self._paint(player)}><bdi>{escape(capital(setup.name_of(player)))}</bdi><b>{score}</b></li>"
+            for player, score in scores.items()
+        )
+        doubts = "".join(
+            f'<p><a href="#{self._anchor(asked.id)}">Not sure: {escape(asked.doubt.message)}</a></p>'
+            for asked in ruling.doubts
+        )
+        label = f"<small>Round {self._number}</small>" if self._number > 1 else ""
+        words = escape(ruling.announcement or "The game was not finished.")
+        return f'<header class="card verdict">{label}<h2>{words}</h2><ul class="scores">{chips}</ul>{doubts}</header>'
+
+    def _shot(self) -> str:
+        if not (data := self._pictures.get(SHOT)):
+            return ""
+        frames = Shot.model_validate_json(data).frames
+        seconds = SLOWER * (frames[-1].time - frames[0].time)
+        reel = "".join(f'<img alt="" src="{frame.picture}">' for frame in frames)
+        film = f'<div class="film"><div style="--frames:{len(frames)};--seconds:{seconds:.2f}s">{reel}</div></div>'
+        return f'<figure class="card">{film}<figcaption>The winning shot, in slow motion</figcaption></figure>'
+
+    def _last_picture(self) -> str:
+        outcome = self.match.ruling.outcome
+        frames = [frame for frame in table_frames(self._pictures) if not outcome or frame <= outcome.frame]
+        return self._figure(table_name(frames[-1]), "The table at the end", "card") if frames else ""
+
+    def _stacks(self, facts: Mapping[str, Any]) -> str:
+        winning, crates = (facts["result"] or {}).get("cells", []), []
+        for row, stacks in enumerate(facts.get("stacks", ())):
+            for column, colors in enumerate(stacks):
+                kiwis = "".join(map(self._kiwi, colors, facts["stack_ids"][row][column]))
+                kind = "card winning" if [row, column] in winning else "card"
+                crates += [f'<li class="{kind}"><b>{cell_name((row, column))}</b>{kiwis}</li>'] if kiwis else []
+        title = "<h3>The stacks<small>Bottom first, each kiwi as it was seen landing</small></h3>"
+        return f'{title}<ul class="stacks">{"".join(crates)}</ul>' if crates else ""
+
+    def _kiwi(self, color: str, id: int) -> str:
+        picture = self._figure(closeup_name(id, "after"), capital(color)) or escape(color)
+        return f'<a href="#{self._anchor(id)}" {self._paint(color)}>{picture}</a>'
+
+    def _timeline(self, facts: Mapping[str, Any]) -> str:
+        events, told, items = {event["id"]: event for event in facts["events"]}, set[int | None](), []
+        for change in timeline(self.match.setup, self.match.log):
+            when = f"Photo {change.frame}" if self._photos else f"{change.time:.1f} s"
+            for line in change.lines:
+                items.append(self._line(line, when, events.get(line.id, {}), line.id not in told))
+                told.add(line.id)
+        return f'<h3>Timeline</h3><ol class="timeline">{"".join(items)}</ol>'
+
+    def _line(self, line: Line, when: str, event: Mapping[str, Any], first_mention: bool) -> str:
+        anchor = pictures = ""
+        if line.id and first_mention:
+            anchor = f'id="{self._anchor(line.id)}"'
+            pictures = "".join(self._figure(closeup_name(line.id, side), text) for side, text in CAPTIONS.items())
+        gap = "" if event.get("gap") is None else f"<small>{gap_in_words(event['gap'], event['hit'])}</small>"
+        words = f"<p><time>{when}</time>{escape(line.text)}{gap}</p>"
+        paint = self._paint(event.get("color"))
+        return f'<li {anchor} class="card {line.kind}" {paint}>{words}<div class="pictures">{pictures}</div></li>'
+
+    def _figure(self, name: str, caption: str, kind: str = "") -> str:
+        if not (jpeg := self._pictures.get(name)):
+            return ""
+        picture = f'<img alt="" src="{embedded(jpeg)}">'
+        return f'<figure class="{kind}">{picture}<figcaption>{escape(caption)}</figcaption></figure>'
+
+    def _paint(self, color: str | None) -> str:
+        red, green, blue = map(int, self._table.swatches.get(color or "", UNKNOWN_COLOR))
+        return f'style="--paint:rgb({red} {green} {blue})"'
+
+    def _anchor(self, id: int) -> str:
+        return f"call-{self._number}-{id}"
+
+
+def gap_in_words(gap: float, hit: bool) -> str:
+    percent = round(100 * abs(gap))
+    if gap < 0 and percent:
+        return f"It overlaps the rabbit by {percent}% of a balloon."
+    if hit:
+        return "It touches the rabbit."
+    return f"The gap is {percent}% of a balloon." if gap < 1 else f"The gap is {gap:.1f} balloons wide."

@@ -1,0 +1,59 @@
+"""A game's log told change by change, with its corrections and withdrawn calls."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from referee.match import Update, updates
+from referee.rules.log import Answer, Author, Entry, Undo
+from referee.rules.setup import Setup
+
+
+@dataclass(frozen=True)
+class Line:
+    kind: Literal["call", "corrected", "withdrawn", "doubt", "answer", "result"]
+    text: str
+    id: int | None = None
+    """The call or doubt whose pictures show it."""
+
+
+@dataclass(frozen=True)
+class Change:
+    entries: int
+    """The length of the log after it."""
+    frame: int
+    time: float
+    by: Author
+    lines: tuple[Line, ...]
+
+
+def timeline(setup: Setup, log: Sequence[Entry]) -> Iterator[Change]:
+    """Leaves out what changed nothing on the scoreboard, such as landings after a win."""
+    for update in updates(setup, log):
+        if lines := tuple(_lines(update)):
+            last = update.entries[-1]
+            yield Change(last.id, last.frame, round(last.time, 2), last.by, lines)
+
+
+def _lines(update: Update) -> Iterator[Line]:
+    asked = {one.id: one.doubt for one in update.before.doubts}
+    for entry in update.entries:
+        if isinstance(entry.what, Answer) and entry.what.id in asked:
+            given = "yes" if entry.what.yes else "no"
+            reply = f"The players said {given}." if entry.by == "players" else f"Nobody answered, so it is {given}."
+            yield Line("answer", f"{asked[entry.what.id].message} {reply}", entry.what.id)
+    undone = isinstance(update.entries[0].what, Undo)
+    before = {event.call.id: event.text for event in update.before.state.events}
+    after = {event.call.id: event for event in update.after.state.events}
+    for id, text in before.items():
+        if id not in after:
+            yield Line("withdrawn", f"{'Undone' if undone else 'Withdrawn'}: {text}", id)
+    for id, event in after.items():
+        if id not in before:
+            added = event.call.by == "players" and id == update.entries[0].id
+            yield Line("call", f"Added: {event.text}" if added else event.text, id)
+        elif before[id] != event.text:
+            yield Line("corrected", f"Corrected: {event.text}", id)
+    yield from (Line("doubt", one.doubt.message, one.id) for one in update.after.doubts if one.id not in asked)
+    if update.after.announcement != update.before.announcement:
+        yield Line("result", update.after.announcement or "The game goes on.")
