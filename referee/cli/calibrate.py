@@ -16,8 +16,11 @@ from referee.cli.options import (
     parse_grid,
     saved_calibrations,
 )
+from referee.cli.serve import CameraOption, HostOption, PortOption, open_wizard
 from referee.cli.text import say
 from referee.errors import RefereeError
+
+USUAL_NAME = "My table"
 
 
 def calibrate(
@@ -33,19 +36,30 @@ def calibrate(
     ] = None,
     name: Annotated[
         str, typer.Option("--name", metavar="NAME", help="What to call the calibration in the state directory.")
-    ] = "My table",
+    ] = USUAL_NAME,
     grid: GridOption = None,
     corners: CornersOption = None,
     state_dir: StateDirOption = None,
+    camera: CameraOption = None,
+    host: HostOption = None,
+    port: PortOption = None,
 ) -> None:
-    """Learn what your box, table and pieces look like."""
+    """Learn what your box, table and pieces look like. With no photos, a wizard opens in the browser."""
     from referee.api.calibrating import read_calibration
     from referee.api.replaying import USUAL_GAME
     from referee.games import game_named, learn
     from referee.rules.words import listed
 
     if not (empty or sample or rabbits):
-        raise RefereeError("There are no photos to learn from; give --empty PHOTO and --sample COLOR=PHOTO.")
+        if out or grid or corners or name != USUAL_NAME:
+            raise RefereeError(
+                "There are no photos to learn from; give --empty PHOTO and --sample COLOR=PHOTO, "
+                "or leave out --out, --name, --grid and --corners to open the wizard."
+            )
+        open_wizard(game and game_named(game).name, camera, host, port, state_dir)
+        return
+    if camera or host or port is not None:
+        raise RefereeError("--camera, --host and --port are for the wizard; leave out either them or the photos.")
     if not empty:
         raise RefereeError("The photo of the empty box or bare table is missing; give it with --empty PHOTO.")
     chosen, samples = game_named(game or USUAL_GAME), _samples(sample or [])

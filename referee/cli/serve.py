@@ -51,7 +51,47 @@ def serve(
     run_server(_settings(state_dir, host, port), camera, calibration, learn)
 
 
-def run_server(settings: "Settings", camera: str | None, calibration: Path | None, learn: bool = False) -> None:
+def open_wizard(
+    game: str | None, camera: str | None, host: str | None, port: int | None, state_dir: Path | None
+) -> None:
+    """Serves until Ctrl+C, unless this table's referee is running already: it holds the camera, and has the wizard."""
+    from referee.storage.keys import load_keys
+    from referee.web import access
+
+    settings, page = _settings(state_dir, host, port), "calibrate" + (f"#{game}" if game else "")
+    keys = load_keys(settings.state_dir)
+    if keys.host and keys.port and not (camera or host) and port is None and _is_serving(keys.host, keys.port):
+        _show_wizard(access.link(keys.host, keys.port, keys.owner, page), wait=True)
+    else:
+        run_server(settings, camera, None, wizard=page)
+
+
+def _is_serving(host: str, port: int) -> bool:
+    import http.client
+    from contextlib import closing
+
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    with (
+        suppress(OSError, http.client.HTTPException),
+        closing(http.client.HTTPConnection(host, port, GONE_SECONDS)) as to,
+    ):
+        to.request("GET", "/api/health")
+        return b'"camera"' in to.getresponse().read(1024)
+    return False
+
+
+def _show_wizard(address: str, *, wait: bool = False) -> None:
+    import webbrowser
+
+    say(f"The wizard is at {address}")
+    # Some browsers' commands return only when their window is closed.
+    threading.Thread(target=webbrowser.open, args=(address,), daemon=not wait).start()
+
+
+def run_server(
+    settings: "Settings", camera: str | None, calibration: Path | None, learn: bool = False, wizard: str | None = None
+) -> None:
+    """`wizard` is the page to open in the browser."""
     import logging
 
     from referee.live.loop import Live
@@ -73,7 +113,13 @@ def run_server(settings: "Settings", camera: str | None, calibration: Path | Non
         address = access.link(host, port, keys.owner)
         if "?" in address and not sys.stdout.isatty():  # A service's output is a log, which is no place for the key.
             address = f"{address.partition('?')[0]} (`referee link` prints the link with its key)"
-        say(f"The scoreboard is at {address}")
+        if wizard:
+            _show_wizard(access.link(host, port, keys.owner, wizard))
+            print("Games can be played there afterwards. Press Ctrl+C to stop.", file=sys.stderr)
+        else:
+            say(f"The scoreboard is at {address}")
+            if live.ask(lambda director: director.tables.uncalibrated).result():
+                print("Nothing is calibrated yet, so that page leads to the wizard.", file=sys.stderr)
         while web.is_alive():
             time.sleep(POLL_SECONDS)
 

@@ -38,10 +38,11 @@ def local_name() -> str:
     return f"{socket.gethostname().partition('.')[0]}.local".casefold()
 
 
-def link(host: str, port: int, key: str) -> str:
+def link(host: str, port: int, key: str, page: str = "") -> str:
     """The address to open for a referee that is bound to `host`."""
     name = local_name() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    return f"http://{name}:{port}/" + ("" if is_loopback(host) else f"?key={key}")
+    path, mark, fragment = page.partition("#")
+    return f"http://{name}:{port}/{path}" + ("" if is_loopback(host) else f"?key={key}") + mark + fragment
 
 
 @dataclass(frozen=True)

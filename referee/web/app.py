@@ -11,16 +11,28 @@ from fastapi.staticfiles import StaticFiles
 from calibration.errors import CalibrationError
 from referee.errors import RefereeError
 from referee.live.loop import BusyError, Live
-from referee.web import game, history, pages, plain, streams, table
+from referee.web import game, history, pages, plain, scoring, streams, table, wizard
 from referee.web.access import Access, Gate
+from referee.wizard.scoring import Scorings
 
-ROUTERS = (pages.router, game.router, streams.router, table.router, plain.router, history.router)
+ROUTERS = (
+    pages.router,
+    game.router,
+    streams.router,
+    table.router,
+    plain.router,
+    history.router,
+    wizard.router,
+    scoring.router,
+)
 
 
 def create_app(live: Live, access: Access) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from a CDN.
     app = FastAPI(title="Table referee", version=version("table-referee"), docs_url=None, redoc_url=None)
     app.state.live, app.state.access, app.state.picture = live, access, table.LivePicture(live)
+    server, most_upload = live.settings.server, live.settings.server.max_upload_mb * 2**20
+    app.state.desk, app.state.scorings = wizard.Desk(), Scorings(live.settings.state_dir, most_upload)
     for router in ROUTERS:
         app.include_router(router)
     # Windows may have scripts registered as plain text, which browsers refuse to run as modules.
@@ -28,8 +40,7 @@ def create_app(live: Live, access: Access) -> FastAPI:
     app.mount("/static", StaticFiles(directory=pages.STATIC))
     for mistake in (RefereeError, CalibrationError, RequestValidationError):
         app.add_exception_handler(mistake, _refuse)
-    server = live.settings.server
-    app.add_middleware(Gate, names=(server.host, *server.names), most_upload_bytes=server.max_upload_mb * 2**20)
+    app.add_middleware(Gate, names=(server.host, *server.names), most_upload_bytes=most_upload)
     return app
 
 

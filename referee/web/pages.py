@@ -6,11 +6,13 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse, RedirectResponse
 
 from referee.web.access import Access
+from referee.web.asking import Referee, ask
 
 router = APIRouter(tags=["pages"])
 
 STATIC = Path(__file__).with_name("static")
 COOKIE_SECONDS = 365 * 24 * 3600
+JUST_PLAY = "referee-just-play"
 
 
 def page(request: Request, name: str) -> Response:
@@ -32,5 +34,27 @@ def page(request: Request, name: str) -> Response:
 
 
 @router.get("/", response_class=FileResponse)
-async def scoreboard(request: Request) -> Response:
-    return page(request, "scoreboard.html")
+async def scoreboard(request: Request, live: Referee) -> Response:
+    """While nothing is calibrated, the owner's browser is led to the wizard, until it has asked for `/?play`."""
+    response, access = page(request, "scoreboard.html"), request.app.state.access
+    if "play" in request.query_params:
+        response.set_cookie(JUST_PLAY, "yes", httponly=True, samesite="lax")
+    elif (
+        isinstance(response, FileResponse)
+        and "text/html" in request.headers.get("accept", "")
+        and access.role(request) == "owner"
+        and JUST_PLAY not in request.cookies
+        and await ask(live, lambda director: director.tables.uncalibrated and director.phase == "waiting")
+    ):
+        return RedirectResponse("/calibrate", 303)
+    return response
+
+
+@router.get("/calibrate", response_class=FileResponse)
+async def wizard(request: Request) -> Response:
+    return page(request, "calibrate.html")
+
+
+@router.get("/score", response_class=FileResponse)
+async def score(request: Request) -> Response:
+    return page(request, "score.html")

@@ -1,0 +1,108 @@
+// The last check, with real calls and the sound test, and saving.
+
+import { request } from "../shared/api.js";
+import { capital, h } from "../shared/dom.js";
+import { button, note } from "../shared/widgets.js";
+import { bar, heading, lesson, link, picker, remark, show, sleep } from "./parts.js";
+import { picture } from "./pictures.js";
+import { go, hasCamera, isLive, needs, send, sendPhoto, state, stopWatching, watch } from "./state.js";
+import { colorList, sourceButton, viewfinder } from "./view.js";
+
+const USUAL_NAME = "My table";
+// Long enough for the loudspeaker to have failed, if it is going to.
+const HELLO_MS = 1200;
+
+const savedNames = () => state.about.games[state.draft.game].saved;
+const isTaken = (name) => savedNames().some((saved) => saved.toLowerCase() === name.trim().toLowerCase());
+
+function freeName() {
+  let name = USUAL_NAME;
+  for (let number = 2; isTaken(name); number += 1) name = `${USUAL_NAME} ${number}`;
+  return name;
+}
+
+async function warnOfAlike(place) {
+  const { alike } = await request("GET", "/api/wizard/alike").catch((error) => (place.replaceChildren(remark("trouble", "warning", error.message)), {}));
+  const warning = ([one, other]) =>
+    remark("ask", "warning", `${capital(one)} and ${other} look very alike. Redo them in brighter, whiter light, or play without one of them.`);
+  if (alike) place.replaceChildren(...alike.map(warning));
+}
+
+function soundTest() {
+  const verdict = h("p.hint", { role: "status" }, "I should say hello at the table.");
+  async function test() {
+    try {
+      await request("POST", "/api/voice/test");
+      await sleep(HELLO_MS);
+      const { mute, voice_problem: problem } = await request("GET", "/api/wizard");
+      verdict.textContent = mute ? "The voice is switched off in the scoreboard’s menu." : (problem ?? "Heard nothing? Check the loudspeaker’s plug and volume.");
+    } catch (error) {
+      note(error.message);
+    }
+  }
+  return h(".card.sound", {}, button("sound", "Test the sound", test, ".sunny"), verdict);
+}
+
+function saved(name, inUse) {
+  stopWatching();
+  state.draft = null;
+  history.replaceState(null, "", "#");
+  const text = inUse ? "I will use it from now on." : "I was started with --calibration or --learn. Start me without it to play with this one.";
+  const [play, score] = [["/?play", "play", "Play"], ["/score", "camera", "Score a recording"]];
+  const [first, second] = hasCamera() ? [play, score] : [score, play];
+  show(
+    heading("Calibrate", button("no", "Back to the calibrations", () => go(""), ".round")),
+    h(".card.finale", {}, picture("done"), h("h2", { tabindex: -1 }, h("bdi", {}, name), " is saved!"), h("p", {}, text)),
+    bar(link(...second, ".minor"), link(...first, ".go")),
+  );
+}
+
+export function check() {
+  const [view, list, alike] = [viewfinder("The table, with the calls drawn on"), colorList(), h(".remarks")];
+  const called = (calls) => calls.map((text) => ["good", "yes", text]);
+  const idle = {
+    hand: ["ask", "hand", "Hands away, please."],
+    searching: ["ask", "search", needs().grid ? "Where is the box?" : "Where are the rabbits?"],
+    watching: ["busy", "eye", "I am watching. Throw one!"],
+  };
+  function onlook({ picture, state: seen, calls }) {
+    view.show(picture);
+    view.say(...(seen === "watching" && calls.length ? called(calls.slice(0, 2)) : [idle[seen]]));
+  }
+  const trouble = (text) => view.say(["trouble", "warning", text]);
+  async function onfiles([file]) {
+    const reading = await sendPhoto("check", file, null, trouble);
+    if (!reading) return;
+    view.show(reading.picture);
+    view.say(...called(reading.calls));
+  }
+  if (isLive()) watch({ step: "check" }, onlook, trouble);
+
+  const replaces = h("small.hint");
+  const oninput = () => (replaces.textContent = isTaken(name.value) ? "This replaces the saved one of that name." : "");
+  const name = h("input", { type: "text", maxlength: 40, autocomplete: "off", value: state.draft.name ?? freeName(), oninput });
+  oninput();
+  async function save({ currentTarget }) {
+    currentTarget.disabled = true;
+    const answer = await send("POST", "/api/calibrations", { name: name.value });
+    currentTarget.disabled = false;
+    if (answer) saved(name.value, answer.in_use);
+  }
+  const text = isLive() ? "Throw a few pieces, and see whether I call them right." : "Photograph a few thrown pieces, and see whether I call them right.";
+  return {
+    content: [
+      lesson(`${state.draft.game}-check`, "Try it out", text),
+      alike,
+      view.element,
+      soundTest(),
+      h("label.card.naming", {}, "Save it as", name, replaces),
+      list.element,
+      sourceButton(),
+      bar(!isLive() && picker("plus", "Try a photo", onfiles, ".sunny"), button("yes", "Save", save, ".go")),
+    ],
+    ondraft() {
+      list.update();
+      warnOfAlike(alike);
+    },
+  };
+}

@@ -1,0 +1,110 @@
+// Confirming the grid: four corners to drag, with a magnifier, and the number of rows and columns.
+
+import { h, times } from "../shared/dom.js";
+import { button } from "../shared/widgets.js";
+import { bar, lesson, remark, stepper } from "./parts.js";
+import { s } from "./pictures.js";
+import { go, nextStep, photoOf, send, state } from "./state.js";
+import { advice } from "./view.js";
+
+const CORNERS = ["Top left", "Top right", "Bottom right", "Bottom left"];
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+// The magnifier shows this share of the photo's longer side.
+const MAGNIFIED = 0.12;
+const FEWEST_CRATES = 2;
+
+/** Maps the unit square onto the corners, in perspective. */
+function projection([[x0, y0], [x1, y1], [x2, y2], [x3, y3]]) {
+  const [sx, sy] = [x0 - x1 + x2 - x3, y0 - y1 + y2 - y3];
+  const cross = (x1 - x2) * (y3 - y2) - (x3 - x2) * (y1 - y2) || 1;
+  const across = (sx * (y3 - y2) - sy * (x3 - x2)) / cross;
+  const down = (sy * (x1 - x2) - sx * (y1 - y2)) / cross;
+  const along = (p0, p1, p3, u, v) => (p0 + (p1 * (1 + across) - p0) * u + (p3 * (1 + down) - p0) * v) / (across * u + down * v + 1 || 1);
+  return (u, v) => [along(x0, x1, x3, u, v), along(y0, y1, y3, u, v)];
+}
+
+function walls({ rows, cols, corners }) {
+  const at = projection(corners);
+  const lines = [...times(rows + 1, (n) => [at(0, n / rows), at(1, n / rows)]), ...times(cols + 1, (n) => [at(n / cols, 0), at(n / cols, 1)])];
+  return lines.map(([from, to]) => `M${from}L${to}`).join("");
+}
+
+export function grid() {
+  const { empty } = state.draft;
+  const { width, height } = empty;
+  const { placed, ...crates } = structuredClone(state.draft.grid);
+  const layers = () => [s("image", { href: photoOf("empty", empty), width, height }), s("path", { class: "walls-edge" }), s("path", { class: "walls" })];
+  const magnifier = s("svg", { class: "magnifier", role: "img", "aria-label": "Magnified corner", hidden: "" }, layers());
+  const handles = CORNERS.map((_, n) => handle(n));
+  const photo = s("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "The box, with the grid drawn on" }, layers());
+  const editor = h(".card.editor", { vars: { shape: width / height } }, photo, handles, magnifier);
+
+  function draw() {
+    for (const path of editor.querySelectorAll("path")) path.setAttribute("d", walls(crates));
+    crates.corners.forEach(([x, y], n) => Object.assign(handles[n].style, { left: `${(100 * x) / width}%`, top: `${(100 * y) / height}%` }));
+  }
+
+  function move(n, x, y) {
+    crates.corners[n] = [Math.min(Math.max(x, 0), width), Math.min(Math.max(y, 0), height)];
+    magnify(n);
+    draw();
+  }
+
+  /** The magnifier keeps to the other side from the finger. */
+  function magnify(n) {
+    const [[x, y], side] = [crates.corners[n], MAGNIFIED * Math.max(width, height)];
+    magnifier.setAttribute("viewBox", [x - side / 2, y - side / 2, side, side].join(" "));
+    magnifier.classList.toggle("right", x < width / 2);
+    magnifier.removeAttribute("hidden");
+  }
+
+  /** A corner moves with the finger from where it is, so that touching it does not shift it. */
+  function handle(n) {
+    let grip = null;
+    const release = () => {
+      grip = null;
+      magnifier.setAttribute("hidden", "");
+    };
+    return h("button.handle", {
+      type: "button",
+      "aria-label": `${CORNERS[n]} corner`,
+      onpointerdown: (event) => {
+        event.target.setPointerCapture(event.pointerId);
+        event.target.focus({ preventScroll: true });
+        grip = { from: crates.corners[n], x: event.clientX, y: event.clientY, scale: width / photo.getBoundingClientRect().width };
+        magnify(n);
+      },
+      onpointermove: ({ clientX, clientY }) => grip && move(n, grip.from[0] + (clientX - grip.x) * grip.scale, grip.from[1] + (clientY - grip.y) * grip.scale),
+      onlostpointercapture: release,
+      onblur: release,
+      onkeydown: (event) => {
+        if (!ARROWS[event.key]) return;
+        event.preventDefault();
+        move(n, ...crates.corners[n].map((at, axis) => at + ARROWS[event.key][axis] * (event.shiftKey ? 10 : 1)));
+      },
+    });
+  }
+
+  function count(key, title) {
+    const shown = h("output", {}, crates[key]);
+    const change = (by) => {
+      shown.textContent = crates[key] = Math.min(Math.max(crates[key] + by, FEWEST_CRATES), state.about.max_crates);
+      draw();
+    };
+    return h(".card.count", {}, h("span.hint", {}, title), stepper(shown, `Fewer ${title.toLowerCase()}`, `More ${title.toLowerCase()}`, change));
+  }
+
+  draw();
+  const confirm = async () => (await send("PUT", "/api/wizard/grid", crates)) && go(nextStep());
+  const title = placed ? "Do the lines fit?" : "Where are the crates?";
+  const text = `${placed ? "They should lie on top of the walls. If not, drag" : "I could not find them. Drag"} each ring to an outer corner of the crates.`;
+  return {
+    content: [
+      lesson("kiwis-grid", title, text),
+      editor,
+      h(".counts", {}, count("rows", "Rows"), count("cols", "Columns")),
+      advice(empty.advice).map((line) => remark(...line)),
+      bar(button("undo", "Retake", () => go("empty"), ".minor"), button("yes", "They fit", confirm, ".go")),
+    ],
+  };
+}

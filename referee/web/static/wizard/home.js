@@ -1,0 +1,62 @@
+// The first step, choosing the game, with the calibrations that are kept.
+
+import { art, icon } from "../shared/art.js";
+import { h } from "../shared/dom.js";
+import { button, closeSheet, openSheet } from "../shared/widgets.js";
+import { heading, lesson, link, MASCOTS, show } from "./parts.js";
+import { picture } from "./pictures.js";
+import { go, nextStep, send, state } from "./state.js";
+
+export async function begin(start) {
+  state.photos = false;
+  if (await send("POST", "/api/wizard", start)) go(nextStep());
+}
+
+async function change(path, body) {
+  if (!(await send("POST", path, body))) return;
+  closeSheet();
+  go("");
+}
+
+function askToDelete(game, name) {
+  const choices = [button("undo", "Keep it", closeSheet, ".tile"), button("bin", "Delete", () => change("/api/calibrations/delete", { game, name }), ".tile.stop")];
+  openSheet(`Delete ${name}?`, h("p", {}, "Games that were played with it stay in the history."), h(".row", {}, choices));
+}
+
+function kept(game, { title, current }, name) {
+  const inUse = name === current;
+  const choose = () => change("/api/calibrations/choose", { game, name });
+  const words = h("span.words", {}, h("bdi", {}, name), h("small.hint", {}, title, inUse && " · chosen"));
+  return h(
+    "li.card.kept",
+    {},
+    h("button.choose", { type: "button", "aria-pressed": String(inUse), "aria-label": `Use ${name} for ${title}`, onclick: choose }, h("span.radio", {}, inUse && icon("yes")), words),
+    button("undo", `Redo a step of ${name}`, () => begin({ game, name }), ".round"),
+    button("bin", `Delete ${name}`, () => askToDelete(game, name), ".round"),
+  );
+}
+
+function offer(drawing, title, text, attributes) {
+  const words = h("span.words", {}, h("b", {}, title), h("small.hint", {}, text));
+  return h(attributes.href ? "a.card.offer" : "button.card.offer", attributes, drawing, words, icon("play"));
+}
+
+export function home() {
+  const { about, draft } = state;
+  const games = Object.entries(about.games);
+  const choices = games.map(([game, { title }]) => button(art(MASCOTS[game]), title, () => begin({ game }), ".tile.game"));
+  const saved = games.flatMap(([game, known]) => known.saved.map((name) => kept(game, known, name)));
+  const learning = games.filter(([, { learned }]) => learned);
+  show(
+    heading("Calibrate", link("/?play", "no", "Back to the scoreboard", ".round")),
+    lesson("kiwis-empty", "Which game?", "Show me your pieces once, and I will know them every time. It takes two minutes."),
+    h(".row", {}, choices),
+    draft?.empty && offer(art(MASCOTS[draft.game]), "Carry on", `${about.games[draft.game].title} is not saved yet.`, { onclick: () => go(nextStep()) }),
+    learning.map(([game, { title, learned }]) => [
+      learned.length > 0 && offer(art("star"), "Save what I learned", `I met ${learned.join(", ")} while you played.`, { onclick: () => begin({ game, learned: true }) }),
+      offer(art("hand"), `Just play ${title}`, "Start with the box empty. I learn the colours as they land.", { href: "/?play" }),
+    ]),
+    offer(picture("score"), "Score a recording", "No camera over the table? Use photos or a video.", { href: "/score" }),
+    saved.length > 0 && [h("h2.section", {}, "Saved calibrations"), h("ul.list", {}, saved)],
+  );
+}

@@ -1,0 +1,62 @@
+// The wizard. The address's fragment names the step, so reloading and the browser's Back button both work.
+
+import { art, icon } from "../shared/art.js";
+import { h, redraw } from "../shared/dom.js";
+import { button, closeSheet, openSheet } from "../shared/widgets.js";
+import { check } from "./check.js";
+import { grid } from "./grid.js";
+import { begin, home } from "./home.js";
+import { heading, remark, show } from "./parts.js";
+import { go, needs, nextStep, refresh, send, state, stopWatching } from "./state.js";
+import { colors, empty, rabbits } from "./steps.js";
+
+const STEPS = {
+  empty: { build: empty, label: "Camera", drawing: () => icon("camera") },
+  grid: { build: grid, label: "Grid", drawing: () => icon("expand") },
+  colors: { build: colors, label: "Colours", drawing: () => art(needs().grid ? "kiwi" : "balloon") },
+  rabbits: { build: rabbits, label: "Rabbits", drawing: () => art("rabbit") },
+  check: { build: check, label: "Check", drawing: () => icon("flag") },
+};
+
+const stepNames = () => Object.keys(STEPS).filter((name) => needs()[name] !== false);
+const isOpen = (name) => stepNames().includes(name) && stepNames().indexOf(name) <= stepNames().indexOf(nextStep());
+
+function stepButtons(current) {
+  return stepNames().map((name) => {
+    const attributes = { disabled: !isOpen(name), "aria-current": name === current && "step" };
+    return button(STEPS[name].drawing(), STEPS[name].label, () => go(name), ".tile", attributes);
+  });
+}
+
+function leave() {
+  const discard = async () => (await send("DELETE", "/api/wizard")) && (closeSheet(), go(""));
+  const choices = h(".row", {}, button("undo", "Keep going", closeSheet, ".tile"), button("bin", "Leave", discard, ".tile.stop"));
+  openSheet("Leave without saving?", h("p", {}, "Your saved calibrations stay as they are."), choices);
+}
+
+async function route() {
+  const [name, color] = location.hash.slice(1).split("/");
+  stopWatching();
+  state.ondraft = () => {};
+  if (!state.about || !Object.hasOwn(STEPS, name)) await refresh();
+  if (Object.hasOwn(state.about.games, name)) {
+    history.replaceState(null, "", "#");
+    home();
+    return begin({ game: name });
+  }
+  if (!state.draft || !Object.hasOwn(STEPS, name)) return home();
+  if (!isOpen(name)) return location.replace(`#${nextStep()}`);
+  const steps = h("nav.steps", { "aria-label": "Steps" });
+  const { content, ondraft } = STEPS[name].build(Number(color) || null);
+  state.ondraft = () => {
+    redraw(steps, nextStep(), () => stepButtons(name));
+    ondraft?.();
+  };
+  state.ondraft();
+  show(heading(state.about.games[state.draft.game].title, button("no", "Leave the wizard", leave, ".round")), steps, content);
+}
+
+const routeOrExplain = () => route().catch((error) => show(heading("Calibrate"), remark("trouble", "warning", error.message)));
+addEventListener("hashchange", routeOrExplain);
+addEventListener("pagehide", () => state.draft && navigator.sendBeacon("/api/wizard/rest"));
+routeOrExplain();

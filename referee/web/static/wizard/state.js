@@ -1,0 +1,85 @@
+// What the page knows, and the queue through which it changes the draft.
+
+import { request } from "../shared/api.js";
+import { note } from "../shared/widgets.js";
+import { checkSize, sleep, upload } from "./parts.js";
+
+const LOOK_MS = 200;
+const RETRY_MS = 1500;
+
+export const state = { about: null, draft: null, photos: false, ondraft: () => {} };
+
+export const hasCamera = () => state.about.camera !== "unavailable";
+export const isLive = () => hasCamera() && !state.photos;
+export const needs = () => state.about.games[state.draft.game].needs;
+export const photoOf = (step, { photo, id = 0 }) => `/api/wizard/photos/${step}?color=${id}&v=${photo}`;
+
+export function go(step) {
+  if (location.hash === `#${step}`) dispatchEvent(new HashChangeEvent("hashchange"));
+  else location.hash = step;
+}
+
+/** The first step that is still to do, or the last check. */
+export function nextStep() {
+  const { empty, grid, colors, rabbits } = state.draft;
+  if (!empty) return "empty";
+  if (grid && !grid.placed) return "grid";
+  if (!colors.length) return "colors";
+  return needs().rabbits && !rabbits ? "rabbits" : "check";
+}
+
+export async function refresh() {
+  state.about = await request("GET", "/api/wizard");
+  state.draft = state.about.draft;
+}
+
+/** Answers can overtake one another, so an older draft is ignored. */
+function keep(answer) {
+  if (answer?.draft && !(answer.draft.revision <= state.draft?.revision)) {
+    state.draft = answer.draft;
+    state.ondraft();
+  }
+  return answer;
+}
+
+let queue = Promise.resolve();
+let waiting = 0;
+
+/** Does one job after another, with the page marked busy. Resolves to the answer, or to null if it was refused. */
+export function work(job, onrefusal = note) {
+  const busy = (change) => document.body.classList.toggle("busy", (waiting += change) > 0);
+  const refused = (error) => (onrefusal(error.message), null);
+  busy(1);
+  queue = queue.then(job).then((answer) => keep(answer) ?? {}, refused).finally(() => busy(-1));
+  return queue;
+}
+
+export const send = (method, path, body, onrefusal) => work(() => request(method, path, body), onrefusal);
+
+export function sendPhoto(step, file, color, onrefusal) {
+  const job = () => {
+    checkSize(file, state.about.max_upload_mb);
+    return upload(`/api/uploads/wizard/${step}`, file, color ? { color } : {});
+  };
+  return work(job, onrefusal);
+}
+
+let watching = null;
+
+/** Looks through the camera until `stopWatching`. The next look is asked for only when the last has come. */
+export async function watch(place, onlook, ontrouble) {
+  const mine = (watching = Symbol());
+  while (watching === mine) {
+    await queue;
+    try {
+      const look = !document.hidden && watching === mine && keep(await request("POST", "/api/wizard/look", place));
+      if (look && watching === mine) onlook(look);
+      await sleep(LOOK_MS);
+    } catch (error) {
+      if (watching === mine) ontrouble(error.message);
+      await sleep(RETRY_MS);
+    }
+  }
+}
+
+export const stopWatching = () => (watching = null);

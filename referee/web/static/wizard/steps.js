@@ -1,0 +1,112 @@
+// The steps that take a picture: the empty box or table, each colour, and the rabbits.
+
+import { button } from "../shared/widgets.js";
+import { bar, lesson, picker } from "./parts.js";
+import { go, isLive, needs, nextStep, photoOf, send, sendPhoto, state, watch } from "./state.js";
+import { advice, colorList, sourceButton, viewfinder } from "./view.js";
+
+const WORDS = {
+  kiwis: {
+    empty: ["Aim at the empty box", "Point the camera straight down, with the whole box in view."],
+    photo: ["Photograph the empty box", "From straight above, with the whole box in view."],
+    taken: "The box is empty",
+    lay: "Lay four kiwis of one colour flat in crates, two each way up.",
+  },
+  splash: {
+    empty: ["Aim at the bare table", "Point the camera straight down at where the rabbits will lie."],
+    photo: ["Photograph the bare table", "From straight above, where the rabbits will lie."],
+    taken: "The table is bare",
+    lay: "Lay three or four balloons apart, all with the same colour up.",
+  },
+};
+
+const words = () => WORDS[state.draft.game];
+const trouble = (view) => (text) => view.say(["trouble", "warning", text]);
+const take = (step, color) => send("POST", `/api/wizard/photos/${step}${color ? `?color=${color}` : ""}`);
+
+/** What a step that takes its picture by itself says about a look. */
+function waitingFor({ state: seen, text }, bare, taken) {
+  if (seen === "hand") return ["ask", "hand", "Hands away, please."];
+  if (seen === "moving") return ["busy", "clock", "Wait a moment…"];
+  if (seen === "refused") return ["trouble", "warning", text];
+  if (seen === "taken") return taken;
+  return text ? ["ask", "eye", text] : ["busy", "eye", bare];
+}
+
+export function empty() {
+  const view = viewfinder("What the camera sees");
+  const onward = (answer) => answer && go(needs().grid ? "grid" : nextStep());
+  const onlook = (look) => {
+    view.show(look.picture);
+    view.say(...(look.advice.length ? advice(look.advice) : [["good", "yes", "That looks good."]]));
+  };
+  const onfiles = async ([file]) => {
+    const answer = await sendPhoto("empty", file, null, isLive() ? undefined : trouble(view));
+    state.photos ||= Boolean(answer);
+    onward(answer);
+  };
+  if (isLive()) watch({ step: "empty" }, onlook, trouble(view));
+  else if (state.draft.empty) view.show(photoOf("empty", state.draft.empty));
+  else view.say(["busy", "bulb", `Take every photo from the same place, in the same light. Each may be up to ${state.about.max_upload_mb} MB.`]);
+  const buttons = isLive()
+    ? [picker("plus", "Use a photo", onfiles, ".minor"), button("camera", words().taken, async () => onward(await take("empty")), ".go")]
+    : [sourceButton(), picker("plus", "Choose a photo", onfiles, ".go")];
+  return { content: [lesson(`${state.draft.game}-empty`, ...(isLive() ? words().empty : words().photo)), view.element, bar(buttons)] };
+}
+
+export function colors(id) {
+  const again = state.draft.colors.find((color) => color.id === id);
+  const [view, list] = [viewfinder("The pieces"), colorList()];
+  const latest = () => (again ? state.draft.colors.find((color) => color.id === id) : state.draft.colors.at(-1));
+  const got = () => ["good", "yes", `Got ${latest()?.name}! Swap them for the next colour.`];
+  const done = () => go(nextStep() === "check" ? "check" : "colors");
+  const next = button("yes", again ? "Keep it as it is" : "That’s all of them", again ? done : () => go(nextStep()), ".go");
+
+  async function onfiles(files) {
+    const refusals = [];
+    for (const file of files) await sendPhoto("colors", file, again?.id, (text) => refusals.push(["trouble", "warning", text]));
+    view.say(...refusals);
+  }
+  function onlook(look) {
+    view.show(look.picture);
+    view.say(waitingFor(look, `Ready for ${again ? again.name : state.draft.colors.length ? "the next colour" : "the first colour"}.`, got()));
+  }
+  function ondraft() {
+    if (again && latest()?.photo !== again.photo) return done();
+    list.update();
+    next.disabled = !state.draft.colors.length;
+    if (!isLive() && latest()) view.show(photoOf("colors", latest()));
+  }
+  if (isLive()) watch({ step: "colors", color: again?.id }, onlook, trouble(view));
+  else if (!needs().grid && !state.draft.colors.length) view.say(...advice(state.draft.empty.advice));
+
+  const title = again ? `Show me ${again.name} again` : "Show me each colour";
+  const how = isLive() ? "I take the picture when your hands are gone." : "Take one photo for each colour.";
+  const add = isLive()
+    ? button("camera", "Take it now", () => take("colors", again?.id), ".minor")
+    : picker("plus", again ? "Choose a photo" : "Add photos", onfiles, ".sunny", { multiple: !again });
+  return { content: [lesson(`${state.draft.game}-colors`, title, `${words().lay} ${how}`), view.element, !again && list.element, sourceButton(), bar(add, next)], ondraft };
+}
+
+export function rabbits() {
+  const view = viewfinder("The rabbits");
+  const next = button("yes", "That’s all of them", () => go("check"), ".go");
+  const got = () => ["good", "yes", state.draft.rabbits.seen === null ? "Got the rabbits!" : `I count ${state.draft.rabbits.seen}. Is that all of them?`];
+  function onlook(look) {
+    view.show(look.picture);
+    const taken = state.draft.rabbits && (look.state === "taken" || (look.state === "waiting" && !look.text));
+    view.say(...(taken ? [got(), ...advice(state.draft.rabbits.advice)] : [waitingFor(look, "Ready for the rabbits.")]));
+  }
+  function ondraft() {
+    next.disabled = !state.draft.rabbits;
+    if (isLive() || !state.draft.rabbits) return;
+    view.show(photoOf("rabbits", state.draft.rabbits));
+    view.say(got(), ...advice(state.draft.rabbits.advice));
+  }
+  if (isLive()) watch({ step: "rabbits" }, onlook, trouble(view));
+  const add = isLive()
+    ? button("camera", "Take it now", () => take("rabbits"), ".minor")
+    : picker("plus", "Choose a photo", ([file]) => sendPhoto("rabbits", file, null, trouble(view)), ".sunny");
+  const text = "Take the balloons away, and lay out all the rabbits a little apart.";
+  return { content: [lesson("splash-rabbits", "Now the rabbits", text), view.element, sourceButton(), bar(add, next)], ondraft };
+}

@@ -1,0 +1,75 @@
+// The picture and the line under it, and the list of colours, which several steps show.
+
+import { art, figure, palette } from "../shared/art.js";
+import { h, redraw } from "../shared/dom.js";
+import { button } from "../shared/widgets.js";
+import { remark } from "./parts.js";
+import { go, hasCamera, isLive, needs, send, state } from "./state.js";
+
+const ADVICE = { dark: "bulb", glare: "bulb", blurred: "eye", no_box: "search", cut_off: "expand", small: "search" };
+
+export const advice = (list) => list.map(({ kind, text }) => ["ask", ADVICE[kind], text]);
+
+export function viewfinder(alt) {
+  const image = h("img", { alt });
+  const frame = h("figure.card.viewfinder", { hidden: !isLive() }, h("span.hint", {}, "Looking…"));
+  const remarks = h(".remarks", { role: "status" });
+  return {
+    element: [frame, remarks],
+    show(source) {
+      if (image.getAttribute("src") !== source) image.src = source;
+      if (!image.isConnected) frame.replaceChildren(image);
+      frame.hidden = false;
+    },
+    /** Each line is the arguments of `remark`. */
+    say: (...lines) => redraw(remarks, lines, () => lines.map(([mood, drawing, text]) => remark(mood, drawing === "hand" ? art("hand") : drawing, text))),
+  };
+}
+
+/** Changes between the table's camera and photos, where there is a choice. */
+export function sourceButton() {
+  const flip = () => {
+    state.photos = !state.photos;
+    go(location.hash.slice(1));
+  };
+  return hasCamera() && button("camera", isLive() ? "Use photos" : "Use the camera", flip, ".minor");
+}
+
+export function lookOf(name) {
+  return palette(Object.fromEntries(state.draft.colors.map((color) => [color.name, color.swatch])))(name);
+}
+
+export const piece = (name) => figure(needs().grid ? "kiwi" : "balloon", lookOf(name));
+
+/** A row for each colour. A row stays as others come, so that a name can be typed meanwhile. */
+export function colorList() {
+  const list = h("ul.list.colors", { "aria-label": "Colours" });
+  const rows = new Map();
+  function update() {
+    const { colors } = state.draft;
+    for (const [id, row] of rows) if (!colors.some((color) => color.id === id)) rows.delete(id) && row.element.remove();
+    for (const color of colors) {
+      if (!rows.has(color.id)) list.append(rows.set(color.id, colorRow(color.id)).get(color.id).element);
+      rows.get(color.id).update(color);
+    }
+  }
+  return { element: list, update };
+}
+
+function colorRow(id) {
+  const path = `/api/wizard/colors/${id}`;
+  const rename = async () => {
+    await send("PUT", path, { name: name.value });
+    name.value = state.draft.colors.find((color) => color.id === id)?.name ?? "";
+  };
+  const remove = async () => (await send("DELETE", path)) && go("colors");
+  const name = h("input", { type: "text", maxlength: 40, autocomplete: "off", autocapitalize: "none", enterkeyhint: "done", onchange: rename });
+  const [drawing, tools] = [h("span"), h("span.tools")];
+  function update(color) {
+    if (document.activeElement !== name) name.value = color.name;
+    name.setAttribute("aria-label", `Name of ${color.name}`);
+    redraw(drawing, lookOf(color.name), () => piece(color.name));
+    redraw(tools, color.name, () => [button("undo", `Redo ${color.name}`, () => go(`colors/${id}`), ".round"), button("bin", `Remove ${color.name}`, remove, ".round")]);
+  }
+  return { element: h("li.card.color", {}, drawing, name, tools), update };
+}

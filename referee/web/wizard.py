@@ -1,0 +1,271 @@
+"""The wizard's routes. Its work is slow, so each request does it on a worker thread."""
+
+import asyncio
+import base64
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Annotated, Literal, TypeAlias, TypeVar
+
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from pydantic import BaseModel, Field
+
+from calibration.arrays import Image
+from calibration.file import Corners, Photo
+from calibration.kiwis.box import MOST_CRATES_A_SIDE
+from referee.errors import RefereeError
+from referee.games import GAMES, game_named
+from referee.live.director import Director
+from referee.live.loop import BusyError, Live
+from referee.sources.photos import read_photo
+from referee.storage.calibrations import Calibrations
+from referee.web.access import owner
+from referee.web.asking import Referee, ask
+from referee.web.table import jpeg
+from referee.web.uploads import RAW_BODY, FileName, receive
+from referee.wizard.draft import NEEDS
+from referee.wizard.session import StepName, Wizard
+from referee.wizard.steps import CAMERA_PHOTO
+
+router = APIRouter(prefix="/api", dependencies=[Depends(owner)], tags=["calibrating"])
+
+T = TypeVar("T")
+Json: TypeAlias = dict[str, object]
+PhotoStep: TypeAlias = Literal["empty", "colors", "rabbits"]
+
+# Pieces that are laid out for the wizard are no throws. Each look renews the pause, for longer than a Pi takes to
+# learn a colour; a page that is closed without a word holds play up no longer than this.
+PAUSE_SECONDS = 15.0
+PREVIEW_WIDTH = 720
+MOST_WAITING = 8
+
+
+class Desk:
+    """The wizard and its queue. Requests wait their turn on the event loop, and so use up no worker threads."""
+
+    def __init__(self) -> None:
+        self.wizard, self._turn, self._waiting = Wizard(), asyncio.Lock(), 0
+
+    async def do(self, work: Callable[[Wizard], T]) -> T:
+        if self._waiting >= MOST_WAITING:
+            raise BusyError("The wizard has too many requests waiting; try again in a moment.")
+        self._waiting += 1
+        try:
+            async with self._turn:
+                return await asyncio.to_thread(work, self.wizard)
+        finally:
+            self._waiting -= 1
+
+    async def draft_after(self, work: Callable[[Wizard], object]) -> Json:
+        await self.do(work)
+        return {"draft": self.wizard.as_json()}
+
+
+async def _desk(request: Request) -> Desk:
+    desk: Desk = request.app.state.desk
+    return desk
+
+
+TheDesk = Annotated[Desk, Depends(_desk)]
+
+
+class Beginning(BaseModel, extra="forbid", str_max_length=200):
+    game: str
+    name: str | None = Field(None, description="A saved calibration to change.")
+    learned: bool = Field(False, description="Start from what has been learned in play without a calibration.")
+
+
+class Place(BaseModel, extra="forbid"):
+    step: StepName
+    color: int | None = Field(None, description="The id of the colour that is being redone.")
+
+
+class Crates(BaseModel, extra="forbid", allow_inf_nan=False):
+    rows: int = Field(ge=2, le=MOST_CRATES_A_SIDE)
+    cols: int = Field(ge=2, le=MOST_CRATES_A_SIDE)
+    corners: Corners
+
+
+class Named(BaseModel, extra="forbid", str_max_length=200):
+    name: str
+
+
+class Saved(Named):
+    game: str
+
+
+@router.get("/wizard")
+async def overview(live: Referee, desk: TheDesk) -> Json:
+    """The draft, the saved calibrations, the camera and the limits."""
+    learned = await ask(live, _learned_colors)
+    saved = await asyncio.to_thread(_saved, live)
+    games = {
+        name: {"title": game.title, "needs": asdict(NEEDS[name]), "learned": learned.get(name), **saved[name]}
+        for name, game in GAMES.items()
+    }
+    limits = {"max_upload_mb": live.settings.server.max_upload_mb, "max_crates": MOST_CRATES_A_SIDE}
+    table = {"camera": live.capture.health().camera, "mute": live.speaker.mute, "voice_problem": live.speaker.problem}
+    return {"draft": desk.wizard.as_json(), "games": games, **table, **limits}
+
+
+@router.post("/wizard")
+async def begin(live: Referee, desk: TheDesk, start: Beginning) -> Json:
+    """Starts a draft in place of any other. Nothing that is saved changes until the draft is."""
+    game, name = game_named(start.game).name, start.name
+    if start.learned:
+        table = await ask(live, lambda director: director.tables[game])
+        return await desk.draft_after(lambda wizard: wizard.reopen(table.learned()))
+    if name is not None:
+        return await desk.draft_after(lambda wizard: wizard.reopen(_store(live).load(game, name), name))
+    return await desk.draft_after(lambda wizard: wizard.begin(game))
+
+
+@router.delete("/wizard")
+async def discard(live: Referee, desk: TheDesk) -> Json:
+    """Drops the draft."""
+    await rest(live)
+    return await desk.draft_after(Wizard.discard)
+
+
+@router.post("/wizard/look")
+async def look(live: Referee, desk: TheDesk, place: Place) -> Json:
+    """Shows a step the camera's latest picture, which it may take. The referee makes no calls for 15 seconds."""
+    await ask(live, lambda director: director.pause(PAUSE_SECONDS))
+
+    def looked(wizard: Wizard) -> Json:
+        seen, drawn = wizard.look(place.step, place.color, _camera_image(live), time.monotonic())
+        if update := seen.update:
+            live.ask(lambda director: [director.say(line) for line in director.commentary.on_practice(update)])
+        advice = list(map(asdict, seen.advice))
+        facts = {"state": seen.state, "text": seen.text, "advice": advice, "calls": seen.calls}
+        return {**facts, "picture": _data_url(drawn), "draft": wizard.as_json()}
+
+    return await desk.do(looked)
+
+
+@router.post("/wizard/rest", status_code=204)
+async def rest(live: Referee) -> None:
+    """Lets the referee make calls again at once."""
+    await ask(live, lambda director: director.pause(0))
+
+
+@router.post("/wizard/photos/{step}")
+async def take(live: Referee, desk: TheDesk, step: PhotoStep, color: int | None = None) -> Json:
+    """Takes the camera's picture for a step now."""
+    return await desk.draft_after(lambda wizard: wizard.take(step, Photo.of(CAMERA_PHOTO, _camera_image(live)), color))
+
+
+@router.post("/uploads/wizard/{step}", openapi_extra=RAW_BODY)
+async def upload(request: Request, desk: TheDesk, step: StepName, name: FileName, color: int | None = None) -> Json:
+    """Gives a step a photo. The last check keeps nothing, and answers with what it reads there."""
+    with tempfile.TemporaryFile() as file:
+        await receive(request, file, name)
+        image = (await desk.do(lambda _: read_photo(file, name))).image
+    if step != "check":
+        return await desk.draft_after(lambda wizard: wizard.take(step, Photo.of(name, image), color))
+
+    def tried(wizard: Wizard) -> Json:
+        lines, drawn = wizard.try_out(image)
+        return {"calls": lines, "picture": _data_url(drawn), "draft": wizard.as_json()}
+
+    return await desk.do(tried)
+
+
+@router.get("/wizard/photos/{step}", response_class=Response)
+async def photo(desk: TheDesk, step: PhotoStep, color: int = 0) -> Response:
+    """One of the draft's photos, as a JPEG."""
+    draft = desk.wizard.draft
+    if kept := draft.sample(color).photo if step == "colors" else draft.empty if step == "empty" else draft.rabbits:
+        return Response(kept.jpeg, media_type="image/jpeg", headers={"Cache-Control": "no-store"})
+    raise HTTPException(404, "That photo has not been taken yet; take it first.")
+
+
+@router.put("/wizard/grid")
+async def grid(desk: TheDesk, crates: Crates) -> Json:
+    """Confirms or moves the grid. The corners are in the pixels of the draft's empty photo."""
+    return await desk.draft_after(
+        lambda wizard: wizard.change(lambda draft: draft.with_grid(crates.rows, crates.cols, crates.corners))
+    )
+
+
+@router.put("/wizard/colors/{id}")
+async def rename(desk: TheDesk, id: int, named: Named) -> Json:
+    return await desk.draft_after(
+        lambda wizard: wizard.change(lambda draft: draft.renamed(id, named.name), moves_pieces=False)
+    )
+
+
+@router.delete("/wizard/colors/{id}")
+async def remove(desk: TheDesk, id: int) -> Json:
+    return await desk.draft_after(lambda wizard: wizard.change(lambda draft: draft.without(id)))
+
+
+@router.get("/wizard/alike")
+async def alike(desk: TheDesk) -> Json:
+    """The pairs of colours that are told apart with little to spare."""
+    return {"alike": await desk.do(Wizard.alike_colors)}
+
+
+@router.post("/calibrations")
+async def save(live: Referee, desk: TheDesk, named: Named) -> Json:
+    """Saves the draft under this name, and plays with it from now on unless `serve` was told otherwise."""
+
+    def saved(wizard: Wizard) -> tuple[str, bytes]:
+        with wizard.finishing() as calibration:
+            _store(live).save(named.name, calibration)
+        live.reload()
+        return calibration.game, calibration.to_bytes()
+
+    game, data = await desk.do(saved)
+    await rest(live)
+    table = await ask(live, lambda director: director.tables.by_game.get(game))
+    return {"in_use": bool(table and table.calibration and table.calibration.data == data)}
+
+
+@router.post("/calibrations/choose", status_code=204)
+async def choose(live: Referee, desk: TheDesk, saved: Saved) -> None:
+    """Makes a saved calibration its game's current one. A damaged one is refused."""
+
+    def chosen(_: Wizard) -> None:
+        _store(live).load(saved.game, saved.name)
+        _store(live).choose(saved.game, saved.name)
+        live.reload()
+
+    await desk.do(chosen)
+
+
+@router.post("/calibrations/delete", status_code=204)
+async def delete(live: Referee, desk: TheDesk, saved: Saved) -> None:
+    def deleted(_: Wizard) -> None:
+        current = _store(live).current_name(saved.game)
+        _store(live).delete(saved.game, saved.name)
+        if _store(live).current_name(saved.game) != current:
+            live.reload()
+
+    await desk.do(deleted)
+
+
+def _store(live: Live) -> Calibrations:
+    return Calibrations(live.settings.state_dir)
+
+
+def _saved(live: Live) -> dict[str, Json]:
+    return {game: {"saved": _store(live).names(game), "current": _store(live).current_name(game)} for game in GAMES}
+
+
+def _learned_colors(director: Director) -> dict[str, list[str]]:
+    """For each game that is played without a calibration."""
+    return {game: list(table.table.swatches) for game, table in director.tables.by_game.items() if table.learning}
+
+
+def _camera_image(live: Live) -> Image:
+    """The last frame of a camera that has been unplugged is no picture of the table."""
+    health, frame = live.capture.health(), live.frame
+    if frame is None or health.camera not in ("running", "ended"):
+        raise RefereeError(health.problem or "The camera has sent no picture yet; wait a moment, or use photos.")
+    return frame.image
+
+
+def _data_url(image: Image) -> str:
+    return "data:image/jpeg;base64," + base64.b64encode(jpeg(image, PREVIEW_WIDTH)).decode()

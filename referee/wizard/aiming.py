@@ -1,0 +1,53 @@
+"""Advice on where the camera points and what it gets to see."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from calibration import quality
+from calibration.arrays import Image
+from calibration.grid import Grid
+from referee.vision.watcher import Region
+
+# Pixels to a crate. With fewer, the print that tells one kiwi from another of its colour is lost.
+LEAST_PITCH = 45
+# Crates of table that must show round the grid: room for the rim, and to see an arm coming.
+LEAST_MARGIN = 0.25
+
+
+@dataclass(frozen=True)
+class Advice:
+    kind: Literal["dark", "no_box", "cut_off", "small", "blurred", "glare"]
+    text: str
+
+
+DARK = Advice("dark", "It is too dark. Switch on a lamp.")
+NO_BOX = Advice("no_box", "I cannot see a whole box. If it is cut off, move it to the middle or raise the camera.")
+CUT_OFF = Advice("cut_off", "The box is cut off at the edge. Move it to the middle, or raise the camera.")
+SMALL = Advice("small", "The box looks small. Bring the camera closer.")
+BLURRED = Advice("blurred", "The picture is blurred. Wipe the lens, steady the camera, and check its focus.")
+GLARE = Advice("glare", "There is glare. Move the lamp to one side, or the table out of the sun.")
+
+
+def advice_on_light(image: Image) -> list[Advice]:
+    """All that can be said of a bare table, which has no edges to judge the focus by."""
+    if quality.brightness(image) < quality.LEAST_BRIGHTNESS:
+        return [DARK]
+    return [GLARE] if quality.glare(image) > quality.MOST_GLARE else []
+
+
+def advice_on_pieces(image: Image) -> list[Advice]:
+    """For a picture with sharp things in it. Focus cannot be judged in the dark."""
+    light, sharpness = advice_on_light(image), quality.sharpness(image)
+    blurred = DARK not in light and sharpness is not None and sharpness < quality.LEAST_SHARPNESS
+    return [*light, BLURRED] if blurred else light
+
+
+def advice_on_box(image: Image, grid: Grid | None) -> list[Advice]:
+    if grid is None:
+        return [*advice_on_pieces(image), NO_BOX]
+    margin = min(grid.corners.min(), (np.array(image.shape[1::-1]) - grid.corners).min())
+    framing = [CUT_OFF] if margin < LEAST_MARGIN * grid.pitch else [SMALL] if grid.pitch < LEAST_PITCH else []
+    box = Region.around(grid.corners).cut_from(image)
+    return framing + advice_on_pieces(box if box.size else image)

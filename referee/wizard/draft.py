@@ -1,0 +1,202 @@
+"""A calibration in the making. A change gives a new draft or is refused, so a bad picture never costs a good one."""
+
+from collections.abc import Sized
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+from typing import Protocol, Self, cast, runtime_checkable
+
+import numpy as np
+
+from calibration.arrays import Points, Rgb
+from calibration.file import MOST_COLORS, Calibration, Corners, Photo
+from calibration.grid import Grid
+from calibration.gridfinder import find_grid
+from calibration.kiwis.box import SMALLEST_PITCH
+from calibration.names import suggested_name
+from referee.api.arguments import corners_in
+from referee.api.calibrating import color_names
+from referee.errors import RefereeError
+from referee.games import learn
+from referee.rules.words import same_name, tidy
+from referee.sources.photos import Picture
+from referee.vision.watcher import Table
+from referee.wizard.shutter import tone_of
+
+# What a colour is called in refusals, until it has been seen and can be named.
+UNNAMED = "new"
+# A corner that was dragged less far than this, in pixels, was only touched.
+UNMOVED = 1.0
+# Where no grid is found, the corners start on a square of this share of the picture's shorter side.
+GUESSED_SIDE, GUESSED_SHAPE = 0.6, (4, 4)
+# In tones: about what a change from daylight to a lamp leaves over after it has been allowed for.
+ALIKE_SWATCHES = 0.06
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a game's calibration holds besides its colours."""
+
+    grid: bool = False
+    rabbits: bool = False
+
+
+NEEDS = {"kiwis": Needs(grid=True), "splash": Needs(rabbits=True)}
+
+
+@runtime_checkable
+class ComparesColors(Protocol):
+    def alike_colors(self) -> list[tuple[str, str]]:
+        """The pairs that are told apart with little to spare."""
+        ...
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    id: int
+    name: str
+    photo: Photo
+    swatch: Rgb = (0, 0, 0)
+    typed: bool = False
+    """The user chose the name. A suggested one follows the swatch, which gets truer with each other colour."""
+    pieces: tuple[Points, ...] = ()
+    """The outlines of the pieces that were found in the photo."""
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
+    game: str
+    empty: Photo | None = None
+    found: Grid | None = None
+    """The grid that was found by itself in `empty`."""
+    shape: tuple[int, int] | None = None
+    corners: Corners | None = None
+    """Only where the user moved them: a found grid also knows how the lens bends, and four corners do not."""
+    samples: tuple[Sample, ...] = ()
+    rabbits: Photo | None = None
+    rabbits_seen: int | None = None
+
+    @classmethod
+    def of(cls, calibration: Calibration) -> Self:
+        game, empty, swatches = calibration.game, calibration.empty, learn(calibration).swatches
+        found = find_grid(empty.image, calibration.grid) if NEEDS[game].grid else None
+        shape = calibration.grid or _shape_of(found)
+        samples = tuple(
+            Sample(id, name, photo, swatches[name], typed=True)
+            for id, (name, photo) in enumerate(calibration.samples.items(), 1)
+        )
+        return cls(game, empty, found, shape, calibration.corners, samples, calibration.rabbits)
+
+    @property
+    def needs(self) -> Needs:
+        return NEEDS[self.game]
+
+    @property
+    def bare(self) -> Photo:
+        if self.empty is None:
+            raise RefereeError("There is no picture of the empty box or bare table yet; take that first.")
+        return self.empty
+
+    @property
+    def grid(self) -> Grid | None:
+        if self.corners and self.shape:
+            return Grid.from_corners(np.array(self.corners), *self.shape)
+        return self.found
+
+    def grid_or_guess(self) -> Grid:
+        size = np.array(self.bare.image.shape[1::-1])
+        square = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * GUESSED_SIDE * size.min() / 2
+        return self.grid or Grid.from_corners(size / 2 + square, *(self.shape or GUESSED_SHAPE))
+
+    def calibration(self) -> Calibration:
+        if not self.samples:
+            raise RefereeError("No colour has been shown yet; add at least one.")
+        samples = {sample.name: sample.photo for sample in self.samples}
+        return Calibration(self.game, self.bare, samples, self.rabbits, self.shape, self.corners)
+
+    @cached_property
+    def table(self) -> Table:
+        return learn(self.calibration())
+
+    def alike_colors(self) -> list[tuple[str, str]]:
+        if isinstance(self.table, ComparesColors):
+            return self.table.alike_colors()
+        toned = {color: tone_of(swatch) for color, swatch in self.table.swatches.items()}
+        return [(a, b) for a, b in combinations(toned, 2) if np.linalg.norm(toned[a] - toned[b]) < ALIKE_SWATCHES]
+
+    def sample(self, id: int) -> Sample:
+        for sample in self.samples:
+            if sample.id == id:
+                return sample
+        raise RefereeError("That colour has been removed; add it again.")
+
+    def with_empty(self, photo: Photo) -> Self:
+        found = find_grid(photo.image) if self.needs.grid else None
+        draft = replace(self, empty=photo, found=found, shape=_shape_of(found), corners=None)
+        # Without a grid nothing can be learned until the user has placed the corners.
+        return draft._checked() if found or not self.needs.grid else draft
+
+    def with_grid(self, rows: int, cols: int, corners: Corners) -> Self:
+        if not self.needs.grid:
+            raise RefereeError("This game has no grid; go on to the colours.")
+        points, found = corners_in(Picture(self.bare.image, 1.0), corners), self.found
+        if Grid.from_corners(points, rows, cols).pitch < SMALLEST_PITCH:
+            raise RefereeError("Those crates are too small to see into; move the corners out, or the camera closer.")
+        as_found = found and _shape_of(found) == (rows, cols) and np.abs(points - found.corners).max() < UNMOVED
+        return replace(self, shape=(rows, cols), corners=None if as_found else corners)._checked()
+
+    def with_rabbits(self, photo: Photo) -> Self:
+        if not self.needs.rabbits:
+            raise RefereeError("This game has no rabbits; go on to the last check.")
+        draft = replace(self, rabbits=photo)
+        seen = draft.table.inspect(photo.image).facts["rabbits"]
+        return replace(draft, rabbits_seen=len(cast(Sized, seen)))
+
+    def with_color(self, photo: Photo, id: int | None = None) -> Self:
+        """Adds a colour, or gives the one with this `id` another photo."""
+        if self.needs.grid and self.empty and not self.grid:
+            raise RefereeError("The crates have not been found yet; place the grid's corners first.")
+        if id is not None:
+            new = replace(self.sample(id), photo=photo)
+        elif len(self.samples) < MOST_COLORS:
+            id = max((sample.id for sample in self.samples), default=0) + 1
+            new = Sample(id, f"{UNNAMED} {id}" if self._taken(UNNAMED) else UNNAMED, photo)
+        else:
+            raise RefereeError(f"A calibration holds {MOST_COLORS} colours at most; remove one first.")
+        draft = self._with(new)
+        marks = draft.table.inspect(photo.image).marks
+        pieces = tuple(mark.outline for mark in marks if mark.color and mark.closed)
+        return draft._with(replace(new, pieces=pieces))._named_after(draft.table)
+
+    def renamed(self, id: int, name: str) -> Self:
+        others = [sample.name for sample in self.samples if sample.id != id]
+        if any(same_name(name, other) for other in others):
+            raise RefereeError(f"Another colour is called {tidy(name)}; give each one a name of its own.")
+        return self._with(replace(self.sample(id), name=color_names([name])[0], typed=True))
+
+    def without(self, id: int) -> Self:
+        return replace(self, samples=tuple(sample for sample in self.samples if sample is not self.sample(id)))
+
+    def _with(self, new: Sample) -> Self:
+        return replace(self, samples=tuple({sample.id: sample for sample in (*self.samples, new)}.values()))
+
+    def _taken(self, name: str) -> bool:
+        return any(same_name(sample.name, name) for sample in self.samples)
+
+    def _checked(self) -> Self:
+        if self.samples:
+            _ = self.table
+        return self
+
+    def _named_after(self, table: Table) -> Self:
+        taken, samples = [sample.name for sample in self.samples if sample.typed], []
+        for sample in self.samples:
+            swatch = table.swatches[sample.name]
+            name = sample.name if sample.typed else suggested_name(swatch, taken)
+            taken.append(name)
+            samples.append(replace(sample, name=name, swatch=swatch))
+        return replace(self, samples=tuple(samples))
+
+
+def _shape_of(grid: Grid | None) -> tuple[int, int] | None:
+    return (grid.rows, grid.cols) if grid else None
