@@ -30,6 +30,8 @@ BURNT_WEIGHT = 0.15
 FAINT_LEVELS = 15.0
 # A pixel that no mixture explains, by this many levels, is grain; by that many more, it is print on the tile.
 GRAIN_LEVELS, PRINT_LEVELS = 16.0, 50.0
+# How much a line counts for that crosses no edge.
+ENDLESS_WEIGHT = 0.05
 # An outline whose edge is this sure on average needs no help from steps in brightness, which shade also makes.
 VIVID = 0.6
 # How many points of the outline it takes to outvote a guess at its place, size, turn and foreshortening.
@@ -97,13 +99,15 @@ def edge_offsets(
     shares, sure = tile_shares(lines, lines[:, 0], now, before)
     mixed = (np.clip(shares[:, 1:-1], 0, 1) - 0.5).sum(axis=1) * (offsets[1] - offsets[0])
     sure = sure[:, 2:-1].min(axis=1)
+    # A line that is tile from end to end has run into a neighbour of the same colour, or starts too far in.
+    has_edge = np.clip(1.5 - 1.5 * shares[:, -2:].min(axis=1), ENDLESS_WEIGHT, 1)
     if sure.mean() > VIVID and not faint:
-        return mixed, sure
+        return mixed, sure * has_edge
     # Where the tile has the colour of what is under it, only a step in brightness shows its edge.
     steps = steps_along(lines, now, before)
     peaks, step = steps**4 + 1e-12, steps.max(axis=1) ** 2
     weight = (1 - sure) * step / (step + FAINT_EDGE**2) / 2
-    sure = sure * (0.1 if faint else 1)
+    sure = sure * has_edge * (0.1 if faint else 1)
     return (mixed * sure + peaks @ offsets[1:-1] / peaks.sum(axis=1) * weight) / (sure + weight + 1e-6), sure + weight
 
 

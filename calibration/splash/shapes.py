@@ -14,6 +14,8 @@ from calibration.splash.pieces import Piece
 STRAY = 0.06
 # An outline with an edge this clear all round is on the tile.
 CLEAR = 0.7
+# The edge of its shade can be as clear as a tile's own, so a second fit must be this much clearer to be believed.
+CLEARER = 0.04
 # A rough fit looks this many times further for the edge, so that it sees past the shade a guess may lie in.
 ROUGH_REACH = 1.6
 # More pieces than this make the outline no truer.
@@ -30,11 +32,11 @@ def fit_outline(guess: Footprint, upright: Floats, now: Image, before: Image, ov
     traced = silhouette(rough, upright, now, before, over)
     fit = snap(_laid(guess.radii, traced, _best_turn(guess.radii, traced.radii)[0]), now, before, over)
     clear = clearness(fit.footprint, now, before).mean()
-    if clear > CLEAR:
+    if clear > max(CLEAR, clearness(guess, now, before).mean() - CLEARER):
         return fit
-    # A faint tile has no silhouette to speak of, and the guess may have been the better.
-    other = snap(guess, now, before, over, rounds=4, faint=True)
-    return other if clearness(other.footprint, now, before).mean() > clear else fit
+    # A faint tile has no silhouette to speak of and a crowded one has a wrong one, so the guess may have been the better.
+    other = snap(guess, now, before, over, rounds=4, faint=clear < CLEAR)
+    return other if clearness(other.footprint, now, before).mean() > clear + CLEARER else fit
 
 
 def common_outline(pieces: Sequence[Piece]) -> Floats:

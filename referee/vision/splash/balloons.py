@@ -19,7 +19,6 @@ from calibration.splash.shapes import fit_outline
 SEARCH_RADIUS = 12
 # ...and tries its outline at these sizes, turns and places around each patch of change.
 SIZES = (0.89, 1.0, 1.12)
-ODD_SIZE = 0.02
 TURNS = 24
 POSES = [(size, turn * 2 * np.pi / TURNS) for size in SIZES for turn in range(TURNS)]
 PLACES = np.rint(disc_points(4) * 4 * 1.5).astype(int)
@@ -27,6 +26,10 @@ EDGE_DIRECTIONS = 6
 MARGIN = 3 * SEARCH_RADIUS
 # A step in tone, from one search pixel to the next but one, that counts as half an edge.
 HALF_EDGE = 0.1
+# What the search takes off the score of the smaller and the larger size, which a faint rim would otherwise favour.
+ODD_SIZE_COST = 0.02
+# Perspective changes a balloon's size across the table by this share; a photo from another height, by that factor.
+USUAL_SIZE, ODDEST_SIZE = 0.1, 1.33
 # An outline with less edge than this in the search is no balloon. With less than that, it is fitted only if the
 # strangeness of its colour is under `HOPELESS`.
 HINT_OF_EDGE, PLAIN_EDGE = 0.25, 0.6
@@ -37,7 +40,11 @@ LEAST_CHANGE = 0.3
 # The clearness of a balloon's edge, averaged around the part of it that can be seen.
 LEAST_EDGE = 0.4
 # The `credit` of a balloon that is half hidden, or nearly the colour of the table.
-LEAST_CREDIT = 0.35
+LEAST_CREDIT = 0.4
+# With more credit than this, no other reading of the same place is worth trying.
+GOOD_CREDIT = 0.66
+# Poor balloons held over for each good one and each try that is allowed.
+MOST_POOR = 3
 # A balloon found within this many radii of a known one of its colour is that one.
 SAME_PLACE = 0.35
 # The share of a balloon that must show for it to be told at all.
@@ -92,15 +99,25 @@ def new_balloons(seen: Comparison, shape: Footprint, palette: Palette, patience:
     """The balloons that have come, upper ones first. Gives up after `patience` patches that are something else."""
     if np.count_nonzero(seen.unlike > 1) < LEAST_CHANGE * np.pi * shape.radius**2 / 2:
         return []
-    search, found = _Search(seen, shape), list[Balloon]()
+    search, found, poor = _Search(seen, shape), list[Balloon](), list[_Guess]()
+
+    def keep(balloon: Balloon) -> None:
+        found.append(balloon)
+        search.explain(balloon.footprint)
+
     for seed in search.seeds():
-        over = [balloon.footprint for balloon in found]
-        balloon = _examine(seen, search.guess(seed), shape, palette, over)
-        if balloon:
-            found.append(balloon)
-            search.explain(balloon.footprint)
+        guess = search.guess(seed)
+        balloon = _examine(seen, guess, shape, palette, [one.footprint for one in found])
+        if balloon and balloon.credit > GOOD_CREDIT:
+            keep(balloon)
+        elif balloon and guess and len(poor) < MOST_POOR * (patience + len(found)):
+            poor.append(guess._replace(edge=balloon.credit))
         elif (patience := patience - 1) <= 0:
             break
+    # An outline across two balloons makes a poor one, so poor ones get only what the good ones leave.
+    for guess in sorted(poor, key=lambda guess: -guess.edge):
+        if balloon := _examine(seen, guess, shape, palette, [one.footprint for one in found]):
+            keep(balloon)
     return found
 
 
@@ -131,13 +148,15 @@ def _examine(
     if guess.edge < PLAIN_EDGE and _color_of(seen, guess.footprint, palette, over).strangeness > HOPELESS:
         return None
     fit = fit_outline(guess.footprint, shape.axes, seen.now, seen.before, over)
-    if not 0.75 < fit.footprint.radius / shape.radius < 1.3:
+    if not 1 / ODDEST_SIZE < fit.footprint.radius / shape.radius < ODDEST_SIZE:
         return None
     if uncovered(fit.footprint.inside(INSIDE), over).mean() < LEAST_VISIBLE:
         return None
     if (seen.changed_share(fit.footprint, over) or 0) < LEAST_CHANGE:
         return None
-    return read_balloon(seen, fit, palette, over, seen.before)
+    # An outline of the wrong size has missed part of the edge, however well it sits on the rest.
+    astray = max(0.0, abs(fit.footprint.radius - shape.radius) - USUAL_SIZE * shape.radius)
+    return read_balloon(seen, Fit(fit.footprint, fit.misfit + astray), palette, over, seen.before)
 
 
 class _Guess(NamedTuple):
@@ -177,7 +196,7 @@ class _Search:
         rims = self._edges.take(starts[:, None, None] + self._rims, mode="clip").mean(axis=2)
         if rims.max() < HINT_OF_EDGE:
             return None
-        scores = rims + 0.5 * self._filled[y, x][:, None] - ODD_SIZE * (np.repeat(SIZES, TURNS) != 1)
+        scores = rims + 0.5 * self._filled[y, x][:, None] - ODD_SIZE_COST * (np.repeat(SIZES, TURNS) != 1)
         place, pose = np.unravel_index(scores.argmax(), scores.shape)
         size, turn = POSES[pose]
         centre = (seed + PLACES[place] - MARGIN + 0.5) / self._shrink - 0.5

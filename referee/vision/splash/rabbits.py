@@ -103,7 +103,7 @@ class RabbitFinder:
     ) -> list[Rabbit]:
         """The rabbits other than those `known`, at `zoom` times their size in the calibration."""
         found, doubtful = list(known), []
-        for portrait, guess in self._guesses(image, zoom, [rabbit.footprint for rabbit in known]):
+        for portrait, guess in self._guesses(image, zoom, [rabbit.footprint for rabbit in known], balloons):
             if len(found) >= self.most or _is_taken(guess, found):
                 continue
             over = [balloon for balloon in balloons if balloon.is_near(guess)]
@@ -121,10 +121,12 @@ class RabbitFinder:
                 found.append(rabbit)
         return found[len(known) :]
 
-    def _guesses(self, image: Image, zoom: float, taken: list[Footprint]) -> list[tuple[Portrait, Footprint]]:
+    def _guesses(
+        self, image: Image, zoom: float, taken: list[Footprint], balloons: Sequence[Footprint]
+    ) -> list[tuple[Portrait, Footprint]]:
         """The best few places and turns for each rabbit, best first."""
         shrink = SEARCH_RADIUS / (self._radius * zoom)
-        small = _reduced(image, shrink)
+        small = _reduced(image, shrink, balloons)
         rows, columns = (side - 2 * SEARCH_RADIUS for side in small.shape[:2])
         if min(rows, columns) < 1:
             return []
@@ -167,9 +169,15 @@ def _edge(rabbit: Rabbit, image: Image) -> float:
     return float(np.percentile(clearness(rabbit.footprint, image), 30))
 
 
-def _reduced(image: Image, shrink: float) -> Floats:
+def _reduced(image: Image, shrink: float, balloons: Sequence[Footprint]) -> Floats:
+    """The small copy that is searched, with the balloons painted over in the colours around them."""
     rough = cv2.resize(image, None, fx=3 * shrink, fy=3 * shrink, interpolation=cv2.INTER_LINEAR)
     small = cv2.resize(rough, None, fx=1 / 3, fy=1 / 3, interpolation=cv2.INTER_AREA)
+    if balloons:
+        hidden = np.zeros(small.shape[:2], np.uint8)
+        for balloon in balloons:
+            balloon.carried(lambda points: (points + 0.5) * shrink - 0.5).paint(hidden, 1, grow=0.3)
+        small = cv2.inpaint(small, hidden, 2, cv2.INPAINT_NS)
     return cv2.GaussianBlur(small.astype(np.float32), (3, 3), 0.5)
 
 

@@ -6,13 +6,11 @@ from calibration.arrays import Image
 from calibration.splash.look import Look
 from calibration.splash.outline import Footprint
 from calibration.splash.pieces import Exhibit
-from referee.vision.splash.balloons import Balloon, Comparison, new_balloons
+from referee.vision.splash.balloons import GOOD_CREDIT, Balloon, Comparison, new_balloons
 from referee.vision.splash.rabbits import Rabbit, RabbitFinder, light_on, stretch_of, zoom_of
 
 # Patches that turn out to be no balloon before a survey gives up: a catapult and a mug come to a few dozen.
 PATIENCE, HURRIED_PATIENCE = 60, 12
-# A colour less strange than this is a balloon's, and not the print of a rabbit that has yet to be found.
-PLAINLY_A_BALLOON = 0.3
 
 
 def balloon_shape(look: Look, rabbits: Sequence[Rabbit]) -> Footprint:
@@ -31,7 +29,7 @@ def survey(
     balloons = _balloons(exhibit, look, rabbits, patience)
     if not rabbits or not balloons:
         return list(rabbits), balloons
-    over = [balloon.footprint for balloon in balloons if balloon.verdict.strangeness < PLAINLY_A_BALLOON]
+    over = [balloon.footprint for balloon in balloons if balloon.credit > GOOD_CREDIT]
     rabbits = [rabbit.followed(image, over) or rabbit for rabbit in rabbits]
     if len(rabbits) < finder.most and (more := finder.find_at(image, zoom_of(rabbits), rabbits, over)):
         return rabbits + more, _balloons(exhibit, look, rabbits + more, patience)
