@@ -47,7 +47,7 @@ def _true_game(archive: Archive, log: Sequence[Entry]) -> TrueGame:
     calls = [true for event in state.events if (true := _true_call(event.call, log, frames))]
     scores = None if outcome.scores is None else dict(outcome.scores)
     result = TrueResult(winners=list(outcome.winners), reason=outcome.reason, scores=scores)
-    return TrueGame(conditions="reported", events=calls, result=result)
+    return TrueGame(fps=None, conditions="reported", events=calls, result=result)
 
 
 def _true_call(call: Call, log: Sequence[Entry], frames: Sequence[int]) -> TrueCall | None:

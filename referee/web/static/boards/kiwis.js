@@ -1,9 +1,10 @@
 // Flying Kiwis: the crates, their corrections, and the set-up.
 
+import { exhibits, photo, reportButton } from "../evidence/pictures.js";
 import { insert, replace, retract } from "../scoreboard/corrections.js";
 import { countField, nameField, startsField } from "../scoreboard/fields.js";
 import { art, figure, icon, palette } from "../shared/art.js";
-import { capital, h, times } from "../shared/dom.js";
+import { capital, h, nodes, times } from "../shared/dom.js";
 import { button, group, openSheet } from "../shared/widgets.js";
 
 const KIWIS_EACH = 10;
@@ -14,6 +15,7 @@ const SHAPES = { square: "Square", line: "Row or column", diagonal: "Diagonal" }
 
 export const mascot = "kiwi";
 export const callTypes = ["landed", "askew", "missed"];
+export const evidence = ["before", "after"];
 export const words = {
   points: "points",
   clear: "Empty the box",
@@ -50,7 +52,7 @@ export function board(scene) {
 }
 
 function crate(scene, cell, stack) {
-  const { game, lookOf, live } = scene;
+  const { game, lookOf, live, past } = scene;
   const top = stack.at(-1);
   const askew = game.askew.filter((kiwi) => isAt(cell)(kiwi.cell));
   const drawn = stack.slice(-DISCS_DRAWN - 1);
@@ -61,7 +63,7 @@ function crate(scene, cell, stack) {
   const label = `${crateName(cell)}: ${top ? `${top} on top, ${stack.length} high` : "empty"}${winning ? ", winning" : ""}`;
   return h(
     winning ? "button.crate.winning" : "button.crate",
-    { type: "button", "aria-label": label, "data-cell": cell, disabled: !live, onclick: () => crateSheet(scene, cell) },
+    { type: "button", "aria-label": label, "data-cell": cell, disabled: !(live || (past && top)), onclick: () => crateSheet(scene, cell) },
     discs,
     stack.length > 1 && h("b.height", {}, stack.length),
     askew.map((kiwi, level) => h("span.leaner", { vars: { ...lookOf(kiwi.color).vars, level } }, art(lookOf(kiwi.color).mark, "mark"))),
@@ -87,25 +89,49 @@ function kiwiRow(scene, event, place) {
   );
 }
 
-function crateSheet(scene, cell) {
-  const { game } = scene;
+/** The stack as a hand of cards, bottom first, each kiwi as it was seen landing. Tapping one shows more of it. */
+function fan(scene, stack, first) {
+  const chosen = h(".chosen");
+  const placeOf = (event) => (event === stack.at(-1) ? "on top" : event === stack[0] ? "at the bottom" : "buried");
+  const cards = stack.map((event, level) => {
+    const { vars, mark } = scene.lookOf(event.color);
+    const attributes = { type: "button", "aria-label": `Kiwi ${level + 1}: ${event.color}`, onclick: () => choose(event) };
+    const face = h("span.face", {}, avatar(scene, event.color), photo(scene, event.id, "after"));
+    const label = h("span.level", {}, level + 1, art(mark, "mark"), event === stack.at(-1) && "top");
+    return h("button", { ...attributes, vars: { ...vars, place: level - (stack.length - 1) / 2 } }, face, label);
+  });
+  function choose(event) {
+    const { events } = scene.game;
+    const earlier = events[events.indexOf(event) - 1]?.id ?? 0;
+    const slip = (color) => insert({ type: "landed", cell: event.cell, color }, earlier);
+    const under = h("details", {}, h("summary", {}, "One is missing under it"), h(".row", {}, colorButtons(scene, "Put under it:", slip)));
+    const place = event.by === "players" ? `${placeOf(event)}, added by you` : placeOf(event);
+    cards.forEach((card, level) => card.setAttribute("aria-pressed", String(stack[level] === event)));
+    chosen.replaceChildren(...nodes([exhibits(scene, event.id), scene.live && [h("ol.stack", {}, kiwiRow(scene, event, place)), under]]));
+  }
+  choose(stack.find((event) => event.id === first) ?? stack.at(-1));
+  return [h(".fan", { vars: { count: stack.length } }, cards), chosen];
+}
+
+function crateSheet(scene, cell, first) {
+  const { game, live } = scene;
   const ids = game.stack_ids[cell[0]][cell[1]];
-  const stack = game.events.filter((event) => ids.includes(event.id)).reverse();
+  const stack = game.events.filter((event) => ids.includes(event.id));
   const leaning = game.askew.filter((kiwi) => isAt(cell)(kiwi.cell)).map((kiwi) => kiwi.color);
   const add = (color) => insert({ type: "landed", cell, color, fell: leaning.includes(color) });
-  const rows = stack.map((event, depth) => kiwiRow(scene, event, depth ? "under" : "on top"));
+  const missed = colorButtons(scene, "Missed:", (color) => insert({ type: "missed", color }));
   openSheet(
     `Crate ${crateName(cell)}`,
-    rows.length > 0 && group("Change a colour, or remove a kiwi", h("ol.stack", {}, rows)),
-    group("Add a kiwi", colorButtons(scene, "Add", add)),
-    group("A kiwi missed the box", colorButtons(scene, "Missed:", (color) => insert({ type: "missed", color }))),
+    stack.length > 0 && fan(scene, stack, first),
+    live && [group(stack.length ? "Add a kiwi on top" : "Add a kiwi", colorButtons(scene, "Add", add)), group("A kiwi missed the box", missed), reportButton(game, ".report")],
   );
 }
 
 export function callSheet(scene, event) {
-  if (event.type === "landed") return crateSheet(scene, event.cell);
+  if (event.type === "landed") return crateSheet(scene, event.cell, event.id);
   const flat = event.cell && button("yes", "It lies flat", replace(event.id, { type: "landed", cell: event.cell, color: event.color }));
-  openSheet(event.text, h("ol.stack", {}, kiwiRow(scene, event, event.cell ? "askew" : "missed")), flat);
+  const row = h("ol.stack", {}, kiwiRow(scene, event, event.cell ? "askew" : "missed"));
+  openSheet(event.text, exhibits(scene, event.id), row, flat, reportButton(scene.game, ".report"));
 }
 
 export function setupForm({ swatches, learning, most }, last) {

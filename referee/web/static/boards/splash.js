@@ -1,5 +1,6 @@
 // Splish Splash Catapult: the rabbits and loose balloons, their corrections, and the set-up.
 
+import { exhibits, reportButton } from "../evidence/pictures.js";
 import { insert, replace, retract } from "../scoreboard/corrections.js";
 import { countField, nameField, startsField } from "../scoreboard/fields.js";
 import { art, crayon, figure, icon } from "../shared/art.js";
@@ -13,6 +14,7 @@ const OFF_THE_TABLE = { type: "thrown", color: null };
 
 export const mascot = "rabbit";
 export const callTypes = ["thrown", "skipped"];
+export const evidence = ["before", "after", "gap"];
 export const words = {
   points: "balloons",
   clear: "Take the balloons away",
@@ -85,6 +87,14 @@ function addSheet(scene) {
   openSheet("Add a throw", group("It hit a rabbit", colorButtons(scene, "Hit with", thrown(true))), group("It missed", colorButtons(scene, "Miss with", thrown(false))));
 }
 
+/** The gap is measured in balloon widths, and is negative where the balloon lies on the rabbit. */
+function gapInWords({ gap, hit }) {
+  const percent = Math.round(100 * Math.abs(gap));
+  if (gap < 0 && percent) return `It overlaps the rabbit by ${percent}% of a balloon.`;
+  if (hit) return "It touches the rabbit.";
+  return gap < 1 ? `The gap is ${percent}% of a balloon.` : `The gap is ${gap.toFixed(1)} balloons wide.`;
+}
+
 export function callSheet(scene, event) {
   const { id, color, hit } = event;
   const { events } = scene.game;
@@ -92,6 +102,8 @@ export function callSheet(scene, event) {
   const flip = color && button(hit ? balloon(scene, color) : art("splash"), hit ? "It was a miss" : "It was a hit", replace(id, { type: "thrown", color, hit: !hit }), ".wide.flip");
   openSheet(
     event.text,
+    exhibits(scene, id),
+    typeof event.gap === "number" && h("p.measure", {}, gapInWords(event)),
     flip,
     group("The colour was", colorButtons(scene, "Make it", (other) => replace(id, { type: "thrown", color: other, hit: Boolean(hit) }))),
     h(
@@ -101,6 +113,7 @@ export function callSheet(scene, event) {
       button("undo", "A throw before it missed the table", insert(OFF_THE_TABLE, previous), ".tile"),
       button("bin", "Remove it", retract(id), ".tile.stop"),
     ),
+    reportButton(scene.game, ".report"),
   );
 }
 

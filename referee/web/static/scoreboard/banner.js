@@ -1,8 +1,9 @@
 // The one thing that matters most right now, as a picture and a few words.
 
+import { exhibits } from "../evidence/pictures.js";
 import { art, icon } from "../shared/art.js";
 import { h } from "../shared/dom.js";
-import { button } from "../shared/widgets.js";
+import { button, openSheet } from "../shared/widgets.js";
 import { answer } from "./corrections.js";
 
 export function headline({ screen, game, view, live, connected, nameOf }) {
@@ -34,7 +35,10 @@ function result({ winners, announcement }, text) {
   return winners.length ? { mood: "win", players: winners, title: announcement, text } : { mood: "calm", icon: "flag", title: announcement, text };
 }
 
-export function banner(scene, news) {
+const answers = (doubt) => h(".answers", {}, button("yes", "Yes", answer(doubt, true), ".go"), button("no", "No", answer(doubt, false), ".stop"));
+
+/** `watchAgain` plays the winning shot, if there is one. */
+export function banner(scene, news, watchAgain) {
   const picture = h(
     ".banner-picture",
     { vars: { held: news.held ?? 0 } },
@@ -43,7 +47,9 @@ export function banner(scene, news) {
     news.number !== undefined && h("b", { "aria-hidden": "true" }, news.number),
     news.players?.map((player) => scene.view.avatar(scene, player)),
   );
-  const answers = news.doubt && h(".answers", {}, button("yes", "Yes", answer(news.doubt, true), ".go"), button("no", "No", answer(news.doubt, false), ".stop"));
+  const lookCloser = () => openSheet(news.title, h(".doubted", {}, exhibits(scene, news.doubt)), answers(news.doubt));
+  const asked = news.doubt && [h("button.closer", { type: "button", "aria-label": "Look closer", onclick: lookCloser }, exhibits(scene, news.doubt)), answers(news.doubt)];
+  const again = news.mood === "win" && watchAgain && button("film", "Watch the winning shot", watchAgain, ".round");
   const words = h(".banner-words", {}, h("h2", {}, news.title), news.text && h("p", {}, news.text));
-  return h(`.card.banner.${news.mood}`, { "data-doubt": news.doubt }, picture, words, answers);
+  return h(`.card.banner.${news.mood}`, { "data-doubt": news.doubt }, picture, words, asked, again);
 }

@@ -8,6 +8,7 @@ import { calls } from "./calls.js";
 import { celebrate, countdown } from "./celebration.js";
 import { cameraWanted, showCamera } from "./picture.js";
 import { players } from "./players.js";
+import { followWin, hasShot, watchAgain } from "./replay.js";
 import { sceneOf } from "./scene.js";
 import { speak } from "./speech.js";
 import { tools, top } from "./tools.js";
@@ -23,7 +24,7 @@ function draw() {
   document.body.dataset.game = game.game;
   redraw(part("top"), [game.game, screen.status, screen.camera, connected], () => top(now));
   const news = headline(scene);
-  redraw(part("banner"), [news, swatches], () => banner(scene, news));
+  redraw(part("banner"), [news, swatches, game.game_id, hasShot()], () => banner(scene, news, hasShot() && watchAgain));
   redraw(part("board"), board, () => view.board(scene));
   redraw(part("players"), board, () => players(scene));
   redraw(part("calls"), board, () => calls(scene));
@@ -38,6 +39,7 @@ follow(
     const before = scene;
     scene = sceneOf(screen, before);
     if (before && before.screen.game?.game_id !== screen.game?.game_id) closeSheet();
+    followWin(scene, before, draw);
     draw();
     speak(screen, before?.connected ? before.screen : null);
     celebrate(part("party"), scene, before);

@@ -1,5 +1,6 @@
 // The other pages, sound, full screen and the guests' QR code.
 
+import { reportButton } from "../evidence/pictures.js";
 import { request } from "../shared/api.js";
 import { icon } from "../shared/art.js";
 import { h } from "../shared/dom.js";
@@ -11,7 +12,7 @@ const toggle = (label, checked, set) =>
   h("label.line", {}, h("input", { type: "checkbox", checked, onchange: ({ target }) => set(target.checked) }), label);
 const link = (href, picture, label) => h("a.button.tile", { href }, icon(picture), h("span.label", {}, label));
 
-export async function openMenu({ voice }) {
+export async function openMenu({ voice, game }) {
   const access = await request("GET", "/api/access").catch(() => ({}));
   const volume = h("input", { type: "range", min: 0, max: 100, step: 10, value: voice.volume, onchange: () => post("/api/voice", { volume: Number(volume.value) }) });
   const fillScreen = () => {
@@ -29,6 +30,7 @@ export async function openMenu({ voice }) {
       voice.problem && h("p.hint", {}, voice.problem),
     ),
     h(".row", {}, button("sound", "Test the sound", () => post("/api/voice/test")), document.fullscreenEnabled && button("expand", "Full screen", fillScreen)),
+    reportButton(game),
     access.keyed && access.role === "owner" &&
       group("Invite a guest", h("img.code", { src: "/api/guest-link.svg", alt: "QR code of the guest link" }), h("p.hint", {}, "Guests can play and correct, but not calibrate or delete.")),
   );

@@ -1,0 +1,34 @@
+// The pictures behind a call. One that was not kept takes itself off the page.
+
+import { h } from "../shared/dom.js";
+import { button, note } from "../shared/widgets.js";
+
+const CAPTIONS = { before: "Before", after: "After", gap: "Measured" };
+const REVOKE_MS = 60000;
+
+export const addressOf = (game, rest) => `/api/games/${game.game_id}/${rest}`;
+
+/** Practice has no `game_id`, and no pictures. */
+export function photo({ game }, id, side, alt = "") {
+  const onerror = ({ target }) => (target.closest("figure.exhibit") ?? target).remove();
+  return game.game_id && h("img.photo", { src: addressOf(game, `pictures/${id}-${side}.jpg`), alt, onerror });
+}
+
+export function exhibits(scene, id, sides = scene.view.evidence) {
+  const shown = sides.map((side) => h(`figure.exhibit.${side}`, {}, photo(scene, id, side, CAPTIONS[side]), h("figcaption", { "aria-hidden": "true" }, CAPTIONS[side])));
+  return scene.game.game_id && h(".exhibits", {}, shown);
+}
+
+/** Saves the game's archive on this device. Nothing is sent anywhere. */
+export function reportButton(game, kind = "") {
+  async function download() {
+    const response = await fetch(addressOf(game, "archive"));
+    if (!response.ok) return note((await response.json()).detail);
+    const href = URL.createObjectURL(await response.blob());
+    h("a", { href, download: `wrong-call-${game.game}-${game.game_id}.zip` }).click();
+    setTimeout(() => URL.revokeObjectURL(href), REVOKE_MS);
+    note("Saved on this device. Correct the call first, and the file says what was right.");
+  }
+  const onclick = () => download().catch(() => note("The referee cannot be reached; check the Wi-Fi."));
+  return game?.game_id && button("save", "Report a wrong call", onclick, kind);
+}

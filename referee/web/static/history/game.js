@@ -1,0 +1,73 @@
+// One past game, to step through: the board and the table as they were, and each change with its evidence.
+
+import { fetchShot, playShot } from "../evidence/film.js";
+import { addressOf, exhibits, reportButton } from "../evidence/pictures.js";
+import { request } from "../shared/api.js";
+import { icon } from "../shared/art.js";
+import { h, nodes } from "../shared/dom.js";
+import { button, note } from "../shared/widgets.js";
+import { confirmed, heading, pastScene, when } from "./parts.js";
+
+const START = { entries: 0, frame: 0, time: 0, lines: [{ kind: "start", text: "The game starts." }] };
+const ICONS = { start: "play", doubt: "question", answer: "yes", withdrawn: "undo", corrected: "undo", result: "flag", call: "eye" };
+
+const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
+
+export async function gamePage(id, owner) {
+  const path = `/api/games/${id}`;
+  const [game, { timeline, tables, shot }] = await Promise.all([request("GET", path), request("GET", `${path}/timeline`)]);
+  const steps = [START, ...timeline];
+  const whole = pastScene(game);
+  const [board, stage, evidence] = [h("section", { id: "board", "aria-label": "Board" }), h("div", { id: "replay" }), h("section.evidence", { "aria-label": "Evidence" })];
+  const slider = h("input", { type: "range", min: 0, max: timeline.length, value: timeline.length, "aria-label": "Step", oninput: () => go(Number(slider.value)) });
+  const items = steps.map((step, n) => h("button.call", { type: "button", onclick: () => go(n) }, symbol(whole, step), h("span", {}, step.lines.map(({ text }) => text).join(" ")), h("time.hint", {}, clock(step.time))));
+  const list = h("ol.timeline", { "aria-label": "Timeline" }, items.map((item) => h("li", {}, item)));
+  let at = timeline.length;
+
+  function draw(scene) {
+    const step = steps[at];
+    const table = tables.findLast((frame) => frame <= step.frame) ?? tables[0];
+    const pictured = step.lines.find((line) => line.id);
+    board.replaceChildren(scene.view.board(scene));
+    evidence.replaceChildren(
+      ...nodes([
+        h("p.told", { "aria-live": "polite" }, step.lines.map(({ text }) => text).join(" ")),
+        table === undefined ? h("p.hint", {}, "No pictures were kept.") : h("img.table", { src: addressOf(game, `pictures/table-${table}.jpg`), alt: "The table at this step" }),
+        pictured && exhibits(scene, pictured.id),
+      ]),
+    );
+    items.forEach((item, n) => item.setAttribute("aria-current", String(n === at)));
+    list.scrollTop = items[at].offsetTop - list.clientHeight / 3;
+  }
+
+  async function go(wanted) {
+    const n = (slider.value = at = Math.max(0, Math.min(timeline.length, wanted)));
+    const then = await request("GET", `${path}?entries=${steps[n].entries}`).catch((error) => note(error.message));
+    if (then && n === at) draw(pastScene(then));
+  }
+
+  async function watch() {
+    stage.scrollIntoView({ block: "nearest" });
+    const film = await fetchShot(game);
+    if (film) playShot(stage, film);
+  }
+
+  const deletion = { question: "Delete this game?", detail: "Its result and pictures are gone for good.", label: "Delete", method: "DELETE", path };
+  requestAnimationFrame(() => draw(whole));
+  return h(
+    "main.history.stepping",
+    {},
+    heading("#", [game.result?.announcement ?? "Not finished", h("span.hint", {}, `${game.title} · ${when(game)}`)]),
+    board,
+    stage,
+    h(".card.stepper", {}, button("back", "Step back", () => go(at - 1), ".round"), slider, button("next", "Step on", () => go(at + 1), ".round")),
+    evidence,
+    list,
+    h("nav.row", {}, shot && button("film", "Winning shot", watch, ".tile"), reportButton(game, ".tile"), owner && button("bin", "Delete", confirmed(deletion, () => location.replace("#")), ".tile")),
+  );
+}
+
+function symbol(scene, { lines: [line] }) {
+  const event = line.kind === "call" && scene.game.events.find(({ id }) => id === line.id);
+  return event ? scene.view.callPicture(scene, event) : h("span.figure.plain", {}, icon(ICONS[line.kind]));
+}

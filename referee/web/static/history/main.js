@@ -1,0 +1,22 @@
+// The history: every game at /history, and one of them at /history#ID.
+
+import { request } from "../shared/api.js";
+import { h } from "../shared/dom.js";
+import { closeSheet } from "../shared/widgets.js";
+import { gamePage } from "./game.js";
+import { listPage } from "./list.js";
+import { heading } from "./parts.js";
+
+async function show() {
+  const { hash } = location;
+  const id = Number(hash.slice(1));
+  const page = await request("GET", "/api/access")
+    .then(({ role }) => (id ? gamePage(id, role === "owner") : listPage(role === "owner", show)))
+    .catch((error) => h("main.history", {}, heading(id ? "#" : "/", "History"), h("p.card.nothing", {}, error.message)));
+  if (hash !== location.hash) return;
+  closeSheet();
+  document.querySelector("main").replaceWith(page);
+}
+
+addEventListener("hashchange", show);
+show();

@@ -1,0 +1,31 @@
+// What both views of the history use.
+
+import { VIEWS } from "../scoreboard/scene.js";
+import { request } from "../shared/api.js";
+import { icon, palette } from "../shared/art.js";
+import { capital, h } from "../shared/dom.js";
+import { button, closeSheet, note, openSheet } from "../shared/widgets.js";
+
+/** What a board view needs to draw a stored game. Its evidence can be opened, but it cannot be corrected. */
+export function pastScene(game) {
+  const names = new Map(Object.entries(game.setup.names));
+  const { swatches } = game;
+  return { game, swatches, view: VIEWS[game.game], live: false, past: true, lookOf: palette(swatches), nameOf: (player) => capital(names.get(player) ?? player), isNew: () => false };
+}
+
+export function heading(back, title, ...more) {
+  const link = h("a.button.round", { href: back }, icon("back"), h("span.label", {}, back === "/" ? "Scoreboard" : "All games"));
+  return h("header.heading", {}, link, h("h1", {}, title), more);
+}
+
+export function when({ started }) {
+  const date = new Date(1000 * started);
+  const today = date.toDateString() === new Date().toDateString();
+  return date.toLocaleString([], today ? { timeStyle: "short" } : { dateStyle: "medium", timeStyle: "short" });
+}
+
+/** Asks first, then sends the request and calls `done`. */
+export function confirmed({ question, detail, label, method, path }, done) {
+  const send = () => request(method, path).then(done, (error) => note(error.message));
+  return () => openSheet(question, h("p", {}, detail), h(".answers", {}, button("no", "Cancel", closeSheet), button("yes", label, send, ".stop")));
+}
