@@ -24,6 +24,8 @@ GRAIN = 5
 LINED_UP, ROUGHLY_LINED_UP = 0.85, 0.55
 # A warp is worked out at every so many pixels and interpolated between them.
 MESH = 16
+# A change of viewpoint squashes no part of the table by more than this.
+MOST_SQUASH = 1.35
 
 
 def _cubic_terms(points: Points, size: tuple[int, int]) -> Floats:
@@ -131,8 +133,18 @@ def _tracks(then: Image, current: Image) -> Points | None:
 def _guesses(then: Image, current: Image, far: bool) -> Iterator[Floats]:
     """Homographies, cheapest first: for a small move, for stripes and grain that have no corners, for a large move."""
     for guess in (_by_tracking, _by_correlation, _by_features)[: 3 if far else 2]:
-        if (found := guess(then, current)) is not None and np.linalg.det(found[:2, :2]) > 0.1:
+        if (found := guess(then, current)) is not None and _is_a_view(found, then):
             yield found
+
+
+def _is_a_view(homography: Floats, picture: Image) -> bool:
+    """Whether a camera can see a table so. Stripes also match themselves stretched out of all shape."""
+    for place in np.array([[0.2, 0.2], [0.8, 0.2], [0.8, 0.8], [0.2, 0.8]]) * size_of(picture):
+        corner, *ends = cv2.perspectiveTransform(place + np.array([[[0.0, 0], [1, 0], [0, 1]]]), homography)[0]
+        axes = np.array(ends) - corner
+        if not (np.isfinite(axes).all() and np.linalg.det(axes) > 0 and np.linalg.cond(axes) < MOST_SQUASH):
+            return False
+    return True
 
 
 def _agreed(pairs: Points | None) -> Floats | None:

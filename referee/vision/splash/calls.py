@@ -55,7 +55,8 @@ def without_heaps(balloons: Sequence[Balloon], rabbits: Sequence[Footprint]) -> 
     """Leaves out the balloons that lie heaped together away from the rabbits, as a supply does."""
     groups: list[list[Balloon]] = []
     for balloon in balloons:
-        joined = [group for group in groups if any(balloon.footprint.is_near(other.footprint) for other in group)]
+        place = balloon.footprint
+        joined = [group for group in groups if any(place.is_near(other.footprint, place.radius / 2) for other in group)]
         groups = [group for group in groups if group not in joined] + [[balloon, *chain(*joined)]]
 
     def is_heap(group: list[Balloon]) -> bool:

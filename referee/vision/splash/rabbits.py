@@ -18,10 +18,14 @@ from referee.rules.setup import RABBITS
 # The search looks at a copy in which the middle of a rabbit has this radius in pixels, and turns it this many ways.
 SEARCH_RADIUS = 5
 SEARCH_TURNS = 24
+# A patch that varies by no more levels than this is blank, and matches nothing.
+GRAIN_LEVELS = 3
+# A match on less than this share of a rabbit's print is marked down.
+LEAST_SHOWN = 0.4
 # Sizes tried, likeliest first, relative to the calibration's. A fit makes up the difference between two of them.
 ZOOMS = tuple(1.16**step for step in (0, -1, 1, -2, 2, -3, 3, -4, 4))
 # Each rabbit is fitted at its best few places that correlate with it at least this well in the search.
-TRIES_EACH, WORTH_A_FIT = 3, 0.4
+TRIES_EACH, WORTH_A_FIT = 3, 0.3
 # Correlations with a rabbit's picture: worth a closer look, the rabbit that was there before, and a rabbit anywhere.
 PROMISING, RECOGNISED, UNMISTAKABLE = 0.55, 0.7, 0.85
 # A rabbit's edge is at least this share as clear as those of the others.
@@ -103,7 +107,7 @@ class RabbitFinder:
     ) -> list[Rabbit]:
         """The rabbits other than those `known`, at `zoom` times their size in the calibration."""
         found, doubtful = list(known), []
-        for portrait, guess in self._guesses(image, zoom, [rabbit.footprint for rabbit in known], balloons):
+        for portrait, guess in self._guesses(image, zoom, known, balloons):
             if len(found) >= self.most or _is_taken(guess, found):
                 continue
             over = [balloon for balloon in balloons if balloon.is_near(guess)]
@@ -122,27 +126,23 @@ class RabbitFinder:
         return found[len(known) :]
 
     def _guesses(
-        self, image: Image, zoom: float, taken: list[Footprint], balloons: Sequence[Footprint]
+        self, image: Image, zoom: float, known: Sequence[Rabbit], balloons: Sequence[Footprint]
     ) -> list[tuple[Portrait, Footprint]]:
         """The best few places and turns for each rabbit, best first."""
         shrink = SEARCH_RADIUS / (self._radius * zoom)
-        small = _reduced(image, shrink, balloons)
-        rows, columns = (side - 2 * SEARCH_RADIUS for side in small.shape[:2])
-        if min(rows, columns) < 1:
+        if min(image.shape[:2]) * shrink < 2 * SEARCH_RADIUS + 2:
             return []
-        views = np.stack([small[y : y + rows, x : x + columns] for x, y in self._offsets + SEARCH_RADIUS], axis=3)
-        scores = (self._templates @ _standardised(views.reshape(rows * columns, 3, -1)).T).reshape(
-            -1, SEARCH_TURNS, rows, columns
-        )
+        scores = self._scores(_reduced(image, shrink), shrink, balloons)
         guesses = []
         for portrait, by_turn in zip(self._look.rabbits, scores, strict=True):
             best = by_turn.max(axis=0)
-            for footprint in taken:
+            for footprint in (rabbit.footprint for rabbit in known):
                 place = np.rint(footprint.centre * shrink).astype(int) - SEARCH_RADIUS
                 cv2.circle(best, place.tolist(), SEARCH_RADIUS, (-1,), -1)
-            for _ in range(TRIES_EACH):
+            is_found = any(rabbit.portrait is portrait for rabbit in known)
+            for _ in range(1 if is_found else 2 * TRIES_EACH if known else TRIES_EACH):
                 _, score, _, (x, y) = cv2.minMaxLoc(best)
-                cv2.circle(best, (x, y), SEARCH_RADIUS, (-1,), -1)
+                cv2.circle(best, (x, y), 1 if known else SEARCH_RADIUS, (-1,), -1)
                 axes = zoom * turned(2 * np.pi * by_turn[:, y, x].argmax() / SEARCH_TURNS) @ portrait.footprint.axes
                 centre = (np.array([x, y]) + SEARCH_RADIUS + 0.5) / shrink - 0.5
                 guesses.append((score, portrait, Footprint(portrait.footprint.radii, centre, axes)))
@@ -151,6 +151,24 @@ class RabbitFinder:
             for score, portrait, guess in sorted(guesses, key=lambda guess: -guess[0])
             if score > WORTH_A_FIT
         ]
+
+    def _scores(self, small: Floats, shrink: float, balloons: Sequence[Footprint]) -> Floats:
+        """Rabbits × turns × rows × columns of correlations, over what the balloons do not hide."""
+        rows, columns = (side - 2 * SEARCH_RADIUS for side in small.shape[:2])
+
+        def views(picture: Floats) -> Floats:
+            shifted = [picture[y : y + rows, x : x + columns] for x, y in self._offsets + SEARCH_RADIUS]
+            return np.stack(shifted, axis=-1).reshape(rows * columns, -1, len(shifted))
+
+        if not balloons:
+            return (self._templates @ _standardised(views(small)).T).reshape(-1, SEARCH_TURNS, rows, columns)
+        visible = np.ones(small.shape[:2], np.float32)
+        for balloon in balloons:
+            balloon.carried(lambda points: (points + 0.5) * shrink - 0.5).paint(visible, 0, grow=0.3)
+        shown = views(visible)
+        shares = (self._templates.reshape(len(self._templates), 3, -1) ** 2).sum(axis=1) @ shown[:, 0].T
+        scores = self._templates @ _standardised(views(small), shown).T / np.sqrt(np.maximum(shares, LEAST_SHOWN))
+        return np.asarray(scores).reshape(-1, SEARCH_TURNS, rows, columns)
 
     def _turned_views(self, portrait: Portrait) -> Iterator[Floats]:
         shrink = SEARCH_RADIUS / self._radius
@@ -169,23 +187,20 @@ def _edge(rabbit: Rabbit, image: Image) -> float:
     return float(np.percentile(clearness(rabbit.footprint, image), 30))
 
 
-def _reduced(image: Image, shrink: float, balloons: Sequence[Footprint]) -> Floats:
-    """The small copy that is searched, with the balloons painted over in the colours around them."""
+def _reduced(image: Image, shrink: float) -> Floats:
     rough = cv2.resize(image, None, fx=3 * shrink, fy=3 * shrink, interpolation=cv2.INTER_LINEAR)
     small = cv2.resize(rough, None, fx=1 / 3, fy=1 / 3, interpolation=cv2.INTER_AREA)
-    if balloons:
-        hidden = np.zeros(small.shape[:2], np.uint8)
-        for balloon in balloons:
-            balloon.carried(lambda points: (points + 0.5) * shrink - 0.5).paint(hidden, 1, grow=0.3)
-        small = cv2.inpaint(small, hidden, 2, cv2.INPAINT_NS)
     return cv2.GaussianBlur(small.astype(np.float32), (3, 3), 0.5)
 
 
-def _standardised(views: Floats) -> Floats:
-    """Views × channels × points as unit rows, in which light and colour cast no longer show."""
-    views = views - views.mean(axis=2, keepdims=True)
-    views /= np.sqrt(np.einsum("vcp,vcp->vc", views, views) + 9 * views.shape[2])[..., None] * np.float32(3**0.5)
-    return np.asarray(views.reshape(len(views), -1))
+def _standardised(views: Floats, shown: Floats | None = None) -> Floats:
+    """Views × channels × points as unit rows, in which light, colour cast and points not `shown` no longer count."""
+    if shown is None:
+        views = views - views.mean(axis=2, keepdims=True)
+    else:
+        views = (views - (views * shown).sum(axis=2, keepdims=True) / (shown.sum(axis=2, keepdims=True) + 1e-3)) * shown
+    spread = np.einsum("vcp,vcp->vc", views, views) + GRAIN_LEVELS**2 * views.shape[2]
+    return np.asarray((views / np.sqrt(3 * spread)[..., None]).reshape(len(views), -1))
 
 
 def _is_flat(fitted: Footprint, guess: Footprint) -> bool:

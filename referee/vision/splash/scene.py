@@ -119,7 +119,7 @@ class Scene:
     def compare(
         self, now: Image, stirring: Stirring, upheaval: Upheaval, obstructed: bool
     ) -> tuple[list[Balloon], list[Lying]]:
-        """What has come and gone where things have settled. Where `obstructed`, a balloon goes when missed twice."""
+        """What has come and gone where things have settled. What is `obstructed` may only be hidden."""
         before, shade, arrived = self.balloons, light_between(self._first, shrunk(now, THUMBNAIL)), list[Balloon]()
         for region, own in self._regions(stirring.settled):
             spot = Spot(self._comparison(now, region, own, shade), np.array(region[:2], float), self._look.palette)
@@ -129,9 +129,9 @@ class Scene:
             spot.expect([one for one in upheaval.pushed if self.activity.share(own, one.footprint)], upheaval.vacated)
             patience = min(MOST_PATIENCE, 1 + int(np.count_nonzero(own) / BALLOON_CELLS / BALLOONS_TO_A_TRY))
             new, missing = spot.exchanges(left, stirred, self.shape, patience)
-            self.balloons = [lying for lying in left if lying not in missing or (obstructed and not lying.hidden)]
             for lying in missing:
-                lying.hidden = True
+                lying.hidden |= obstructed
+            self.balloons = [lying for lying in left if lying.hidden or lying not in missing]
             arrived += [one for one in new if not any(one.is_at(other.footprint) for other in arrived)]
         self._measure_rabbits(now, stirring.busy, [balloon.footprint for balloon in arrived])
         return arrived, [lying for lying in before if lying not in self.balloons]

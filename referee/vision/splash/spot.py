@@ -15,8 +15,9 @@ from referee.vision.splash.rabbits import Rabbit
 
 # A balloon of which less than this share has changed still lies there, and needs no closer look.
 UNDISTURBED = 0.25
-# A balloon was lifted if, of its points that changed, this share are more like what it hid than like it.
-LAID_BARE = 0.85
+# A balloon was lifted if this share of its points that changed look like what it hid: nearer to that than to the
+# balloon by this factor, and within that much in tone.
+LAID_BARE, NEARER, SAME_TONE = 0.85, 0.5, 0.15
 # A balloon that was only nudged or shaded keeps this share of the clearness of its edge.
 SAME_EDGE = 0.75
 # Print or table that was laid bare can pass for a poor balloon. One with no more credit than this counts only where
@@ -32,7 +33,7 @@ class Lying:
     color: str
     under: Floats
     hidden: bool = False
-    """Something that was put down or left resting has been in its place."""
+    """Something that was put down or left resting is in its place. It has gone only when what it hid is seen."""
     put_down: bool = False
     """A hand left it there."""
 
@@ -118,7 +119,8 @@ class Spot:
             return False
         now = sample(seen.now, points)
         from_under = tone_steps(now, np.minimum(lying.under * seen.light, 255))
-        return bool((from_under < 0.6 * tone_steps(now, sample(seen.before, points)))[changed].mean() > LAID_BARE)
+        limit = np.minimum(NEARER * tone_steps(now, sample(seen.before, points)), SAME_TONE)
+        return bool((from_under < limit)[changed].mean() > LAID_BARE)
 
     def _stays(self, lying: Lying, over: Sequence[Footprint]) -> bool:
         seen, (footprint, near) = self._seen, self._local(lying, over)

@@ -32,7 +32,10 @@ def survey(
     over = [balloon.footprint for balloon in balloons if balloon.credit > GOOD_CREDIT]
     rabbits = [rabbit.followed(image, over) or rabbit for rabbit in rabbits]
     if len(rabbits) < finder.most and (more := finder.find_at(image, zoom_of(rabbits), rabbits, over)):
-        return rabbits + more, _balloons(exhibit, look, rabbits + more, patience)
+        rabbits, balloons = rabbits + more, _balloons(exhibit, look, rabbits + more, patience)
+    if len(rabbits) < len(look.rabbits):
+        # The print of a rabbit that was not found makes poor balloons.
+        return rabbits, [balloon for balloon in balloons if balloon.credit > GOOD_CREDIT]
     return rabbits, balloons
 
 

@@ -191,7 +191,8 @@ class Umpire:
         return [*overruled, Sighting(Remark(f"Put back {_in_words(colors)} that nobody has won."))]
 
     def _not_taken(self, now: Moment) -> list[Sighting]:
-        left = [lying for lying in now.table if self.ledger.is_won(lying) and lying not in self._left_behind]
+        shown = [lying for lying in now.table if not lying.hidden]
+        left = [lying for lying in shown if self.ledger.is_won(lying) and lying not in self._left_behind]
         if overruled := self._overruled(left):
             return overruled
         self._left_behind.update(left)
