@@ -21,7 +21,7 @@ from referee.games import learn
 from referee.rules.words import same_name, tidy
 from referee.sources.photos import Picture
 from referee.vision.watcher import Table
-from referee.wizard.shutter import tone_of
+from referee.wizard.tints import shared_color, tone_of
 
 # What a colour is called in refusals, until it has been seen and can be named.
 UNNAMED = "new"
@@ -191,7 +191,9 @@ class Draft:
     def _named_after(self, table: Table) -> Self:
         taken, samples = [sample.name for sample in self.samples if sample.typed], []
         for sample in self.samples:
-            swatch = table.swatches[sample.name]
+            # The table's swatch is what sets a colour apart from the others, so a first colour has none worth naming.
+            alone = len(self.samples) == 1 and sample.pieces
+            swatch = shared_color(sample.pieces, sample.photo.image) if alone else table.swatches[sample.name]
             name = sample.name if sample.typed else suggested_name(swatch, taken)
             taken.append(name)
             samples.append(replace(sample, name=name, swatch=swatch))

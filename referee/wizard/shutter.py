@@ -6,7 +6,7 @@ from typing import Literal, TypeAlias
 import cv2
 import numpy as np
 
-from calibration.arrays import Floats, Image, Mask, Points, Rgb
+from calibration.arrays import Image, Mask, Points
 from calibration.light import gains_between, tones
 
 Sight: TypeAlias = Literal["moving", "hand", "bare", "same", "new"]
@@ -24,8 +24,6 @@ SMALLEST_ARM = 0.012
 MIDDLE = np.array([[0.15, 0.15], [0.85, 0.15], [0.85, 0.85], [0.15, 0.85]])
 # A piece of which less than this share has changed is still lying there.
 UNTOUCHED = 0.15
-# The share of a piece that is in its own colour, where the rest is print that all colours have.
-LEAST_WORN = 0.12
 
 
 def thumbnail(image: Image) -> Image:
@@ -47,19 +45,8 @@ def differs(now: Image, before: Image, within: Mask | None = None) -> bool:
 def still_lie(pieces: Sequence[Points], then: Image, now: Image) -> bool:
     """Whether any of the pieces that were outlined in one picture is untouched in another."""
     changed, size = changes(thumbnail(now), thumbnail(then)), then.shape[1::-1]
-    places = (_inside(piece / size, THUMBNAIL) for piece in pieces)
+    places = (inside(piece / size, THUMBNAIL) for piece in pieces)
     return any(changed[place].sum() < UNTOUCHED * place.sum() for place in places)
-
-
-def tone_of(swatch: Rgb) -> Floats:
-    tone: Floats = tones(np.array([[swatch[::-1]]], np.uint8))[0, 0]
-    return tone
-
-
-def all_wear(pieces: Sequence[Points], image: Image, swatch: Rgb) -> bool:
-    size, tint = image.shape[1::-1], tone_of(swatch)[1:]
-    prints = (tones(image[_inside(piece / size, size)][None])[0, :, 1:] for piece in pieces)
-    return all(np.mean(np.linalg.norm(tints - tint, axis=-1) < CHANGED) >= LEAST_WORN for tints in prints)
 
 
 class Shutter:
@@ -68,7 +55,7 @@ class Shutter:
     def __init__(self, empty: Image, area: Points | None, rest_seconds: float) -> None:
         """`area` outlines where the pieces go, in the pixels of `empty`."""
         self._handless, self._rest_seconds = [thumbnail(empty)], rest_seconds
-        self._area = _inside(MIDDLE if area is None else area / empty.shape[1::-1], THUMBNAIL)
+        self._area = inside(MIDDLE if area is None else area / empty.shape[1::-1], THUMBNAIL)
         self._watched = None if area is None else self._area
         self._resting: tuple[Image, float] | None = None
         self._read: Image | None = None
@@ -105,7 +92,7 @@ class Shutter:
         return bool((stats[reaching[reaching > 0], cv2.CC_STAT_AREA] > SMALLEST_ARM * labels.size).any())
 
 
-def _inside(outline: Points, size: Sequence[int]) -> Mask:
+def inside(outline: Points, size: Sequence[int]) -> Mask:
     """`outline` is in shares of the picture's width and height."""
     mask = np.zeros((size[1], size[0]), np.uint8)
     cv2.fillPoly(mask, [np.round(outline * size).astype(np.int32)], (1,))

@@ -16,7 +16,8 @@ from referee.sources.frame import Frame
 from referee.vision.watcher import Mark
 from referee.wizard.aiming import Advice, advice_on_box, advice_on_light
 from referee.wizard.draft import Draft
-from referee.wizard.shutter import Shutter, all_wear, differs, still_lie, thumbnail
+from referee.wizard.shutter import Shutter, differs, still_lie, thumbnail
+from referee.wizard.tints import all_wear
 
 # Longer than a hand is away between two pieces that it lays one by one.
 LAID_SECONDS = 1.2
@@ -105,14 +106,14 @@ class Capturing:
 
     @staticmethod
     def _more_of_the_last(draft: Draft, photo: Photo) -> Draft | None:
-        """A slow hand may still have been laying out the colour that was just taken."""
+        """A slow hand may still have been laying out the colour that was just taken, or have been in its picture."""
         last = draft.samples[-1]
         try:
             taken = draft.with_color(photo, last.id)
         except RefereeError:
             return None
         pieces = taken.sample(last.id).pieces
-        return taken if len(pieces) > len(last.pieces) and all_wear(pieces, photo.image, last.swatch) else None
+        return taken if len(pieces) >= len(last.pieces) and all_wear(pieces, photo.image, last.swatch) else None
 
 
 class Checking:

@@ -67,14 +67,14 @@ export function check() {
   };
   function onlook({ picture, state: seen, calls }) {
     view.show(picture);
-    view.say(...(seen === "watching" && calls.length ? called(calls.slice(0, 2)) : [idle[seen]]));
+    view.say(...(seen === "watching" && calls.length ? called([calls.slice(0, 3).join(" ")]) : [idle[seen]]));
   }
   const trouble = (text) => view.say(["trouble", "warning", text]);
   async function onfiles([file]) {
     const reading = await sendPhoto("check", file, null, trouble);
     if (!reading) return;
     view.show(reading.picture);
-    view.say(...called(reading.calls));
+    view.say(...called([reading.calls.join(" ")]));
   }
   if (isLive()) watch({ step: "check" }, onlook, trouble);
 

@@ -38,11 +38,22 @@ function box(x, y, crate, count) {
 
 const lawn = () => inked(rect(10, 22, 120, 80, 12, "#bfe89a"));
 
-/** A camera on a stand, looking down on a table. */
-const stand = (...onTable) => [
+/** A table in a camera's view. */
+const table = (onTable) => [
   inked(path("M14 72h112l10 27H4Z", "#bfe89a"), rect(4, 99, 132, 6, 2, "#8fc96c")),
   path("M66 30 26 94h88L74 30Z", YELLOW, { opacity: 0.38 }),
   onTable,
+];
+
+const phone = (onTable) => [
+  table(onTable),
+  use("hand", 105, 21, 36, INK, -80),
+  inked(path("M50 8h40l7 17H43Z", "#56616d"), rect(43, 25, 54, 5, 2.5, "#3d4650"), path("M53 11.5h34l4.5 10h-43Z", "#d9f3ff", { "stroke-width": 0 })),
+  sparkle(30, 18, 13),
+];
+
+const stand = (onTable) => [
+  table(onTable),
   path("M19 78V20q0-7 7-7h30", "none", { stroke: INK, "stroke-width": 6, "stroke-linecap": "round" }),
   path("M19 78V20q0-7 7-7h30", "none", { stroke: "#c9d3dc", "stroke-width": 2.6, "stroke-linecap": "round" }),
   inked(rect(12, 77, 15, 5, 2.5, "#c9d3dc"), rect(62, 21, 16, 10, 3, "#56616d"), rect(53, 4, 34, 19, 6, BLUE), circle(79, 11, 2.4, YELLOW, { "stroke-width": 1.2 })),
@@ -55,9 +66,13 @@ const lyingBox = () => [
   inked(path("M47 62h46l8 23H39Z")),
 ];
 
+const wipedClean = () => [sparkle(58, 84, 11), sparkle(84, 80, 8), sparkle(74, 91, 6)];
+
 const SCENES = {
   "kiwis-empty": () => stand(lyingBox()),
-  "splash-empty": () => stand(sparkle(58, 84, 11), sparkle(84, 80, 8), sparkle(74, 91, 6)),
+  "kiwis-photo": () => phone(lyingBox()),
+  "splash-empty": () => stand(wipedClean()),
+  "splash-photo": () => phone(wipedClean()),
   "kiwis-grid": () => [
     box(22, 10, 20, 4),
     rect(25.5, 13.5, 80, 80, 0, "none", { stroke: PINK, "stroke-width": 2.4 }),
@@ -75,8 +90,8 @@ const SCENES = {
     use("balloon", 118, 20, 28, BLUE, 20), use("hand", 119, 52, 34, INK, -14),
   ],
   "splash-rabbits": () => [
-    lawn(),
-    [[52, 28], [88, 28], [32, 54], [70, 54], [108, 54], [52, 82], [88, 82]].map(([x, y], n) => use("rabbit", x, y, 31, [BLUE, PINK, YELLOW][n % 3])),
+    inked(rect(6, 4, 128, 102, 14, "#bfe89a")),
+    [[51, 26], [89, 26], [30, 54], [70, 54], [110, 54], [51, 84], [89, 84]].map(([x, y], n) => use("rabbit", x, y, 31, [BLUE, PINK, YELLOW][n % 3])),
   ],
   "kiwis-check": () => [
     box(52, 26, 24, 3), bird(67.5, 89.5, 9.5, BLUE), fruit(115.5, 65.5, 9.5, YELLOW),

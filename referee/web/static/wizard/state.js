@@ -15,7 +15,7 @@ export const needs = () => state.about.games[state.draft.game].needs;
 export const photoOf = (step, { photo, id = 0 }) => `/api/wizard/photos/${step}?color=${id}&v=${photo}`;
 
 export function go(step) {
-  if (location.hash === `#${step}`) dispatchEvent(new HashChangeEvent("hashchange"));
+  if (location.hash.slice(1) === step) dispatchEvent(new HashChangeEvent("hashchange"));
   else location.hash = step;
 }
 

@@ -1,5 +1,6 @@
 // The steps that take a picture: the empty box or table, each colour, and the rabbits.
 
+import { h } from "../shared/dom.js";
 import { button } from "../shared/widgets.js";
 import { bar, lesson, picker } from "./parts.js";
 import { go, isLive, needs, nextStep, photoOf, send, sendPhoto, state, watch } from "./state.js";
@@ -51,16 +52,16 @@ export function empty() {
   const buttons = isLive()
     ? [picker("plus", "Use a photo", onfiles, ".minor"), button("camera", words().taken, async () => onward(await take("empty")), ".go")]
     : [sourceButton(), picker("plus", "Choose a photo", onfiles, ".go")];
-  return { content: [lesson(`${state.draft.game}-empty`, ...(isLive() ? words().empty : words().photo)), view.element, bar(buttons)] };
+  return { content: [lesson(`${state.draft.game}-${isLive() ? "empty" : "photo"}`, ...(isLive() ? words().empty : words().photo)), view.element, bar(buttons)] };
 }
 
 export function colors(id) {
   const again = state.draft.colors.find((color) => color.id === id);
   const [view, list] = [viewfinder("The pieces"), colorList()];
   const latest = () => (again ? state.draft.colors.find((color) => color.id === id) : state.draft.colors.at(-1));
-  const got = () => ["good", "yes", `Got ${latest()?.name}! Swap them for the next colour.`];
+  const got = () => ["good", "yes", `Got ${latest()?.name}! Now the next colour.`];
   const done = () => go(nextStep() === "check" ? "check" : "colors");
-  const next = button("yes", again ? "Keep it as it is" : "That’s all of them", again ? done : () => go(nextStep()), ".go");
+  const next = button("yes", again ? "Keep it" : "That’s all", again ? done : () => go(nextStep()), ".go");
 
   async function onfiles(files) {
     const refusals = [];
@@ -72,7 +73,7 @@ export function colors(id) {
     view.say(waitingFor(look, `Ready for ${again ? again.name : state.draft.colors.length ? "the next colour" : "the first colour"}.`, got()));
   }
   function ondraft() {
-    if (again && latest()?.photo !== again.photo) return done();
+    if (again && latest() && latest().photo !== again.photo) return done();
     list.update();
     next.disabled = !state.draft.colors.length;
     if (!isLive() && latest()) view.show(photoOf("colors", latest()));
@@ -85,12 +86,14 @@ export function colors(id) {
   const add = isLive()
     ? button("camera", "Take it now", () => take("colors", again?.id), ".minor")
     : picker("plus", again ? "Choose a photo" : "Add photos", onfiles, ".sunny", { multiple: !again });
-  return { content: [lesson(`${state.draft.game}-colors`, title, `${words().lay} ${how}`), view.element, !again && list.element, sourceButton(), bar(add, next)], ondraft };
+  const remove = async () => (await send("DELETE", `/api/wizard/colors/${id}`)) && go("colors");
+  const more = h(".row.more", {}, again && button("bin", `Remove ${again.name}`, remove, ".minor"), sourceButton());
+  return { content: [lesson(`${state.draft.game}-colors`, title, `${words().lay} ${how}`), view.element, !again && list.element, more, bar(add, next)], ondraft };
 }
 
 export function rabbits() {
   const view = viewfinder("The rabbits");
-  const next = button("yes", "That’s all of them", () => go("check"), ".go");
+  const next = button("yes", "That’s all", () => go("check"), ".go");
   const got = () => ["good", "yes", state.draft.rabbits.seen === null ? "Got the rabbits!" : `I count ${state.draft.rabbits.seen}. Is that all of them?`];
   function onlook(look) {
     view.show(look.picture);

@@ -62,14 +62,13 @@ function colorRow(id) {
     await send("PUT", path, { name: name.value });
     name.value = state.draft.colors.find((color) => color.id === id)?.name ?? "";
   };
-  const remove = async () => (await send("DELETE", path)) && go("colors");
   const name = h("input", { type: "text", maxlength: 40, autocomplete: "off", autocapitalize: "none", enterkeyhint: "done", onchange: rename });
-  const [drawing, tools] = [h("span"), h("span.tools")];
+  const [drawing, tools] = [h("span"), h("span")];
   function update(color) {
     if (document.activeElement !== name) name.value = color.name;
     name.setAttribute("aria-label", `Name of ${color.name}`);
     redraw(drawing, lookOf(color.name), () => piece(color.name));
-    redraw(tools, color.name, () => [button("undo", `Redo ${color.name}`, () => go(`colors/${id}`), ".round"), button("bin", `Remove ${color.name}`, remove, ".round")]);
+    redraw(tools, color.name, () => button("undo", `Redo or remove ${color.name}`, () => go(`colors/${id}`), ".round"));
   }
   return { element: h("li.card.color", {}, drawing, name, tools), update };
 }
