@@ -150,12 +150,15 @@ class Deck:
     """Faces prepared for comparing with many readings at once, at every turn.
 
     |reading - face|² = |reading|² - 2 reading·face + |face|², and over what is in sight the last two terms are circular
-    correlations along the rings, so they are taken as products of spectra.
+    correlations along the rings, so they are taken as products of spectra. Both sides are centred first, and the
+    difference of their means is added back in part.
     """
 
     def __init__(self, faces: Sequence[Print], rings: Rings) -> None:
         self.rings, self._turns = rings, 2 * rings.spokes
         tones = np.stack([_resampled(face.filled, rings) for face in faces])
+        self._means = (tones * rings.areas[..., None]).sum(axis=(1, 2))
+        tones = tones - self._means[:, None, None]
         self._ring_means = tones.mean(axis=2).transpose(1, 0, 2).reshape(len(rings.radii), -1)
         terms = np.concatenate([-2 * tones, (tones**2).sum(axis=-1, keepdims=True)], axis=-1)
         waves = np.fft.rfft(terms, axis=2).conj().transpose(2, 3, 1, 0)[: rings.spokes // 2]
@@ -172,16 +175,18 @@ class Deck:
         terms = np.empty((count, 4, rings, spokes), np.float32)
         weights = np.multiply(seen, self.rings.areas, out=terms[:, 3])
         weights /= weights.sum(axis=(1, 2), keepdims=True) + 1e-6
-        channels = np.ascontiguousarray(tones.transpose(0, 3, 1, 2))
+        channels = tones.transpose(0, 3, 1, 2).copy()
+        means = np.einsum("ncrs,nrs->nc", channels, weights)
+        channels -= means[..., None, None]
         weighted = np.multiply(channels, weights[:, None], out=terms[:, :3])
         waves = (terms.reshape(-1, spokes) @ self._forward).view(np.complex64).reshape(count, 4 * rings, -1)
         products = np.ascontiguousarray(waves.transpose(2, 0, 1)) @ self._waves
         spectra = np.ascontiguousarray(products.transpose(1, 2, 0)).view(np.float32)
         costs = (spectra.reshape(-1, spectra.shape[-1]) @ self._backward).reshape(count, -1, self._turns)
-        totals = waves[..., 0].real.reshape(count, 4, rings)
-        offsets = totals[:, None, :3].sum(axis=-1) - (totals[:, 3] @ self._ring_means).reshape(count, -1, 3)
+        in_sight = (waves[:, 3 * rings :, 0].real @ self._ring_means).reshape(count, -1, 3)
+        even = (means[:, None] - self._means - in_sight) ** 2 @ (1 - FORGIVEN) - (in_sight**2).sum(axis=-1)
         own = np.einsum("ncrs,ncrs->n", weighted, channels)
-        result: Floats = costs + (own[:, None] - offsets**2 @ FORGIVEN)[..., None]
+        result: Floats = costs + (own[:, None] + even)[..., None]
         return result
 
     def compare(self, tones: Floats, seen: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.arrays import Floats
 from calibration.kiwis.faces import ROUGH, SHARP, Deck, Print, axes, circle, difference
-from calibration.kiwis.outlines import GROW, OFF_CENTRE, SLIDE, STRETCH, around, edges, flat_poses
+from calibration.kiwis.outlines import GROW, OFF_CENTRE, SLIDE, STRETCH, around, edges, flat_poses, roundness
 from calibration.kiwis.picture import Picture
 from calibration.kiwis.plan import Cell
 
@@ -19,8 +19,11 @@ LEAST_SEEN = 0.3
 EDGE_WORTH = 0.035**2
 # The spacing of the rough search: well inside the width of the rough rings.
 ROUGH_STEP = 0.066
-# A rough search that ends with a misfit in this range may have just missed the kiwi, so a closer one is made.
-NEAR_MISS = (0.12, 0.9)
+# A rough search that ends with a misfit above this may have missed the kiwi, so a closer one is made.
+SETTLED_FIT = 0.12
+
+# A face that is closer than this to the floor is judged as if it were not, since light alone changes it as much.
+FAINTEST = 0.075**2
 
 _LEVEL, _TILTED = np.vstack([SLIDE, GROW]), np.vstack([SLIDE, STRETCH])
 _BETWEEN = np.array([circle(x, y, 0) for x in (-1, 1) for y in (-1, 1)]) * ROUGH_STEP / 4
@@ -57,7 +60,7 @@ class Disc:
     @property
     def misfit(self) -> float:
         """0 for a perfect likeness of its face, 1 for no better than the empty box is."""
-        return self.cost / self.face.contrast
+        return self.cost / max(self.face.contrast, FAINTEST)
 
     @property
     def doubtfulness(self) -> float:
@@ -83,8 +86,8 @@ class Fitter:
     def of_colors(self, colors: Collection[str]) -> "Fitter":
         return Fitter([face for face in self.faces if face.color in colors] or self.faces, self.radius)
 
-    def flat(self, picture: Picture, cell: Cell, sight: Floats) -> Disc:
-        """The best reading of the crate as holding a flat kiwi, however poor."""
+    def flat(self, picture: Picture, cell: Cell, sight: Floats, change: Floats | None = None) -> Disc:
+        """The best reading of the crate as holding a flat kiwi, however poor. `change` hints at where it is."""
         centre = np.array([cell[1], cell[0]]) + 0.5
         poses = self._ranked(picture, flat_poses(cell, [self.radius], ROUGH_STEP), sight)
 
@@ -94,10 +97,13 @@ class Fitter:
             return self.read(picture, pose, sight)
 
         disc = settled(poses[0])
-        if NEAR_MISS[0] < disc.misfit < NEAR_MISS[1]:
-            between = (poses[:6, None] + _BETWEEN).reshape(-1, 5)
-            disc = min(disc, settled(self._sharpest(picture, between, sight)), key=lambda each: each.doubtfulness)
-        return disc
+        if disc.misfit < SETTLED_FIT:
+            return disc
+        seeds = [poses[:4]]
+        if change is not None:
+            seeds.append(poses[np.argsort(-roundness(picture, change, sight, poses))[:2]])
+        closer = self._sharpest(picture, (np.vstack(seeds)[:, None] + _BETWEEN).reshape(-1, 5), sight)
+        return min(disc, settled(closer), key=lambda each: each.doubtfulness)
 
     def near(self, picture: Picture, place: Floats, reach: float, sight: Floats) -> Disc:
         """The best reading of a kiwi that lies flat on the table near a point."""
@@ -110,9 +116,9 @@ class Fitter:
         pose = self._refine(picture, pose, sight, _TILTED, (0.03, 0.02, 0.012))
         return self.read(picture, pose, sight)
 
-    def again(self, picture: Picture, disc: Disc, sight: Floats) -> Disc:
-        """The best reading close to where a kiwi was."""
-        return self.read(picture, self._refine(picture, disc.pose, sight, SLIDE, (0.025, 0.012)), sight)
+    def again(self, picture: Picture, pose: Floats, sight: Floats) -> Disc:
+        """The best reading very close to a pose."""
+        return self.read(picture, self._refine(picture, pose, sight, SLIDE, (0.025, 0.012)), sight)
 
     def read(self, picture: Picture, pose: Floats, sight: Floats) -> Disc:
         seen = picture.print_at(pose, sight)

@@ -12,11 +12,10 @@ from referee.rules.log import Askew, Doubt, Landed, Replace, Retract
 from referee.rules.words import Cell, cell_name
 from referee.vision.kiwis.posture import FAIR_FIT
 from referee.vision.kiwis.sameness import is_the_very_same
-from referee.vision.kiwis.scene import Arrival, Changes, Scene
+from referee.vision.kiwis.scene import FAINT, Arrival, Changes, Scene
 
 # Odds of being another kiwi between these are too even to call without asking.
 UNSURE = (0.3, 0.7)
-FAINT = 0.15
 # A colour with less lead than this over the next is asked about.
 CLEAR_LEAD = 0.25
 

@@ -32,6 +32,14 @@ class Difference:
         inside = self._changed[self._plan.crate(cell, 2 * HALF_WALL)]
         return cv2.countNonZero(inside) / inside.size
 
+    def prominence(self, cell: Cell) -> float:
+        """How many times more a crate has changed than the usual one, which has only its noise."""
+        return self._crate_means[cell] / (sorted(self._crate_means.values())[len(self._crate_means) * 2 // 5] + 1e-4)
+
+    @cached_property
+    def _crate_means(self) -> dict[Cell, float]:
+        return {cell: cv2.mean(self.change[self._plan.crate(cell, WALL_SIDE)])[0] for cell in self._scene.crates}
+
     def share_of(self, disc: Disc) -> float:
         covered = np.zeros_like(self._changed)
         paint(covered, self._plan, disc.pose, 1, size=0.9)

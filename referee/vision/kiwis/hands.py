@@ -47,8 +47,8 @@ def with_berth(mask: Mask, density: int) -> Mask:
 
 def _touching(mask: Mask, region: Mask, least_area: float) -> Mask:
     """The large enough pieces of a mask that reach into a region."""
-    labels: Mask
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
+    _, numbered, stats, _ = cv2.connectedComponentsWithStats(mask)
+    labels = np.asarray(numbered, np.intp)
     wanted = np.zeros(len(stats), bool)
     wanted[labels[region]] = True
     wanted[0] = False

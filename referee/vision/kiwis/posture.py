@@ -11,6 +11,8 @@ from calibration.kiwis.picture import HALF_WALL
 
 # A kiwi is its face beyond question under the first misfit, and up to the second if its outline is clear too.
 GOOD_FIT, FAIR_FIT, CLEAR_EDGE = 0.2, 0.55, 0.55
+# The outline of a white kiwi on a white one.
+FAINT_EDGE = 0.45
 # Widths against its length: a kiwi narrower than the first is tilted by over 30 degrees, and narrower than the
 # second shows no face at all.
 LEVEL, ON_EDGE = 0.86, 0.12
@@ -18,7 +20,7 @@ LEVEL, ON_EDGE = 0.86, 0.12
 
 def is_kiwi(disc: Disc, floor: Print) -> bool:
     """Whether the reading looks like its face, and more like that than like the bare floor in the same place."""
-    if disc.misfit > FAIR_FIT or disc.edge < CLEAR_EDGE * min(1, (1 + disc.misfit / GOOD_FIT) / 2):
+    if disc.misfit > FAIR_FIT or disc.edge < (FAINT_EDGE if disc.misfit < GOOD_FIT / 2 else CLEAR_EDGE):
         return False
     return difference(disc.print, floor) > max(1.4 * disc.cost, GOOD_FIT * disc.face.contrast)
 
@@ -33,17 +35,21 @@ def lies_level_in_a_crate(disc: Disc) -> bool:
     return disc.squash > LEVEL and bool(np.abs(disc.pose[:2] % 1 - 0.5).max() < OFF_CENTRE)
 
 
-def is_askew(disc: Disc, was_there: Print, flat: Disc | None) -> bool:
+def is_askew(disc: Disc, was_there: Print, flat: Disc | None, hides_wall: bool) -> bool:
     """Whether the reading is a new kiwi that rests on a wall. `flat` is the rival reading of the crate it is in."""
     if disc.squash < ON_EDGE or lies_level_in_a_crate(disc):
         return False
-    if flat and apart(flat.pose, disc.pose) < flat.pose[2] * 2 / 3 and flat.doubtfulness < disc.doubtfulness:
+    # A tilted reading has more ways to fit, so one that is nearly level must fit clearly better.
+    freedom = GOOD_FIT if disc.squash > 0.8 and not hides_wall else 0
+    if flat and apart(flat.pose, disc.pose) < flat.pose[2] * 2 / 3 and flat.doubtfulness < disc.doubtfulness + freedom:
         return False
     # Beside a flat kiwi, the sliver of a buried one looks like a leaner, but it stays inside the walls.
     reach = np.abs(disc.pose[:2] % 1 - 0.5) + np.hypot(disc.pose[2:4], disc.pose[4])
-    if reach.max() < 0.5 + (HALF_WALL if flat and is_plainly_flat(flat) else -2 * HALF_WALL):
+    if reach.max() < 0.5 - 2 * HALF_WALL or (flat and is_plainly_flat(flat) and not (hides_wall and reach.max() > 0.5)):
         return False
-    return disc.misfit < FAIR_FIT and disc.edge > CLEAR_EDGE and disc.cost < difference(disc.print, was_there) / 2
+    # Tilted away from the lamp a face is a rough likeness, which will do if it is far better than what was there.
+    gain = difference(disc.print, was_there) / (disc.cost + 1e-9)
+    return disc.edge > FAINT_EDGE and gain > (2 if disc.misfit < FAIR_FIT and disc.edge > CLEAR_EDGE else 5)
 
 
 def is_still_askew(now: Disc, before: Disc) -> bool:

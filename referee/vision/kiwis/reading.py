@@ -14,8 +14,8 @@ from calibration.kiwis.pieces import Pieces
 from calibration.kiwis.plan import Cell
 from referee.vision.kiwis import posture, sameness
 from referee.vision.kiwis.difference import SHORTEST_STRETCH, Difference
-from referee.vision.kiwis.scene import Arrival, Changes, Scene
-from referee.vision.kiwis.strangers import USUAL_RADIUS, stranger_in
+from referee.vision.kiwis.scene import FAINT, Arrival, Changes, Scene
+from referee.vision.kiwis.strangers import SHARP_EDGE, USUAL_RADIUS, stranger_in
 
 # Shares of a crate's pixels: what may change with nothing having happened there, and what the dullest kiwi changes
 # when it lands on another colour or on the floor.
@@ -79,7 +79,7 @@ class _Reading:
         for index, disc in enumerate(self.askew):
             if self.pieces.fitter and self.difference.share_of(disc) > BARELY_COVERED:
                 sight = self.picture.sight(behind=[other.pose for other in self.askew[index + 1 :]])
-                if not posture.is_still_askew(self.pieces.fitter.again(self.picture, disc, sight), disc):
+                if not posture.is_still_askew(self.pieces.fitter.again(self.picture, disc.pose, sight), disc):
                     self.fallen.append(disc)
         self.askew = [disc for disc in self.askew if disc not in self.fallen]
 
@@ -92,10 +92,16 @@ class _Reading:
                 self.flat[cell] = before
                 return
             if self.difference.share_of_crate(cell) < BARELY_COVERED:
-                self.flat[cell] = fitter.again(self.picture, before, sight)
-                if sameness.lies_at(self.flat[cell], before):
+                self.flat[cell] = fitter.again(self.picture, before.pose, sight)
+                if (
+                    sameness.lies_at(self.flat[cell], before)
+                    and self.difference.prominence(cell) < sameness.PROMINENT[1]
+                ):
                     return
-        self.flat[cell] = fitter.flat(self.picture, cell, sight)
+        disc = fitter.flat(self.picture, cell, sight, self.difference.change)
+        if before and sameness.lies_at(disc, before) and self.difference.prominence(cell) > sameness.PROMINENT[1]:
+            disc = sameness.newest_outline(fitter, self.picture, self.difference.settled, cell, sight) or disc
+        self.flat[cell] = disc
 
     def _unexplained(self) -> Mask:
         tops = self.scene.tops
@@ -134,8 +140,9 @@ class _Reading:
         if not (self.pieces.fitter and len(poses)):
             return None
         disc = self.pieces.fitter.tilted(self.picture, poses[:POSES_TRIED], sight)
+        hides_wall = self.difference.wall_hidden(patch) > SHORTEST_STRETCH
         was_there = self.difference.settled.print_at(disc.pose, sight)
-        if not posture.is_askew(disc, was_there, self.flat.get(_crate_of(disc))):
+        if not posture.is_askew(disc, was_there, self.flat.get(_crate_of(disc)), hides_wall):
             return None
         return None if self.pieces.learning and disc.misfit > posture.GOOD_FIT else disc
 
@@ -184,16 +191,26 @@ class _Reading:
             return
         if self.pieces.learning and disc.misfit > FAMILIAR and not (before and sameness.lies_at(disc, before)):
             disc = self.pieces.meet(self.picture, disc.pose, sight) or disc
-        odds = 1.0
-        if before:
-            struck = cell in self.moment.struck
-            odds = sameness.odds_of_another(disc, before, self.picture, self.difference.settled, sight, struck)
-            # A kiwi that lands askew over a crate explains a flight that ends there, and hides some of the evidence.
-            if disc.color == before.color and any(cell in self.scene.crates_under(each) for each in changes.askew):
-                odds = odds if odds > 0.95 else odds / 4
-            if odds <= 0.5 and disc.color != before.color and disc.lead < before.lead:
-                return
-        changes.arrivals.append(Arrival(cell, disc, before, odds))
+        overhung = any(cell in self.scene.crates_under(each) for each in changes.askew)
+        if overhung and not before and disc.edge < SHARP_EDGE:
+            return  # the shadow of a kiwi that has just come to lie askew
+        odds = self._odds_of_another(cell, disc, before, overhung) if before else 1.0
+        if not (before and odds <= 0.5 and disc.color != before.color and disc.lead < before.lead):
+            changes.arrivals.append(Arrival(cell, disc, before, odds))
+
+    def _odds_of_another(self, cell: Cell, disc: Disc, before: Disc, overhung: bool) -> float:
+        """`overhung` by a kiwi that has just landed askew, which explains a flight that ended here."""
+        sight, settled = self._sight(cell), self.difference.settled
+        struck = cell in self.moment.struck and not overhung
+        signs = sameness.Signs(self.picture, settled, sight, struck, self.difference.prominence(cell))
+        odds = sameness.odds_of_another(disc, before, signs)
+        if disc.color != before.color or odds < FAINT or not self.pieces.fitter:
+            return odds
+        # Part of the difference may be in the reading, so the old picture is read again just as the new one was.
+        again = self.pieces.fitter.flat(settled, cell, sight)
+        if again.color == before.color:
+            odds = min(odds, sameness.odds_of_another(disc, again, signs))
+        return odds / 3 if overhung and odds < sameness.CERTAIN else odds
 
     def _is_bare(self, before: Disc, sight: Floats) -> bool:
         now = self.picture.print_at(before.pose, sight)

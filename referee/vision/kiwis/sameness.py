@@ -1,11 +1,16 @@
 """Tells a kiwi that was only shaken from another of its colour that landed on it."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from calibration.arrays import Floats
 from calibration.kiwis.faces import Rings, agreement, apart, difference
-from calibration.kiwis.fitting import Disc
+from calibration.kiwis.fitting import Disc, Fitter
+from calibration.kiwis.outlines import edges, flat_poses
 from calibration.kiwis.picture import CHANGED, Picture
+from calibration.kiwis.plan import Cell
+from referee.vision.kiwis.posture import is_plainly_flat
 
 # What a knock to the box does to a kiwi that lies flat: a few degrees, and a millimetre or two.
 SHAKE_DEGREES, SHAKE_CRATES = 7, 0.045
@@ -19,6 +24,13 @@ UNCHANGED = 0.12
 TURNED = 0.45
 # The odds of a second kiwi when a flight ended on one that is not quite as it was.
 FLOWN_IN = 0.8
+
+# The odds of a second kiwi when one has plainly slid a long way without turning: worth a question.
+SLID = 0.35
+
+# Odds above this stand by themselves. Weaker signs count only if the crate has changed more than noise changes the
+# others (by this many times, from not at all to in full), or if this much of the outline is an edge that is new.
+CERTAIN, PROMINENT, NEW_EDGE = 0.95, (1.2, 3.0), (0.03, 0.12)
 
 _RIM = Rings([0.88], 64)
 
@@ -46,7 +58,26 @@ def is_the_very_same(disc: Disc, before: Disc) -> bool:
     return _unturned(by_turn, SHAKE_DEGREES // 2) >= max(0.6, by_turn.max() - 0.01)
 
 
-def odds_of_another(now: Disc, before: Disc, picture: Picture, settled: Picture, sight: Floats, struck: bool) -> float:
+def newest_outline(fitter: Fitter, picture: Picture, settled: Picture, cell: Cell, sight: Floats) -> Disc | None:
+    """The kiwi whose edge was not there before. On a plain face of its own colour, nothing else gives it away."""
+    poses = flat_poses(cell, [fitter.radius], 0.033)
+    pose = poses[(edges(picture, poses, sight) - edges(settled, poses, sight)).argmax()]
+    disc = fitter.again(picture, pose, sight)
+    return disc if is_plainly_flat(disc) and _new_edge(disc, settled, sight) > NEW_EDGE[1] else None
+
+
+@dataclass(frozen=True, eq=False)
+class Signs:
+    """What surrounds two readings of one crate."""
+
+    picture: Picture
+    settled: Picture
+    sight: Floats
+    struck: bool
+    prominence: float
+
+
+def odds_of_another(now: Disc, before: Disc, signs: Signs) -> float:
     """From 0, certainly the kiwi that lay there before, to 1, certainly another."""
     unlike = difference(now.print, before.print) / min(now.face.contrast, before.face.contrast)
     if now.color != before.color:
@@ -56,21 +87,32 @@ def odds_of_another(now: Disc, before: Disc, picture: Picture, settled: Picture,
     turned = _rising(np.log((1.03 - unturned) / (1.03 - best)), 0, 2 * TURNED) if best > LEGIBLE else 0.0
     # Two readings of one face differ by about as much as each does from the face itself.
     flipped = _rising(LEGIBLE - unturned, 0, 0.2) * _rising(unlike / (now.misfit + before.misfit + 0.02), 0.7, 2.0)
+    if max(turned, flipped) > CERTAIN:
+        return max(turned, flipped)
     moved = _rising(shift, 0.5 * SHAKE_CRATES, 1.5 * SHAKE_CRATES)
-    if moved and _left_its_place(now, before, picture, settled, sight):
-        moved *= 0.3
-    flown_in = struck and shift > STILL and (unturned < UNMISTAKABLE or shift > SHAKE_CRATES / 2)
-    return max(turned, flipped, moved, FLOWN_IN * flown_in)
+    if moved and _left_its_place(now, before, signs):
+        moved *= SLID
+    flown_in = signs.struck and shift > STILL and (unturned < UNMISTAKABLE or shift > SHAKE_CRATES / 2)
+    if not (odds := max(turned, flipped, moved, FLOWN_IN * flown_in)):
+        return 0.0
+    return odds * max(
+        _rising(signs.prominence, *PROMINENT), _rising(_new_edge(now, signs.settled, signs.sight), *NEW_EDGE)
+    )
 
 
-def _left_its_place(now: Disc, before: Disc, picture: Picture, settled: Picture, sight: Floats) -> bool:
+def _new_edge(disc: Disc, settled: Picture, sight: Floats) -> float:
+    return disc.edge - float(edges(settled, disc.pose[None], sight)[0])
+
+
+def _left_its_place(now: Disc, before: Disc, signs: Signs) -> bool:
     """A kiwi that slid uncovers what it lay on, whereas one that was landed on still peeps out from beneath."""
-    pose = before.pose[None]
-    is_now, was, seen = (each[0, 0] for each in _RIM.read(picture.plan, pose, picture.tones, settled.tones, sight))
+    pose, pictures = before.pose[None], (signs.picture.tones, signs.settled.tones, signs.sight)
+    is_now, was, seen = (each[0, 0] for each in _RIM.read(signs.picture.plan, pose, *pictures))
     crescent = (np.hypot(*(_RIM.points(pose)[0] - now.pose[:2]).T) > now.pose[2]) & (seen > 0.9)
     if crescent.sum() < 4:
         return False
-    return bool(np.median(np.linalg.norm((is_now - was)[crescent, 1:], axis=1)) > 1.5 * CHANGED)
+    recoloured = np.median(np.linalg.norm((is_now - was)[crescent, 1:], axis=1))
+    return bool(recoloured > max(1.5 * CHANGED, 0.6 * before.face.contrast**0.5))
 
 
 def _unturned(by_turn: Floats, degrees: int) -> float:

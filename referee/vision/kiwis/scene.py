@@ -12,6 +12,9 @@ from calibration.kiwis.fitting import Disc
 from calibration.kiwis.picture import Picture, paint
 from calibration.kiwis.plan import Cell, cells
 
+# Odds of a second kiwi below this are no sign of one at all.
+FAINT = 0.15
+
 
 @dataclass(frozen=True, eq=False)
 class Arrival:
