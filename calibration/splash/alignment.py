@@ -1,7 +1,6 @@
 """Lines up two pictures of one table, after a knock or between photos taken by hand."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 import cv2
@@ -159,20 +158,14 @@ def _by_tracking(then: Image, current: Image) -> Floats | None:
 
 
 def _by_correlation(then: Image, current: Image) -> Floats | None:
-    found = np.eye(3)
-    with suppress(cv2.error):  # raised when the two are too unlike to converge
-        for factor, model in ((0.25, cv2.MOTION_EUCLIDEAN), (0.5, cv2.MOTION_HOMOGRAPHY)):
-            old, new = (
-                cv2.resize(image, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA) for image in (then, current)
-            )
-            rows = 3 if model == cv2.MOTION_HOMOGRAPHY else 2
-            step = (_scaling(factor) @ found @ _scaling(1 / factor)).astype(np.float32)
-            step[:rows] = cv2.findTransformECC(
-                old, new, step[:rows].copy(), model, (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 25, 1e-3)
-            )[1]
-            found = _scaling(1 / factor) @ step @ _scaling(factor)
-        return found
-    return None
+    """A shift and a turn only: stripes say nothing against a stretch along them."""
+    factor, until = 0.25, (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 40, 1e-4)
+    old, new = (cv2.resize(one, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA) for one in (then, current))
+    try:
+        _, found = cv2.findTransformECC(old, new, np.eye(2, 3, dtype=np.float32), cv2.MOTION_EUCLIDEAN, until)
+    except cv2.error:  # the two are too unlike to converge
+        return None
+    return np.asarray(_scaling(1 / factor) @ np.vstack([found, (0, 0, 1)]) @ _scaling(factor))
 
 
 def _by_features(then: Image, current: Image) -> Floats | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.arrays import Floats, Image, Mask
-from calibration.splash.contrast import sample, tone_steps
+from calibration.splash.contrast import BURNT_OUT, sample, tone_steps
 from calibration.splash.outline import RAYS, Footprint
 
 # Where a balloon is sampled: rings that stop short of the blurred rim, each turned a little from the one inside it.
@@ -20,6 +20,8 @@ SHEENS = np.array([-0.3, -0.15, -0.06, 0, 0.08, 0.2, 0.45], np.float32)
 SHEEN_COST = 0.1
 # Print of two colours can average to a third. Being more or less patterned than the samples counts this much.
 PATTERN_COST = 0.7
+# A channel that is burnt out in a sample matches anything bright enough, so each one counts this much against it.
+BURNT_COST = 0.03
 MOST_EXAMPLES = 3
 _EVENLY = np.full((len(RINGS), 1, RINGS.shape[1]), 1 / RINGS.shape[1], np.float32)
 # Vivid colours vary more in tone than pale ones, and lie further apart. These bound the spacing that is allowed for.
@@ -55,6 +57,8 @@ class Palette:
         self.colors = list(chosen)
         self._owners = np.array([index for index, seen in enumerate(chosen.values()) for _ in seen])
         self._examples = np.array([one for seen in chosen.values() for one in seen], np.float32)
+        self._burnt = (self._examples > BURNT_OUT).mean(axis=(1, 2)).sum(axis=1)
+        self._burnt -= self._burnt.min()
         self._rings = _rings(self._examples, _EVENLY)
         spacings = [
             min((tone_apart(seen, other) for other in chosen.values() if other is not seen), default=np.inf)
@@ -91,6 +95,7 @@ class Palette:
         patterns = (PATTERN_COST * (observed_pattern[:, None] - expected_pattern)) ** 2
         costs = (tone_steps(observed, expected) ** 2 + patterns) @ ring_weights
         costs += ((SHEEN_COST * SHEENS[:, None]) ** 2 + (BRIGHTNESS_COST * BRIGHTNESSES) ** 2)[..., None]
+        costs += BURNT_COST**2 * self._burnt
         nearest = np.sqrt(costs.min(axis=(0, 1)))
         return np.array([nearest[self._owners == index].min() for index in range(len(self.colors))])
 

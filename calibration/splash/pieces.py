@@ -15,6 +15,8 @@ from calibration.splash.outline import RAY_COUNT, RAYS, Footprint, radii_of
 NOISE_MULTIPLE = 2.8
 # ...and by at least this much, which JPEG blocks on a smooth table stay under.
 LEAST_DIFFERENCE = 0.045
+# No noise comes to this much. A photo that typically differs by more shows a pattern that is out of line.
+SURE_DIFFERENCE = 0.15
 # A piece's radius, as shares of the photo's shorter side. Smaller is a crumb; larger is an arm or another table.
 SMALLEST_RADIUS, LARGEST_RADIUS = 0.008, 0.25
 # Pieces in one heap are about one size, so a bulge under this share of the widest is a knot or an ear.
@@ -60,7 +62,7 @@ class Exhibit:
 
 def _unlike(table: Image, image: Image, slack: int) -> Floats:
     unlike = difference(table, image, slack)
-    return unlike / np.float32(max(LEAST_DIFFERENCE, NOISE_MULTIPLE * float(np.median(unlike[::4, ::4]))))
+    return unlike / np.float32(np.clip(NOISE_MULTIPLE * np.median(unlike[::4, ::4]), LEAST_DIFFERENCE, SURE_DIFFERENCE))
 
 
 def _lined_up(empty: Image, image: Image, far: bool) -> tuple[Image, Mask | None, float]:

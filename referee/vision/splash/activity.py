@@ -83,6 +83,11 @@ class Activity:
             self._seen = cv2.resize(unseen.view(np.uint8), self.size, interpolation=cv2.INTER_NEAREST) == 0
             self._rim = _rim_of(self._seen)
 
+    @property
+    def is_from_elsewhere(self) -> bool:
+        """Whether the picture that changes count from was taken from another place."""
+        return self._seen is not self._whole[0]
+
     def cells_of(self, image: Image) -> Image:
         return shrunk(image, self.size)
 

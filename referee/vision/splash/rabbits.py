@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -28,6 +29,8 @@ ZOOMS = tuple(1.16**step for step in (0, -1, 1, -2, 2, -3, 3, -4, 4))
 TRIES_EACH, WORTH_A_FIT = 3, 0.3
 # Correlations with a rabbit's picture: worth a closer look, the rabbit that was there before, and a rabbit anywhere.
 PROMISING, RECOGNISED, UNMISTAKABLE = 0.55, 0.7, 0.85
+# Rabbits can be drawn much alike. Above this correlation, no other one could fit the place better.
+UNRIVALLED = 0.96
 # A rabbit's edge is at least this share as clear as those of the others.
 SAME_EDGE = 0.8
 # Two rabbits do not overlap, so their centres are more than this many radii apart.
@@ -77,6 +80,12 @@ def lie_still(rabbits: Sequence[Rabbit], image: Image) -> bool:
     return False
 
 
+class _Fit(NamedTuple):
+    portrait: Portrait
+    place: Footprint
+    likeness: float
+
+
 class RabbitFinder:
     def __init__(self, look: Look) -> None:
         self._look = look
@@ -106,23 +115,24 @@ class RabbitFinder:
         self, image: Image, zoom: float, known: Sequence[Rabbit] = (), balloons: Sequence[Footprint] = ()
     ) -> list[Rabbit]:
         """The rabbits other than those `known`, at `zoom` times their size in the calibration."""
-        found, doubtful = list(known), []
+        fits: list[_Fit] = []
         for portrait, guess in self._guesses(image, zoom, known, balloons):
-            if len(found) >= self.most or _is_taken(guess, found):
+            rival = max((fit.likeness for fit in fits if _overlap(guess, fit.place)), default=0.0)
+            is_used = any(fit.portrait is portrait and fit.likeness > UNMISTAKABLE for fit in fits)
+            is_complete = sum(fit.likeness > UNRIVALLED for fit in fits) + len(known) >= self.most
+            if is_complete or rival > (UNMISTAKABLE if is_used else UNRIVALLED):
                 continue
             over = [balloon for balloon in balloons if balloon.is_near(guess)]
-            footprint, likeness = portrait.fit(image, guess, COARSE, over)
-            if likeness >= PROMISING and _is_flat(footprint, guess):
-                footprint, likeness = portrait.fit(image, footprint, FINE, over)
-                if likeness >= UNMISTAKABLE:
-                    found.append(Rabbit(portrait, footprint, _snapped(footprint, image, over)))
-                elif likeness >= PROMISING:
-                    doubtful.append((likeness, Rabbit(portrait, footprint, _snapped(footprint, image, over))))
-        # A rabbit with a balloon on it, or showing another face, still has its outline. A tablecloth has none.
-        for _, rabbit in sorted(doubtful, key=lambda pair: -pair[0]) if found else ():
-            is_wanted = len(found) < self.most and not _is_taken(rabbit.footprint, found)
-            if is_wanted and _edge(rabbit, image) > SAME_EDGE * np.median([_edge(other, image) for other in found]):
-                found.append(rabbit)
+            place, likeness = portrait.fit(image, guess, COARSE, over)
+            if likeness > max(PROMISING, rival) and _is_flat(place, guess):
+                fits.append(_Fit(portrait, *portrait.fit(image, place, FINE, over)))
+        found = list(known)
+        for fit in sorted(fits, key=lambda fit: -fit.likeness):
+            if len(found) < self.most and not any(_overlap(fit.place, other.footprint) for other in found):
+                over = [balloon for balloon in balloons if balloon.is_near(fit.place)]
+                rabbit = Rabbit(fit.portrait, fit.place, _snapped(fit.place, image, over))
+                if fit.likeness > UNMISTAKABLE or (fit.likeness > PROMISING and _has_an_edge(rabbit, found, image)):
+                    found.append(rabbit)
         return found[len(known) :]
 
     def _guesses(
@@ -179,12 +189,14 @@ class RabbitFinder:
             yield _standardised(sample(blurred, points).T[None])[0]
 
 
-def _is_taken(place: Footprint, rabbits: Sequence[Rabbit]) -> bool:
-    return any(place.distance(rabbit.footprint) < LEAST_APART * place.radius for rabbit in rabbits)
+def _overlap(one: Footprint, other: Footprint) -> bool:
+    return one.distance(other) < LEAST_APART * one.radius
 
 
-def _edge(rabbit: Rabbit, image: Image) -> float:
-    return float(np.percentile(clearness(rabbit.footprint, image), 30))
+def _has_an_edge(rabbit: Rabbit, others: Sequence[Rabbit], image: Image) -> bool:
+    """A rabbit with a balloon on it, or showing another face, still has its outline. A tablecloth has none."""
+    own, *theirs = (np.percentile(clearness(one.footprint, image), 30) for one in (rabbit, *others))
+    return bool(theirs and own > SAME_EDGE * np.median(theirs))
 
 
 def _reduced(image: Image, shrink: float) -> Floats:

@@ -146,6 +146,20 @@ class Scene:
         self.picture = now
         self.activity.accept(now, part)
 
+    def accept_around(self, now: Image, busy: Mask) -> None:
+        """Takes all of a picture from a new viewpoint but what is busy in the play area.
+
+        Further out, what looks like an arm is as often where the two views do not join up.
+        """
+        kept, area = np.zeros_like(busy), self.area_in_cells()
+        area.cut_from(kept)[:] = area.cut_from(grown(busy, 2))
+        old = relit(self.picture, light_between(self.picture, now, ignored=grown(busy, RADIUS_CELLS)), now)
+        mask = cv2.resize(kept.view(np.uint8), now.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+        self.accept(cv2.copyTo(old, mask, now.copy()))
+
+    def area_in_cells(self) -> Region:
+        return Region.around(np.reshape(self.area, (2, 2)) / self.activity.cell)
+
     def without_half_seen_rabbits(self, stirring: Stirring) -> Stirring:
         """Puts off the changes on a rabbit that an arm partly hides, which may be the rabbit itself being pushed."""
         share = self.activity.share
@@ -175,8 +189,9 @@ class Scene:
         """Fills in table that has just come into view with its own surroundings, against which a balloon shows."""
         cell = max(1.0, self.shape.radius / 2)
         plain = cv2.medianBlur(shrunk(now, (round(now.shape[1] / cell), round(now.shape[0] / cell))), 9)
-        mask = unseen.astype(np.uint8)
-        cv2.copyTo(cv2.resize(plain, now.shape[1::-1]), mask, self.picture)
+        light = light_between(self.picture, now, ignored=unseen)
+        plain = cv2.divide(plain, cv2.resize(light, plain.shape[1::-1]), dtype=cv2.CV_8U)
+        cv2.copyTo(cv2.resize(plain, now.shape[1::-1]), unseen.view(np.uint8), self.picture)
 
     def _regions(self, where: Mask) -> Iterator[tuple[Region, Mask]]:
         """Each group of cells, and the pixels that hold it with any balloon that it is a part of."""

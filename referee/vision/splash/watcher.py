@@ -1,7 +1,6 @@
 """Follows a game of Splish Splash Catapult: a cheap look at every frame, and a close one where something settled."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -18,7 +17,7 @@ from referee.vision.splash.rabbits import RabbitFinder
 from referee.vision.splash.scene import DISTURBED, THUMBNAIL, Scene
 from referee.vision.splash.survey import survey
 from referee.vision.splash.umpire import LIKELIER, Moment, Umpire
-from referee.vision.watcher import Mark, Region, Sighting, View
+from referee.vision.watcher import Mark, Sighting, View
 
 # A photo counts as this long after the one before, which is past every short wait below.
 STILL_SECONDS = 2.5
@@ -27,6 +26,8 @@ STILL_SECONDS = 2.5
 SEARCH_SECONDS, RESTLESS_SEARCH_SECONDS = 1.0, 3.0
 # How often the camera's position is checked while the rabbits all look disturbed.
 KNOCK_SECONDS = 0.3
+# Pictures of another size in which the rabbits cannot be found are passed over for this long: one photo.
+LOST_SECONDS = 3.0
 # What reaches in from outside and then keeps this share of its shape for that long has been put down.
 SAME_SHAPE, PARKED_SECONDS = 0.85, 2.0
 # A hand's shadow and fingertips have left the picture this long after the hand, and picking up has ended after that.
@@ -50,7 +51,7 @@ class SplashWatcher:
         self._flights = Flights()
         self._clock: float | None = None
         self._time = 0.0
-        self._searched_at = self._located_at = self._hand_at = NEVER
+        self._searched_at = self._located_at = self._followed_at = self._hand_at = self._reached_at = NEVER
         self._blurred_since: float | None = None
         self._arms: Mask | None = None
         self._arms_since = 0.0
@@ -77,7 +78,9 @@ class SplashWatcher:
             return self._search(frame, cells)
         stirring = self._stirring(scene, frame, cells)
         if stirring is None:
-            return self._lose_sight()
+            self._view = View("searching")
+            return self._lose_sight() if self._time - self._followed_at > LOST_SECONDS else []
+        self._followed_at = self._time
         return [*self._watch(scene, frame, stirring), *self._count_rabbits(believed)]
 
     def marks(self, believed: State) -> Sequence[Mark]:
@@ -103,6 +106,7 @@ class SplashWatcher:
         if not self._finder.are_enough(rabbits):
             return []
         rabbits, balloons = survey(frame.image, self._look, self._finder, rabbits, hurry=not frame.still)
+        self._followed_at = self._time
         self._scene = scene = Scene(self._look, self._finder, frame.image, rabbits)
         balloons = [balloon for balloon in balloons if balloon.credit > CREDIT_AT_START]
         sightings = self._umpire.take_stock(balloons, self._moment(scene, frame))
@@ -133,6 +137,7 @@ class SplashWatcher:
         sightings, has_arms = [], bool(stirring.arms.any())
         if has_arms:
             self._hand_at = self._time
+            self._reached_at = self._time if scene.area_in_cells().cut_from(stirring.arms).any() else self._reached_at
         is_calm = is_parked or (not stirring.busy.any() and self._time - self._hand_at > CALM_SECONDS)
         if stirring.settled.any():
             stirring = scene.without_half_seen_rabbits(stirring)
@@ -143,7 +148,9 @@ class SplashWatcher:
             scene.accept(frame.image)
         if self._scene is None:
             return sightings
-        if not self._is_reviewed and self._time - self._hand_at >= HANDS_GONE_SECONDS:
+        if frame.still and scene.activity.is_from_elsewhere:
+            scene.accept_around(frame.image, stirring.busy)
+        if not self._is_reviewed and self._time - self._reached_at >= HANDS_GONE_SECONDS:
             self._is_reviewed = True
             sightings += self._umpire.review(self._moment(scene, frame))
         self._view = self._view_of(scene, stirring, has_arms)
@@ -209,8 +216,5 @@ class SplashWatcher:
     def _view_of(self, scene: Scene, stirring: Stirring, has_arms: bool) -> View:
         share = scene.activity.share
         hand = has_arms and any(share(stirring.arms, rabbit) > DISTURBED for rabbit in scene.rabbit_places())
-        view = View("hand" if hand else "watching", scene.is_clear(), False, scene.area)
-        if stirring.busy.any():
-            cells = Region.around(np.reshape(scene.area, (2, 2)) / scene.activity.cell)
-            return replace(view, moving=bool(cells.cut_from(stirring.busy).any()))
-        return view
+        moving = bool(stirring.busy.any() and scene.area_in_cells().cut_from(stirring.busy).any())
+        return View("hand" if hand else "watching", scene.is_clear(), moving, scene.area)
