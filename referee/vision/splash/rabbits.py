@@ -19,12 +19,16 @@ from referee.rules.setup import RABBITS
 # The search looks at a copy in which the middle of a rabbit has this radius in pixels, and turns it this many ways.
 SEARCH_RADIUS = 5
 SEARCH_TURNS = 24
+# In the pixels of that copy: enough that a rabbit between two pixels or two turns still matches.
+SEARCH_BLUR = 0.7
 # A patch that varies by no more levels than this is blank, and matches nothing.
 GRAIN_LEVELS = 3
 # A match on less than this share of a rabbit's print is marked down.
 LEAST_SHOWN = 0.4
 # Sizes tried, likeliest first, relative to the calibration's. A fit makes up the difference between two of them.
 ZOOMS = tuple(1.16**step for step in (0, -1, 1, -2, 2, -3, 3, -4, 4))
+# A search at a size further than this share from the true one mistakes one rabbit for another.
+NEAR_ZOOM = 0.08
 # Each rabbit is fitted at its best few places that correlate with it at least this well in the search.
 TRIES_EACH, WORTH_A_FIT = 3, 0.3
 # Correlations with a rabbit's picture: worth a closer look, the rabbit that was there before, and a rabbit anywhere.
@@ -33,6 +37,8 @@ PROMISING, RECOGNISED, UNMISTAKABLE = 0.55, 0.7, 0.85
 UNRIVALLED = 0.96
 # A rabbit's edge is at least this share as clear as those of the others.
 SAME_EDGE = 0.8
+# Perspective makes one rabbit larger or smaller than the others by less than this share.
+SAME_SIZE = 0.15
 # Two rabbits do not overlap, so their centres are more than this many radii apart.
 LEAST_APART = 1.3
 # How far a rabbit can be from where the camera's move puts the others, in radii, through the lens's distortion.
@@ -50,19 +56,28 @@ class Rabbit:
     """Where its picture puts it."""
     footprint: Footprint
     """Where its edge puts it, which is what a balloon touches."""
+    likeness: float
+    """The correlation with its picture when it was last measured."""
 
     def carried(self, move: Move) -> "Rabbit":
-        return Rabbit(self.portrait, self.pictured.carried(move.points), self.footprint.carried(move.points))
+        return Rabbit(
+            self.portrait, self.pictured.carried(move.points), self.footprint.carried(move.points), self.likeness
+        )
+
+    def is_replaced_by(self, found: "Rabbit") -> bool:
+        return found.portrait is self.portrait or _overlap(found.footprint, self.footprint)
 
     def followed(self, image: Image, balloons: Sequence[Footprint]) -> "Rabbit | None":
         """The same rabbit, if it is still at or near this place."""
         over = [balloon for balloon in balloons if balloon.is_near(self.footprint)]
         footprint, likeness = self.portrait.fit(image, self.pictured, FINE, over)
-        if likeness < RECOGNISED or footprint.furthest_from(self.pictured) > PUSHED_PIXELS:
+        if likeness < UNMISTAKABLE or footprint.furthest_from(self.pictured) > PUSHED_PIXELS:
             rough, _ = self.portrait.fit(image, self.pictured, COARSE, over)
             again = self.portrait.fit(image, rough, FINE, over)
             footprint, likeness = max((footprint, likeness), again, key=lambda fit: fit[1])
-        return Rabbit(self.portrait, footprint, _snapped(footprint, image, over)) if likeness >= RECOGNISED else None
+        if likeness < RECOGNISED:
+            return None
+        return Rabbit(self.portrait, footprint, _snapped(footprint, image, over), likeness)
 
 
 def _snapped(footprint: Footprint, image: Image, balloons: Sequence[Footprint]) -> Footprint:
@@ -101,15 +116,17 @@ class RabbitFinder:
 
     def find(self, image: Image, zoom: float | None = None) -> list[Rabbit]:
         """The rabbits in a picture, trying sizes around `zoom` until one shows most of them."""
-        best: list[Rabbit] = []
+        found: list[Rabbit] = []
         zoom = zoom or float(np.sqrt(image.size / self._look.table.size))
         for factor in ZOOMS if self._look.rabbits else ():
-            best = max(best, self.find_at(image, zoom * factor), key=len)
-            if len(best) >= min(2, len(self._look.rabbits)):
-                break
-        if 0 < len(best) < self.most:
-            best += self.find_at(image, zoom_of(best), known=best)
-        return best
+            if found := self.find_at(image, zoom * factor):
+                if abs(zoom_of(found) / (zoom * factor) - 1) > NEAR_ZOOM:
+                    found = self.find_at(image, zoom_of(found)) or found
+                if len(found) >= min(2, len(self._look.rabbits)):
+                    break
+        if 0 < len(found) < self.most:
+            found += self.find_at(image, zoom_of(found), known=found)
+        return found
 
     def find_at(
         self, image: Image, zoom: float, known: Sequence[Rabbit] = (), balloons: Sequence[Footprint] = ()
@@ -130,8 +147,8 @@ class RabbitFinder:
         for fit in sorted(fits, key=lambda fit: -fit.likeness):
             if len(found) < self.most and not any(_overlap(fit.place, other.footprint) for other in found):
                 over = [balloon for balloon in balloons if balloon.is_near(fit.place)]
-                rabbit = Rabbit(fit.portrait, fit.place, _snapped(fit.place, image, over))
-                if fit.likeness > UNMISTAKABLE or (fit.likeness > PROMISING and _has_an_edge(rabbit, found, image)):
+                rabbit = Rabbit(fit.portrait, fit.place, _snapped(fit.place, image, over), fit.likeness)
+                if fit.likeness > UNMISTAKABLE or (fit.likeness > PROMISING and _belongs(rabbit, found, image)):
                     found.append(rabbit)
         return found[len(known) :]
 
@@ -182,7 +199,8 @@ class RabbitFinder:
 
     def _turned_views(self, portrait: Portrait) -> Iterator[Floats]:
         shrink = SEARCH_RADIUS / self._radius
-        width = int(0.75 / shrink) * 2 + 1
+        # As blurred as the search's copy, whose pixels are boxes before they are smoothed.
+        width = int((3 * SEARCH_BLUR**2 + 0.25) ** 0.5 / shrink) * 2 + 1
         blurred = cv2.blur(portrait.image, (width, width))
         for turn in range(SEARCH_TURNS):
             points = portrait.footprint.centre + self._offsets @ turned(2 * np.pi * turn / SEARCH_TURNS) / shrink
@@ -193,16 +211,18 @@ def _overlap(one: Footprint, other: Footprint) -> bool:
     return one.distance(other) < LEAST_APART * one.radius
 
 
-def _has_an_edge(rabbit: Rabbit, others: Sequence[Rabbit], image: Image) -> bool:
-    """A rabbit with a balloon on it, or showing another face, still has its outline. A tablecloth has none."""
+def _belongs(rabbit: Rabbit, others: Sequence[Rabbit], image: Image) -> bool:
+    """Whether a poor likeness is still the missing one of a set, in size and in the clearness of its edge."""
+    if not others or any(other.portrait is rabbit.portrait for other in others):
+        return False
     own, *theirs = (np.percentile(clearness(one.footprint, image), 30) for one in (rabbit, *others))
-    return bool(theirs and own > SAME_EDGE * np.median(theirs))
+    return bool(own > SAME_EDGE * np.median(theirs) and abs(zoom_of([rabbit]) / zoom_of(others) - 1) < SAME_SIZE)
 
 
 def _reduced(image: Image, shrink: float) -> Floats:
-    rough = cv2.resize(image, None, fx=3 * shrink, fy=3 * shrink, interpolation=cv2.INTER_LINEAR)
-    small = cv2.resize(rough, None, fx=1 / 3, fy=1 / 3, interpolation=cv2.INTER_AREA)
-    return cv2.GaussianBlur(small.astype(np.float32), (3, 3), 0.5)
+    rough = cv2.resize(image, None, fx=4 * shrink, fy=4 * shrink, interpolation=cv2.INTER_LINEAR)
+    small = cv2.resize(rough, None, fx=1 / 4, fy=1 / 4, interpolation=cv2.INTER_AREA)
+    return cv2.GaussianBlur(small.astype(np.float32), (3, 3), SEARCH_BLUR)
 
 
 def _standardised(views: Floats, shown: Floats | None = None) -> Floats:
@@ -227,9 +247,13 @@ def camera_move(before: Sequence[Rabbit], now: Sequence[Rabbit]) -> Floats | Non
     if not pairs:
         return None
     starts, ends = (np.concatenate([pair[side].points[::20] for pair in pairs]) for side in (0, 1))
-    found, agreeing = cv2.findHomography(starts, ends, cv2.RANSAC, AGREEMENT * now[0].footprint.radius)
-    most = found is not None and 2 * agreeing.mean() * len(pairs) > len(before)
-    return found if most else None
+    radius = now[0].footprint.radius
+    homography, _ = cv2.findHomography(starts, ends, cv2.RANSAC, AGREEMENT * radius)
+    if homography is None:
+        return None
+    expected = cv2.perspectiveTransform(np.array([[old.pictured.centre for old in before]]), homography)[0]
+    agreeing = sum(np.hypot(*(expected - new.pictured.centre).T).min() < 3 * AGREEMENT * radius for new in now)
+    return homography if 2 * agreeing > max(len(now), len(before) - 2) else None
 
 
 def stretch_of(rabbits: Sequence[Rabbit]) -> Floats:

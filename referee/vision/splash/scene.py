@@ -13,7 +13,7 @@ from calibration.splash.look import Look
 from calibration.splash.outline import Footprint
 from referee.vision.splash.activity import BALLOON_CELLS, RADIUS_CELLS, Activity, Stirring, grown
 from referee.vision.splash.balloons import Balloon, Comparison
-from referee.vision.splash.rabbits import Rabbit, RabbitFinder, camera_move, lie_still, light_on, zoom_of
+from referee.vision.splash.rabbits import UNMISTAKABLE, Rabbit, RabbitFinder, camera_move, lie_still, light_on, zoom_of
 from referee.vision.splash.spot import Lying, Spot
 from referee.vision.splash.survey import balloon_shape
 from referee.vision.watcher import Region
@@ -100,17 +100,18 @@ class Scene:
 
     def follow_rabbits(self, now: Image, stirring: Stirring) -> Upheaval:
         """Finds the rabbits that were pushed or have just been laid. Those taken away are dropped."""
-        kept, pushed = [], []
+        kept, pushed, unsure = [], [], []
         for rabbit in self.rabbits:
             if self.activity.span(stirring.settled, rabbit.footprint) < ONE_BALLOON * self.shape.radius:
                 kept.append(rabbit)
-            elif followed := rabbit.followed(now, self.footprints()) or rabbit.followed(now, []):
+            elif (followed := rabbit.followed(now, self.footprints())) and followed.likeness > UNMISTAKABLE:
                 pushed.append(followed)
-            elif self.activity.share(stirring.changed, rabbit.footprint) < REPLACED:
-                kept.append(rabbit)
+            elif followed or self.activity.share(stirring.changed, rabbit.footprint) < REPLACED:
+                unsure.append(followed or rabbit)
         could_be_one = np.count_nonzero(stirring.changed & stirring.settled) > 2 * BALLOON_CELLS
-        if len(kept + pushed) < self._finder.most and could_be_one:
-            pushed += self._finder.find_at(now, zoom_of(self.rabbits), kept + pushed, self.footprints())
+        if unsure or (len(kept + pushed) < self._finder.most and could_be_one):
+            found = self._finder.find_at(now, zoom_of(self.rabbits), kept + pushed, self.footprints())
+            pushed += found + [one for one in unsure if not any(map(one.is_replaced_by, found))]
         vacated = [rabbit.footprint for rabbit in self.rabbits if rabbit not in kept]
         if pushed or vacated:
             self._lay(kept + pushed)
