@@ -16,7 +16,7 @@ from referee.rules.state import Call
 from referee.sources.recording import ArchivedPhotos
 
 # A piece lies still for a moment before it is called, and may already be in the picture of another's call.
-UNCALLED_SECONDS = 0.5
+UNCALLED_SECONDS = 0.9
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from referee.rules.ruling import Ruling
 
 # From before a piece comes into view until it is called.
 SHOT_SECONDS = 1.2
-# That long at 60 frames a second. With frames of this size the buffer stays under 3 MB.
-MOST_FRAMES, FILM_SIDE, FILM_QUALITY = 72, 420, 75
+# That long at 60 frames a second. With frames of this size the buffer stays under 4 MB.
+MOST_FRAMES, FILM_SIDE, FILM_QUALITY = 72, 480, 75
 # Fewer pictures than this are no film.
 FEWEST_FRAMES = 3
 # A win that waited for a doubt's answer is seldom further back than this many calls.

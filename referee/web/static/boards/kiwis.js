@@ -105,7 +105,7 @@ function fan(scene, stack, first) {
     const earlier = events[events.indexOf(event) - 1]?.id ?? 0;
     const slip = (color) => insert({ type: "landed", cell: event.cell, color }, earlier);
     const under = h("details", {}, h("summary", {}, "One is missing under it"), h(".row", {}, colorButtons(scene, "Put under it:", slip)));
-    const place = event.by === "players" ? `${placeOf(event)}, added by you` : placeOf(event);
+    const place = [placeOf(event), event.fell && "knocked flat", event.by === "players" && "added by you"].filter(Boolean).join(", ");
     cards.forEach((card, level) => card.setAttribute("aria-pressed", String(stack[level] === event)));
     chosen.replaceChildren(...nodes([exhibits(scene, event.id), scene.live && [h("ol.stack", {}, kiwiRow(scene, event, place)), under]]));
   }
