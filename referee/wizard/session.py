@@ -68,7 +68,6 @@ class Wizard:
                 self.change(lambda draft: draft.with_rabbits(photo))
             else:
                 self.change(lambda draft: draft.with_color(photo, color))
-                self._step = (step, color, Capturing(again=color, wait_for_change=True))
 
     def look(self, step: StepName, color: int | None, image: Image, now: float) -> tuple[Look, Image]:
         """Gives the step a picture from the camera, and gives back what it saw, with that drawn on."""

@@ -4,7 +4,7 @@ from referee.errors import RefereeError
 from referee.match import Match
 from referee.rules.corrections import corrected
 from referee.rules.kiwis import KiwiState
-from referee.rules.log import Insert, Landed, Retract
+from referee.rules.log import Finished, Insert, Landed, Retract
 from referee.rules.words import Cell, cell_name
 
 
@@ -21,7 +21,8 @@ def bury(match: Match, cell: Cell, color: str | None = None) -> None:
         match.correct(Insert(Landed(cell, color), 0))
         return
     moment = next(calls for calls in corrected(match.log).moments() if any(call.id == top.id for call in calls))
-    match.correct(Insert(Landed(cell, top.color), moment[-1].id))
+    last = next(call for call in reversed(moment) if not isinstance(call.what, Finished))
+    match.correct(Insert(Landed(cell, top.color), last.id))
 
 
 def unbury(match: Match, cell: Cell, color: str | None = None) -> None:

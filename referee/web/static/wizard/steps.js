@@ -67,13 +67,14 @@ export function colors(id) {
     const refusals = [];
     for (const file of files) await sendPhoto("colors", file, again?.id, (text) => refusals.push(["trouble", "warning", text]));
     view.say(...refusals);
+    if (again && !refusals.length) done();
   }
   function onlook(look) {
+    if (again && look.state === "taken") return done();
     view.show(look.picture);
     view.say(waitingFor(look, `Ready for ${again ? again.name : state.draft.colors.length ? "the next colour" : "the first colour"}.`, got()));
   }
   function ondraft() {
-    if (again && latest() && latest().photo !== again.photo) return done();
     list.update();
     next.disabled = !state.draft.colors.length;
     if (!isLive() && latest()) view.show(photoOf("colors", latest()));
@@ -84,7 +85,7 @@ export function colors(id) {
   const title = again ? `Show me ${again.name} again` : "Show me each colour";
   const how = isLive() ? "I take the picture when your hands are gone." : "Take one photo for each colour.";
   const add = isLive()
-    ? button("camera", "Take it now", () => take("colors", again?.id), ".minor")
+    ? button("camera", "Take it now", async () => (await take("colors", again?.id)) && again && done(), ".minor")
     : picker("plus", again ? "Choose a photo" : "Add photos", onfiles, ".sunny", { multiple: !again });
   const remove = async () => (await send("DELETE", `/api/wizard/colors/${id}`)) && go("colors");
   const more = h(".row.more", {}, again && button("bin", `Remove ${again.name}`, remove, ".minor"), sourceButton());

@@ -1,0 +1,43 @@
+"""A referee that loads its calibrations from the state directory, as `referee serve` does."""
+
+import time
+from contextlib import contextmanager
+from itertools import count
+
+import httpx
+
+from referee.errors import RefereeError
+from referee.live.loop import Live
+from referee.live.tables import load_tables
+from referee.settings import ServerSettings, Settings, VoiceSettings
+from referee.sources.frame import Frame
+from referee.sources.realtime import Capture
+from referee.web.server import listen, serving
+
+
+class SlowCamera:
+    """Shows `image` ten times a second."""
+
+    def __init__(self, image):
+        self.image = image
+
+    def frames(self):
+        for index in count():
+            yield Frame(self.image, index, index / 10)
+            time.sleep(1 / 10)
+
+
+class NoCamera:
+    def frames(self):
+        raise RefereeError("No camera was found; plug in a webcam.")
+
+
+@contextmanager
+def served(state_dir, camera=None, *, keys=None, learning=False, **server):
+    """Gives the referee, and a client whose `base_url` is its address."""
+    settings = Settings(state_dir=state_dir, voice=VoiceSettings(mute=True), server=ServerSettings(**server))
+    live = Live(settings, Capture(camera or NoCamera()), lambda: load_tables(state_dir, learning=learning))
+    listener = listen("127.0.0.1", 0)
+    url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    with serving(live, listener, keys), httpx.Client(base_url=url, timeout=60, trust_env=False) as http:
+        yield live, http

@@ -1,0 +1,164 @@
+"""The wizard and "Score a recording" in Chromium, at phone size."""
+
+import re
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from calibration.gridfinder import find_grid
+from referee.storage.calibrations import Calibrations
+from tests.web.guided import SlowCamera, served
+from tests.wizard.hands import with_arm
+from tests.wizard.searching import one_search_a_picture  # noqa: F401
+
+
+@pytest.fixture(autouse=True)
+def quick_hands(monkeypatch):
+    monkeypatch.setattr("referee.wizard.steps.LAID_SECONDS", 0.1)
+
+
+def tap(page, name, role="button"):
+    page.get_by_role(role, name=name, exact=isinstance(name, str)).click()
+
+
+def choose(page, label, *files):
+    page.get_by_label(label).set_input_files(files)
+
+
+def sees(page, text):
+    expect(page.get_by_text(text).first).to_be_visible()
+
+
+def drag(page, corner, across, down):
+    page.get_by_role("button", name=corner).hover()
+    box = page.get_by_role("button", name=corner).bounding_box()
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2 + across, box["y"] + box["height"] / 2 + down, steps=3)
+    expect(page.get_by_role("img", name="Magnified corner")).to_be_visible()
+    page.mouse.up()
+
+
+def test_kiwis_are_calibrated_live_in_five_taps_and_a_video_is_then_refereed(
+    open_page, calibration_of, images, tmp_path
+):
+    photos = calibration_of("kiwis-3")
+    camera = SlowCamera(photos.empty.image // 5)
+    with served(tmp_path, camera) as (live, http):
+        page = open_page(str(http.base_url))
+        sees(page, "Just play Flying Kiwis")
+        tap(page, "Flying Kiwis")
+        sees(page, "too dark")
+        camera.image = photos.empty.image
+        sees(page, "That looks good.")
+        tap(page, "The box is empty")
+        sees(page, "Do the lines fit?")
+        tap(page, "They fit")
+        sees(page, "Ready for the first colour.")
+        camera.image = with_arm(photos.samples["pink"].image)
+        sees(page, "Hands away")
+        for color, photo in photos.samples.items():
+            camera.image = photo.image
+            sees(page, f"Got {color}!")
+        tap(page, "That’s all")
+        sees(page, "Blue lands in")
+        tap(page, "Save")
+        sees(page, "My table is saved!")
+        saved = Calibrations(tmp_path).current("kiwis")
+        assert (list(saved.samples), saved.corners) == (list(photos.samples), None)
+
+        tap(page, "Back to the calibrations")
+        tap(page, "Redo a step of My table")
+        tap(page, "Grid")
+        drag(page, "Top left corner", -30, -20)
+        drag(page, "Top left corner", 31, 20)
+        tap(page, "More rows")
+        tap(page, "Fewer rows")
+        tap(page, "They fit")
+        tap(page, "Redo or remove green")
+        sees(page, "Ready for green.")
+        camera.image = photos.samples["green"].image
+        page.get_by_label("Name of yellow").fill("<b>gold</b>")
+        sees(page, "Green lands in")
+        tap(page, "Test the sound")
+        tap(page, "Save")
+        sees(page, "My table is saved!")
+        saved = Calibrations(tmp_path).current("kiwis")
+        assert np.abs(np.subtract(saved.corners, find_grid(photos.empty.image).corners)).max() < 6
+        assert live.ask(lambda director: director.table.colors).result() == ["pink", "<b>gold</b>", "green", "blue"]
+
+        live.ask(lambda director: director.pause(600))
+        tap(page, "Score a recording", "link")
+        page.get_by_label("Blue plays").uncheck()
+        choose(page, "Choose photos or a video", images / "kiwis-3" / "video.mp4")
+        expect(page.locator("#banner h2")).to_have_text("Flying kiwis! <b>gold</b> wins.")
+        expect(page.locator(".crate.winning")).to_have_count(4)
+        sees(page, "Green lands in A4.")
+
+
+def test_splash_is_calibrated_from_photos_and_a_video_is_then_refereed(open_page, images, truth_of, tmp_path):
+    folder, truth = images / "splash-1" / "calibration", truth_of("splash-1")
+    with served(tmp_path) as (_, http):
+        page = open_page(f"{http.base_url}/score")
+        tap(page, "Splish Splash Catapult")
+        sees(page, "needs a calibration first")
+        tap(page, "Calibrate", "link")
+        sees(page, "Photograph the bare table")
+        choose(page, "Choose a photo", folder / "empty.jpg")
+        choose(page, "Add photos", folder / "empty.jpg", *(folder / f"{color}.jpg" for color in truth["colors"]))
+        sees(page, "can be seen in empty.jpg")
+        expect(page.get_by_label("Name of")).to_have_count(5)
+        tap(page, "Redo or remove blue")
+        choose(page, "Choose a photo", folder / "red.jpg")
+        sees(page, "look alike")
+        tap(page, "Keep it")
+        tap(page, "That’s all")
+        sees(page, "Now the rabbits")
+        choose(page, "Choose a photo", folder / "rabbit.jpg")
+        sees(page, "I count 7.")
+        tap(page, "That’s all")
+        choose(page, "Try a photo", images / "splash-1" / "stills" / "002.jpg")
+        sees(page, "Purple touches a rabbit.")
+        page.get_by_label("Save it as").fill("Café")
+        tap(page, "Save")
+        sees(page, "Café is saved!")
+
+        tap(page, "Score a recording", "link")
+        choose(page, "Choose photos or a video", images / "splash-1" / "video.mp4")
+        expect(page.locator("#banner h2")).to_have_text(re.compile("Player 1 wins"))
+        expect(page.locator(".score")).to_have_text(["6 balloons", "5 balloons"])
+        sees(page, "Score another")
+
+
+def test_stack_heights_are_filled_in_for_one_photo_of_a_finished_game(open_page, calibration_of, images, tmp_path):
+    Calibrations(tmp_path).save("Kitchen", calibration_of("kiwis-3"))
+    Calibrations(tmp_path).save("Porch", calibration_of("kiwis-6"))
+    with served(tmp_path) as (_, http):
+        page = open_page(f"{http.base_url}/calibrate")
+        tap(page, "Use Kitchen for Flying Kiwis")
+        expect(page.get_by_label("Use Kitchen")).to_have_attribute("aria-pressed", "true")
+        sees(page, "Saved calibrations")
+        tap(page, "Delete Porch")
+        tap(page, "Delete")
+        expect(page.get_by_label("Use Porch")).to_have_count(0)
+
+        tap(page, re.compile("Score a recording"), "link")
+        for color in ("Green", "Blue"):
+            page.get_by_label(f"{color} plays").uncheck()
+        sees(page, "Who won?")
+        choose(page, "Choose photos or a video", sorted((images / "kiwis-3" / "stills").iterdir())[-1])
+        sees(page, "Are the stacks right?")
+        expect(page.locator(".score")).to_have_text(["4 points", "3 points"])
+        for crate, height in {"A1": 2, "A2": 4, "C2": 2, "C3": 3}.items():
+            tap(page, re.compile(f"^{crate}:"))
+            for count in range(2, height + 1):
+                tap(page, "One kiwi more")
+                expect(page.locator("output")).to_have_text(str(count))
+            sees(page, "Lift the stack")
+            tap(page, "Done")
+        tap(page, "Yes")
+        expect(page.locator("#banner h2")).to_have_text(re.compile("^Yellow wins"))
+        page.reload()
+        expect(page.locator(".score")).to_have_text(["6 points", "8 points"])
+        sees(page, "Yellow wins")
+        assert http.get("/api/game").status_code == 404

@@ -1,0 +1,114 @@
+"""The routes behind the wizard and "Score a recording", with the mistakes that users make."""
+
+from referee.storage.calibrations import Calibrations
+from referee.storage.keys import Keys
+from tests.live.waiting import eventually
+from tests.web.guided import SlowCamera, served
+from tests.wizard.searching import one_search_a_picture  # noqa: F401
+
+BROWSER = {"Accept": "text/html"}
+KEYS = Keys(owner="o" * 22, guest="g" * 22)
+
+
+def refusal(answer):
+    assert 400 <= answer.status_code < 500
+    return answer.json()["detail"]
+
+
+def scored(http, id):
+    http.post(f"/api/recordings/{id}/score")
+    return eventually(lambda: (found := http.get(f"/api/recordings/{id}").json())["state"] == "done" and found)
+
+
+def test_only_an_owners_browser_is_led_to_the_wizard_and_only_until_it_asks_to_play(tmp_path):
+    with served(tmp_path, keys=KEYS) as (_, http):
+        owner, guest = ({**BROWSER, "Authorization": f"Bearer {key}"} for key in (KEYS.owner, KEYS.guest))
+        assert http.get("/", headers=owner).headers["location"] == "/calibrate"
+        assert http.get("/", headers=guest).status_code == 200
+        assert http.get("/", params={"key": KEYS.owner}).status_code == 200
+        http.cookies.clear()
+        for path in http.get("/openapi.json").json()["paths"]:
+            if any(word in path for word in ("wizard", "calibrations", "recordings")):
+                statuses = {http.request(method, path, headers=guest).status_code for method in ("GET", "POST", "PUT")}
+                assert statuses <= {403, 405}, path
+        assert [http.get(path, headers=owner).status_code for path in ("/?play", "/")] == [200, 200]
+    with served(tmp_path, learning=True) as (_, http):
+        assert http.get("/", headers=BROWSER).status_code == 200
+
+
+def test_bad_input_loses_nothing_and_an_abandoned_wizard_changes_nothing(tmp_path, calibration_of):
+    photos = calibration_of("kiwis-3")
+    Calibrations(tmp_path).save("Kitchen", photos)
+    with served(tmp_path, SlowCamera(photos.empty.image), max_upload_mb=1) as (live, http):
+
+        def upload(step, data, name="mine.jpg"):
+            return http.post(f"/api/uploads/wizard/{step}", params={"name": name}, content=data)
+
+        assert "choose a game" in refusal(upload("empty", photos.empty.jpeg))
+        http.post("/api/wizard", json={"game": "kiwis", "name": "Kitchen"})
+        draft = http.delete("/api/wizard/colors/2").json()["draft"]
+        for answer, complaint in [
+            (upload("colors", b"words", "notes.txt"), "notes.txt is damaged or is not a photo"),
+            (upload("colors", photos.empty.jpeg[:9000]), "truncated"),
+            (upload("colors", bytes(2**20 + 1)), "over the limit"),
+            (upload("colors", photos.empty.jpeg), "no kiwi in mine.jpg"),
+            (upload("rabbits", photos.empty.jpeg), "no rabbits"),
+            (http.put("/api/wizard/grid", json={"rows": 4, "cols": 4, "corners": [[0, 0]] * 4}), "out of order"),
+            (http.put("/api/wizard/colors/2", json={"name": "gold"}), "removed"),
+            (http.post("/api/calibrations", json={"name": " "}), "name cannot be used"),
+            (http.post("/api/calibrations/choose", json={"game": "kiwis", "name": "Porch"}), "choose from Kitchen"),
+        ]:
+            assert complaint in refusal(answer)
+        assert http.get("/api/wizard").json()["draft"] == draft
+
+        eventually(lambda: live.frame)
+        http.post("/api/wizard/look", json={"step": "colors"})
+        assert live.ask(lambda director: director.paused).result()
+        assert http.delete("/api/wizard").json() == {"draft": None}
+        assert live.ask(lambda director: (director.paused, len(director.table.colors))).result() == (False, 4)
+        assert Calibrations(tmp_path).current("kiwis") == photos
+
+
+def test_what_was_learned_in_play_can_be_saved(tmp_path, calibration_of):
+    photos = calibration_of("kiwis-3")
+    camera = SlowCamera(photos.empty.image)
+    with served(tmp_path, camera) as (live, http):
+        start = {"game": "kiwis", "learned": True}
+        assert "No kiwi has been learned" in refusal(http.post("/api/wizard", json=start))
+        eventually(lambda: live.ask(lambda director: director.lookout.view.clear).result())
+        camera.image = photos.samples["blue"].image
+        eventually(lambda: http.get("/api/wizard").json()["games"]["kiwis"]["learned"])
+        assert [color["name"] for color in http.post("/api/wizard", json=start).json()["draft"]["colors"]] == ["blue"]
+        assert http.post("/api/calibrations", json={"name": "Learned"}).json() == {"in_use": True}
+        assert http.get("/api/wizard").json()["games"]["kiwis"]["current"] == "Learned"
+
+
+def test_photos_are_scored_by_learning_and_a_refused_file_costs_no_other(tmp_path, calibration_of, images, monkeypatch):
+    photos = calibration_of("kiwis-3")
+    monkeypatch.setattr("referee.wizard.scoring.MOST_PHOTOS", 2)
+    with served(tmp_path) as (_, http):
+        assert "needs a calibration" in refusal(http.post("/api/recordings", json={"setup": {"game": "splash"}}))
+        id = http.post("/api/recordings", json={"setup": {"game": "kiwis"}}).json()["id"]
+
+        def upload(name, data):
+            return http.post(f"/api/uploads/recordings/{id}", params={"name": name}, content=data)
+
+        assert "nothing to score" in refusal(http.post(f"/api/recordings/{id}/score"))
+        assert refusal(upload("notes.txt", b"words")).startswith("notes.txt")
+        assert upload("Küche/1.JPG", photos.empty.jpeg).status_code == 204
+        assert refusal(upload("cut.jpg", photos.empty.jpeg[:9000])).startswith("cut.jpg is truncated")
+        assert "either photos or one video" in refusal(upload("game.mp4", b""))
+        assert upload("2.jpg", photos.samples["blue"].jpeg).status_code == 204
+        assert "2 photos at most" in refusal(upload("3.jpg", photos.empty.jpeg))
+        verdict = scored(http, id)
+        assert (verdict["learning"], verdict["rounds"][0]["scores"]) == (True, {"blue": 4})
+        assert not any((tmp_path / "uploads").iterdir())
+
+        round = f"/api/recordings/{id}/rounds/0"
+        call = {"type": "landed", "cell": [0, 0], "color": "BLUE"}
+        added = http.post(f"{round}/corrections", json={"type": "insert", "call": call}).json()["rounds"][0]
+        assert (added["scores"], added["can_undo"]) == ({"blue": 5}, True)
+        assert http.post(f"{round}/undo").json()["rounds"][0]["scores"] == {"blue": 4}
+        assert "no such round" in refusal(http.post(f"/api/recordings/{id}/rounds/-1/undo"))
+        http.delete(f"/api/recordings/{id}")
+        assert "no longer kept" in refusal(http.get(f"/api/recordings/{id}"))
