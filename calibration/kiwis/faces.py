@@ -16,6 +16,9 @@ OUTERMOST_RING = 0.92
 # The share of an even difference in brightness, redness and yellowness that is put down to the light. A wall's
 # shadow can darken a whole kiwi, whereas the light's tint has already been measured on the walls.
 FORGIVEN = np.array([0.9, 0.4, 0.4], np.float32)
+# Turned against each other, two half-hidden prints can share only a sliver, and slivers agree by chance. Agreement
+# over less than this share of a face is marked down.
+LEAST_OVERLAP = 0.3
 
 
 class Rings:
@@ -140,9 +143,10 @@ def _shadow_bands() -> Floats:
 
 def agreement(now: Print, before: Print) -> Floats:
     """The correlation of two prints' detail, for each whole degree by which `before` is turned."""
-    waves = (now.detail * before.detail[[0, 2, 1]].conj()).sum(axis=1)
-    shared, a_total, b_total = np.fft.irfft(waves, 360)
-    correlation: Floats = shared / np.sqrt(np.maximum(a_total * b_total, 1e-16))
+    waves = (now.detail[[0, 1, 2, 2]] * before.detail[[0, 2, 1, 2]].conj()).mean(axis=1)
+    shared, a_total, b_total, both_seen = np.fft.irfft(waves, 360)
+    enough = np.clip(both_seen * 360 / SHARP.spokes**2 / LEAST_OVERLAP, 0, 1)
+    correlation: Floats = shared * np.sqrt(enough / np.maximum(a_total * b_total, 1e-19))
     return correlation
 
 

@@ -87,7 +87,7 @@ class Fitter:
         return Fitter([face for face in self.faces if face.color in colors] or self.faces, self.radius)
 
     def flat(self, picture: Picture, cell: Cell, sight: Floats, change: Floats | None = None) -> Disc:
-        """The best reading of the crate as holding a flat kiwi, however poor. `change` hints at where it is."""
+        """The best reading of the crate as holding a flat kiwi, however poor. With `change`, it looks harder."""
         centre = np.array([cell[1], cell[0]]) + 0.5
         poses = self._ranked(picture, flat_poses(cell, [self.radius], ROUGH_STEP), sight)
 
@@ -97,11 +97,9 @@ class Fitter:
             return self.read(picture, pose, sight)
 
         disc = settled(poses[0])
-        if disc.misfit < SETTLED_FIT:
+        if disc.misfit < SETTLED_FIT or change is None:
             return disc
-        seeds = [poses[:4]]
-        if change is not None:
-            seeds.append(poses[np.argsort(-roundness(picture, change, sight, poses))[:2]])
+        seeds = [poses[:3], poses[np.argsort(-roundness(picture, change, sight, poses))[:2]]]
         closer = self._sharpest(picture, (np.vstack(seeds)[:, None] + _BETWEEN).reshape(-1, 5), sight)
         return min(disc, settled(closer), key=lambda each: each.doubtfulness)
 

@@ -55,7 +55,7 @@ class Move:
         sources = cv2.perspectiveTransform(straight[None], np.linalg.inv(self.homography)).astype(np.float32)
         dense = cv2.resize(sources.reshape(rows, columns, 2), None, fx=MESH, fy=MESH)[MESH:, MESH:][:height, :width]
         shown = cv2.inRange(dense, np.array([-1.0, -1.0]), np.array(image.shape[1::-1], float))
-        return cv2.remap(image, dense, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), shown == 0  # type: ignore[call-overload]
+        return cv2.remap(image, dense, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), shown == 0
 
 
 def size_of(image: Image) -> tuple[int, int]:

@@ -70,8 +70,9 @@ class Palette:
         """Which colour `ring_samples` show, when `light` is how much brighter each channel is than in the examples."""
         distances = self.distances(seen, light, visible)
         best, *others = np.argsort(distances)
-        second = (self.colors[others[0]], float(distances[others[0]])) if others else (None, np.inf)
-        return Verdict(self.colors[best], float(distances[best]), *second, float(distances[best] / self._leeway[best]))
+        second, further = (self.colors[others[0]], float(distances[others[0]])) if others else (None, np.inf)
+        nearest = float(distances[best])
+        return Verdict(self.colors[best], nearest, second, further, nearest / float(self._leeway[best]))
 
     def distances(self, seen: Floats, light: Floats, visible: Mask | None = None) -> Floats:
         weights = (

@@ -27,7 +27,7 @@ def radii_of(points: Points) -> Floats:
 def disc_points(steps: int) -> Points:
     """A square lattice over the unit disc, `steps` to the radius."""
     lattice = np.mgrid[-steps : steps + 1, -steps : steps + 1].reshape(2, -1).T / steps
-    return lattice[np.hypot(*lattice.T) <= 1]
+    return np.asarray(lattice[np.hypot(*lattice.T) <= 1])
 
 
 def spread_over(radii: Floats, disc: Points) -> Points:

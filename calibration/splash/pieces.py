@@ -23,7 +23,7 @@ SMALLEST_RADIUS, LARGEST_RADIUS = 0.008, 0.25
 SIZE_SPREAD = 0.7
 # A piece's outline stays within this many times the radius of the largest circle inside it.
 LONGEST_REACH = 1.9
-# Shade and reflected colour between pieces differ from the table by less than one of these shares of what the pieces do.
+# Shade and reflections between pieces differ from the table by less than one of these shares of what the pieces do.
 FAINT_SHARES = np.array([0.2, 0.3, 0.4, 0.55])
 # Circles account for at least this share of a heap of pieces, and for less of the print on one piece.
 ROUND_SHARE = 0.7
@@ -50,9 +50,9 @@ class Exhibit:
     def of(cls, image: Image, empty: Image, far: bool = True) -> "Exhibit":
         table, outside, zoom = _lined_up(empty, image, far)
         # The light is measured twice, the second time without the pieces that the first finds in a small copy.
-        small = [shrunk(one, (image.shape[1] // 4, image.shape[0] // 4)) for one in (table, image)]
-        pieces = _unlike(relit(small[0], light_between(*small), small[1]), small[1], 0) > 1.5
-        light = light_between(*small, ignored=cv2.dilate(pieces.view(np.uint8), np.ones((5, 5))))
+        bare, laid = (shrunk(one, (image.shape[1] // 4, image.shape[0] // 4)) for one in (table, image))
+        pieces = _unlike(relit(bare, light_between(bare, laid), laid), laid, 0) > 1.5
+        light = light_between(bare, laid, ignored=cv2.dilate(pieces.view(np.uint8), np.ones((5, 5))))
         lit = relit(table, light, image)
         unlike = _unlike(lit, image, slack=int(outside is not None))
         if outside is not None:

@@ -66,7 +66,7 @@ class Portrait:
         return sample(self.image, self.footprint.place(points)), sample(image, footprint.place(points))
 
     def paint(self, canvas: Image, unlike: Floats, image: Image, footprint: Footprint) -> None:
-        """Draws the tile on `canvas` as it lies and is lit in `image`, and on `unlike` where `image` differs from it."""
+        """Draws the tile on `canvas` as it lies and is lit in `image`, and on `unlike` where the two differ."""
         left, top = np.maximum(footprint.points.min(axis=0) - RIM_PIXELS - 1, 0).astype(int)
         right, bottom = np.maximum(footprint.points.max(axis=0) + RIM_PIXELS + 2, 0).astype(int)
         around = np.s_[top:bottom, left:right]
@@ -129,4 +129,4 @@ def _tone_curve(then: Floats, now: Floats) -> Image:
     for scale in (16, 8, 8):
         weighted = terms.T / (1 + ((terms @ line - now) / scale) ** 2) ** 2
         line = np.linalg.solve(weighted @ terms + np.diag([1, 0.05]), weighted @ now)
-    return np.clip(np.arange(256) * line[0] + line[1], 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(np.arange(256) * line[0] + line[1], 0, 255), np.uint8)

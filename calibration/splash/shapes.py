@@ -34,7 +34,7 @@ def fit_outline(guess: Footprint, upright: Floats, now: Image, before: Image, ov
     clear = clearness(fit.footprint, now, before).mean()
     if clear > max(CLEAR, clearness(guess, now, before).mean() - CLEARER):
         return fit
-    # A faint tile has no silhouette to speak of and a crowded one has a wrong one, so the guess may have been the better.
+    # A faint tile has hardly any silhouette and a crowded one has a wrong one, so the guess may have been better.
     other = snap(guess, now, before, over, rounds=4, faint=clear < CLEAR)
     return other if clearness(other.footprint, now, before).mean() > clear + CLEARER else fit
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
+import cv2
+
 from calibration.arrays import Image
 
 
@@ -18,6 +20,21 @@ class Frame:
     """A photo of the table at rest, taken any time after the one before and perhaps from another place."""
     lost: float = 0.0
     """Seconds of pictures that were dropped or never delivered just before this one."""
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height."""
+        return self.image.shape[1], self.image.shape[0]
+
+    def sparse(self, step: int) -> Image:
+        """About every `step`th pixel across and down. A source may have a cheaper way to these than to the image."""
+        return every(self.image, step)
+
+
+def every(image: Image, step: int) -> Image:
+    """Every `step`th pixel, from the first, to an even width and height."""
+    height, width = (side // (2 * step) * 2 for side in image.shape[:2])
+    return cv2.resize(image[: height * step, : width * step], (width, height), interpolation=cv2.INTER_NEAREST)
 
 
 class Source(Protocol):

@@ -6,14 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import av
-import cv2
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from calibration.arrays import Image
 from referee.errors import RefereeError
+from referee.sources.decoded import frame_of
 from referee.sources.frame import Frame
-from referee.sources.photos import fitted
 
 # Streams without a container, by suffix. They carry no timestamps.
 RAW_FORMATS = {".h264": "h264", ".264": "h264", ".mjpeg": "mjpeg", ".mjpg": "mjpeg"}
@@ -29,7 +27,6 @@ END_OF_JPEG = b"\xff\xd9"
 
 # Old cameras write titles that are not UTF-8. PyAV 18, the last for Python 3.11, has to be told to let them pass.
 _ANY_METADATA: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__.startswith("18.") else {}
-_TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 
 
 @dataclass(frozen=True)
@@ -60,7 +57,7 @@ class Video:
                     else:
                         start = stamp if start is None else start
                         time = max(time, stamp - start)
-                    yield Frame(_upright(decoded, reformatter), count, time)
+                    yield frame_of(decoded, reformatter, count, time)
                     count += 1
             except (av.FFmpegError, EOFError) as error:
                 raise self._damaged(count, time) from error
@@ -156,10 +153,3 @@ def _packets(container: InputContainer, fps: float) -> "Iterator[av.Packet[Any] 
     yield None
     if not whole or _ends_early(container, count, reached + 1 / fps):
         raise EOFError
-
-
-def _upright(decoded: av.VideoFrame, reformatter: VideoReformatter) -> Image:
-    width, height = fitted(decoded.width, decoded.height)
-    image = reformatter.reformat(decoded, width, height, "bgr24", threads=1).to_ndarray()
-    turn = _TURNS.get(round(decoded.rotation) % 360)
-    return image if turn is None else cv2.rotate(image, turn)

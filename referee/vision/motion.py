@@ -1,5 +1,7 @@
 """Where a thumbnail of the table last moved. Cheap enough for every frame."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
@@ -29,6 +31,7 @@ class Motion:
         """For each pixel, the time of the last frame in which it differed from the frame before."""
         self._previous: Image | None = None
         self._latest: Image | None = None
+        self._marked = np.zeros((*shape, 3), np.uint8)
 
     def compare(self, thumbnail: Image) -> Mask:
         """The pixels that differ from the last accepted frame by more than the light did as a whole."""
@@ -47,3 +50,14 @@ class Motion:
             return False
         self.last_moved[moved > 0] = time
         return True
+
+    def mark(self, windows: Iterable[tuple[slice, slice]]) -> None:
+        """Remembers how these parts of the last accepted frame look."""
+        if self._previous is not None:
+            for window in windows:
+                self._marked[window] = self._previous[window]
+
+    def is_as_marked(self, window: tuple[slice, slice]) -> bool:
+        if self._previous is None:
+            return False
+        return cv2.norm(self._previous[window], self._marked[window], cv2.NORM_INF) < 0.7 * MOVED * _STEPS

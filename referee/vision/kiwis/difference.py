@@ -17,6 +17,8 @@ from referee.vision.kiwis.scene import Scene
 SMALLEST_PATCH, SHORTEST_STRETCH = 0.03, 0.15
 # Nearer to a wall than this, what shows beside a flat kiwi may be something else than the kiwis buried under it.
 WALL_SIDE = 0.12
+# How many times the usual crate's noise a printed kiwi's can be.
+NOISY = 1.7
 
 
 class Difference:
@@ -31,6 +33,9 @@ class Difference:
     def share_of_crate(self, cell: Cell) -> float:
         inside = self._changed[self._plan.crate(cell, 2 * HALF_WALL)]
         return cv2.countNonZero(inside) / inside.size
+
+    def is_only_noise(self, cell: Cell) -> bool:
+        return self._crate_means[cell] < 0.6 * CHANGED and self.prominence(cell) < NOISY
 
     def prominence(self, cell: Cell) -> float:
         """How many times more a crate has changed than the usual one, which has only its noise."""

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from calibration.arrays import Image, Mask
+from calibration.arrays import Mask
 from calibration.kiwis.fitting import Disc
 from calibration.kiwis.picture import CHANGED
 from calibration.kiwis.pieces import Pieces
 from calibration.kiwis.plan import COARSE, cells
 from referee.rules.words import Cell
 from referee.sources.frame import Frame
+from referee.vision.kiwis.hands import SMALLEST_ARM
 from referee.vision.kiwis.misses import Misses
 from referee.vision.kiwis.reading import Moment, read
 from referee.vision.kiwis.scene import Changes, Scene
@@ -20,8 +21,10 @@ from referee.vision.kiwis.survey import Survey, Surveyor
 from referee.vision.kiwis.view import BoxView
 from referee.vision.motion import LONG_AGO, REST_SECONDS, Motion
 
-# How often the whole table is compared with how it last lay: while nothing moves, and while something does.
-IDLE_SURVEY_SECONDS, BUSY_SURVEY_SECONDS = 0.6, 0.25
+# How often the whole table is compared with how it last lay: as a rule, and while an arm may be moving.
+IDLE_SURVEY_SECONDS, BUSY_SURVEY_SECONDS = 0.7, 0.25
+# Kiwis change a crate or two. If more have changed, or after this long, the box's place is checked before it is read.
+FEW_CRATES, CHECK_SECONDS = 2, 3.0
 # The share of a crate's pixels on the coarse plan that differ when it is worth a closer look.
 DIFFERENT = 0.03
 # The share of the rim on two opposite sides that moves when the box or the camera does.
@@ -53,20 +56,23 @@ class Lookout:
         """The crates that have moved or changed since they were last read, and when that began."""
         self.arm: Mask | None = None
         self._handled: set[Cell] = set()
-        self._surveyed = self._anything_moved = LONG_AGO
+        self._surveyed = self._much_moved = self._checked = LONG_AGO
         self._is_first = True
 
     @property
     def is_moving(self) -> bool:
         return bool(self.unread) or self.arm is not None
 
-    def look(self, frame: Frame, thumbnail: Image) -> Look:
+    def look(self, frame: Frame) -> Look:
         if frame.still:
             self.unread = dict.fromkeys(self._cells, LONG_AGO)
             return self._read(frame, set(self._cells))
-        self._note_motion(frame, thumbnail)
+        self._note_motion(frame)
         at_rest = self.stirring.at_rest(frame.time)
-        busy = self._anything_moved >= self._surveyed - REST_SECONDS or self.arm is not None
+        for cell in (self.unread.keys() & at_rest) - self._handled:
+            if self._was_only_passed(cell):
+                del self.unread[cell]
+        busy = self._much_moved >= self._surveyed or self.arm is not None
         due = frame.time - self._surveyed >= (BUSY_SURVEY_SECONDS if busy else IDLE_SURVEY_SECONDS)
         if due or (self.unread.keys() & at_rest) - self._under(self.arm):
             return self._read(frame, at_rest)
@@ -75,16 +81,21 @@ class Lookout:
     def table_is_bare(self, frame: Frame) -> bool:
         return self._surveyor.is_bare_around_box(self._surveyor.survey(frame, self._motion.last_moved))
 
-    def _note_motion(self, frame: Frame, thumbnail: Image) -> None:
-        moved = self._motion.compare(thumbnail)
+    def _note_motion(self, frame: Frame) -> None:
+        moved = self._motion.compare(self.view.thumbnail(frame))
         if cv2.countNonZero(moved) > COARSE and self._is_knock(moved) and self.view.follow(frame.image):
-            moved = self._motion.compare(self.view.thumbnail(frame.image)) & self.view.in_view
+            moved = self._motion.compare(self.view.thumbnail(frame)) & self.view.in_view
             moved = cv2.morphologyEx(moved.view(np.uint8), cv2.MORPH_OPEN, np.ones((2, 2), np.uint8))
         anything = self._motion.accept(moved, frame.time)
         for cell in self.stirring.note(moved if anything else None, frame.time):
             self.unread.setdefault(cell, frame.time)
-        if anything:
-            self._anything_moved = frame.time
+        if anything and cv2.countNonZero(moved) > SMALLEST_ARM * COARSE**2:
+            self._much_moved = frame.time
+
+    def _was_only_passed(self, cell: Cell) -> bool:
+        """Whether a crate looks just as it did when it was read, and no flight ended in it."""
+        window = self.view.coarse_plan.crate(cell)
+        return not self._is_first and self._motion.is_as_marked(window) and not self.stirring.was_struck(cell)
 
     def _is_knock(self, moved: Mask) -> bool:
         rows, columns = self._grid_window
@@ -109,7 +120,9 @@ class Lookout:
         struck = set() if frame.still else self.stirring.struck(self.unread.keys() & at_rest, changed)
         wanted = at_rest if everything else at_rest & (struck | cells_of(self.stirring.shares(changed) > DIFFERENT))
         if fine is None and wanted - self._under(survey.arm):
-            if (fine := self.view.picture(frame.image)) is None:
+            if check := len(wanted) > FEW_CRATES or frame.time - self._checked > CHECK_SECONDS:
+                self._checked = frame.time
+            if (fine := self.view.picture(frame.image, check)) is None:
                 return Look(lost=True)
             if moves != self.view.moves:
                 survey = self._surveyor.survey(frame, self._motion.last_moved)
@@ -127,8 +140,9 @@ class Lookout:
             cell: self.unread.get(cell, frame.time) for cell in (self.unread.keys() | covered | wanted) - done
         }
         if self._pieces.fitter and not self._is_first:
-            look.misses = self.misses.find(frame.image, self.view, self._pieces.fitter, survey.change, quiet)
+            look.misses = self.misses.find(frame, self.view, self._pieces.fitter, survey.change, quiet)
         self._surveyor.settle(survey, done, quiet)
+        self._motion.mark(self.view.coarse_plan.crate(cell) for cell in done)
         self._is_first = False
         return look
 

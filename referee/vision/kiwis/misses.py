@@ -5,12 +5,13 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from calibration.arrays import Image, Mask, Points
+from calibration.arrays import Floats, Image, Mask, Points
 from calibration.kiwis.faces import apart
 from calibration.kiwis.fitting import Disc, Fitter
 from calibration.kiwis.picture import CHANGED, Picture
 from calibration.kiwis.plan import FINE, Plan, Projector
 from calibration.light import tones
+from referee.sources.frame import Frame
 from referee.vision.kiwis.posture import CLEAR_EDGE
 from referee.vision.kiwis.view import BoxView
 
@@ -28,17 +29,17 @@ class Misses:
     def __init__(self) -> None:
         self.discs: list[Disc] = []
 
-    def find(self, image: Image, view: BoxView, fitter: Fitter, change: Image, at_rest: Mask) -> list[Disc]:
+    def find(self, frame: Frame, view: BoxView, fitter: Fitter, change: Floats, at_rest: Mask) -> list[Disc]:
         """The kiwis that are new among the changed pixels of the coarse plan. One that was only pushed is not."""
         plan, new = view.coarse_plan, []
         changed = (change > 1.2 * CHANGED) & at_rest & view.in_view & ~plan.box(view.grid, 0.2)
-        if np.count_nonzero(changed) > MOST_CHANGE * plan.density**2:
+        if not PATCH_AREAS[0] <= np.count_nonzero(changed) / plan.density**2 <= MOST_CHANGE:
             return []
         for place in _patches(changed, plan):
-            disc = _read(image, view, fitter, place, reach=0.27)
+            disc = _read(frame.image, view, fitter, place, reach=0.27)
             if disc is None or any(_same_place(disc, other) for other in self.discs):
                 continue
-            pushed = next((other for other in self.discs if _has_left(other, disc, image, view, fitter)), None)
+            pushed = next((other for other in self.discs if _has_left(other, disc, frame.image, view, fitter)), None)
             self.discs = [other for other in self.discs if other is not pushed] + [disc]
             new += [] if pushed else [disc]
         return new

@@ -88,7 +88,7 @@ class _Reading:
             return
         sight, before = self._sight(cell), self.scene.tops.get(cell)
         if before and cell not in self.moment.struck:
-            if sameness.is_untouched(before, self.picture, sight):
+            if self.difference.is_only_noise(cell) or sameness.is_untouched(before, self.picture, sight):
                 self.flat[cell] = before
                 return
             if self.difference.share_of_crate(cell) < BARELY_COVERED:
@@ -98,8 +98,9 @@ class _Reading:
                     and self.difference.prominence(cell) < sameness.PROMINENT[1]
                 ):
                     return
-        disc = fitter.flat(self.picture, cell, sight, self.difference.change)
-        if before and sameness.lies_at(disc, before) and self.difference.prominence(cell) > sameness.PROMINENT[1]:
+        thorough = before or self.difference.share_of_crate(cell) > 2 * BARELY_COVERED
+        disc = fitter.flat(self.picture, cell, sight, self.difference.change if thorough else None)
+        if before and self.difference.prominence(cell) > sameness.PROMINENT[1] and sameness.is_unclear(disc, before):
             disc = sameness.newest_outline(fitter, self.picture, self.difference.settled, cell, sight) or disc
         self.flat[cell] = disc
 
@@ -204,10 +205,11 @@ class _Reading:
         struck = cell in self.moment.struck and not overhung
         signs = sameness.Signs(self.picture, settled, sight, struck, self.difference.prominence(cell))
         odds = sameness.odds_of_another(disc, before, signs)
-        if disc.color != before.color or odds < FAINT or not self.pieces.fitter:
+        is_plain = disc.color != before.color or odds < FAINT or (odds > sameness.CERTAIN and not overhung)
+        if is_plain or not self.pieces.fitter:
             return odds
         # Part of the difference may be in the reading, so the old picture is read again just as the new one was.
-        again = self.pieces.fitter.flat(settled, cell, sight)
+        again = self.pieces.fitter.again(settled, before.pose, sight)
         if again.color == before.color:
             odds = min(odds, sameness.odds_of_another(disc, again, signs))
         return odds / 3 if overhung and odds < sameness.CERTAIN else odds

@@ -50,6 +50,11 @@ def lies_at(disc: Disc, before: Disc) -> bool:
     return as_clear and disc.color == before.color and apart(disc.pose, before.pose) < SHAKE_CRATES
 
 
+def is_unclear(disc: Disc, before: Disc) -> bool:
+    """Whether a reading is where the old one was, with no print to prove that it is the same kiwi."""
+    return lies_at(disc, before) and _unturned(agreement(disc.print, before.print), SHAKE_DEGREES) < UNMISTAKABLE
+
+
 def is_the_very_same(disc: Disc, before: Disc) -> bool:
     """Whether it lies so exactly as an earlier one did that it cannot be chance."""
     if disc.color != before.color or apart(disc.pose, before.pose) > SHAKE_CRATES / 3:

@@ -39,7 +39,7 @@ class Surveyor:
 
     def survey(self, frame: Frame, last_moved: Floats) -> Survey:
         view = self._view
-        now = view.coarse(view.thumbnail(frame.image))
+        now = view.coarse(view.thumbnail(frame))
         settled = self._settled.relit(now)
         change = cv2.sqrt(distances(now.tones, settled.tones))
         if (blobs := intruders(now, settled, view.grid, view.in_view)) is None:

@@ -10,6 +10,7 @@ from calibration.kiwis.box import Box, upright_turns
 from calibration.kiwis.picture import Picture
 from calibration.kiwis.plan import Plan, Projector, moved, turned
 from calibration.light import NEUTRAL, tones
+from referee.sources.frame import Frame
 from referee.vision.watcher import Region
 
 # In crates: a drift too small to show as a change, and the largest that the fine plan can measure by itself.
@@ -23,6 +24,7 @@ class BoxView:
         quarters = upright_turns(grid)
         self.box, self.coarse_plan = box.turned(quarters), Plan.coarse(turned(grid, quarters))
         self.gains = NEUTRAL
+        self._sketched: tuple[Frame, int, Image] | None = None
         self.moves = 0
         """How many times the box has been found in a new place."""
         self._place(turned(grid, quarters), image)
@@ -36,8 +38,10 @@ class BoxView:
         self.area = Region.around(grid.corners, grid.pitch)
         self.moves += 1
 
-    def thumbnail(self, image: Image) -> Image:
-        return self._coarse.draw(image)
+    def thumbnail(self, frame: Frame) -> Image:
+        if self._sketched is None or self._sketched[:2] != (frame, self.moves):
+            self._sketched = frame, self.moves, self._coarse.sketch(frame.sparse(self._coarse.step))
+        return self._sketched[2]
 
     def coarse(self, thumbnail: Image) -> Picture:
         return Picture(self.coarse_plan, tones(thumbnail, self.gains))
@@ -55,12 +59,15 @@ class BoxView:
             self._place(placing.grid, image)
         return placing is not None
 
-    def picture(self, image: Image) -> Picture | None:
-        """The fine plan in the calibration's light, after any small correction; None if the box is not there."""
+    def picture(self, image: Image, checked: bool = True) -> Picture | None:
+        """The fine plan in the calibration's light, after any small correction; None if the box is not there.
+
+        Unless `checked`, the box is taken to be where it was.
+        """
         if image.shape != self._shape:
             return None
         drawn = self._fine.draw(image)
-        motion, likeness = self._landmarks.check(drawn)
+        motion, likeness = self._landmarks.check(drawn) if checked else (np.eye(3), max(SURE, self._likeness))
         distance = drift(motion, self.grid)
         if likeness < min(SURE, 0.85 * self._likeness) or distance > SLIGHT:
             placing = self._landmarks.follow(image, self.grid)
@@ -71,7 +78,7 @@ class BoxView:
         elif distance > STEADY:
             self._place(moved(self.grid, motion), image)
             drawn = self._fine.draw(image)
-        self._likeness = likeness
+        self._likeness = likeness if checked else self._likeness
         self.gains = self.box.grey_card.gains(drawn)
         return Picture(self.box.plan, tones(drawn, self.gains))
 

@@ -73,8 +73,7 @@ class KiwiWatcher:
         return Lookout(view, pieces)
 
     def _watch(self, frame: Frame, lookout: Lookout, reporter: Reporter, state: KiwiState) -> Sequence[Sighting]:
-        thumbnail = lookout.view.thumbnail(frame.image)
-        if is_dark(thumbnail):
+        if is_dark(lookout.view.thumbnail(frame)):
             reporter.note_blindness()
             self.view = replace(self.view, status="dark")
             return _unreadable(frame, "is too dark", state)
@@ -82,8 +81,7 @@ class KiwiWatcher:
             if not (self._worth_searching(frame) and lookout.view.search(frame.image)):
                 return self._while_lost(frame, lookout, reporter, state)
             self._lost_at = self._searched = None
-            thumbnail = lookout.view.thumbnail(frame.image)
-        look = lookout.look(frame, thumbnail)
+        look = lookout.look(frame)
         if look.lost:
             return self._while_lost(frame, lookout, reporter, state)
         sightings = reporter.report(frame, look, state)
@@ -108,7 +106,7 @@ class KiwiWatcher:
         last = None if frame.still else self._searched
         if last and abs(frame.time - last[0]) < SEARCH_SECONDS:
             return False
-        glance = cv2.resize(frame.image[::4, ::4], (32, 24), interpolation=cv2.INTER_AREA)
+        glance = cv2.resize(frame.sparse(4), (32, 24), interpolation=cv2.INTER_AREA)
         self.view = replace(self.view, status="dark" if is_dark(glance) else "searching", clear=False)
         unchanged = last is not None and np.mean(cv2.absdiff(glance, last[1]) > SEARCH_LEVELS) < SEARCH_SHARE
         self._searched = (frame.time, last[1] if last and unchanged else glance)

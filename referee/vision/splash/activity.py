@@ -163,6 +163,7 @@ class Activity:
     def _sorted(self, moving: Mask) -> Stirring:
         """Groups the changed cells into patches, and tells arms, patches in motion and patches at rest apart."""
         changed = self._changed
+        patches: Mask
         count, patches = cv2.connectedComponents(grown(changed, 1).view(np.uint8))
         places = np.flatnonzero(changed)
         owners = patches.take(places)

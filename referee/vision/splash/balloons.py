@@ -238,4 +238,4 @@ def _edges(picture: Floats) -> Floats:
     )
     angles = np.arange(EDGE_DIRECTIONS) * np.pi / EDGE_DIRECTIONS
     weights = np.array([np.cos(angles) ** 2, np.sin(2 * angles), np.sin(angles) ** 2], np.float32)
-    return np.sqrt(np.abs(products.reshape(-1, 3) @ weights)).reshape(*picture.shape[:2], -1)
+    return np.asarray(np.sqrt(np.abs(products.reshape(-1, 3) @ weights))).reshape(*picture.shape[:2], -1)

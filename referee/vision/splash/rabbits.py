@@ -238,7 +238,7 @@ def _standardised(views: Floats, shown: Floats | None = None) -> Floats:
 def _is_flat(fitted: Footprint, guess: Footprint) -> bool:
     """Whether a fit has kept a size and shape that a tile on the table can have."""
     stretches = np.linalg.svd(fitted.axes @ np.linalg.inv(guess.axes), compute_uv=False)
-    return bool(0.7 < stretches[1] and stretches[0] < min(1.4, 1.3 * stretches[1]))
+    return bool(stretches[1] > 0.7 and stretches[0] < min(1.4, 1.3 * stretches[1]))
 
 
 def camera_move(before: Sequence[Rabbit], now: Sequence[Rabbit]) -> Floats | None:

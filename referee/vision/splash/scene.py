@@ -198,7 +198,7 @@ class Scene:
         """Each group of cells, and the pixels that hold it with any balloon that it is a part of."""
         count, groups, boxes, _ = cv2.connectedComponentsWithStats(grown(where, RADIUS_CELLS).astype(np.uint8))
         for group in range(1, count):
-            yield self._pixels(boxes[group, :4]), where & (groups == group)
+            yield self._pixels(boxes[group, :4].tolist()), where & (groups == group)
 
     def _pixels(self, box: Sequence[int]) -> Region:
         left, top, width, height = box

@@ -52,7 +52,7 @@ class Spot:
 
     def lifted(self, table: Sequence[Lying], stirred: Sequence[Lying]) -> list[Lying]:
         """Those of `stirred` in whose place is what they hid. Their places no longer count as changed."""
-        gone, over = [], []
+        gone, over = list[Lying](), list[Footprint]()
         for lying in reversed(table):
             if lying in stirred and self._is_laid_bare(lying, over):
                 gone.append(lying)

@@ -28,7 +28,7 @@ class SplashTable:
     def watcher(self) -> Watcher:
         if not self._look.rabbits:
             raise RefereeError(
-                "This calibration has no rabbits, so it can only count balloons; calibrate again with a photo of the rabbits."
+                "This calibration has no rabbits, so it can only count balloons; calibrate again with a photo of them."
             )
         return SplashWatcher(self._look, self._finder)
 

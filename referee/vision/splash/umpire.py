@@ -202,7 +202,7 @@ class Umpire:
         return [Sighting(Remark(f"Pick up {_in_words(colors)} that somebody has already won."))]
 
     def _overruled(self, defied: Sequence[Lying]) -> list[Sighting]:
-        """Changes the last call if it was a close one and the players, who can look closer, have played on against it."""
+        """Changes the last call if it was close and the players, who can look closer, have played on against it."""
         if self._latest is None:
             return []
         lying, throw = self._latest
