@@ -84,10 +84,13 @@ class KiwiState(State):
 
     def groups(self) -> Iterator[Group]:
         """Every winning shape whose four crates have one player on top."""
-        for cell in self.stacks:
-            color = self.stacks[cell][-1].color
+        held: dict[str, set[Cell]] = {}
+        for cell, stack in self.stacks.items():
+            held.setdefault(stack[-1].color, set()).add(cell)
+        for cell, stack in self.stacks.items():
+            color = stack[-1].color
             for shape, cells in _groups_from(cell, self.setup.win):
-                if all(self.top(other) == color for other in cells) and color in self.players:
+                if held[color].issuperset(cells) and color in self.players:
                     yield Group(color, shape, cells)
 
     def decided(self, frame: int) -> Outcome | None:

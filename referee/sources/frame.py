@@ -1,8 +1,9 @@
 """A picture with its moment, and the interface of whatever supplies them."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, Self
 
 import cv2
 
@@ -21,13 +22,17 @@ class Frame:
     lost: float = 0.0
     """Seconds of pictures that were dropped or never delivered just before this one."""
 
-    @property
-    def size(self) -> tuple[int, int]:
-        """Width and height."""
-        return self.image.shape[1], self.image.shape[0]
+    def after(self, lost: float) -> Self:
+        """This frame after a gap. Unlike `dataclasses.replace`, it keeps the source's own way to `sparse`."""
+        frame = copy(self)
+        vars(frame).update(lost=lost)
+        return frame
 
     def sparse(self, step: int) -> Image:
-        """About every `step`th pixel across and down. A source may have a cheaper way to these than to the image."""
+        """About every `step`th pixel across and down.
+
+        A source may have a cheaper way to these, with a little less colour detail, and then uses it for every frame.
+        """
         return every(self.image, step)
 
 

@@ -95,7 +95,7 @@ class Capture:
                         if self._stopping:
                             return
                         if count == 0 and self._arrivals:
-                            frame = replace(frame, lost=time.monotonic() - self._arrivals[-1])
+                            frame = frame.after(time.monotonic() - self._arrivals[-1])
                             self._arrivals.clear()
                         self._put(frame)
             with self._changed:

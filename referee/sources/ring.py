@@ -1,7 +1,5 @@
 """The few frames that wait between a camera and the analysis. It has no thread or clock of its own."""
 
-from dataclasses import replace
-
 from referee.sources.frame import Frame
 
 # A fifth of a second at 30 frames a second: enough to ride out the analysis of a landing, and little enough that a
@@ -32,7 +30,7 @@ class Ring:
         self._frames.append(frame)
         if len(self._frames) > self.capacity:
             position = min(range(self.capacity), key=self._lost_without)
-            self._frames[position + 1] = replace(self._frames[position + 1], lost=self._lost_without(position))
+            self._frames[position + 1] = self._frames[position + 1].after(self._lost_without(position))
             del self._frames[position]
             self.dropped += 1
 

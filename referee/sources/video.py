@@ -7,10 +7,9 @@ from typing import Any
 
 import av
 from av.container import InputContainer
-from av.video.reformatter import VideoReformatter
 
 from referee.errors import RefereeError
-from referee.sources.decoded import frame_of
+from referee.sources.decoded import Converter
 from referee.sources.frame import Frame
 
 # Streams without a container, by suffix. They carry no timestamps.
@@ -48,7 +47,7 @@ class Video:
             return cls(path, rate, stream.frames or round(_promised_seconds(container) * rate) or None)
 
     def frames(self) -> Iterator[Frame]:
-        reformatter, count, time, start = VideoReformatter(), 0, -1 / self.fps, None
+        converter, count, time, start = Converter(), 0, -1 / self.fps, None
         with _container(self.path) as container:
             try:
                 for decoded, stamp in _decoded(container, self.fps):
@@ -57,7 +56,7 @@ class Video:
                     else:
                         start = stamp if start is None else start
                         time = max(time, stamp - start)
-                    yield frame_of(decoded, reformatter, count, time)
+                    yield converter.frame(decoded, count, time)
                     count += 1
             except (av.FFmpegError, EOFError) as error:
                 raise self._damaged(count, time) from error

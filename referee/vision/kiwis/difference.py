@@ -46,9 +46,17 @@ class Difference:
         return {cell: cv2.mean(self.change[self._plan.crate(cell, WALL_SIDE)])[0] for cell in self._scene.crates}
 
     def share_of(self, disc: Disc) -> float:
-        covered = np.zeros_like(self._changed)
-        paint(covered, self._plan, disc.pose, 1, size=0.9)
-        return float(cv2.mean(self._changed, covered)[0])
+        return float(cv2.mean(self._changed, self._place_of(disc))[0])
+
+    def still_covers_wall(self, disc: Disc) -> bool:
+        """Whether most of the wall that a kiwi hid is hidden yet, by it or by something else."""
+        wall = (self._place_of(disc) & self._scene.box.wall_tops) > 0
+        return bool(wall.any() and self._bare[wall].mean() < 0.3)
+
+    def _place_of(self, disc: Disc) -> Mask:
+        place = np.zeros_like(self._changed)
+        paint(place, self._plan, disc.pose, 1, size=0.9)
+        return place
 
     def unexplained(
         self, restless: Collection[Cell], flat: Collection[tuple[Cell, Disc]], askew: Collection[Disc], vacated: bool

@@ -56,6 +56,8 @@ class Lookout:
         """The crates that have moved or changed since they were last read, and when that began."""
         self.arm: Mask | None = None
         self._handled: set[Cell] = set()
+        self._waiting: dict[Cell, set[Cell]] = {}
+        """The crates at rest that could not be read by themselves, and the restless ones around each."""
         self._surveyed = self._much_moved = self._checked = LONG_AGO
         self._is_first = True
 
@@ -74,7 +76,8 @@ class Lookout:
                 del self.unread[cell]
         busy = self._much_moved >= self._surveyed or self.arm is not None
         due = frame.time - self._surveyed >= (BUSY_SURVEY_SECONDS if busy else IDLE_SURVEY_SECONDS)
-        if due or (self.unread.keys() & at_rest) - self._under(self.arm):
+        waiting = {cell for cell, restless in self._waiting.items() if restless and restless.isdisjoint(at_rest)}
+        if due or (self.unread.keys() & at_rest) - self._under(self.arm) - waiting:
             return self._read(frame, at_rest)
         return Look()
 
@@ -106,6 +109,9 @@ class Lookout:
         )
         return any(all(cv2.countNonZero(side) > RIM_MOVED * side.size for side in pair) for pair in sides)
 
+    def _around(self, cell: Cell) -> set[Cell]:
+        return {other for other in self._cells if abs(other[0] - cell[0]) <= 1 and abs(other[1] - cell[1]) <= 1}
+
     def _under(self, arm: Mask | None) -> set[Cell]:
         return set() if arm is None else cells_of(self.stirring.shares(arm) > 0.08)
 
@@ -135,6 +141,7 @@ class Lookout:
             if look.changes.read == self.scene.crates:
                 self.view.refresh(frame.image)
         done = look.changes.read
+        self._waiting = {cell: self._around(cell) - at_rest for cell in at_rest - covered - done}
         look.handled, self._handled = self._handled & done, self._handled - done | (set() if frame.still else covered)
         self.unread = {
             cell: self.unread.get(cell, frame.time) for cell in (self.unread.keys() | covered | wanted) - done

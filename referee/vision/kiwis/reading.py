@@ -70,7 +70,16 @@ class _Reading:
         for cell in sorted(self.flat.keys() & self.at_rest):
             if self.flat[cell] is not self.scene.tops.get(cell):
                 self._judge_top(cell, changes)
+        changes.fallen = [disc for disc in changes.fallen if not self._is_only_hidden(disc, changes)]
         return changes
+
+    def _is_only_hidden(self, disc: Disc, changes: Changes) -> bool:
+        """Whether a kiwi that lay askew has another over it: its wall is still covered, and it lies nowhere else."""
+        within_reach = self.scene.crates_under(disc, 1.15)
+        if any(arrival.cell in within_reach and arrival.odds > FAINT for arrival in changes.arrivals):
+            return False
+        moved = any(each.color == disc.color and self.scene.crates_under(each) & within_reach for each in changes.askew)
+        return not moved and self.difference.still_covers_wall(disc)
 
     def _sight(self, cell: Cell | None = None) -> Floats:
         return self.picture.sight(cell, [disc.pose for disc in self.askew])

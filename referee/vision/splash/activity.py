@@ -163,8 +163,8 @@ class Activity:
     def _sorted(self, moving: Mask) -> Stirring:
         """Groups the changed cells into patches, and tells arms, patches in motion and patches at rest apart."""
         changed = self._changed
-        patches: Mask
-        count, patches = cv2.connectedComponents(grown(changed, 1).view(np.uint8))
+        count, labels = cv2.connectedComponents(grown(changed, 1).view(np.uint8))
+        patches: Mask = np.asarray(labels, np.int32)
         places = np.flatnonzero(changed)
         owners = patches.take(places)
 
