@@ -214,8 +214,11 @@ class _Reading:
         struck = cell in self.moment.struck and not overhung
         signs = sameness.Signs(self.picture, settled, sight, struck, self.difference.prominence(cell))
         odds = sameness.odds_of_another(disc, before, signs)
-        is_plain = disc.color != before.color or odds < FAINT or (odds > sameness.CERTAIN and not overhung)
-        if is_plain or not self.pieces.fitter:
+        if disc.color != before.color or odds < FAINT or not self.pieces.fitter:
+            return odds
+        if followed := sameness.followed(disc, before, signs):
+            disc, odds = followed, sameness.odds_of_another(followed, before, signs)
+        if odds < FAINT or (odds > sameness.CERTAIN and not overhung):
             return odds
         # Part of the difference may be in the reading, so the old picture is read again just as the new one was.
         again = self.pieces.fitter.again(settled, before.pose, sight)

@@ -1,6 +1,6 @@
 """Tells a kiwi that was only shaken from another of its colour that landed on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -80,6 +80,18 @@ class Signs:
     sight: Floats
     struck: bool
     prominence: float
+
+
+def followed(now: Disc, before: Disc, signs: Signs) -> Disc | None:
+    """The new reading, moved to where the old print still shows unturned, if that explains it better than any turn.
+
+    A face that is almost symmetrical fits in two places close together, and seems to turn when it is read in the other.
+    """
+    itself = Fitter([replace(before.face, print=before.print)], before.pose[2])
+    found = itself.again(signs.picture, before.pose, signs.sight)
+    unturned = _unturned(agreement(found.print, before.print), SHAKE_DEGREES)
+    is_better = unturned > max(LEGIBLE, agreement(now.print, before.print).max())
+    return replace(now, pose=found.pose, print=found.print) if is_better else None
 
 
 def odds_of_another(now: Disc, before: Disc, signs: Signs) -> float:
