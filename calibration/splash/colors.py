@@ -51,8 +51,9 @@ class Verdict:
 
 
 class Palette:
-    def __init__(self, examples: Mapping[str, Sequence[Floats]]) -> None:
-        """Takes `ring_samples` of each colour, all in one light."""
+    def __init__(self, examples: Mapping[str, Sequence[Floats]], borders: Mapping[str, float]) -> None:
+        """Takes `ring_samples` of each colour, all in one light, and the width of its pale border in radii."""
+        self.borders = borders
         chosen = {color: _spread(list(seen)) for color, seen in examples.items()}
         self.colors = list(chosen)
         self._owners = np.array([index for index, seen in enumerate(chosen.values()) for _ in seen])

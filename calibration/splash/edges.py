@@ -39,6 +39,10 @@ STIFFNESS = np.array([0.1, 0.1, 0.5, 0.1, 10, 10])
 # Points this far from where the rest put the edge count half, in a first pass and a second.
 STRAY_PIXELS = (3.0, 1.0)
 SETTLED_PIXELS = 0.25
+# In radii. A wider border is a face of its own, and an outline finds its outer edge.
+WIDEST_BORDER = 0.2
+# A camera's sharpening draws a pale halo round a dark tile, of up to this share of the step between them.
+HALO = 0.35
 
 _ONES = np.ones(3, np.float32)
 # The ways an outline's axes can change: larger, turned, and squashed in two directions.
@@ -173,6 +177,22 @@ def silhouette(
     # A knot is often darker than the face, so less than half a share is already tile.
     filled = sure * np.clip(2 * shares - 0.4, 0, 1) + (1 - sure) * np.clip((guess[:, None] - steps) / step + 0.5, 0, 1)
     return Footprint(steps[0] + (filled.sum(axis=1) - 0.5) * step, footprint.centre, axes)
+
+
+def pale_border(tiles: Sequence[tuple[Footprint, Image, Image]]) -> float:
+    """How many radii a pale border reaches beyond the outlines of like tiles, each with its picture and bare table.
+
+    An outline settles on the inner edge of a narrow border, which is the stronger one. Shade is never paler than the
+    table, so what is paler just outside it is card.
+    """
+    radius = float(np.mean([footprint.radius for footprint, _, _ in tiles]))
+    offsets = np.arange(-BLUR_PIXELS, BLUR_PIXELS + WIDEST_BORDER * radius, 0.25)
+    lines = [(_across(footprint, offsets), now, bare) for footprint, now, bare in tiles]
+    paler = np.median(np.vstack([(sample(now, at) - sample(bare, at)).min(axis=-1) for at, now, bare in lines]), axis=0)
+    peak = paler[offsets >= 1].max()
+    if peak < max(FAINT_LEVELS, HALO * abs(paler[0])):
+        return 0.0
+    return float(offsets[paler > peak / 2].max()) / radius
 
 
 def _across(footprint: Footprint, offsets: Floats) -> Points:

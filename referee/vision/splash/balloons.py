@@ -63,6 +63,13 @@ class Balloon:
     """The typical distance from its outline to the edge in the picture, in pixels."""
     under: Floats
     """The levels that it hides at the points `INSIDE` it, in the calibration's light."""
+    border: float
+    """How many radii its card reaches beyond its footprint."""
+
+    @property
+    def card(self) -> Footprint:
+        """Its outline with any border, which is what touches a rabbit."""
+        return Footprint(self.footprint.radii + self.border, self.footprint.centre, self.footprint.axes)
 
     @property
     def credit(self) -> float:
@@ -130,7 +137,8 @@ def read_balloon(
     if not rim.any() or (edge := float(clearness(footprint, seen.now, before)[rim].mean())) < LEAST_EDGE:
         return None
     verdict = _color_of(seen, footprint, palette, over)
-    balloon = Balloon(footprint, verdict, edge, fit.misfit, sample(seen.before, footprint.inside(INSIDE)) / seen.light)
+    under = sample(seen.before, footprint.inside(INSIDE)) / seen.light
+    balloon = Balloon(footprint, verdict, edge, fit.misfit, under, palette.borders[verdict.color])
     return balloon if balloon.credit > LEAST_CREDIT else None
 
 

@@ -83,7 +83,7 @@ class Throw:
 
 
 def measure_throw(balloon: Balloon, rabbits: Sequence[Footprint]) -> Throw:
-    footprint, color, verdict = balloon.footprint, balloon.color, balloon.verdict
+    footprint, color, verdict = balloon.card, balloon.color, balloon.verdict
     nearest = nearest_gap(footprint, rabbits)
     assert nearest, "a scene has rabbits"
     gap, rabbit = nearest

@@ -40,10 +40,10 @@ class SplashTable:
         rabbits = sorted((rabbit.footprint for rabbit in found), key=_reading_order)
         marks, facts, touching = [Mark(rabbit.points) for rabbit in rabbits], [], []
         for balloon in sorted(balloons, key=lambda balloon: _reading_order(balloon.footprint)):
-            nearest = nearest_gap(balloon.footprint, rabbits)
+            nearest = nearest_gap(balloon.card, rabbits)
             touches = nearest is not None and nearest[0].pixels < widest_touch(balloon.footprint)
             facts.append({"color": balloon.color, **_place(balloon.footprint, scale), "touching": touches})
-            marks.append(Mark(balloon.footprint.points, balloon.color, "hit" if touches else ""))
+            marks.append(Mark(balloon.card.points, balloon.color, "hit" if touches else ""))
             marks += gap_marks(nearest[0], balloon.footprint) if nearest else []
             touching += [balloon.color] * touches
         counts = Counter(balloon.color for balloon in balloons)
