@@ -19,6 +19,8 @@ class Game:
     name: str
     """Also the name of its board view among the page's scripts."""
     title: str
+    sought: str
+    """What has to be in view before anything can be called."""
     rules: type[State]
     learn: Callable[[Calibration], Table]
     uncalibrated: Callable[[Sequence[str]], Learner] | None = None
@@ -47,8 +49,8 @@ def _splash_table(calibration: Calibration) -> Table:
 GAMES = {
     game.name: game
     for game in (
-        Game("kiwis", "Flying Kiwis", KiwiState, _kiwi_table, _kiwi_learner),
-        Game("splash", "Splish Splash Catapult", SplashState, _splash_table),
+        Game("kiwis", "Flying Kiwis", "the box", KiwiState, _kiwi_table, _kiwi_learner),
+        Game("splash", "Splish Splash Catapult", "the rabbits", SplashState, _splash_table),
     )
 }
 

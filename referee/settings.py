@@ -50,7 +50,7 @@ class ServerSettings(_Section):
     names: tuple[str, ...] = Field(default=(), strict=False)
     """Host names that the page answers to, besides this computer's own."""
     max_clients: int = Field(default=32, ge=1, le=1000)
-    max_upload_mb: int = Field(default=40, ge=1, le=1000)
+    max_upload_mb: int = Field(default=300, ge=1, le=2000)
 
 
 class VoiceSettings(_Section):

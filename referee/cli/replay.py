@@ -101,8 +101,7 @@ def show(
         from referee.evidence.report import reported
 
         steps = reported(steps, prepared.table, report)
-    if learning:
-        steps = _explaining_silence(steps)
+    steps = _explaining_silence(steps, learning)
     steps = with_progress(steps, prepared.recording.length)
     if as_json:
         for match in rounds(steps):
@@ -111,13 +110,21 @@ def show(
         commentate(prepared, steps)
 
 
-def _explaining_silence(steps: Iterable["Step"]) -> Iterator["Step"]:
-    """Learning takes the first picture for the empty box, so kiwis that are in it already are never seen."""
-    played = False
+def _explaining_silence(steps: Iterable["Step"], learning: bool) -> Iterator["Step"]:
+    """Says why nothing was played. Learning takes the first picture for the empty box, and so misses what is in it."""
+    from referee.games import game_named
+
+    played, statuses = False, set[str]()
     for step in steps:
         played = played or step.match.ruling.state.has_begun
+        statuses.add(step.match.watcher.view.status)
         yield step
-    if not played:
+    if statuses == {"dark"}:
+        raise RefereeError("Every picture is too dark to read; record the game in more light.")
+    if statuses <= {"searching", "dark"}:
+        sought = game_named(step.match.setup.game).sought
+        raise RefereeError(f"No picture shows {sought}; film from above with all in view, or calibrate on this table.")
+    if learning and not played:
         print(
             "No kiwi was seen to land. Learning needs the empty box in the first picture; "
             "start with that, or give a --calibration.",

@@ -47,6 +47,8 @@ class Stills:
         self._latest: Image | None = None
         self._unsettled: _Unsettled | None = None
         self._uncalled = 0
+        self.is_calm = True
+        """Whether the last picture between calls was like the one before it."""
 
     def at_call(
         self, number: int, time: float, image: Image, area: Region, called: Sequence[Region], moving: bool
@@ -62,6 +64,7 @@ class Stills:
     def between_calls(self, time: float, image: Image, area: Region) -> None:
         """A piece in the air would pass for a landing in a photo, so a calmer frame replaces the last call's."""
         motion = self._motion(image, area)
+        self.is_calm = motion <= CHANGED_SHARE
         if not (unsettled := self._unsettled):
             return
         if any(_difference(_glance(image, place), then) > COVERED_SHARE for place, then in unsettled.called):

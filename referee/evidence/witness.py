@@ -98,7 +98,8 @@ class Witness:
             self._stills.at_call(glimpse.number, glimpse.time, image, area, called, moving)
         elif watching:
             self._stills.between_calls(glimpse.time, image, area)
-            if (self._stirred and not moving and not glimpse.over) or not self._earlier:
+            is_at_rest = frame.still or (self._stills.is_calm and not moving)
+            if (self._stirred and is_at_rest and not glimpse.over) or not self._earlier:
                 self._stirred = False
                 self._stills.at_rest(glimpse.number, image, area)
         if watching and (not self._earlier or glimpse.time - self._earlier[-1].time >= BEFORE_SECONDS):

@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 # A photo after every throw of the longest game, with plenty to spare.
 MOST_PHOTOS = 200
 # What one recording's photos may take up together, in multiples of the largest upload.
-UPLOADS_OF_ROOM = 10
+UPLOADS_OF_ROOM = 3
 VERDICTS_KEPT = 3
 
 

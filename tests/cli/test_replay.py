@@ -7,6 +7,7 @@ import pytest
 from calibration.file import Calibration
 from referee.rules.log import Doubt, Finished, Landed, Replace, Retract, Thrown
 from referee.sources.video import Video
+from referee.vision.watcher import View
 from tests.sources.films import write_film
 
 SQUARE = [Landed(cell, "pink") for cell in [(0, 0), (0, 1), (1, 0), (1, 1)]]
@@ -150,3 +151,10 @@ def test_the_other_games_calibration_is_named(run, table, calibrate, refused, ph
 def test_annotating_never_writes_over_or_among_the_photos(run, kiwis, refused, photos):
     refused(run("replay", photos, "--annotate", photos), "would replace")
     refused(run("replay", photos, "--annotate", photos / "1.jpg"), "would replace")
+
+
+@pytest.mark.parametrize(("status", "cause"), [("searching", "No picture shows the box"), ("dark", "too dark")])
+def test_a_recording_in_which_the_table_is_never_seen_is_named(run, refused, table, calibrate, photos, status, cause):
+    calibrate()
+    table.view = View(status)
+    refused(run("replay", photos), cause)

@@ -48,8 +48,11 @@ def wins(table):
 
 
 def test_a_disputed_stack_is_corrected_found_after_a_restart_and_reported(
-    serve_fixture, serve, open_page, images, tmp_path, run
+    serve_fixture, serve, open_page, images, tmp_path, run, monkeypatch
 ):
+    # The video is played faster than any camera delivers, which would cost the calm frames that the archive prefers.
+    for limit in ("MOST_FRAMES_WAITING", "MOST_CALLS_WAITING"):
+        monkeypatch.setattr(f"referee.evidence.darkroom.{limit}", 1000)
     table = serve_fixture("kiwis-3", images / "kiwis-3" / "video.mp4")
     table.http.post("/api/game", json={"game": "kiwis", "names": {"yellow": "<i>Mia"}})
     eventually(lambda: table.live.capture.ended)
