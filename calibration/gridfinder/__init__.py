@@ -6,6 +6,7 @@
 3. `holes`: evenly spaced round or rounded shapes stand in for walls on a board that has none.
 4. `tops`: the best grid is fitted, with the lens bend, to the middle of the inner walls' tops. The outer walls are
    one pitch further out, wherever the box's rim is.
+5. `evenness`: walls that this has left on the grain of the floor are moved to the colour of the others.
 """
 
 import cv2
@@ -14,6 +15,7 @@ import numpy as np
 from calibration.arrays import Image, Points
 from calibration.grid import Grid
 from calibration.gridfinder.counting import count_between
+from calibration.gridfinder.evenness import on_even_tops
 from calibration.gridfinder.growth import Candidate, candidates
 from calibration.gridfinder.holes import find_holes
 from calibration.gridfinder.lattice import is_sound, upright
@@ -86,4 +88,7 @@ def _on_tops(picture: Picture, grid: Grid) -> Grid:
     for reach in (0.15, 0.06):
         settled = settle(picture, grid, reach=reach, steps=steps, lens=True)
         grid = settled if is_sound(settled) else grid
+    if mended := on_even_tops(picture, grid):
+        settled = settle(picture, mended, reach=0.03, steps=steps, lens=True)
+        grid = settled if is_sound(settled) else mended
     return grid
