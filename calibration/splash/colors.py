@@ -25,7 +25,7 @@ BURNT_COST = 0.03
 MOST_EXAMPLES = 3
 _EVENLY = np.full((len(RINGS), 1, RINGS.shape[1]), 1 / RINGS.shape[1], np.float32)
 # Vivid colours vary more in tone than pale ones, and lie further apart. These bound the spacing that is allowed for.
-LEEWAY = (0.12, 0.5)
+LEEWAY = (0.16, 0.5)
 
 
 def ring_samples(image: Image, footprint: Footprint) -> Floats:
@@ -51,15 +51,15 @@ class Verdict:
 
 
 class Palette:
-    def __init__(self, examples: Mapping[str, Sequence[Floats]], borders: Mapping[str, float]) -> None:
-        """Takes `ring_samples` of each colour, all in one light, and the width of its pale border in radii."""
-        self.borders = borders
+    def __init__(self, examples: Mapping[str, Sequence[Floats]]) -> None:
+        """Takes `ring_samples` of each colour, all in one light."""
         chosen = {color: _spread(list(seen)) for color, seen in examples.items()}
         self.colors = list(chosen)
         self._owners = np.array([index for index, seen in enumerate(chosen.values()) for _ in seen])
         self._examples = np.array([one for seen in chosen.values() for one in seen], np.float32)
         self._burnt = (self._examples > BURNT_OUT).mean(axis=(1, 2)).sum(axis=1)
         self._burnt -= self._burnt.min()
+        self._is_burnt = (self._examples > BURNT_OUT).mean(axis=2) > 0.5
         self._rings = _rings(self._examples, _EVENLY)
         spacings = [
             min((tone_apart(seen, other) for other in chosen.values() if other is not seen), default=np.inf)
@@ -83,16 +83,18 @@ class Palette:
         )
         ring_weights = weights.sum(axis=1) / weights.sum()
         weights = (weights / weights.sum(axis=1, keepdims=True))[:, None]
-        # What is burnt out in either picture is compared only up to that level.
+        # What is burnt out in one picture is compared only up to that level. Elsewhere, too bright is unlike.
         gains = (np.exp(BRIGHTNESSES)[:, None] * light).astype(np.float32)[:, None, None]
-        ceiling = np.minimum(255, 255 / gains)
-        observed, observed_pattern = _rings(np.minimum(seen / gains, 255), weights)
+        ceiling, levels = 255 / gains, seen / gains
+        clipped, observed_pattern = _rings(np.minimum(levels, 255), weights)
+        observed = np.where(self._is_burnt, clipped[:, None], (weights @ levels)[:, None, :, 0])
         if (self._examples <= ceiling.min(axis=0)).all():
             expected, expected_pattern = self._rings
         else:
             expected, expected_pattern = _rings(np.minimum(self._examples, ceiling[:, None]), _EVENLY)
         sheens = SHEENS[:, None, None, None, None] * (expected**2).mean(axis=(-2, -1), keepdims=True)
-        observed = np.minimum(np.sqrt(observed[:, None] ** 2 + np.maximum(-sheens, 0)), ceiling)
+        ceiling = np.where(self._is_burnt, np.minimum(ceiling, 255), ceiling)
+        observed = np.minimum(np.sqrt(observed**2 + np.maximum(-sheens, 0)), ceiling)
         expected = np.minimum(np.sqrt(expected**2 + np.maximum(sheens, 0)), ceiling)
         patterns = (PATTERN_COST * (observed_pattern[:, None] - expected_pattern)) ** 2
         costs = (tone_steps(observed, expected) ** 2 + patterns) @ ring_weights

@@ -179,20 +179,20 @@ def silhouette(
     return Footprint(steps[0] + (filled.sum(axis=1) - 0.5) * step, footprint.centre, axes)
 
 
-def pale_border(tiles: Sequence[tuple[Footprint, Image, Image]]) -> float:
-    """How many radii a pale border reaches beyond the outlines of like tiles, each with its picture and bare table.
+def pale_border(footprint: Footprint, now: Image, before: Image) -> float:
+    """How many radii a tile's pale border reaches beyond its outline.
 
-    An outline settles on the inner edge of a narrow border, which is the stronger one. Shade is never paler than the
-    table, so what is paler just outside it is card.
+    An outline often settles on the inner edge of a narrow border, which is the stronger one. Shade is never paler than
+    the table, so what is paler just outside it is card.
     """
-    radius = float(np.mean([footprint.radius for footprint, _, _ in tiles]))
-    offsets = np.arange(-BLUR_PIXELS, BLUR_PIXELS + WIDEST_BORDER * radius, 0.25)
-    lines = [(_across(footprint, offsets), now, bare) for footprint, now, bare in tiles]
-    paler = np.median(np.vstack([(sample(now, at) - sample(bare, at)).min(axis=-1) for at, now, bare in lines]), axis=0)
+    offsets = np.arange(-BLUR_PIXELS, BLUR_PIXELS + WIDEST_BORDER * footprint.radius, 0.25)
+    lines = _across(footprint, offsets)[::3]
+    steps = np.median(sample(now, lines) - sample(before, lines), axis=0)
+    paler = steps.mean(axis=1) + np.minimum(steps.min(axis=1), 0)
     peak = paler[offsets >= 1].max()
-    if peak < max(FAINT_LEVELS, HALO * abs(paler[0])):
+    if peak < max(FAINT_LEVELS, HALO * np.abs(steps[0]).mean()):
         return 0.0
-    return float(offsets[paler > peak / 2].max()) / radius
+    return float(offsets[paler > peak / 2].max()) / footprint.radius
 
 
 def _across(footprint: Footprint, offsets: Floats) -> Points:

@@ -10,7 +10,7 @@ from calibration.errors import CalibrationError
 from calibration.file import Calibration, Photo
 from calibration.splash.colors import Palette, ring_samples, tone_apart
 from calibration.splash.contrast import BURNT_OUT
-from calibration.splash.edges import clearness, pale_border
+from calibration.splash.edges import clearness
 from calibration.splash.outline import Footprint
 from calibration.splash.pieces import Exhibit, Piece, find_pieces, of_common_size
 from calibration.splash.portraits import Portrait
@@ -47,12 +47,10 @@ def learn_look(calibration: Calibration) -> Look:
     home = rabbits[0].exhibit if rabbits else None
     outline, size = _balloon_outline(calibration, samples, home.zoom if home else 1.0)
     light = home.light if home else np.ones(3)
-    laid = {color: [(laid_on(outline, one), one.exhibit) for one in pieces] for color, pieces in samples.items()}
-    examples = {color: [_example(*tile, light) for tile in tiles] for color, tiles in laid.items()}
-    borders = {color: pale_border([(at, on.image, on.table) for at, on in tiles]) for color, tiles in laid.items()}
+    examples = {color: [_example(piece, outline, light) for piece in pieces] for color, pieces in samples.items()}
     _check_distinct(calibration, examples)
     balloon = Footprint(outline, np.zeros(2), np.eye(2) * size)
-    return Look(home.table if home else empty, _portraits(rabbits), balloon, Palette(examples, borders))
+    return Look(home.table if home else empty, _portraits(rabbits), balloon, Palette(examples))
 
 
 def _pieces_in(photo: Photo, empty: Image, what: str) -> list[Piece]:
@@ -84,9 +82,9 @@ def _balloon_outline(calibration: Calibration, samples: dict[str, list[Piece]], 
     return common_outline(alone if len(alone) >= 3 else common), size
 
 
-def _example(footprint: Footprint, exhibit: Exhibit, light: Floats) -> Floats:
-    levels = ring_samples(exhibit.image, footprint)
-    return np.where(levels > BURNT_OUT, 255, np.minimum(levels * light / exhibit.light, 255))
+def _example(piece: Piece, outline: Floats, light: Floats) -> Floats:
+    levels = ring_samples(piece.exhibit.image, laid_on(outline, piece))
+    return np.where(levels > BURNT_OUT, 255, np.minimum(levels * light / piece.exhibit.light, 255))
 
 
 def _portraits(rabbits: list[Piece]) -> tuple[Portrait, ...]:

@@ -57,4 +57,4 @@ def test_a_pale_border_is_measured_and_neither_shade_nor_a_pale_face_is_one(face
     now, table = (
         cv2.GaussianBlur(cv2.resize(one, (80, 80), interpolation=cv2.INTER_AREA), (0, 0), 0.7) for one in (drawn, bare)
     )
-    assert 24 * pale_border([(tile(ROUND, 39.5, 39.5, 24), now, table)]) == pytest.approx(border, abs=0.5)
+    assert 24 * pale_border(tile(ROUND, 39.5, 39.5, 24), now, table) == pytest.approx(border, abs=0.5)

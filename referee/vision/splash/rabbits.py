@@ -1,7 +1,7 @@
 """Finds the rabbits wherever they were laid, and follows them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import cv2
@@ -126,7 +126,7 @@ class RabbitFinder:
                     break
         if 0 < len(found) < self.most:
             found += self.find_at(image, zoom_of(found), known=found)
-        return found
+        return [_at_its_best_turn(rabbit, image) if rabbit.likeness < UNMISTAKABLE else rabbit for rabbit in found]
 
     def find_at(
         self, image: Image, zoom: float, known: Sequence[Rabbit] = (), balloons: Sequence[Footprint] = ()
@@ -205,6 +205,15 @@ class RabbitFinder:
         for turn in range(SEARCH_TURNS):
             points = portrait.footprint.centre + self._offsets @ turned(2 * np.pi * turn / SEARCH_TURNS) / shrink
             yield _standardised(sample(blurred, points).T[None])[0]
+
+
+def _at_its_best_turn(rabbit: Rabbit, image: Image) -> Rabbit:
+    """A pattern that repeats around the rim fits fairly well at several turns, and the search may take a wrong one."""
+    place = rabbit.pictured
+    turns = (turned(2 * np.pi * turn / SEARCH_TURNS) for turn in range(1, SEARCH_TURNS))
+    fits = (rabbit.portrait.fit(image, replace(place, axes=turn @ place.axes), COARSE) for turn in turns)
+    other = replace(rabbit, pictured=max(fits, key=lambda fit: fit[1])[0]).followed(image, ())
+    return other if other and other.likeness > UNMISTAKABLE else rabbit
 
 
 def _overlap(one: Footprint, other: Footprint) -> bool:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from calibration.arrays import Image
 from calibration.splash.look import Look
-from calibration.splash.outline import Footprint
+from calibration.splash.outline import Footprint, uncovered
 from calibration.splash.pieces import Exhibit
 from referee.vision.splash.balloons import GOOD_CREDIT, Balloon, Comparison, new_balloons
-from referee.vision.splash.rabbits import Rabbit, RabbitFinder, light_on, stretch_of, zoom_of
+from referee.vision.splash.rabbits import UNMISTAKABLE, Rabbit, RabbitFinder, light_on, stretch_of, zoom_of
 
 # Patches that turn out to be no balloon before a survey gives up: a catapult and a mug come to a few dozen.
 PATIENCE, HURRIED_PATIENCE = 60, 12
@@ -33,10 +33,13 @@ def survey(
     rabbits = [rabbit.followed(image, over) or rabbit for rabbit in rabbits]
     if len(rabbits) < finder.most and (more := finder.find_at(image, zoom_of(rabbits), rabbits, over)):
         rabbits, balloons = rabbits + more, _balloons(exhibit, look, rabbits + more, patience)
-    if len(rabbits) < len(look.rabbits):
-        # The print of a rabbit that was not found makes poor balloons.
-        return rabbits, [balloon for balloon in balloons if balloon.credit > GOOD_CREDIT]
-    return rabbits, balloons
+    # The print of a rabbit that was not found, or not quite recognised, makes poor balloons.
+    unsure = [rabbit.footprint for rabbit in rabbits if rabbit.likeness < UNMISTAKABLE]
+
+    def may_be_print(balloon: Balloon) -> bool:
+        return len(rabbits) < len(look.rabbits) or not uncovered(balloon.footprint.centre[None], unsure)[0]
+
+    return rabbits, [balloon for balloon in balloons if balloon.credit > GOOD_CREDIT or not may_be_print(balloon)]
 
 
 def _balloons(exhibit: Exhibit, look: Look, rabbits: Sequence[Rabbit], patience: int) -> list[Balloon]:

@@ -27,9 +27,7 @@ class SplashTable:
 
     def watcher(self) -> Watcher:
         if not self._look.rabbits:
-            raise RefereeError(
-                "This calibration has no rabbits, so it can only count balloons; calibrate again with a photo of them."
-            )
+            raise RefereeError("This calibration can only count balloons; calibrate again with a photo of the rabbits.")
         return SplashWatcher(self._look, self._finder)
 
     def is_set_up(self, image: Image) -> bool:
