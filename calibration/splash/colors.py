@@ -20,7 +20,8 @@ SHEENS = np.array([-0.3, -0.15, -0.06, 0, 0.08, 0.2, 0.45], np.float32)
 SHEEN_COST = 0.1
 # Print of two colours can average to a third. Being more or less patterned than the samples counts this much.
 PATTERN_COST = 0.7
-# A channel that is burnt out in a sample matches anything bright enough, so each one counts this much against it.
+# A channel that is burnt out in a sample matches anything bright enough, so each one counts this much against it,
+# unless the balloon is as bright in as many.
 BURNT_COST = 0.03
 MOST_EXAMPLES = 3
 _EVENLY = np.full((len(RINGS), 1, RINGS.shape[1]), 1 / RINGS.shape[1], np.float32)
@@ -58,7 +59,6 @@ class Palette:
         self._owners = np.array([index for index, seen in enumerate(chosen.values()) for _ in seen])
         self._examples = np.array([one for seen in chosen.values() for one in seen], np.float32)
         self._burnt = (self._examples > BURNT_OUT).mean(axis=(1, 2)).sum(axis=1)
-        self._burnt -= self._burnt.min()
         self._is_burnt = (self._examples > BURNT_OUT).mean(axis=2) > 0.5
         self._rings = _rings(self._examples, _EVENLY)
         spacings = [
@@ -99,7 +99,8 @@ class Palette:
         patterns = (PATTERN_COST * (observed_pattern[:, None] - expected_pattern)) ** 2
         costs = (tone_steps(observed, expected) ** 2 + patterns) @ ring_weights
         costs += ((SHEEN_COST * SHEENS[:, None]) ** 2 + (BRIGHTNESS_COST * BRIGHTNESSES) ** 2)[..., None]
-        costs += BURNT_COST**2 * self._burnt
+        as_bright = (np.maximum(seen, seen / light) > BURNT_OUT).mean(axis=(0, 1)).sum()
+        costs += BURNT_COST**2 * np.maximum(self._burnt - max(as_bright, self._burnt.min()), 0)
         nearest = np.sqrt(costs.min(axis=(0, 1)))
         return np.array([nearest[self._owners == index].min() for index in range(len(self.colors))])
 

@@ -73,8 +73,8 @@ class Balloon:
 
     @property
     def credit(self) -> float:
-        """The clearness of its edge less half the strangeness of its colour: a faint balloon must be a true one."""
-        return self.edge - self.verdict.strangeness / 2
+        """The clearness of its edge, less the strangeness of its colour and shape: a faint one must be a true one."""
+        return self.edge - self.verdict.strangeness / 2 - self.misfit / self.footprint.radius
 
     def is_at(self, place: Footprint) -> bool:
         return self.footprint.distance(place) < SAME_PLACE * place.radius

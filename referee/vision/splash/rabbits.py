@@ -41,10 +41,6 @@ SAME_EDGE = 0.8
 SAME_SIZE = 0.15
 # Two rabbits do not overlap, so their centres are more than this many radii apart.
 LEAST_APART = 1.3
-# How far a rabbit can be from where the camera's move puts the others, in radii, through the lens's distortion.
-AGREEMENT = 0.04
-# Two fits of a rabbit that has not moved agree to within this.
-UNMOVED_PIXELS = 0.6
 # A rabbit whose rim has moved further than this was pushed, and the table around it looks different.
 PUSHED_PIXELS = 2.0
 
@@ -82,17 +78,6 @@ class Rabbit:
 
 def _snapped(footprint: Footprint, image: Image, balloons: Sequence[Footprint]) -> Footprint:
     return snap(footprint, image, over=balloons, rounds=2).footprint
-
-
-def lie_still(rabbits: Sequence[Rabbit], image: Image) -> bool:
-    """Whether two of the rabbits are just where they were, so that the camera cannot have moved."""
-    unmoved = 0
-    for rabbit in rabbits:
-        footprint, likeness = rabbit.portrait.fit(image, rabbit.pictured, FINE)
-        unmoved += likeness > RECOGNISED and footprint.distance(rabbit.pictured) < UNMOVED_PIXELS
-        if unmoved >= min(2, len(rabbits)):
-            return True
-    return False
 
 
 class _Fit(NamedTuple):
@@ -248,21 +233,6 @@ def _is_flat(fitted: Footprint, guess: Footprint) -> bool:
     """Whether a fit has kept a size and shape that a tile on the table can have."""
     stretches = np.linalg.svd(fitted.axes @ np.linalg.inv(guess.axes), compute_uv=False)
     return bool(stretches[1] > 0.7 and stretches[0] < min(1.4, 1.3 * stretches[1]))
-
-
-def camera_move(before: Sequence[Rabbit], now: Sequence[Rabbit]) -> Floats | None:
-    """The homography that takes most of the rabbits from where they were to where they are, if there is one."""
-    pairs = [(old.pictured, new.pictured) for old in before for new in now if old.portrait is new.portrait]
-    if not pairs:
-        return None
-    starts, ends = (np.concatenate([pair[side].points[::20] for pair in pairs]) for side in (0, 1))
-    radius = now[0].footprint.radius
-    homography, _ = cv2.findHomography(starts, ends, cv2.RANSAC, AGREEMENT * radius)
-    if homography is None:
-        return None
-    expected = cv2.perspectiveTransform(np.array([[old.pictured.centre for old in before]]), homography)[0]
-    agreeing = sum(np.hypot(*(expected - new.pictured.centre).T).min() < 3 * AGREEMENT * radius for new in now)
-    return homography if 2 * agreeing > max(len(now), len(before) - 2) else None
 
 
 def stretch_of(rabbits: Sequence[Rabbit]) -> Floats:

@@ -13,7 +13,8 @@ from calibration.splash.look import Look
 from calibration.splash.outline import Footprint
 from referee.vision.splash.activity import BALLOON_CELLS, RADIUS_CELLS, Activity, Stirring, grown
 from referee.vision.splash.balloons import Balloon, Comparison
-from referee.vision.splash.rabbits import UNMISTAKABLE, Rabbit, RabbitFinder, camera_move, lie_still, light_on, zoom_of
+from referee.vision.splash.bearings import camera_move, lie_still
+from referee.vision.splash.rabbits import UNMISTAKABLE, Rabbit, RabbitFinder, light_on, zoom_of
 from referee.vision.splash.spot import Lying, Spot
 from referee.vision.splash.survey import balloon_shape
 from referee.vision.watcher import Region
@@ -84,7 +85,8 @@ class Scene:
         if is_same_size and lie_still(self.rabbits, now):
             return False
         zoom = zoom_of(self.rabbits) * float(np.sqrt(now.size / self.picture.size))
-        homography = camera_move(self.rabbits, self._finder.find(now, zoom) if far else self._finder.find_at(now, zoom))
+        found = self._finder.find(now, zoom) if far else self._finder.find_at(now, zoom)
+        homography = camera_move(self.rabbits, found, now)
         if homography is None:
             return False
         move = refined(self.picture, now, homography)

@@ -11,6 +11,8 @@ from referee.vision.splash.rabbits import UNMISTAKABLE, Rabbit, RabbitFinder, li
 
 # Patches that turn out to be no balloon before a survey gives up: a catapult and a mug come to a few dozen.
 PATIENCE, HURRIED_PATIENCE = 60, 12
+# With no earlier picture to vouch for it, a balloon needs this much credit: grain that has shifted reaches 0.45.
+UNVOUCHED_CREDIT = 0.5
 
 
 def balloon_shape(look: Look, rabbits: Sequence[Rabbit]) -> Footprint:
@@ -50,4 +52,5 @@ def _balloons(exhibit: Exhibit, look: Look, rabbits: Sequence[Rabbit], patience:
         light, shape = light_on(rabbits, image), balloon_shape(look, rabbits)
         for rabbit in rabbits:
             rabbit.portrait.paint(bare, unlike, image, rabbit.pictured)
-    return new_balloons(Comparison(bare, image, unlike, light), shape, look.palette, patience)
+    found = new_balloons(Comparison(bare, image, unlike, light), shape, look.palette, patience)
+    return [balloon for balloon in found if balloon.credit > UNVOUCHED_CREDIT]

@@ -12,6 +12,7 @@ from referee.rules.state import State
 from referee.sources.frame import Frame
 from referee.vision.motion import Motion, is_dark
 from referee.vision.splash.activity import Stirring, grown
+from referee.vision.splash.balloons import GOOD_CREDIT
 from referee.vision.splash.flights import Flights
 from referee.vision.splash.rabbits import RabbitFinder
 from referee.vision.splash.scene import DISTURBED, THUMBNAIL, Scene
@@ -36,8 +37,6 @@ CALM_SECONDS, HANDS_GONE_SECONDS = 0.4, 1.0
 FOCUS_SECONDS = 2.0
 # The picture that changes are counted from is renewed when the light is off by this share anywhere.
 LIGHT_DRIFT = 0.12
-# Balloons that were there from the start need more credit, since no earlier picture vouches for them.
-CREDIT_AT_START = 0.5
 
 NEVER = -np.inf
 
@@ -108,7 +107,9 @@ class SplashWatcher:
         rabbits, balloons = survey(frame.image, self._look, self._finder, rabbits, hurry=not frame.still)
         self._followed_at = self._time
         self._scene = scene = Scene(self._look, self._finder, frame.image, rabbits)
-        balloons = [balloon for balloon in balloons if balloon.credit > CREDIT_AT_START]
+        # A false throw would put every later turn out, so a poor balloon counts only if the game is missing one.
+        loose = self._umpire.ledger.loose.values()
+        balloons = [balloon for balloon in balloons if balloon.credit > GOOD_CREDIT or balloon.color in loose]
         sightings = self._umpire.take_stock(balloons, self._moment(scene, frame))
         self._view = View("watching", scene.is_clear(), area=scene.area)
         return sightings

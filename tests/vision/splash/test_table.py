@@ -10,6 +10,9 @@ import pytest
 from calibration.errors import CalibrationError
 from calibration.file import Photo
 from referee.errors import RefereeError
+from referee.match import Match
+from referee.rules.setup import Setup
+from referee.sources.frame import Frame
 from referee.vision.splash.table import SplashTable
 from tests.vision.splash.disturbances import lit, moved
 from tests.vision.splash.tabletop import LAID, PAINTS, SPREAD, Tile, beside, calibration, photo, samples_of, table
@@ -124,3 +127,18 @@ def test_a_photo_without_rabbits_is_refused_by_name():
 @pytest.mark.parametrize("level", [0, 128, 255])
 def test_a_blank_or_tiny_picture_shows_nothing(shape, level):
     assert table().inspect(np.full((*shape, 3), level, np.uint8)).facts == {"balloons": [], "rabbits": []}
+
+
+def test_rabbits_that_are_all_drawn_alike_are_followed_from_photo_to_photo():
+    alike = replace(
+        calibration(), rabbits=Photo.of("rabbits.jpg", photo(tuple(replace(one, face=0) for one in SPREAD)))
+    )
+    laid = tuple(replace(one, face=0, turn=90 * one.face) for one in LAID)
+    match = Match(Setup("splash"), SplashTable(alike).watcher())
+    for index, color in enumerate([None, *PAINTS]):
+        laid += (Tile(color, 560, 80 + 70 * index),) if color else ()
+        view = cv2.getRotationMatrix2D((360, 270), 9 * (-1) ** index, 1 - 0.04 * index)
+        match.see(
+            Frame(cv2.warpAffine(photo(laid), view, (720, 540), borderMode=cv2.BORDER_REPLICATE), index, index, True)
+        )
+    assert [(event["frame"], event["color"]) for event in match.ruling.as_json()["events"]] == [*enumerate(PAINTS, 1)]
