@@ -15,6 +15,11 @@ MOVED = 0.11
 # The mean of a thumbnail, out of 255, below which there is too little light to tell colours apart.
 DARK = 14
 
+# A camera that hunts for focus finds it within this long. After that, a blurred picture is read as it is.
+FOCUS_SECONDS = 2.0
+# A picture with less than this share of its usual detail is out of focus.
+SHARP = 0.5
+
 LONG_AGO = -1e12
 
 _STEPS = 80
@@ -23,6 +28,19 @@ _LOGARITHM = np.round(np.log1p(np.arange(256) / 20) * _STEPS).astype(np.uint8)
 
 def is_dark(thumbnail: Image) -> bool:
     return sum(cv2.mean(thumbnail)[:3]) / 3 < DARK
+
+
+class Focus:
+    def __init__(self) -> None:
+        self._blurred_since: float | None = None
+
+    def is_awaited(self, is_blurred: bool, time: float) -> bool:
+        """Whether a picture is to be passed over because a sharper one may follow."""
+        if not is_blurred:
+            self._blurred_since = None
+        elif self._blurred_since is None:
+            self._blurred_since = time
+        return self._blurred_since is not None and time - self._blurred_since < FOCUS_SECONDS
 
 
 class Motion:

@@ -19,7 +19,7 @@ from referee.vision.kiwis.scene import Changes, Scene
 from referee.vision.kiwis.stirring import Stirring, cells_of
 from referee.vision.kiwis.survey import Survey, Surveyor
 from referee.vision.kiwis.view import BoxView
-from referee.vision.motion import LONG_AGO, REST_SECONDS, Motion
+from referee.vision.motion import LONG_AGO, REST_SECONDS, Focus, Motion
 
 # How often the whole table is compared with how it last lay: as a rule, and while an arm may be moving.
 IDLE_SURVEY_SECONDS, BUSY_SURVEY_SECONDS = 0.7, 0.25
@@ -50,6 +50,7 @@ class Lookout:
         plan, self._cells = view.coarse_plan, cells(view.grid)
         self._grid_window = plan.window(0, 0, view.grid.cols, view.grid.rows)
         self._motion = Motion((plan.height, plan.width))
+        self._focus = Focus()
         self._surveyor = Surveyor(view)
         self.stirring = Stirring(view.grid.rows, view.grid.cols)
         self.unread: dict[Cell, float] = dict.fromkeys(self._cells, LONG_AGO)
@@ -130,6 +131,8 @@ class Lookout:
                 self._checked = frame.time
             if (fine := self.view.picture(frame.image, check)) is None:
                 return Look(lost=True)
+            if self._focus.is_awaited(self.scene.is_blurred(fine), frame.time):
+                return Look()
             if moves != self.view.moves:
                 survey = self._surveyor.survey(frame, self._motion.last_moved)
         self.arm, quiet = survey.arm, self._quiet(frame, survey)

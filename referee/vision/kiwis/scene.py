@@ -9,8 +9,9 @@ from calibration.arrays import Mask
 from calibration.kiwis.box import Box
 from calibration.kiwis.faces import outline
 from calibration.kiwis.fitting import Disc
-from calibration.kiwis.picture import Picture, paint
+from calibration.kiwis.picture import HALF_WALL, Picture, paint
 from calibration.kiwis.plan import Cell, cells
+from referee.vision.motion import SHARP
 
 # Odds of a second kiwi below this are no sign of one at all.
 FAINT = 0.15
@@ -65,6 +66,15 @@ class Scene:
         for disc in self.askew:
             paint(fresh, picture.plan, disc.pose, 0, size=1.15)
         self.floor = Picture(picture.plan, cv2.copyTo(picture.tones, fresh, self.floor.tones.copy()))
+
+    def is_blurred(self, picture: Picture) -> bool:
+        """Whether the walls have lost their detail since the box was last read."""
+        walls = self.box.plan.walls(self.box.grid, HALF_WALL).view(np.uint8)
+        now, before = (
+            cv2.norm(cv2.Laplacian(cv2.extractChannel(one.tones, 0), -1), cv2.NORM_L1, walls)
+            for one in (picture, self.settled)
+        )
+        return now < SHARP * before
 
     def surroundings(self, cell: Cell) -> tuple[slice, slice]:
         """A crate's pixels, with the rim beside it if it is an outer one."""

@@ -32,6 +32,8 @@ LIGHT_SECONDS, SUDDEN = 0.3, 25
 LOCAL_TINT = 0.05
 # Fewer changed cells than this, in balloons, are a speck; more than that, reaching in from outside, are an arm.
 SPECK, ARM = 0.2, 2.5
+# In log ratios of levels: a shadow tints a cell by less than this, and dims it by less than that.
+SHADOW_TINT, DEEPEST_SHADOW = 0.08, 0.7
 # A balloon in the air changes between this many balloons' worth of cells: edge on, or near the lens and smeared.
 FLYER = (0.5, 6.0)
 
@@ -93,7 +95,7 @@ class Activity:
 
     def accept(self, picture: Image, part: Mask | None) -> None:
         """Takes a new picture of the table at rest, or one that is new in `part` and keeps the old one's light."""
-        self._reference = self.cells_of(picture)
+        self._reference = self._cells = self.cells_of(picture)
         self._expected, self._lit_at = _tones(self._reference), -np.inf
         if part is None:
             self.light: Floats = np.ones((1, 1, 3), np.float32)
@@ -105,7 +107,7 @@ class Activity:
             self.handled &= ~part
 
     def see(self, cells: Image, time: float, at_rest: bool) -> Stirring:
-        tones, before = _tones(cells), self._changed
+        tones, before, self._cells = _tones(cells), self._changed, cells
         count = self._compare(tones)
         is_sudden = count > np.count_nonzero(before) + SUDDEN * BALLOON_CELLS
         if count >= SPECK * BALLOON_CELLS and (is_sudden or time - self._lit_at > LIGHT_SECONDS):
@@ -160,6 +162,20 @@ class Activity:
         noise = np.minimum(cv2.absdiff(tones, self._expected)[::3, ::3], self._least).mean()
         self._least = int(np.clip(NOISE_MULTIPLE * noise, LEAST_CHANGE, 2 * LEAST_CHANGE))
 
+    def _without_shadows(self, arms: Mask) -> Mask:
+        """A deep shadow passes for an arm and takes in the balloons under it, but it has handled none of them."""
+        places, solid = np.flatnonzero(arms), np.zeros(arms.shape, np.uint8)
+        now, then = (
+            cells.reshape(-1, 3).take(places, axis=0) + np.float32(2) for cells in (self._cells, self._reference)
+        )
+        blue, green, red = np.log(now / then / self.light.mean(axis=(0, 1))).T
+        tint = np.maximum(np.abs(blue - green), np.abs(red - green))
+        solid.put(places[(tint > SHADOW_TINT) | (np.abs(green) > DEEPEST_SHADOW)], 1)
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(solid)
+        is_large = stats[:, cv2.CC_STAT_AREA] > ARM * BALLOON_CELLS
+        is_large[0] = False
+        return np.asarray(arms & grown(is_large.take(np.asarray(labels, np.int32)), 1))
+
     def _sorted(self, moving: Mask) -> Stirring:
         """Groups the changed cells into patches, and tells arms, patches in motion and patches at rest apart."""
         changed = self._changed
@@ -180,7 +196,7 @@ class Activity:
         is_busy, arms = (balloons >= SPECK) & (cells_in(moving) > 1), mask_of(is_arm)
         is_flying = is_busy & ~is_reaching_in & (balloons > FLYER[0]) & (balloons < FLYER[1])
         if is_arm.any():
-            self.handled |= arms & changed
+            self.handled |= self._without_shadows(arms & changed)
             # A hand the colour of the table shows only in parts.
             is_by_an_arm = cells_in(grown(arms, RADIUS_CELLS)) > 0
             is_busy, is_flying = is_busy | is_by_an_arm, is_flying & ~is_by_an_arm

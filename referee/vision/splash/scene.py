@@ -11,6 +11,7 @@ from calibration.splash.alignment import refined
 from calibration.splash.contrast import difference, light_between, relit, sample, shrunk
 from calibration.splash.look import Look
 from calibration.splash.outline import Footprint
+from referee.vision.motion import SHARP
 from referee.vision.splash.activity import BALLOON_CELLS, RADIUS_CELLS, Activity, Stirring, grown
 from referee.vision.splash.balloons import Balloon, Comparison
 from referee.vision.splash.bearings import camera_move, lie_still
@@ -31,8 +32,6 @@ ONE_BALLOON = 2.7
 CLOSE = 0.12
 # A rabbit that cannot be recognised is gone, and not just under a balloon, when this share of it has changed.
 REPLACED = 0.5
-# A rabbit with less than this share of its detail is out of focus.
-SHARP = 0.5
 # The play area reaches this many rabbit radii beyond the rabbits' centres.
 AREA_RADII = 4
 THUMBNAIL = (64, 48)

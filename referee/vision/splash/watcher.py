@@ -1,5 +1,6 @@
 """Follows a game of Splish Splash Catapult: a cheap look at every frame, and a close one where something settled."""
 
+from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,7 +11,7 @@ from calibration.splash.look import Look
 from referee.rules.log import Doubt, Thrown
 from referee.rules.state import State
 from referee.sources.frame import Frame
-from referee.vision.motion import Motion, is_dark
+from referee.vision.motion import Focus, Motion, is_dark
 from referee.vision.splash.activity import Stirring, grown
 from referee.vision.splash.balloons import GOOD_CREDIT
 from referee.vision.splash.flights import Flights
@@ -33,8 +34,8 @@ LOST_SECONDS = 3.0
 SAME_SHAPE, PARKED_SECONDS = 0.85, 2.0
 # A hand's shadow and fingertips have left the picture this long after the hand, and picking up has ended after that.
 CALM_SECONDS, HANDS_GONE_SECONDS = 0.4, 1.0
-# A camera that hunts for focus finds it within this long. After that, a blurred picture is read as it is.
-FOCUS_SECONDS = 2.0
+# A camera that has moved this many times in that long is being held, and then rest cannot be told from flight.
+MOST_KNOCKS, KNOCKS_SECONDS = 8, 5.0
 # The picture that changes are counted from is renewed when the light is off by this share anywhere.
 LIGHT_DRIFT = 0.12
 
@@ -51,7 +52,8 @@ class SplashWatcher:
         self._clock: float | None = None
         self._time = 0.0
         self._searched_at = self._located_at = self._followed_at = self._hand_at = self._reached_at = NEVER
-        self._blurred_since: float | None = None
+        self._focus = Focus()
+        self._knocks: deque[float] = deque(maxlen=MOST_KNOCKS)
         self._arms: Mask | None = None
         self._arms_since = 0.0
         self.new_round()
@@ -62,7 +64,7 @@ class SplashWatcher:
 
     def new_round(self) -> None:
         self._umpire = Umpire()
-        self._is_reviewed, self._are_rabbits_counted = True, False
+        self._is_reviewed, self._are_rabbits_counted, self._seemed_steady = True, False, True
 
     def see(self, frame: Frame, believed: State) -> Sequence[Sighting]:
         elapsed = 0.0 if self._clock is None else max(0.0, frame.time - self._clock)
@@ -80,7 +82,7 @@ class SplashWatcher:
             self._view = View("searching")
             return self._lose_sight() if self._time - self._followed_at > LOST_SECONDS else []
         self._followed_at = self._time
-        return [*self._watch(scene, frame, stirring), *self._count_rabbits(believed)]
+        return [*self._watch(scene, frame, stirring), *self._count_rabbits(believed), *self._unsteady(believed)]
 
     def marks(self, believed: State) -> Sequence[Mark]:
         if self._scene is None:
@@ -128,6 +130,7 @@ class SplashWatcher:
         if scene.follow_camera(frame.image, self._umpire.lifted(), far=stirring is None):
             self._arms, stirring, cells = None, None, scene.activity.cells_of(frame.image)
             self._flights.forget()
+            self._knocks.append(self._time)
         elif is_resized:
             return None
         return stirring or scene.activity.see(cells, self._time, frame.still)
@@ -143,7 +146,7 @@ class SplashWatcher:
         if stirring.settled.any():
             stirring = scene.without_half_seen_rabbits(stirring)
         if stirring.settled.any():
-            if frame.still or not self._waits_for_focus(scene, frame.image):
+            if frame.still or not self._focus.is_awaited(scene.is_blurred(frame.image), self._time):
                 sightings = self._read(scene, frame, stirring, is_parked, is_calm)
         elif is_calm and (frame.still or np.abs(scene.activity.light - 1).max() > LIGHT_DRIFT):
             scene.accept(frame.image)
@@ -170,13 +173,6 @@ class SplashWatcher:
         self._arms_since = self._time
         under = [rabbit for rabbit in scene.rabbits if scene.activity.share(arms, rabbit.footprint) > DISTURBED]
         return len(under) == len(scene.rabbits) or all(rabbit.followed(image, scene.footprints()) for rabbit in under)
-
-    def _waits_for_focus(self, scene: Scene, image: Image) -> bool:
-        if not scene.is_blurred(image):
-            self._blurred_since = None
-        elif self._blurred_since is None:
-            self._blurred_since = self._time
-        return self._blurred_since is not None and self._time - self._blurred_since < FOCUS_SECONDS
 
     def _read(self, scene: Scene, frame: Frame, stirring: Stirring, is_parked: bool, is_calm: bool) -> list[Sighting]:
         upheaval = scene.follow_rabbits(frame.image, stirring)
@@ -209,6 +205,14 @@ class SplashWatcher:
         if count >= believed.setup.rabbits:
             return []
         message = f"The camera sees only {count} of the {believed.setup.rabbits} rabbits. Is that all there are?"
+        return [Sighting(Doubt(message), LIKELIER)]
+
+    def _unsteady(self, believed: State) -> list[Sighting]:
+        is_held = len(self._knocks) == MOST_KNOCKS and self._time - self._knocks[0] < KNOCKS_SECONDS
+        if not (is_held and self._seemed_steady and believed.has_begun):
+            return []
+        self._seemed_steady = False
+        message = "The camera keeps moving, so throws may be missed. Prop it up. Does the scoreboard match the game?"
         return [Sighting(Doubt(message), LIKELIER)]
 
     def _moment(self, scene: Scene, frame: Frame) -> Moment:

@@ -3,6 +3,7 @@
 from itertools import islice
 
 import cv2
+import numpy as np
 import pytest
 
 from referee.match import play
@@ -96,3 +97,13 @@ def test_other_frame_rates(check, film, fps):
 def test_dropped_frames(check, film):
     frames = islice(as_video(film()), OPENING_FRAMES)
     check("video.mp4", (frame for frame in frames if frame.index % 11 < 7))
+
+
+def test_a_camera_that_never_keeps_still_is_a_doubt(table_of, film):
+    shaken = (
+        disturbances.moved(image, (12 * np.sin(n / 7), 9 * np.sin(n / 5)) if n > 45 else (0, 0))
+        for n, image in enumerate(islice(film(), 130))
+    )
+    *_, last = play(as_video(shaken), Setup("splash"), table_of(NAME).watcher())
+    assert sum("keeps moving" in asked.doubt.message for asked in last.match.ruling.doubts) == 1
+    assert last.match.ruling.provisional

@@ -33,7 +33,7 @@ function form(name, last, problem) {
   };
   const learn = h("input", { type: "checkbox", checked: learning, onchange: () => form(name, { learn: learn.checked }) });
   const possible = calibrated || canLearn;
-  const how = learning && canLearn ? "Start with the box empty, so that I can learn the kiwis as they land." : "Film the whole game from above, or take a photo after each throw.";
+  const how = learning && canLearn ? "Start with the box empty, so that I can learn the kiwis as they land." : "Prop the phone up to film the game from above, or take a photo after each throw.";
   show(
     top(),
     problem && remark("trouble", "warning", problem),
