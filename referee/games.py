@@ -15,12 +15,21 @@ from referee.vision.watcher import Learner, Table
 
 
 @dataclass(frozen=True)
+class Needs:
+    """What a game's calibration holds besides its colours."""
+
+    grid: bool = False
+    rabbits: bool = False
+
+
+@dataclass(frozen=True)
 class Game:
     name: str
     """Also the name of its board view among the page's scripts."""
     title: str
     sought: str
     """What has to be in view before anything can be called."""
+    needs: Needs
     rules: type[State]
     learn: Callable[[Calibration], Table]
     uncalibrated: Callable[[Sequence[str]], Learner] | None = None
@@ -49,8 +58,8 @@ def _splash_table(calibration: Calibration) -> Table:
 GAMES = {
     game.name: game
     for game in (
-        Game("kiwis", "Flying Kiwis", "the box", KiwiState, _kiwi_table, _kiwi_learner),
-        Game("splash", "Splish Splash Catapult", "the rabbits", SplashState, _splash_table),
+        Game("kiwis", "Flying Kiwis", "the box", Needs(grid=True), KiwiState, _kiwi_table, _kiwi_learner),
+        Game("splash", "Splish Splash Catapult", "the rabbits", Needs(rabbits=True), SplashState, _splash_table),
     )
 }
 

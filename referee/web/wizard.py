@@ -24,7 +24,6 @@ from referee.web.access import owner
 from referee.web.asking import Referee, ask
 from referee.web.table import jpeg
 from referee.web.uploads import RAW_BODY, FileName, receive
-from referee.wizard.draft import NEEDS
 from referee.wizard.session import StepName, Wizard
 from referee.wizard.steps import CAMERA_PHOTO
 
@@ -101,7 +100,7 @@ async def overview(live: Referee, desk: TheDesk) -> Json:
     learned = await ask(live, _learned_colors)
     saved = await asyncio.to_thread(_saved, live)
     games = {
-        name: {"title": game.title, "needs": asdict(NEEDS[name]), "learned": learned.get(name), **saved[name]}
+        name: {"title": game.title, "needs": asdict(game.needs), "learned": learned.get(name), **saved[name]}
         for name, game in GAMES.items()
     }
     limits = {"max_upload_mb": live.settings.server.max_upload_mb, "max_crates": MOST_CRATES_A_SIDE}

@@ -17,7 +17,7 @@ from calibration.names import suggested_name
 from referee.api.arguments import corners_in
 from referee.api.calibrating import color_names
 from referee.errors import RefereeError
-from referee.games import learn
+from referee.games import Needs, game_named, learn
 from referee.rules.words import same_name, tidy
 from referee.sources.photos import Picture
 from referee.vision.watcher import Table
@@ -31,17 +31,6 @@ UNMOVED = 1.0
 GUESSED_SIDE, GUESSED_SHAPE = 0.6, (4, 4)
 # In tones: about what a change from daylight to a lamp leaves over after it has been allowed for.
 ALIKE_SWATCHES = 0.06
-
-
-@dataclass(frozen=True)
-class Needs:
-    """What a game's calibration holds besides its colours."""
-
-    grid: bool = False
-    rabbits: bool = False
-
-
-NEEDS = {"kiwis": Needs(grid=True), "splash": Needs(rabbits=True)}
 
 
 @runtime_checkable
@@ -89,7 +78,7 @@ class Draft:
 
     @property
     def needs(self) -> Needs:
-        return NEEDS[self.game]
+        return game_named(self.game).needs
 
     @property
     def bare(self) -> Photo:
