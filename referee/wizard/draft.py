@@ -68,7 +68,7 @@ class Draft:
     @classmethod
     def of(cls, calibration: Calibration) -> Self:
         game, empty, swatches = calibration.game, calibration.empty, learn(calibration).swatches
-        found = find_grid(empty.image, calibration.grid) if NEEDS[game].grid else None
+        found = find_grid(empty.image, calibration.grid) if game_named(game).needs.grid else None
         shape = calibration.grid or _shape_of(found)
         samples = tuple(
             Sample(id, name, photo, swatches[name], typed=True)
