@@ -39,10 +39,6 @@ STIFFNESS = np.array([0.1, 0.1, 0.5, 0.1, 10, 10])
 # Points this far from where the rest put the edge count half, in a first pass and a second.
 STRAY_PIXELS = (3.0, 1.0)
 SETTLED_PIXELS = 0.25
-# In radii. A wider border is a face of its own, and an outline finds its outer edge.
-WIDEST_BORDER = 0.2
-# A camera's sharpening draws a pale halo round a dark tile, of up to this share of the step between them.
-HALO = 0.35
 
 _ONES = np.ones(3, np.float32)
 # The ways an outline's axes can change: larger, turned, and squashed in two directions.
@@ -65,7 +61,7 @@ def steps_along(lines: Points, now: Image, before: Image | None = None) -> Float
 
 def clearness(footprint: Footprint, now: Image, before: Image | None = None) -> Floats:
     """For each point of an outline, from 0 to 1, how clearly an edge runs through it."""
-    steps = steps_along(_across(footprint, np.arange(-2.0, 3)), now, before).max(axis=1)
+    steps = steps_along(across(footprint, np.arange(-2.0, 3)), now, before).max(axis=1)
     return np.asarray(steps / (steps + FAINT_EDGE))
 
 
@@ -99,7 +95,7 @@ def edge_offsets(
 ) -> tuple[Floats, Floats]:
     """How many pixels outside each point of an outline the tile's edge is, and from 0 to 1 how sure that is."""
     offsets = np.linspace(-BLUR_PIXELS, BLUR_PIXELS, 7) * reach * max(1.0, footprint.radius / 100)
-    lines = _across(footprint, offsets)
+    lines = across(footprint, offsets)
     shares, sure = tile_shares(lines, lines[:, 0], now, before)
     mixed = (np.clip(shares[:, 1:-1], 0, 1) - 0.5).sum(axis=1) * (offsets[1] - offsets[0])
     sure = sure[:, 2:-1].min(axis=1)
@@ -179,23 +175,8 @@ def silhouette(
     return Footprint(steps[0] + (filled.sum(axis=1) - 0.5) * step, footprint.centre, axes)
 
 
-def pale_border(footprint: Footprint, now: Image, before: Image) -> float:
-    """How many radii a tile's pale border reaches beyond its outline.
-
-    An outline often settles on the inner edge of a narrow border, which is the stronger one. Shade is never paler than
-    the table, so what is paler just outside it is card.
-    """
-    offsets = np.arange(-BLUR_PIXELS, BLUR_PIXELS + WIDEST_BORDER * footprint.radius, 0.25)
-    lines = _across(footprint, offsets)[::3]
-    steps = np.median(sample(now, lines) - sample(before, lines), axis=0)
-    paler = steps.mean(axis=1) + np.minimum(steps.min(axis=1), 0)
-    peak = paler[offsets >= 1].max()
-    if peak < max(FAINT_LEVELS, HALO * np.abs(steps[0]).mean()):
-        return 0.0
-    return float(offsets[paler > peak / 2].max()) / footprint.radius
-
-
-def _across(footprint: Footprint, offsets: Floats) -> Points:
+def across(footprint: Footprint, offsets: Floats) -> Points:
+    """A line across each point of an outline, at these distances outwards in pixels."""
     return np.asarray(footprint.points[:, None] + footprint.normals[:, None] * offsets[:, None])
 
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from calibration.splash.edges import pale_border
+from calibration.splash.borders import border_width
 from calibration.splash.outline import ANGLES, RAY_COUNT, Footprint, gap_between, turned
 from calibration.splash.shapes import fit_outline
 
@@ -48,13 +48,17 @@ def test_an_outline_is_fitted_to_the_tile_and_not_to_its_shade_however_it_is_tur
     assert np.abs(errors).max() < 1
 
 
-@pytest.mark.parametrize(("face", "border"), [((50, 45, 200), 3), ((50, 45, 200), 0), ((245, 245, 245), 0)])
-def test_a_pale_border_is_measured_and_neither_shade_nor_a_pale_face_is_one(face, border):
+RED, WHITE, BLACK = (50, 45, 200), (240, 240, 240), (30, 30, 50)
+
+
+@pytest.mark.parametrize(
+    ("face", "rim", "pixels"), [(RED, WHITE, 3), (RED, BLACK, 2), (RED, RED, 0), (WHITE, WHITE, 0), (BLACK, BLACK, 0)]
+)
+def test_a_border_is_measured_and_neither_shade_nor_the_face_is_one(face, rim, pixels):
     bare = np.full((800, 800, 3), 140, np.uint8)
-    drawn = cv2.circle(bare.copy(), (410, 410), 280, (110, 110, 110), -1)
-    cv2.circle(drawn, (400, 400), 240 + 10 * border, (235, 235, 235), -1)
+    drawn = cv2.circle(bare.copy(), (420, 420), 250, (85, 85, 85), -1)
+    cv2.circle(drawn, (400, 400), 240 + 10 * pixels, rim, -1)
     cv2.circle(drawn, (400, 400), 240, face, -1)
-    now, table = (
-        cv2.GaussianBlur(cv2.resize(one, (80, 80), interpolation=cv2.INTER_AREA), (0, 0), 0.7) for one in (drawn, bare)
-    )
-    assert 24 * pale_border(tile(ROUND, 39.5, 39.5, 24), now, table) == pytest.approx(border, abs=0.5)
+    small = (cv2.resize(one, (80, 80), interpolation=cv2.INTER_AREA) for one in (drawn, bare))
+    now, table = (cv2.GaussianBlur(one, (0, 0), 0.7) for one in small)
+    assert 24 * border_width(tile(ROUND, 39.5, 39.5, 24), now, table) == pytest.approx(pixels, abs=0.6)

@@ -9,9 +9,10 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image, Points
+from calibration.splash.borders import border_width
 from calibration.splash.colors import RINGS, Palette, Verdict, ring_samples
 from calibration.splash.contrast import sample, tones
-from calibration.splash.edges import Fit, clearness, pale_border
+from calibration.splash.edges import Fit, clearness
 from calibration.splash.outline import Footprint, disc_points, turned, uncovered
 from calibration.splash.shapes import fit_outline
 
@@ -138,7 +139,7 @@ def read_balloon(
         return None
     verdict = _color_of(seen, footprint, palette, over)
     under = sample(seen.before, footprint.inside(INSIDE)) / seen.light
-    balloon = Balloon(footprint, verdict, edge, fit.misfit, under, pale_border(footprint, seen.now, seen.before))
+    balloon = Balloon(footprint, verdict, edge, fit.misfit, under, border_width(footprint, seen.now, seen.before))
     return balloon if balloon.credit > LEAST_CREDIT else None
 
 

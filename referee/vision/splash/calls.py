@@ -26,8 +26,9 @@ CREDIT_ERROR = 0.08
 COLOR_ERROR = 0.08
 # A call less sure than this is put to the players.
 SURE = 0.9
-# A gap less sure than this is changed if the players play on against it.
-BEYOND_ARGUMENT = 0.99
+# A gap is changed if the players play on against it and it is less sure than this, or within that share of a
+# balloon's width of the limit: a border in the table's colour cannot be seen, however sharp the picture.
+BEYOND_ARGUMENT, UNSEEN_BORDER = 0.99, 0.06
 # Balloons further than this many rabbit radii from every rabbit, and not seen to land, are a supply or a pile.
 PLAY_REACH = 3.5
 # So are this many that lie together.
@@ -113,7 +114,7 @@ def measure_throw(balloon: Balloon, rabbits: Sequence[Footprint]) -> Throw:
         Region.around(np.vstack([footprint.points, gap.ends]), footprint.radius),
         (*outlines, *gap_marks(gap, footprint)),
     )
-    return Throw(call, sighting, sure_of_gap < BEYOND_ARGUMENT)
+    return Throw(call, sighting, sure_of_gap < BEYOND_ARGUMENT or 0 <= margin < UNSEEN_BORDER * 2 * footprint.radius)
 
 
 def _chance(errors: float) -> float:
