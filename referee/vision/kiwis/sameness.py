@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from calibration.arrays import Floats
-from calibration.kiwis.faces import Rings, agreement, apart, difference
+from calibration.kiwis.faces import SHARP, Rings, agreement, apart, difference
 from calibration.kiwis.fitting import Disc, Fitter
-from calibration.kiwis.outlines import edges, flat_poses
+from calibration.kiwis.outlines import around, edges, flat_poses
 from calibration.kiwis.picture import CHANGED, Picture
 from calibration.kiwis.plan import Cell
 from referee.vision.kiwis.posture import is_plainly_flat
@@ -16,8 +16,12 @@ from referee.vision.kiwis.posture import is_plainly_flat
 SHAKE_DEGREES, SHAKE_CRATES = 7, 0.045
 # How exactly two readings agree on the place of a kiwi that has not moved at all.
 STILL = 0.007
+# A reading can be this far from its kiwi's centre. Beyond that, the old print may be peeping out from under a new one.
+MISPLACED = 0.11
 # Correlations of detail: above the first a print has enough to show how it is turned; above the second it is the same.
 LEGIBLE, UNMISTAKABLE = 0.45, 0.85
+# Two such correlations that are this close are as good as each other.
+AS_GOOD = 0.03
 # The share of its contrast with the floor by which a print differs from itself under another lamp.
 UNCHANGED = 0.12
 # The logarithm of how much worse the prints agree unturned than turned, at even odds of a second kiwi.
@@ -83,15 +87,23 @@ class Signs:
 
 
 def followed(now: Disc, before: Disc, signs: Signs) -> Disc | None:
-    """The new reading, moved to where the old print still shows unturned, if that explains it better than any turn.
+    """The new reading, moved to where the old print still shows unturned, if that explains it as well as any turn.
 
-    A face that is almost symmetrical fits in two places close together, and seems to turn when it is read in the other.
+    A face that is almost symmetrical fits in several places close together, and seems to turn between two of them.
     """
-    itself = Fitter([replace(before.face, print=before.print)], before.pose[2])
-    found = itself.again(signs.picture, before.pose, signs.sight)
-    unturned = _unturned(agreement(found.print, before.print), SHAKE_DEGREES)
-    is_better = unturned > max(LEGIBLE, agreement(now.print, before.print).max())
-    return replace(now, pose=found.pose, print=found.print) if is_better else None
+    pose, picture = before.pose, signs.picture
+    if apart(now.pose, pose) > MISPLACED:
+        return None
+    for step in (SHAKE_CRATES / 2, SHAKE_CRATES / 5):
+        poses = pose + around(2 * step, step)
+        tones, seen = SHARP.read(picture.plan, poses, picture.tones, signs.sight)
+        weights = (seen * np.minimum(before.print.seen, 1) * SHARP.areas).reshape(len(poses), 1, -1) + 1e-9
+        weights /= weights.sum(axis=2, keepdims=True)
+        errors = (tones - before.print.tones).reshape(len(poses), -1, 3)
+        pose = poses[(weights @ errors**2 - (weights @ errors) ** 2).sum(axis=(1, 2)).argmin()]
+    found = picture.print_at(pose, signs.sight)
+    unturned, best = _unturned(agreement(found, before.print), SHAKE_DEGREES), agreement(now.print, before.print).max()
+    return replace(now, pose=pose, print=found) if unturned > max(LEGIBLE, best - AS_GOOD) else None
 
 
 def odds_of_another(now: Disc, before: Disc, signs: Signs) -> float:

@@ -15,6 +15,7 @@ from referee.vision.motion import Focus, Motion, is_dark
 from referee.vision.splash.activity import Stirring, grown
 from referee.vision.splash.balloons import GOOD_CREDIT
 from referee.vision.splash.flights import Flights
+from referee.vision.splash.lull import Lull
 from referee.vision.splash.rabbits import RabbitFinder
 from referee.vision.splash.scene import DISTURBED, THUMBNAIL, Scene
 from referee.vision.splash.survey import survey
@@ -52,7 +53,7 @@ class SplashWatcher:
         self._clock: float | None = None
         self._time = 0.0
         self._searched_at = self._located_at = self._followed_at = self._hand_at = self._reached_at = NEVER
-        self._focus = Focus()
+        self._focus, self._lull = Focus(), Lull()
         self._knocks: deque[float] = deque(maxlen=MOST_KNOCKS)
         self._arms: Mask | None = None
         self._arms_since = 0.0
@@ -70,6 +71,8 @@ class SplashWatcher:
         elapsed = 0.0 if self._clock is None else max(0.0, frame.time - self._clock)
         self._time, self._clock = self._time + (STILL_SECONDS if frame.still else elapsed), frame.time
         self._umpire.ledger.believe(believed)
+        if self._lull.goes_on(frame):
+            return ()
         scene, image = self._scene, frame.image
         cells = scene.activity.cells_of(image) if scene else shrunk(image, THUMBNAIL)
         if is_dark(cells):
@@ -82,7 +85,10 @@ class SplashWatcher:
             self._view = View("searching")
             return self._lose_sight() if self._time - self._followed_at > LOST_SECONDS else []
         self._followed_at = self._time
-        return [*self._watch(scene, frame, stirring), *self._count_rabbits(believed), *self._unsteady(believed)]
+        sightings = [*self._watch(scene, frame, stirring), *self._count_rabbits(believed), *self._unsteady(believed)]
+        if not (frame.still or stirring.busy.any() or stirring.settled.any()):
+            self._lull.begin(frame)
+        return sightings
 
     def marks(self, believed: State) -> Sequence[Mark]:
         if self._scene is None:
