@@ -48,6 +48,10 @@ class Difference:
     def share_of(self, disc: Disc) -> float:
         return float(cv2.mean(self._changed, self._place_of(disc))[0])
 
+    def shows_walls(self, cell: Cell) -> bool:
+        """Whether most of a crate's walls look as they did. A hand can pass for its floor, but not for them too."""
+        return self.wall_hidden(self._changed & ~self._bare, cell) < 1.5
+
     def still_covers_wall(self, disc: Disc) -> bool:
         """Whether most of the wall that a kiwi hid is hidden yet, by it or by something else."""
         wall = (self._place_of(disc) & self._scene.box.wall_tops) > 0

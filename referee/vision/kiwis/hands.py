@@ -31,14 +31,16 @@ def intruders(now: Picture, settled: Picture, grid: Grid, in_view: Mask) -> Mask
 def arm_over_box(blobs: Mask, now: Picture, settled: Picture, empty: Picture, grid: Grid) -> Mask | None:
     """The part of the intruders that is an arm over the box, with a berth around it."""
     plan = now.plan
-    if not (blobs & plan.box(grid)).any():
+    if not (blobs & plan.box(grid, 0.3)).any():
         return None
-    hidden = blobs & _hidden_walls(now, settled, grid) & _hidden_walls(now, empty, grid)
-    hidden = _touching(hidden.view(np.uint8), ~plan.box(grid, -0.2), LEAST_WALL_HIDDEN * 2 * plan.density)
+    # A hand with the colour of the floor shows only where it hides the walls, so they need not lie within a blob.
+    hidden = _hidden_walls(now, settled, grid) & _hidden_walls(now, empty, grid)
+    entrance = with_berth(blobs, plan.density) & ~plan.box(grid, -0.2)
+    hidden = _touching(hidden.view(np.uint8), entrance, LEAST_WALL_HIDDEN * 2 * plan.density)
     if not hidden.any():
         return None
     within_reach = cv2.dilate(hidden.view(np.uint8), _disc(plan.density)).view(bool) | ~plan.box(grid)
-    return with_berth(blobs & within_reach, plan.density)
+    return with_berth(blobs & within_reach | hidden, plan.density)
 
 
 def with_berth(mask: Mask, density: int) -> Mask:

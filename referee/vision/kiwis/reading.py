@@ -196,7 +196,7 @@ class _Reading:
     def _judge_top(self, cell: Cell, changes: Changes) -> None:
         disc, before, sight = self.flat[cell], self.scene.tops.get(cell), self._sight(cell)
         if not self._is_kiwi(disc, cell):
-            if before and self._is_bare(before, sight):
+            if before and self._is_bare(before, sight) and self.difference.shows_walls(cell):
                 changes.emptied.append(cell)
             return
         if self.pieces.learning and disc.misfit > FAMILIAR and not (before and sameness.lies_at(disc, before)):
