@@ -97,6 +97,10 @@ class Landmarks:
         self._thumbnail = self._relief(image, self._outline, grid)
         self._crates = Plan.around(grid.rows, grid.cols, 0, COARSE)
         self._floors = ~self._crates.walls(grid, 0.15)
+        self.note_print(image, grid)
+
+    def note_print(self, image: Image, grid: Grid) -> None:
+        """Remembers what the crates hold. Once kiwis hide the floor, only they can tell which way round the box is."""
         self._print = self._floor_print(image, grid)
 
     def check(self, fine_plan: Image) -> tuple[Floats, float]:
@@ -140,7 +144,7 @@ class Landmarks:
         if not turns:
             return Placing(grid, 0.0)
         alike = [likeness(self._floor_print(image, turn), self._print, self._floors) for turn in turns]
-        alike[0] += TURN_LEAD
+        alike[0] = max(alike[0], 0) + TURN_LEAD
         return self._settle(image, turns[int(np.argmax(alike))])
 
     def _floor_print(self, image: Image, grid: Grid) -> Floats:

@@ -142,7 +142,7 @@ class Lookout:
             moment = Moment(at_rest - covered, wanted | self.unread.keys(), struck, self._ignored(quiet))
             look.changes = read(self.scene, self._pieces, fine, moment)
             if look.changes.read == self.scene.crates:
-                self.view.refresh(frame.image)
+                self.view.refresh(frame)
         done = look.changes.read
         self._waiting = {cell: self._around(cell) - at_rest for cell in at_rest - covered - done}
         look.handled, self._handled = self._handled & done, self._handled - done | (set() if frame.still else covered)

@@ -82,10 +82,12 @@ class BoxView:
         self.gains = self.box.grey_card.gains(drawn)
         return Picture(self.box.plan, tones(drawn, self.gains))
 
-    def refresh(self, image: Image) -> None:
+    def refresh(self, frame: Frame) -> None:
         """Takes a picture with no hand in it as the box's look, if the light has made the old one a poor guide."""
         if self._likeness < SURE:
-            self._landmarks, self._likeness = Landmarks(image, self.grid), 1.0
+            self._landmarks, self._likeness = Landmarks(frame.image, self.grid), 1.0
+        elif frame.still:
+            self._landmarks.note_print(frame.image, self.grid)
 
     def on_fine_plan(self, mask: Mask) -> Mask:
         fine = self.box.plan

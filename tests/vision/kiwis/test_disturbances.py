@@ -1,3 +1,6 @@
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
 from tests.vision.kiwis import living_room
@@ -41,3 +44,12 @@ def test_photos_taken_by_hand_are_each_aligned(game, name):
     judged = played.judged(living_room.photographed_by_hand(played.frames))
 
     assert judged["stacks"] == played.truth["stacks"]
+
+
+def test_a_box_is_known_by_its_kiwis_when_the_phone_is_turned_between_photos(game, landings):
+    played = game("kiwis-6", "stills")
+    turned = (
+        replace(frame, image=np.rot90(frame.image, frame.index % 4).copy()) if frame.index > 12 else frame
+        for frame in played.frames
+    )
+    assert sorted(landings(played.judged(turned))) == sorted(played.landings())
