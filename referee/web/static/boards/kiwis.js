@@ -3,9 +3,9 @@
 import { exhibits, photo, reportButton } from "../evidence/pictures.js";
 import { insert, replace, retract } from "../scoreboard/corrections.js";
 import { countField, nameField, startsField } from "../scoreboard/fields.js";
-import { art, figure, icon, palette } from "../shared/art.js";
-import { capital, h, nodes, times } from "../shared/dom.js";
-import { button, group, openSheet } from "../shared/widgets.js";
+import { art, figure, icon, palette } from "../common/art.js";
+import { capital, h, nodes, times } from "../common/dom.js";
+import { button, group, openSheet } from "../common/widgets.js";
 
 const KIWIS_EACH = 10;
 // More discs than this under the top one would not fit in the crate; the number tells the rest.

@@ -3,9 +3,9 @@
 import { exhibits, reportButton } from "../evidence/pictures.js";
 import { insert, replace, retract } from "../scoreboard/corrections.js";
 import { countField, nameField, startsField } from "../scoreboard/fields.js";
-import { art, crayon, figure, icon } from "../shared/art.js";
-import { capital, h, times } from "../shared/dom.js";
-import { button, group, openSheet } from "../shared/widgets.js";
+import { art, crayon, figure, icon } from "../common/art.js";
+import { capital, h, times } from "../common/dom.js";
+import { button, group, openSheet } from "../common/widgets.js";
 
 const BALLOONS = 30;
 const RABBITS = 7;

@@ -1,8 +1,8 @@
 // The winning shot in slow motion.
 
-import { request } from "../shared/api.js";
-import { icon } from "../shared/art.js";
-import { h } from "../shared/dom.js";
+import { request } from "../common/api.js";
+import { icon } from "../common/art.js";
+import { h } from "../common/dom.js";
 import { addressOf } from "./pictures.js";
 
 const SLOWER = 4;

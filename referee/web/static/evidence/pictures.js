@@ -1,7 +1,7 @@
 // The pictures behind a call. One that was not kept takes itself off the page.
 
-import { h } from "../shared/dom.js";
-import { button, note } from "../shared/widgets.js";
+import { h } from "../common/dom.js";
+import { button, note } from "../common/widgets.js";
 
 const CAPTIONS = { before: "Before", after: "After", gap: "Measured" };
 const REVOKE_MS = 60000;

@@ -2,10 +2,10 @@
 
 import { fetchShot, playShot } from "../evidence/film.js";
 import { addressOf, exhibits, reportButton } from "../evidence/pictures.js";
-import { request } from "../shared/api.js";
-import { icon } from "../shared/art.js";
-import { h, nodes } from "../shared/dom.js";
-import { button, note } from "../shared/widgets.js";
+import { request } from "../common/api.js";
+import { icon } from "../common/art.js";
+import { h, nodes } from "../common/dom.js";
+import { button, note } from "../common/widgets.js";
 import { confirmed, heading, pastScene, when } from "./parts.js";
 
 const START = { entries: 0, frame: 0, time: 0, lines: [{ kind: "start", text: "The game starts." }] };

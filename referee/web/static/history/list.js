@@ -1,9 +1,9 @@
 // Today's wins, and the games so far.
 
-import { request } from "../shared/api.js";
-import { art, icon } from "../shared/art.js";
-import { capital, h, times } from "../shared/dom.js";
-import { button, note } from "../shared/widgets.js";
+import { request } from "../common/api.js";
+import { art, icon } from "../common/art.js";
+import { capital, h, times } from "../common/dom.js";
+import { button, note } from "../common/widgets.js";
 import { confirmed, heading, pastScene, when } from "./parts.js";
 
 const MOST_STARS = 10;

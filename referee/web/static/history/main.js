@@ -1,8 +1,8 @@
 // The history: every game at /history, and one of them at /history#ID.
 
-import { request } from "../shared/api.js";
-import { h } from "../shared/dom.js";
-import { closeSheet } from "../shared/widgets.js";
+import { request } from "../common/api.js";
+import { h } from "../common/dom.js";
+import { closeSheet } from "../common/widgets.js";
 import { gamePage } from "./game.js";
 import { listPage } from "./list.js";
 import { heading } from "./parts.js";

@@ -1,10 +1,10 @@
 // What both views of the history use.
 
 import { VIEWS } from "../scoreboard/scene.js";
-import { request } from "../shared/api.js";
-import { icon, palette } from "../shared/art.js";
-import { capital, h } from "../shared/dom.js";
-import { button, closeSheet, note, openSheet } from "../shared/widgets.js";
+import { request } from "../common/api.js";
+import { icon, palette } from "../common/art.js";
+import { capital, h } from "../common/dom.js";
+import { button, closeSheet, note, openSheet } from "../common/widgets.js";
 
 /** What a board view needs to draw a stored game. Its evidence can be opened, but it cannot be corrected. */
 export function pastScene(game) {

@@ -1,10 +1,10 @@
 // Score a recording: choose the game, send photos or a video, wait, and see the verdict.
 
 import { VIEWS } from "../scoreboard/scene.js";
-import { request } from "../shared/api.js";
-import { art } from "../shared/art.js";
-import { h } from "../shared/dom.js";
-import { button, note } from "../shared/widgets.js";
+import { request } from "../common/api.js";
+import { art } from "../common/art.js";
+import { h } from "../common/dom.js";
+import { button, note } from "../common/widgets.js";
 import { bar, checkSize, heading, lesson, link, PHOTOS, picker, remark, show, sleep, upload } from "../wizard/parts.js";
 import { picture } from "../wizard/pictures.js";
 import { verdict } from "./verdict.js";

@@ -2,10 +2,10 @@
 
 import { players } from "../scoreboard/players.js";
 import { VIEWS } from "../scoreboard/scene.js";
-import { request } from "../shared/api.js";
-import { icon, palette } from "../shared/art.js";
-import { capital, h, nodes } from "../shared/dom.js";
-import { button, closeSheet, group, note, openSheet } from "../shared/widgets.js";
+import { request } from "../common/api.js";
+import { icon, palette } from "../common/art.js";
+import { capital, h, nodes } from "../common/dom.js";
+import { button, closeSheet, group, note, openSheet } from "../common/widgets.js";
 import { bar, link, remark, show, stepper } from "../wizard/parts.js";
 
 const crateName = ([row, column]) => String.fromCharCode(65 + column) + (row + 1);

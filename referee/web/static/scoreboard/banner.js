@@ -1,9 +1,9 @@
 // The one thing that matters most right now, as a picture and a few words.
 
 import { exhibits } from "../evidence/pictures.js";
-import { art, icon } from "../shared/art.js";
-import { h } from "../shared/dom.js";
-import { button, openSheet } from "../shared/widgets.js";
+import { art, icon } from "../common/art.js";
+import { h } from "../common/dom.js";
+import { button, openSheet } from "../common/widgets.js";
 import { answer } from "./corrections.js";
 
 export function headline({ screen, game, view, live, connected, nameOf }) {

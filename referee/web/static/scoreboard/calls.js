@@ -1,6 +1,6 @@
 // The calls so far, newest first. Tapping one opens its corrections.
 
-import { h } from "../shared/dom.js";
+import { h } from "../common/dom.js";
 
 export function calls(scene) {
   const { game, view, live } = scene;

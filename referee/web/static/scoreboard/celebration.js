@@ -1,6 +1,6 @@
 // The countdown, and the party when somebody wins.
 
-import { h, times } from "../shared/dom.js";
+import { h, times } from "../common/dom.js";
 
 const PARTY_MS = 6500;
 const CONFETTI = ["#ffd23e", "#f2557a", "#3fb6ea", "#6fce62", "#ff9a3d", "#a47bf0"];

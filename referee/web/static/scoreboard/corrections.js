@@ -1,6 +1,6 @@
 // The four corrections, each as a click handler.
 
-import { act } from "../shared/widgets.js";
+import { act } from "../common/widgets.js";
 
 const correct = (correction) => () => act("/api/game/corrections", correction);
 

@@ -1,6 +1,6 @@
 // Form fields that both games' set-ups use.
 
-import { h } from "../shared/dom.js";
+import { h } from "../common/dom.js";
 
 export const nameField = (label, value, placeholder) =>
   h("input", { type: "text", maxlength: 40, autocomplete: "off", "aria-label": label, value, placeholder });

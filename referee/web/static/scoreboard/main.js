@@ -1,8 +1,8 @@
 // The scoreboard. The referee sends its whole state, and each part of the page is drawn from that alone.
 
-import { follow } from "../shared/api.js";
-import { redraw } from "../shared/dom.js";
-import { closeSheet } from "../shared/widgets.js";
+import { follow } from "../common/api.js";
+import { redraw } from "../common/dom.js";
+import { closeSheet } from "../common/widgets.js";
 import { banner, headline } from "./banner.js";
 import { calls } from "./calls.js";
 import { celebrate, countdown } from "./celebration.js";

@@ -1,10 +1,10 @@
 // The other pages, sound, full screen and the guests' QR code.
 
 import { reportButton } from "../evidence/pictures.js";
-import { request } from "../shared/api.js";
-import { icon } from "../shared/art.js";
-import { h } from "../shared/dom.js";
-import { button, closeSheet, group, note, openSheet } from "../shared/widgets.js";
+import { request } from "../common/api.js";
+import { icon } from "../common/art.js";
+import { h } from "../common/dom.js";
+import { button, closeSheet, group, note, openSheet } from "../common/widgets.js";
 import { canSpeak, isSpeaking, setSpeaking } from "./speech.js";
 
 const post = (path, body) => request("POST", path, body).catch((error) => note(error.message));

@@ -1,6 +1,6 @@
 // The live picture. The next one is asked for only when the last has come, so a slow screen just sees fewer.
 
-import { h } from "../shared/dom.js";
+import { h } from "../common/dom.js";
 
 const PAUSE_MS = 250;
 const RETRY_MS = 1500;

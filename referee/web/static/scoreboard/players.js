@@ -1,7 +1,7 @@
 // A card for each player: who they are, their points, and whether it is their turn.
 
-import { art } from "../shared/art.js";
-import { h } from "../shared/dom.js";
+import { art } from "../common/art.js";
+import { h } from "../common/dom.js";
 
 export function players(scene) {
   const { game, view, live, nameOf } = scene;

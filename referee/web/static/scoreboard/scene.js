@@ -2,8 +2,8 @@
 
 import * as kiwis from "../boards/kiwis.js";
 import * as splash from "../boards/splash.js";
-import { palette } from "../shared/art.js";
-import { capital } from "../shared/dom.js";
+import { palette } from "../common/art.js";
+import { capital } from "../common/dom.js";
 
 export const VIEWS = { kiwis, splash };
 

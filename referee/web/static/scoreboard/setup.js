@@ -1,8 +1,8 @@
 // Choosing the game, the players and the house rules. Each board view supplies its own fields.
 
-import { art } from "../shared/art.js";
-import { h } from "../shared/dom.js";
-import { act, button, note, openSheet } from "../shared/widgets.js";
+import { art } from "../common/art.js";
+import { h } from "../common/dom.js";
+import { act, button, note, openSheet } from "../common/widgets.js";
 import { VIEWS } from "./scene.js";
 
 export function openSetup(screen, name = screen.table) {

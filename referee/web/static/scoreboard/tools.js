@@ -1,8 +1,8 @@
 // The top bar and the row of buttons. `now()` gives the latest scene, since they are seldom redrawn.
 
-import { art, icon } from "../shared/art.js";
-import { h } from "../shared/dom.js";
-import { act, button } from "../shared/widgets.js";
+import { art, icon } from "../common/art.js";
+import { h } from "../common/dom.js";
+import { act, button } from "../common/widgets.js";
 import { openMenu } from "./menu.js";
 import { cameraWanted, toggleCamera } from "./picture.js";
 import { openSetup } from "./setup.js";

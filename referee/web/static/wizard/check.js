@@ -1,8 +1,8 @@
 // The last check, with real calls and the sound test, and saving.
 
-import { request } from "../shared/api.js";
-import { capital, h } from "../shared/dom.js";
-import { button, note } from "../shared/widgets.js";
+import { request } from "../common/api.js";
+import { capital, h } from "../common/dom.js";
+import { button, note } from "../common/widgets.js";
 import { bar, heading, lesson, link, picker, remark, show, sleep } from "./parts.js";
 import { picture } from "./pictures.js";
 import { go, hasCamera, isLive, needs, send, sendPhoto, state, stopWatching, watch } from "./state.js";

@@ -1,7 +1,7 @@
 // Confirming the grid: four corners to drag, with a magnifier, and the number of rows and columns.
 
-import { h, times } from "../shared/dom.js";
-import { button } from "../shared/widgets.js";
+import { h, times } from "../common/dom.js";
+import { button } from "../common/widgets.js";
 import { bar, lesson, remark, stepper } from "./parts.js";
 import { s } from "./pictures.js";
 import { go, nextStep, photoOf, send, state } from "./state.js";

@@ -1,8 +1,8 @@
 // The first step, choosing the game, with the calibrations that are kept.
 
-import { art, icon } from "../shared/art.js";
-import { h } from "../shared/dom.js";
-import { button, closeSheet, openSheet } from "../shared/widgets.js";
+import { art, icon } from "../common/art.js";
+import { h } from "../common/dom.js";
+import { button, closeSheet, openSheet } from "../common/widgets.js";
 import { heading, lesson, link, MASCOTS, show } from "./parts.js";
 import { picture } from "./pictures.js";
 import { go, nextStep, send, state } from "./state.js";

@@ -1,8 +1,8 @@
 // The wizard. The address's fragment names the step, so reloading and the browser's Back button both work.
 
-import { art, icon } from "../shared/art.js";
-import { h, redraw } from "../shared/dom.js";
-import { button, closeSheet, openSheet } from "../shared/widgets.js";
+import { art, icon } from "../common/art.js";
+import { h, redraw } from "../common/dom.js";
+import { button, closeSheet, openSheet } from "../common/widgets.js";
 import { check } from "./check.js";
 import { grid } from "./grid.js";
 import { begin, home } from "./home.js";

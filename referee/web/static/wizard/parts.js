@@ -1,8 +1,8 @@
 // What the wizard and "Score a recording" are both built from.
 
-import { icon } from "../shared/art.js";
-import { h, nodes } from "../shared/dom.js";
-import { button } from "../shared/widgets.js";
+import { icon } from "../common/art.js";
+import { h, nodes } from "../common/dom.js";
+import { button } from "../common/widgets.js";
 import { picture } from "./pictures.js";
 
 export const MASCOTS = { kiwis: "kiwi", splash: "rabbit" };

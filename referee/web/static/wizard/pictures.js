@@ -1,6 +1,6 @@
 // The picture of what to do at each step. Each is 140 by 110, and borrows the scoreboard's figures.
 
-import { nodes, times } from "../shared/dom.js";
+import { nodes, times } from "../common/dom.js";
 
 const INK = "#3a2a22";
 const [PINK, BLUE, YELLOW, GREEN] = ["#f56fa1", "#3fa9f0", "#ffd23e", "#6fce62"];
@@ -17,7 +17,7 @@ const path = (d, fill = "none", more = {}) => s("path", { d, fill, ...more });
 const rect = (x, y, width, height, rx, fill, more = {}) => s("rect", { x, y, width, height, rx, fill, ...more });
 const circle = (cx, cy, r, fill, more = {}) => s("circle", { cx, cy, r, fill, ...more });
 const use = (name, x, y, size, color, turn = 0) =>
-  s("use", { href: `/static/shared/art.svg#${name}`, x: x - size / 2, y: y - size / 2, width: size, height: size, color, transform: `rotate(${turn} ${x} ${y})` });
+  s("use", { href: `/static/common/art.svg#${name}`, x: x - size / 2, y: y - size / 2, width: size, height: size, color, transform: `rotate(${turn} ${x} ${y})` });
 const flight = (d) => path(d, "none", { stroke: INK, "stroke-width": 1.8, "stroke-dasharray": "0.5 5", "stroke-linecap": "round" });
 const sparkle = (x, y, size) => use("star", x, y, size, "#ffb800", 14);
 const tick = (x, y) => [inked(circle(x, y, 11, "#1e8040")), path(`M${x - 5} ${y}l4 4 6-8`, "none", { stroke: "#fff", "stroke-width": 3, "stroke-linecap": "round", "stroke-linejoin": "round" })];

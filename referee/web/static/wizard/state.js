@@ -1,7 +1,7 @@
 // What the page knows, and the queue through which it changes the draft.
 
-import { request } from "../shared/api.js";
-import { note } from "../shared/widgets.js";
+import { request } from "../common/api.js";
+import { note } from "../common/widgets.js";
 import { checkSize, sleep, upload } from "./parts.js";
 
 const LOOK_MS = 200;

@@ -1,7 +1,7 @@
 // The steps that take a picture: the empty box or table, each colour, and the rabbits.
 
-import { h } from "../shared/dom.js";
-import { button } from "../shared/widgets.js";
+import { h } from "../common/dom.js";
+import { button } from "../common/widgets.js";
 import { bar, lesson, picker } from "./parts.js";
 import { go, isLive, needs, nextStep, photoOf, send, sendPhoto, state, watch } from "./state.js";
 import { advice, colorList, sourceButton, viewfinder } from "./view.js";

@@ -1,8 +1,8 @@
 // The picture and the line under it, and the list of colours, which several steps show.
 
-import { art, figure, palette } from "../shared/art.js";
-import { h, redraw } from "../shared/dom.js";
-import { button } from "../shared/widgets.js";
+import { art, figure, palette } from "../common/art.js";
+import { h, redraw } from "../common/dom.js";
+import { button } from "../common/widgets.js";
 import { remark } from "./parts.js";
 import { go, hasCamera, isLive, needs, send, state } from "./state.js";
 

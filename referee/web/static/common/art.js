@@ -13,7 +13,7 @@ export function art(name, kind = "art") {
   svg.setAttribute("class", `${kind} is-${name}`);
   svg.setAttribute("viewBox", "0 0 100 100");
   svg.setAttribute("aria-hidden", "true");
-  svg.appendChild(document.createElementNS(SVG, "use")).setAttribute("href", `/static/shared/art.svg#${name}`);
+  svg.appendChild(document.createElementNS(SVG, "use")).setAttribute("href", `/static/common/art.svg#${name}`);
   return svg;
 }
 
