@@ -85,10 +85,11 @@ def _area(grid: Grid) -> float:
 def _on_tops(picture: Picture, grid: Grid) -> Grid:
     """The final fit, first from further off and then close by."""
     steps = 96 if max(grid.rows, grid.cols) < 6 else 64
-    for reach in (0.15, 0.06):
-        settled = settle(picture, grid, reach=reach, steps=steps, lens=True)
-        grid = settled if is_sound(settled) else grid
-    if mended := on_even_tops(picture, grid):
-        settled = settle(picture, mended, reach=0.03, steps=steps, lens=True)
-        grid = settled if is_sound(settled) else mended
-    return grid
+
+    def settled(start: Grid, reach: float) -> Grid:
+        moved = settle(picture, start, reach=reach, steps=steps, lens=True)
+        return moved if is_sound(moved) else start
+
+    grid = settled(settled(grid, 0.15), 0.06)
+    mended = on_even_tops(picture, grid)
+    return settled(mended, 0.03) if mended else grid

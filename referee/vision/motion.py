@@ -18,7 +18,7 @@ DARK = 14
 # A camera that hunts for focus finds it within this long. After that, a blurred picture is read as it is.
 FOCUS_SECONDS = 2.0
 # A picture with less than this share of its usual detail is out of focus.
-SHARP = 0.5
+IN_FOCUS = 0.5
 
 LONG_AGO = -1e12
 

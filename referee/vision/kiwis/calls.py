@@ -81,7 +81,7 @@ class Caller:
     def _beside_a_fall(self, arrival: Arrival, changes: Changes) -> Arrival:
         """A kiwi that is no longer askew went somewhere, so faint signs of a new top there count for more."""
         for disc in changes.fallen:
-            within_reach = self._scene.crates_under(disc, 1.15)
+            within_reach = self._scene.within_reach(disc)
             nearby = [each for each in changes.arrivals if each.cell in within_reach]
             its_color = [each for each in nearby if each.disc.color == disc.color]
             likeliest = [max(group, key=lambda each: each.odds) for group in (nearby, its_color) if group]
@@ -93,18 +93,17 @@ class Caller:
         self, disc: Disc, new: list[Arrival], askew: list[Disc], changes: Changes, handled: Collection[Cell]
     ) -> Iterator[Finding]:
         """Where a kiwi that was askew has gone. Takes it out of `new` or `askew` if it is one of them."""
-        within_reach = self._scene.crates_under(disc, 1.15)
+        within_reach = self._scene.within_reach(disc)
         nearby = sorted(
             (each for each in new if each.cell in within_reach), key=lambda each: _distance(disc, each.cell)
         )
         in_sight = [each for each in nearby if each.disc.color == disc.color]
-        shifted = [each for each in askew if each.color == disc.color and self._scene.crates_under(each) & within_reach]
         if in_sight:
             itself = min(in_sight, key=lambda each: (each.disc.face is not disc.face, -_distance(disc, each.cell)))
             new.remove(itself)
             yield _landing(itself, fell=True, under_hand=itself.cell in handled)
-        elif shifted:
-            askew.remove(shifted[0])
+        elif shifted := self._scene.shifted(disc, askew):
+            askew.remove(shifted)
         elif nearby:
             cell = nearby[0].cell
             question = (

@@ -19,6 +19,10 @@ SMALLEST_PATCH, SHORTEST_STRETCH = 0.03, 0.15
 WALL_SIDE = 0.12
 # How many times the usual crate's noise a printed kiwi's can be.
 NOISY = 1.7
+# Of a crate's four walls, a hand hides this many lengths, which is more than one kiwi askew does.
+WALL_UNDER_A_HAND = 1.5
+# A kiwi that has left its wall lays at least this share of it bare.
+WALL_LAID_BARE = 0.3
 
 
 class Difference:
@@ -50,12 +54,12 @@ class Difference:
 
     def shows_walls(self, cell: Cell) -> bool:
         """Whether most of a crate's walls look as they did. A hand can pass for its floor, but not for them too."""
-        return self.wall_hidden(self._changed & ~self._bare, cell) < 1.5
+        return self.wall_hidden(self._changed & ~self._bare, cell) < WALL_UNDER_A_HAND
 
     def still_covers_wall(self, disc: Disc) -> bool:
         """Whether most of the wall that a kiwi hid is hidden yet, by it or by something else."""
         wall = (self._place_of(disc) & self._scene.box.wall_tops) > 0
-        return bool(wall.any() and self._bare[wall].mean() < 0.3)
+        return bool(wall.any() and self._bare[wall].mean() < WALL_LAID_BARE)
 
     def _place_of(self, disc: Disc) -> Mask:
         place = np.zeros_like(self._changed)

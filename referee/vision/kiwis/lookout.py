@@ -110,9 +110,6 @@ class Lookout:
         )
         return any(all(cv2.countNonZero(side) > RIM_MOVED * side.size for side in pair) for pair in sides)
 
-    def _around(self, cell: Cell) -> set[Cell]:
-        return {other for other in self._cells if abs(other[0] - cell[0]) <= 1 and abs(other[1] - cell[1]) <= 1}
-
     def _under(self, arm: Mask | None) -> set[Cell]:
         return set() if arm is None else cells_of(self.stirring.shares(arm) > 0.08)
 
@@ -144,7 +141,7 @@ class Lookout:
             if look.changes.read == self.scene.crates:
                 self.view.refresh(frame)
         done = look.changes.read
-        self._waiting = {cell: self._around(cell) - at_rest for cell in at_rest - covered - done}
+        self._waiting = {cell: self.scene.around(cell) - at_rest for cell in at_rest - covered - done}
         look.handled, self._handled = self._handled & done, self._handled - done | (set() if frame.still else covered)
         self.unread = {
             cell: self.unread.get(cell, frame.time) for cell in (self.unread.keys() | covered | wanted) - done

@@ -75,11 +75,10 @@ class _Reading:
 
     def _is_only_hidden(self, disc: Disc, changes: Changes) -> bool:
         """Whether a kiwi that lay askew has another over it: its wall is still covered, and it lies nowhere else."""
-        within_reach = self.scene.crates_under(disc, 1.15)
+        within_reach = self.scene.within_reach(disc)
         if any(arrival.cell in within_reach and arrival.odds > FAINT for arrival in changes.arrivals):
             return False
-        moved = any(each.color == disc.color and self.scene.crates_under(each) & within_reach for each in changes.askew)
-        return not moved and self.difference.still_covers_wall(disc)
+        return not self.scene.shifted(disc, changes.askew) and self.difference.still_covers_wall(disc)
 
     def _sight(self, cell: Cell | None = None) -> Floats:
         return self.picture.sight(cell, [disc.pose for disc in self.askew])
@@ -167,10 +166,10 @@ class _Reading:
         """Takes out of `at_rest` every crate whose story also needs a crate that is still moving."""
         if not (restless := self.scene.crates - self.at_rest):
             return
-        for row, column in list(self.at_rest) if self.leftover.any() else ():
-            beside = any(abs(row - other[0]) <= 1 and abs(column - other[1]) <= 1 for other in restless)
-            if beside and self.difference.wall_hidden(self.leftover, (row, column)) > SHORTEST_STRETCH:
-                self.at_rest.discard((row, column))
+        for cell in list(self.at_rest) if self.leftover.any() else ():
+            beside = self.scene.around(cell) & restless
+            if beside and self.difference.wall_hidden(self.leftover, cell) > SHORTEST_STRETCH:
+                self.at_rest.discard(cell)
         linked = [*(self.scene.crates_under(disc, 1.1) for disc in new), *map(self._may_have_fallen_in, self.fallen)]
         while waiting := [crates for crates in linked if crates & self.at_rest and crates - self.at_rest]:
             self.at_rest -= set().union(*waiting)

@@ -1,5 +1,6 @@
 """What lies in the box, as of when each crate was last at rest."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import cv2
@@ -11,7 +12,7 @@ from calibration.kiwis.faces import outline
 from calibration.kiwis.fitting import Disc
 from calibration.kiwis.picture import HALF_WALL, Picture, paint
 from calibration.kiwis.plan import Cell, cells
-from referee.vision.motion import SHARP
+from referee.vision.motion import IN_FOCUS
 
 # Odds of a second kiwi below this are no sign of one at all.
 FAINT = 0.15
@@ -74,7 +75,7 @@ class Scene:
             cv2.norm(cv2.Laplacian(cv2.extractChannel(one.tones, 0), -1), cv2.NORM_L1, walls)
             for one in (picture, self.settled)
         )
-        return now < SHARP * before
+        return now < IN_FOCUS * before
 
     def surroundings(self, cell: Cell) -> tuple[slice, slice]:
         """A crate's pixels, with the rim beside it if it is an outer one."""
@@ -82,6 +83,19 @@ class Scene:
         left, top = (place if place else -1 for place in (column, row))
         right, bottom = (place + 1 + (place + 1 == last) for place, last in ((column, grid.cols), (row, grid.rows)))
         return self.box.plan.window(left, top, right, bottom)
+
+    def around(self, cell: Cell) -> set[Cell]:
+        """A crate and those that touch it."""
+        return {other for other in self.crates if abs(other[0] - cell[0]) <= 1 and abs(other[1] - cell[1]) <= 1}
+
+    def within_reach(self, disc: Disc) -> set[Cell]:
+        """The crates that a kiwi which lay askew can have fallen into."""
+        return self.crates_under(disc, 1.15)
+
+    def shifted(self, disc: Disc, askew: Iterable[Disc]) -> Disc | None:
+        """The one of these new kiwis that is only that one, lying askew a little further on."""
+        reach = self.within_reach(disc)
+        return next((each for each in askew if each.color == disc.color and self.crates_under(each) & reach), None)
 
     def crates_under(self, disc: Disc, size: float = 1.0) -> set[Cell]:
         last = (self.box.grid.cols - 1, self.box.grid.rows - 1)

@@ -1,7 +1,7 @@
 """Finds the balloons that one picture has and an earlier one lacks."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -64,7 +64,7 @@ class Balloon:
     """The typical distance from its outline to the edge in the picture, in pixels."""
     under: Floats
     """The levels that it hides at the points `INSIDE` it, in the calibration's light."""
-    border: float
+    border: float = 0.0
     """How many radii its card reaches beyond its footprint."""
 
     @property
@@ -138,9 +138,10 @@ def read_balloon(
     if not rim.any() or (edge := float(clearness(footprint, seen.now, before)[rim].mean())) < LEAST_EDGE:
         return None
     verdict = _color_of(seen, footprint, palette, over)
-    under = sample(seen.before, footprint.inside(INSIDE)) / seen.light
-    balloon = Balloon(footprint, verdict, edge, fit.misfit, under, border_width(footprint, seen.now, seen.before))
-    return balloon if balloon.credit > LEAST_CREDIT else None
+    balloon = Balloon(footprint, verdict, edge, fit.misfit, sample(seen.before, footprint.inside(INSIDE)) / seen.light)
+    if balloon.credit > LEAST_CREDIT:
+        return replace(balloon, border=border_width(footprint, seen.now, seen.before))
+    return None
 
 
 def _color_of(seen: Comparison, footprint: Footprint, palette: Palette, over: Sequence[Footprint]) -> Verdict:

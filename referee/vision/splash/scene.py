@@ -11,7 +11,7 @@ from calibration.splash.alignment import refined
 from calibration.splash.contrast import difference, light_between, relit, sample, shrunk
 from calibration.splash.look import Look
 from calibration.splash.outline import Footprint
-from referee.vision.motion import SHARP
+from referee.vision.motion import IN_FOCUS
 from referee.vision.splash.activity import BALLOON_CELLS, RADIUS_CELLS, Activity, Stirring, grown
 from referee.vision.splash.balloons import Balloon, Comparison
 from referee.vision.splash.bearings import camera_move, lie_still
@@ -70,7 +70,7 @@ class Scene:
     def is_blurred(self, now: Image) -> bool:
         """Whether every rabbit has lost its detail."""
         insides = (Region.around(place.centre[None], place.radius * 0.6) for place in self.rabbit_places())
-        return all(_detail(part.cut_from(now)) < SHARP * _detail(part.cut_from(self.picture)) for part in insides)
+        return all(_detail(part.cut_from(now)) < IN_FOCUS * _detail(part.cut_from(self.picture)) for part in insides)
 
     def looks_knocked(self, stirring: Stirring) -> bool:
         if not (stirring.busy.any() or stirring.settled.any()):
