@@ -20,13 +20,13 @@ import typer
 
 from referee.api.replaying import Replay, rounds
 from referee.evaluation.truth import KnownSetup
+from referee.live.game_tables import GameTable, Tables
 from referee.live.loop import Live
-from referee.live.tables import GameTable, Tables
 from referee.settings import Settings, VoiceSettings
 from referee.sources.realtime import Playback
 from referee.storage.games import CalibrationFile
+from referee.web.devices import PICTURE_SECONDS
 from referee.web.server import listen, serving
-from referee.web.table import PICTURE_SECONDS
 
 HOST = "127.0.0.1"
 VIDEO = "video.mp4"

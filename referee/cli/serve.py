@@ -94,8 +94,8 @@ def run_server(
     """`wizard` is the page to open in the browser."""
     import logging
 
+    from referee.live.game_tables import load_tables
     from referee.live.loop import Live
-    from referee.live.tables import load_tables
     from referee.storage.keys import load_keys, save_keys
     from referee.web import access
     from referee.web.server import listen, serving
@@ -118,7 +118,7 @@ def run_server(
             print("Games can be played there afterwards. Press Ctrl+C to stop.", file=sys.stderr)
         else:
             say(f"The scoreboard is at {address}")
-            if live.ask(lambda director: director.tables.uncalibrated).result():
+            if live.ask(lambda flow: flow.tables.uncalibrated).result():
                 print("Nothing is calibrated yet, so that page leads to the wizard.", file=sys.stderr)
         while web.is_alive():
             time.sleep(POLL_SECONDS)
@@ -154,8 +154,8 @@ def show_demo(game: str) -> None:
     import webbrowser
 
     from referee.demo import demo_calibration, demo_recording, demo_setup
+    from referee.live.game_tables import GameTable, Tables
     from referee.live.loop import Live
-    from referee.live.tables import GameTable, Tables
     from referee.settings import Settings
     from referee.sources.realtime import Playback
     from referee.sources.recording import open_recording
@@ -169,7 +169,7 @@ def show_demo(game: str) -> None:
         listener = listen("127.0.0.1", 0)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
         with suppress(KeyboardInterrupt), serving(live, listener, None):
-            live.ask(lambda director: director.pause(BROWSER_SECONDS))
+            live.ask(lambda flow: flow.lend_camera(BROWSER_SECONDS))
             print(f"The scoreboard is at {address}; close it or press Ctrl+C to stop.", file=sys.stderr)
             # Some browsers' commands return only when their window is closed.
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
@@ -177,7 +177,7 @@ def show_demo(game: str) -> None:
             while not live.screens.clients and time.monotonic() < deadline:
                 time.sleep(POLL_SECONDS)
             if live.screens.clients:
-                live.ask(lambda director: director.ready(demo_setup(game))).result()
+                live.ask(lambda flow: flow.ready(demo_setup(game))).result()
                 _follow_demo(live)
 
 
@@ -188,7 +188,7 @@ def _follow_demo(live: "Live") -> None:
         time.sleep(POLL_SECONDS)
         if live.screens.clients:
             watched = time.monotonic()
-        latest = live.ask(lambda director: director.round and director.round.match.ruling.announcement).result()
+        latest = live.ask(lambda flow: flow.round and flow.round.match.ruling.announcement).result()
         if latest and latest != verdict:
             say(verdict := latest)
 

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from referee.doctor.finding import Finding
+from referee.doctor.check_result import CheckResult
 from referee.errors import RefereeError
 from referee.settings import VoiceSettings
 from referee.voice.phrases import Phrases
@@ -22,21 +22,21 @@ UNDER_VOLTAGE_NOW, UNDER_VOLTAGE_EARLIER = 1 << 0, 1 << 16
 TOOL_SECONDS = 5.0
 
 
-def sound(settings: VoiceSettings) -> Finding:
+def sound(settings: VoiceSettings) -> CheckResult:
     """Speaks aloud. Missing sound stops no game, but a phrases file with a mistake stops the referee starting."""
     try:
         greeting = Phrases(settings.phrases).say("sound_test")
     except RefereeError as error:
-        return Finding.of_error("sound", "fault", error)
+        return CheckResult.of_error("sound", "fault", error)
     if settings.mute or not settings.volume:
-        return Finding("sound", "warning", "The voice is switched off.", "Check `mute` and `volume` under [voice].")
+        return CheckResult("sound", "warning", "The voice is switched off.", "Check `mute` and `volume` under [voice].")
     try:
         Speaker(settings).speak_now(greeting)
     except RefereeError as error:
-        failed = Finding.of_error("sound", "warning", error)
-        return Finding("sound", "warning", failed.seen, f"{failed.remedy} {_devices()}".strip())
+        failed = CheckResult.of_error("sound", "warning", error)
+        return CheckResult("sound", "warning", failed.seen, f"{failed.remedy} {_devices()}".strip())
     remedy = f"If you heard nothing, turn the loudspeaker up, or set `device` under [voice]. {_devices()}".strip()
-    return Finding("sound", "ok", f"Spoke on {settings.device or 'the default device'}.", remedy)
+    return CheckResult("sound", "ok", f"Spoke on {settings.device or 'the default device'}.", remedy)
 
 
 def _devices() -> str:
@@ -44,42 +44,44 @@ def _devices() -> str:
     return f"There are: {'  '.join(names)}" if names else ""
 
 
-def disk(state_dir: Path) -> Finding:
+def disk(state_dir: Path) -> CheckResult:
     try:
         folder = next(folder for folder in (state_dir.absolute(), *state_dir.absolute().parents) if folder.exists())
         with tempfile.TemporaryFile(dir=folder):
             free = shutil.disk_usage(folder).free // 10**6
     except OSError as error:
         remedy = "Check the folder's owner, or choose another `state_dir`."
-        return Finding("disk", "fault", f"Cannot write in {state_dir} ({error.strerror}).", remedy)
+        return CheckResult("disk", "fault", f"Cannot write in {state_dir} ({error.strerror}).", remedy)
     seen = f"{free:,} MB free for {state_dir}."
     if free < AMPLE_FREE_MB:
         remedy = "Delete other files, or lower `picture_cap_mb` under [storage]."
-        return Finding("disk", "fault" if free < LEAST_FREE_MB else "warning", seen, remedy)
-    return Finding("disk", "ok", seen)
+        return CheckResult("disk", "fault" if free < LEAST_FREE_MB else "warning", seen, remedy)
+    return CheckResult("disk", "ok", seen)
 
 
-def temperature() -> Finding:
+def temperature() -> CheckResult:
     try:
         celsius = int(THERMOMETER.read_text()) / 1000
     except (OSError, ValueError):
-        return Finding("temperature", "skipped", "This computer does not report it.")
+        return CheckResult("temperature", "skipped", "This computer does not report it.")
     seen = f"{celsius:.0f} °C."
     if celsius >= WARM_CELSIUS:
         remedy = f"Fit a heat sink or fan, or open the case: a Pi slows down from {HOT_CELSIUS} °C."
-        return Finding("temperature", "fault" if celsius >= HOT_CELSIUS else "warning", seen, remedy)
-    return Finding("temperature", "ok", seen)
+        return CheckResult("temperature", "fault" if celsius >= HOT_CELSIUS else "warning", seen, remedy)
+    return CheckResult("temperature", "ok", seen)
 
 
-def power() -> Finding:
+def power() -> CheckResult:
     if not (reported := re.search(r"throttled=(0x[0-9a-f]+)", _output("vcgencmd", "get_throttled"), re.IGNORECASE)):
-        return Finding("power", "skipped", "Only a Raspberry Pi reports under-voltage, and only to the group video.")
+        return CheckResult(
+            "power", "skipped", "Only a Raspberry Pi reports under-voltage, and only to the group video."
+        )
     flags, remedy = int(reported[1], 16), "Use the official power supply, with no extension to its cable."
     if flags & UNDER_VOLTAGE_NOW:
-        return Finding("power", "fault", "Under-voltage now.", remedy)
+        return CheckResult("power", "fault", "Under-voltage now.", remedy)
     if flags & UNDER_VOLTAGE_EARLIER:
-        return Finding("power", "warning", "Under-voltage at some time since the Pi started.", remedy)
-    return Finding("power", "ok", "No under-voltage since the Pi started.")
+        return CheckResult("power", "warning", "Under-voltage at some time since the Pi started.", remedy)
+    return CheckResult("power", "ok", "No under-voltage since the Pi started.")
 
 
 def _output(*command: str) -> str:

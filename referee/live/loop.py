@@ -14,17 +14,17 @@ from referee.errors import RefereeError
 from referee.evidence.darkroom import Darkroom
 from referee.evidence.shelf import Shelf
 from referee.live import screen
-from referee.live.director import Director
 from referee.live.feed import Feed, messages
+from referee.live.game_flow import GameFlow
+from referee.live.game_tables import Tables
 from referee.live.moment import Moment
-from referee.live.tables import Tables
 from referee.match import updates
 from referee.service import Notifier
 from referee.settings import Settings
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture
 from referee.storage.games import Games
-from referee.voice.commentary import Line
+from referee.voice.commentary import SpokenLine
 from referee.voice.phrases import Phrases
 from referee.voice.speaker import Speaker
 
@@ -46,20 +46,20 @@ class BusyError(RefereeError):
 
 
 class Live:
-    """A camera, a director, a voice and two feeds: `events` for programs and `screens` for scoreboards."""
+    """A camera, a game flow, a voice and two feeds: `events` for programs and `screens` for scoreboards."""
 
     def __init__(self, settings: Settings, capture: Capture, load_tables: Callable[[], Tables]) -> None:
         self.settings, self.capture, self._load_tables = settings, capture, load_tables
         self.speaker = Speaker(settings.voice)
         self.events, self.screens = Feed(EVENTS_KEPT), Feed(1)
         phrases, tables = Phrases(settings.voice.phrases), load_tables()
-        self._director = Director(tables, Games(settings.state_dir), capture, phrases, settings.play)
-        self._director.say, self._director.prepare = self._say, self.speaker.prepare
-        self._director.listeners.append(self._publish)
+        self._flow = GameFlow(tables, Games(settings.state_dir), capture, phrases, settings.play)
+        self._flow.say, self._flow.prepare = self._say, self.speaker.prepare
+        self._flow.listeners.append(self._publish)
         self.darkroom = Darkroom(Shelf(settings.state_dir, settings.storage.picture_cap_mb * 10**6))
         self.listeners: list[Callable[[Moment], None]] = []
         """Called on the match thread after each announcement and for each frame of a round, so they must be quick."""
-        self._requests: queue.Queue[tuple[Callable[[Director], Any], Future[Any]]] = queue.Queue(MOST_REQUESTS)
+        self._requests: queue.Queue[tuple[Callable[[GameFlow], Any], Future[Any]]] = queue.Queue(MOST_REQUESTS)
         self._wake = threading.Event()
         self._thread = threading.Thread(target=self._run, name="match", daemon=True)
         self._said: deque[dict[str, object]] = deque(maxlen=LINES_KEPT)
@@ -69,13 +69,13 @@ class Live:
         self._stopping = False
 
     def start(self) -> None:
-        director = self._director
-        director.resume(time.monotonic())
-        if round := director.round:
+        flow = self._flow
+        flow.resume(time.monotonic())
+        if round := flow.round:
             for update in updates(round.match.setup, round.match.log):
                 self._publish(Moment(round.id, round.match, None, update))
         # The darkroom hears first, so that whoever is told of a call can wait for its pictures.
-        director.listeners = [self.darkroom.take, *director.listeners, self._pass_on]
+        flow.listeners = [self.darkroom.take, *flow.listeners, self._pass_on]
         self.darkroom.start()
         self._show()
         self.speaker.start()
@@ -92,9 +92,9 @@ class Live:
         self.capture.stop()
         self.speaker.stop()
         self.darkroom.stop()
-        self._director.games.close()
+        self._flow.games.close()
 
-    def ask(self, request: Callable[[Director], T]) -> "Future[T]":
+    def ask(self, request: Callable[[GameFlow], T]) -> "Future[T]":
         """Runs `request` on the match thread, between two frames."""
         answer: Future[T] = Future()
         try:
@@ -107,31 +107,31 @@ class Live:
     def reload(self) -> None:
         """Loads the calibrations again. The slow part runs on the caller's thread, so play goes on meanwhile."""
         tables = self._load_tables()
-        self.ask(lambda director: director.use(tables)).result()
+        self.ask(lambda flow: flow.use(tables)).result()
 
     @property
     def frame(self) -> Frame | None:
         """The latest picture, paused or not."""
-        return self._director.frame
+        return self._flow.frame
 
     def problems(self) -> list[str]:
-        director = self._director
+        flow = self._flow
         fault = self._fault[0] if self._fault and time.monotonic() < self._fault[1] else None
-        unsaved = director.round and director.round.unsaved
-        return [text for text in (self.capture.health().problem, fault, unsaved, *director.tables.problems) if text]
+        unsaved = flow.round and flow.round.unsaved
+        return [text for text in (self.capture.health().problem, fault, unsaved, *flow.tables.problems) if text]
 
     def _run(self) -> None:
-        notifier, director = Notifier(), self._director
+        notifier, flow = Notifier(), self._flow
         while not self._stopping:
             notifier.alive()
             self._wake.clear()
             frame = None
             try:
-                director.now = time.monotonic()
+                flow.now = time.monotonic()
                 self._serve_requests()
                 if frame := self.capture.take():
                     self._see(frame)
-                director.tick(time.monotonic())
+                flow.tick(time.monotonic())
                 self._show()
             except Exception as error:
                 self._report(error)
@@ -140,19 +140,19 @@ class Live:
 
     def _see(self, frame: Frame) -> None:
         try:
-            self._director.see(frame)
+            self._flow.see(frame)
         except RefereeError as error:
             self._report(error)
         except Exception as error:
             self._report(error)
-            self._director.recover()
+            self._flow.recover()
 
     def _serve_requests(self) -> None:
         for _ in range(self._requests.qsize()):
             request, answer = self._requests.get()
             if answer.set_running_or_notify_cancel():
                 try:
-                    answer.set_result(request(self._director))
+                    answer.set_result(request(self._flow))
                 except Exception as error:
                     answer.set_exception(error)
 
@@ -164,7 +164,7 @@ class Live:
             log.error("%s", text, exc_info=None if known else error)
         self._fault = (text, time.monotonic() + FAULT_SECONDS)
 
-    def _say(self, line: Line) -> None:
+    def _say(self, line: SpokenLine) -> None:
         self.speaker.say(line)
         self._lines += 1
         self._said.append({"number": self._lines, **asdict(line)})
@@ -185,17 +185,17 @@ class Live:
 
     def _show(self) -> None:
         """Publishes the whole scoreboard whenever any of it has changed."""
-        director, speaker = self._director, self.speaker
+        flow, speaker = self._flow, self.speaker
         voice = {"mute": speaker.mute, "volume": speaker.volume, "problem": speaker.problem}
         small = {
-            **screen.glance(director),
+            **screen.glance(flow),
             "camera": self.capture.health().camera,
             "problems": self.problems(),
             "voice": {**voice, "language": self.settings.voice.language},
         }
-        round = director.round
-        logs = (round and (round.id, len(round.match.log)), director.practice, len(director.practice.log))
-        shown = (small, logs, director.upcoming, director.table, len(director.table.table.swatches), self._lines)
+        round = flow.round
+        logs = (round and (round.id, len(round.match.log)), flow.practice, len(flow.practice.log))
+        shown = (small, logs, flow.upcoming, flow.table, len(flow.table.table.swatches), self._lines)
         if shown != self._shown:
             self._shown = shown
-            self.screens.publish(self.screens.last_id + 1, {**small, **screen.boards(director), "said": [*self._said]})
+            self.screens.publish(self.screens.last_id + 1, {**small, **screen.boards(flow), "said": [*self._said]})

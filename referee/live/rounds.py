@@ -7,8 +7,8 @@ from typing import Self
 
 from referee.errors import RefereeError
 from referee.games import game_named
-from referee.live.tables import GameTable, Tables
-from referee.live.timekeeper import Timekeeper
+from referee.live.game_tables import GameTable, Tables
+from referee.live.round_timer import RoundTimer
 from referee.match import Match, Update
 from referee.rules.log import Askew, Correction, Insert, Landed, Missed, Observation, Replace, Thrown
 from referee.rules.setup import Setup
@@ -26,7 +26,7 @@ class Round:
     match: Match
     table: GameTable | None
     """None for a stored game whose calibration is no longer in use. It can still be corrected."""
-    timekeeper: Timekeeper
+    timer: RoundTimer
     started: float
     calibration: CalibrationFile | None = None
     swatches: dict[str, Rgb] = field(default_factory=dict)
@@ -34,12 +34,12 @@ class Round:
     """Why the log is not all on the disk."""
 
     @classmethod
-    def resumed(cls, stored: StoredGame, tables: Tables, timekeeper: Timekeeper) -> Self:
+    def resumed(cls, stored: StoredGame, tables: Tables, timer: RoundTimer) -> Self:
         table = tables.by_game.get(stored.setup.game)
         if table and table.learning:
             table.start_afresh(stored.setup.players)
         match = Match(stored.setup, (table or next(iter(tables.by_game.values()))).watcher, stored.log)
-        return cls(stored.id, match, table, timekeeper, stored.started, swatches=dict(stored.swatches))
+        return cls(stored.id, match, table, timer, stored.started, swatches=dict(stored.swatches))
 
     @property
     def stored(self) -> StoredGame:

@@ -4,9 +4,9 @@ import math
 from dataclasses import asdict
 
 from referee.games import GAMES
-from referee.live.director import Director
+from referee.live.game_flow import GameFlow
+from referee.live.game_tables import GameTable
 from referee.live.rounds import Round
-from referee.live.tables import GameTable
 
 # The ring round the hand on the page fills in this many steps.
 HELD_STEPS = 4
@@ -23,26 +23,26 @@ def game_json(round: Round) -> dict[str, object]:
     }
 
 
-def glance(director: Director) -> dict[str, object]:
+def glance(flow: GameFlow) -> dict[str, object]:
     """The parts that change with time alone. They are cheap to work out on every frame."""
-    closes = director.round.timekeeper.closes if director.round else None
+    closes = flow.round.timer.closes if flow.round else None
     return {
-        "phase": director.phase,
-        "table": director.table.game,
-        "status": "paused" if director.paused else director.lookout.view.status,
-        "held": math.floor(director.lookout.held * HELD_STEPS) / HELD_STEPS if director.phase == "waiting" else 0,
-        "closing_in": None if closes is None else max(0, math.ceil(closes - director.now)),
+        "phase": flow.phase,
+        "table": flow.table.game,
+        "status": "paused" if flow.camera_lent else flow.view_timer.view.status,
+        "held": math.floor(flow.view_timer.held * HELD_STEPS) / HELD_STEPS if flow.phase == "waiting" else 0,
+        "closing_in": None if closes is None else max(0, math.ceil(closes - flow.now)),
     }
 
 
-def boards(director: Director) -> dict[str, object]:
-    practice = director.practice.ruling
-    between_games = director.phase not in ("playing", "over")
+def boards(flow: GameFlow) -> dict[str, object]:
+    practice = flow.practice.ruling
+    between_games = flow.phase not in ("playing", "over")
     return {
-        "game": game_json(director.round) if director.round else None,
+        "game": game_json(flow.round) if flow.round else None,
         "practice": practice.as_json() if between_games else None,
-        "upcoming": asdict(director.upcoming),
-        "games": {name: _game(name, director.tables.by_game.get(name)) for name in GAMES},
+        "upcoming": asdict(flow.upcoming),
+        "games": {name: _game(name, flow.tables.by_game.get(name)) for name in GAMES},
     }
 
 

@@ -13,7 +13,7 @@ from referee.voice.phrases import Phrases
 
 
 @dataclass(frozen=True)
-class Line:
+class SpokenLine:
     text: str
     urgent: bool = False
     """It cuts in, and whatever was waiting to be said is dropped."""
@@ -23,10 +23,10 @@ class Commentary:
     def __init__(self, phrases: Phrases, setup: Setup) -> None:
         self._phrases, self._setup = phrases, setup
 
-    def line(self, name: str, *, urgent: bool = False, **words: object) -> Line:
-        return Line(self._phrases.say(name, self._setup.game, **words), urgent)
+    def line(self, name: str, *, urgent: bool = False, **words: object) -> SpokenLine:
+        return SpokenLine(self._phrases.say(name, self._setup.game, **words), urgent)
 
-    def on(self, update: Update) -> Iterator[Line]:
+    def on(self, update: Update) -> Iterator[SpokenLine]:
         before, after = update.before, update.after
         corrected = update.entries[0].by == "players"
         verdict_changed = _verdict(after) != _verdict(before)
@@ -45,7 +45,7 @@ class Commentary:
         if corrected or after.state.turn != before.state.turn:
             yield from self.turn(after)
 
-    def on_practice(self, update: Update) -> Iterator[Line]:
+    def on_practice(self, update: Update) -> Iterator[SpokenLine]:
         for event in update.new_events:
             match event.call.what:
                 case Landed(cell, color):
@@ -53,7 +53,7 @@ class Commentary:
                 case Thrown(_, hit):
                     yield self.line("practice_hit" if hit else "practice_miss", urgent=True)
 
-    def turn(self, ruling: Ruling) -> Iterator[Line]:
+    def turn(self, ruling: Ruling) -> Iterator[SpokenLine]:
         if ruling.state.turn and not ruling.outcome:
             yield self.line("turn", player=self._name(ruling.state.turn))
 
@@ -61,7 +61,7 @@ class Commentary:
         """What may have to be said at an instant's notice."""
         return [self.line("group_win", winners=self._name(player)).text for player in players]
 
-    def _call(self, event: Event) -> Iterator[Line]:
+    def _call(self, event: Event) -> Iterator[SpokenLine]:
         player, count = self._name(str(event.facts.get("player", ""))), event.facts.get("collected")
         match event.call.what:
             case Thrown(None):
@@ -77,13 +77,13 @@ class Commentary:
             case Remark(message):
                 yield self.line("remark", message=message)
 
-    def _best_calls(self, update: Update) -> Iterator[Line]:
+    def _best_calls(self, update: Update) -> Iterator[SpokenLine]:
         questions = {asked.id: asked.doubt.message for asked in update.before.doubts}
         for entry in update.entries:
             if entry.by == "camera" and isinstance(entry.what, Answer) and entry.what.id in questions:
                 yield self.line("doubt_yes" if entry.what.yes else "doubt_no", question=questions[entry.what.id])
 
-    def _result(self, ruling: Ruling) -> Iterator[Line]:
+    def _result(self, ruling: Ruling) -> Iterator[SpokenLine]:
         if not (outcome := ruling.outcome) or not outcome.winners:
             return
         winners = self._phrases.names([self._setup.name_of(winner) for winner in outcome.winners], self._setup.game)

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from referee.errors import RefereeError
 from referee.settings import VoiceSettings
-from referee.voice.commentary import Line
+from referee.voice.commentary import SpokenLine
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +70,7 @@ class Speaker:
         if self._thread.is_alive():
             self._thread.join(1.0)
 
-    def say(self, line: Line) -> None:
+    def say(self, line: SpokenLine) -> None:
         with self._changed:
             if line.urgent:
                 self.hush()

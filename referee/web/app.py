@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from calibration.errors import CalibrationError
 from referee.errors import RefereeError
 from referee.live.loop import BusyError, Live
-from referee.web import game, history, pages, plain, scoring, streams, table, wizard
+from referee.web import devices, game, history, pages, plain, scoring, streams, wizard
 from referee.web.access import Access, Gate
 from referee.wizard.scoring import Scorings
 
@@ -19,7 +19,7 @@ ROUTERS = (
     pages.router,
     game.router,
     streams.router,
-    table.router,
+    devices.router,
     plain.router,
     history.router,
     wizard.router,
@@ -30,7 +30,7 @@ ROUTERS = (
 def create_app(live: Live, access: Access) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from a CDN.
     app = FastAPI(title="Table referee", version=version("table-referee"), docs_url=None, redoc_url=None)
-    app.state.live, app.state.access, app.state.picture = live, access, table.LivePicture(live)
+    app.state.live, app.state.access, app.state.picture = live, access, devices.LivePicture(live)
     server, most_upload = live.settings.server, live.settings.server.max_upload_mb * 2**20
     app.state.desk, app.state.scorings = wizard.Desk(), Scorings(live.settings.state_dir, most_upload)
     for router in ROUTERS:

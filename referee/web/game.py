@@ -6,13 +6,13 @@ from typing import Annotated, Literal, TypeAlias
 from fastapi import APIRouter, Body, Depends, HTTPException
 from pydantic import BaseModel, Field
 
-from referee.live.director import Director
+from referee.live.game_flow import GameFlow
 from referee.live.loop import Live
 from referee.live.screen import game_json
 from referee.rules.log import Answer, Askew, Correction, Insert, Landed, Missed, Replace, Retract, Skipped, Thrown
 from referee.rules.setup import BALLOONS, RABBITS, SHAPES, Mode, Setup, Shape
 from referee.web.access import player
-from referee.web.asking import Referee, ask
+from referee.web.match_thread import Referee, ask
 
 router = APIRouter(prefix="/api/game", dependencies=[Depends(player)], tags=["game"])
 
@@ -71,10 +71,10 @@ class Reply(BaseModel, extra="forbid"):
         return Answer(self.id, self.yes)
 
 
-async def _game_after(live: Live, change: Callable[[Director], None]) -> dict[str, object]:
-    def changed(director: Director) -> dict[str, object]:
-        change(director)
-        return game_json(director.current)
+async def _game_after(live: Live, change: Callable[[GameFlow], None]) -> dict[str, object]:
+    def changed(flow: GameFlow) -> dict[str, object]:
+        change(flow)
+        return game_json(flow.current)
 
     return await ask(live, changed)
 
@@ -82,7 +82,7 @@ async def _game_after(live: Live, change: Callable[[Director], None]) -> dict[st
 @router.get("")
 async def game(live: Referee) -> dict[str, object]:
     """The current game, or the last until another starts."""
-    if found := await ask(live, lambda director: director.round and game_json(director.round)):
+    if found := await ask(live, lambda flow: flow.round and game_json(flow.round)):
         return found
     raise HTTPException(404, "No game has been played yet; start one.")
 
@@ -91,14 +91,14 @@ async def game(live: Referee) -> dict[str, object]:
 async def start(live: Referee, new: NewGame) -> dict[str, object]:
     """Starts a game at once."""
     setup = new.setup()
-    return await _game_after(live, lambda director: director.start(setup))
+    return await _game_after(live, lambda flow: flow.start(setup))
 
 
 @router.post("/ready", status_code=204)
 async def ready(live: Referee, new: NewGame | None = None) -> None:
     """Gives the ready signal: a game starts after the countdown. With no body, the last game's players play again."""
     setup = new.setup() if new else None
-    await ask(live, lambda director: director.ready(setup))
+    await ask(live, lambda flow: flow.ready(setup))
 
 
 @router.post("/corrections")
@@ -106,16 +106,16 @@ async def correct(
     live: Referee, asked: Annotated[Retraction | Replacement | Insertion | Reply, Body(discriminator="type")]
 ) -> dict[str, object]:
     """Retracts or replaces a call, inserts one after another, or answers a doubt."""
-    return await _game_after(live, lambda director: director.correct(asked.correction()))
+    return await _game_after(live, lambda flow: flow.correct(asked.correction()))
 
 
 @router.post("/undo")
 async def undo(live: Referee) -> dict[str, object]:
     """Withdraws the last call or correction."""
-    return await _game_after(live, Director.undo)
+    return await _game_after(live, GameFlow.undo)
 
 
 @router.post("/finish")
 async def finish(live: Referee) -> dict[str, object]:
     """Ends the round and counts the points."""
-    return await _game_after(live, Director.finish)
+    return await _game_after(live, GameFlow.finish)

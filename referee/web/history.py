@@ -12,12 +12,12 @@ from fastapi.responses import FileResponse, StreamingResponse
 from referee.evidence import history
 from referee.evidence.album import PICTURE, SHOT, table_frames, table_name
 from referee.evidence.archive import pack
-from referee.live.director import Director
+from referee.live.game_flow import GameFlow
 from referee.live.loop import Live
 from referee.storage.games import CalibrationFile, StoredGame, reading
 from referee.web import pages
 from referee.web.access import owner, player
-from referee.web.asking import Referee, ask
+from referee.web.match_thread import Referee, ask
 
 router = APIRouter(tags=["history"])
 PLAYER, OWNER = [Depends(player)], [Depends(owner)]
@@ -43,7 +43,7 @@ PICTURES = [*PLAYER, Depends(_developed)]
 
 def _stored(live: Referee, id: GameId) -> StoredGame:
     """The latest round comes from memory, since a full disk may not have it."""
-    latest = live.ask(lambda director: director.round and director.round.stored).result()
+    latest = live.ask(lambda flow: flow.round and flow.round.stored).result()
     if latest and latest.id == id:
         return latest
     with reading(live.settings.state_dir) as games:
@@ -115,8 +115,8 @@ def archive(live: Referee, game: Game) -> Response:
 
 
 def _calibration(live: Live, id: int) -> CalibrationFile | None:
-    def in_memory(director: Director) -> CalibrationFile | None:
-        return director.round.calibration if director.round and director.round.id == id else None
+    def in_memory(flow: GameFlow) -> CalibrationFile | None:
+        return flow.round.calibration if flow.round and flow.round.id == id else None
 
     with reading(live.settings.state_dir) as games:
         return games.calibration(id) or live.ask(in_memory).result()
@@ -132,16 +132,16 @@ async def delete(live: Referee, game: Game) -> None:
 async def delete_all(live: Referee) -> None:
     """Deletes every game but the one that is being played."""
 
-    def finished(director: Director) -> list[int]:
-        playing = director.current.id if director.phase == "playing" else None
-        return [id for id in director.games.ids() if id != playing]
+    def finished(flow: GameFlow) -> list[int]:
+        playing = flow.current.id if flow.phase == "playing" else None
+        return [id for id in flow.games.ids() if id != playing]
 
     for id in await ask(live, finished):
         await _delete(live, id)
 
 
 async def _delete(live: Live, id: int) -> None:
-    await ask(live, lambda director: director.delete(id))
+    await ask(live, lambda flow: flow.delete(id))
     await _done(live.darkroom.forget(id))
 
 
@@ -157,7 +157,7 @@ def party(live: Referee) -> dict[str, object]:
 async def new_party(live: Referee) -> None:
     """Counts wins from nothing again, starting with any game that is being played. No game is deleted."""
 
-    def begin(director: Director) -> None:
-        director.games.new_party(director.games.last_id + (director.phase != "playing"))
+    def begin(flow: GameFlow) -> None:
+        flow.games.new_party(flow.games.last_id + (flow.phase != "playing"))
 
     await ask(live, begin)

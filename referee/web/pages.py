@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse, RedirectResponse
 
 from referee.web.access import Access
-from referee.web.asking import Referee, ask
+from referee.web.match_thread import Referee, ask
 
 router = APIRouter(tags=["pages"])
 
@@ -44,7 +44,7 @@ async def scoreboard(request: Request, live: Referee) -> Response:
         and "text/html" in request.headers.get("accept", "")
         and access.role(request) == "owner"
         and JUST_PLAY not in request.cookies
-        and await ask(live, lambda director: director.tables.uncalibrated and director.phase == "waiting")
+        and await ask(live, lambda flow: flow.tables.uncalibrated and flow.phase == "waiting")
     ):
         return RedirectResponse("/calibrate", 303)
     return response

@@ -4,7 +4,7 @@ import cv2
 from fastapi import APIRouter, Depends, HTTPException, Response
 
 from referee.web.access import player
-from referee.web.asking import Referee
+from referee.web.match_thread import Referee
 
 router = APIRouter(prefix="/api", tags=["table"])
 

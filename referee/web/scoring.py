@@ -12,8 +12,8 @@ from referee.live import screen
 from referee.match import Match
 from referee.rules.words import Cell
 from referee.web.access import owner
-from referee.web.asking import Referee, ask
 from referee.web.game import Insertion, NewGame, Replacement, Reply, Retraction
+from referee.web.match_thread import Referee, ask
 from referee.web.uploads import RAW_BODY, FileName, receive
 from referee.wizard.scoring import MOST_PHOTOS, UPLOADS_OF_ROOM, Scorings
 from referee.wizard.stacks import bury, unbury
@@ -55,7 +55,7 @@ async def offer(live: Referee) -> Json:
 async def new(live: Referee, kept: Kept, asked: NewRecording) -> Json:
     """Makes room for a recording. It is read with the calibration in use; with none, or with `learn`, by learning."""
     game = game_named(asked.setup.game)
-    in_use = await ask(live, lambda director: director.tables.by_game.get(game.name))
+    in_use = await ask(live, lambda flow: flow.tables.by_game.get(game.name))
     table = in_use.table if in_use and not (in_use.learning or asked.learn) else None
     if table is None and not game.uncalibrated:
         raise RefereeError(f"{game.title} needs a calibration; make one from photos at /calibrate first.")

@@ -8,7 +8,7 @@ from fastapi.responses import StreamingResponse
 
 from referee.live.loop import BusyError, Live
 from referee.web.access import player
-from referee.web.asking import Referee
+from referee.web.match_thread import Referee
 
 router = APIRouter(prefix="/api", dependencies=[Depends(player)], tags=["streams"])
 

@@ -16,13 +16,13 @@ from calibration.file import Corners, Photo
 from calibration.kiwis.box import MOST_CRATES_A_SIDE
 from referee.errors import RefereeError
 from referee.games import GAMES, game_named
-from referee.live.director import Director
+from referee.live.game_flow import GameFlow
 from referee.live.loop import BusyError, Live
 from referee.sources.photos import read_photo
 from referee.storage.calibrations import Calibrations
 from referee.web.access import owner
-from referee.web.asking import Referee, ask
-from referee.web.table import jpeg
+from referee.web.devices import jpeg
+from referee.web.match_thread import Referee, ask
 from referee.web.uploads import RAW_BODY, FileName, receive
 from referee.wizard.session import StepName, Wizard
 from referee.wizard.steps import CAMERA_PHOTO
@@ -113,7 +113,7 @@ async def begin(live: Referee, desk: TheDesk, start: Beginning) -> Json:
     """Starts a draft in place of any other. Nothing that is saved changes until the draft is."""
     game, name = game_named(start.game).name, start.name
     if start.learned:
-        table = await ask(live, lambda director: director.tables[game])
+        table = await ask(live, lambda flow: flow.tables[game])
         return await desk.draft_after(lambda wizard: wizard.reopen(table.learned()))
     if name is not None:
         return await desk.draft_after(lambda wizard: wizard.reopen(_store(live).load(game, name), name))
@@ -130,12 +130,12 @@ async def discard(live: Referee, desk: TheDesk) -> Json:
 @router.post("/wizard/look")
 async def look(live: Referee, desk: TheDesk, place: Place) -> Json:
     """Shows a step the camera's latest picture, which it may take. The referee makes no calls for 15 seconds."""
-    await ask(live, lambda director: director.pause(PAUSE_SECONDS))
+    await ask(live, lambda flow: flow.lend_camera(PAUSE_SECONDS))
 
     def looked(wizard: Wizard) -> Json:
         seen, drawn = wizard.look(place.step, place.color, _camera_image(live), time.monotonic())
         if update := seen.update:
-            live.ask(lambda director: [director.say(line) for line in director.commentary.on_practice(update)])
+            live.ask(lambda flow: [flow.say(line) for line in flow.commentary.on_practice(update)])
         advice = list(map(asdict, seen.advice))
         facts = {"state": seen.state, "text": seen.text, "advice": advice, "calls": seen.calls}
         return {**facts, "picture": _data_url(drawn), "draft": wizard.as_json()}
@@ -146,7 +146,7 @@ async def look(live: Referee, desk: TheDesk, place: Place) -> Json:
 @router.post("/wizard/rest", status_code=204)
 async def rest(live: Referee) -> None:
     """Lets the referee make calls again at once."""
-    await ask(live, lambda director: director.pause(0))
+    await ask(live, lambda flow: flow.lend_camera(0))
 
 
 @router.post("/wizard/photos/{step}")
@@ -218,7 +218,7 @@ async def save(live: Referee, desk: TheDesk, named: Named) -> Json:
 
     game, data = await desk.do(saved)
     await rest(live)
-    table = await ask(live, lambda director: director.tables.by_game.get(game))
+    table = await ask(live, lambda flow: flow.tables.by_game.get(game))
     return {"in_use": bool(table and table.calibration and table.calibration.data == data)}
 
 
@@ -253,9 +253,9 @@ def _saved(live: Live) -> dict[str, Json]:
     return {game: {"saved": _store(live).names(game), "current": _store(live).current_name(game)} for game in GAMES}
 
 
-def _learned_colors(director: Director) -> dict[str, list[str]]:
+def _learned_colors(flow: GameFlow) -> dict[str, list[str]]:
     """For each game that is played without a calibration."""
-    return {game: list(table.table.swatches) for game, table in director.tables.by_game.items() if table.learning}
+    return {game: list(table.table.swatches) for game, table in flow.tables.by_game.items() if table.learning}
 
 
 def _camera_image(live: Live) -> Image:

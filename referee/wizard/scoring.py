@@ -11,10 +11,10 @@ from typing import Literal
 
 from referee.api.replaying import Replay, rounds
 from referee.errors import RefereeError
+from referee.live.game_tables import GameTable
 from referee.live.loop import BusyError
+from referee.live.round_timer import RoundTimer
 from referee.live.rounds import Round
-from referee.live.tables import GameTable
-from referee.live.timekeeper import Timekeeper
 from referee.match import Match, Step
 from referee.rules.log import Correction
 from referee.rules.setup import Setup
@@ -101,7 +101,7 @@ class Scoring:
 
         def corrected(match: Match) -> None:
             table = GameTable(self._setup.game, self._table, None) if self._table else None
-            Round(round, match, table, Timekeeper(PlaySettings(), 0.0), 0.0).correct(correction)
+            Round(round, match, table, RoundTimer(PlaySettings(), 0.0), 0.0).correct(correction)
 
         self.change(round, corrected)
 

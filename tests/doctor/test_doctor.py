@@ -10,9 +10,9 @@ import pytest
 import typer
 
 from referee.cli.doctor import doctor
-from referee.doctor import computer, table
+from referee.doctor import camera_checks, computer
+from referee.doctor.camera_sample import CameraSample, through_camera
 from referee.doctor.checkup import check_up
-from referee.doctor.glimpse import Glimpse, through_camera
 from referee.settings import Settings, VoiceSettings
 from referee.storage.calibrations import Calibrations
 from referee.storage.keys import Keys, save_keys
@@ -88,16 +88,16 @@ def test_the_frame_rate_is_measured(images):
 
 @pytest.mark.parametrize(("fps", "dropped", "verdict"), [(30, 0.1, "ok"), (10, 0, "fault"), (30, 0.5, "warning")])
 def test_frame_rate(fps, dropped, verdict):
-    assert table.frame_rate(Glimpse("pi", None, fps, dropped)).verdict == verdict
+    assert camera_checks.frame_rate(CameraSample("pi", None, fps, dropped)).verdict == verdict
 
 
 @pytest.mark.parametrize(
     ("check", "spoil", "verdict", "remedy"),
     [
-        (table.focus, lambda image: cv2.GaussianBlur(image, (0, 0), 4), "fault", "lens"),
-        (table.focus, np.zeros_like, "warning", "under the camera"),
-        (table.light, lambda image: image // 5, "fault", "lamp"),
-        (table.light, lambda image: cv2.circle(image, (300, 300), 120, (255,) * 3, -1), "warning", "one side"),
+        (camera_checks.focus, lambda image: cv2.GaussianBlur(image, (0, 0), 4), "fault", "lens"),
+        (camera_checks.focus, np.zeros_like, "warning", "under the camera"),
+        (camera_checks.light, lambda image: image // 5, "fault", "lamp"),
+        (camera_checks.light, lambda image: cv2.circle(image, (300, 300), 120, (255,) * 3, -1), "warning", "one side"),
     ],
 )
 def test_a_spoilt_picture_gets_its_remedy(photo, check, spoil, verdict, remedy):
@@ -107,7 +107,7 @@ def test_a_spoilt_picture_gets_its_remedy(photo, check, spoil, verdict, remedy):
 
 def test_calibrations(photo, tmp_path, calibration_of):
     def found(image):
-        return [(finding.verdict, finding.seen) for finding in table.calibrations(tmp_path, None, image)]
+        return [(finding.verdict, finding.seen) for finding in camera_checks.calibrations(tmp_path, None, image)]
 
     image = cv2.imread(str(photo))
     assert found(image) == [("warning", f"None is saved in {tmp_path}.")]

@@ -5,7 +5,7 @@ from collections import deque
 
 import numpy as np
 
-from referee.live.tables import GameTable, Tables
+from referee.live.game_tables import GameTable, Tables
 from referee.rules.log import Landed
 from referee.sources.frame import Frame
 from referee.storage.games import CalibrationFile

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from referee.settings import VoiceSettings
-from referee.voice.commentary import Line
+from referee.voice.commentary import SpokenLine
 from referee.voice.speaker import NO_ESPEAK, Speaker, synthesize
 from tests.live.waiting import eventually
 
@@ -52,10 +52,10 @@ def test_the_win_call_is_prepared_and_cuts_in(speaker, tmp_path):
     speaker.prepare([WIN])
     eventually(lambda: synthesize.cache_info().currsize)
     (tmp_path / "hang").touch()
-    speaker.say(Line("A long story."))
-    speaker.say(Line("Stale news."))
+    speaker.say(SpokenLine("A long story."))
+    speaker.say(SpokenLine("Stale news."))
     eventually((tmp_path / "0.wav").exists)
-    speaker.say(Line(WIN, urgent=True))
+    speaker.say(SpokenLine(WIN, urgent=True))
     eventually((tmp_path / "1.wav").exists)
     assert synthesize.cache_info().hits == 1
     assert (tmp_path / "1.wav").read_bytes() == synthesize(WIN, "en", 80)
@@ -64,9 +64,9 @@ def test_the_win_call_is_prepared_and_cuts_in(speaker, tmp_path):
 
 def test_mute_is_silent(speaker, tmp_path):
     speaker.mute = True
-    speaker.say(Line("Unheard."))
+    speaker.say(SpokenLine("Unheard."))
     speaker.mute = False
-    speaker.say(Line(WIN))
+    speaker.say(SpokenLine(WIN))
     eventually((tmp_path / "0.wav").exists)
     assert (tmp_path / "0.wav").read_bytes() == synthesize(WIN, "en", 80)
 
@@ -78,8 +78,8 @@ def test_a_name_is_no_command_to_espeak(name, plain):
 
 def test_missing_sound_is_a_problem_to_show_and_no_error(speaker, tmp_path, monkeypatch):
     (tmp_path / "aplay").write_text("#!/bin/sh\nexit 1\n")
-    speaker.say(Line("Nobody hears this."))
+    speaker.say(SpokenLine("Nobody hears this."))
     assert "loudspeaker" in eventually(lambda: speaker.problem)
     monkeypatch.setenv("PATH", str(tmp_path))
-    speaker.say(Line("Nor this."))
+    speaker.say(SpokenLine("Nor this."))
     eventually(lambda: speaker.problem == NO_ESPEAK)

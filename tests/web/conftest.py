@@ -9,8 +9,8 @@ import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from referee.live.game_tables import GameTable, Tables
 from referee.live.loop import Live
-from referee.live.tables import GameTable, Tables
 from referee.settings import ServerSettings, Settings, VoiceSettings
 from referee.sources.realtime import Capture, Playback
 from referee.sources.recording import open_recording

@@ -7,8 +7,8 @@ from itertools import count
 import httpx
 
 from referee.errors import RefereeError
+from referee.live.game_tables import load_tables
 from referee.live.loop import Live
-from referee.live.tables import load_tables
 from referee.settings import ServerSettings, Settings, VoiceSettings
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture

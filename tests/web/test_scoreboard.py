@@ -20,7 +20,7 @@ def headline(page):
 
 def test_a_kiwi_video_is_won_corrected_and_undone_on_two_screens(serve_fixture, open_page, images):
     table = serve_fixture("kiwis-3", images / "kiwis-3" / "video.mp4")
-    table.live.ask(lambda director: director.pause(600))
+    table.live.ask(lambda flow: flow.lend_camera(600))
     phone, tv = open_page(table.url), open_page(table.url, tv=True)
     tap(phone, "New game")
     phone.get_by_label("Blue plays").uncheck()

@@ -85,9 +85,9 @@ def test_kiwis_are_calibrated_live_in_five_taps_and_a_video_is_then_refereed(
         sees(page, "My table is saved!")
         saved = Calibrations(tmp_path).current("kiwis")
         assert np.abs(np.subtract(saved.corners, find_grid(photos.empty.image).corners)).max() < 6
-        assert live.ask(lambda director: director.table.colors).result() == ["pink", "<b>gold</b>", "green", "blue"]
+        assert live.ask(lambda flow: flow.table.colors).result() == ["pink", "<b>gold</b>", "green", "blue"]
 
-        live.ask(lambda director: director.pause(600))
+        live.ask(lambda flow: flow.lend_camera(600))
         tap(page, "Score a recording", "link")
         page.get_by_label("Blue plays").uncheck()
         choose(page, "Choose photos or a video", images / "kiwis-3" / "video.mp4")

@@ -63,9 +63,9 @@ def test_bad_input_loses_nothing_and_an_abandoned_wizard_changes_nothing(tmp_pat
 
         eventually(lambda: live.frame)
         http.post("/api/wizard/look", json={"step": "colors"})
-        assert live.ask(lambda director: director.paused).result()
+        assert live.ask(lambda flow: flow.camera_lent).result()
         assert http.delete("/api/wizard").json() == {"draft": None}
-        assert live.ask(lambda director: (director.paused, len(director.table.colors))).result() == (False, 4)
+        assert live.ask(lambda flow: (flow.camera_lent, len(flow.table.colors))).result() == (False, 4)
         assert Calibrations(tmp_path).current("kiwis") == photos
 
 
@@ -75,7 +75,7 @@ def test_what_was_learned_in_play_can_be_saved(tmp_path, calibration_of):
     with served(tmp_path, camera) as (live, http):
         start = {"game": "kiwis", "learned": True}
         assert "No kiwi has been learned" in refusal(http.post("/api/wizard", json=start))
-        eventually(lambda: live.ask(lambda director: director.lookout.view.clear).result())
+        eventually(lambda: live.ask(lambda flow: flow.view_timer.view.clear).result())
         camera.image = photos.samples["blue"].image
         eventually(lambda: http.get("/api/wizard").json()["games"]["kiwis"]["learned"])
         assert [color["name"] for color in http.post("/api/wizard", json=start).json()["draft"]["colors"]] == ["blue"]

@@ -6,12 +6,12 @@ from typing import Literal, TypeAlias
 
 from referee.errors import RefereeError
 from referee.games import agree
-from referee.live.eyesight import Eyesight
-from referee.live.lookout import Lookout
+from referee.live.camera_trouble import CameraTrouble
+from referee.live.game_tables import GameTable, Tables
 from referee.live.moment import Moment
+from referee.live.round_timer import QuietWarning, RoundTimer
 from referee.live.rounds import Round, new_match, next_setup, practice_at
-from referee.live.tables import GameTable, Tables
-from referee.live.timekeeper import QuietWarning, Timekeeper
+from referee.live.view_timer import ViewTimer
 from referee.match import Match, Update
 from referee.rules.log import Answer, Correction, Finished
 from referee.rules.setup import Setup
@@ -19,7 +19,7 @@ from referee.settings import PlaySettings
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture
 from referee.storage.games import Games
-from referee.voice.commentary import Commentary, Line
+from referee.voice.commentary import Commentary, SpokenLine
 from referee.voice.phrases import Phrases
 
 Phase: TypeAlias = Literal["waiting", "clearing", "countdown", "playing", "over"]
@@ -32,7 +32,7 @@ CLEARED_SECONDS = 1.0
 RECOGNISE_SECONDS = 3.0
 
 
-class Director:
+class GameFlow:
     """For the match thread only. `now` is set by `tick`, which comes before anything else."""
 
     def __init__(
@@ -41,16 +41,16 @@ class Director:
         self.tables, self.games, self._capture = tables, games, capture
         self._phrases, self._settings = phrases, settings
         self.listeners: list[Callable[[Moment], None]] = []
-        self.say: Callable[[Line], None] = lambda line: None
+        self.say: Callable[[SpokenLine], None] = lambda line: None
         self.prepare: Callable[[list[str]], None] = lambda texts: None
-        self.now = self.starts = self._paused_until = self._recognised = 0.0
+        self.now = self.starts = self._lent_until = self._recognised = 0.0
         self.frame: Frame | None = None
-        self._eyesight = Eyesight(recording=capture.rewinds)
+        self._camera = CameraTrouble(recording=capture.rewinds)
         self._rewind = self._invited = self._ended = False
         self.round: Round | None = None
         self.phase: Phase
         self.practice: Match
-        self.lookout: Lookout
+        self.view_timer: ViewTimer
         self._wait(next(iter(tables.by_game.values())))
 
     def resume(self, now: float) -> None:
@@ -58,7 +58,7 @@ class Director:
         self.now = now
         if not (stored := self.games.latest()):
             return
-        self.round = Round.resumed(stored, self.tables, Timekeeper(self._settings, now))
+        self.round = Round.resumed(stored, self.tables, RoundTimer(self._settings, now))
         table, match = self.round.table, self.round.match
         self._wait(table or self.table)
         if table and not match.ruling.outcome and stored.id == self.games.last_id:
@@ -70,7 +70,7 @@ class Director:
     def start(self, setup: Setup) -> None:
         """Starts a round at once, with no countdown."""
         table = self.tables[setup.game]
-        self._paused_until = 0.0
+        self._lent_until = 0.0
         self._begin(new_match(agree(setup, table.colors), table, self._capture), table, "go")
 
     def ready(self, setup: Setup | None = None) -> None:
@@ -81,7 +81,7 @@ class Director:
             self.finish()
         if self.phase != "waiting" or table is not self.table:
             self._wait(table, keep_view=table is self.table)
-        self.upcoming, self._rewind, self._paused_until = setup, self._capture.rewinds, 0.0
+        self.upcoming, self._rewind, self._lent_until = setup, self._capture.rewinds, 0.0
         if self._cluttered:
             self._ask_to_clear()
         else:
@@ -109,9 +109,9 @@ class Director:
             if self.phase == "over":
                 self._wait(self.table)
 
-    def pause(self, seconds: float) -> None:
+    def lend_camera(self, seconds: float) -> None:
         """Makes no calls for this long; 0 goes on at once. It lapses by itself, so a closed page cannot stop play."""
-        self._paused_until = self.now + seconds
+        self._lent_until = self.now + seconds
 
     def use(self, tables: Tables) -> None:
         """Changes to newly loaded calibrations. A round in play goes on with its game's new one."""
@@ -130,8 +130,8 @@ class Director:
         return self.round
 
     @property
-    def paused(self) -> bool:
-        return self.now < self._paused_until
+    def camera_lent(self) -> bool:
+        return self.now < self._lent_until
 
     @property
     def followed(self) -> Match:
@@ -142,12 +142,12 @@ class Director:
 
     def see(self, frame: Frame) -> None:
         self.frame = frame
-        self._eyesight.note_frame(self.now)
-        if self.paused:
+        self._camera.note_frame(self.now)
+        if self.camera_lent:
             return
         match = self.followed
         update = match.see(frame)
-        self.lookout.see(match.watcher.view, self.now)
+        self.view_timer.see(match.watcher.view, self.now)
         if self.phase not in ("playing", "over"):
             if update and self._invited and self.phase == "waiting":
                 self._speak(self.commentary.on_practice(update))
@@ -158,11 +158,11 @@ class Director:
 
     def tick(self, now: float) -> None:
         self.now = now
-        if self.paused:
+        if self.camera_lent:
             return
         if self.round:
             self._keep_time(self.round)
-        if (news := self._eyesight.news(self.lookout, now)) and self.phase == "playing":
+        if (news := self._camera.news(self.view_timer, now)) and self.phase == "playing":
             self._announce(news)
         self._move_on()
         self._recognise()
@@ -174,16 +174,16 @@ class Director:
 
     @property
     def _seeing(self) -> bool:
-        return self._eyesight.is_seeing(self.now)
+        return self._camera.is_seeing(self.now)
 
     @property
     def _cluttered(self) -> bool:
-        view = self.lookout.view
+        view = self.view_timer.view
         return self._seeing and not self._capture.rewinds and view.status in ("watching", "hand") and not view.clear
 
     def _keep_time(self, round: Round) -> None:
         match, watched = round.match, self.phase == "playing" and self._seeing
-        match round.timekeeper.due(match.ruling, self.lookout.view if watched else None, self.now):
+        match round.timer.due(match.ruling, self.view_timer.view if watched else None, self.now):
             case Answer() as answer:
                 self._record(match.correct(answer, by="camera"))
             case Finished() as finished:
@@ -195,11 +195,11 @@ class Director:
             self._record(match.finish(Finished("recording")))
 
     def _move_on(self) -> None:
-        cleared = self.lookout.clear_for(CLEARED_SECONDS)
+        cleared = self.view_timer.clear_for(CLEARED_SECONDS)
         match self.phase:
-            case "over" if cleared or self.lookout.has_been("searching", RECOGNISE_SECONDS):
+            case "over" if cleared or self.view_timer.has_been("searching", RECOGNISE_SECONDS):
                 self._wait(self.table)
-            case "waiting" if self.lookout.held >= 1:
+            case "waiting" if self.view_timer.held >= 1:
                 self._rewind = False
                 self._count_down()
             case "waiting" if cleared:
@@ -219,7 +219,7 @@ class Director:
     def _recognise(self) -> None:
         """A round in which nothing was launched does not keep the referee from noticing another game."""
         idle = self.phase == "waiting" or (self.phase == "playing" and not self.followed.ruling.state.has_begun)
-        lost = self._seeing and self.lookout.has_been("searching", RECOGNISE_SECONDS / 3)
+        lost = self._seeing and self.view_timer.has_been("searching", RECOGNISE_SECONDS / 3)
         if idle and lost and self.frame and self.now - self._recognised >= RECOGNISE_SECONDS:
             self._recognised = self.now
             if other := self.tables.recognise(self.frame.image, besides=self.table):
@@ -232,15 +232,15 @@ class Director:
         self.practice, self.upcoming = practice_at(table), next_setup(self.games, table)
         self.commentary = Commentary(self._phrases, self.upcoming)
         if not keep_view:
-            self.lookout = Lookout(self.now)
+            self.view_timer = ViewTimer(self.now)
 
     def _ask_to_clear(self) -> None:
         self.phase = "clearing"
         self._announce("clear_first", urgent=True)
 
     def _begin(self, match: Match, table: GameTable, signal: str | None) -> None:
-        timekeeper = Timekeeper(self._settings, self.now)
-        self.round = Round(self.games.new_id(), match, table, timekeeper, time.time(), table.calibration)
+        timer = RoundTimer(self._settings, self.now)
+        self.round = Round(self.games.new_id(), match, table, timer, time.time(), table.calibration)
         self.round.save(self.games)
         self._play(self.round, table, signal)
         self._tell(Moment(self.round.id, match, None, None))
@@ -248,13 +248,13 @@ class Director:
     def _count_down(self) -> None:
         """The round's match watches the countdown as practice, so that it has found the table by the first launch."""
         self.phase, self.starts = "countdown", self.now + COUNTDOWN_SECONDS
-        self.practice, self.lookout = new_match(self.upcoming, self.table), Lookout(self.now)
+        self.practice, self.view_timer = new_match(self.upcoming, self.table), ViewTimer(self.now)
         self._announce("countdown", urgent=True)
 
     def _play(self, round: Round, table: GameTable, signal: str | None) -> None:
         match = round.match
         match.watcher = table.watcher
-        self.phase, self.table, self.lookout = "playing", table, Lookout(self.now)
+        self.phase, self.table, self.view_timer = "playing", table, ViewTimer(self.now)
         self._ended = self._capture.ended
         self.commentary = Commentary(self._phrases, match.setup)
         if signal:
@@ -267,7 +267,7 @@ class Director:
         """Stores a change, and only then announces it."""
         round = self.current
         round.save(self.games)
-        round.timekeeper.note(update, self.now)
+        round.timer.note(update, self.now)
         self._speak(Commentary(self._phrases, round.match.setup).on(update))
         if update.cleared:
             if not self.table.learning:  # A piece that it wrongly remembered would hold up the next round.
@@ -289,6 +289,6 @@ class Director:
     def _announce(self, phrase: str, *, urgent: bool = False) -> None:
         self.say(self.commentary.line(phrase, urgent=urgent))
 
-    def _speak(self, lines: Iterable[Line]) -> None:
+    def _speak(self, lines: Iterable[SpokenLine]) -> None:
         for line in lines:
             self.say(line)

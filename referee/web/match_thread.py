@@ -6,7 +6,7 @@ from typing import Annotated, TypeVar
 
 from fastapi import Depends, Request
 
-from referee.live.director import Director
+from referee.live.game_flow import GameFlow
 from referee.live.loop import Live
 
 T = TypeVar("T")
@@ -20,6 +20,6 @@ async def _live(request: Request) -> Live:
 Referee = Annotated[Live, Depends(_live)]
 
 
-async def ask(live: Live, request: Callable[[Director], T]) -> T:
-    """Return plain data from `request`: the director, its match and its database stay on their own thread."""
+async def ask(live: Live, request: Callable[[GameFlow], T]) -> T:
+    """Return plain data from `request`: the game flow, its match and its database stay on their own thread."""
     return await asyncio.wrap_future(live.ask(request))

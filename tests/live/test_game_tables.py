@@ -2,15 +2,15 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
+from tests.live.test_director import Room
 
 from referee.errors import RefereeError
 from referee.games import GAMES
 from referee.live import tables as module
-from referee.live.tables import load_tables
+from referee.live.game_tables import load_tables
 from referee.rules.setup import Setup
 from referee.storage.calibrations import Calibrations
 from tests.live.scripted import PINK_SQUARE, ScriptedTable
-from tests.live.test_director import Room
 
 
 def test_saved_calibrations_are_loaded_and_each_game_is_recognised(calibration_of, table_of, tmp_path, monkeypatch):
@@ -31,11 +31,11 @@ def test_with_nothing_saved_kiwis_are_learned_and_kept_with_the_game(calibration
 
     monkeypatch.setitem(GAMES, "kiwis", replace(GAMES["kiwis"], uncalibrated=learner))
     room, tables = Room(tmp_path), load_tables(tmp_path)
-    with closing(room.director.games) as games:
-        room.director.use(tables)
+    with closing(room.flow.games) as games:
+        room.flow.use(tables)
         with pytest.raises(RefereeError, match="No calibration for Splish"):
-            room.director.start(Setup("splash"))
-        room.director.start(Setup("kiwis", ("pink", "teal")))
+            room.flow.start(Setup("splash"))
+        room.flow.start(Setup("kiwis", ("pink", "teal")))
         assert tables["kiwis"].table.names == ("pink", "teal")
         tables["kiwis"].table.show(*PINK_SQUARE)
         room.wait(1)

@@ -1,4 +1,4 @@
-"""The routes about the table itself: its health, picture, voice and guests."""
+"""The routes about the camera, the loudspeaker and the guests' screens."""
 
 import asyncio
 import io
@@ -14,12 +14,12 @@ from pydantic import BaseModel, Field
 
 from calibration.arrays import Image
 from referee.annotate import draw
-from referee.live.director import Director
+from referee.live.game_flow import GameFlow
 from referee.live.loop import Live
 from referee.storage.keys import Role
 from referee.vision.watcher import Region
 from referee.web.access import owner, player
-from referee.web.asking import Referee, ask
+from referee.web.match_thread import Referee, ask
 
 router = APIRouter(prefix="/api", tags=["table"])
 
@@ -52,13 +52,13 @@ class LivePicture:
             return self._jpeg
 
 
-def _drawing(director: Director) -> Callable[[], Image]:
+def _drawing(flow: GameFlow) -> Callable[[], Image]:
     """Takes what is needed from the match thread, and leaves the drawing itself to another."""
-    if director.frame is None:
+    if flow.frame is None:
         raise HTTPException(404, "The camera has sent no picture yet; check that it is plugged in.")
-    image, match, swatches = director.frame.image, director.followed, dict(director.table.table.swatches)
+    image, match, swatches = flow.frame.image, flow.followed, dict(flow.table.table.swatches)
     view = match.watcher.view
-    if director.paused or view.status == "searching" or view.area is None:
+    if flow.camera_lent or view.status == "searching" or view.area is None:
         return lambda: image
     marks = list(match.watcher.marks(match.ruling.believed))
     left, top, right, bottom = view.area
@@ -101,7 +101,7 @@ async def voice(live: Referee, change: Voice) -> Voice:
 @router.post("/voice/test", dependencies=[Depends(player)], status_code=204)
 async def sound_test(live: Referee) -> None:
     """Says hello. If that fails, the scoreboard's `voice.problem` says why."""
-    await ask(live, lambda director: director.say(director.commentary.line("sound_test", urgent=True)))
+    await ask(live, lambda flow: flow.say(flow.commentary.line("sound_test", urgent=True)))
 
 
 @router.get("/access")

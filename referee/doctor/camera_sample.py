@@ -20,7 +20,7 @@ ANSWER_SECONDS = 5.0
 
 
 @dataclass(frozen=True, eq=False)
-class Glimpse:
+class CameraSample:
     source: str
     image: Image | None
     fps: float | None
@@ -28,17 +28,17 @@ class Glimpse:
     dropped_share: float = 0.0
 
 
-def through_camera(spec: str, settings: Settings) -> Glimpse:
+def through_camera(spec: str, settings: Settings) -> CameraSample:
     """Raises `RefereeError` if the camera gives no pictures."""
     frames = (open_camera(spec, settings.camera) or open_recording([Path(spec)])).frames()
     first = last = next(frames)
     while not last.still and last.time - first.time < WATCH_SECONDS and (frame := next(frames, None)):
         last = frame
     span = last.time - first.time
-    return Glimpse(spec, last.image, (last.index - first.index) / span if span else None)
+    return CameraSample(spec, last.image, (last.index - first.index) / span if span else None)
 
 
-def through_referee(settings: Settings) -> Glimpse | None:
+def through_referee(settings: Settings) -> CameraSample | None:
     """None unless a referee is running and has pictures; then the camera is free to be tried directly."""
     saved = keys.load_keys(settings.state_dir) if (settings.state_dir / keys.FILE).exists() else None
     host, port = (saved and saved.host) or settings.server.host, (saved and saved.port) or settings.server.port
@@ -52,7 +52,7 @@ def through_referee(settings: Settings) -> Glimpse | None:
     except (OSError, http.client.HTTPException, ValueError, KeyError, TypeError):
         return None
     image = cv2.imdecode(np.frombuffer(picture, np.uint8), cv2.IMREAD_COLOR) if picture else None
-    return Glimpse(f"the referee on port {port}", image, fps, dropped)
+    return CameraSample(f"the referee on port {port}", image, fps, dropped)
 
 
 def _get(host: str, port: int, path: str, key: str = "") -> bytes:

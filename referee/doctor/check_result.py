@@ -7,7 +7,7 @@ Verdict: TypeAlias = Literal["ok", "warning", "fault", "skipped"]
 
 
 @dataclass(frozen=True)
-class Finding:
+class CheckResult:
     check: str
     verdict: Verdict
     """A fault prevents fair play; with a warning, a game can go ahead."""

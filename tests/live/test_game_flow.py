@@ -3,7 +3,7 @@
 import pytest
 
 from referee.errors import RefereeError
-from referee.live.director import Director
+from referee.live.game_flow import GameFlow
 from referee.rules.log import Answer, Doubt, Insert, Landed, Missed, Replace, Thrown
 from referee.rules.setup import Setup
 from referee.settings import PlaySettings
@@ -22,16 +22,16 @@ class Room:
     def __init__(self, state_dir):
         self.tables, self.said, self.index = scripted_tables(), [], 0
         self.box, self.rabbits = self.tables["kiwis"].table, self.tables["splash"].table
-        self.director = Director(self.tables, Games(state_dir), Capture(StillCamera()), Phrases(), PlaySettings())
-        self.director.say = self.said.append
-        self.director.resume(0.0)
+        self.flow = GameFlow(self.tables, Games(state_dir), Capture(StillCamera()), Phrases(), PlaySettings())
+        self.flow.say = self.said.append
+        self.flow.resume(0.0)
 
     def wait(self, seconds, camera=True):
         for _ in range(round(seconds * 10)):
             self.index += 1
-            self.director.tick(self.index / 10)
+            self.flow.tick(self.index / 10)
             if camera:
-                self.director.see(Frame(PICTURE, self.index, self.index / 10))
+                self.flow.see(Frame(PICTURE, self.index, self.index / 10))
 
     def heard(self):
         texts = [line.text for line in self.said]
@@ -40,14 +40,14 @@ class Room:
 
     @property
     def ruling(self):
-        return self.director.current.match.ruling
+        return self.flow.current.match.ruling
 
 
 @pytest.fixture
 def room(tmp_path):
     room = Room(tmp_path)
     yield room
-    room.director.games.close()
+    room.flow.games.close()
 
 
 def signal(room, table):
@@ -63,7 +63,7 @@ def test_a_whole_game_needs_no_screen(room):
     room.wait(1.5)
     room.box.show(Landed((2, 1), "blue"))
     room.wait(1)
-    assert room.director.round is None
+    assert room.flow.round is None
     signal(room, room.box)
     room.box.show(*PINK_SQUARE)
     room.wait(1)
@@ -89,33 +89,33 @@ def test_a_hand_that_passes_or_tidies_up_starts_nothing(room, before, seconds):
     room.wait(seconds)
     room.box.view = BARE
     room.wait(5)
-    assert room.director.round is None
+    assert room.flow.round is None
 
 
 def test_the_button_waits_for_practice_shots_to_be_cleared(room):
     room.box.show(Landed((0, 0), "pink"))
     room.wait(1)
-    room.director.ready(KIWIS)
+    room.flow.ready(KIWIS)
     room.wait(5)
-    assert (room.director.round, room.heard()) == (None, ["Empty the box, please."])
+    assert (room.flow.round, room.heard()) == (None, ["Empty the box, please."])
     room.box.view = BARE
     room.wait(3.5)
-    assert (room.director.phase, room.ruling.state.events) == ("playing", [])
+    assert (room.flow.phase, room.ruling.state.events) == ("playing", [])
 
 
 def test_a_shot_during_the_countdown_is_not_scored(room):
     room.wait(1)
-    room.director.ready(KIWIS)
+    room.flow.ready(KIWIS)
     room.box.show(Landed((0, 0), "pink"))
     room.wait(5)
-    assert (room.director.round, room.heard()[-1]) == (None, "Empty the box, please.")
+    assert (room.flow.round, room.heard()[-1]) == (None, "Empty the box, please.")
     room.box.view = BARE
     room.wait(3.5)
-    assert (room.director.phase, room.ruling.state.events) == ("playing", [])
+    assert (room.flow.phase, room.ruling.state.events) == ("playing", [])
 
 
 def test_splash_is_called_throw_by_throw_and_the_next_player_starts_the_next_game(room):
-    room.director.start(SPLASH)
+    room.flow.start(SPLASH)
     room.rabbits.show(Thrown("red"), Thrown("red", hit=True), Thrown("blue", hit=True))
     room.wait(1)
     assert room.heard() == [
@@ -132,14 +132,14 @@ def test_splash_is_called_throw_by_throw_and_the_next_player_starts_the_next_gam
 def test_the_other_game_is_recognised_when_this_one_leaves_the_table(room):
     room.rabbits.set_up = True
     room.wait(10)
-    assert room.director.table.game == "kiwis"
+    assert room.flow.table.game == "kiwis"
     room.box.view = View("searching")
     room.wait(6)
     assert room.heard()[-1] == "Splish splash! Hold your hand over the rabbits to start."
 
 
 def test_a_quiet_spell_ends_the_round_after_a_warning_that_a_launch_cancels(room):
-    room.director.start(KIWIS)
+    room.flow.start(KIWIS)
     room.wait(60)
     room.box.show(Landed((0, 0), "pink"))
     room.wait(25)
@@ -152,7 +152,7 @@ def test_a_quiet_spell_ends_the_round_after_a_warning_that_a_launch_cancels(room
 
 
 def test_a_lost_camera_is_announced_and_is_no_quiet_spell(room):
-    room.director.start(KIWIS)
+    room.flow.start(KIWIS)
     room.box.show(Landed((0, 0), "pink"))
     room.wait(1)
     room.wait(120, camera=False)
@@ -162,31 +162,31 @@ def test_a_lost_camera_is_announced_and_is_no_quiet_spell(room):
 
 
 def test_the_round_ends_when_every_kiwi_is_accounted_for_unless_that_is_undone(room):
-    room.director.start(Setup("kiwis", ("pink", "blue"), kiwis={"pink": 1, "blue": 1}))
+    room.flow.start(Setup("kiwis", ("pink", "blue"), kiwis={"pink": 1, "blue": 1}))
     room.box.show(Landed((0, 0), "pink"), Missed("blue"))
     room.wait(2)
     assert room.ruling.outcome.winners == ("pink",)
-    room.director.undo()
+    room.flow.undo()
     room.wait(5)
-    assert (room.ruling.outcome, room.director.phase) == (None, "playing")
+    assert (room.ruling.outcome, room.flow.phase) == (None, "playing")
 
 
 def test_an_unanswered_doubt_times_out_to_the_best_call(room):
-    room.director.start(KIWIS)
+    room.flow.start(KIWIS)
     room.box.show(*PINK_SQUARE[:3], Sighting(PINK_SQUARE[3], doubt=Doubt("Is it flat?")))
     room.wait(14)
     assert room.heard()[1:] == ["Wait! Did Pink win?", "Is it flat?"]
     room.wait(2)
     assert room.heard() == ["Is it flat? I say yes.", "Flying kiwis! Pink wins."]
-    room.director.undo()
+    room.flow.undo()
     assert room.ruling.outcome is None
 
 
 def test_a_correction_cuts_stale_speech_off_and_the_camera_cannot_overrule_it(room):
-    room.director.start(KIWIS)
+    room.flow.start(KIWIS)
     room.box.show(*PINK_SQUARE[:3], Sighting(PINK_SQUARE[3], doubt=Doubt("Pink?", instead=Landed((1, 1), "blue"))))
     room.wait(1)
-    room.director.correct(Answer(5, yes=False))
+    room.flow.correct(Answer(5, yes=False))
     assert (room.said[-1].text, room.said[-1].urgent) == ("No winner yet. Play on!", True)
     room.box.show(Replace(4, PINK_SQUARE[3]))
     room.wait(1)
@@ -194,18 +194,18 @@ def test_a_correction_cuts_stale_speech_off_and_the_camera_cannot_overrule_it(ro
 
 
 def test_a_kiwi_added_after_the_end_counts(room):
-    room.director.start(KIWIS)
+    room.flow.start(KIWIS)
     room.box.show(Landed((0, 0), "pink"))
     room.wait(1)
-    room.director.finish()
-    room.director.correct(Insert(Landed((0, 0), "BLUE")))
+    room.flow.finish()
+    room.flow.correct(Insert(Landed((0, 0), "BLUE")))
     assert room.ruling.outcome.scores == {"pink": 0, "blue": 2}
 
 
 def test_nothing_is_said_before_it_is_stored(room):
-    room.director.start(SPLASH)
+    room.flow.start(SPLASH)
     stored = []
-    room.director.say = lambda line: stored.append(len(room.director.games.latest().log))
+    room.flow.say = lambda line: stored.append(len(room.flow.games.latest().log))
     room.rabbits.show(Thrown("red"))
     room.wait(1)
     assert set(stored) == {1}
@@ -216,38 +216,38 @@ def test_a_full_disk_does_not_stop_the_game_and_the_log_catches_up(room, monkeyp
         raise RefereeError("The disk is full.")
 
     with monkeypatch.context() as patch:
-        patch.setattr(room.director.games, "save", full)
-        room.director.start(KIWIS)
+        patch.setattr(room.flow.games, "save", full)
+        room.flow.start(KIWIS)
         room.box.show(*PINK_SQUARE[:3])
         room.wait(1)
-    assert room.director.current.unsaved == "The disk is full."
+    assert room.flow.current.unsaved == "The disk is full."
     room.box.show(PINK_SQUARE[3])
     room.wait(1)
-    assert (room.director.current.unsaved, len(room.director.games.latest().log)) == (None, 4)
+    assert (room.flow.current.unsaved, len(room.flow.games.latest().log)) == (None, 4)
 
 
 def test_a_pause_lapses_by_itself_and_new_calibrations_keep_the_round(room):
-    room.director.start(KIWIS)
-    room.director.pause(5)
+    room.flow.start(KIWIS)
+    room.flow.lend_camera(5)
     room.box.show(PINK_SQUARE[0])
     room.wait(4)
     assert not room.ruling.state.has_begun
     room.wait(2)
-    room.director.use(fresh := scripted_tables())
+    room.flow.use(fresh := scripted_tables())
     fresh["kiwis"].table.show(*PINK_SQUARE[1:])
     room.wait(1)
     assert room.ruling.outcome.winners == ("pink",)
 
 
 def test_a_win_can_be_undone_after_a_restart(room, tmp_path):
-    room.director.start(KIWIS)
+    room.flow.start(KIWIS)
     room.box.show(*PINK_SQUARE)
     room.wait(1)
-    room.director.games.close()
+    room.flow.games.close()
     again = Room(tmp_path)
-    assert (again.director.phase, again.ruling.outcome.winners) == ("waiting", ("pink",))
-    again.director.undo()
+    assert (again.flow.phase, again.ruling.outcome.winners) == ("waiting", ("pink",))
+    again.flow.undo()
     again.box.show(Landed((1, 1), "blue"))
     again.wait(1)
     assert again.ruling.state.scores() == {"pink": 3, "blue": 1}
-    again.director.games.close()
+    again.flow.games.close()

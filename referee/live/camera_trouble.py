@@ -1,6 +1,6 @@
 """Whether the referee can see the table at all, and what to say when that changes."""
 
-from referee.live.lookout import Lookout
+from referee.live.view_timer import ViewTimer
 
 # With no frame for this long, nothing is known about the table.
 BLIND_SECONDS = 2.0
@@ -8,7 +8,7 @@ BLIND_SECONDS = 2.0
 DARK_SECONDS = 2.0
 
 
-class Eyesight:
+class CameraTrouble:
     def __init__(self, *, recording: bool) -> None:
         """A `recording` that ends is no lost camera."""
         self._recording = recording
@@ -21,11 +21,11 @@ class Eyesight:
     def is_seeing(self, now: float) -> bool:
         return self._frame_came is not None and now - self._frame_came < BLIND_SECONDS
 
-    def news(self, lookout: Lookout, now: float) -> str | None:
+    def news(self, view_timer: ViewTimer, now: float) -> str | None:
         """The name of the phrase to say, once, when trouble starts or ends."""
         before, self._trouble = self._trouble, None
         if self._frame_came is not None and not self.is_seeing(now) and not self._recording:
             self._trouble = "camera_lost"
-        elif lookout.has_been("dark", DARK_SECONDS):
+        elif view_timer.has_been("dark", DARK_SECONDS):
             self._trouble = "too_dark"
         return None if self._trouble == before else self._trouble or "camera_back"

@@ -23,7 +23,7 @@ class QuietWarning:
 Due: TypeAlias = Answer | Finished | QuietWarning
 
 
-class Timekeeper:
+class RoundTimer:
     def __init__(self, settings: PlaySettings, now: float) -> None:
         self._settings = settings
         self._active = now

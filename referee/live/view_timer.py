@@ -7,7 +7,7 @@ READY_SECONDS = 2.0
 HAND_GAP_SECONDS = 0.3
 
 
-class Lookout:
+class ViewTimer:
     def __init__(self, now: float) -> None:
         self.view = View()
         self._since = self._now = now
