@@ -11,9 +11,9 @@ from fastapi.staticfiles import StaticFiles
 from calibration.errors import CalibrationError
 from referee.errors import RefereeError
 from referee.live.loop import BusyError, Live
-from referee.web import devices, game, history, pages, plain, scoring, streams, wizard
+from referee.uploads.jobs import ScoringJobs
+from referee.web import devices, game, history, pages, plain, recordings, streams, wizard
 from referee.web.access import Access, Gate
-from referee.wizard.scoring import Scorings
 
 ROUTERS = (
     pages.router,
@@ -23,7 +23,7 @@ ROUTERS = (
     plain.router,
     history.router,
     wizard.router,
-    scoring.router,
+    recordings.router,
 )
 
 
@@ -32,7 +32,7 @@ def create_app(live: Live, access: Access) -> FastAPI:
     app = FastAPI(title="Table referee", version=version("table-referee"), docs_url=None, redoc_url=None)
     app.state.live, app.state.access, app.state.picture = live, access, devices.LivePicture(live)
     server, most_upload = live.settings.server, live.settings.server.max_upload_mb * 2**20
-    app.state.desk, app.state.scorings = wizard.Desk(), Scorings(live.settings.state_dir, most_upload)
+    app.state.wizard, app.state.jobs = wizard.WizardQueue(), ScoringJobs(live.settings.state_dir, most_upload)
     for router in ROUTERS:
         app.include_router(router)
     # Windows may have scripts registered as plain text, which browsers refuse to run as modules.

@@ -24,8 +24,8 @@ from referee.web.access import owner
 from referee.web.devices import jpeg
 from referee.web.match_thread import Referee, ask
 from referee.web.uploads import RAW_BODY, FileName, receive
+from referee.wizard.camera_steps import CAMERA_PHOTO
 from referee.wizard.session import StepName, Wizard
-from referee.wizard.steps import CAMERA_PHOTO
 
 router = APIRouter(prefix="/api", dependencies=[Depends(owner)], tags=["calibrating"])
 
@@ -40,7 +40,7 @@ PREVIEW_WIDTH = 720
 MOST_WAITING = 8
 
 
-class Desk:
+class WizardQueue:
     """The wizard and its queue. Requests wait their turn on the event loop, and so use up no worker threads."""
 
     def __init__(self) -> None:
@@ -61,41 +61,41 @@ class Desk:
         return {"draft": self.wizard.as_json()}
 
 
-async def _desk(request: Request) -> Desk:
-    desk: Desk = request.app.state.desk
-    return desk
+async def _queue(request: Request) -> WizardQueue:
+    queue: WizardQueue = request.app.state.wizard
+    return queue
 
 
-TheDesk = Annotated[Desk, Depends(_desk)]
+TheWizard = Annotated[WizardQueue, Depends(_queue)]
 
 
-class Beginning(BaseModel, extra="forbid", str_max_length=200):
+class NewDraft(BaseModel, extra="forbid", str_max_length=200):
     game: str
     name: str | None = Field(None, description="A saved calibration to change.")
     learned: bool = Field(False, description="Start from what has been learned in play without a calibration.")
 
 
-class Place(BaseModel, extra="forbid"):
+class StepChoice(BaseModel, extra="forbid"):
     step: StepName
     color: int | None = Field(None, description="The id of the colour that is being redone.")
 
 
-class Crates(BaseModel, extra="forbid", allow_inf_nan=False):
+class GridChoice(BaseModel, extra="forbid", allow_inf_nan=False):
     rows: int = Field(ge=2, le=MOST_CRATES_A_SIDE)
     cols: int = Field(ge=2, le=MOST_CRATES_A_SIDE)
     corners: Corners
 
 
-class Named(BaseModel, extra="forbid", str_max_length=200):
+class NameChoice(BaseModel, extra="forbid", str_max_length=200):
     name: str
 
 
-class Saved(Named):
+class SavedChoice(NameChoice):
     game: str
 
 
 @router.get("/wizard")
-async def overview(live: Referee, desk: TheDesk) -> Json:
+async def overview(live: Referee, queue: TheWizard) -> Json:
     """The draft, the saved calibrations, the camera and the limits."""
     learned = await ask(live, _learned_colors)
     saved = await asyncio.to_thread(_saved, live)
@@ -105,30 +105,30 @@ async def overview(live: Referee, desk: TheDesk) -> Json:
     }
     limits = {"max_upload_mb": live.settings.server.max_upload_mb, "max_crates": MOST_CRATES_A_SIDE}
     table = {"camera": live.capture.health().camera, "mute": live.speaker.mute, "voice_problem": live.speaker.problem}
-    return {"draft": desk.wizard.as_json(), "games": games, **table, **limits}
+    return {"draft": queue.wizard.as_json(), "games": games, **table, **limits}
 
 
 @router.post("/wizard")
-async def begin(live: Referee, desk: TheDesk, start: Beginning) -> Json:
+async def begin(live: Referee, queue: TheWizard, start: NewDraft) -> Json:
     """Starts a draft in place of any other. Nothing that is saved changes until the draft is."""
     game, name = game_named(start.game).name, start.name
     if start.learned:
         table = await ask(live, lambda flow: flow.tables[game])
-        return await desk.draft_after(lambda wizard: wizard.reopen(table.learned()))
+        return await queue.draft_after(lambda wizard: wizard.reopen(table.learned()))
     if name is not None:
-        return await desk.draft_after(lambda wizard: wizard.reopen(_store(live).load(game, name), name))
-    return await desk.draft_after(lambda wizard: wizard.begin(game))
+        return await queue.draft_after(lambda wizard: wizard.reopen(_store(live).load(game, name), name))
+    return await queue.draft_after(lambda wizard: wizard.begin(game))
 
 
 @router.delete("/wizard")
-async def discard(live: Referee, desk: TheDesk) -> Json:
+async def discard(live: Referee, queue: TheWizard) -> Json:
     """Drops the draft."""
     await rest(live)
-    return await desk.draft_after(Wizard.discard)
+    return await queue.draft_after(Wizard.discard)
 
 
 @router.post("/wizard/look")
-async def look(live: Referee, desk: TheDesk, place: Place) -> Json:
+async def look(live: Referee, queue: TheWizard, place: StepChoice) -> Json:
     """Shows a step the camera's latest picture, which it may take. The referee makes no calls for 15 seconds."""
     await ask(live, lambda flow: flow.lend_camera(PAUSE_SECONDS))
 
@@ -140,7 +140,7 @@ async def look(live: Referee, desk: TheDesk, place: Place) -> Json:
         facts = {"state": seen.state, "text": seen.text, "advice": advice, "calls": seen.calls}
         return {**facts, "picture": _data_url(drawn), "draft": wizard.as_json()}
 
-    return await desk.do(looked)
+    return await queue.do(looked)
 
 
 @router.post("/wizard/rest", status_code=204)
@@ -150,64 +150,64 @@ async def rest(live: Referee) -> None:
 
 
 @router.post("/wizard/photos/{step}")
-async def take(live: Referee, desk: TheDesk, step: PhotoStep, color: int | None = None) -> Json:
+async def take(live: Referee, queue: TheWizard, step: PhotoStep, color: int | None = None) -> Json:
     """Takes the camera's picture for a step now."""
-    return await desk.draft_after(lambda wizard: wizard.take(step, Photo.of(CAMERA_PHOTO, _camera_image(live)), color))
+    return await queue.draft_after(lambda wizard: wizard.take(step, Photo.of(CAMERA_PHOTO, _camera_image(live)), color))
 
 
 @router.post("/uploads/wizard/{step}", openapi_extra=RAW_BODY)
-async def upload(request: Request, desk: TheDesk, step: StepName, name: FileName, color: int | None = None) -> Json:
+async def upload(request: Request, queue: TheWizard, step: StepName, name: FileName, color: int | None = None) -> Json:
     """Gives a step a photo. The last check keeps nothing, and answers with what it reads there."""
     with tempfile.TemporaryFile() as file:
         await receive(request, file, name)
-        image = (await desk.do(lambda _: read_photo(file, name))).image
+        image = (await queue.do(lambda _: read_photo(file, name))).image
     if step != "check":
-        return await desk.draft_after(lambda wizard: wizard.take(step, Photo.of(name, image), color))
+        return await queue.draft_after(lambda wizard: wizard.take(step, Photo.of(name, image), color))
 
     def tried(wizard: Wizard) -> Json:
         lines, drawn = wizard.try_out(image)
         return {"calls": lines, "picture": _data_url(drawn), "draft": wizard.as_json()}
 
-    return await desk.do(tried)
+    return await queue.do(tried)
 
 
 @router.get("/wizard/photos/{step}", response_class=Response)
-async def photo(desk: TheDesk, step: PhotoStep, color: int = 0) -> Response:
+async def photo(queue: TheWizard, step: PhotoStep, color: int = 0) -> Response:
     """One of the draft's photos, as a JPEG."""
-    draft = desk.wizard.draft
+    draft = queue.wizard.draft
     if kept := draft.sample(color).photo if step == "colors" else draft.empty if step == "empty" else draft.rabbits:
         return Response(kept.jpeg, media_type="image/jpeg", headers={"Cache-Control": "no-store"})
     raise HTTPException(404, "That photo has not been taken yet; take it first.")
 
 
 @router.put("/wizard/grid")
-async def grid(desk: TheDesk, crates: Crates) -> Json:
+async def grid(queue: TheWizard, crates: GridChoice) -> Json:
     """Confirms or moves the grid. The corners are in the pixels of the draft's empty photo."""
-    return await desk.draft_after(
+    return await queue.draft_after(
         lambda wizard: wizard.change(lambda draft: draft.with_grid(crates.rows, crates.cols, crates.corners))
     )
 
 
 @router.put("/wizard/colors/{id}")
-async def rename(desk: TheDesk, id: int, named: Named) -> Json:
-    return await desk.draft_after(
+async def rename(queue: TheWizard, id: int, named: NameChoice) -> Json:
+    return await queue.draft_after(
         lambda wizard: wizard.change(lambda draft: draft.renamed(id, named.name), moves_pieces=False)
     )
 
 
 @router.delete("/wizard/colors/{id}")
-async def remove(desk: TheDesk, id: int) -> Json:
-    return await desk.draft_after(lambda wizard: wizard.change(lambda draft: draft.without(id)))
+async def remove(queue: TheWizard, id: int) -> Json:
+    return await queue.draft_after(lambda wizard: wizard.change(lambda draft: draft.without(id)))
 
 
 @router.get("/wizard/alike")
-async def alike(desk: TheDesk) -> Json:
+async def alike(queue: TheWizard) -> Json:
     """The pairs of colours that are told apart with little to spare."""
-    return {"alike": await desk.do(Wizard.alike_colors)}
+    return {"alike": await queue.do(Wizard.alike_colors)}
 
 
 @router.post("/calibrations")
-async def save(live: Referee, desk: TheDesk, named: Named) -> Json:
+async def save(live: Referee, queue: TheWizard, named: NameChoice) -> Json:
     """Saves the draft under this name, and plays with it from now on unless `serve` was told otherwise."""
 
     def saved(wizard: Wizard) -> tuple[str, bytes]:
@@ -216,14 +216,14 @@ async def save(live: Referee, desk: TheDesk, named: Named) -> Json:
         live.reload()
         return calibration.game, calibration.to_bytes()
 
-    game, data = await desk.do(saved)
+    game, data = await queue.do(saved)
     await rest(live)
     table = await ask(live, lambda flow: flow.tables.by_game.get(game))
     return {"in_use": bool(table and table.calibration and table.calibration.data == data)}
 
 
 @router.post("/calibrations/choose", status_code=204)
-async def choose(live: Referee, desk: TheDesk, saved: Saved) -> None:
+async def choose(live: Referee, queue: TheWizard, saved: SavedChoice) -> None:
     """Makes a saved calibration its game's current one. A damaged one is refused."""
 
     def chosen(_: Wizard) -> None:
@@ -231,18 +231,18 @@ async def choose(live: Referee, desk: TheDesk, saved: Saved) -> None:
         _store(live).choose(saved.game, saved.name)
         live.reload()
 
-    await desk.do(chosen)
+    await queue.do(chosen)
 
 
 @router.post("/calibrations/delete", status_code=204)
-async def delete(live: Referee, desk: TheDesk, saved: Saved) -> None:
+async def delete(live: Referee, queue: TheWizard, saved: SavedChoice) -> None:
     def deleted(_: Wizard) -> None:
         current = _store(live).current_name(saved.game)
         _store(live).delete(saved.game, saved.name)
         if _store(live).current_name(saved.game) != current:
             live.reload()
 
-    await desk.do(deleted)
+    await queue.do(deleted)
 
 
 def _store(live: Live) -> Calibrations:

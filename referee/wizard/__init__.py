@@ -1,1 +1,1 @@
-"""Calibrating step by step, and scoring an uploaded recording: the work behind the pages at /calibrate and /score."""
+"""Calibrating step by step: the work behind the page at /calibrate."""

@@ -21,7 +21,7 @@ from referee.games import Needs, game_named, learn
 from referee.rules.words import same_name, tidy
 from referee.sources.photos import Picture
 from referee.vision.watcher import Table
-from referee.wizard.tints import shared_color, tone_of
+from referee.wizard.piece_colors import shared_color, tone_of
 
 # What a colour is called in refusals, until it has been seen and can be named.
 UNNAMED = "new"

@@ -13,9 +13,9 @@ from calibration.file import Calibration, Photo
 from referee.annotate import draw
 from referee.errors import RefereeError
 from referee.games import game_named
-from referee.wizard.aiming import advice_on_box, advice_on_light, advice_on_pieces
+from referee.wizard.camera_advice import advice_on_box, advice_on_light, advice_on_pieces
+from referee.wizard.camera_steps import CAMERA_PHOTO, AimStep, CameraStep, CaptureStep, CheckStep, StepResult
 from referee.wizard.draft import Draft
-from referee.wizard.steps import CAMERA_PHOTO, Aiming, Capturing, Checking, Look, Step
 
 StepName: TypeAlias = Literal["empty", "colors", "rabbits", "check"]
 
@@ -29,7 +29,7 @@ class Wizard:
         self._name: str | None = None
         self._revision = time.time_ns() // 10**6  # It keeps rising through a restart, for a page that stays open.
         self._aimed_here = False
-        self._step: tuple[StepName, int | None, Step] | None = None
+        self._step: tuple[StepName, int | None, CameraStep] | None = None
         self._json: dict[str, object] | None = None
 
     @property
@@ -69,7 +69,7 @@ class Wizard:
             else:
                 self.change(lambda draft: draft.with_color(photo, color))
 
-    def look(self, step: StepName, color: int | None, image: Image, now: float) -> tuple[Look, Image]:
+    def look(self, step: StepName, color: int | None, image: Image, now: float) -> tuple[StepResult, Image]:
         """Gives the step a picture from the camera, and gives back what it saw, with that drawn on."""
         with self._lock:
             if self._step is None or self._step[:2] != (step, color):
@@ -101,14 +101,14 @@ class Wizard:
             yield draft.calibration()
             self.discard()
 
-    def _new_step(self, step: StepName, color: int | None) -> Step:
+    def _new_step(self, step: StepName, color: int | None) -> CameraStep:
         draft = self.draft
         if step == "empty":
-            return Aiming()
+            return AimStep()
         if step == "check":
-            return Checking(draft)
+            return CheckStep(draft)
         begun = draft.rabbits if step == "rabbits" else draft.samples
-        return Capturing(step == "rabbits", color, wait_for_change=bool(begun) or not self._aimed_here)
+        return CaptureStep(step == "rabbits", color, wait_for_change=bool(begun) or not self._aimed_here)
 
     def _start(self, draft: Draft | None, name: str | None) -> None:
         with self._lock:

@@ -15,7 +15,7 @@ from tests.wizard.searching import one_search_a_picture  # noqa: F401
 
 @pytest.fixture(autouse=True)
 def quick_hands(monkeypatch):
-    monkeypatch.setattr("referee.wizard.steps.LAID_SECONDS", 0.1)
+    monkeypatch.setattr("referee.wizard.camera_steps.LAID_SECONDS", 0.1)
 
 
 def tap(page, name, role="button"):

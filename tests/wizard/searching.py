@@ -18,6 +18,6 @@ def one_search_a_picture():
         return FOUND[key]
 
     with pytest.MonkeyPatch.context() as patch:
-        for module in ("calibration.kiwis.box", "referee.wizard.draft", "referee.wizard.steps"):
+        for module in ("calibration.kiwis.box", "referee.wizard.draft", "referee.wizard.camera_steps"):
             patch.setattr(f"{module}.find_grid", remembered)
         yield

@@ -33,7 +33,7 @@ UPLOADS_OF_ROOM = 3
 VERDICTS_KEPT = 3
 
 
-class Scoring:
+class ScoringJob:
     """One recording: first its files, then the work, then its rounds. The files go as soon as they have been read."""
 
     def __init__(self, folder: Path, setup: Setup, table: Table | None, room: int) -> None:
@@ -152,36 +152,36 @@ def _round_json(match: Match) -> dict[str, object]:
     return {**match.ruling.as_json(), "setup": asdict(match.setup), "can_undo": by_hand}
 
 
-class Scorings:
+class ScoringJobs:
     """One recording is uploaded or scored at a time, since a Pi may be refereeing a game as well."""
 
     def __init__(self, state_dir: Path, most_upload_bytes: int) -> None:
         self._folder, self._room = state_dir / "uploads", most_upload_bytes * UPLOADS_OF_ROOM
-        self._kept: dict[str, Scoring] = {}
+        self._kept: dict[str, ScoringJob] = {}
         self._lock = threading.Lock()
 
-    def __getitem__(self, id: str) -> Scoring:
-        if scoring := self._kept.get(id):
-            return scoring
+    def __getitem__(self, id: str) -> ScoringJob:
+        if job := self._kept.get(id):
+            return job
         raise RefereeError("That recording is no longer kept; upload it again.")
 
-    def new(self, setup: Setup, table: Table | None) -> Scoring:
+    def new(self, setup: Setup, table: Table | None) -> ScoringJob:
         """Also clears away an upload that was never finished, or that a power cut left behind."""
         with self._lock:
-            if any(scoring.state == "scoring" for scoring in self._kept.values()):
+            if any(job.state == "scoring" for job in self._kept.values()):
                 raise BusyError("Another recording is being scored; try again when it is done.")
-            done = [scoring for scoring in self._kept.values() if scoring.state == "done"]
+            done = [job for job in self._kept.values() if job.state == "done"]
             shutil.rmtree(self._folder, ignore_errors=True)
             folder = self._folder / secrets.token_hex(8)
             try:
                 folder.mkdir(mode=0o700, parents=True)
             except OSError as error:
                 raise RefereeError(f"Cannot write in {self._folder} ({error.strerror}); free some space.") from error
-            new = Scoring(folder, setup, table, self._room)
-            self._kept = {scoring.id: scoring for scoring in (*done, new)[-VERDICTS_KEPT:]}
+            new = ScoringJob(folder, setup, table, self._room)
+            self._kept = {job.id: job for job in (*done, new)[-VERDICTS_KEPT:]}
             return new
 
     def forget(self, id: str) -> None:
         with self._lock:
-            if scoring := self._kept.pop(id, None):
-                scoring.cancel()
+            if job := self._kept.pop(id, None):
+                job.cancel()

@@ -9,7 +9,7 @@ import numpy as np
 from calibration.arrays import Image, Mask, Points
 from calibration.light import gains_between, tones
 
-Sight: TypeAlias = Literal["moving", "hand", "bare", "same", "new"]
+RestState: TypeAlias = Literal["moving", "hand", "bare", "same", "new"]
 
 THUMBNAIL = (192, 144)
 # In tones: more than a camera's noise and a soft shadow, less than the dullest piece differs from a table.
@@ -49,7 +49,7 @@ def still_lie(pieces: Sequence[Points], then: Image, now: Image) -> bool:
     return any(changed[place].sum() < UNTOUCHED * place.sum() for place in places)
 
 
-class Shutter:
+class RestDetector:
     """Is shown a few pictures a second, and says "new" once for each new arrangement."""
 
     def __init__(self, empty: Image, area: Points | None, rest_seconds: float) -> None:
@@ -65,7 +65,7 @@ class Shutter:
         self._read = thumbnail(image)
         self._handless.append(self._read)
 
-    def see(self, image: Image, now: float) -> Sight:
+    def see(self, image: Image, now: float) -> RestState:
         """A person who moves about beside the box does not hold the picture up."""
         small = thumbnail(image)
         if self._resting is None or differs(small, self._resting[0], self._area):

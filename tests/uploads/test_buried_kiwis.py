@@ -6,7 +6,7 @@ from referee.errors import RefereeError
 from referee.match import Match
 from referee.rules.log import Entry, Finished, Landed
 from referee.rules.setup import Setup
-from referee.wizard.stacks import bury, unbury
+from referee.uploads.buried_kiwis import bury, unbury
 from tests.live.scripted import PINK_SQUARE, ScriptedTable
 
 PLAYERS = ("pink", "blue")

@@ -9,9 +9,9 @@ import pytest
 from calibration.file import Photo
 from calibration.grid import Grid
 from referee.errors import RefereeError
-from referee.wizard.aiming import advice_on_box
+from referee.wizard.camera_advice import advice_on_box
+from referee.wizard.camera_steps import LAID_SECONDS, CaptureStep, CheckStep
 from referee.wizard.draft import Draft
-from referee.wizard.steps import LAID_SECONDS, Capturing, Checking
 from tests.wizard.hands import with_arm
 from tests.wizard.searching import one_search_a_picture  # noqa: F401
 
@@ -54,7 +54,7 @@ def only(cells, picture, onto, grid):
 
 
 def test_a_colour_is_taken_once_and_only_with_hands_gone_and_pieces_at_rest(box, pictures):
-    camera = Camera(Capturing(), box)
+    camera = Camera(CaptureStep(), box)
     assert camera.rest_on(box.empty.image).state == "bare"
     assert camera.rest_on(with_arm(pictures["pink"])).state == "hand"
     assert (camera.glimpse(pictures["pink"]).state, camera.colors) == ("moving", [])
@@ -64,7 +64,7 @@ def test_a_colour_is_taken_once_and_only_with_hands_gone_and_pieces_at_rest(box,
 
 
 def test_a_slow_hand_adds_to_a_colour_and_leftovers_do_not_get_into_the_next(box, pictures):
-    camera, empty = Camera(Capturing(), box), box.empty.image
+    camera, empty = Camera(CaptureStep(), box), box.empty.image
     assert "a few more" in camera.rest_on(only([(0, 1)], pictures["pink"], empty, box.grid)).text
     camera.rest_on(only([(0, 1), (1, 3)], pictures["pink"], empty, box.grid))
     assert camera.colors == [("pink", 2)]
@@ -78,7 +78,7 @@ def test_a_slow_hand_adds_to_a_colour_and_leftovers_do_not_get_into_the_next(box
 
 def test_the_last_check_calls_each_landing_and_reads_out_only_the_new_ones(calibration_of, pictures):
     draft = Draft.of(calibration_of("kiwis-3"))
-    camera = Camera(Checking(draft), draft)
+    camera = Camera(CheckStep(draft), draft)
     first = camera.glimpse(pictures["green"])
     assert (len(first.calls), first.update) == (4, None)
     assert camera.rest_on(draft.empty.image).calls == []

@@ -6,7 +6,7 @@ import numpy as np
 
 from calibration.arrays import Floats, Image, Points, Rgb
 from calibration.light import color_of, tones
-from referee.wizard.shutter import inside
+from referee.wizard.rest_detection import inside
 
 # In tones: how much one flat ink varies over a piece, and between the pieces of one picture.
 SAME_TINT = 0.05

@@ -11,24 +11,24 @@ from referee.games import GAMES, agree, game_named
 from referee.live import screen
 from referee.match import Match
 from referee.rules.words import Cell
+from referee.uploads.buried_kiwis import bury, unbury
+from referee.uploads.jobs import MOST_PHOTOS, UPLOADS_OF_ROOM, ScoringJobs
 from referee.web.access import owner
 from referee.web.game import Insertion, NewGame, Replacement, Reply, Retraction
 from referee.web.match_thread import Referee, ask
 from referee.web.uploads import RAW_BODY, FileName, receive
-from referee.wizard.scoring import MOST_PHOTOS, UPLOADS_OF_ROOM, Scorings
-from referee.wizard.stacks import bury, unbury
 
 router = APIRouter(prefix="/api", dependencies=[Depends(owner)], tags=["scoring a recording"])
 
 Json: TypeAlias = dict[str, object]
 
 
-async def _scorings(request: Request) -> Scorings:
-    scorings: Scorings = request.app.state.scorings
-    return scorings
+async def _jobs(request: Request) -> ScoringJobs:
+    jobs: ScoringJobs = request.app.state.jobs
+    return jobs
 
 
-Kept = Annotated[Scorings, Depends(_scorings)]
+Jobs = Annotated[ScoringJobs, Depends(_jobs)]
 
 
 class NewRecording(BaseModel, extra="forbid"):
@@ -36,7 +36,7 @@ class NewRecording(BaseModel, extra="forbid"):
     learn: bool = False
 
 
-class Burial(BaseModel, extra="forbid", str_max_length=200):
+class StackChange(BaseModel, extra="forbid", str_max_length=200):
     cell: Cell
     change: Literal[1, -1]
     color: str | None = None
@@ -52,7 +52,7 @@ async def offer(live: Referee) -> Json:
 
 
 @router.post("/recordings")
-async def new(live: Referee, kept: Kept, asked: NewRecording) -> Json:
+async def new(live: Referee, jobs: Jobs, asked: NewRecording) -> Json:
     """Makes room for a recording. It is read with the calibration in use; with none, or with `learn`, by learning."""
     game = game_named(asked.setup.game)
     in_use = await ask(live, lambda flow: flow.tables.by_game.get(game.name))
@@ -60,20 +60,20 @@ async def new(live: Referee, kept: Kept, asked: NewRecording) -> Json:
     if table is None and not game.uncalibrated:
         raise RefereeError(f"{game.title} needs a calibration; make one from photos at /calibrate first.")
     setup = agree(asked.setup.setup(), table.swatches if table else ())
-    return await asyncio.to_thread(lambda: kept.new(setup, table).as_json())
+    return await asyncio.to_thread(lambda: jobs.new(setup, table).as_json())
 
 
 @router.post("/uploads/recordings/{id}", status_code=204, openapi_extra=RAW_BODY)
 async def upload(
-    request: Request, kept: Kept, id: str, name: FileName, content_length: Annotated[int, Header()] = 0
+    request: Request, jobs: Jobs, id: str, name: FileName, content_length: Annotated[int, Header()] = 0
 ) -> None:
     """Adds the next photo, or the one video. A file that is refused leaves the others as they are."""
-    scoring = kept[id]
-    path = scoring.place_for(name, content_length)
+    job = jobs[id]
+    path = job.place_for(name, content_length)
     try:
         with await asyncio.to_thread(path.open, "wb") as file:
             await receive(request, file, name)
-        await asyncio.to_thread(scoring.add, path, name)
+        await asyncio.to_thread(job.add, path, name)
     except BaseException as error:
         path.unlink(missing_ok=True)
         if isinstance(error, OSError):
@@ -82,45 +82,45 @@ async def upload(
 
 
 @router.post("/recordings/{id}/score")
-def score(kept: Kept, id: str) -> Json:
+def score(jobs: Jobs, id: str) -> Json:
     """Starts the work, and answers at once."""
-    kept[id].start()
-    return kept[id].as_json()
+    jobs[id].start()
+    return jobs[id].as_json()
 
 
 @router.get("/recordings/{id}")
-def progress(kept: Kept, id: str) -> Json:
+def progress(jobs: Jobs, id: str) -> Json:
     """How far the work is, and then each round as `replay --json` prints it."""
-    return kept[id].as_json()
+    return jobs[id].as_json()
 
 
 @router.delete("/recordings/{id}", status_code=204)
-def forget(kept: Kept, id: str) -> None:
+def forget(jobs: Jobs, id: str) -> None:
     """Stops the work, and drops the files and the verdict."""
-    kept.forget(id)
+    jobs.forget(id)
 
 
 @router.post("/recordings/{id}/rounds/{round}/stacks")
-def fill_in(kept: Kept, id: str, round: int, burial: Burial) -> Json:
+def fill_in(jobs: Jobs, id: str, round: int, asked: StackChange) -> Json:
     """Makes a stack one buried kiwi higher or lower. `color` is needed when taking turns."""
-    change = bury if burial.change > 0 else unbury
-    kept[id].change(round, lambda match: change(match, burial.cell, burial.color))
-    return kept[id].as_json()
+    change = bury if asked.change > 0 else unbury
+    jobs[id].change(round, lambda match: change(match, asked.cell, asked.color))
+    return jobs[id].as_json()
 
 
 @router.post("/recordings/{id}/rounds/{round}/corrections")
 def correct(
-    kept: Kept,
+    jobs: Jobs,
     id: str,
     round: int,
     asked: Annotated[Retraction | Replacement | Insertion | Reply, Body(discriminator="type")],
 ) -> Json:
     """As for the game at the table."""
-    kept[id].correct(round, asked.correction())
-    return kept[id].as_json()
+    jobs[id].correct(round, asked.correction())
+    return jobs[id].as_json()
 
 
 @router.post("/recordings/{id}/rounds/{round}/undo")
-def undo(kept: Kept, id: str, round: int) -> Json:
-    kept[id].change(round, Match.undo)
-    return kept[id].as_json()
+def undo(jobs: Jobs, id: str, round: int) -> Json:
+    jobs[id].change(round, Match.undo)
+    return jobs[id].as_json()

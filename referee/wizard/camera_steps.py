@@ -14,10 +14,10 @@ from referee.rules.log import Finished
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
 from referee.vision.watcher import Mark
-from referee.wizard.aiming import Advice, advice_on_box, advice_on_light
+from referee.wizard.camera_advice import Advice, advice_on_box, advice_on_light
 from referee.wizard.draft import Draft
-from referee.wizard.shutter import Shutter, differs, still_lie, thumbnail
-from referee.wizard.tints import all_wear
+from referee.wizard.piece_colors import all_wear
+from referee.wizard.rest_detection import RestDetector, differs, still_lie, thumbnail
 
 # Longer than a hand is away between two pieces that it lays one by one.
 LAID_SECONDS = 1.2
@@ -30,7 +30,7 @@ CAMERA_PHOTO = "the camera's picture"
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
+class StepResult:
     """One look through the camera."""
 
     state: Literal["aiming", "bare", "moving", "hand", "taken", "waiting", "refused", "searching", "watching"]
@@ -44,28 +44,28 @@ class Look:
     update: Update | None = None
 
 
-class Step(Protocol):
-    def look(self, draft: Draft, image: Image, now: float) -> Look: ...
+class CameraStep(Protocol):
+    def look(self, draft: Draft, image: Image, now: float) -> StepResult: ...
 
 
-class Aiming:
+class AimStep:
     def __init__(self) -> None:
         self._searched: Image | None = None
         self._grid: Grid | None = None
 
-    def look(self, draft: Draft, image: Image, now: float) -> Look:
+    def look(self, draft: Draft, image: Image, now: float) -> StepResult:
         if not draft.needs.grid:
-            return Look("aiming", advice=advice_on_light(image))
+            return StepResult("aiming", advice=advice_on_light(image))
         small = thumbnail(image)
         # A box that was not found may be lost in the dark, and a lamp changes nothing but the light.
         if self._searched is None or self._grid is None or differs(small, self._searched):
             self._searched, self._grid = small, find_grid(image)
         marks = [Mark(self._grid.corners)] if self._grid else []
-        return Look("aiming", advice=advice_on_box(image, self._grid), marks=marks)
+        return StepResult("aiming", advice=advice_on_box(image, self._grid), marks=marks)
 
 
 @dataclass
-class Capturing:
+class CaptureStep:
     """Takes one colour after another, or one colour again, or the rabbits."""
 
     rabbits: bool = False
@@ -73,36 +73,36 @@ class Capturing:
     """The colour that is being redone."""
     wait_for_change: bool = False
     """What lies there now is left over from earlier, or the camera has moved since the empty picture."""
-    _shutter: Shutter | None = field(default=None, init=False)
-    _verdict: Look = field(default=Look("waiting"), init=False)
+    _detector: RestDetector | None = field(default=None, init=False)
+    _verdict: StepResult = field(default=StepResult("waiting"), init=False)
 
-    def look(self, draft: Draft, image: Image, now: float) -> Look:
-        if self._shutter is None:
-            self._shutter = _shutter(draft, LAID_SECONDS)
+    def look(self, draft: Draft, image: Image, now: float) -> StepResult:
+        if self._detector is None:
+            self._detector = _detector(draft, LAID_SECONDS)
             if self.wait_for_change:
-                self._shutter.start_from(image)
-        sight = self._shutter.see(image, now)
+                self._detector.start_from(image)
+        sight = self._detector.see(image, now)
         if sight == "new":
             try:
                 look = self._read(draft, Photo.of(CAMERA_PHOTO, image))
             except RefereeError as error:
-                look = Look("refused", str(error))
+                look = StepResult("refused", str(error))
             self._verdict = replace(look, draft=None)
             return look
-        return self._verdict if sight == "same" else Look(sight)
+        return self._verdict if sight == "same" else StepResult(sight)
 
-    def _read(self, draft: Draft, photo: Photo) -> Look:
+    def _read(self, draft: Draft, photo: Photo) -> StepResult:
         last = draft.samples[-1] if draft.samples and self.again is None else None
         if last and still_lie(last.pieces, last.photo.image, photo.image):
             if not self.rabbits and (more := self._more_of_the_last(draft, photo)):
-                return Look("taken", draft=more)
-            return Look("waiting", f"Take the {last.name} ones away first.")
+                return StepResult("taken", draft=more)
+            return StepResult("waiting", f"Take the {last.name} ones away first.")
         if self.rabbits:
-            return Look("taken", draft=draft.with_rabbits(photo))
+            return StepResult("taken", draft=draft.with_rabbits(photo))
         taken = draft.with_color(photo, self.again)
         if len(taken.sample(self.again or taken.samples[-1].id).pieces) < FEWEST_PIECES:
-            return Look("waiting", "Add a few more of that colour.")
-        return Look("taken", draft=taken)
+            return StepResult("waiting", "Add a few more of that colour.")
+        return StepResult("taken", draft=taken)
 
     @staticmethod
     def _more_of_the_last(draft: Draft, photo: Photo) -> Draft | None:
@@ -116,18 +116,18 @@ class Capturing:
         return taken if len(pieces) >= len(last.pieces) and all_wear(pieces, photo.image, last.swatch) else None
 
 
-class Checking:
+class CheckStep:
     """Practice with the draft: each arrangement at rest goes through the watcher and the rules as a photo."""
 
     def __init__(self, draft: Draft) -> None:
-        self._shutter, self._setup = _shutter(draft, LANDED_SECONDS), Setup(draft.game, mode="turns")
+        self._detector, self._setup = _detector(draft, LANDED_SECONDS), Setup(draft.game, mode="turns")
         self._match = Match(self._setup, draft.table.watcher())
         self._photos, self._bare = 0, False
 
-    def look(self, draft: Draft, image: Image, now: float) -> Look:
+    def look(self, draft: Draft, image: Image, now: float) -> StepResult:
         if not self._photos:
-            self._shutter.start_from(image)
-        sight, update = self._shutter.see(image, now), None
+            self._detector.start_from(image)
+        sight, update = self._detector.see(image, now), None
         if not self._photos or sight == "new" or (sight == "bare" and not self._bare):
             update = self._match.see(Frame(image, self._photos, now, still=True))
             self._photos, self._bare = self._photos + 1, sight == "bare"
@@ -136,7 +136,7 @@ class Checking:
                 self._match.see(Frame(image, self._photos, now, still=True))
         match = self._match
         lost = match.watcher.view.status in ("searching", "dark")
-        return Look(
+        return StepResult(
             "hand" if sight == "hand" else "searching" if lost else "watching",
             marks=match.watcher.marks(match.ruling.believed),
             calls=[event.text for event in match.ruling.state.events][::-1][:CALLS_SHOWN],
@@ -145,5 +145,5 @@ class Checking:
         )
 
 
-def _shutter(draft: Draft, rest_seconds: float) -> Shutter:
-    return Shutter(draft.bare.image, draft.grid.corners if draft.grid else None, rest_seconds)
+def _detector(draft: Draft, rest_seconds: float) -> RestDetector:
+    return RestDetector(draft.bare.image, draft.grid.corners if draft.grid else None, rest_seconds)
