@@ -20,6 +20,7 @@ from referee.rules.log import (
     Retract,
     Undo,
 )
+from referee.rules.reasons import Reason
 from referee.rules.ruling import Ruling, judge
 from referee.rules.setup import Setup
 from referee.rules.state import Event
@@ -69,8 +70,7 @@ class Match:
         self._advance(frame)
         sightings = list(self.watcher.see(frame, self.ruling.believed))
         if frame.lost > BLIND_SECONDS and self.ruling.state.has_begun and not self.ruling.outcome:
-            message = f"The camera saw nothing for {frame.lost:.1f} seconds. Does the scoreboard match the table?"
-            sightings.append(Sighting(Doubt(message)))
+            sightings.append(Sighting(Doubt(Reason.GAP, values={"seconds": round(frame.lost, 1)})))
         if not sightings:
             return None
         before, start, seen = self.ruling, len(self.log), {}
@@ -103,8 +103,8 @@ class Match:
 
     def _write_sighting(self, sighting: Sighting) -> list[int]:
         what, doubt = sighting.what, sighting.doubt
-        if isinstance(what, Observation) and not doubt and (objection := self.ruling.believed.objection(what)):
-            doubt = Doubt(objection, getattr(what, "cell", None))
+        if isinstance(what, Observation):
+            doubt = doubt or self.ruling.believed.objection(what)
         ids = [self._write(what, "camera", sighting.confidence)]
         if doubt:
             about = what.id if isinstance(what, Replace) else ids[0]

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from referee.errors import RefereeError
+from referee.game_json import game_json
 from referee.games import agree
 from referee.match import Match, play
 from referee.rules.log import Answer, Doubt, Finished, Insert, Landed, Missed, Retract, Thrown
@@ -32,7 +33,7 @@ def frames(count, **details):
 
 def test_the_end_of_a_recording_ends_the_game_on_its_last_frame():
     *_, last = play(frames(5), SETUP, Scripted({2: [PINK]}))
-    judged = last.match.ruling.as_json()
+    judged = game_json(last.match.ruling)
 
     assert (judged["events"][0]["frame"], judged["events"][0]["time"], judged["result"]["frame"]) == (2, 0.2, 4)
 
@@ -56,10 +57,10 @@ def test_a_cleared_table_starts_another_round_only_if_something_is_launched(late
 
 
 def test_a_doubtful_call_and_one_that_the_rules_question_each_get_a_doubt():
-    script = {0: [Sighting(PINK, 0.6, Doubt("Pink?"))], 1: [Missed("pink")] * 9, 2: [PINK]}
+    script = {0: [Sighting(PINK, 0.6, Doubt(message="Pink?"))], 1: [Missed("pink")] * 9, 2: [PINK]}
     *_, last = play(frames(3), SETUP, Scripted(script))
 
-    assert [(doubt["about"], doubt["frame"]) for doubt in last.match.ruling.as_json()["doubts"]] == [(1, 0), (12, 2)]
+    assert [(doubt["about"], doubt["frame"]) for doubt in game_json(last.match.ruling)["doubts"]] == [(1, 0), (12, 2)]
 
 
 @pytest.mark.parametrize(("lost", "doubts"), [(0.2, 0), (0.8, 1)])

@@ -10,6 +10,7 @@ from calibration.errors import CalibrationError
 from calibration.file import Calibration
 from referee.api.arguments import PathName, load_calibration
 from referee.errors import RefereeError
+from referee.game_json import game_json
 from referee.games import GAMES, agree, game_named, learn
 from referee.match import Match, Step, play
 from referee.rules.setup import SHAPES, Mode, Setup, Shape
@@ -65,7 +66,7 @@ def replay(
     recording = open_recording([Path(path) for path in paths], fps)
     loaded = load_calibration(calibration, game) if calibration else own_calibration(recording)
     steps = Replay.prepare(recording, loaded, setup_of(recording, loaded, game, players, mode, win)).steps()
-    return (match.ruling.as_json() for match in rounds(steps))
+    return (game_json(match.ruling) for match in rounds(steps))
 
 
 def own_calibration(recording: Recording) -> Calibration | None:

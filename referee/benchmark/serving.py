@@ -20,6 +20,7 @@ import typer
 
 from referee.api.replaying import Replay, rounds
 from referee.evaluation.truth import KnownSetup
+from referee.game_json import game_json
 from referee.live.game_tables import GameTable, Tables
 from referee.live.loop import Live
 from referee.settings import Settings, VoiceSettings
@@ -95,7 +96,7 @@ def bench(replay: Replay, speed: float) -> Iterator[Bench]:
 
 def latency(replay: Replay, rest_seconds: float, games: int) -> str:
     """From the moment that the deciding piece's first frame at rest is due, until the last client has the result."""
-    expected = _calls(next(iter(rounds(replay.steps()))).ruling.as_json())
+    expected = _calls(game_json(next(iter(rounds(replay.steps()))).ruling))
     delays, same = [], 0
     with bench(replay, speed=1) as served:
         for _ in range(games):

@@ -14,7 +14,9 @@ from rich.text import Text
 
 from referee.api.replaying import Replay, rounds
 from referee.cli.text import printable
+from referee.game_json import game_json
 from referee.match import Match, Step, Update
+from referee.questions import question
 from referee.rules.ruling import Ruling
 from referee.rules.words import capital, cell_name
 from referee.sources.frame import Frame
@@ -75,12 +77,12 @@ def _news(update: Update) -> Iterator[Text]:
             yield Text(printable(f"Corrected: {event.text}"))
     for asked in update.after.doubts:
         if asked not in update.before.doubts:
-            yield Text(printable(f"Not sure: {asked.doubt.message}"), "yellow")
+            yield Text(printable(f"Not sure: {question(asked.doubt)}"), "yellow")
 
 
 def _sum_up(console: Console, match: Match, swatches: Mapping[str, Rgb]) -> None:
     ruling = match.ruling
-    facts: dict[str, Any] = ruling.as_json()
+    facts: dict[str, Any] = game_json(ruling)
     _print(console)
     if "stacks" in facts:
         _print(console, _board(facts["stacks"], ruling, swatches))

@@ -10,6 +10,7 @@ import typer
 from referee.cli.options import JsonOption
 from referee.cli.text import say
 from referee.errors import RefereeError
+from referee.questions import question
 from referee.rules.words import cell_name, counted
 
 if TYPE_CHECKING:
@@ -57,7 +58,7 @@ def evaluate(
 
 def _row(name: str, score: "Score") -> dict[str, object]:
     from referee.evaluation.scoring import summary
-    from referee.rules.ruling import doubt_json
+    from referee.game_json import doubt_json
 
     details = {"wrong": [one.as_json() for one in score.wrong], "asked": list(map(doubt_json, score.doubts))}
     return {"name": name, **summary([score]), "announcement": score.announcement, **details}
@@ -70,7 +71,7 @@ def _account(name: str, score: "Score") -> Iterator[str]:
     for wrong in score.wrong:
         yield f"  wrong call: it was {_call(wrong.true)}; the referee said {_call(wrong.said)}"
     for asked in score.doubts:
-        yield f"  doubt at frame {asked.frame}: {asked.doubt.message}"
+        yield f"  doubt at frame {asked.frame}: {question(asked.doubt)}"
     if not score.verdict_right:
         yield f"  wrong verdict: {score.announcement}"
 

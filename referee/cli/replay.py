@@ -11,6 +11,7 @@ import typer
 
 from referee.cli.options import CalibrationOption, GameOption, JsonOption, StateDirOption, listed, saved_calibrations
 from referee.errors import RefereeError
+from referee.game_json import game_json
 
 if TYPE_CHECKING:
     from calibration.file import Calibration
@@ -105,7 +106,7 @@ def show(
     steps = with_progress(steps, prepared.recording.length)
     if as_json:
         for match in rounds(steps):
-            print(json.dumps(match.ruling.as_json()), flush=True)
+            print(json.dumps(game_json(match.ruling)), flush=True)
     else:
         commentate(prepared, steps)
 

@@ -8,9 +8,10 @@ import numpy as np
 
 from referee.api.replaying import Replay, rounds
 from referee.evaluation.truth import TrueCall, TrueGame, TrueResult
+from referee.game_json import event_json
 from referee.rules.corrections import OpenDoubt
 from referee.rules.log import Landed, Thrown
-from referee.rules.ruling import Ruling, event_json
+from referee.rules.ruling import Ruling
 from referee.rules.state import Outcome
 from referee.rules.words import tidy
 from referee.sources.video import Video

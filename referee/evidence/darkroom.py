@@ -8,7 +8,7 @@ from functools import partial
 
 from referee.evidence.shelf import Shelf
 from referee.evidence.witness import Glimpse, Sieve, Witness
-from referee.live.moment import Moment
+from referee.moment import Moment
 
 log = logging.getLogger(__name__)
 

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 
 from referee.evidence.album import SHOT, table_frames
 from referee.evidence.timeline import timeline
+from referee.game_json import game_json
 from referee.games import game_named
 from referee.rules.ruling import Ruling, judge
 from referee.rules.words import tidy
@@ -25,12 +26,12 @@ def ruling_of(game: StoredGame, entries: int | None = None) -> Ruling:
 
 
 def in_brief(game: StoredGame) -> dict[str, object]:
-    facts = ruling_of(game).as_json()
+    facts = game_json(ruling_of(game))
     return {**{key: facts[key] for key in ("game", "players", "scores", "result")}, **_about(game)}
 
 
 def as_it_stood(game: StoredGame, entries: int | None = None) -> dict[str, object]:
-    return {**ruling_of(game, entries).as_json(), **_about(game)}
+    return {**game_json(ruling_of(game, entries)), **_about(game)}
 
 
 def changes(game: StoredGame, pictures: Collection[str]) -> dict[str, object]:

@@ -11,8 +11,10 @@ from referee.errors import RefereeError
 from referee.evidence.album import SHOT, Shot, Side, closeup_name, embedded, table_frames, table_name
 from referee.evidence.timeline import Line, timeline
 from referee.evidence.witness import Glimpse, Sieve, Witness
+from referee.game_json import game_json
 from referee.games import game_named
 from referee.match import Match, Step
+from referee.questions import question
 from referee.rules.words import capital, cell_name
 from referee.vision.watcher import Table
 
@@ -69,7 +71,7 @@ class _Round:
             self._witness.see(glimpse)
 
     def html(self) -> str:
-        facts: dict[str, Any] = self.match.ruling.as_json()
+        facts: dict[str, Any] = game_json(self.match.ruling)
         parts = (self._verdict(), f'<div class="views">{self._shot()}{self._last_picture()}</div>')
         return f"<article>{''.join(parts)}{self._stacks(facts)}{self._timeline(facts)}</article>"
 
@@ -81,7 +83,7 @@ class _Round:
             for player, score in scores.items()
         )
         doubts = "".join(
-            f'<p><a href="#{self._anchor(asked.id)}">Not sure: {escape(asked.doubt.message)}</a></p>'
+            f'<p><a href="#{self._anchor(asked.id)}">Not sure: {escape(question(asked.doubt))}</a></p>'
             for asked in ruling.doubts
         )
         label = f"<small>Round {self._number}</small>" if self._number > 1 else ""

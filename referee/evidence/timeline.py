@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from referee.match import Update, updates
+from referee.questions import question
 from referee.rules.log import Answer, Author, Entry, Undo
 from referee.rules.setup import Setup
 
@@ -41,7 +42,7 @@ def _lines(update: Update) -> Iterator[Line]:
         if isinstance(entry.what, Answer) and entry.what.id in asked:
             given = "yes" if entry.what.yes else "no"
             reply = f"The players said {given}." if entry.by == "players" else f"Nobody answered, so it is {given}."
-            yield Line("answer", f"{asked[entry.what.id].message} {reply}", entry.what.id)
+            yield Line("answer", f"{question(asked[entry.what.id])} {reply}", entry.what.id)
     undone = isinstance(update.entries[0].what, Undo)
     before = {event.call.id: event.text for event in update.before.state.events}
     after = {event.call.id: event for event in update.after.state.events}
@@ -54,6 +55,6 @@ def _lines(update: Update) -> Iterator[Line]:
             yield Line("call", f"Added: {event.text}" if added else event.text, id)
         elif before[id] != event.text:
             yield Line("corrected", f"Corrected: {event.text}", id)
-    yield from (Line("doubt", one.doubt.message, one.id) for one in update.after.doubts if one.id not in asked)
+    yield from (Line("doubt", question(one.doubt), one.id) for one in update.after.doubts if one.id not in asked)
     if update.after.announcement != update.before.announcement:
         yield Line("result", update.after.announcement or "The game goes on.")

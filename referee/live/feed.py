@@ -8,9 +8,9 @@ from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import asdict
 
+from referee.game_json import doubt_json, event_json, game_json
 from referee.match import Update
 from referee.rules.log import Answer, Insert, Replace, Retract, Undo
-from referee.rules.ruling import doubt_json, event_json
 
 # A comment this often keeps a quiet connection open, and shows up a client that has gone.
 HEARTBEAT_SECONDS = 5.0
@@ -84,7 +84,7 @@ def messages(game_id: int, update: Update) -> Iterator[tuple[int, dict[str, obje
 
 
 def _news(update: Update) -> Iterator[dict[str, object]]:
-    before, after = update.before.as_json()["result"], update.after.as_json()["result"]
+    before, after = game_json(update.before)["result"], game_json(update.after)["result"]
     for entry in update.entries:
         if isinstance(entry.what, Retract | Replace | Insert | Answer | Undo):
             stamp = {"id": entry.id, "frame": entry.frame, "time": round(entry.time, 2), "by": entry.by}

@@ -8,11 +8,11 @@ from referee.errors import RefereeError
 from referee.games import agree
 from referee.live.camera_trouble import CameraTrouble
 from referee.live.game_tables import GameTable, Tables
-from referee.live.moment import Moment
 from referee.live.round_timer import QuietWarning, RoundTimer
 from referee.live.rounds import Round, new_match, next_setup, practice_at
 from referee.live.view_timer import ViewTimer
 from referee.match import Match, Update
+from referee.moment import Moment
 from referee.rules.log import Answer, Correction, Finished
 from referee.rules.setup import Setup
 from referee.settings import PlaySettings

@@ -17,8 +17,8 @@ from referee.live import screen
 from referee.live.feed import Feed, messages
 from referee.live.game_flow import GameFlow
 from referee.live.game_tables import Tables
-from referee.live.moment import Moment
 from referee.match import updates
+from referee.moment import Moment
 from referee.service import Notifier
 from referee.settings import Settings
 from referee.sources.frame import Frame

@@ -3,6 +3,7 @@
 import math
 from dataclasses import asdict
 
+from referee.game_json import game_json
 from referee.games import GAMES
 from referee.live.game_flow import GameFlow
 from referee.live.game_tables import GameTable
@@ -12,10 +13,10 @@ from referee.live.rounds import Round
 HELD_STEPS = 4
 
 
-def game_json(round: Round) -> dict[str, object]:
+def round_json(round: Round) -> dict[str, object]:
     match = round.match
     return {
-        **match.ruling.as_json(),
+        **game_json(match.ruling),
         "game_id": round.id,
         "started": round.started,
         "setup": asdict(match.setup),
@@ -39,8 +40,8 @@ def boards(flow: GameFlow) -> dict[str, object]:
     practice = flow.practice.ruling
     between_games = flow.phase not in ("playing", "over")
     return {
-        "game": game_json(flow.round) if flow.round else None,
-        "practice": practice.as_json() if between_games else None,
+        "game": round_json(flow.round) if flow.round else None,
+        "practice": game_json(practice) if between_games else None,
         "upcoming": asdict(flow.upcoming),
         "games": {name: _game(name, flow.tables.by_game.get(name)) for name in GAMES},
     }

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
-from referee.rules.log import Askew, BoxSeen, Finished, Landed, Missed, Observation, Reached
+from referee.rules.log import Askew, BoxSeen, Doubt, Finished, Landed, Missed, Observation, Reached
+from referee.rules.reasons import Reason
 from referee.rules.setup import KIWIS_EACH, Setup, Shape
 from referee.rules.state import Call, Event, Outcome, State
 from referee.rules.words import Cell, capital, cell_name
@@ -115,14 +116,11 @@ class KiwiState(State):
     def kiwis_left(self, color: str) -> int:
         return max(0, self.setup.kiwis.get(color, KIWIS_EACH) - self.launched[color])
 
-    def objection(self, what: Observation) -> str | None:
-        if not isinstance(what, Landed):
-            return None
-        kiwi, crate = f"{what.color} kiwi", cell_name(what.cell)
-        if what.under_hand:
-            return f"A hand was over {crate}. Did the {kiwi} land there by itself?"
-        if not what.fell and not self.kiwis_left(what.color):
-            return f"{capital(what.color)} had no kiwis left. Did another {kiwi} really land in {crate}?"
+    def objection(self, what: Observation) -> Doubt | None:
+        if isinstance(what, Landed) and (what.under_hand or not (what.fell or self.kiwis_left(what.color))):
+            return Doubt(
+                Reason.UNDER_HAND if what.under_hand else Reason.NONE_LEFT, what.cell, values={"color": what.color}
+            )
         return None
 
     def refusal(self, what: Observation) -> str | None:

@@ -3,9 +3,10 @@
 The `type` and the field names are the saved format. Add to them; never rename one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
+from referee.rules.reasons import Reason, Values
 from referee.rules.words import Cell
 
 
@@ -101,10 +102,13 @@ class Doubt:
     the referee held that call back: yes makes it. With neither, something may have gone unseen, such as buried kiwis.
     """
 
-    message: str
+    reason: Reason = Reason.WORDED
     cell: Cell | None = None
     about: int | None = None
     instead: Observation | None = None
+    values: Values = field(default_factory=dict)
+    message: str = ""
+    """Only for `Reason.WORDED`."""
     type: Literal["doubt"] = "doubt"
 
     @property

@@ -1,13 +1,13 @@
 """The fold from a log to where the game stands."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import chain, combinations
 
 from referee.rules.corrections import Corrected, OpenDoubt, corrected, in_force, overruled
 from referee.rules.log import Answer, BoxSeen, Entry, Reached, Remark
 from referee.rules.setup import Setup
-from referee.rules.state import Event, Outcome, State
+from referee.rules.state import Outcome, State
 
 # Every way of answering this many open doubts is played out; with more, a result is provisional without asking.
 MOST_DOUBTS_TRIED = 6
@@ -33,52 +33,6 @@ class Ruling:
         if self.outcome is None:
             return None
         return self.outcome.question if self.provisional else self.outcome.announcement
-
-    def as_json(self) -> dict[str, object]:
-        state = self.state
-        return {
-            "game": state.setup.game,
-            "mode": state.setup.mode,
-            "players": list(state.players),
-            "turn": None if self.outcome else state.turn,
-            "scores": state.scores(),
-            "events": [event_json(event) for event in state.events],
-            **state.board(),
-            "result": self._result_json(),
-            "doubts": [doubt_json(doubt) for doubt in self.doubts],
-        }
-
-    def _result_json(self) -> dict[str, object] | None:
-        if not (outcome := self.outcome):
-            return None
-        return {
-            "winners": list(outcome.winners),
-            "reason": outcome.reason,
-            "frame": outcome.frame,
-            "provisional": self.provisional,
-            "announcement": self.announcement,
-            **({"cells": [list(cell) for cell in outcome.cells]} if outcome.cells else {"scores": outcome.scores}),
-        }
-
-
-def event_json(event: Event) -> dict[str, object]:
-    call = event.call
-    seen = {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(call.what).items()}
-    stamp = {"id": call.id, "type": call.what.type, "frame": call.frame, "time": round(call.time, 2)}
-    return {**stamp, **seen, **event.facts, "confidence": round(call.confidence, 3), "by": call.by, "text": event.text}
-
-
-def doubt_json(asked: OpenDoubt) -> dict[str, object]:
-    doubt = asked.doubt
-    return {
-        "id": asked.id,
-        "frame": asked.frame,
-        "time": round(asked.time, 2),
-        **({"cell": list(doubt.cell)} if doubt.cell else {}),
-        "message": doubt.message,
-        "about": doubt.about,
-        "best_answer": doubt.best_answer,
-    }
 
 
 def judge(rules: type[State], setup: Setup, log: Sequence[Entry]) -> Ruling:

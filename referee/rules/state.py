@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from referee.errors import RefereeError
-from referee.rules.log import Author, Finished, Observation, Remark
+from referee.rules.log import Author, Doubt, Finished, Observation, Remark
 from referee.rules.setup import Setup
 from referee.rules.words import Cell, capital, counted, listed
 
@@ -95,7 +95,7 @@ class State(ABC):
     def unit(self, score: int) -> str:
         return counted(score, "point")
 
-    def objection(self, what: Observation) -> str | None:
+    def objection(self, what: Observation) -> Doubt | None:
         """The question that the rules raise if the camera reports this next."""
         return None
 

@@ -11,6 +11,7 @@ from typing import Literal
 
 from referee.api.replaying import Replay, rounds
 from referee.errors import RefereeError
+from referee.game_json import game_json
 from referee.live.game_tables import GameTable
 from referee.live.loop import BusyError
 from referee.live.round_timer import RoundTimer
@@ -149,7 +150,7 @@ class ScoringJob:
 
 def _round_json(match: Match) -> dict[str, object]:
     by_hand = match.ruling.last_undoable is not None and match.log[match.ruling.last_undoable - 1].by == "players"
-    return {**match.ruling.as_json(), "setup": asdict(match.setup), "can_undo": by_hand}
+    return {**game_json(match.ruling), "setup": asdict(match.setup), "can_undo": by_hand}
 
 
 class ScoringJobs:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from referee.match import Update
+from referee.questions import question
 from referee.rules.log import Answer, Landed, Reached, Remark, Skipped, Thrown
 from referee.rules.ruling import Ruling
 from referee.rules.setup import Setup
@@ -41,7 +42,7 @@ class Commentary:
         if verdict_changed:
             yield from self._result(after)
         asked = set() if corrected else {doubt.id for doubt in before.doubts}
-        yield from (self.line("doubt", question=d.doubt.message) for d in after.doubts if d.id not in asked)
+        yield from (self.line("doubt", question=question(d.doubt)) for d in after.doubts if d.id not in asked)
         if corrected or after.state.turn != before.state.turn:
             yield from self.turn(after)
 
@@ -78,7 +79,7 @@ class Commentary:
                 yield self.line("remark", message=message)
 
     def _best_calls(self, update: Update) -> Iterator[SpokenLine]:
-        questions = {asked.id: asked.doubt.message for asked in update.before.doubts}
+        questions = {asked.id: question(asked.doubt) for asked in update.before.doubts}
         for entry in update.entries:
             if entry.by == "camera" and isinstance(entry.what, Answer) and entry.what.id in questions:
                 yield self.line("doubt_yes" if entry.what.yes else "doubt_no", question=questions[entry.what.id])

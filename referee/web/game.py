@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from referee.live.game_flow import GameFlow
 from referee.live.loop import Live
-from referee.live.screen import game_json
+from referee.live.screen import round_json
 from referee.rules.log import Answer, Askew, Correction, Insert, Landed, Missed, Replace, Retract, Skipped, Thrown
 from referee.rules.setup import BALLOONS, RABBITS, SHAPES, Mode, Setup, Shape
 from referee.web.access import player
@@ -74,7 +74,7 @@ class Reply(BaseModel, extra="forbid"):
 async def _game_after(live: Live, change: Callable[[GameFlow], None]) -> dict[str, object]:
     def changed(flow: GameFlow) -> dict[str, object]:
         change(flow)
-        return game_json(flow.current)
+        return round_json(flow.current)
 
     return await ask(live, changed)
 
@@ -82,7 +82,7 @@ async def _game_after(live: Live, change: Callable[[GameFlow], None]) -> dict[st
 @router.get("")
 async def game(live: Referee) -> dict[str, object]:
     """The current game, or the last until another starts."""
-    if found := await ask(live, lambda flow: flow.round and game_json(flow.round)):
+    if found := await ask(live, lambda flow: flow.round and round_json(flow.round)):
         return found
     raise HTTPException(404, "No game has been played yet; start one.")
 

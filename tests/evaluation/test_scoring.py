@@ -52,7 +52,10 @@ def test_a_misread_colour_is_one_wrong_call():
     ("frame", "cell", "silent"), [(900, (1, 1), False), (400, (3, 3), True), (455, None, False), (465, None, True)]
 )
 def test_a_wrong_verdict_is_silent_unless_a_doubt_points_at_a_wrong_call(frame, cell, silent):
-    assert score(ruling([*SQUARE[:3], (frame, Doubt("Well?", cell))]), truth(SQUARE), FPS).silently_wrong == silent
+    assert (
+        score(ruling([*SQUARE[:3], (frame, Doubt(message="Well?", cell=cell))]), truth(SQUARE), FPS).silently_wrong
+        == silent
+    )
 
 
 @pytest.mark.parametrize(("points", "right"), [(3, True), (4, False)])

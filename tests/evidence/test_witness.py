@@ -67,7 +67,7 @@ class Scene:
 def test_each_call_and_doubt_has_its_place_before_and_after_even_in_quick_play():
     scene = Scene()
     scene.land(Landed((0, 0), "pink"), DARK)
-    scene.land(Landed((0, 0), "blue"), LIGHT, doubt=Doubt("Blue?"))
+    scene.land(Landed((0, 0), "blue"), LIGHT, doubt=Doubt(message="Blue?"))
     sides = [[shade(scene.kept[f"{id}-{side}.jpg"]) for side in ("before", "after")] for id in (1, 2, 3)]
     assert sides == [[GREY, DARK], [DARK, LIGHT], [DARK, LIGHT]]
 

@@ -173,7 +173,7 @@ def test_the_round_ends_when_every_kiwi_is_accounted_for_unless_that_is_undone(r
 
 def test_an_unanswered_doubt_times_out_to_the_best_call(room):
     room.flow.start(KIWIS)
-    room.box.show(*PINK_SQUARE[:3], Sighting(PINK_SQUARE[3], doubt=Doubt("Is it flat?")))
+    room.box.show(*PINK_SQUARE[:3], Sighting(PINK_SQUARE[3], doubt=Doubt(message="Is it flat?")))
     room.wait(14)
     assert room.heard()[1:] == ["Wait! Did Pink win?", "Is it flat?"]
     room.wait(2)
@@ -184,7 +184,9 @@ def test_an_unanswered_doubt_times_out_to_the_best_call(room):
 
 def test_a_correction_cuts_stale_speech_off_and_the_camera_cannot_overrule_it(room):
     room.flow.start(KIWIS)
-    room.box.show(*PINK_SQUARE[:3], Sighting(PINK_SQUARE[3], doubt=Doubt("Pink?", instead=Landed((1, 1), "blue"))))
+    room.box.show(
+        *PINK_SQUARE[:3], Sighting(PINK_SQUARE[3], doubt=Doubt(message="Pink?", instead=Landed((1, 1), "blue")))
+    )
     room.wait(1)
     room.flow.correct(Answer(5, yes=False))
     assert (room.said[-1].text, room.said[-1].urgent) == ("No winner yet. Play on!", True)

@@ -1,5 +1,6 @@
 """Small builders for logs."""
 
+from referee.game_json import game_json
 from referee.rules.kiwis import KiwiState
 from referee.rules.log import Correction, Entry, Landed, Thrown
 from referee.rules.ruling import judge
@@ -18,11 +19,11 @@ def log_of(*moments):
 
 
 def kiwis(*moments, players=("pink", "blue"), **house_rules):
-    return judge(KiwiState, Setup("kiwis", players, **house_rules), log_of(*moments)).as_json()
+    return game_json(judge(KiwiState, Setup("kiwis", players, **house_rules), log_of(*moments)))
 
 
 def splash(*moments, players=("ada", "bo"), **house_rules):
-    return judge(SplashState, Setup("splash", players, **house_rules), log_of(*moments)).as_json()
+    return game_json(judge(SplashState, Setup("splash", players, **house_rules), log_of(*moments)))
 
 
 def lands(color, crates):

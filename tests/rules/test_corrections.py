@@ -48,12 +48,12 @@ def test_the_camera_cannot_change_a_call_that_the_players_have_ruled_on():
 @pytest.mark.parametrize(
     ("doubt", "yes", "stack"),
     [
-        (Doubt("?", about=1), True, ["pink"]),
-        (Doubt("?", about=1), False, []),
-        (Doubt("?", about=1, instead=BLUE), False, ["blue"]),
-        (Doubt("?", instead=BLUE), True, ["pink", "blue"]),
-        (Doubt("?", instead=BLUE), False, ["pink"]),
-        (Doubt("?"), False, ["pink"]),
+        (Doubt(message="?", about=1), True, ["pink"]),
+        (Doubt(message="?", about=1), False, []),
+        (Doubt(message="?", about=1, instead=BLUE), False, ["blue"]),
+        (Doubt(message="?", instead=BLUE), True, ["pink", "blue"]),
+        (Doubt(message="?", instead=BLUE), False, ["pink"]),
+        (Doubt(message="?"), False, ["pink"]),
     ],
 )
 def test_an_answer_closes_its_doubt(doubt, yes, stack):
@@ -64,7 +64,7 @@ def test_an_answer_closes_its_doubt(doubt, yes, stack):
 
 
 def test_a_win_that_rests_on_a_doubt_is_a_question_until_it_is_answered():
-    doubtful = [*SQUARE[:3], [SQUARE[3], Doubt("?", about=4)]]
+    doubtful = [*SQUARE[:3], [SQUARE[3], Doubt(message="?", about=4)]]
 
     assert kiwis(*doubtful)["result"]["provisional"]
     assert kiwis(*doubtful)["result"]["announcement"] == "Did Pink win?"
@@ -72,24 +72,29 @@ def test_a_win_that_rests_on_a_doubt_is_a_question_until_it_is_answered():
 
 
 def test_a_doubt_that_cannot_change_the_winner_leaves_the_win_outright():
-    assert not kiwis([*lands("blue", "D4"), Doubt("?", about=1)], *SQUARE)["result"]["provisional"]
+    assert not kiwis([*lands("blue", "D4"), Doubt(message="?", about=1)], *SQUARE)["result"]["provisional"]
 
 
 def test_two_doubts_that_change_the_winner_only_together_make_it_provisional():
     pinks = lands("pink", "A1 B1 C1")
-    log = [[pinks[0], Doubt("?", about=1)], [pinks[1], Doubt("?", about=3)], pinks[2], *lands("blue", "A4")]
+    log = [
+        [pinks[0], Doubt(message="?", about=1)],
+        [pinks[1], Doubt(message="?", about=3)],
+        pinks[2],
+        *lands("blue", "A4"),
+    ]
 
     assert kiwis(*log, Finished())["result"]["provisional"]
     assert not kiwis(*log, Answer(2, True), Finished())["result"]["provisional"]
 
 
 def test_buried_kiwis_put_points_in_doubt_but_not_a_group():
-    assert kiwis(PINK, Doubt("Buried?"), Finished())["result"]["provisional"]
-    assert not kiwis(Doubt("Buried?"), *SQUARE)["result"]["provisional"]
+    assert kiwis(PINK, Doubt(message="Buried?"), Finished())["result"]["provisional"]
+    assert not kiwis(Doubt(message="Buried?"), *SQUARE)["result"]["provisional"]
 
 
 def test_what_is_seen_while_the_box_is_being_cleared_does_not_count():
-    judged = kiwis(PINK, Doubt("Gone?", about=1), BLUE, Finished("cleared", unsettled=2.0))
+    judged = kiwis(PINK, Doubt(message="Gone?", about=1), BLUE, Finished("cleared", unsettled=2.0))
 
     assert (judged["result"]["winners"], judged["doubts"]) == (["pink"], [])
 

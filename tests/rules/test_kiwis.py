@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from referee.errors import RefereeError
+from referee.questions import question
 from referee.rules.kiwis import KiwiState
 from referee.rules.log import Askew, BoxSeen, Finished, Landed, Missed, Reached
 from referee.rules.ruling import judge
@@ -90,7 +91,7 @@ def test_misses_are_not_launched_again_and_an_eleventh_kiwi_counts_with_a_doubt(
     ten = [Missed("pink")] * 10
     state = judge(KiwiState, Setup("kiwis", ("pink", "blue")), log_of(*ten)).state
 
-    assert "no kiwis left" in state.objection(Landed((0, 0), "pink"))
+    assert "no kiwis left" in question(state.objection(Landed((0, 0), "pink")))
     assert state.objection(Landed((0, 0), "blue")) is None
     assert kiwis(*ten, *lands("pink", "A1"))["stacks"][0][0] == ["pink"]
 
@@ -139,7 +140,7 @@ def test_reaching_over_is_said_once_a_round():
 
 
 def test_a_landing_under_a_hand_is_questioned():
-    assert "hand" in KiwiState(Setup("kiwis")).objection(Landed((0, 0), "pink", under_hand=True))
+    assert "hand" in question(KiwiState(Setup("kiwis")).objection(Landed((0, 0), "pink", under_hand=True)))
 
 
 @pytest.mark.parametrize("players", [("pink",), ("a", "b", "c", "d", "e")])

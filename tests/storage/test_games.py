@@ -21,7 +21,7 @@ EVERY_KIND = [
     log.Skipped(),
     log.Reached(),
     log.Remark("A red balloon is still there."),
-    log.Doubt("Pink?", (0, 1), 2, log.Landed((0, 1), "grün")),
+    log.Doubt(message="Pink?", cell=(0, 1), about=2, instead=log.Landed((0, 1), "grün")),
     log.Answer(9, False),
     log.Replace(3, log.Missed("grün")),
     log.Insert(log.Thrown(None), 0),

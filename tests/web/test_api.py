@@ -25,7 +25,9 @@ def test_calls_doubts_corrections_and_results_are_streamed_and_can_be_caught_up_
     with table.http.stream("GET", "/api/events") as stream:
         events = sent(stream)
         assert table.http.post("/api/game", json=KIWIS).json()["result"] is None
-        table.tables["kiwis"].table.show(*PINK_SQUARE[:3], Sighting(PINK_SQUARE[3], doubt=Doubt("Flat?", (1, 1))))
+        table.tables["kiwis"].table.show(
+            *PINK_SQUARE[:3], Sighting(PINK_SQUARE[3], doubt=Doubt(message="Flat?", cell=(1, 1)))
+        )
         heard = list(islice(events, 6))
         table.http.post("/api/game/corrections", json={"type": "answer", "id": heard[4][1]["id"], "yes": True})
         heard += islice(events, 2)

@@ -79,7 +79,7 @@ def test_a_guest_answers_a_doubt_and_the_page_outlives_a_restart(serve, open_pag
     phone.goto(f"{table.url}/?key={keys.guest}")
     tap(phone, "Start")
     expect(headline(phone)).to_have_text("Launch!")
-    table.tables["kiwis"].table.show(Sighting(Landed((2, 1), "blue"), doubt=Doubt("Is it flat?", (2, 1))))
+    table.tables["kiwis"].table.show(Sighting(Landed((2, 1), "blue"), doubt=Doubt(message="Is it flat?", cell=(2, 1))))
     expect(headline(phone)).to_have_text("Is it flat?")
 
     table.stop()

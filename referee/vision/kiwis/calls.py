@@ -112,12 +112,16 @@ class Caller:
             # A kiwi that leans has its foot in a crate; one that lay on the walls could as well have flown off.
             sure = disc.squash < 0.9 and len(nearby) == 1
             what = Landed(cell, disc.color, fell=True, under_hand=cell in handled)
-            yield Finding(what, cell, disc, 0.9 if sure else 0.6, None if sure else Doubt(question, cell))
+            yield Finding(what, cell, disc, 0.9 if sure else 0.6, None if sure else Doubt(message=question, cell=cell))
         elif not within_reach & set(handled):
             cell = self._nearest_crate(disc)
             question = f"Did the {disc.color} kiwi that lay askew fall flat in {cell_name(cell)}?"
             yield Finding(
-                Doubt(question, cell, instead=Landed(cell, disc.color, fell=True)), cell, disc, 0.5, handled=True
+                Doubt(message=question, cell=cell, instead=Landed(cell, disc.color, fell=True)),
+                cell,
+                disc,
+                0.5,
+                handled=True,
             )
 
     def _second_look(self, arrival: Arrival, state: KiwiState) -> Iterator[Finding]:
@@ -125,14 +129,17 @@ class Caller:
         cell, disc, before = arrival.cell, arrival.disc, arrival.covered
         if before and before.color != disc.color and state.top(cell) == before.color:
             was, mended = Landed(cell, before.color), Landed(cell, disc.color)
-            doubt = Doubt(f"Is the kiwi on top in {cell_name(cell)} {disc.color}?", cell, instead=was)
+            doubt = Doubt(message=f"Is the kiwi on top in {cell_name(cell)} {disc.color}?", cell=cell, instead=was)
             sure = disc.lead > 2 * CLEAR_LEAD
             yield Finding(
                 Replace(state.stacks[cell][-1].id, mended), cell, disc, _confidence(disc), None if sure else doubt
             )
         elif arrival.odds > UNSURE[0]:
             yield Finding(
-                Doubt(_second_kiwi(arrival), cell, instead=Landed(cell, disc.color)), cell, disc, arrival.odds
+                Doubt(message=_second_kiwi(arrival), cell=cell, instead=Landed(cell, disc.color)),
+                cell,
+                disc,
+                arrival.odds,
             )
 
     def _is_uncovered(self, arrival: Arrival) -> bool:
@@ -156,9 +163,9 @@ def _landing(arrival: Arrival, fell: bool, under_hand: bool) -> Finding:
     what, doubt = Landed(cell, disc.color, fell, under_hand), None
     if disc.rival and disc.lead < CLEAR_LEAD:
         question = f"Is the new kiwi in {cell_name(cell)} {disc.color} rather than {disc.rival}?"
-        doubt = Doubt(question, cell, instead=replace(what, color=disc.rival))
+        doubt = Doubt(message=question, cell=cell, instead=replace(what, color=disc.rival))
     elif arrival.odds < UNSURE[1] and not fell:
-        doubt = Doubt(_second_kiwi(arrival), cell)
+        doubt = Doubt(message=_second_kiwi(arrival), cell=cell)
     return Finding(what, cell, disc, min(arrival.odds, _confidence(disc)), doubt, under_hand)
 
 
@@ -166,7 +173,7 @@ def _taken_out(cell: Cell, state: KiwiState) -> Iterator[Finding]:
     if cell in state.stacks:
         kiwi = state.stacks[cell][-1]
         question = f"The {kiwi.color} kiwi has gone from {cell_name(cell)}. Should it still count?"
-        yield Finding(Doubt(question, cell, about=kiwi.id), cell, None, 0.5, handled=True)
+        yield Finding(Doubt(message=question, cell=cell, about=kiwi.id), cell, None, 0.5, handled=True)
 
 
 def _second_kiwi(arrival: Arrival) -> str:

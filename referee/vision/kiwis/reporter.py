@@ -99,7 +99,7 @@ class Reporter:
         else:
             return []
         self._warned_of_burials = True
-        return [Sighting(Doubt(message), 0.5, focus=self._lookout.view.area)]
+        return [Sighting(Doubt(message=message), 0.5, focus=self._lookout.view.area)]
 
     def _placed(self, finding: Finding) -> Sighting:
         grid = self._lookout.view.grid

@@ -117,4 +117,4 @@ def _unreadable(frame: Frame, why: str, state: KiwiState) -> Sequence[Sighting]:
     """A video's next frame will do as well, but a photo that cannot be read may be the only sight of a kiwi."""
     if not frame.still or state.outcome:
         return ()
-    return [Sighting(Doubt(f"Photo {frame.index} {why}, so it was passed over. Are the stacks right?"), 0.5)]
+    return [Sighting(Doubt(message=f"Photo {frame.index} {why}, so it was passed over. Are the stacks right?"), 0.5)]

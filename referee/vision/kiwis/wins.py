@@ -59,4 +59,4 @@ def _asked(finding: Finding, group: set[Cell], stale: Sequence[Cell]) -> Finding
     question = (
         f"{cell_name(stale[0])} is hidden. Does the {finding.what.color} kiwi in {cell_name(finding.cell)} count?"
     )
-    return replace(finding, confidence=min(finding.confidence, 0.6), doubt=Doubt(question, finding.cell))
+    return replace(finding, confidence=min(finding.confidence, 0.6), doubt=Doubt(message=question, cell=finding.cell))

@@ -9,6 +9,7 @@ import numpy as np
 
 from calibration.splash.outline import Footprint, Gap, gap_between
 from referee.rules.log import Doubt, Thrown
+from referee.rules.reasons import Reason
 from referee.vision.splash.balloons import LEAST_CREDIT, Balloon
 from referee.vision.watcher import Mark, Region, Sighting
 
@@ -94,16 +95,14 @@ def measure_throw(balloon: Balloon, rabbits: Sequence[Footprint]) -> Throw:
     sure_of_gap = _chance(abs(margin) / error)
     sure_of_color = _chance((verdict.runner_up_distance / max(verdict.distance, 1e-3) - 1) / COLOR_ERROR)
     sure_of_balloon = _chance((balloon.credit - LEAST_CREDIT) / CREDIT_ERROR)
-    touch = "touching a" if call.hit else "clear of every"
+    touch, values = Reason.TOUCHING if call.hit else Reason.CLEAR, {"color": color, "rival": str(verdict.runner_up)}
     doubts = (
-        (sure_of_gap, Doubt(f"Is the {color} balloon {touch} rabbit?", instead=replace(call, hit=not call.hit))),
+        (sure_of_gap, Doubt(touch, values=values, instead=replace(call, hit=not call.hit))),
         (
             sure_of_color,
-            Doubt(
-                f"Is that balloon {color}, and not {verdict.runner_up}?", instead=replace(call, color=verdict.runner_up)
-            ),
+            Doubt(Reason.BALLOON_COLOR, values=values, instead=replace(call, color=verdict.runner_up)),
         ),
-        (sure_of_balloon, Doubt(f"Did somebody just throw the {color} balloon?")),
+        (sure_of_balloon, Doubt(Reason.THROWN, values=values)),
     )
     least_sure, doubt = min(doubts, key=lambda pair: pair[0])
     outlines = Mark(rabbit.points), Mark(footprint.points, color, "hit" if call.hit else "miss")

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from calibration.splash.outline import Footprint
 from referee.rules.log import Doubt, Finished, Remark, Replace, Thrown
-from referee.rules.words import capital, counted, listed
+from referee.rules.reasons import Reason
+from referee.rules.words import counted, listed
 from referee.vision.splash.balloons import Balloon
 from referee.vision.splash.calls import Throw, is_in_play, measure_throw, without_heaps
 from referee.vision.splash.ledger import Ledger
@@ -59,12 +60,11 @@ class Umpire:
             if not self.ledger.claim(lying[balloon], or_won=True) and balloon in thrown:
                 unwatched.append((lying[balloon], balloon))
         if unwatched:
-            problem = f"{counted(len(unwatched), 'balloon')} landed before the camera was watching."
+            doubt = Doubt(Reason.BALLOONS_EARLY, values={"colors": tuple(one.color for _, one in unwatched)})
         elif missing := [self.ledger.loose[id] for id in self.ledger.unseen()]:
-            problem = f"The camera cannot see {_in_words(missing)}."
+            doubt = Doubt(Reason.BALLOONS_MISSING, values={"colors": tuple(missing)})
         else:
             return []
-        doubt = Doubt(f"{problem} Does the scoreboard match the game?")
         return [*(throw.sighting for throw in self._throws(unwatched, now)), Sighting(doubt, LIKELIER)]
 
     def lift(self, gone: Sequence[Lying], now: Moment) -> None:
@@ -92,8 +92,8 @@ class Umpire:
         throws = self._throws(thrown, now)
         sightings += [throw.sighting for throw in throws]
         if len(throws) > 1 and throws[-1].call.hit:
-            order = ", then ".join(str(throw.call.color) for throw in throws)
-            sightings.append(Sighting(Doubt(f"Several balloons came at once. Was the order {order}?"), LIKELIER))
+            order = tuple(str(throw.call.color) for throw in throws)
+            sightings.append(Sighting(Doubt(Reason.ORDER, values={"colors": order}), LIKELIER))
         return sightings
 
     def review(self, now: Moment) -> list[Sighting]:
@@ -154,14 +154,14 @@ class Umpire:
             return []
         throw = measure_throw(balloon, now.rabbits)
         self.ledger.expect(lying, throw.call)
-        question = f"Was the {lying.color} balloon thrown, and not put down by hand?"
+        doubt = Doubt(Reason.PUT_DOWN, values={"color": lying.color})
         is_carrying = any(
             now.time - one.time < CARRY_SECONDS and self.ledger.call_of(one.lying) for one in self._lifted
         )
         if is_carrying or not self.ledger.has_begun:
-            held_back = Doubt(question, instead=throw.call)
+            held_back = replace(doubt, instead=throw.call)
             return [replace(throw.sighting, what=held_back, confidence=1 - LIKELIER, doubt=None)]
-        return [replace(throw.sighting, confidence=LIKELIER * throw.sighting.confidence, doubt=Doubt(question))]
+        return [replace(throw.sighting, confidence=LIKELIER * throw.sighting.confidence, doubt=doubt)]
 
     def _throws(self, thrown: Sequence[tuple[Lying, Balloon]], now: Moment) -> list[Throw]:
         """The calls, with hits last: a hit is collected before anybody throws again."""
@@ -186,8 +186,13 @@ class Umpire:
         if not colors or ledger.is_decided:
             return overruled
         if now.still and Counter(ledger.loose.values())[colors[0]] == len(colors) == colors.count(colors[0]):
-            question = f"{capital(_in_words(colors))} went. Did a throw of that colour hit a rabbit between two photos?"
-            return [*overruled, Sighting(Doubt(question, instead=Thrown(colors[0], hit=True)), 1 - LIKELIER)]
+            return [
+                *overruled,
+                Sighting(
+                    Doubt(Reason.UNSEEN_HIT, instead=Thrown(colors[0], hit=True), values={"colors": tuple(colors)}),
+                    1 - LIKELIER,
+                ),
+            ]
         return [*overruled, Sighting(Remark(f"Put back {_in_words(colors)} that nobody has won."))]
 
     def _not_taken(self, now: Moment) -> list[Sighting]:
@@ -212,8 +217,9 @@ class Umpire:
         ):
             return []
         other = replace(throw.call, hit=not throw.call.hit)
-        done, asked = ("picked up", "touch a") if other.hit else ("left lying", "miss every")
-        doubt = Doubt(f"The {lying.color} balloon was {done}. Did it {asked} rabbit?", instead=throw.call)
+        doubt = Doubt(
+            Reason.PICKED_UP if other.hit else Reason.LEFT_LYING, instead=throw.call, values={"color": lying.color}
+        )
         return [Sighting(Replace(id, other), LIKELIER, doubt, throw.sighting.focus)]
 
 

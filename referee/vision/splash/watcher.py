@@ -9,6 +9,7 @@ from calibration.arrays import Image, Mask
 from calibration.splash.contrast import shrunk
 from calibration.splash.look import Look
 from referee.rules.log import Doubt, Thrown
+from referee.rules.reasons import Reason
 from referee.rules.state import State
 from referee.sources.frame import Frame
 from referee.vision.motion import Focus, Motion, is_dark
@@ -199,7 +200,7 @@ class SplashWatcher:
         if self._view.status == "hand":
             self._flights.forget()
         elif self._flights.has_flown_off(self._time, stirring.flying, scene.shape.radius):
-            doubt = Doubt("Did a balloon just fly off the table?", instead=Thrown(None))
+            doubt = Doubt(Reason.FLEW_OFF, instead=Thrown(None))
             return [] if self._umpire.ledger.is_decided else [Sighting(doubt, 1 - LIKELIER)]
         return []
 
@@ -210,16 +211,18 @@ class SplashWatcher:
         self._are_rabbits_counted, count = True, len(self._scene.rabbits)
         if count >= believed.setup.rabbits:
             return []
-        message = f"The camera sees only {count} of the {believed.setup.rabbits} rabbits. Is that all there are?"
-        return [Sighting(Doubt(message), LIKELIER)]
+        return [
+            Sighting(
+                Doubt(Reason.RABBITS_MISSING, values={"count": count, "expected": believed.setup.rabbits}), LIKELIER
+            )
+        ]
 
     def _unsteady(self, believed: State) -> list[Sighting]:
         is_held = len(self._knocks) == MOST_KNOCKS and self._time - self._knocks[0] < KNOCKS_SECONDS
         if not (is_held and self._seemed_steady and believed.has_begun):
             return []
         self._seemed_steady = False
-        message = "The camera keeps moving, so throws may be missed. Prop it up. Does the scoreboard match the game?"
-        return [Sighting(Doubt(message), LIKELIER)]
+        return [Sighting(Doubt(Reason.SHAKY), LIKELIER)]
 
     def _moment(self, scene: Scene, frame: Frame) -> Moment:
         return Moment(scene.balloons, scene.rabbit_places(), self._time, frame.still)

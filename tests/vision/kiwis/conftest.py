@@ -4,6 +4,7 @@ from functools import cache
 import cv2
 import pytest
 
+from referee.game_json import game_json
 from referee.match import play
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
@@ -32,7 +33,7 @@ class Game:
     def rounds(self, frames):
         """Each round of some frames, as `replay --json` gives it."""
         matches = {step.match: None for step in play(frames, self.setup, self.table.watcher())}
-        return [match.ruling.as_json() for match in matches]
+        return [game_json(match.ruling) for match in matches]
 
     def judged(self, frames):
         (only,) = self.rounds(frames)

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
+from referee.game_json import game_json
 from referee.match import Match
 from referee.rules.log import Insert, Landed, Replace, Retract
 from tests.vision.kiwis.living_room import lit, with_arm
@@ -92,7 +93,7 @@ def test_a_dark_room_pauses_the_game_until_the_light_is_back(played, photo, land
     match, views = follow(played, played.filmed(*up_to(photo, 6), (1, lit(photo[6], 0.04)), (0.6, photo[7])))
 
     assert [view.status for view in views].count("dark") == 15
-    assert sorted(landings(match.ruling.as_json())) == sorted(played.landings(until=7))
+    assert sorted(landings(game_json(match.ruling))) == sorted(played.landings(until=7))
 
 
 def test_a_cleared_box_ends_the_round_as_it_last_lay_and_the_next_begins(played, photo, landings):
@@ -134,13 +135,13 @@ def test_the_camera_does_not_overrule_a_correction(played, photo, how, restarted
     other = Landed(cell, "blue" if color == "red" else "red")
     top = match.ruling.state.stacks[cell][-1].id
     match.correct({"retract": Retract(top), "recolour": Replace(top, other), "add": Insert(other)}[how])
-    corrected = match.ruling.as_json()["stacks"]
+    corrected = game_json(match.ruling)["stacks"]
 
     if restarted:
         match = Match(played.setup, played.table.watcher(), match.log)
     follow(played, played.filmed((1.5, photo[7])), match)
 
-    assert match.ruling.as_json()["stacks"] == corrected
+    assert game_json(match.ruling)["stacks"] == corrected
     assert match.ruling.doubts == ()
 
 
@@ -148,5 +149,5 @@ def test_a_resumed_game_reads_only_what_changed_meanwhile(played, photo, landing
     match, _ = follow(played, played.filmed(*up_to(photo, 5)))
     resumed, _ = follow(played, played.filmed((1, photo[6])), Match(played.setup, played.table.watcher(), match.log))
 
-    assert sorted(landings(resumed.ruling.as_json())) == sorted(played.landings(until=6))
+    assert sorted(landings(game_json(resumed.ruling))) == sorted(played.landings(until=6))
     assert resumed.ruling.doubts == ()

@@ -4,6 +4,7 @@ import pytest
 
 from calibration.file import Calibration
 from referee.errors import RefereeError
+from referee.game_json import game_json
 from referee.games import learn
 from referee.match import play
 from referee.rules.setup import Setup
@@ -24,7 +25,7 @@ def test_colours_are_named_when_the_players_are_not_given(game):
     played = game("kiwis-6", "stills")
     *_, last = play(played.frames, Setup("kiwis"), KiwiLearner(()).watcher())
 
-    assert last.match.ruling.as_json()["stacks"] == played.truth["stacks"]
+    assert game_json(last.match.ruling)["stacks"] == played.truth["stacks"]
 
 
 def test_names_that_are_no_colour_words_go_to_the_colours_as_they_appear(game):

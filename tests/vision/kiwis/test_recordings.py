@@ -1,5 +1,6 @@
 import pytest
 
+from referee.game_json import game_json
 from referee.match import play
 from referee.rules.setup import Setup
 from referee.sources.recording import open_recording
@@ -11,7 +12,7 @@ def test_every_landing_is_called_on_time_and_the_verdict_is_right(images, table_
     truth = truth_of(name)["recordings"][recording]
     frames = open_recording([images / name / recording]).frames()
     *_, last = play(frames, Setup("kiwis", tuple(truth["players"]), truth["mode"]), table_of(name).watcher())
-    judged = last.match.ruling.as_json()
+    judged = game_json(last.match.ruling)
 
     def in_order(events):
         return sorted(events, key=lambda event: event["cell"])

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from calibration.file import Calibration, Photo
+from referee.game_json import game_json
 from referee.match import Match
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
@@ -136,7 +137,7 @@ class Game:
 
     @property
     def told(self):
-        return self.match.ruling.as_json()
+        return game_json(self.match.ruling)
 
     @property
     def throws(self):

@@ -6,7 +6,9 @@ import cv2
 import numpy as np
 import pytest
 
+from referee.game_json import game_json
 from referee.match import play
+from referee.questions import question
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
 from tests.vision.splash import disturbances
@@ -37,7 +39,7 @@ def check(table_of, truth_of):
     def check(recording, frames):
         truth = truth_of(NAME)["recordings"][recording]
         for step in play(frames, Setup("splash", tuple(truth["players"])), table_of(NAME).watcher()):
-            told, end = step.match.ruling.as_json(), step.frame.time
+            told, end = game_json(step.match.ruling), step.frame.time
         rate, latest = truth["fps"] or 1, 0.6 if truth["fps"] else 0
         true = [event for event in truth["events"] if event["frame"] / rate <= end - latest]
         calls = [event for event in told["events"] if event["type"] != "finished"]
@@ -105,5 +107,5 @@ def test_a_camera_that_never_keeps_still_is_a_doubt(table_of, film):
         for n, image in enumerate(islice(film(), 130))
     )
     *_, last = play(as_video(shaken), Setup("splash"), table_of(NAME).watcher())
-    assert sum("keeps moving" in asked.doubt.message for asked in last.match.ruling.doubts) == 1
+    assert sum("keeps moving" in question(asked.doubt) for asked in last.match.ruling.doubts) == 1
     assert last.match.ruling.provisional

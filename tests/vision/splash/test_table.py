@@ -10,6 +10,7 @@ import pytest
 from calibration.errors import CalibrationError
 from calibration.file import Photo
 from referee.errors import RefereeError
+from referee.game_json import game_json
 from referee.match import Match
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
@@ -141,4 +142,4 @@ def test_rabbits_that_are_all_drawn_alike_are_followed_from_photo_to_photo():
         match.see(
             Frame(cv2.warpAffine(photo(laid), view, (720, 540), borderMode=cv2.BORDER_REPLICATE), index, index, True)
         )
-    assert [(event["frame"], event["color"]) for event in match.ruling.as_json()["events"]] == [*enumerate(PAINTS, 1)]
+    assert [(event["frame"], event["color"]) for event in game_json(match.ruling)["events"]] == [*enumerate(PAINTS, 1)]

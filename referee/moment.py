@@ -1,4 +1,4 @@
-"""What the director tells its listeners."""
+"""What a live table tells its listeners."""
 
 from dataclasses import dataclass
 

@@ -1,0 +1,58 @@
+"""A game as `replay --json` and the routes give it."""
+
+from dataclasses import asdict
+
+from referee.questions import question
+from referee.rules.corrections import OpenDoubt
+from referee.rules.ruling import Ruling
+from referee.rules.state import Event
+
+
+def game_json(ruling: Ruling) -> dict[str, object]:
+    state = ruling.state
+    return {
+        "game": state.setup.game,
+        "mode": state.setup.mode,
+        "players": list(state.players),
+        "turn": None if ruling.outcome else state.turn,
+        "scores": state.scores(),
+        "events": [event_json(event) for event in state.events],
+        **state.board(),
+        "result": _result_json(ruling),
+        "doubts": [doubt_json(doubt) for doubt in ruling.doubts],
+    }
+
+
+def _result_json(ruling: Ruling) -> dict[str, object] | None:
+    if not (outcome := ruling.outcome):
+        return None
+    return {
+        "winners": list(outcome.winners),
+        "reason": outcome.reason,
+        "frame": outcome.frame,
+        "provisional": ruling.provisional,
+        "announcement": ruling.announcement,
+        **({"cells": [list(cell) for cell in outcome.cells]} if outcome.cells else {"scores": outcome.scores}),
+    }
+
+
+def event_json(event: Event) -> dict[str, object]:
+    call = event.call
+    seen = {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(call.what).items()}
+    stamp = {"id": call.id, "type": call.what.type, "frame": call.frame, "time": round(call.time, 2)}
+    return {**stamp, **seen, **event.facts, "confidence": round(call.confidence, 3), "by": call.by, "text": event.text}
+
+
+def doubt_json(asked: OpenDoubt) -> dict[str, object]:
+    doubt = asked.doubt
+    return {
+        "id": asked.id,
+        "frame": asked.frame,
+        "time": round(asked.time, 2),
+        **({"cell": list(doubt.cell)} if doubt.cell else {}),
+        "reason": doubt.reason.value,
+        "values": {key: list(value) if isinstance(value, tuple) else value for key, value in doubt.values.items()},
+        "message": question(doubt),
+        "about": doubt.about,
+        "best_answer": doubt.best_answer,
+    }

@@ -1,0 +1,55 @@
+"""Why the referee is unsure. The values are saved in logs and shown in JSON: add to them, and never rename one."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import TypeAlias
+
+Values: TypeAlias = Mapping[str, str | int | float | tuple[str, ...]]
+"""What a reason's sentence is about: `color`, `rival`, `colors`, `count`, `expected`, `seconds` or `photo`."""
+
+
+class Reason(StrEnum):
+    # Part of the table went unread, so a piece may have landed unseen.
+    GAP = "gap"
+    FROZEN = "frozen"
+    DARK = "dark"
+    GRAINY = "grainy"
+    BLURRED = "blurred"
+    COLORLESS = "colorless"
+    COVERED = "covered"
+    RESTLESS = "restless"
+    LOST = "lost"
+    UNEXPLAINED = "unexplained"
+    SHAKY = "shaky"
+    PHOTO_SKIPPED = "photo_skipped"
+    ALREADY_THERE = "already_there"
+    SEVERAL_AT_ONCE = "several_at_once"
+
+    # A kiwi.
+    KIWI_COLOR = "kiwi_color"
+    ANOTHER_KIWI = "another_kiwi"
+    POSTURE = "posture"
+    FELL = "fell"
+    FELL_UNDER = "fell_under"
+    TAKEN_OUT = "taken_out"
+    UNDER_HAND = "under_hand"
+    NONE_LEFT = "none_left"
+    GROUP_UNCLEAR = "group_unclear"
+
+    # A balloon.
+    TOUCHING = "touching"
+    CLEAR = "clear"
+    BALLOON_COLOR = "balloon_color"
+    THROWN = "thrown"
+    PUT_DOWN = "put_down"
+    FLEW_OFF = "flew_off"
+    ORDER = "order"
+    UNSEEN_HIT = "unseen_hit"
+    PICKED_UP = "picked_up"
+    LEFT_LYING = "left_lying"
+    BALLOONS_EARLY = "balloons_early"
+    BALLOONS_MISSING = "balloons_missing"
+    RABBITS_MISSING = "rabbits_missing"
+
+    WORDED = "worded"
+    """The doubt has only a sentence, as in logs of version 1."""
