@@ -23,6 +23,8 @@ SUFFIXES = frozenset(
 )
 # Room for the 64-megapixel sensors of phones and Pi camera modules.
 MOST_PIXELS = 65_000_000
+# Pixels on the shorter side, once scaled down. Less cannot show a row of pieces.
+SHORTEST_SIDE = 16
 # A large photo is converted this many scaled-down rows at a time, so that it is never in memory twice.
 STRIP_ROWS = 16
 
@@ -49,6 +51,8 @@ def read_photo(file: Path | BinaryIO, name: str | None = None) -> Picture:
         ):
             if photo.width * photo.height > MOST_PIXELS:
                 raise too_large
+            if refusal := too_small(*photo.size):
+                raise RefereeError(f"{name} {refusal}.")
             return _decode(photo, opened)
     except RefereeError:
         raise
@@ -66,6 +70,13 @@ def fitted(width: int, height: int) -> tuple[int, int]:
     """The size at which a picture is analysed."""
     shrink = min(1.0, LONGEST_SIDE / max(width, height))
     return max(1, round(width * shrink)), max(1, round(height * shrink))
+
+
+def too_small(width: int, height: int) -> str | None:
+    """The end of a sentence that refuses a picture of this size, if it is to be refused."""
+    if min(fitted(width, height)) < SHORTEST_SIDE:
+        return f"is {width}×{height}, which is too small or narrow to show a game; use the camera’s whole picture"
+    return None
 
 
 def _decode(photo: PIL.Image.Image, file: BinaryIO) -> Picture:
@@ -101,6 +112,8 @@ def _shrunk(photo: PIL.Image.Image) -> PIL.Image.Image:
     reduced = PIL.Image.new("RGB", (int(np.ceil(width)), int(np.ceil(height))))
     for row in range(0, reduced.height, STRIP_ROWS):
         strip = photo.crop((0, row * factor, photo.width, min(photo.height, (row + STRIP_ROWS) * factor)))
+        if strip.mode.startswith("I;16"):  # Pillow would clip these levels at 255 rather than scale them.
+            strip = PIL.Image.fromarray((np.asarray(strip) >> 8).astype(np.uint8))
         reduced.paste(strip.convert("RGB").reduce(factor), (0, row))
     return reduced.resize(fitted(*photo.size), PIL.Image.Resampling.BICUBIC, (0, 0, width, height))
 

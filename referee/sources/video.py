@@ -1,4 +1,4 @@
-"""Reads a video file: upright, scaled down, and timed by its own timestamps."""
+"""Reads a video file: upright, in sRGB, scaled down, and timed by its own timestamps."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,6 +11,7 @@ from av.container import InputContainer
 from referee.errors import RefereeError
 from referee.sources.decoded import Converter
 from referee.sources.frame import Frame
+from referee.sources.photos import too_small
 
 # Streams without a container, by suffix. They carry no timestamps.
 RAW_FORMATS = {".h264": "h264", ".264": "h264", ".mjpeg": "mjpeg", ".mjpg": "mjpeg"}
@@ -51,6 +52,8 @@ class Video:
         with _container(self.path) as container:
             try:
                 for decoded, stamp in _decoded(container, self.fps):
+                    if refusal := _size_refusal(decoded.width, decoded.height):
+                        raise RefereeError(f"Frame {count} of {self.path} {refusal}.")
                     if stamp is None:
                         time += 1 / self.fps
                     else:
@@ -94,9 +97,13 @@ def _refusal(container: InputContainer) -> str | None:
     if not container.streams.video or not container.streams.video[0].codec_context:
         return "has no pictures that can be read; use an H.264 or MJPEG video"
     codec = container.streams.video[0].codec_context
-    if codec.width * codec.height > MOST_PIXELS:
-        return f"is {codec.width}×{codec.height}, which is over 4K; record at 1920×1080 or less"
-    return None
+    return _size_refusal(codec.width, codec.height) if codec.width else None
+
+
+def _size_refusal(width: int, height: int) -> str | None:
+    if width * height > MOST_PIXELS:
+        return f"is {width}×{height}, which is over 4K; record at 1920×1080 or less"
+    return too_small(width, height)
 
 
 def _is_raw(container: InputContainer) -> bool:

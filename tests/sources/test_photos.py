@@ -119,3 +119,16 @@ def test_a_damaged_photo_is_read_or_named(data, position, noise):
         assert "shot" in str(error)
     else:
         assert image.dtype == np.uint8 and image.shape[2] == 3 and max(image.shape) <= 1600
+
+
+@pytest.mark.parametrize("name", ["grey.png", "grey.tif"])
+def test_sixteen_bit_grey_keeps_its_shades(tmp_path, name):
+    PIL.Image.fromarray(np.tile(np.array([0, 100, 255], np.uint16).repeat(20) * 257, (40, 1))).save(tmp_path / name)
+    assert read_photo(tmp_path / name).image[0, ::20].tolist() == [[0] * 3, [100] * 3, [255] * 3]
+
+
+@pytest.mark.parametrize("size", [(1, 1), (4000, 2), (30, 4000)])
+def test_a_picture_too_small_or_narrow_to_show_a_game_is_refused(tmp_path, size):
+    PIL.Image.new("RGB", size).save(tmp_path / "strip.png")
+    with pytest.raises(RefereeError, match=f"strip.png is {size[0]}×{size[1]}, which is too small"):
+        read_photo(tmp_path / "strip.png")

@@ -1,12 +1,14 @@
 import av
 import numpy as np
 import pytest
+from av.video.reformatter import ColorPrimaries, ColorTrc
 
 from referee.errors import RefereeError
 from referee.sources.video import Video
 from tests.sources.films import truncate, write_film
 
 COUNT = 30
+BT2020_MATRIX = 9
 NAMES = ["game.mp4", "GAME.MOV", "game.mkv", "game.avi", "mjpeg.avi", "game.h264", "game.mjpeg", "été: 1 à 2.mp4"]
 
 
@@ -113,3 +115,52 @@ def test_a_playlist_is_not_followed(tmp_path, images):
     (tmp_path / "list.ffconcat").write_text("ffconcat version 1.0\nfile game.mp4\n")
     with pytest.raises(RefereeError, match="not a video"):
         Video.open(tmp_path / "list.ffconcat")
+
+
+def spliced(path, *sizes):
+    """A stream that carries on at another size, as one from a phone on weak Wi-Fi does."""
+    pictures = [np.full((height, width, 3), (30, 60, 220), np.uint8) for width, height in sizes]
+    path.write_bytes(b"".join(write_film(path, [picture] * 2).read_bytes() for picture in pictures))
+    return path
+
+
+@pytest.mark.parametrize("name", ["game.h264", "game.mjpeg"])
+def test_a_video_that_changes_size_gives_each_frame_at_its_own(tmp_path, name):
+    frames = list(Video.open(spliced(tmp_path / name, (96, 64), (64, 48), (200, 120))).frames())
+    assert [frame.image.shape[1::-1] for frame in frames[::2]] == [(96, 64), (64, 48), (200, 120)]
+    assert [frame.sparse(2).shape[1::-1] for frame in frames[1::2]] == [(48, 32), (32, 24), (100, 60)]
+    assert all(frame.image[-1, -1].tolist() == pytest.approx((30, 60, 220), abs=8) for frame in frames)
+
+
+@pytest.mark.parametrize(("size", "cause"), [((4000, 2400), "over 4K"), ((4000, 2), "too small or narrow")])
+def test_the_limits_on_size_hold_for_every_frame(tmp_path, size, cause):
+    frames = []
+    with pytest.raises(RefereeError, match=f"Frame 2 of .* {cause}"):
+        frames.extend(Video.open(spliced(tmp_path / "game.mjpeg", (96, 64), size)).frames())
+    assert len(frames) == 2
+
+
+def hlg(light):
+    scene = light * (light @ (0.2627, 0.678, 0.0593))[..., None] ** (-1 / 6) * 0.203 ** (1 / 1.2)
+    return np.where(scene <= 1 / 12, np.sqrt(3 * scene), 0.17883 * np.log(np.abs(12 * scene - 0.28467)) + 0.55991)
+
+
+def pq(light):
+    level = (light * 203 / 10000) ** 0.159302
+    return ((0.835938 + 18.851563 * level) / (1 + 18.6875 * level)) ** 78.84375
+
+
+@pytest.mark.parametrize(("transfer", "curve"), [(ColorTrc.ARIB_STD_B67, hlg), (ColorTrc.SMPTE2084, pq)])
+def test_hdr_video_has_the_colours_of_an_ordinary_one(tmp_path, transfer, curve):
+    """The curves are those of ITU-R BT.2100, with white at 203 cd/m²."""
+    colors = np.array([[[205, 95, 140], [215, 190, 60], [80, 160, 70], [55, 120, 195], [60, 60, 60], [200, 200, 200]]])
+    to_bt2020 = np.array([[0.6274, 0.3293, 0.0433], [0.0691, 0.9195, 0.0114], [0.0164, 0.088, 0.8956]])
+    signal = curve(((colors / 255 + 0.055) / 1.055) ** 2.4 @ to_bt2020.T).repeat(32, axis=0).repeat(32, axis=1)
+    frame = av.VideoFrame.from_ndarray(np.round(signal * 65535).astype(np.uint16), "rgb48le")
+    with av.open(str(tmp_path / "phone.mov"), "w") as container:
+        stream = container.add_stream("libx264", 30, {"crf": "1"}, width=192, height=32, pix_fmt="yuv420p10le")
+        codec = stream.codec_context
+        codec.color_trc, codec.color_primaries, codec.colorspace = transfer, ColorPrimaries.BT2020, BT2020_MATRIX
+        container.mux([*stream.encode(frame.reformat(format="yuv420p10le", dst_colorspace="bt2020")), *stream.encode()])
+    (read,) = Video.open(tmp_path / "phone.mov").frames()
+    assert read.image[16:17, 16::32, ::-1].astype(int) == pytest.approx(colors, abs=5)
