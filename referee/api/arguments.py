@@ -13,7 +13,7 @@ from calibration.errors import CalibrationError
 from calibration.file import Calibration
 from referee.errors import RefereeError
 from referee.games import game_named
-from referee.sources.photos import SUFFIXES, Picture
+from referee.sources.photos import SUFFIXES, ScaledPhoto
 
 PathName: TypeAlias = str | os.PathLike[str]
 
@@ -58,7 +58,7 @@ def checked_grid(grid: tuple[int, int] | None) -> tuple[int, int] | None:
     return grid
 
 
-def corners_in(picture: Picture, corners: Sequence[Sequence[float]]) -> Points:
+def corners_in(picture: ScaledPhoto, corners: Sequence[Sequence[float]]) -> Points:
     """Corners in the original photo's pixels, as pixels of the scaled-down picture."""
     points: Points = np.array(corners, float) / picture.scale
     size = np.array(picture.image.shape[1::-1])

@@ -9,7 +9,7 @@ from referee.errors import RefereeError
 from referee.games import game_named, learn
 from referee.rules.setup import LONGEST_NAME
 from referee.rules.words import same_name, tidy
-from referee.sources.photos import Picture, read_photo
+from referee.sources.photos import ScaledPhoto, read_photo
 
 
 def calibrate(
@@ -73,6 +73,6 @@ def _name(path: PathName) -> str:
     return Path(path).name.encode(errors="replace").decode()
 
 
-def _corners(picture: Picture, corners: Sequence[Sequence[float]]) -> Corners:
+def _corners(picture: ScaledPhoto, corners: Sequence[Sequence[float]]) -> Corners:
     first, second, third, fourth = ((float(x), float(y)) for x, y in corners_in(picture, corners))
     return first, second, third, fourth

@@ -14,7 +14,7 @@ from calibration.gridfinder import count_crates, find_grid
 from referee.api.arguments import PathName, checked_grid, corners_in, load_calibration
 from referee.errors import RefereeError
 from referee.games import learn
-from referee.sources.photos import Picture, read_photo
+from referee.sources.photos import ScaledPhoto, read_photo
 from referee.vision.watcher import Mark, Reading, Rgb
 
 # Enough points for a wall to follow the lens's bend.
@@ -69,7 +69,9 @@ def examine(
         raise RefereeError(str(error)) from error
 
 
-def _grid_in(picture: Picture, shape: tuple[int, int] | None, corners: Sequence[Sequence[float]] | None) -> Grid | None:
+def _grid_in(
+    picture: ScaledPhoto, shape: tuple[int, int] | None, corners: Sequence[Sequence[float]] | None
+) -> Grid | None:
     shape = checked_grid(shape)
     if corners is None:
         return find_grid(picture.image, shape)

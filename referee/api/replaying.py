@@ -10,11 +10,12 @@ from calibration.errors import CalibrationError
 from calibration.file import Calibration
 from referee.api.arguments import PathName, load_calibration
 from referee.errors import RefereeError
+from referee.evidence.archive import Archive, open_recording_or_archive
 from referee.game_json import game_json
 from referee.games import GAMES, agree, game_named, learn
 from referee.match import Match, Step, play
 from referee.rules.setup import SHAPES, Mode, Setup, Shape
-from referee.sources.recording import ArchivedPhotos, Recording, open_recording
+from referee.sources.recording import Recording
 from referee.vision.watcher import Table
 
 USUAL_GAME = next(iter(GAMES))
@@ -63,14 +64,14 @@ def replay(
     `RefereeError`.
     """
     paths = [source] if isinstance(source, str | os.PathLike) else source
-    recording = open_recording([Path(path) for path in paths], fps)
+    recording = open_recording_or_archive([Path(path) for path in paths], fps)
     loaded = load_calibration(calibration, game) if calibration else own_calibration(recording)
     steps = Replay.prepare(recording, loaded, setup_of(recording, loaded, game, players, mode, win)).steps()
     return (game_json(match.ruling) for match in rounds(steps))
 
 
 def own_calibration(recording: Recording) -> Calibration | None:
-    return recording.archive.calibration() if isinstance(recording, ArchivedPhotos) else None
+    return recording.calibration() if isinstance(recording, Archive) else None
 
 
 def setup_of(
@@ -82,14 +83,14 @@ def setup_of(
     win: Sequence[str] | None,
 ) -> Setup:
     """Whatever is not given is as in the archived game, or else as usual."""
-    if not isinstance(recording, ArchivedPhotos):
+    if not isinstance(recording, Archive):
         return setup_for(
             calibration, game, players, "classic" if mode is None else mode, SHAPES if win is None else win
         )
-    own = recording.archive.manifest.setup
+    own = recording.manifest.setup
     if {game, calibration and calibration.game} - {None, own.game}:
         title = game_named(own.game).title
-        raise RefereeError(f"{recording.archive.path} is a game of {title}; leave out --game and --calibration.")
+        raise RefereeError(f"{recording.path} is a game of {title}; leave out --game and --calibration.")
     given = setup_for(None, own.game, players, mode or own.mode, own.win if win is None else win)
     if players:
         own = replace(own, players=given.players, first=0)

@@ -54,7 +54,7 @@ def replay(
     """Referee a recorded game, with the saved calibration by default."""
     from referee.api import arguments
     from referee.api.replaying import Replay, own_calibration, setup_of
-    from referee.sources.recording import ArchivedPhotos, open_recording
+    from referee.evidence.archive import Archive, open_recording_or_archive
 
     if calibration and (learn or save_calibration):
         raise RefereeError("--learn and --save-calibration work without a calibration; leave out --calibration.")
@@ -62,13 +62,13 @@ def replay(
         arguments.check_output(out, [*source, calibration])
     if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
         raise RefereeError(f"{report} is not a page's name; give --report a file that ends with .html.")
-    recording = open_recording(source, fps)
+    recording = open_recording_or_archive(source, fps)
     if calibration:
         known: Calibration | None = arguments.load_calibration(calibration, game)
     elif learn or save_calibration:
         known = None
     else:
-        known = own_calibration(recording) if isinstance(recording, ArchivedPhotos) else _saved(game, state_dir)
+        known = own_calibration(recording) if isinstance(recording, Archive) else _saved(game, state_dir)
     shapes = None if win is None else listed(win.lower())
     setup = setup_of(recording, known, game, listed(players), mode and mode.lower(), shapes)
     prepared = Replay.prepare(recording, known, setup)

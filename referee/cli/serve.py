@@ -208,6 +208,6 @@ def _capture(spec: str, settings: "Settings") -> "Capture":
 
     if source := open_camera(spec, settings.camera):
         return Capture(source)
-    from referee.sources.recording import open_recording
+    from referee.evidence.archive import open_recording_or_archive
 
-    return Playback(open_recording([Path(spec)]))
+    return Playback(open_recording_or_archive([Path(spec)]))

@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Image
+from referee.evidence.archive import open_recording_or_archive
 from referee.settings import Settings
 from referee.sources.cameras import open_camera
-from referee.sources.recording import open_recording
 from referee.storage import keys
 
 WATCH_SECONDS = 2.0
@@ -30,7 +30,7 @@ class CameraSample:
 
 def through_camera(spec: str, settings: Settings) -> CameraSample:
     """Raises `RefereeError` if the camera gives no pictures."""
-    frames = (open_camera(spec, settings.camera) or open_recording([Path(spec)])).frames()
+    frames = (open_camera(spec, settings.camera) or open_recording_or_archive([Path(spec)])).frames()
     first = last = next(frames)
     while not last.still and last.time - first.time < WATCH_SECONDS and (frame := next(frames, None)):
         last = frame

@@ -13,7 +13,6 @@ from referee.games import game_named
 from referee.rules.log import Entry, Landed, Thrown
 from referee.rules.ruling import judge
 from referee.rules.state import Call
-from referee.sources.recording import ArchivedPhotos
 
 # A piece lies still for a moment before it is called, and may already be in the picture of another's call.
 UNCALLED_SECONDS = 0.9
@@ -33,7 +32,7 @@ class ReportedGame:
         return cls(archive, Truth(game=archive.manifest.setup.game, colors=[], recordings=recordings))
 
     def replay(self, name: str) -> Replay:
-        return Replay.prepare(ArchivedPhotos(self.archive), self.archive.calibration(), self.archive.manifest.setup)
+        return Replay.prepare(self.archive, self.archive.calibration(), self.archive.manifest.setup)
 
     def label(self, name: str) -> str:
         return name

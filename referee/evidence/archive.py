@@ -21,6 +21,9 @@ from calibration.file import MOST_BYTES, Calibration
 from referee.errors import RefereeError
 from referee.rules.log import Entry
 from referee.rules.setup import Setup
+from referee.sources.frame import Frame
+from referee.sources.photos import read_photo
+from referee.sources.recording import PHOTO_SECONDS, Recording, open_recording
 
 VERSION = 1
 MANIFEST, LOG, CALIBRATION = "archive.json", "log.json", "game.calibration"
@@ -32,7 +35,7 @@ _LOG = TypeAdapter(list[Entry])
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, TypeError, ValueError)
 
 
-class Picture(BaseModel):
+class ArchivedPicture(BaseModel):
     member: str = Field(pattern=r"^pictures/\d+\.jpg$")
     frame: int
     """The frame that it was cut from, as the log counts them."""
@@ -44,7 +47,7 @@ class Manifest(BaseModel):
     versions: dict[str, str]
     setup: Setup
     calibrated: bool
-    pictures: list[Picture] = Field(min_length=1, max_length=MOST_PICTURES)
+    pictures: list[ArchivedPicture] = Field(min_length=1, max_length=MOST_PICTURES)
 
 
 def pack(
@@ -55,12 +58,12 @@ def pack(
     read: Callable[[int], bytes | None],
 ) -> Iterator[bytes]:
     """The archive piece by piece, so that it needs neither memory nor room on the disk."""
-    pipe, pictures = _Pipe(), list[Picture]()
+    pipe, pictures = _Pipe(), list[ArchivedPicture]()
     # Some unpackers take a stream only if it is deflated, and level 0 costs nothing.
     with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=0) as archive:
         for frame in frames[:MOST_PICTURES]:
             if jpeg := read(frame):
-                pictures.append(Picture(member=f"pictures/{len(pictures):03}.jpg", frame=frame))
+                pictures.append(ArchivedPicture(member=f"pictures/{len(pictures):03}.jpg", frame=frame))
                 archive.writestr(pictures[-1].member, jpeg)
                 yield pipe.drain()
         if calibration:
@@ -99,6 +102,10 @@ def is_archive(path: Path) -> bool:
     return (path / MANIFEST).is_file() if path.is_dir() else path.suffix.lower() == ".zip"
 
 
+def open_recording_or_archive(paths: Sequence[Path], fps: float | None = None) -> Recording:
+    return Archive.open(paths[0]) if len(paths) == 1 and is_archive(paths[0]) else open_recording(paths, fps)
+
+
 @dataclass(frozen=True)
 class Archive:
     path: Path
@@ -119,9 +126,15 @@ class Archive:
         with _explained(self.path):
             return Calibration.from_bytes(_read(self.path, CALIBRATION), f"The calibration in {self.path}")
 
-    def picture(self, picture: Picture) -> bytes:
-        with _explained(self.path):
-            return _read(self.path, picture.member)
+    @property
+    def length(self) -> int:
+        return len(self.manifest.pictures)
+
+    def frames(self) -> Iterator[Frame]:
+        for index, picture in enumerate(self.manifest.pictures):
+            with _explained(self.path):
+                photo = read_photo(io.BytesIO(_read(self.path, picture.member)), f"{picture.member} in {self.path}")
+            yield Frame(photo.image, index, index * PHOTO_SECONDS, still=True)
 
     def log(self) -> list[Entry]:
         """The truth. Refereeing the pictures never reads it."""

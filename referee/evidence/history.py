@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
 
-from referee.evidence.album import SHOT, table_frames
+from referee.evidence.picture_names import SHOT, table_frames
 from referee.evidence.timeline import timeline
 from referee.game_json import game_json
 from referee.games import game_named

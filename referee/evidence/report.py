@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from referee.errors import RefereeError
-from referee.evidence.album import SHOT, Shot, Side, closeup_name, embedded, table_frames, table_name
-from referee.evidence.timeline import Line, timeline
-from referee.evidence.witness import Glimpse, Sieve, Witness
+from referee.evidence.picture_names import SHOT, Side, WinningShot, closeup_name, embedded, table_frames, table_name
+from referee.evidence.recorder import FrameFilter, Recorder, Snapshot
+from referee.evidence.timeline import TimelineLine, timeline
 from referee.game_json import game_json
 from referee.games import game_named
 from referee.match import Match, Step
@@ -62,13 +62,13 @@ class _Round:
     def __init__(self, match: Match, table: Table, number: int) -> None:
         self.match, self._table, self._number = match, table, number
         self._pictures: dict[str, bytes | None] = {}
-        self._sieve, self._witness = Sieve(), Witness(self._pictures.__setitem__)
+        self._frame_filter, self._recorder = FrameFilter(), Recorder(self._pictures.__setitem__)
         self._photos = False
 
     def see(self, step: Step) -> None:
         self._photos = step.frame.still
-        if self._sieve.passes(glimpse := Glimpse.of(step.match, step.frame, step.update)):
-            self._witness.see(glimpse)
+        if self._frame_filter.passes(snapshot := Snapshot.of(step.match, step.frame, step.update)):
+            self._recorder.see(snapshot)
 
     def html(self) -> str:
         facts: dict[str, Any] = game_json(self.match.ruling)
@@ -93,7 +93,7 @@ class _Round:
     def _shot(self) -> str:
         if not (data := self._pictures.get(SHOT)):
             return ""
-        frames = Shot.model_validate_json(data).frames
+        frames = WinningShot.model_validate_json(data).frames
         seconds = SLOWER * (frames[-1].time - frames[0].time)
         reel = "".join(f'<img alt="" src="{frame.picture}">' for frame in frames)
         film = f'<div class="film"><div style="--frames:{len(frames)};--seconds:{seconds:.2f}s">{reel}</div></div>'
@@ -127,7 +127,7 @@ class _Round:
                 told.add(line.id)
         return f'<h3>Timeline</h3><ol class="timeline">{"".join(items)}</ol>'
 
-    def _line(self, line: Line, when: str, event: Mapping[str, Any], first_mention: bool) -> str:
+    def _line(self, line: TimelineLine, when: str, event: Mapping[str, Any], first_mention: bool) -> str:
         anchor = pictures = ""
         if line.id and first_mention:
             anchor = f'id="{self._anchor(line.id)}"'

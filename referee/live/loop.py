@@ -11,8 +11,7 @@ from dataclasses import asdict
 from typing import Any, TypeVar
 
 from referee.errors import RefereeError
-from referee.evidence.darkroom import Darkroom
-from referee.evidence.shelf import Shelf
+from referee.evidence.writer import PictureWriter
 from referee.live import screen
 from referee.live.feed import Feed, messages
 from referee.live.game_flow import GameFlow
@@ -24,6 +23,7 @@ from referee.settings import Settings
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture
 from referee.storage.games import Games
+from referee.storage.pictures import PictureStore
 from referee.voice.commentary import SpokenLine
 from referee.voice.phrases import Phrases
 from referee.voice.speaker import Speaker
@@ -56,7 +56,7 @@ class Live:
         self._flow = GameFlow(tables, Games(settings.state_dir), capture, phrases, settings.play)
         self._flow.say, self._flow.prepare = self._say, self.speaker.prepare
         self._flow.listeners.append(self._publish)
-        self.darkroom = Darkroom(Shelf(settings.state_dir, settings.storage.picture_cap_mb * 10**6))
+        self.pictures = PictureWriter(PictureStore(settings.state_dir, settings.storage.picture_cap_mb * 10**6))
         self.listeners: list[Callable[[Moment], None]] = []
         """Called on the match thread after each announcement and for each frame of a round, so they must be quick."""
         self._requests: queue.Queue[tuple[Callable[[GameFlow], Any], Future[Any]]] = queue.Queue(MOST_REQUESTS)
@@ -74,9 +74,9 @@ class Live:
         if round := flow.round:
             for update in updates(round.match.setup, round.match.log):
                 self._publish(Moment(round.id, round.match, None, update))
-        # The darkroom hears first, so that whoever is told of a call can wait for its pictures.
-        flow.listeners = [self.darkroom.take, *flow.listeners, self._pass_on]
-        self.darkroom.start()
+        # The picture writer hears first, so that whoever is told of a call can wait for its pictures.
+        flow.listeners = [self.pictures.take, *flow.listeners, self._pass_on]
+        self.pictures.start()
         self._show()
         self.speaker.start()
         self.capture.start(self._wake.set)
@@ -91,7 +91,7 @@ class Live:
             self._thread.join()
         self.capture.stop()
         self.speaker.stop()
-        self.darkroom.stop()
+        self.pictures.stop()
         self._flow.games.close()
 
     def ask(self, request: Callable[[GameFlow], T]) -> "Future[T]":

@@ -32,14 +32,14 @@ pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_image
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class ScaledPhoto:
     image: Image
     """Upright, with no side longer than `LONGEST_SIDE`."""
     scale: float
     """The original's pixels for each pixel of `image`."""
 
 
-def read_photo(file: Path | BinaryIO, name: str | None = None) -> Picture:
+def read_photo(file: Path | BinaryIO, name: str | None = None) -> ScaledPhoto:
     """Reads a path or an open file. `name` is what messages call it."""
     name = name or (str(file) if isinstance(file, Path) else "The photo")
     too_large = RefereeError(f"{name} has over {MOST_PIXELS // 10**6} megapixels; save a smaller copy.")
@@ -79,14 +79,14 @@ def too_small(width: int, height: int) -> str | None:
     return None
 
 
-def _decode(photo: PIL.Image.Image, file: BinaryIO) -> Picture:
+def _decode(photo: PIL.Image.Image, file: BinaryIO) -> ScaledPhoto:
     longest = max(photo.size)
     small = _shrunk_directly(photo, file) if photo.format in ("HEIF", "WEBP") else _shrunk(photo)
     small.getexif().update(photo.getexif())
     ImageOps.exif_transpose(small, in_place=True)
     if photo.mode != "CMYK":
         _to_srgb(small, photo.info.get("icc_profile"))
-    return Picture(cv2.cvtColor(np.asarray(small), cv2.COLOR_RGB2BGR), longest / max(small.size))
+    return ScaledPhoto(cv2.cvtColor(np.asarray(small), cv2.COLOR_RGB2BGR), longest / max(small.size))
 
 
 def _shrunk_directly(photo: PIL.Image.Image, file: BinaryIO) -> PIL.Image.Image:

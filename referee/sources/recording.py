@@ -1,7 +1,6 @@
-"""A recorded game: a video, a photo, a folder of photos, a list of them, or the archive of a wrong call."""
+"""A recorded game: a video, a photo, a folder of photos, or a list of them."""
 
 import filecmp
-import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,6 @@ from pathlib import Path
 from typing import Protocol
 
 from referee.errors import RefereeError
-from referee.evidence.archive import Archive, is_archive
 from referee.sources.frame import Frame, Source
 from referee.sources.photos import SUFFIXES, read_photo
 from referee.sources.video import Video
@@ -41,27 +39,11 @@ class Photos:
                 yield Frame(image, index, index * PHOTO_SECONDS, still=True)
 
 
-@dataclass(frozen=True)
-class ArchivedPhotos:
-    archive: Archive
-
-    @property
-    def length(self) -> int:
-        return len(self.archive.manifest.pictures)
-
-    def frames(self) -> Iterator[Frame]:
-        for index, picture in enumerate(self.archive.manifest.pictures):
-            photo = read_photo(io.BytesIO(self.archive.picture(picture)), f"{picture.member} in {self.archive.path}")
-            yield Frame(photo.image, index, index * PHOTO_SECONDS, still=True)
-
-
 def open_recording(paths: Sequence[Path], fps: float | None = None) -> Recording:
     """`fps` is the rate of a raw video stream, which has no timestamps."""
     try:
         for path in paths:
             path.stat()
-        if len(paths) == 1 and is_archive(paths[0]):
-            return ArchivedPhotos(Archive.open(paths[0]))
         if len(paths) == 1 and not paths[0].is_dir() and paths[0].suffix.lower() not in SUFFIXES:
             return Video.open(paths[0], fps)
         photos = [photo for path in _in_playing_order(paths) for photo in _photos_at(path)]

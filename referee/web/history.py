@@ -10,8 +10,8 @@ from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Res
 from fastapi.responses import FileResponse, StreamingResponse
 
 from referee.evidence import history
-from referee.evidence.album import PICTURE, SHOT, table_frames, table_name
 from referee.evidence.archive import pack
+from referee.evidence.picture_names import PICTURE, SHOT, table_frames, table_name
 from referee.live.game_flow import GameFlow
 from referee.live.loop import Live
 from referee.storage.games import CalibrationFile, StoredGame, reading
@@ -24,21 +24,21 @@ PLAYER, OWNER = [Depends(player)], [Depends(owner)]
 
 GAMES_A_PAGE = 20
 # A call is announced before its pictures are written, so a request for them waits, but no longer than this.
-DEVELOPING_SECONDS = 3.0
+WRITING_SECONDS = 3.0
 MOST_ID = 2**63 - 1
 GameId = Annotated[int, Path(ge=1, le=MOST_ID)]
 
 
-async def _developed(live: Referee) -> None:
-    await _done(live.darkroom.caught_up())
+async def _written(live: Referee) -> None:
+    await _done(live.pictures.caught_up())
 
 
 async def _done(work: "Future[None]") -> None:
     with suppress(TimeoutError):
-        await asyncio.wait_for(asyncio.shield(asyncio.wrap_future(work)), DEVELOPING_SECONDS)
+        await asyncio.wait_for(asyncio.shield(asyncio.wrap_future(work)), WRITING_SECONDS)
 
 
-PICTURES = [*PLAYER, Depends(_developed)]
+PICTURES = [*PLAYER, Depends(_written)]
 
 
 def _stored(live: Referee, id: GameId) -> StoredGame:
@@ -67,7 +67,7 @@ def past_games(live: Referee, before: Annotated[int | None, Query(ge=1, le=MOST_
         ids = games.ids(most=GAMES_A_PAGE + 1, before=before)
         page = [history.in_brief(game) for game in map(games.load, ids[:GAMES_A_PAGE]) if game]
     more = ids[GAMES_A_PAGE - 1] if len(ids) > GAMES_A_PAGE else None
-    return {"games": page, "next": more, "problem": live.darkroom.shelf.problem}
+    return {"games": page, "next": more, "problem": live.pictures.store.problem}
 
 
 @router.get("/api/games/{id}", dependencies=PLAYER)
@@ -79,7 +79,7 @@ def past_game(game: Game, entries: Annotated[int | None, Query(ge=0)] = None) ->
 @router.get("/api/games/{id}/timeline", dependencies=PICTURES)
 def timeline(live: Referee, game: Game) -> dict[str, object]:
     """Each change in words, the frames that there is a picture of, and whether the winning shot was filmed."""
-    return history.changes(game, live.darkroom.shelf.names(game.id))
+    return history.changes(game, live.pictures.store.names(game.id))
 
 
 @router.get("/api/games/{id}/pictures/{name}", dependencies=PICTURES, response_class=Response)
@@ -95,7 +95,7 @@ def winning_shot(live: Referee, id: GameId) -> Response:
 
 
 def _kept(live: Live, id: int, name: str) -> bytes:
-    if data := live.darkroom.shelf.read(id, name):
+    if data := live.pictures.store.read(id, name):
         return data
     raise HTTPException(404, "There is no such picture; the camera took none, or it made room for newer ones.")
 
@@ -103,12 +103,12 @@ def _kept(live: Live, id: int, name: str) -> bytes:
 @router.get("/api/games/{id}/archive", dependencies=PICTURES, response_class=StreamingResponse)
 def archive(live: Referee, game: Game) -> Response:
     """The zip file of "Report a wrong call"."""
-    shelf = live.darkroom.shelf
-    if not (frames := table_frames(shelf.names(game.id))):
+    store = live.pictures.store
+    if not (frames := table_frames(store.names(game.id))):
         raise HTTPException(404, "This game has no pictures to send; the camera took none, or they made room.")
     calibration = _calibration(live, game.id)
     data = calibration.data if calibration else None
-    pieces = pack(game.setup, game.log, data, frames, lambda frame: shelf.read(game.id, table_name(frame)))
+    pieces = pack(game.setup, game.log, data, frames, lambda frame: store.read(game.id, table_name(frame)))
     name = f"wrong-call-{game.setup.game}-{game.id}.zip"
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return StreamingResponse(pieces, media_type="application/zip", headers=headers)
@@ -142,7 +142,7 @@ async def delete_all(live: Referee) -> None:
 
 async def _delete(live: Live, id: int) -> None:
     await ask(live, lambda flow: flow.delete(id))
-    await _done(live.darkroom.forget(id))
+    await _done(live.pictures.forget(id))
 
 
 @router.get("/api/party", dependencies=PLAYER)

@@ -19,7 +19,7 @@ from referee.api.calibrating import color_names
 from referee.errors import RefereeError
 from referee.games import Needs, game_named, learn
 from referee.rules.words import same_name, tidy
-from referee.sources.photos import Picture
+from referee.sources.photos import ScaledPhoto
 from referee.vision.watcher import Table
 from referee.wizard.piece_colors import shared_color, tone_of
 
@@ -128,7 +128,7 @@ class Draft:
     def with_grid(self, rows: int, cols: int, corners: Corners) -> Self:
         if not self.needs.grid:
             raise RefereeError("This game has no grid; go on to the colours.")
-        points, found = corners_in(Picture(self.bare.image, 1.0), corners), self.found
+        points, found = corners_in(ScaledPhoto(self.bare.image, 1.0), corners), self.found
         if Grid.from_corners(points, rows, cols).pitch < SMALLEST_PITCH:
             raise RefereeError("Those crates are too small to see into; move the corners out, or the camera closer.")
         as_found = found and _shape_of(found) == (rows, cols) and np.abs(points - found.corners).max() < UNMOVED

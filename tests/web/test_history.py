@@ -11,10 +11,10 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 import referee
-from referee.evidence.shelf import Shelf
 from referee.rules.log import Doubt, Landed
 from referee.storage.games import FILE, Games
 from referee.storage.keys import Keys
+from referee.storage.pictures import PictureStore
 from referee.vision.watcher import Region, Sighting
 from tests.live.scripted import PINK_SQUARE
 from tests.live.waiting import eventually
@@ -52,7 +52,7 @@ def test_a_disputed_stack_is_corrected_found_after_a_restart_and_reported(
 ):
     # The video is played faster than any camera delivers, which would cost the calm frames that the archive prefers.
     for limit in ("MOST_FRAMES_WAITING", "MOST_CALLS_WAITING"):
-        monkeypatch.setattr(f"referee.evidence.darkroom.{limit}", 1000)
+        monkeypatch.setattr(f"referee.evidence.writer.{limit}", 1000)
     table = serve_fixture("kiwis-3", images / "kiwis-3" / "video.mp4")
     table.http.post("/api/game", json={"game": "kiwis", "names": {"yellow": "<i>Mia"}})
     eventually(lambda: table.live.capture.ended)
@@ -165,7 +165,7 @@ def test_only_the_owner_deletes_and_never_the_game_in_play(serve, tmp_path):
     assert http.get("/api/game").status_code == 404
     with closing(sqlite3.connect(tmp_path / FILE)) as db:
         assert db.execute("SELECT * FROM calibrations").fetchall() == []
-    assert not list(table.live.darkroom.shelf.path.iterdir())
+    assert not list(table.live.pictures.store.path.iterdir())
 
 
 def test_a_full_disk_costs_the_pictures_and_not_the_game(serve, monkeypatch, tmp_path):
@@ -184,7 +184,7 @@ def test_a_full_disk_costs_the_pictures_and_not_the_game(serve, monkeypatch, tmp
 
 def test_a_disk_that_hangs_does_not_hold_up_the_calls(serve, monkeypatch):
     freed = threading.Event()
-    monkeypatch.setattr(Shelf, "keep", lambda *arguments: freed.wait())
+    monkeypatch.setattr(PictureStore, "keep", lambda *arguments: freed.wait())
     table = serve()
     try:
         win(table)

@@ -5,9 +5,9 @@ import base64
 import cv2
 import numpy as np
 
-from referee.evidence.album import SHOT, Shot, table_frames
-from referee.evidence.film import MOST_FRAMES, SHOT_SECONDS
-from referee.evidence.witness import Glimpse, Sieve, Witness
+from referee.evidence.picture_names import SHOT, WinningShot, table_frames
+from referee.evidence.recorder import FrameFilter, Recorder, Snapshot
+from referee.evidence.slow_motion import MOST_FRAMES, SHOT_SECONDS
 from referee.match import Match
 from referee.rules.log import Doubt, Finished, Landed, Thrown
 from referee.rules.setup import Setup
@@ -31,8 +31,8 @@ def shade(jpeg, place=None):
 class Scene:
     def __init__(self, game="kiwis"):
         self.table, self.kept, self.index = ScriptedTable(game), {}, 0
-        self.match, self.sieve = Match(Setup(game), self.table), Sieve()
-        self.witness, self.image = Witness(self.kept.__setitem__), np.full((600, 800, 3), GREY, np.uint8)
+        self.match, self.frame_filter = Match(Setup(game), self.table), FrameFilter()
+        self.recorder, self.image = Recorder(self.kept.__setitem__), np.full((600, 800, 3), GREY, np.uint8)
         self.wait(1)
 
     def paint(self, place, level):
@@ -46,8 +46,8 @@ class Scene:
         self.tell(self.match.see(frame), frame)
 
     def tell(self, update, frame=None):
-        if self.sieve.passes(glimpse := Glimpse.of(self.match, frame, update)):
-            self.witness.see(glimpse)
+        if self.frame_filter.passes(snapshot := Snapshot.of(self.match, frame, update)):
+            self.recorder.see(snapshot)
 
     def wait(self, seconds, **view):
         for _ in range(round(seconds * FPS)):
@@ -110,7 +110,7 @@ def test_the_winning_shot_is_short_however_long_the_round_and_goes_when_the_win_
         scene.land(kiwi, DARK)
     scene.wait(4, moving=True)
     won_at = scene.land(PINK_SQUARE[3], LIGHT)
-    shot = Shot.model_validate_json(scene.kept[SHOT])
+    shot = WinningShot.model_validate_json(scene.kept[SHOT])
     assert shot.frame == won_at and FPS <= len(shot.frames) <= MOST_FRAMES
     assert shot.frames[-1].time - shot.frames[0].time <= SHOT_SECONDS + 0.01
     first, last = (base64.b64decode(shot.frames[end].picture.partition(",")[2]) for end in (0, -1))
@@ -128,5 +128,5 @@ def test_a_win_on_points_shows_the_winners_best_throw_and_a_throw_shows_its_gap(
     scene.land(Thrown("blue", hit=True))
     scene.land(Thrown("blue", hit=True))
     scene.tell(scene.match.finish(Finished()))
-    assert Shot.model_validate_json(scene.kept[SHOT]).frame == best
+    assert WinningShot.model_validate_json(scene.kept[SHOT]).frame == best
     assert [name for name in scene.kept if "gap" in name] == ["1-gap.jpg"]

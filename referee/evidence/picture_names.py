@@ -20,7 +20,7 @@ class ShotFrame(BaseModel):
     """A `data:` address."""
 
 
-class Shot(BaseModel):
+class WinningShot(BaseModel):
     """The film of the moments before a call."""
 
     version: Literal[1] = 1

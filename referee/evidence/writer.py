@@ -6,9 +6,9 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
-from referee.evidence.shelf import Shelf
-from referee.evidence.witness import Glimpse, Sieve, Witness
+from referee.evidence.recorder import FrameFilter, Recorder, Snapshot
 from referee.moment import Moment
+from referee.storage.pictures import PictureStore
 
 log = logging.getLogger(__name__)
 
@@ -16,44 +16,44 @@ log = logging.getLogger(__name__)
 MOST_FRAMES_WAITING, MOST_CALLS_WAITING = 3, 8
 
 
-class Darkroom:
-    def __init__(self, shelf: Shelf) -> None:
-        self.shelf = shelf
+class PictureWriter:
+    def __init__(self, store: PictureStore) -> None:
+        self.store = store
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="pictures")
         self._waiting: deque[Future[None]] = deque()
-        self._round: tuple[int, Sieve, Witness] | None = None
+        self._round: tuple[int, FrameFilter, Recorder] | None = None
         self._failed = False
 
     def start(self) -> None:
         """Applies a cap that was lowered since the last run."""
-        self._later(self.shelf.make_room)
+        self._later(self.store.make_room)
 
     def stop(self) -> None:
         self._worker.shutdown()
 
     def take(self, moment: Moment) -> None:
         """For the match thread. It only hands the frame on."""
-        if not self.shelf.cap_bytes:
+        if not self.store.cap_bytes:
             return
         if moment.frame is None and moment.update is None:
             # A history that was started afresh uses its numbers again.
             self.forget(moment.game_id)
             return
         if self._round is None or self._round[0] != moment.game_id:
-            self._round = moment.game_id, Sieve(), Witness(partial(self.shelf.keep, moment.game_id))
-        _, sieve, witness = self._round
+            self._round = moment.game_id, FrameFilter(), Recorder(partial(self.store.keep, moment.game_id))
+        _, frame_filter, recorder = self._round
         while self._waiting and self._waiting[0].done():
             self._waiting.popleft()
-        glimpse = Glimpse.of(moment.match, moment.frame, moment.update)
-        most = MOST_CALLS_WAITING if glimpse.essential else MOST_FRAMES_WAITING
-        if len(self._waiting) < most and sieve.passes(glimpse):
-            self._waiting.append(self._later(partial(witness.see, glimpse)))
+        snapshot = Snapshot.of(moment.match, moment.frame, moment.update)
+        most = MOST_CALLS_WAITING if snapshot.essential else MOST_FRAMES_WAITING
+        if len(self._waiting) < most and frame_filter.passes(snapshot):
+            self._waiting.append(self._later(partial(recorder.see, snapshot)))
 
     def forget(self, game: int) -> "Future[None]":
-        return self._later(partial(self.shelf.remove, game))
+        return self._later(partial(self.store.remove, game))
 
     def caught_up(self) -> "Future[None]":
-        """Done once everything that was taken so far is on the shelf."""
+        """Done once everything that was taken so far is on the disk."""
         return self._later(lambda: None)
 
     def _later(self, work: Callable[[], object]) -> "Future[None]":

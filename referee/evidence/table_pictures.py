@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Image
-from referee.evidence.album import table_name
 from referee.evidence.closeups import centre, faithful, shrunk
+from referee.evidence.picture_names import table_name
 from referee.vision.watcher import Region
 
 # What is kept around the play area, as a share of its width: room for misses, and for finding the box again.
@@ -39,7 +39,7 @@ class _Unsettled:
     calmer: Image | None = None
 
 
-class Stills:
+class TablePictures:
     def __init__(self, keep: Callable[[str, bytes], None]) -> None:
         self._keep = keep
         self._stage: Region | None = None

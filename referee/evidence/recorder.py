@@ -9,9 +9,9 @@ import numpy as np
 
 from calibration.arrays import Image
 from referee.evidence import closeups
-from referee.evidence.album import SHOT, Side, closeup_name
-from referee.evidence.film import Film
-from referee.evidence.stills import Stills
+from referee.evidence.picture_names import SHOT, Side, closeup_name
+from referee.evidence.slow_motion import SlowMotion
+from referee.evidence.table_pictures import TablePictures
 from referee.match import Match, Update
 from referee.rules.log import Doubt
 from referee.sources.frame import Frame
@@ -24,7 +24,7 @@ IDLE_SECONDS = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Glimpse:
+class Snapshot:
     """A frame or a correction as the match had it then, safe to hand to another thread."""
 
     number: int
@@ -44,17 +44,17 @@ class Glimpse:
         return self.update is not None or (self.frame is not None and self.frame.still)
 
 
-class Sieve:
-    """Spares a witness the frames in which nothing happens."""
+class FrameFilter:
+    """Spares the recorder the frames in which nothing happens."""
 
     def __init__(self) -> None:
         self._passed, self._moving = -IDLE_SECONDS, False
 
-    def passes(self, glimpse: Glimpse) -> bool:
-        stirring = (glimpse.view.moving or self._moving) and not glimpse.over
-        if not (glimpse.essential or stirring or glimpse.time - self._passed >= IDLE_SECONDS):
+    def passes(self, snapshot: Snapshot) -> bool:
+        stirring = (snapshot.view.moving or self._moving) and not snapshot.over
+        if not (snapshot.essential or stirring or snapshot.time - self._passed >= IDLE_SECONDS):
             return False
-        self._passed, self._moving = glimpse.time, glimpse.view.moving
+        self._passed, self._moving = snapshot.time, snapshot.view.moving
         return True
 
 
@@ -65,45 +65,45 @@ class _Earlier:
     area: Region
 
 
-class Witness:
+class Recorder:
     def __init__(self, keep: Callable[[str, bytes | None], None]) -> None:
         """`keep` is given each file's name and content, or None for one that no longer holds."""
-        self._keep, self._film, self._stills = keep, Film(), Stills(keep)
+        self._keep, self._film, self._tables = keep, SlowMotion(), TablePictures(keep)
         self._earlier: deque[_Earlier] = deque(maxlen=2)
         self._called: deque[tuple[float, Region, bytes]] = deque(maxlen=8)
         self._stirred = True
 
-    def see(self, glimpse: Glimpse) -> None:
-        if glimpse.frame:
-            self._look(glimpse, glimpse.frame)
-        if update := glimpse.update:
+    def see(self, snapshot: Snapshot) -> None:
+        if snapshot.frame:
+            self._look(snapshot, snapshot.frame)
+        if update := snapshot.update:
             before, after = update.before.outcome, update.after.outcome
             if after != before:
                 shot = self._film.winning_shot(update.after)
                 self._keep(SHOT, shot.model_dump_json().encode() if shot else None)
 
-    def _look(self, glimpse: Glimpse, frame: Frame) -> None:
-        image, view, update = frame.image, glimpse.view, glimpse.update
+    def _look(self, snapshot: Snapshot, frame: Frame) -> None:
+        image, view, update = frame.image, snapshot.view, snapshot.update
         whole = Region(0, 0, image.shape[1], image.shape[0])
         area = view.area if view.area and view.area.cut_from(image).size else whole
         watching = view.status == "watching"
         if not frame.still and view.status in ("watching", "hand"):
-            self._film.add(glimpse.time, area.cut_from(image))
+            self._film.add(snapshot.time, area.cut_from(image))
         moving = view.moving and not frame.still
         self._stirred |= moving or not watching or frame.still
         if update:
-            self._film.cut(glimpse.number, update)
-            self._keep_closeups(glimpse.time, image, area, update)
+            self._film.cut(snapshot.number, update)
+            self._keep_closeups(snapshot.time, image, area, update)
             called = [sighting.focus for sighting in update.sightings.values() if sighting.focus]
-            self._stills.at_call(glimpse.number, glimpse.time, image, area, called, moving)
+            self._tables.at_call(snapshot.number, snapshot.time, image, area, called, moving)
         elif watching:
-            self._stills.between_calls(glimpse.time, image, area)
-            is_at_rest = frame.still or (self._stills.is_calm and not moving)
-            if (self._stirred and is_at_rest and not glimpse.over) or not self._earlier:
+            self._tables.between_calls(snapshot.time, image, area)
+            is_at_rest = frame.still or (self._tables.is_calm and not moving)
+            if (self._stirred and is_at_rest and not snapshot.over) or not self._earlier:
                 self._stirred = False
-                self._stills.at_rest(glimpse.number, image, area)
-        if watching and (not self._earlier or glimpse.time - self._earlier[-1].time >= BEFORE_SECONDS):
-            self._earlier.append(_Earlier(glimpse.time, image, area))
+                self._tables.at_rest(snapshot.number, image, area)
+        if watching and (not self._earlier or snapshot.time - self._earlier[-1].time >= BEFORE_SECONDS):
+            self._earlier.append(_Earlier(snapshot.time, image, area))
 
     def _keep_closeups(self, time: float, image: Image, area: Region, update: Update) -> None:
         made: dict[Sighting, dict[Side, bytes | None]] = {}

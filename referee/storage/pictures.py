@@ -17,7 +17,7 @@ RESERVE_BYTES = 50 * 10**6
 BLOCK_BYTES = 4096
 
 
-class Shelf:
+class PictureStore:
     """A folder for each game. Any thread may read; one thread writes."""
 
     def __init__(self, state_dir: Path, cap_bytes: int) -> None:

@@ -4,8 +4,8 @@ from collections import deque
 from dataclasses import dataclass
 
 from calibration.arrays import Image
-from referee.evidence.album import Shot, ShotFrame, embedded
 from referee.evidence.closeups import jpeg, shrunk
+from referee.evidence.picture_names import ShotFrame, WinningShot, embedded
 from referee.match import Update
 from referee.rules.ruling import Ruling
 
@@ -25,7 +25,7 @@ class _Clip:
     pictures: tuple[tuple[float, bytes], ...]
 
 
-class Film:
+class SlowMotion:
     def __init__(self) -> None:
         self._pictures: deque[tuple[float, bytes]] = deque(maxlen=MOST_FRAMES)
         self._recent: deque[_Clip] = deque(maxlen=RECENT_SHOTS)
@@ -48,7 +48,7 @@ class Film:
             if gain >= self._best.get(player, (1,))[0]:
                 self._best[player] = gain, clip
 
-    def winning_shot(self, ruling: Ruling) -> Shot | None:
+    def winning_shot(self, ruling: Ruling) -> WinningShot | None:
         """The shot that completed the group, or else the one that gained a winner the most points."""
         if not (outcome := ruling.outcome):
             return None
@@ -61,4 +61,4 @@ class Film:
         if not (clip := next((clip for clip in clips if clip.frame in standing), None)):
             return None
         frames = [ShotFrame(time=round(time, 3), picture=embedded(picture)) for time, picture in clip.pictures]
-        return Shot(frame=clip.frame, frames=frames)
+        return WinningShot(frame=clip.frame, frames=frames)

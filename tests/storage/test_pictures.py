@@ -1,0 +1,65 @@
+import errno
+import shutil
+import tempfile
+from pathlib import Path
+from types import SimpleNamespace
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from referee.storage.pictures import RESERVE_BYTES, PictureStore
+
+PICTURE = bytes(40_000)
+
+
+def stored(store):
+    return sum(path.stat().st_size for path in store.path.rglob("*") if path.is_file())
+
+
+def test_the_oldest_games_pictures_make_room_even_after_a_restart(tmp_path):
+    for game in (9, 10, 11):
+        store = PictureStore(tmp_path, 200_000)
+        for name in ("table-0.jpg", "1-after.jpg"):
+            store.keep(game, name, PICTURE)
+    assert [len(store.names(game)) for game in (9, 10, 11)] == [0, 2, 2]
+    lowered = PictureStore(tmp_path, 100_000)
+    lowered.make_room()
+    assert (lowered.read(10, "table-0.jpg"), lowered.read(11, "table-0.jpg")) == (None, PICTURE)
+
+
+def test_one_game_over_the_cap_keeps_its_start_and_says_why(tmp_path):
+    store = PictureStore(tmp_path, 100_000)
+    for frame in range(4):
+        store.keep(1, f"table-{frame}.jpg", PICTURE)
+    assert store.names(1) == ["table-0.jpg", "table-1.jpg"] and "picture_cap_mb" in store.problem
+
+
+@settings(max_examples=25)
+@given(st.lists(st.tuples(st.integers(1, 4), st.sampled_from("abc"), st.integers(0, 70_000)), max_size=20))
+def test_the_cap_holds_and_a_file_is_whole_or_absent(writes):
+    with tempfile.TemporaryDirectory() as folder:
+        store = PictureStore(Path(folder), 120_000)
+        for game, name, size in writes:
+            store.keep(game, name, bytes(size))
+            assert stored(store) <= 120_000 and store.read(game, name) in (None, bytes(size))
+
+
+def test_a_nearly_full_disk_is_left_to_the_results(tmp_path, monkeypatch):
+    store = PictureStore(tmp_path, 10**9)
+    store.keep(1, "table-0.jpg", PICTURE)
+    room = RESERVE_BYTES + 60_000
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=room - stored(store)))
+    store.keep(2, "table-0.jpg", PICTURE)
+    store.keep(2, "table-1.jpg", PICTURE)
+    assert (store.names(1), store.names(2)) == ([], ["table-0.jpg"]) and "nearly full" in store.problem
+
+
+def test_a_write_that_fails_half_way_leaves_nothing(tmp_path, monkeypatch):
+    def half(path, data):
+        path.write_text("half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    store = PictureStore(tmp_path, 10**9)
+    monkeypatch.setattr(Path, "write_bytes", half)
+    store.keep(1, "table-0.jpg", PICTURE)
+    assert stored(store) == 0 and "No space left" in store.problem
