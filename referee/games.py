@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from calibration.errors import CalibrationError
-from calibration.file import Calibration
+from calibration.file import MOST_COLORS, Calibration
 from referee.errors import RefereeError
 from referee.rules.kiwis import KiwiState
 from referee.rules.setup import Setup
 from referee.rules.splash import SplashState
 from referee.rules.state import State
-from referee.rules.words import same_name, tidy
+from referee.rules.words import is_name, same_name, tidy
 from referee.vision.watcher import Learner, Table
 
 
@@ -84,6 +84,12 @@ def agree(setup: Setup, colors: Iterable[str]) -> Setup:
     With no `colors` (they are yet to be learned), any names will do.
     """
     rules, known = game_named(setup.game).rules, list(colors)
+    if max(len(setup.names), len(setup.kiwis)) > MOST_COLORS:
+        raise RefereeError(f"A game has at most {MOST_COLORS} colours; give names and counts only for those in play.")
+    rules(setup)
+    for name in (*setup.players, *setup.names.values()):
+        if not is_name(name):
+            raise RefereeError(f"The name {name!r} is invisible or holds a control character; type it again.")
 
     def spelled(name: str) -> str:
         if not (rules.players_are_colors and known):
@@ -93,11 +99,9 @@ def agree(setup: Setup, colors: Iterable[str]) -> Setup:
                 return color
         raise RefereeError(f"The calibration has no colour called {name!r}; choose from {', '.join(known)}.")
 
-    agreed = replace(
+    return replace(
         setup,
         players=tuple(map(spelled, setup.players)),
         names={spelled(player): tidy(name) for player, name in setup.names.items()},
         kiwis={spelled(color): count for color, count in setup.kiwis.items()},
     )
-    rules(agreed)
-    return agreed

@@ -7,8 +7,7 @@ from calibration.file import MOST_COLORS, Calibration, Corners, Photo
 from referee.api.arguments import PathName, check_output, checked_grid, corners_in, save_calibration
 from referee.errors import RefereeError
 from referee.games import game_named, learn
-from referee.rules.setup import LONGEST_NAME
-from referee.rules.words import same_name, tidy
+from referee.rules.words import LONGEST_NAME, is_name, same_name, tidy
 from referee.sources.photos import ScaledPhoto, read_photo
 
 
@@ -54,15 +53,17 @@ def read_calibration(
 
 
 def color_names(typed: Iterable[str]) -> list[str]:
-    names = [tidy(name) for name in typed]
+    names = list(typed)
     if not 1 <= len(names) <= MOST_COLORS:
         raise RefereeError(f"A calibration holds 1 to {MOST_COLORS} colours; give --sample COLOR=PHOTO for each.")
     for position, name in enumerate(names):
-        if not 1 <= len(name) <= LONGEST_NAME or "," in name or not name.isprintable():
-            raise RefereeError(f"{name!r} cannot name a colour; use 1 to {LONGEST_NAME} characters and no comma.")
+        if not is_name(name) or "," in name:
+            raise RefereeError(
+                f"{name!r} cannot name a colour; use 1 to {LONGEST_NAME} printable characters, no comma."
+            )
         if any(same_name(name, earlier) for earlier in names[:position]):
             raise RefereeError(f"There are two samples of {name}; give one photo for each colour.")
-    return names
+    return [tidy(name) for name in names]
 
 
 def _photo(path: PathName) -> Photo:

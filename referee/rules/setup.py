@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from referee.errors import RefereeError
-from referee.rules.words import same_name
+from referee.rules.words import LONGEST_NAME, name_key
 
 Mode: TypeAlias = Literal["classic", "turns"]
 Shape: TypeAlias = Literal["square", "line", "diagonal"]
@@ -15,7 +15,6 @@ BALLOONS = 30
 RABBITS = 7
 
 MOST_PIECES = 200
-LONGEST_NAME = 40
 
 
 @dataclass(frozen=True)
@@ -38,9 +37,11 @@ class Setup:
         for name in (*self.players, *self.names.values()):
             if not name.strip() or len(name) > LONGEST_NAME:
                 raise RefereeError(f"A name is empty or too long; give each one 1 to {LONGEST_NAME} characters.")
-        for position, name in enumerate(self.players):
-            if any(same_name(name, earlier) for earlier in self.players[:position]):
-                raise RefereeError(f"{name} is listed twice; give every player a name of their own.")
+        earlier = set[str]()
+        for name in self.players:
+            if name_key(name) in earlier:
+                raise RefereeError(f"{name!r} is listed twice; give every player a name of their own.")
+            earlier.add(name_key(name))
         if not self.win or not set(self.win) <= set(SHAPES):
             raise RefereeError(f"The winning shapes must be one or more of {', '.join(SHAPES)}.")
         if self.first < 0 or (self.players and self.first >= len(self.players)):

@@ -54,7 +54,7 @@ class State(ABC):
     def __init__(self, setup: Setup) -> None:
         if setup.players and len(setup.players) not in self.player_range:
             fewest, most = self.player_range[0], self.player_range[-1]
-            raise RefereeError(f"This game is for {fewest} to {most} players; list that many, separated by commas.")
+            raise RefereeError(f"This game is for {fewest} to {most} players; name that many.")
         self.setup = setup
         self.events: list[Event] = []
         self.outcome: Outcome | None = None

@@ -15,8 +15,7 @@ from calibration.errors import CalibrationError
 from calibration.file import Calibration
 from referee.errors import RefereeError
 from referee.games import GAMES, game_named
-from referee.rules.setup import LONGEST_NAME
-from referee.rules.words import same_name, tidy
+from referee.rules.words import LONGEST_NAME, is_name, same_name, tidy
 
 SUFFIX = ".calibration"
 # The coarsest step in which a file system (FAT) keeps modification times.
@@ -36,7 +35,7 @@ class Calibrations:
     def save(self, name: str, calibration: Calibration) -> None:
         """Replaces the calibration of that name in one step, and makes it the current one."""
         name = tidy(name)
-        if not (1 <= len(name) <= LONGEST_NAME and name.isprintable()):
+        if not is_name(name):
             raise RefereeError(f"That name cannot be used; give the calibration 1 to {LONGEST_NAME} letters or digits.")
         game = game_named(calibration.game).name
         path = self._find(game, name) or self._folder / game / f"{_file_stem(name)}{SUFFIX}"

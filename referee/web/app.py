@@ -49,5 +49,5 @@ async def _refuse(request: Request, error: Exception) -> JSONResponse:
         return JSONResponse({"detail": str(error)}, 429 if isinstance(error, BusyError) else 400)
     first = error.errors()[0]
     place = ".".join(str(part) for part in first["loc"][1:] if isinstance(part, str)) or "the body"
-    detail = f"Cannot use {place} ({first['msg']}); /openapi.json describes this request."
+    detail = f"Cannot use {place} ({first['msg']}); change it and try again."
     return JSONResponse({"detail": detail.encode(errors="replace").decode()}, 422)
