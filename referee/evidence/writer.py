@@ -2,7 +2,7 @@
 
 import logging
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 
@@ -24,8 +24,9 @@ class PictureWriter:
         self._round: tuple[int, FrameFilter, Recorder] | None = None
         self._failed = False
 
-    def start(self) -> None:
-        """Applies a cap that was lowered since the last run."""
+    def start(self, games: Collection[int]) -> None:
+        """Drops the pictures of any game but these, and applies a cap that was lowered since the last run."""
+        self.keep_only(games)
         self._later(self.store.make_room)
 
     def stop(self) -> None:
@@ -51,6 +52,9 @@ class PictureWriter:
 
     def forget(self, game: int) -> "Future[None]":
         return self._later(partial(self.store.remove, game))
+
+    def keep_only(self, games: Collection[int]) -> "Future[None]":
+        return self._later(partial(self.store.keep_only, games))
 
     def caught_up(self) -> "Future[None]":
         """Done once everything that was taken so far is on the disk."""

@@ -39,6 +39,8 @@ LINES_KEPT = 10
 MOST_REQUESTS = 64
 # A fault is shown this long after it last happened.
 FAULT_SECONDS = 10.0
+# What a full disk refused is offered to it again this often.
+CATCH_UP_SECONDS = 2.0
 
 
 class BusyError(RefereeError):
@@ -76,7 +78,7 @@ class Live:
                 self._publish(Moment(round.id, round.match, None, update))
         # The picture writer hears first, so that whoever is told of a call can wait for its pictures.
         flow.listeners = [self.pictures.take, *flow.listeners, self._pass_on]
-        self.pictures.start()
+        self.pictures.start(flow.games.every_id)
         self._show()
         self.speaker.start()
         self.capture.start(self._wake.set)
@@ -117,11 +119,11 @@ class Live:
     def problems(self) -> list[str]:
         flow = self._flow
         fault = self._fault[0] if self._fault and time.monotonic() < self._fault[1] else None
-        unsaved = flow.round and flow.round.unsaved
+        unsaved = flow.games.problem
         return [text for text in (self.capture.health().problem, fault, unsaved, *flow.tables.problems) if text]
 
     def _run(self) -> None:
-        notifier, flow = Notifier(), self._flow
+        notifier, flow, caught_up = Notifier(), self._flow, 0.0
         while not self._stopping:
             notifier.alive()
             self._wake.clear()
@@ -132,6 +134,9 @@ class Live:
                 if frame := self.capture.take():
                     self._see(frame)
                 flow.tick(time.monotonic())
+                if flow.now - caught_up > CATCH_UP_SECONDS:
+                    caught_up = flow.now
+                    flow.games.catch_up()
                 self._show()
             except Exception as error:
                 self._report(error)

@@ -1,6 +1,5 @@
 """The latest round: its match, kept in step with the database, and the players' corrections to it."""
 
-import logging
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -17,8 +16,6 @@ from referee.sources.realtime import Capture
 from referee.storage.games import CalibrationFile, Games, StoredGame
 from referee.vision.watcher import Rgb
 
-log = logging.getLogger(__name__)
-
 
 @dataclass
 class Round:
@@ -30,8 +27,6 @@ class Round:
     started: float
     calibration: CalibrationFile | None = None
     swatches: dict[str, Rgb] = field(default_factory=dict)
-    unsaved: str | None = None
-    """Why the log is not all on the disk."""
 
     @classmethod
     def resumed(cls, stored: StoredGame, tables: Tables, timer: RoundTimer) -> Self:
@@ -46,19 +41,12 @@ class Round:
         return StoredGame(self.id, self.started, self.match.setup, tuple(self.match.log), dict(self.swatches))
 
     def save(self, games: Games) -> None:
-        """A failing disk does not stop the game: the next call tries to write everything that is missing."""
         for color, (red, green, blue) in self.table.table.swatches.items() if self.table else ():
             self.swatches.setdefault(color, (int(red), int(green), int(blue)))
         if self.table and self.table.learning and self.match.ruling.outcome and not self.calibration:
             with suppress(RefereeError):
                 self.calibration = CalibrationFile(self.table.learned().to_bytes())
-        try:
-            games.save(self.stored, self.calibration)
-            self.unsaved = None
-        except RefereeError as error:
-            if not self.unsaved:
-                log.warning("%s", error)
-            self.unsaved = str(error)
+        games.save(self.stored, self.calibration)
 
     def correct(self, correction: Correction) -> Update:
         ruling = self.match.ruling

@@ -12,7 +12,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from calibration.errors import CalibrationError
-from calibration.file import Calibration
+from calibration.file import MOST_BYTES, Calibration
 from referee.errors import RefereeError
 from referee.games import GAMES, game_named
 from referee.rules.words import LONGEST_NAME, is_name, same_name, tidy
@@ -86,16 +86,19 @@ class Calibrations:
     def _writing(self) -> Iterator[None]:
         try:
             yield
-        except CalibrationError as error:
-            raise RefereeError(str(error)) from error
-        except OSError as error:
-            message = f"Cannot write in {self._folder} ({error.strerror}); choose another state directory."
-            raise RefereeError(message) from error
+        except (CalibrationError, OSError) as error:
+            cause = getattr(error.__cause__ or error, "strerror", error)
+            raise RefereeError(f"Cannot change the saved calibrations ({cause}); check the referee's disk.") from error
 
 
 def _read(path: Path) -> Calibration:
+    """Its messages reach the pages, so they give its name and not its path."""
+    name = f"The saved calibration {_name_of(path)}"
     try:
-        return Calibration.load(path)
+        with path.open("rb") as file:
+            return Calibration.from_bytes(file.read(MOST_BYTES + 1), name)
+    except OSError as error:
+        raise RefereeError(f"{name} cannot be read ({error.strerror}); calibrate again.") from error
     except CalibrationError as error:
         raise RefereeError(str(error)) from error
 

@@ -1,43 +1,34 @@
 """Every game's set-up, calibration and log, in SQLite."""
 
 import hashlib
+import logging
 import sqlite3
+import time
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from referee.errors import RefereeError
+from referee.games import game_named
 from referee.rules.log import Entry
 from referee.rules.setup import Setup
+from referee.storage.database import Database, explained, read_only
+from referee.storage.wall_clock import WallClock
 
-VERSION = 1
-FILE = "games.sqlite"
-SCHEMA = f"""
-BEGIN;
-CREATE TABLE calibrations (digest TEXT PRIMARY KEY, file BLOB NOT NULL);
-CREATE TABLE games (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    started REAL NOT NULL,
-    game TEXT NOT NULL,
-    setup TEXT NOT NULL,
-    swatches TEXT NOT NULL DEFAULT '{{}}',
-    calibration TEXT REFERENCES calibrations
-);
-CREATE TABLE parties (first_game INTEGER PRIMARY KEY);
-CREATE TABLE entries (
-    game INTEGER NOT NULL REFERENCES games ON DELETE CASCADE,
-    id INTEGER NOT NULL,
-    entry TEXT NOT NULL,
-    PRIMARY KEY (game, id)
-) WITHOUT ROWID;
-PRAGMA user_version = {VERSION};
-COMMIT;
-"""
+log = logging.getLogger(__name__)
+
 SETUP, ENTRY, SWATCHES = TypeAdapter(Setup), TypeAdapter(Entry), TypeAdapter(dict[str, tuple[int, int, int]])
+# A party ends with a break this long, or with a shorter one over midnight. Midnight alone will not do: on a Pi with no
+# time zone it may be teatime.
+NIGHT_SECONDS, MIDNIGHT_BREAK_SECONDS = 12 * 3600, 3 * 3600
+
+
+class DamagedGameError(RefereeError):
+    """One game cannot be read. The others can."""
 
 
 @dataclass(frozen=True)
@@ -65,132 +56,174 @@ class StoredGame:
 class History:
     """Reads the stored games."""
 
-    def __init__(self, path: Path, db: sqlite3.Connection) -> None:
-        self.path, self._db = path, db
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+        # Text that is not UTF-8 is then the fault of its row, not of the query.
+        db.text_factory = bytes
 
     def ids(self, game: str | None = None, most: int = -1, before: int | None = None) -> list[int]:
         """Newest first: of one game, or of both."""
-        with _explained(self.path):
+        with explained():
             query = (
                 "SELECT id FROM games WHERE game = coalesce(?, game) AND coalesce(id < ?, 1) ORDER BY id DESC LIMIT ?"
             )
             return [id for (id,) in self._db.execute(query, (game, before, most))]
 
     def latest(self, game: str | None = None) -> StoredGame | None:
-        return next(map(self.load, self.ids(game, most=1)), None)
+        return next(self.readable(self.ids(game, most=1)), None)
+
+    def readable(self, ids: Sequence[int]) -> Iterator[StoredGame]:
+        for id in ids:
+            with suppress(DamagedGameError):
+                yield from filter(None, [self.load(id)])
 
     def load(self, id: int) -> StoredGame | None:
-        with _explained(self.path):
+        with explained():
             query = "SELECT started, setup, swatches FROM games WHERE id = ?"
             if not (row := self._db.execute(query, (id,)).fetchone()):
                 return None
-            entries = self._db.execute("SELECT entry FROM entries WHERE game = ? ORDER BY id", (id,))
-            log = [ENTRY.validate_json(entry) for (entry,) in entries]
-            return StoredGame(id, row[0], SETUP.validate_json(row[1]), log, SWATCHES.validate_json(row[2]))
+            entries = self._db.execute("SELECT entry FROM entries WHERE game = ? ORDER BY id", (id,)).fetchall()
+        try:
+            setup, log = SETUP.validate_json(row[1]), [ENTRY.validate_json(entry) for (entry,) in entries]
+            game_named(setup.game).rules(setup)
+            if [entry.id for entry in log] != list(range(1, len(log) + 1)):
+                raise ValueError("an entry is missing")
+            return StoredGame(id, float(row[0]), setup, log, SWATCHES.validate_json(row[2]))
+        except ValueError as error:
+            raise DamagedGameError(f"Game {id} is damaged and cannot be shown; it can be deleted.") from error
 
     def calibration(self, id: int) -> CalibrationFile | None:
         """The calibration that this game was refereed with."""
-        with _explained(self.path):
+        with explained():
             query = "SELECT file FROM games JOIN calibrations ON calibration = digest WHERE id = ?"
             row = self._db.execute(query, (id,)).fetchone()
         return CalibrationFile(row[0]) if row else None
 
-    def party(self, since: float) -> list[int]:
-        """The games of the latest party that were started at or after this time."""
-        with _explained(self.path):
-            query = "SELECT id FROM games WHERE started >= ? AND id >= (SELECT total(first_game) FROM parties)"
-            return [id for (id,) in self._db.execute(query, (since,))]
+    def party(self) -> list[int]:
+        """Today's games since "New party", oldest first.
+
+        Each is held against the one after it and not against the clock, which may have been set back.
+        """
+        ids, later = list[int](), time.time()
+        with explained():
+            query = """SELECT id, started + 0 FROM games WHERE id >= (SELECT total(first_game) FROM parties)
+                AND started BETWEEN 0 AND 1e10 ORDER BY id DESC"""
+            for id, started in self._db.execute(query):
+                same_day = time.localtime(started)[:3] == time.localtime(later)[:3]
+                if later - started > (NIGHT_SECONDS if same_day else MIDNIGHT_BREAK_SECONDS):
+                    break
+                ids, later = [id, *ids], started
+        return ids
 
 
 class Games(History):
-    """For one thread at a time, and one referee to a state directory."""
+    """For one thread at a time. A failing disk stops no game: `catch_up` writes what it refused."""
 
     def __init__(self, state_dir: Path) -> None:
-        self.path = state_dir / FILE
-        self._claim = _claim(state_dir)
-        try:
-            with _explained(self.path):
-                self._db = sqlite3.connect(self.path, timeout=0.1, check_same_thread=False)
-                self._prepare()
-                (last,) = self._db.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = 'games'").fetchone()
-        except RefereeError:
-            self._claim.close()
-            raise
+        self._file = Database(state_dir)
+        super().__init__(self._file.connection)
+        with explained():
+            (last,) = self._db.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = 'games'").fetchone()
         self.last_id: int = last or 0
-
-    def _prepare(self) -> None:
-        (version,) = self._db.execute("PRAGMA user_version").fetchone()
-        if version > VERSION:
-            raise RefereeError(f"{self.path} was written by a newer referee; upgrade, or choose another --state-dir.")
-        # FULL puts each commit on the disk before it returns, so what was announced survives a power cut.
-        self._db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")
-        if version == 0:
-            self._db.executescript(SCHEMA)
+        self.problem: str | None = None
+        """Why not everything is on the disk."""
+        self._unwritten: dict[int, tuple[StoredGame, CalibrationFile | None]] = {}
+        self._first_id, self._clock = self.last_id + 1, WallClock()
+        self._undated = 0.0
+        """The seconds by which the stored games of this run are behind a clock that has jumped."""
+        self._has_remnants = True
 
     def close(self) -> None:
-        self._db.close()
-        self._claim.close()
+        self.catch_up()
+        self._file.close()
 
     def new_id(self) -> int:
         """Needs no disk, so that a game can start when the disk is full."""
+        self._follow_clock()
         self.last_id += 1
         return self.last_id
 
     def save(self, game: StoredGame, calibration: CalibrationFile | None = None) -> None:
-        """Writes whatever part of the game is not stored yet, all or nothing."""
-        with _explained(self.path), self._db as db:
+        """Writes whatever part of the game is not stored yet, all or nothing. A calibration replaces its last."""
+        self._unwritten[game.id] = game, calibration
+        self._write_all()
+
+    def catch_up(self) -> None:
+        """To be called every few seconds. With nothing to do, it leaves the disk alone."""
+        self._follow_clock()
+        if self.problem:
+            self._file.empty_journal()
+        self._write_all()
+        if self._has_remnants:
+            with suppress(sqlite3.Error):
+                with self._db as db:
+                    db.execute(
+                        "DELETE FROM calibrations WHERE NOT EXISTS (SELECT 1 FROM games WHERE calibration = digest)"
+                    )
+                self._has_remnants = not self._file.empty_journal()
+        self._file.keep_spare_room()
+
+    def delete(self, *ids: int) -> None:
+        """A calibration goes with the last game that was refereed with it, and the journal's copy too."""
+        self._file.give_up_spare_room()
+        if self.problem:
+            self._file.empty_journal()
+        with explained(), self._db as db:
+            db.executemany("DELETE FROM games WHERE id = ?", [(id,) for id in ids])
+        self._unwritten = {id: unwritten for id, unwritten in self._unwritten.items() if id not in ids}
+        self._has_remnants = True
+        self.catch_up()
+
+    @property
+    def every_id(self) -> set[int]:
+        """Including the games that are waiting for room."""
+        return {*self.ids(), *self._unwritten}
+
+    def new_party(self, first_game: int) -> None:
+        with explained(), self._db as db:
+            db.execute("DELETE FROM parties")
+            db.execute("INSERT INTO parties VALUES (?)", (first_game,))
+
+    def _follow_clock(self) -> None:
+        """The games since the referee started were dated by the clock before it was put forward."""
+        if (jump := self._clock.jump()) > 0:
+            self._undated += jump
+            for id, (game, calibration) in self._unwritten.items():
+                self._unwritten[id] = replace(game, started=game.started + jump), calibration
+
+    def _write_all(self) -> None:
+        try:
+            if self._undated:
+                with explained(), self._db as db:
+                    db.execute("UPDATE games SET started = started + ? WHERE id >= ?", (self._undated, self._first_id))
+                self._undated = 0.0
+            for id in sorted(self._unwritten):
+                self._write(*self._unwritten[id])
+                del self._unwritten[id]
+            self.problem = None
+        except RefereeError as error:
+            if not self.problem:
+                log.warning("%s", error)
+            self.problem = str(error)
+
+    def _write(self, game: StoredGame, calibration: CalibrationFile | None) -> None:
+        with explained(), self._db as db:
             row = (game.id, game.started, game.setup.game, SETUP.dump_json(game.setup).decode())
             db.execute("INSERT OR IGNORE INTO games (id, started, game, setup) VALUES (?, ?, ?, ?)", row)
             swatches = SWATCHES.dump_json(dict(game.swatches)).decode()
             db.execute("UPDATE games SET swatches = ? WHERE id = ? AND swatches != ?", (swatches, game.id, swatches))
             (digest,) = db.execute("SELECT calibration FROM games WHERE id = ?", (game.id,)).fetchone()
-            if calibration and not digest:
+            if calibration and calibration.digest.encode() != digest:
                 db.execute("INSERT OR IGNORE INTO calibrations VALUES (?, ?)", (calibration.digest, calibration.data))
                 db.execute("UPDATE games SET calibration = ? WHERE id = ?", (calibration.digest, game.id))
+                self._has_remnants |= digest is not None
             (stored,) = db.execute("SELECT count(*) FROM entries WHERE game = ?", (game.id,)).fetchone()
             rows = [(game.id, entry.id, ENTRY.dump_json(entry).decode()) for entry in game.log[stored:]]
             db.executemany("INSERT INTO entries VALUES (?, ?, ?)", rows)
-
-    def delete(self, id: int) -> None:
-        """Its calibration goes too, unless another game was refereed with it."""
-        with _explained(self.path), self._db as db:
-            db.execute("DELETE FROM games WHERE id = ?", (id,))
-            db.execute("DELETE FROM calibrations WHERE NOT EXISTS (SELECT 1 FROM games WHERE calibration = digest)")
-
-    def new_party(self, first_game: int) -> None:
-        with _explained(self.path), self._db as db:
-            db.execute("DELETE FROM parties")
-            db.execute("INSERT INTO parties VALUES (?)", (first_game,))
 
 
 @contextmanager
 def reading(state_dir: Path) -> Iterator[History]:
     """The history for a thread other than the match's. It never makes the match wait."""
-    path = state_dir / FILE
-    with _explained(path), closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as db:
-        yield History(path, db)
-
-
-@contextmanager
-def _explained(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.OperationalError as error:
-        raise RefereeError(f"Cannot use {path} ({error}); check the free space and permissions.") from error
-    except (sqlite3.DatabaseError, ValidationError) as error:
-        raise RefereeError(f"{path} is damaged; move it away to start a new history.") from error
-
-
-def _claim(state_dir: Path) -> sqlite3.Connection:
-    """Holds a lock that the system lets go of however the process ends. SQLite's locks work on every system."""
-    try:
-        state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = sqlite3.connect(state_dir / "serve.lock", timeout=0, check_same_thread=False)
-    except (OSError, sqlite3.Error) as error:
-        raise RefereeError(f"Cannot keep games in {state_dir} ({error}); choose another --state-dir.") from error
-    try:
-        lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
-    except sqlite3.Error as error:
-        lock.close()
-        raise RefereeError(f"Another referee is using {state_dir}; stop it, or choose another --state-dir.") from error
-    return lock
+    with explained(), closing(read_only(state_dir)) as db:
+        yield History(db)

@@ -3,6 +3,7 @@
 import logging
 import math
 import shutil
+from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -49,7 +50,7 @@ class PictureStore:
                     self._write(game, path, data)
                 self._note(lack)
         except OSError as error:
-            self._note(f"Pictures cannot be kept in {self.path} ({error.strerror}); check the disk.")
+            self._note(f"Pictures cannot be kept ({error.strerror}); check the disk.")
 
     def make_room(self, wanted: int = 0, sparing: int | None = None) -> str | None:
         """Drops whole games' pictures, oldest first. Returns why that is not enough, if it is not."""
@@ -67,6 +68,13 @@ class PictureStore:
     def remove(self, game: int) -> None:
         shutil.rmtree(self._folder(game), ignore_errors=True)
         self._sizes.pop(game, None)
+
+    def keep_only(self, games: Collection[int]) -> None:
+        for game in set(self._games()).difference(games):
+            self.remove(game)
+
+    def _games(self) -> list[int]:
+        return [int(folder.name) for folder in self.path.glob("*/") if folder.name.isdecimal()]
 
     def _write(self, game: int, path: Path, data: bytes) -> None:
         draft = path.with_name(".draft")
@@ -90,10 +98,9 @@ class PictureStore:
 
     @cached_property
     def _sizes(self) -> dict[int, int]:
-        folders = (folder for folder in self.path.glob("*/") if folder.name.isdecimal())
         return {
-            int(folder.name): BLOCK_BYTES + sum(_taken(path.stat().st_size) for path in folder.iterdir())
-            for folder in folders
+            game: BLOCK_BYTES + sum(_taken(path.stat().st_size) for path in self._folder(game).glob("*"))
+            for game in self._games()
         }
 
 

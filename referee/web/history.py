@@ -3,7 +3,6 @@
 import asyncio
 from concurrent.futures import Future
 from contextlib import suppress
-from datetime import date, datetime, time
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Response
@@ -49,7 +48,11 @@ def _stored(live: Referee, id: GameId) -> StoredGame:
     with reading(live.settings.state_dir) as games:
         if game := games.load(id):
             return game
-    raise HTTPException(404, f"There is no game {id}; it may have been deleted.")
+    raise _no_game(id)
+
+
+def _no_game(id: int) -> HTTPException:
+    return HTTPException(404, f"There is no game {id}; it may have been deleted.")
 
 
 Game = Annotated[StoredGame, Depends(_stored)]
@@ -62,12 +65,16 @@ async def history_page(request: Request) -> Response:
 
 @router.get("/api/games", dependencies=PLAYER)
 def past_games(live: Referee, before: Annotated[int | None, Query(ge=1, le=MOST_ID)] = None) -> dict[str, object]:
-    """Twenty games, newest first. If there are more, `next` is the value of `before` that gives them."""
+    """Twenty games, newest first. If there are more, `next` is the value of `before` that gives them.
+
+    Those that cannot be read are only numbers, in `damaged`.
+    """
     with reading(live.settings.state_dir) as games:
         ids = games.ids(most=GAMES_A_PAGE + 1, before=before)
-        page = [history.in_brief(game) for game in map(games.load, ids[:GAMES_A_PAGE]) if game]
+        page = {game.id: history.in_brief(game) for game in games.readable(ids[:GAMES_A_PAGE])}
     more = ids[GAMES_A_PAGE - 1] if len(ids) > GAMES_A_PAGE else None
-    return {"games": page, "next": more, "problem": live.pictures.store.problem}
+    damaged = [id for id in ids[:GAMES_A_PAGE] if id not in page]
+    return {"games": list(page.values()), "damaged": damaged, "next": more, "problem": live.pictures.store.problem}
 
 
 @router.get("/api/games/{id}", dependencies=PLAYER)
@@ -123,34 +130,38 @@ def _calibration(live: Live, id: int) -> CalibrationFile | None:
 
 
 @router.delete("/api/games/{id}", dependencies=OWNER, status_code=204)
-async def delete(live: Referee, game: Game) -> None:
+async def delete(live: Referee, id: GameId) -> None:
     """Deletes a game and its pictures."""
-    await _delete(live, game.id)
+
+    def delete_one(flow: GameFlow) -> "Future[None]":
+        if id not in flow.games.every_id:
+            raise _no_game(id)
+        flow.delete(id)
+        return live.pictures.keep_only(flow.games.every_id)
+
+    await _done(await ask(live, delete_one))
 
 
 @router.delete("/api/games", dependencies=OWNER, status_code=204)
 async def delete_all(live: Referee) -> None:
     """Deletes every game but the one that is being played."""
 
-    def finished(flow: GameFlow) -> list[int]:
-        playing = flow.current.id if flow.phase == "playing" else None
-        return [id for id in flow.games.ids() if id != playing]
+    def delete_finished(flow: GameFlow) -> "Future[None]":
+        shown = {flow.round.id} if flow.round else set()
+        flow.games.delete(*flow.games.every_id - shown)
+        if flow.round and flow.phase != "playing":
+            flow.delete(flow.round.id)
+        return live.pictures.keep_only(flow.games.every_id)
 
-    for id in await ask(live, finished):
-        await _delete(live, id)
-
-
-async def _delete(live: Live, id: int) -> None:
-    await ask(live, lambda flow: flow.delete(id))
-    await _done(live.pictures.forget(id))
+    await _done(await ask(live, delete_finished))
 
 
 @router.get("/api/party", dependencies=PLAYER)
 def party(live: Referee) -> dict[str, object]:
-    """Each player's wins since midnight, or since the party began if that was later."""
-    midnight = datetime.combine(date.today(), time()).timestamp()
+    """Each player's wins today, or since the party began if that was later."""
+    live.ask(lambda flow: flow.games.catch_up()).result()
     with reading(live.settings.state_dir) as games:
-        return {"wins": history.wins(filter(None, map(games.load, games.party(midnight))))}
+        return {"wins": history.wins(games.readable(games.party()))}
 
 
 @router.post("/api/party", dependencies=PLAYER, status_code=204)

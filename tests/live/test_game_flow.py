@@ -218,14 +218,14 @@ def test_a_full_disk_does_not_stop_the_game_and_the_log_catches_up(room, monkeyp
         raise RefereeError("The disk is full.")
 
     with monkeypatch.context() as patch:
-        patch.setattr(room.flow.games, "save", full)
+        patch.setattr(room.flow.games, "_write", full)
         room.flow.start(KIWIS)
         room.box.show(*PINK_SQUARE[:3])
         room.wait(1)
-    assert room.flow.current.unsaved == "The disk is full."
+    assert room.flow.games.problem == "The disk is full."
     room.box.show(PINK_SQUARE[3])
     room.wait(1)
-    assert (room.flow.current.unsaved, len(room.flow.games.latest().log)) == (None, 4)
+    assert (room.flow.games.problem, len(room.flow.games.latest().log)) == (None, 4)
 
 
 def test_a_pause_lapses_by_itself_and_new_calibrations_keep_the_round(room):

@@ -72,7 +72,7 @@ def test_a_file_copied_into_the_folder_is_found(tmp_path):
 
 def test_a_damaged_file_is_named_and_the_others_still_load(saved, tmp_path):
     (tmp_path / "calibrations/kiwis/garden.calibration").write_bytes(b"PK")
-    with pytest.raises(RefereeError, match=r"garden\.calibration is damaged"):
+    with pytest.raises(RefereeError, match=r"^The saved calibration garden is damaged"):
         saved.current("kiwis")
     assert saved.load("kiwis", "Kitchen") == KITCHEN
 
@@ -83,9 +83,9 @@ def test_an_unusable_name_is_refused(saved, name):
         saved.save(name, KITCHEN)
 
 
-def test_a_state_directory_that_cannot_be_made_is_named(tmp_path):
+def test_a_state_directory_that_cannot_be_made_is_explained_without_its_path(tmp_path):
     (tmp_path / "file").touch()
-    with pytest.raises(RefereeError, match="Cannot write in"):
+    with pytest.raises(RefereeError, match=r"^Cannot change the saved calibrations [^/]*$"):
         Calibrations(tmp_path / "file").save("Kitchen", KITCHEN)
 
 

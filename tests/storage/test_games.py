@@ -1,16 +1,22 @@
 import shutil
 import sqlite3
+import time
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from referee.errors import RefereeError
 from referee.rules import log
+from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
-from referee.storage.games import FILE, CalibrationFile, Games, StoredGame
+from referee.storage.database import FILE, SPARE_FILE, VERSION
+from referee.storage.games import CalibrationFile, DamagedGameError, Games, StoredGame
 
-VERSION_1 = Path(__file__).parents[1] / "formats" / "games-1.sqlite"
+FORMATS = Path(__file__).parents[1] / "formats"
+HOUR = 3600
 
 EVERY_KIND = [
     log.BoxSeen(4, 5),
@@ -37,11 +43,19 @@ GAME = StoredGame(
     {"pink": (205, 95, 140)},
 )
 
+NEW_IN_VERSION_2 = [log.Doubt(Reason.KIWI_COLOR, (0, 1), 2, values={"color": "pink", "rival": "grün"})]
+GAME_2 = replace(
+    GAME, log=[log.Entry(id, id * 7, id / 4, what) for id, what in enumerate(EVERY_KIND + NEW_IN_VERSION_2, 1)]
+)
 
-def test_a_version_1_database_is_read(tmp_path):
-    shutil.copy(VERSION_1, tmp_path / FILE)
+
+@pytest.mark.parametrize(("version", "game"), [(1, GAME), (2, GAME_2)])
+def test_a_database_of_each_version_is_read_and_brought_up_to_date(tmp_path, version, game):
+    shutil.copy(FORMATS / f"games-{version}.sqlite", tmp_path / FILE)
     with closing(Games(tmp_path)) as games:
-        assert (games.latest(), games.calibration(1), games.new_id()) == (GAME, CalibrationFile(b"photos"), 2)
+        assert (games.latest(), games.calibration(1), games.new_id()) == (game, CalibrationFile(b"photos"), 2)
+    with closing(sqlite3.connect(tmp_path / FILE)) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (VERSION,)
 
 
 def test_a_growing_log_is_stored_once_and_games_are_found_by_kind(tmp_path):
@@ -60,10 +74,107 @@ def test_two_referees_cannot_share_a_state_directory(tmp_path):
 
 def test_a_newer_or_damaged_database_is_named_and_left_alone(tmp_path):
     with closing(sqlite3.connect(tmp_path / FILE)) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute(f"PRAGMA user_version = {VERSION + 1}")
     with pytest.raises(RefereeError, match="newer referee"):
         Games(tmp_path)
     (tmp_path / FILE).write_bytes(b"not a database" * 99)
     with pytest.raises(RefereeError, match="damaged"):
         Games(tmp_path)
     assert (tmp_path / FILE).read_bytes() == b"not a database" * 99
+
+
+def fill_disk(games, is_full, monkeypatch):
+    """Every change to a game fails while `is_full()`."""
+    games._db.create_function("room", 0, lambda: 1 / (not is_full()))
+    for change in ("INSERT", "DELETE"):
+        games._db.execute(f"CREATE TEMP TRIGGER full_{change} BEFORE {change} ON games BEGIN SELECT room(); END")
+    monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=0))
+
+
+def test_games_that_a_full_disk_refused_are_written_once_there_is_room(tmp_path, monkeypatch):
+    with closing(Games(tmp_path)) as games:
+        full = True
+        fill_disk(games, lambda: full, monkeypatch)
+        games.save(GAME, CalibrationFile(b"photos"))
+        games.save(replace(GAME, id=2))
+        games.catch_up()
+        assert games.ids() == [] and "free some space" in games.problem and str(tmp_path) not in games.problem
+        full = False
+        games.catch_up()
+        assert (games.ids(), games.load(1), games.calibration(1).data, games.problem) == ([2, 1], GAME, b"photos", None)
+
+
+def test_a_game_can_be_deleted_from_a_full_disk(tmp_path, monkeypatch):
+    with closing(Games(tmp_path)) as games:
+        games.save(GAME)
+        fill_disk(games, (tmp_path / SPARE_FILE).exists, monkeypatch)
+        games.save(replace(GAME, id=2))
+        assert games.ids() == [1]
+        games.delete(1)
+        assert games.ids() == [2]
+
+
+def test_no_copy_of_a_replaced_or_deleted_calibration_stays_in_any_file(tmp_path):
+    def is_on_disk(photo):
+        return any(photo in path.read_bytes() for path in tmp_path.glob(f"{FILE}*"))
+
+    with closing(Games(tmp_path)) as games:
+        for photo in (b"first photo", b"later photo"):
+            games.save(GAME, CalibrationFile(photo * 5000))
+        games.catch_up()
+        assert (is_on_disk(b"first photo"), is_on_disk(b"later photo")) == (False, True)
+        games.delete(1)
+        assert not is_on_disk(b"later photo") and not is_on_disk("Zoë".encode())
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE entries SET entry = '{' WHERE game = 2 AND id = 3",
+        "UPDATE entries SET entry = CAST(x'ff' AS TEXT) WHERE game = 2",
+        "DELETE FROM entries WHERE game = 2 AND id = 3",
+        "UPDATE games SET setup = replace(setup, 'kiwis\"', 'chess\"') WHERE id = 2",
+        "UPDATE games SET started = 'noon' WHERE id = 2",
+    ],
+)
+def test_a_damaged_row_costs_only_its_own_game(tmp_path, damage):
+    with closing(Games(tmp_path)) as games:
+        for id in (1, 2):
+            games.save(replace(GAME, id=id, started=time.time()))
+    with closing(sqlite3.connect(tmp_path / FILE)) as db, db:
+        db.execute(damage)
+    with closing(Games(tmp_path)) as games:
+        assert ([game.id for game in games.readable(games.party())], games.latest()) == ([1], None)
+        with pytest.raises(DamagedGameError, match="Game 2 is damaged"):
+            games.load(2)
+
+
+@pytest.mark.parametrize("jump", [30 * 24 * HOUR, -30 * 24 * HOUR])
+@pytest.mark.parametrize("restarted", [False, True])
+def test_a_clock_that_jumps_neither_empties_the_party_nor_adds_last_weeks(tmp_path, monkeypatch, jump, restarted):
+    def play(games, started):
+        games.save(replace(GAME, id=games.new_id(), started=started))
+
+    now = time.time()
+    with closing(Games(tmp_path)) as games:
+        play(games, now - 7 * 24 * HOUR)
+    games = Games(tmp_path)
+    play(games, now)
+    monkeypatch.setattr(time, "time", lambda: now + jump)
+    if restarted:
+        games.close()
+        games = Games(tmp_path)
+    with closing(games):
+        play(games, now + jump)
+        assert games.party() == [2, 3]
+
+
+def test_a_party_goes_on_past_midnight_and_ends_with_the_night(tmp_path, monkeypatch):
+    midnight = time.mktime((2030, 1, 10, 0, 0, 0, 0, 0, -1))
+    parties = []
+    for hours in (-9, -1, 0.5, 14):
+        monkeypatch.setattr(time, "time", lambda hours=hours: midnight + hours * HOUR)
+        with closing(Games(tmp_path)) as games:
+            games.save(replace(GAME, id=games.new_id(), started=time.time()))
+            parties.append(games.party())
+    assert parties == [[1], [1, 2], [1, 2, 3], [4]]

@@ -12,7 +12,8 @@ from playwright.sync_api import expect
 
 import referee
 from referee.rules.log import Doubt, Landed
-from referee.storage.games import FILE, Games
+from referee.storage.database import FILE
+from referee.storage.games import Games
 from referee.storage.keys import Keys
 from referee.storage.pictures import PictureStore
 from referee.vision.watcher import Region, Sighting
@@ -161,6 +162,7 @@ def test_only_the_owner_deletes_and_never_the_game_in_play(serve, tmp_path):
     http.delete("/api/games", params=as_owner)
     assert [game["game_id"] for game in http.get("/api/games").json()["games"]] == [playing]
     http.post("/api/game/finish")
+    (table.live.pictures.store.path / "99").mkdir()
     http.delete("/api/games", params=as_owner)
     assert http.get("/api/game").status_code == 404
     with closing(sqlite3.connect(tmp_path / FILE)) as db:
@@ -191,3 +193,18 @@ def test_a_disk_that_hangs_does_not_hold_up_the_calls(serve, monkeypatch):
         assert wins(table) == [("pink", 1), ("blue", 0)]
     finally:
         freed.set()
+
+
+def test_a_damaged_game_is_listed_apart_and_can_be_deleted_and_pictures_with_no_game_go(serve, tmp_path):
+    table = serve()
+    whole, damaged = win(table), win(table)
+    table.stop()
+    with closing(sqlite3.connect(tmp_path / FILE)) as db, db:
+        db.execute("UPDATE entries SET entry = '?' WHERE game = ?", (damaged,))
+    (stray := table.live.pictures.store.path / "99").mkdir()
+    table = serve()
+    listed = table.http.get("/api/games").json()
+    assert ([game["game_id"] for game in listed["games"]], listed["damaged"]) == ([whole], [damaged])
+    assert wins(table) == [("pink", 1), ("blue", 0)]
+    assert table.http.get(f"/api/games/{whole}/pictures/1-after.jpg").status_code == 200 and not stray.exists()
+    assert [table.http.delete(f"/api/games/{damaged}").status_code for _ in range(2)] == [204, 404]
