@@ -72,20 +72,32 @@ sys.exit(numpy.__file__.startswith(sys.prefix + "/"))' ||
         refuse "The libraries do not work with apt's numpy; run sudo apt full-upgrade, then this again."
 }
 
-# The first of: a USB loudspeaker, the headphone socket, any other card that can play.
+# A Pi's card vc4hdmi0 plays through the port HDMI-A-1, and vc4hdmi1 through HDMI-A-2. It cannot with no screen there.
+is_unplugged_hdmi() {
+    [[ $1 == vc4hdmi* ]] || return 1
+    local port=${1#vc4hdmi}
+    ! grep -qsx connected "$ROOT"/sys/class/drm/card*-HDMI-A-$((${port:-0} + 1))/status
+}
+
+# The first of: a USB loudspeaker, the headphone socket, another card that can play now, an empty HDMI port.
+# A card's sysdefault converts to whatever it takes; plughw cannot make the samples of a Pi's HDMI.
 loudspeaker() {
-    local card usb="" socket="" other=""
+    local card id usb="" socket="" other="" unplugged=""
     for card in "$ROOT"/proc/asound/card[0-9]*; do
         compgen -G "$card/pcm*p" >/dev/null || continue
+        id=$(<"$card/id")
         if [ -e "$card/usbid" ]; then
-            usb=${usb:-plughw:CARD=$(<"$card/id")}
-        elif [ "$(<"$card/id")" = Headphones ]; then
-            socket=plughw:CARD=Headphones
+            usb=${usb:-$id}
+        elif [ "$id" = Headphones ]; then
+            socket=$id
+        elif is_unplugged_hdmi "$id"; then
+            unplugged=${unplugged:-$id}
         else
-            other=${other:-default:CARD=$(<"$card/id")}
+            other=${other:-$id}
         fi
     done
-    echo "${usb:-${socket:-$other}}"
+    id=${usb:-${socket:-${other:-$unplugged}}}
+    echo "${id:+sysdefault:CARD=$id}"
 }
 
 write_first_settings() {

@@ -40,7 +40,8 @@ def sound(settings: VoiceSettings) -> CheckResult:
 
 
 def _devices() -> str:
-    names = re.findall(r"^(?:plughw|default):\S+", _output("aplay", "-L"), re.MULTILINE)
+    """Each card's `sysdefault` converts to whatever it takes. `plughw` cannot make the samples of a Pi's HDMI."""
+    names = re.findall(r"^sysdefault:\S+", _output("aplay", "-L"), re.MULTILINE)
     return f"There are: {'  '.join(names)}" if names else ""
 
 

@@ -120,13 +120,16 @@ def test_calibrations(photo, tmp_path, calibration_of):
     assert verdict == "fault" and "damaged" in seen
 
 
-@pytest.mark.parametrize(("device", "verdict"), [("plughw:CARD=Speaker", "ok"), ("plughw:CARD=Gone", "warning")])
+@pytest.mark.parametrize(
+    ("device", "verdict"), [("sysdefault:CARD=Speaker", "ok"), ("sysdefault:CARD=Gone", "warning")]
+)
 def test_sound_is_played_on_the_device_and_the_others_are_listed(tools, device, verdict):
-    aplay = '[ "$1" = -L ] && printf "null\\nplughw:CARD=Speaker\\n  USB\\n" || [ "$3" = plughw:CARD=Speaker ]'
+    listed = "plughw:CARD=Speaker\\nsysdefault:CARD=Speaker\\n  USB\\n"
+    aplay = f'[ "$1" = -L ] && printf "{listed}" || [ "$3" = sysdefault:CARD=Speaker ]'
     tools(aplay=aplay, **{"espeak-ng": "echo RIFF"})
     # A language of its own keeps the stand-in's sound out of the voice's cache for other tests.
     finding = computer.sound(VoiceSettings(device=device, language="stand-in"))
-    assert finding.verdict == verdict and finding.remedy.endswith("There are: plughw:CARD=Speaker")
+    assert finding.verdict == verdict and finding.remedy.endswith("There are: sysdefault:CARD=Speaker")
 
 
 def test_missing_speech_is_a_warning_and_missing_phrases_a_fault(tools, tmp_path):

@@ -128,14 +128,18 @@ def test_uninstalling_keeps_the_games_and_purging_does_not(pi):
 @pytest.mark.parametrize(
     ("cards", "device"),
     [
-        (["vc4hdmi0", "Headphones", "Webcam", "Speaker"], "plughw:CARD=Speaker"),
-        (["vc4hdmi0", "Headphones", "Webcam"], "plughw:CARD=Headphones"),
-        (["vc4hdmi0"], "default:CARD=vc4hdmi0"),
+        (["vc4hdmi0", "Headphones", "Webcam", "Speaker"], "sysdefault:CARD=Speaker"),
+        (["vc4hdmi1", "Headphones", "Webcam"], "sysdefault:CARD=Headphones"),
+        (["vc4hdmi0", "vc4hdmi1"], "sysdefault:CARD=vc4hdmi1"),
+        (["vc4hdmi", "Hat"], "sysdefault:CARD=Hat"),
+        (["vc4hdmi0"], "sysdefault:CARD=vc4hdmi0"),
         ([], ""),
     ],
 )
 def test_the_likeliest_loudspeaker_is_named(pi, cards, device):
     files = {"Webcam": ["usbid", "pcm0c"], "Speaker": ["usbid", "pcm0p"]}
+    pi.write("sys/class/drm/card1-HDMI-A-1/status", "disconnected\n")
+    pi.write("sys/class/drm/card1-HDMI-A-2/status", "connected\n")
     for number, card in enumerate(cards):
         for name in ["id", *files.get(card, ["pcm0p"])]:
             pi.write(f"proc/asound/card{number}/{name}", f"{card}\n")
