@@ -35,7 +35,7 @@ class _Section(BaseModel):
 
 
 class CameraSettings(_Section):
-    source: str = Field(default="auto", min_length=1)
+    source: str = Field(default="auto", min_length=1, repr=False)
     mains_hz: Literal[50, 60] = 50
     width: int = Field(default=1280, ge=640, le=1920)
     """Pixels. The height follows from the sensor, so that the whole view is kept."""
@@ -47,6 +47,8 @@ class CameraSettings(_Section):
 class ServerSettings(_Section):
     host: str = Field(default="127.0.0.1", min_length=1)
     port: int = Field(default=8000, ge=0, le=65535)
+    https_port: int = Field(default=8443, ge=0, le=65535)
+    """For a phone that is the camera."""
     names: tuple[str, ...] = Field(default=(), strict=False)
     """Host names that the page answers to, besides this computer's own."""
     max_clients: int = Field(default=32, ge=1, le=1000)
@@ -125,7 +127,9 @@ def _complaint(error: ErrorDetails) -> str:
             wanted = "should be a path in quotes"
         case _:
             wanted = error["msg"].partition(" ")[2]
-    return f"{key} cannot be {error['input']!r}; it {wanted}"
+    # A camera's address may hold a password.
+    given = "what it is" if key == "camera.source" and error["input"] else repr(error["input"])
+    return f"{key} cannot be {given}; it {wanted}"
 
 
 def _suggestion(wrong: str) -> str:

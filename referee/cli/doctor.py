@@ -14,7 +14,7 @@ FAULT_FOUND = 1
 
 def doctor(
     camera: Annotated[
-        str | None, typer.Option(metavar="auto|pi|usb:N|SOURCE", help="Check this camera, photo or video instead.")
+        str | None, typer.Option(metavar="auto|pi|usb:N|URL|SOURCE", help="Check this camera, photo or video instead.")
     ] = None,
     calibration: CalibrationOption = None,
     state_dir: StateDirOption = None,

@@ -18,9 +18,11 @@ if TYPE_CHECKING:
     from referee.live.loop import Live
     from referee.settings import Settings
     from referee.sources.realtime import Capture
+    from referee.web.https import Https
 
 CameraOption = Annotated[
-    str | None, typer.Option(metavar="auto|pi|usb:N|SOURCE", help="A camera, or a recording to play in its place.")
+    str | None,
+    typer.Option(metavar="auto|phone|pi|usb:N|URL|SOURCE", help="A camera, or a recording to play in its place."),
 ]
 HostOption = Annotated[
     str | None,
@@ -35,6 +37,10 @@ BROWSER_SECONDS = 15.0
 # Longer than reloading the page takes.
 GONE_SECONDS = 3.0
 POLL_SECONDS = 0.2
+PHONE_STEPS = """\
+Scan this with a phone on the same Wi-Fi.
+Its browser will warn that the connection is not private, because this table made its own certificate.
+Tap Advanced and Proceed, or on an iPhone, Show Details and visit this website."""
 
 
 def serve(
@@ -96,12 +102,13 @@ def run_server(
 
     from referee.live.game_tables import load_tables
     from referee.live.loop import Live
+    from referee.sources.phone import Phone
     from referee.storage.keys import load_keys, save_keys
     from referee.web import access
     from referee.web.server import listen, serving
 
     logging.basicConfig(level=logging.WARNING, format="%(message)s")
-    capture = _capture(camera or settings.camera.source, settings)
+    capture = _capture(camera, settings)
     live = Live(settings, capture, lambda: load_tables(settings.state_dir, calibration, learning=learn))
     listener = listen(host := settings.server.host, settings.server.port)
     port = listener.getsockname()[1]
@@ -109,7 +116,10 @@ def run_server(
     if (keys.host, keys.port) != (host, port):
         save_keys(settings.state_dir, keys.model_copy(update={"host": host, "port": port}))
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), serving(live, listener, None if access.is_loopback(host) else keys) as web:
+    # A phone can be the camera only through the network, so that is allowed unless a host was named.
+    https_host = host if "host" in settings.server.model_fields_set else "0.0.0.0"
+    plain_keys = None if access.is_loopback(host) else keys
+    with suppress(KeyboardInterrupt), serving(live, listener, plain_keys, https_host) as web:
         address = access.link(host, port, keys.owner)
         if "?" in address and not sys.stdout.isatty():  # A service's output is a log, which is no place for the key.
             address = f"{address.partition('?')[0]} (`referee link` prints the link with its key)"
@@ -120,8 +130,27 @@ def run_server(
             say(f"The scoreboard is at {address}")
             if live.ask(lambda flow: flow.tables.uncalibrated).result():
                 print("Nothing is calibrated yet, so that page leads to the wizard.", file=sys.stderr)
-        while web.is_alive():
+        if isinstance(capture.source, Phone):
+            _invite_phone(web.https, access.link(host, port, keys.owner, "camera").partition("?")[0])
+        while web.thread.is_alive():
             time.sleep(POLL_SECONDS)
+
+
+def _invite_phone(https: "Https", page: str) -> None:
+    """The code holds the key, so it is printed only on a terminal. A Pi may start before its network does."""
+    import segno
+
+    try:
+        address = https.camera_links()[0]
+    except RefereeError as error:
+        print(f"{error} Then open {page}", file=sys.stderr)
+        return
+    if sys.stdout.isatty():
+        segno.make(address, micro=False).terminal(compact=True, border=2)
+        say(PHONE_STEPS)
+    say(f"The QR code that makes a phone the camera is at {page}")
+    if https.is_local:
+        print(f"No phone can reach {https.host}; use --host 0.0.0.0, or name no host.", file=sys.stderr)
 
 
 def link(
@@ -197,17 +226,17 @@ def _settings(state_dir: Path | None, host: str | None, port: int | None) -> "Se
     from referee.settings import load_settings
 
     settings = load_settings()
-    server = {"host": host or settings.server.host, "port": settings.server.port if port is None else port}
+    server = {name: value for name, value in {"host": host or None, "port": port}.items() if value is not None}
     changes = {"state_dir": state_dir or settings.state_dir, "server": settings.server.model_copy(update=server)}
     return settings.model_copy(update=changes)
 
 
-def _capture(spec: str, settings: "Settings") -> "Capture":
-    from referee.sources.cameras import open_camera
+def _capture(spec: str | None, settings: "Settings") -> "Capture":
+    from referee.sources.choice import first_camera
     from referee.sources.realtime import Capture, Playback
 
-    if source := open_camera(spec, settings.camera):
+    if source := first_camera(spec, settings):
         return Capture(source)
     from referee.evidence.archive import open_recording_or_archive
 
-    return Playback(open_recording_or_archive([Path(spec)]))
+    return Playback(open_recording_or_archive([Path(spec or settings.camera.source)]))

@@ -9,9 +9,13 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Image
+from referee.errors import RefereeError
 from referee.evidence.archive import open_recording_or_archive
 from referee.settings import Settings
-from referee.sources.cameras import open_camera
+from referee.sources.cameras import NamedWebcam
+from referee.sources.choice import first_camera
+from referee.sources.phone import Phone
+from referee.sources.stream import Stream
 from referee.storage import keys
 
 WATCH_SECONDS = 2.0
@@ -28,14 +32,20 @@ class CameraSample:
     dropped_share: float = 0.0
 
 
-def through_camera(spec: str, settings: Settings) -> CameraSample:
+def through_camera(spec: str | None, settings: Settings) -> CameraSample:
     """Raises `RefereeError` if the camera gives no pictures."""
-    frames = (open_camera(spec, settings.camera) or open_recording_or_archive([Path(spec)])).frames()
+    camera, name = first_camera(spec, settings), spec or settings.camera.source
+    if isinstance(camera, Phone):
+        raise RefereeError(
+            "No phone is the camera now; start `referee serve --camera phone`, scan its code, and run `referee doctor`."
+        )
+    frames = (camera or open_recording_or_archive([Path(name)])).frames()
     first = last = next(frames)
     while not last.still and last.time - first.time < WATCH_SECONDS and (frame := next(frames, None)):
         last = frame
     span = last.time - first.time
-    return CameraSample(spec, last.image, (last.index - first.index) / span if span else None)
+    name = camera.name if isinstance(camera, Stream | NamedWebcam) else name
+    return CameraSample(name, last.image, (last.index - first.index) / span if span else None)
 
 
 def through_referee(settings: Settings) -> CameraSample | None:

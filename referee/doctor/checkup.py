@@ -15,7 +15,7 @@ def check_up(settings: Settings, camera: str | None = None, calibration: Path | 
     sample = None
     try:
         sample = None if camera else through_referee(settings)
-        sample = sample or through_camera(camera or settings.camera.source, settings)
+        sample = sample or through_camera(camera, settings)
         yield camera_checks.camera(sample)
     except RefereeError as error:
         yield CheckResult.of_error("camera", "fault", error)

@@ -1,4 +1,4 @@
-"""Turns `auto`, `pi` or `usb:N` into a camera."""
+"""Turns `auto`, `pi`, `usb:N`, `phone` or a URL into a camera."""
 
 import re
 from collections.abc import Iterator
@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from referee.errors import RefereeError
 from referee.settings import CameraSettings
 from referee.sources.frame import Frame, Source
+from referee.sources.phone import Phone
 from referee.sources.pi import NoPiCamera, PiCamera
-from referee.sources.webcam import Webcam, first_webcam
+from referee.sources.stream import Stream, is_address
+from referee.sources.webcam import Webcam, webcam_names
 
 
 def open_camera(spec: str, settings: CameraSettings) -> Source | None:
@@ -18,8 +20,12 @@ def open_camera(spec: str, settings: CameraSettings) -> Source | None:
         return AnyCamera(settings)
     if name == "pi":
         return PiCamera(settings)
+    if name == "phone":
+        return Phone()
     if numbered := re.fullmatch(r"usb:\s*([0-9]{1,2})", name):
         return Webcam(int(numbered[1]), settings)
+    if is_address(spec):
+        return Stream.at(spec)
     if name == "usb" or name.startswith("usb:"):
         raise RefereeError(f"{spec!r} is no webcam; write usb: and its number, such as usb:0.")
     return None
@@ -38,7 +44,24 @@ class AnyCamera:
         try:
             yield from PiCamera(self.settings).frames()
         except NoPiCamera:
-            number = first_webcam()
+            number = min(webcam_names(), default=None)
         if number is None:
-            raise RefereeError("No camera was found; plug in a webcam, or switch the Pi off and check its ribbon.")
+            raise RefereeError(
+                "No camera was found; use a phone (referee serve --camera phone), plug in a webcam, "
+                "or switch the Pi off and check its ribbon."
+            )
         yield from Webcam(number, self.settings).frames()
+
+
+@dataclass(frozen=True)
+class NamedWebcam:
+    """A webcam's number changes as others are plugged in, so one that was chosen is sought by its name."""
+
+    name: str
+    settings: CameraSettings
+
+    def frames(self) -> Iterator[Frame]:
+        numbers = {name: number for number, name in webcam_names().items()}
+        if self.name not in numbers:
+            raise RefereeError(f"The webcam {self.name} was not found; plug it in, or choose another camera.")
+        yield from Webcam(numbers[self.name], self.settings).frames()

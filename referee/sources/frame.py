@@ -22,10 +22,10 @@ class Frame:
     lost: float = 0.0
     """Seconds of pictures that were dropped or never delivered just before this one."""
 
-    def after(self, lost: float) -> Self:
+    def after(self, lost: float, *, later: float = 0.0) -> Self:
         """This frame after a gap. Unlike `dataclasses.replace`, it keeps the source's own way to `sparse`."""
         frame = copy(self)
-        vars(frame).update(lost=lost)
+        vars(frame).update(lost=lost, time=self.time + later)
         return frame
 
     def sparse(self, step: int) -> Image:

@@ -155,6 +155,25 @@ def _configuration(device: Any, settings: CameraSettings) -> Any:
     )
 
 
+def has_pi_camera() -> bool:
+    try:
+        _first_module(_library())
+    except RefereeError:
+        return False
+    return True
+
+
+def _first_module(library: Any) -> tuple[int, dict[str, Any]]:
+    try:
+        cameras = library.global_camera_info()
+    except RuntimeError as error:
+        raise RefereeError(f"libcamera does not start ({error}); run sudo apt full-upgrade, and restart.") from error
+    for number, info in enumerate(cameras):
+        if "/usb" not in info["Id"]:
+            return number, info
+    raise NoPiCamera("No Pi camera was found; switch the Pi off and check both ends of the ribbon.")
+
+
 def _open_tuned() -> Any:
     """Opens the first camera module, with the adjustments that outlast a fixed exposure switched off.
 
@@ -162,14 +181,7 @@ def _open_tuned() -> Any:
     so the camera is opened twice.
     """
     library = _library()
-    try:
-        cameras = library.global_camera_info()
-    except RuntimeError as error:
-        raise RefereeError(f"libcamera does not start ({error}); run sudo apt full-upgrade, and restart.") from error
-    modules = [(number, info) for number, info in enumerate(cameras) if "/usb" not in info["Id"]]
-    if not modules:
-        raise NoPiCamera("No Pi camera was found; switch the Pi off and check both ends of the ribbon.")
-    number, info = modules[0]
+    number, info = _first_module(library)
     device = _open(library, number, None)
     try:
         tuning = library.load_tuning_file(f"{info['Model']}.json")
@@ -184,14 +196,12 @@ def _open_tuned() -> Any:
 
 
 def _open(library: Any, number: int, tuning: object) -> Any:
-    # Made in two steps because a failed constructor leaves its pipe open, and a busy camera is tried all day.
+    # Made in two steps, so that whatever a failed constructor holds can be given back.
     device = library.__new__(library)
     try:
         device.__init__(number, tuning=tuning)
     except (RuntimeError, IndexError, OSError) as error:
-        if not getattr(device, "is_open", True):
-            device.notifymeread.close()
-            os.close(device.notifyme_w)
+        _give_back(device)
         raise RefereeError(
             "The Pi camera is busy or out of reach; close any program that uses it, and join the group video."
         ) from error
@@ -199,6 +209,18 @@ def _open(library: Any, number: int, tuning: object) -> Any:
         # picamera2 leaves this naming a file that it has deleted, and libcamera's next start would find no camera.
         os.environ.pop("LIBCAMERA_RPI_TUNING_FILE", None)
     return device
+
+
+def _give_back(device: Any) -> None:
+    """Frees the camera and the pipe of a half-made Picamera2. A camera that fails is tried again all day."""
+    if getattr(device, "is_open", False):
+        # `close` releases the camera first, and then trips over what the constructor never got to.
+        with suppress(AttributeError, KeyError, OSError, RuntimeError):
+            device.close()
+        device.is_open = False
+    if hasattr(device, "notifymeread") and not device.notifymeread.closed:
+        device.notifymeread.close()
+        os.close(device.notifyme_w)
 
 
 def _library() -> Any:

@@ -8,7 +8,8 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import ClassVar, Literal
+from functools import partial
+from typing import ClassVar, Literal, NamedTuple
 
 from referee.errors import RefereeError
 from referee.sources.frame import Frame, Source
@@ -33,17 +34,23 @@ class CameraHealth:
     problem: str | None
 
 
+class _Latest(NamedTuple):
+    time: float
+    arrived: float
+
+
 class Capture:
     """Fills a ring from a camera, and opens the camera again whenever it fails."""
 
     rewinds: ClassVar[bool] = False
 
     def __init__(self, source: Source) -> None:
-        self._source, self._ring = source, Ring()
+        self.source, self._ring = source, Ring()
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._run, name="capture", daemon=True)
         self._wake: Callable[[], None] = lambda: None
         self._arrivals: deque[float] = deque(maxlen=FRAMES_TIMED)
+        self._last: _Latest | None = None
         self._delivered = 0
         self._problem: str | None = None
         self._stopping = self._ended = False
@@ -59,6 +66,13 @@ class Capture:
             self._changed.notify_all()
         if self._thread.is_alive():
             self._thread.join(STALL_SECONDS)
+
+    def use(self, source: Source) -> None:
+        """Changes to another camera, which is a gap like any other."""
+        with self._changed:
+            self.source, self._problem = source, None
+            self._arrivals.clear()
+            self._changed.notify_all()
 
     def take(self) -> Frame | None:
         with self._changed:
@@ -83,32 +97,46 @@ class Capture:
             if not arrivals:
                 return health
             if time.monotonic() - arrivals[-1] > STALL_SECONDS:
-                return replace(health, camera="stalled", problem="The camera has stopped; check its cable.")
+                return replace(
+                    health, camera="stalled", problem="The camera has stopped; check its cable or its Wi-Fi."
+                )
             span = arrivals[-1] - arrivals[0]
             return replace(health, camera="running", fps=round((len(arrivals) - 1) / span, 1) if span else 0.0)
 
     def _run(self) -> None:
         while not self._stopping:
-            with closing(self._frames()) as frames:
-                for count, frame in enumerate(frames):
-                    with self._changed:
-                        if self._stopping:
-                            return
-                        if count == 0 and self._arrivals:
-                            frame = frame.after(time.monotonic() - self._arrivals[-1])
-                            self._arrivals.clear()
-                        self._put(frame)
+            again = time.monotonic() + RETRY_SECONDS
+            self._read(source := self.source)
             with self._changed:
-                self._changed.wait_for(lambda: self._stopping, RETRY_SECONDS)
+                self._changed.wait_for(partial(self._is_done_with, source), again - time.monotonic())
 
-    def _frames(self) -> Generator[Frame, None, None]:
+    def _is_done_with(self, source: Source) -> bool:
+        return self._stopping or self.source is not source
+
+    def _read(self, source: Source) -> None:
+        """A camera that is opened again may have a new clock, so its times are moved to go on from the last frame."""
+        later = 0.0
+        with closing(self._frames(source)) as frames:
+            for count, frame in enumerate(frames):
+                with self._changed:
+                    if self._is_done_with(source):
+                        return
+                    lost = frame.lost
+                    if count == 0 and self._last:
+                        lost = time.monotonic() - self._last.arrived
+                        later = self._last.time + lost - frame.time
+                        self._arrivals.clear()
+                    self._put(frame.after(lost, later=later))
+
+    def _frames(self, source: Source) -> Generator[Frame, None, None]:
         """The source's frames until it fails. The failure becomes the problem that `health` reports."""
         try:
-            yield from self._source.frames()
+            yield from source.frames()
         except RefereeError as error:
-            if self._problem != str(error):
-                log.warning("%s", error)
-            self._problem = str(error)
+            if not self._is_done_with(source):
+                if self._problem != str(error):
+                    log.warning("%s", error)
+                self._problem = str(error)
         except Exception:
             log.exception("Reading the pictures failed")
             self._problem = "Reading the pictures failed; run `referee doctor`."
@@ -116,6 +144,7 @@ class Capture:
     def _put(self, frame: Frame) -> None:
         self._ring.put(frame)
         self._arrivals.append(time.monotonic())
+        self._last = _Latest(frame.time, self._arrivals[-1])
         self._delivered += 1
         self._problem = None
         self._wake()
@@ -153,7 +182,7 @@ class Playback(Capture):
                     return
                 start, self._wanted = self._wanted or 0, None
                 self._arrivals.clear()
-            with closing(self._frames()) as frames:
+            with closing(self._frames(self.source)) as frames:
                 self._play(self._from(start, frames))
             with self._changed:
                 self._ended = not self._interrupted()

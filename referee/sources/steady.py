@@ -6,7 +6,7 @@ Left to itself a camera reacts to every arm over the table, and the whole pictur
 import logging
 import statistics
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -77,11 +77,16 @@ def flicker_period(mains_hz: int) -> float:
     return 1 / (2 * mains_hz)
 
 
-def steady_frames(camera: Camera) -> Iterator[Frame]:
-    """The camera's pictures from the moment it has first settled."""
+def steady_frames(camera: Camera, *, settled: bool = False) -> Iterator[Frame]:
+    """The camera's pictures from the moment it has first settled, or at once if it has `settled` already."""
+    return numbered(_shots(camera, settled))
+
+
+def numbered(shots: Iterable[Shot]) -> Iterator[Frame]:
+    """Whatever is longer than the usual time between two pictures was lost."""
     gaps: deque[float] = deque(maxlen=15)
     previous = None
-    for index, shot in enumerate(_shots(camera)):
+    for index, shot in enumerate(shots):
         lost = 0.0
         if previous is not None:
             gaps.append(shot.time - previous)
@@ -91,9 +96,9 @@ def steady_frames(camera: Camera) -> Iterator[Frame]:
         yield Frame(shot.image, index, shot.time, lost=lost)
 
 
-def _shots(camera: Camera) -> Iterator[Shot]:
+def _shots(camera: Camera, settled: bool) -> Iterator[Shot]:
     """Only the first settling is kept from the game: later ones must not hide a landing."""
-    alike = _unseen(_settle_and_hold(camera))
+    alike = not settled and _unseen(_settle_and_hold(camera))
     while True:
         for _ in range(HOLD_ATTEMPTS):
             if not alike:

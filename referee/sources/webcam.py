@@ -1,15 +1,18 @@
 """A USB or built-in webcam, through OpenCV."""
 
 import queue
+import struct
 import sys
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
+from cv2_enumerate_cameras import enumerate_cameras
 
 from referee.errors import RefereeError
 from referee.settings import CameraSettings
@@ -24,18 +27,34 @@ EXPOSURE_UNIT_SECONDS = 1e-4
 MOST_ROUNDING = 0.25
 
 # OpenCV's default on Windows, Media Foundation, can take a minute to open a webcam.
-BACKENDS = {"linux": cv2.CAP_V4L2, "win32": cv2.CAP_DSHOW}
+BACKEND = {"linux": cv2.CAP_V4L2, "win32": cv2.CAP_DSHOW, "darwin": cv2.CAP_AVFOUNDATION}.get(sys.platform, 0)
 # A webcam restarts for each change of format, and may need a second each time.
 OPEN_SECONDS = 15.0
-USB_CAMERAS = Path("/dev/v4l/by-id")
+# macOS refuses to open a camera while it asks whether it may, so the question is given time for an answer.
+ASKS_PERMISSION = sys.platform == "darwin"
+PERMISSION_SECONDS = 10.0
+REOPEN_SECONDS = 1.0
+# A webcam that has been unplugged fails each read at once.
+REREAD_SECONDS = 0.01
+
+# Video4Linux's VIDIOC_S_CTRL and V4L2_CID_POWER_LINE_FREQUENCY with its values. OpenCV has no property for it.
+DEVICES = Path("/dev")
+SET_CONTROL, POWER_LINE_FREQUENCY = 0xC008561C, 0x00980918
+POWER_LINES = {50: 1, 60: 2}
 
 
-def first_webcam() -> int | None:
-    """On Linux the low numbers may belong to a Pi's own video hardware, or to a webcam's second, pictureless node."""
-    if not HAS_V4L2:
-        return 0
-    nodes = (link.resolve().name for link in USB_CAMERAS.glob("*-video-index0"))
-    return min((int(node.removeprefix("video")) for node in nodes), default=None)
+def webcam_names() -> dict[int, str]:
+    """Each webcam's name by its number, lowest first. No two names are the same.
+
+    On Linux only USB devices count, since a Pi's own video hardware has numbers too.
+    """
+    names: dict[int, str] = {}
+    alike: Counter[str] = Counter()
+    for found in sorted(enumerate_cameras(BACKEND), key=lambda found: found.index):
+        if found.vid is not None or not HAS_V4L2:
+            alike[found.name] += 1
+            names[found.index] = found.name if alike[found.name] == 1 else f"{found.name} ({alike[found.name]})"
+    return names
 
 
 @dataclass(frozen=True)
@@ -95,16 +114,10 @@ class _Running:
         self._stopped.set()
 
     def run(self) -> None:
-        capture = cv2.VideoCapture(self._webcam.number, BACKENDS.get(sys.platform, cv2.CAP_ANY))
+        capture = self._open()
         try:
             self._start(capture)
-            while not self._stopped.is_set():
-                while not self._wishes.empty():
-                    self._wishes.get()(capture)
-                delivered, image = capture.read()
-                if not delivered:
-                    raise self._silent()
-                self._offer(Shot(image, self._webcam.clock()))
+            self._read_until_stopped(capture)
         except RefereeError as error:
             self._offer(error)
         except cv2.error:
@@ -114,6 +127,33 @@ class _Running:
             with suppress(cv2.error):
                 _automate_with_focus(capture)
             capture.release()
+
+    def _open(self) -> cv2.VideoCapture:
+        deadline = self._webcam.clock() + PERMISSION_SECONDS
+        while True:
+            capture = cv2.VideoCapture(self._webcam.number, BACKEND)
+            may_be_asking = ASKS_PERMISSION and self._webcam.clock() < deadline
+            if capture.isOpened() or not may_be_asking or self._stopped.wait(REOPEN_SECONDS):
+                return capture
+
+    def _read_until_stopped(self, capture: cv2.VideoCapture) -> None:
+        """One failed read is no dead camera: damaged MJPEG frames are common, and macOS gives up after a second."""
+        clock = self._webcam.clock
+        deadline = clock() + OPEN_SECONDS
+        while not self._stopped.is_set():
+            while not self._wishes.empty():
+                self._wishes.get()(capture)
+            try:
+                delivered, image = capture.read()
+            except cv2.error:
+                delivered = False
+            if delivered:
+                self._offer(Shot(image, now := clock()))
+                deadline = now + STALL_SECONDS
+            elif clock() > deadline:
+                raise self._silent()
+            else:
+                self._stopped.wait(REREAD_SECONDS)
 
     def _start(self, capture: cv2.VideoCapture) -> None:
         if not capture.isOpened():
@@ -131,6 +171,7 @@ class _Running:
         capture.set(cv2.CAP_PROP_FPS, settings.fps)
         capture.set(cv2.CAP_PROP_FOURCC, compressed)
         _automate_with_focus(capture)
+        _set_power_line(self._webcam.number, settings.mains_hz)
 
     def _fix(self, capture: cv2.VideoCapture) -> None:
         exposure = capture.get(cv2.CAP_PROP_EXPOSURE)
@@ -152,6 +193,15 @@ class _Running:
             f"Webcam usb:{self._webcam.number} sends no pictures; "
             "close any program that uses it, or unplug it and plug it in again."
         )
+
+
+def _set_power_line(number: int, mains_hz: int) -> None:
+    """Has the webcam's automatic exposure avoid flicker, if it has that control."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError), (DEVICES / f"video{number}").open("r+b", buffering=0) as device:
+            fcntl.ioctl(device, SET_CONTROL, struct.pack("Ii", POWER_LINE_FREQUENCY, POWER_LINES[mains_hz]))
 
 
 def _automate(capture: cv2.VideoCapture) -> None:

@@ -1,14 +1,13 @@
 """The table's keys, and where it was last served."""
 
-import os
 import secrets
-import tempfile
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 from pydantic import BaseModel, Field, ValidationError
 
 from referee.errors import RefereeError
+from referee.storage.private_file import write_private
 
 Role: TypeAlias = Literal["owner", "guest"]
 
@@ -46,13 +45,4 @@ def load_keys(state_dir: Path) -> Keys:
 
 
 def save_keys(state_dir: Path, keys: Keys) -> None:
-    """Replaces the file in one step. Only its owner can read it."""
-    try:
-        state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=state_dir, prefix=".keys", delete=False) as draft:
-            draft.write(keys.model_dump_json(indent=1).encode())
-            draft.flush()
-            os.fsync(draft.fileno())
-        Path(draft.name).replace(state_dir / FILE)
-    except OSError as error:
-        raise RefereeError(f"Cannot write in {state_dir} ({error.strerror}); choose another --state-dir.") from error
+    write_private(state_dir / FILE, keys.model_dump_json(indent=1).encode())

@@ -2,7 +2,7 @@
 
 import ipaddress
 import socket
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -15,8 +15,7 @@ from referee.storage.keys import Keys, Role
 
 # A set-up or a correction is a few hundred bytes.
 MOST_BODY_BYTES = 64 * 1024
-UPLOADS = "/api/uploads/"
-"""Routes under here may be sent `max_upload_mb` instead."""
+EVERYWHERE = ("0.0.0.0", "::")
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -38,9 +37,13 @@ def local_name() -> str:
     return f"{socket.gethostname().partition('.')[0]}.local".casefold()
 
 
+def bracketed(host: str) -> str:
+    return f"[{host}]" if ":" in host else host
+
+
 def link(host: str, port: int, key: str, page: str = "") -> str:
     """The address to open for a referee that is bound to `host`."""
-    name = local_name() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    name = local_name() if host in EVERYWHERE else bracketed(host)
     path, mark, fragment = page.partition("#")
     return f"http://{name}:{port}/{path}" + ("" if is_loopback(host) else f"?key={key}") + mark + fragment
 
@@ -49,14 +52,19 @@ def link(host: str, port: int, key: str, page: str = "") -> str:
 class Access:
     keys: Keys | None
     """None on loopback, where whoever can connect is the owner."""
+    https_keys: Keys | None = None
+    """HTTPS is for phones, so it has keys even while plain HTTP serves this computer only."""
+
+    def keys_for(self, request: Request) -> Keys | None:
+        return self.keys or (self.https_keys if request.scope["scheme"] == "https" else None)
 
     def role(self, request: Request) -> Role | None:
         """The best role among the keys that came, so a guest link does not demote the owner's phone."""
-        if self.keys is None:
+        if (keys := self.keys_for(request)) is None:
             return "owner"
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
         offered = (request.query_params.get("key", ""), bearer, request.cookies.get(self.cookie(request), ""))
-        roles = set(map(self.keys.role_of, offered))
+        roles = set(map(keys.role_of, offered))
         return "owner" if "owner" in roles else "guest" if "guest" in roles else None
 
     @staticmethod
@@ -82,14 +90,15 @@ async def owner(request: Request) -> None:
 class Gate:
     """Turns away other sites' pages, names that merely resolve to this computer, and oversized requests."""
 
-    def __init__(self, app: ASGIApp, names: Iterable[str], most_upload_bytes: int) -> None:
+    def __init__(self, app: ASGIApp, names: Iterable[str], larger: Mapping[str, int]) -> None:
+        """`larger` gives the most bytes for the routes under a path, where that is not the usual limit."""
         own = (socket.gethostname(), local_name(), local_name().removesuffix(".local"), *names)
-        self._app, self._names, self._most_upload = app, {name.casefold() for name in own}, most_upload_bytes
+        self._app, self._names, self._larger = app, {name.casefold() for name in own}, larger
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        most = self._most_upload if scope["path"].startswith(UPLOADS) else MOST_BODY_BYTES
+        most = next((most for path, most in self._larger.items() if scope["path"].startswith(path)), MOST_BODY_BYTES)
         too_large = HTTPException(413, f"That is over the limit of {most >> 10:,} kB; send something smaller.")
         received = 0
 

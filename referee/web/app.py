@@ -11,28 +11,34 @@ from fastapi.staticfiles import StaticFiles
 from calibration.errors import CalibrationError
 from referee.errors import RefereeError
 from referee.live.loop import BusyError, Live
+from referee.sources import phone
+from referee.sources.choice import CameraChoice
 from referee.uploads.jobs import ScoringJobs
-from referee.web import devices, game, history, pages, plain, recordings, streams, wizard
+from referee.web import camera, devices, game, history, pages, plain, recordings, streams, wizard
 from referee.web.access import Access, Gate
+from referee.web.https import Https
 
 ROUTERS = (
     pages.router,
     game.router,
     streams.router,
     devices.router,
+    camera.router,
     plain.router,
     history.router,
     wizard.router,
     recordings.router,
 )
+STATUS: dict[type, int] = {phone.NotTheCamera: 409, BusyError: 429, phone.TooManyPictures: 429}
 
 
-def create_app(live: Live, access: Access) -> FastAPI:
+def create_app(live: Live, access: Access, https: Https) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from a CDN.
     app = FastAPI(title="Table referee", version=version("table-referee"), docs_url=None, redoc_url=None)
     app.state.live, app.state.access, app.state.picture = live, access, devices.LivePicture(live)
     server, most_upload = live.settings.server, live.settings.server.max_upload_mb * 2**20
     app.state.wizard, app.state.jobs = wizard.WizardQueue(), ScoringJobs(live.settings.state_dir, most_upload)
+    app.state.https, app.state.cameras = https, CameraChoice(live.capture, live.settings)
     for router in ROUTERS:
         app.include_router(router)
     # Windows may have scripts registered as plain text, which browsers refuse to run as modules.
@@ -40,13 +46,14 @@ def create_app(live: Live, access: Access) -> FastAPI:
     app.mount("/static", StaticFiles(directory=pages.STATIC))
     for mistake in (RefereeError, CalibrationError, RequestValidationError):
         app.add_exception_handler(mistake, _refuse)
-    app.add_middleware(Gate, names=(server.host, *server.names), most_upload_bytes=most_upload)
+    larger = {"/api/uploads/": most_upload, camera.PICTURES: phone.MOST_BYTES}
+    app.add_middleware(Gate, names=(server.host, *server.names), larger=larger)
     return app
 
 
 async def _refuse(request: Request, error: Exception) -> JSONResponse:
     if not isinstance(error, RequestValidationError):
-        return JSONResponse({"detail": str(error)}, 429 if isinstance(error, BusyError) else 400)
+        return JSONResponse({"detail": str(error)}, STATUS.get(type(error), 400))
     first = error.errors()[0]
     place = ".".join(str(part) for part in first["loc"][1:] if isinstance(part, str)) or "the body"
     detail = f"Cannot use {place} ({first['msg']}); change it and try again."

@@ -107,13 +107,13 @@ async def sound_test(live: Referee) -> None:
 @router.get("/access")
 async def access(request: Request, role: Annotated[Role, Depends(player)]) -> dict[str, object]:
     """What the caller's key allows, and whether this table has keys at all."""
-    return {"role": role, "keyed": request.app.state.access.keys is not None}
+    return {"role": role, "keyed": request.app.state.access.keys_for(request) is not None}
 
 
 @router.get("/guest-link.svg", dependencies=[Depends(owner)], response_class=Response)
 async def guest_link(request: Request) -> Response:
     """The guest link as a QR code."""
-    if not (keys := request.app.state.access.keys):
+    if not (keys := request.app.state.access.keys_for(request)):
         raise HTTPException(404, "Only this computer is served; start with --host 0.0.0.0 to let guests in.")
     code = io.BytesIO()
     segno.make(f"{request.base_url}?key={keys.guest}").save(code, kind="svg", scale=8, light="white")

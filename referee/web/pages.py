@@ -20,7 +20,7 @@ def page(request: Request, name: str) -> Response:
     access: Access = request.app.state.access
     if not (role := access.role(request)):
         return FileResponse(STATIC / "locked.html", 401)
-    if not (access.keys and "key" in request.query_params):
+    if not ((keys := access.keys_for(request)) and "key" in request.query_params):
         return FileResponse(STATIC / name)
     # The key leaves the address bar, where everyone in front of a TV could read it. A client that is no browser may
     # keep no cookies, so it gets the page at once.
@@ -28,8 +28,8 @@ def page(request: Request, name: str) -> Response:
         response: Response = RedirectResponse(request.url.remove_query_params("key"), 303)
     else:
         response = FileResponse(STATIC / name)
-    key = access.keys.owner if role == "owner" else access.keys.guest
-    response.set_cookie(access.cookie(request), key, max_age=COOKIE_SECONDS, httponly=True, samesite="lax")
+    key, secure = keys.owner if role == "owner" else keys.guest, request.url.is_secure
+    response.set_cookie(access.cookie(request), key, COOKIE_SECONDS, secure=secure, httponly=True, samesite="lax")
     return response
 
 
@@ -53,6 +53,12 @@ async def scoreboard(request: Request, live: Referee) -> Response:
 @router.get("/calibrate", response_class=FileResponse)
 async def wizard(request: Request) -> Response:
     return page(request, "calibrate.html")
+
+
+@router.get("/camera", response_class=FileResponse)
+async def camera(request: Request) -> Response:
+    """Makes this device the camera, or shows the QR code that makes a phone one."""
+    return page(request, "camera.html")
 
 
 @router.get("/score", response_class=FileResponse)

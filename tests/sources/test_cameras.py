@@ -1,6 +1,6 @@
-"""One suite for both kinds of camera, then what is particular to each."""
+"""One suite for every kind of camera, then what is particular to the Pi's and to webcams."""
 
-import os
+import struct
 import sys
 import threading
 from contextlib import closing
@@ -16,15 +16,18 @@ from hypothesis import strategies as st
 from referee.errors import RefereeError
 from referee.settings import CameraSettings
 from referee.sources import webcam
-from referee.sources.cameras import AnyCamera, open_camera
+from referee.sources.cameras import AnyCamera, NamedWebcam, open_camera
 from referee.sources.pi import Exposure, PiCamera, flicker_safe
-from referee.sources.webcam import Webcam
-from tests.sources import libcamera_stand_in, webcam_stand_in
+from referee.sources.webcam import Webcam, webcam_names
+from tests.sources import libcamera_stand_in, network_cameras, phone_stand_in, webcam_stand_in
 from tests.sources.libcamera_stand_in import FOCUSED_DIOPTRES, MODULES
 from tests.sources.room import Room
 
 SMALL = CameraSettings(width=640, fps=15)
 WELL_EXPOSED = pytest.approx([81, 117, 147], rel=0.13)
+# A network camera cannot be told to hold its exposure, and a browser does not say how long a phone's is.
+that_hold = pytest.mark.parametrize("camera", ["pi", "webcam", "phone"], indirect=True)
+that_set_exposure = pytest.mark.parametrize("camera", ["pi", "webcam"], indirect=True)
 
 
 @pytest.fixture
@@ -42,18 +45,26 @@ def module(request, room, monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def capture(room, monkeypatch):
+def capture(room, monkeypatch, tmp_path):
     capture = webcam_stand_in.Capture(room)
-    webcam_stand_in.install(monkeypatch, capture)
+    webcam_stand_in.install(monkeypatch, capture, tmp_path)
     return capture
 
 
-@pytest.fixture(params=["pi", "webcam"])
-def camera(request, room):
-    if request.param == "pi":
-        return SimpleNamespace(device=request.getfixturevalue("module"), source=PiCamera)
-    device = request.getfixturevalue("capture")
-    return SimpleNamespace(device=device, source=lambda chosen: Webcam(0, chosen, lambda: room.time))
+@pytest.fixture(params=["pi", "webcam", "phone", "stream"])
+def camera(request, room, monkeypatch):
+    match request.param:
+        case "pi":
+            yield SimpleNamespace(device=request.getfixturevalue("module"), source=PiCamera)
+        case "webcam":
+            device = request.getfixturevalue("capture")
+            yield SimpleNamespace(device=device, source=lambda chosen: Webcam(0, chosen, lambda: room.time))
+        case "phone":
+            page = phone_stand_in.Page(room, monkeypatch)
+            yield SimpleNamespace(device=page, source=page.source, shape=phone_stand_in.SIZE[::-1])
+        case "stream":
+            with network_cameras.RoomCamera(room, monkeypatch).serving() as device:
+                yield SimpleNamespace(device=device, source=device.source)
 
 
 @pytest.fixture
@@ -68,13 +79,14 @@ def watch(frames, seconds):
     return [color for color, _ in seen], sum(lost for _, lost in seen)
 
 
-def test_the_first_frame_is_settled_and_blue_green_red(frames):
+def test_the_first_frame_is_settled_and_blue_green_red(camera, frames):
     first, second = next(frames), next(frames)
-    assert first.image.shape == (360, 640, 3)
+    assert first.image.shape == (*getattr(camera, "shape", (360, 640)), 3)
     assert first.image[0, 0].tolist() == WELL_EXPOSED
     assert (first.index, second.index, second.time - first.time) == (0, 1, pytest.approx(1 / 15, rel=1e-3))
 
 
+@that_hold
 def test_an_arm_does_not_change_the_rest_of_the_picture(frames, room):
     before, _ = watch(frames, 1)
     room.arm = 0.4
@@ -83,6 +95,7 @@ def test_an_arm_does_not_change_the_rest_of_the_picture(frames, room):
 
 
 @pytest.mark.parametrize(("factor", "seconds"), [(0.2, 2), (0.7, 12)], ids=["brief shadow", "slightly dimmer"])
+@that_hold
 def test_a_brief_or_small_change_of_light_keeps_the_hold(camera, frames, room, factor, seconds):
     watch(frames, 11)
     room.light *= factor
@@ -93,6 +106,7 @@ def test_a_brief_or_small_change_of_light_keeps_the_hold(camera, frames, room, f
 
 
 @pytest.mark.parametrize("change", [{"light": 5}, {"light": 900}, {"tint": (0.3, 1, 1.5)}], ids=str)
+@that_hold
 def test_other_light_is_settled_on_once_without_losing_a_frame(camera, frames, room, change):
     watch(frames, 1)
     vars(room).update(change)
@@ -101,6 +115,7 @@ def test_other_light_is_settled_on_once_without_losing_a_frame(camera, frames, r
     assert (camera.device.sensor.settlings, camera.device.sensor.auto_exposure, lost) == (1, False, 0)
 
 
+@that_hold
 def test_a_camera_started_in_the_dark_recovers_when_the_lamp_is_lit(camera, frames, room):
     room.light = 0.01
     watch(frames, 15)
@@ -109,6 +124,7 @@ def test_a_camera_started_in_the_dark_recovers_when_the_lamp_is_lit(camera, fram
     assert watch(frames, 8)[0][-1] == WELL_EXPOSED
 
 
+@that_hold
 def test_a_flashing_light_does_not_keep_the_camera_hunting(camera, frames, room):
     for light in (40, 4) * 5:
         room.light = light
@@ -117,6 +133,7 @@ def test_a_flashing_light_does_not_keep_the_camera_hunting(camera, frames, room)
 
 
 @pytest.mark.parametrize("mains_hz", [50, 60])
+@that_set_exposure
 def test_the_held_exposure_is_whole_periods_of_flicker(camera, room, mains_hz):
     room.light = 55
     with closing(camera.source(CameraSettings(width=640, mains_hz=mains_hz)).frames()) as frames:
@@ -135,7 +152,7 @@ def test_a_gap_is_reported_as_lost(frames, room):
 def test_a_fault_is_named_and_the_next_attempt_is_fresh(camera, room, fault, value):
     source = camera.source(SMALL)
     setattr(room, fault, value)
-    with pytest.raises(RefereeError, match=r"(Pi camera|Webcam usb:0) .*; "):
+    with pytest.raises(RefereeError, match=r"(Pi camera|Webcam usb:0|phone|camera at http://127.0.0.1:\d+) .*; "):
         next(source.frames())
     assert not room.is_open
     setattr(room, fault, not value)
@@ -200,6 +217,21 @@ def test_trying_a_pi_camera_all_day_leaks_no_descriptors(module, room, fault, va
         with pytest.raises(RefereeError):
             next(PiCamera(SMALL).frames())
     assert len(list(Path("/proc/self/fd").iterdir())) <= before
+
+
+@pytest.mark.parametrize("failing", ["DmaAllocator", "CameraConfiguration"])
+def test_a_constructor_that_fails_after_taking_the_pi_camera_gives_it_back(module, room, monkeypatch, failing):
+    def fail(*_):
+        raise RuntimeError("Could not open any dmaHeap device")
+
+    before = len(list(Path("/proc/self/fd").iterdir()))
+    with monkeypatch.context() as broken:
+        broken.setattr(libcamera_stand_in.real_picamera2()[0].picamera2, failing, fail)
+        with pytest.raises(RefereeError, match="group video") as _kept_alive:
+            next(PiCamera(SMALL).frames())
+    assert not room.is_open and len(list(Path("/proc/self/fd").iterdir())) <= before
+    with closing(PiCamera(SMALL).frames()) as frames:
+        assert next(frames).index == 0
 
 
 def test_a_webcam_is_not_taken_for_a_pi_camera(module):
@@ -268,25 +300,65 @@ def test_a_slow_reader_gets_the_newest_picture_and_a_hung_read_is_given_up(monke
     finish.set()
 
 
-@pytest.mark.skipif(os.name != "posix", reason="needs symbolic links")
-def test_auto_falls_back_on_the_first_usb_camera_and_looks_afresh(capture, monkeypatch, tmp_path):
-    monkeypatch.setitem(sys.modules, "picamera2", None)
-    monkeypatch.setattr(webcam, "USB_CAMERAS", tmp_path)
+def test_failed_reads_are_a_gap_and_not_the_end_of_a_webcam(capture, room):
+    with closing(Webcam(0, SMALL, lambda: room.time).frames()) as frames:
+        watch(frames, 1)
+        capture.failing_reads = [False, cv2.error("an empty JPEG"), False]
+        assert watch(frames, 1)[1] == pytest.approx(1.5)
+
+
+@pytest.mark.parametrize("answered_after", [3, 60])
+def test_macos_is_given_time_to_ask_for_permission(capture, room, monkeypatch, answered_after):
+    def open_when_allowed(*arguments):
+        room.time += 1
+        room.busy = room.time < began + answered_after
+        return capture.open(*arguments)
+
+    began = room.time
+    monkeypatch.setattr(cv2, "VideoCapture", open_when_allowed)
+    monkeypatch.setattr(webcam, "ASKS_PERMISSION", True)
+    monkeypatch.setattr(webcam, "REOPEN_SECONDS", 0)
+    with closing(Webcam(0, SMALL, lambda: room.time).frames()) as frames:
+        if answered_after < webcam.PERMISSION_SECONDS:
+            assert next(frames).index == 0
+        else:
+            with pytest.raises(RefereeError, match="allow access"):
+                next(frames)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Video4Linux's ioctl")
+@pytest.mark.parametrize(("mains_hz", "value"), [(50, 1), (60, 2)])
+def test_a_webcam_is_told_the_mains_frequency(capture, room, monkeypatch, tmp_path, mains_hz, value):
+    (tmp_path / "video3").touch()
+    calls = []
+    monkeypatch.setattr(
+        "fcntl.ioctl", lambda _, request, control: calls.append((request, struct.unpack("Ii", control)))
+    )
+    with closing(Webcam(3, CameraSettings(width=640, mains_hz=mains_hz), lambda: room.time).frames()) as frames:
+        next(frames)
+    # _IOWR('V', 28, struct v4l2_control) and V4L2_CID_BASE + 24, as the kernel's headers define them.
+    assert calls == [(3 << 30 | 8 << 16 | ord("V") << 8 | 28, ((0x00980000 | 0x900) + 24, value))]
+
+
+@pytest.mark.parametrize(("name", "number"), [(None, 8), ("Arm", 9), ("Arm (2)", 10)])
+def test_a_webcam_is_found_by_name_or_as_the_first_and_each_attempt_looks_afresh(capture, monkeypatch, name, number):
     monkeypatch.setattr("referee.sources.steady.SETTLE_SECONDS", (0, 0))
     monkeypatch.setattr("referee.sources.steady.HOLD_SECONDS", 0)
-    source = open_camera("auto", SMALL)
-    with pytest.raises(RefereeError, match="No camera was found"):
+    source = NamedWebcam(name, SMALL) if name else open_camera("auto", SMALL)
+    webcam_stand_in.plug_in(monkeypatch, codec=0)
+    with pytest.raises(RefereeError, match="choose another camera" if name else "No camera was found; use a phone"):
         next(source.frames())
-    for link, node in {"a-video-index0": 10, "b-video-index0": 8, "b-video-index1": 7}.items():
-        (tmp_path / link).symlink_to(f"video{node}")
+    webcam_stand_in.plug_in(monkeypatch, codec=0, Arm_=10, Lid=8, Arm=9)
+    assert webcam_names() == {8: "Lid", 9: "Arm", 10: "Arm (2)"}
     with closing(source.frames()) as frames:
         next(frames)
-    assert capture.number == 8
+    assert capture.number == number
 
 
 def test_names():
     assert open_camera(" PI", SMALL) == PiCamera(SMALL)
     assert open_camera("USB:2", SMALL) == Webcam(2, SMALL)
-    assert open_camera("game.mp4", SMALL) is None
+    for recording in ("game.mp4", "C:/films/game.mp4", r"C:\me@home\game.mp4", "films/12:30@home.mp4"):
+        assert open_camera(recording, SMALL) is None
     with pytest.raises(RefereeError, match="usb:0"):
         open_camera("usb:first", SMALL)

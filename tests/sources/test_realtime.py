@@ -5,7 +5,7 @@ from referee.errors import RefereeError
 from referee.sources import realtime
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture, Playback
-from tests.live.scripted import PICTURE
+from tests.live.scripted import PICTURE, StillCamera
 from tests.live.waiting import eventually
 
 
@@ -76,4 +76,15 @@ def test_a_camera_that_fails_is_reported_and_opened_again(monkeypatch):
         eventually(lambda: capture.health().problem == "Plug it in.")
         assert capture.health().camera == "unavailable"
         camera.plugged_in = True
-        assert eventually(capture.take).lost > 0
+        again = eventually(capture.take)
+        assert again.time == again.lost > 0
+
+
+def test_another_camera_follows_after_a_gap_with_times_that_go_on():
+    with running(Capture(Film(3, fault="Plug it in."))) as capture:
+        eventually(lambda: capture.health().problem)
+        *_, last = iter(capture.take, None)
+        capture.use(StillCamera(other := PICTURE + 1))
+        first = eventually(lambda: (frame := capture.take()) and frame.image is other and frame)
+        assert first.lost > 0 and first.time >= last.time + first.lost - 1e-9
+        assert capture.health().problem is None

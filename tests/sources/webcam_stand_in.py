@@ -1,7 +1,9 @@
 """A simulated webcam in place of `cv2.VideoCapture`."""
 
 import queue
+import sys
 import threading
+from types import SimpleNamespace
 
 import cv2
 
@@ -14,6 +16,8 @@ class Capture:
         self.room, self.sensor, self.values = room, Sensor(room), {}
         self.reports_exposure = True
         self.asked = threading.Semaphore(0)
+        self.failing_reads = []
+        """For each, a read gives no picture, or raises it if it is an error."""
 
     def open(self, number, backend):
         self.number = number
@@ -42,13 +46,17 @@ class Capture:
 
     def read(self):
         self.asked.acquire()
-        if self.room.stalled:
+        if self.room.stalled or self.failing_reads:
+            self.room.time += 0.5
+            self.asked.release()
+            if self.failing_reads and isinstance(failure := self.failing_reads.pop(), Exception):
+                raise failure
             return False, None
         size = (self.values[cv2.CAP_PROP_FRAME_WIDTH], self.values[cv2.CAP_PROP_FRAME_HEIGHT])
         return True, self.sensor.expose(size, 1 / self.values[cv2.CAP_PROP_FPS])
 
 
-def install(monkeypatch, capture):
+def install(monkeypatch, capture, devices):
     """The reading thread gets one picture for each that is asked for, so that simulated time keeps in step."""
 
     class Asking(queue.Queue):
@@ -69,3 +77,17 @@ def install(monkeypatch, capture):
     monkeypatch.setattr(cv2, "VideoCapture", capture.open)
     monkeypatch.setattr(webcam, "_Running", Stepped)
     monkeypatch.setattr(webcam, "HAS_V4L2", True)
+    monkeypatch.setattr(webcam, "ASKS_PERMISSION", False)
+    monkeypatch.setattr(webcam, "REREAD_SECONDS", 0)
+    monkeypatch.setattr(webcam, "DEVICES", devices)
+
+
+def plug_in(monkeypatch, **numbers):
+    """Makes these the computer's video devices, by name. One called `codec` is not on USB."""
+    found = [
+        SimpleNamespace(index=at, name=name.rstrip("_"), vid=None if name == "codec" else 1)
+        for name, at in numbers.items()
+    ]
+    monkeypatch.setattr(webcam, "enumerate_cameras", lambda backend: found)
+    monkeypatch.setattr(webcam, "HAS_V4L2", True)
+    monkeypatch.setitem(sys.modules, "picamera2", None)

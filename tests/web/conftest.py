@@ -70,7 +70,7 @@ def browser():
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=quiet)
+        yield playwright.chromium.launch(executable_path=chromium, args=[*quiet, "--use-fake-device-for-media-stream"])
 
 
 @pytest.fixture

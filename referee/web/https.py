@@ -1,0 +1,89 @@
+"""HTTPS on a second port, since a browser lets only a secure page use the camera. It stays shut until it is needed."""
+
+import asyncio
+import ipaddress
+import socket
+import threading
+from concurrent.futures import Future
+from typing import NamedTuple
+
+import ifaddr
+import uvicorn
+from starlette.types import ASGIApp
+
+from referee.errors import RefereeError
+from referee.settings import Settings
+from referee.storage.certificate import certificate_for
+from referee.storage.keys import Keys
+from referee.web.access import EVERYWHERE, bracketed, is_loopback
+from referee.web.listening import listen, web_server
+
+# Home routers hand out addresses in the first of these, and containers' bridges mostly lie in the last.
+LIKELIEST_FIRST = tuple(map(ipaddress.ip_network, ("192.168.0.0/16", "10.0.0.0/8", "0.0.0.0/0")))
+
+
+def own_addresses() -> list[str]:
+    """This computer's IPv4 addresses, with the likeliest to be a phone's way in first."""
+    found = [ipaddress.IPv4Address(ip.ip) for adapter in ifaddr.get_adapters() for ip in adapter.ips if ip.is_IPv4]
+    usable = [address for address in found if not (address.is_loopback or address.is_link_local)]
+    return list(dict.fromkeys(str(address) for home in LIKELIEST_FIRST for address in usable if address in home))
+
+
+class _Open(NamedTuple):
+    server: uvicorn.Server
+    listener: socket.socket
+
+
+class Https:
+    def __init__(self, settings: Settings, host: str, keys: Keys) -> None:
+        self._settings, self.host, self.keys = settings, host, keys
+        self.app: ASGIApp
+        self._lock = threading.Lock()
+        self._open: Future[_Open | None] = Future()
+
+    def camera_links(self, reached_at: str | None = None) -> list[str]:
+        """Opens the port, renews the certificate if that is due, and gives the camera page's addresses, best first.
+
+        An address at which another device has `reached` this computer is known to work.
+        """
+        hosts = own_addresses() if self.host in EVERYWHERE else [self.host]
+        if not hosts:
+            raise RefereeError("This computer is on no network; join the phone's Wi-Fi, or its hotspot.")
+        hosts.sort(key=lambda host: host != reached_at)
+        port = self._port_for(hosts[0])
+        return [f"https://{bracketed(host)}:{port}/camera?key={self.keys.owner}" for host in hosts]
+
+    @property
+    def is_local(self) -> bool:
+        return is_loopback(self.host)
+
+    async def serve(self) -> None:
+        """Runs beside the plain server, in its event loop, until `close`."""
+        if opened := await asyncio.wrap_future(self._open):
+            await opened.server.serve([opened.listener])
+
+    def close(self) -> None:
+        with self._lock:
+            if not self._open.done():
+                self._open.set_result(None)
+            elif opened := self._open.result():
+                opened.server.should_exit = True
+
+    def _port_for(self, host: str) -> int:
+        with self._lock:
+            certificate = certificate_for(self._settings.state_dir, host)
+            if not self._open.done():
+                self._open.set_result(_Open(web_server(self.app, self._settings.server, certificate), self._listen()))
+            if not (opened := self._open.result()):
+                raise RefereeError("The referee is stopping; start it again.")
+            assert opened.server.config.ssl
+            opened.server.config.ssl.load_cert_chain(certificate)
+            return int(opened.listener.getsockname()[1])
+
+    def _listen(self) -> socket.socket:
+        """The link carries the port, so any will do if a second table has the usual one."""
+        server = self._settings.server
+        try:
+            return listen(self.host, server.https_port if server.port else 0)
+        except RefereeError:
+            return listen(self.host, 0)
