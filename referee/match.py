@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
+from calibration.arrays import Image
 from referee.errors import RefereeError
 from referee.games import game_named
 from referee.rules.corrections import corrected
@@ -29,6 +30,8 @@ from referee.vision.watcher import Sighting, Watcher
 
 # A kiwi can land and be covered in about this long, so a longer gap in the pictures may have hidden one.
 BLIND_SECONDS = 0.5
+# How long a restart counts as in the log. A Pi's clock cannot tell how long it really took.
+RESTART_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -64,12 +67,22 @@ class Match:
         self._clock: float | None = None
         self._lowest_index = self.frame + 1 if log else 0
         self._index_offset = 0
+        self._last_seen: Image | None = None
+        self._was_away = False
         watcher.new_round()
+
+    def hand_over(self, watcher: Watcher, last_seen: Image | None, *, was_away: bool) -> None:
+        """Goes on with a new watcher, which reports what differs from a picture of the table as the log has it.
+
+        With no such picture it can only compare with the log. If play `was_away` from the camera, that is a doubt.
+        """
+        self.watcher, self._last_seen, self._was_away = watcher, last_seen, was_away
+        self.time += RESTART_SECONDS
 
     def see(self, frame: Frame) -> Update | None:
         self._advance(frame)
-        sightings = list(self.watcher.see(frame, self.ruling.believed))
-        if frame.lost > BLIND_SECONDS and self.ruling.state.has_begun and not self.ruling.outcome:
+        sightings = [*self._catch_up(frame), *self.watcher.see(frame, self.ruling.believed)]
+        if frame.lost > BLIND_SECONDS and self._is_under_way:
             sightings.append(Sighting(Doubt(Reason.GAP, values={"seconds": round(frame.lost, 1)})))
         if not sightings:
             return None
@@ -88,9 +101,24 @@ class Match:
         return self._write_alone(Undo(self.ruling.last_undoable), "players")
 
     def finish(self, finished: Finished) -> Update:
-        if self.ruling.outcome:
+        if self.ruling.state.has_ended:
             raise RefereeError("This round is already over; start a new game.")
-        return self._write_alone(finished, "players" if finished.cause == "asked" else "camera")
+        return self._write_alone(finished, "players" if finished.cause in ("asked", "abandoned") else "camera")
+
+    @property
+    def _is_under_way(self) -> bool:
+        return self.ruling.state.has_begun and not self.ruling.state.has_ended
+
+    def _catch_up(self, frame: Frame) -> list[Sighting]:
+        """Whatever the new watcher makes of the last picture was called, or corrected, when that was taken."""
+        last_seen, self._last_seen = self._last_seen, None
+        if last_seen is not None:
+            photo = Frame(last_seen, frame.index, frame.time - RESTART_SECONDS, still=True)
+            self.watcher.see(photo, self.ruling.believed)
+        was_away, self._was_away = self._was_away, False
+        if was_away and self._is_under_way and all(one.doubt.reason != Reason.RESTARTED for one in self.ruling.doubts):
+            return [Sighting(Doubt(Reason.RESTARTED))]
+        return []
 
     def _advance(self, frame: Frame) -> None:
         """Keeps the log's frames and times rising, even when a camera is reopened and counts from 0 again."""
@@ -130,10 +158,17 @@ class Match:
                 raise RefereeError(f"There is no call {id} in this game; it may have been withdrawn already.")
             case Insert(_, id) if id and id not in calls.order:
                 raise RefereeError(f"There is no call {id} in this game to insert after.")
+            case Insert() if not self._would_count(correction):
+                raise RefereeError("The game was over by then, so that cannot count; remove or fix a wrong call first.")
             case Answer(id) if id not in calls.doubts:
                 raise RefereeError(f"There is no open doubt {id} in this game; it may have been answered already.")
             case Undo(id) if id != self.ruling.last_undoable:
                 raise RefereeError("Only the last call or correction can be undone.")
+
+    def _would_count(self, insert: Insert) -> bool:
+        entry = Entry(len(self.log) + 1, self.frame, self.time, insert, by="players")
+        state = judge(self._rules, self.setup, [*self.log, entry]).state
+        return isinstance(insert.call, Finished) or any(event.call.id == entry.id for event in state.events)
 
 
 def updates(setup: Setup, log: Sequence[Entry]) -> Iterator[Update]:

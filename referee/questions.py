@@ -23,6 +23,7 @@ TROUBLES = {
 """Why the table cannot be seen, and the remedy."""
 
 QUESTIONS = {
+    Reason.RESTARTED: "The referee had to start again. Does the scoreboard match the table?",
     Reason.PHOTO_SKIPPED: "Photo {photo} could not be read. Does the scoreboard match the table?",
     Reason.ALREADY_THERE: "There were kiwis in the box already, and some may be buried. Are the stacks right?",
     Reason.SEVERAL_AT_ONCE: "Several kiwis landed between two pictures, and some may be buried. Are the stacks right?",

@@ -8,16 +8,18 @@ from referee.errors import RefereeError
 from referee.games import agree
 from referee.live.camera_trouble import CameraTrouble
 from referee.live.game_tables import GameTable, Tables
-from referee.live.round_timer import QuietWarning, RoundTimer
+from referee.live.resuming import CheckpointWriter, matching_picture, table_of
+from referee.live.round_timer import QuietPrompt, QuietWarning, RoundTimer
 from referee.live.rounds import Round, new_match, next_setup, practice_at
 from referee.live.view_timer import ViewTimer
-from referee.match import Match, Update
+from referee.match import Match, Update, updates
 from referee.moment import Moment
 from referee.rules.log import Answer, Correction, Finished
 from referee.rules.setup import Setup
 from referee.settings import PlaySettings
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture
+from referee.storage.checkpoint import Checkpoint
 from referee.storage.games import Games
 from referee.voice.commentary import Commentary, SpokenLine
 from referee.voice.phrases import Phrases
@@ -36,9 +38,15 @@ class GameFlow:
     """For the match thread only. `now` is set by `tick`, which comes before anything else."""
 
     def __init__(
-        self, tables: Tables, games: Games, capture: Capture, phrases: Phrases, settings: PlaySettings
+        self,
+        tables: Tables,
+        games: Games,
+        checkpoint: Checkpoint,
+        capture: Capture,
+        phrases: Phrases,
+        settings: PlaySettings,
     ) -> None:
-        self.tables, self.games, self._capture = tables, games, capture
+        self.tables, self.games, self._checkpoint, self._capture = tables, games, checkpoint, capture
         self._phrases, self._settings = phrases, settings
         self.listeners: list[Callable[[Moment], None]] = []
         self.say: Callable[[SpokenLine], None] = lambda line: None
@@ -51,19 +59,26 @@ class GameFlow:
         self.phase: Phase
         self.practice: Match
         self.view_timer: ViewTimer
-        self._wait(next(iter(tables.by_game.values())))
+        self._writer: CheckpointWriter
+        self._wait(None)
 
     def resume(self, now: float) -> None:
-        """Takes up the last stored game. If it was unfinished, play goes on and the watcher reads what has changed."""
+        """Takes up the last stored game where it was, unless its pieces have left the table."""
         self.now = now
         if not (stored := self.games.latest()):
             return
-        self.round = Round.resumed(stored, self.tables, RoundTimer(self._settings, now))
-        table, match = self.round.table, self.round.match
-        self._wait(table or self.table)
-        if table and not match.ruling.outcome and stored.id == self.games.last_id:
-            self._capture.rewind(match.frame + 1 if stored.log else 0)
-            self._play(self.round, table, "resumed")
+        self._wait(stored.setup.game)
+        table = table_of(stored, self.tables, self.games, self._checkpoint)
+        round = Round.resumed(stored, table, (table or self.table).watcher, RoundTimer(self._settings, now))
+        for update in updates(stored.setup, stored.log):
+            round.timer.note(update, now)
+        round.timer.paused = self._checkpoint.is_paused(round.id)
+        self._follow(round)
+        if table and not round.left_the_table and stored.id == self.games.last_id:
+            match, kept = round.match, matching_picture(self._checkpoint, round)
+            self._capture.rewind(max(match.frame, kept.frame if kept else 0) + 1 if stored.log else 0)
+            match.hand_over(table.watcher, kept.image if kept else None, was_away=not (kept and self._capture.rewinds))
+            self._play(round, table, None if match.ruling.outcome else "resumed")
 
     # What the players can ask for.
 
@@ -75,12 +90,12 @@ class GameFlow:
 
     def ready(self, setup: Setup | None = None) -> None:
         """The ready signal from a button: the countdown follows as soon as the table is bare."""
-        table = self.tables[setup.game] if setup else self.table
+        table = self.tables[setup.game if setup else self.table.game]
         setup = agree(setup, table.colors) if setup else next_setup(self.games, table)
         if self.phase == "playing":
-            self.finish()
+            self._end(Finished("abandoned"))
         if self.phase != "waiting" or table is not self.table:
-            self._wait(table, keep_view=table is self.table)
+            self._wait(table.game, keep_view=table is self.table)
         self.upcoming, self._rewind, self._lent_until = setup, self._capture.rewinds, 0.0
         if self._cluttered:
             self._ask_to_clear()
@@ -95,8 +110,13 @@ class GameFlow:
 
     def finish(self) -> None:
         """Two screens may ask at once, so asking again is no mistake."""
-        if not self.current.match.ruling.outcome:
-            self._record(self.current.match.finish(Finished("asked")))
+        self._end(Finished("asked"))
+
+    def pause(self, paused: bool) -> None:
+        """Stops or starts the round's timers. The camera goes on watching, so nothing that lands is lost."""
+        if paused != self.current.timer.paused:
+            self._set_paused(paused)
+            self._announce("paused" if paused else "unpaused", urgent=True)
 
     def delete(self, id: int) -> None:
         """Takes a game out of the history, and off the scoreboard if it is the last one."""
@@ -106,22 +126,19 @@ class GameFlow:
         self.games.delete(id)
         if shown:
             self.round = None
+            self._checkpoint.clear()
             if self.phase == "over":
-                self._wait(self.table)
+                self._wait(self.table.game)
 
     def lend_camera(self, seconds: float) -> None:
         """Makes no calls for this long; 0 goes on at once. It lapses by itself, so a closed page cannot stop play."""
         self._lent_until = self.now + seconds
 
     def use(self, tables: Tables) -> None:
-        """Changes to newly loaded calibrations. A round in play goes on with its game's new one."""
+        """Changes to newly loaded calibrations. A round in play keeps the one that it began with."""
         self.tables = tables
-        if self.round:
-            self.round.table = tables.by_game.get(self.round.match.setup.game)
-        if self.round and self.round.table and self.phase == "playing":
-            self._play(self.round, self.round.table, None)
-        else:
-            self._wait(tables.by_game.get(self.table.game) or next(iter(tables.by_game.values())))
+        if not self._in_play:
+            self._wait(self.table.game)
 
     @property
     def current(self) -> Round:
@@ -151,14 +168,21 @@ class GameFlow:
         if self.phase not in ("playing", "over"):
             if update and self._invited and self.phase == "waiting":
                 self._speak(self.commentary.on_practice(update))
-        elif update:
+            return
+        if self.view_timer.view.status == "watching":
+            self.tables.keep_learning(self.table)
+        if update:
             self._record(update, frame)
         else:
             self._tell(Moment(self.current.id, match, frame, None))
+        if not (update and update.cleared):
+            self._writer.see(frame, update, self.now)
 
     def tick(self, now: float) -> None:
         self.now = now
         if self.camera_lent:
+            if self.round:
+                self.round.timer.hold(now)
             return
         if self.round:
             self._keep_time(self.round)
@@ -168,9 +192,14 @@ class GameFlow:
         self._recognise()
 
     def recover(self) -> None:
-        """Replaces a watcher that failed. The new one reads the table against the believed state."""
-        self.table.start_afresh(self.followed.setup.players)
-        self.followed.watcher = self.table.watcher
+        """Replaces a watcher that failed. The table stays, and with it the colours that were learned in play."""
+        kept = None if self.followed is self.practice else matching_picture(self._checkpoint, self.current)
+        self.table.watcher = self.table.table.watcher()
+        self.followed.hand_over(self.table.watcher, kept.image if kept else None, was_away=True)
+
+    @property
+    def _in_play(self) -> bool:
+        return self.phase == "playing" or (self.phase == "over" and self.current.unconfirmed)
 
     @property
     def _seeing(self) -> bool:
@@ -190,15 +219,21 @@ class GameFlow:
                 self._record(match.finish(finished))
             case QuietWarning(seconds):
                 self.say(self.commentary.line("quiet", seconds=seconds))
+            case QuietPrompt():
+                self._announce("still_playing")
         was_ended, self._ended = self._ended, self._capture.ended
-        if self._ended and not was_ended and self.phase == "playing" and match.ruling.state.has_begun:
-            self._record(match.finish(Finished("recording")))
+        if self._ended and not was_ended and self._in_play and match.ruling.state.has_begun:
+            self._end(Finished("recording"))
 
     def _move_on(self) -> None:
         cleared = self.view_timer.clear_for(CLEARED_SECONDS)
         match self.phase:
+            case "over" if self.current.unconfirmed:
+                # Balloons are collected as they are won, so a table that was bare all along has not been cleared.
+                if self.view_timer.held >= 1 or (cleared and self.view_timer.saw_pieces):
+                    self._end(Finished("cleared"))
             case "over" if cleared or self.view_timer.has_been("searching", RECOGNISE_SECONDS):
-                self._wait(self.table)
+                self._wait(self.table.game)
             case "waiting" if self.view_timer.held >= 1:
                 self._rewind = False
                 self._count_down()
@@ -209,6 +244,8 @@ class GameFlow:
                     self._invited = True
                     self._announce("ready")
             case "clearing" if cleared:
+                if self.round and self.round.unconfirmed:
+                    self._end(Finished("cleared"))
                 self._count_down()
             case "countdown" if self.practice.ruling.state.has_begun and not self._rewind:
                 self._ask_to_clear()
@@ -217,17 +254,18 @@ class GameFlow:
                 self._begin(match, self.table, None)
 
     def _recognise(self) -> None:
-        """A round in which nothing was launched does not keep the referee from noticing another game."""
-        idle = self.phase == "waiting" or (self.phase == "playing" and not self.followed.ruling.state.has_begun)
+        """A round that has not begun, or has a result, does not keep the referee from noticing another game."""
+        idle = self.phase in ("waiting", "over") or (self._in_play and not self.followed.ruling.state.has_begun)
         lost = self._seeing and self.view_timer.has_been("searching", RECOGNISE_SECONDS / 3)
         if idle and lost and self.frame and self.now - self._recognised >= RECOGNISE_SECONDS:
             self._recognised = self.now
             if other := self.tables.recognise(self.frame.image, besides=self.table):
-                if self.phase == "playing":
-                    self._record(self.current.match.finish(Finished("cleared")))
-                self._wait(other)
+                if self._in_play:
+                    self._end(Finished("cleared"))
+                self._wait(other.game)
 
-    def _wait(self, table: GameTable, *, keep_view: bool = False) -> None:
+    def _wait(self, game: str | None, *, keep_view: bool = False) -> None:
+        table = self.tables.preferring(game)
         self.phase, self.table, self._invited = "waiting", table, False
         self.practice, self.upcoming = practice_at(table), next_setup(self.games, table)
         self.commentary = Commentary(self._phrases, self.upcoming)
@@ -240,10 +278,27 @@ class GameFlow:
 
     def _begin(self, match: Match, table: GameTable, signal: str | None) -> None:
         timer = RoundTimer(self._settings, self.now)
-        self.round = Round(self.games.new_id(), match, table, timer, time.time(), table.calibration)
-        self.round.save(self.games)
-        self._play(self.round, table, signal)
-        self._tell(Moment(self.round.id, match, None, None))
+        round = Round(self.games.new_id(), match, table, timer, time.time(), table.calibration)
+        self._checkpoint.clear()
+        self._follow(round)
+        round.save(self.games)
+        self._play(round, table, signal)
+        self._tell(Moment(round.id, match, None, None))
+
+    def _follow(self, round: Round) -> None:
+        self.round, self._writer = round, CheckpointWriter(self._checkpoint, round)
+
+    def _end(self, finished: Finished) -> None:
+        match = self.current.match
+        if not match.ruling.state.has_ended:
+            self._set_paused(False)
+            self._record(match.finish(finished))
+
+    def _set_paused(self, paused: bool) -> None:
+        round = self.current
+        round.timer.paused = paused
+        round.timer.hold(self.now)
+        self._checkpoint.keep_paused(round.id, paused)
 
     def _count_down(self) -> None:
         """The round's match watches the countdown as practice, so that it has found the table by the first launch."""
@@ -254,7 +309,8 @@ class GameFlow:
     def _play(self, round: Round, table: GameTable, signal: str | None) -> None:
         match = round.match
         match.watcher = table.watcher
-        self.phase, self.table, self.view_timer = "playing", table, ViewTimer(self.now)
+        self.phase = "over" if match.ruling.outcome else "playing"
+        self.table, self.view_timer = table, ViewTimer(self.now)
         self._ended = self._capture.ended
         self.commentary = Commentary(self._phrases, match.setup)
         if signal:
@@ -270,14 +326,16 @@ class GameFlow:
         round.timer.note(update, self.now)
         self._speak(Commentary(self._phrases, round.match.setup).on(update))
         if update.cleared:
+            self._checkpoint.keep_table(round.id, None)
+        if update.cleared and self.phase in ("playing", "over"):
             if not self.table.learning:  # A piece that it wrongly remembered would hold up the next round.
                 self.table.start_afresh()
-            self._wait(self.table)
+            self._wait(self.table.game)
         elif update.after.outcome and self.phase == "playing":
-            self.phase = "over"
+            self.phase, self.view_timer.saw_pieces = "over", False
         elif not update.after.outcome and self.phase == "over":
             self.phase = "playing"
-        elif not update.after.outcome and self.phase == "waiting" and round.table:
+        elif not update.after.outcome and self.phase != "playing" and round.table:
             round.table.watcher.new_round()
             self._play(round, round.table, None)
         self._tell(Moment(round.id, round.match, frame, update))

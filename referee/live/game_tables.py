@@ -11,6 +11,8 @@ from calibration.errors import CalibrationError
 from calibration.file import Calibration
 from referee.errors import RefereeError
 from referee.games import GAMES, game_named, learn
+from referee.rules.setup import Setup
+from referee.sources.frame import Frame
 from referee.storage.calibrations import Calibrations
 from referee.storage.games import CalibrationFile
 from referee.vision.watcher import Learner, Table, Watcher
@@ -28,6 +30,20 @@ class GameTable:
     @classmethod
     def calibrated(cls, calibration: Calibration) -> Self:
         return cls(calibration.game, learn(calibration), CalibrationFile(calibration.to_bytes()))
+
+    @classmethod
+    def learner(cls, game: str, names: Sequence[str] = (), learned: Calibration | None = None) -> Self:
+        """A table with no calibration. What an earlier one had `learned` is shown to it photo by photo."""
+        kind = GAMES[game]
+        assert kind.uncalibrated
+        table = cls(game, kind.uncalibrated(names), None)
+        if learned is None:
+            return table
+        for sample in learned.samples.values():
+            for index, photo in enumerate((learned.empty, sample)):
+                table.watcher.see(Frame(photo.image, index, index, still=True), kind.rules(Setup(game, tuple(names))))
+            table.watcher.new_round()
+        return table if list(table.table.swatches) == list(learned.samples) else cls.calibrated(learned)
 
     @property
     def learning(self) -> bool:
@@ -59,15 +75,25 @@ class Tables:
     """Why a saved calibration was left out."""
     uncalibrated: bool = False
     """There is no calibration of any game, and nobody asked to do without."""
+    given: bool = False
+    """One calibration was named, and so no other game is wanted."""
 
     def __getitem__(self, game: str) -> GameTable:
         title = game_named(game).title
         if game not in self.by_game:
-            raise RefereeError(f"No calibration for {title} is in use; run `referee calibrate`, or serve one.")
+            raise RefereeError(f"No calibration for {title} is in use; choose Calibrate in the menu.")
         return self.by_game[game]
 
+    def preferring(self, game: str | None) -> GameTable:
+        return self.by_game.get(game or "") or next(iter(self.by_game.values()))
+
+    def keep_learning(self, table: GameTable) -> None:
+        """Lets later rounds know the colours that this table has learned, unless there is a calibration by now."""
+        if table.learning and table.game in self.by_game and self.by_game[table.game].learning:
+            self.by_game[table.game] = table
+
     def recognise(self, image: Image, besides: GameTable) -> GameTable | None:
-        others = (other for other in self.by_game.values() if other is not besides)
+        others = (other for other in self.by_game.values() if other.game != besides.game)
         return next((other for other in others if other.table.is_set_up(image)), None)
 
 
@@ -75,7 +101,7 @@ def load_tables(state_dir: Path, file: Path | None = None, *, learning: bool = F
     """The given calibration alone; or else the saved ones, and a learner for each game that can do without."""
     if file:
         given = GameTable.calibrated(Calibration.load(file))
-        return Tables({given.game: given})
+        return Tables({given.game: given}, given=True)
     tables = Tables({})
     for game in () if learning else GAMES:
         try:
@@ -83,9 +109,9 @@ def load_tables(state_dir: Path, file: Path | None = None, *, learning: bool = F
                 tables.by_game[game] = GameTable.calibrated(calibration)
         except (RefereeError, CalibrationError) as error:
             log.warning("%s", error)
-            tables.problems.append(str(error))
+            tables.problems.append(f"The saved calibration of {GAMES[game].title} cannot be used; calibrate again.")
     tables.uncalibrated = not (learning or tables.by_game)
     for game, kind in GAMES.items():
         if game not in tables.by_game and kind.uncalibrated:
-            tables.by_game[game] = GameTable(game, kind.uncalibrated(()), None)
+            tables.by_game[game] = GameTable.learner(game)
     return tables

@@ -22,6 +22,7 @@ from referee.service import Notifier
 from referee.settings import Settings
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture
+from referee.storage.checkpoint import Checkpoint
 from referee.storage.games import Games
 from referee.storage.pictures import PictureStore
 from referee.voice.commentary import SpokenLine
@@ -41,6 +42,8 @@ MOST_REQUESTS = 64
 FAULT_SECONDS = 10.0
 # What a full disk refused is offered to it again this often.
 CATCH_UP_SECONDS = 2.0
+UNSAVED = "This game cannot be saved just now, but play can go on; check that the disk is not full."
+UNREADABLE = "The recording cannot be read to its end; copy it from the camera again."
 
 
 class BusyError(RefereeError):
@@ -55,7 +58,8 @@ class Live:
         self.speaker = Speaker(settings.voice)
         self.events, self.screens = Feed(EVENTS_KEPT), Feed(1)
         phrases, tables = Phrases(settings.voice.phrases), load_tables()
-        self._flow = GameFlow(tables, Games(settings.state_dir), capture, phrases, settings.play)
+        checkpoint = Checkpoint(settings.state_dir, keeps_pictures=settings.storage.picture_cap_mb > 0)
+        self._flow = GameFlow(tables, Games(settings.state_dir), checkpoint, capture, phrases, settings.play)
         self._flow.say, self._flow.prepare = self._say, self.speaker.prepare
         self._flow.listeners.append(self._publish)
         self.pictures = PictureWriter(PictureStore(settings.state_dir, settings.storage.picture_cap_mb * 10**6))
@@ -117,10 +121,13 @@ class Live:
         return self._flow.frame
 
     def problems(self) -> list[str]:
+        """For the scoreboard. The sentences that name files are in the program's log."""
         flow = self._flow
         fault = self._fault[0] if self._fault and time.monotonic() < self._fault[1] else None
-        unsaved = flow.games.problem
-        return [text for text in (self.capture.health().problem, fault, unsaved, *flow.tables.problems) if text]
+        unsaved = UNSAVED if flow.games.problem else None
+        camera = self.capture.health().problem
+        camera = UNREADABLE if camera and self.capture.rewinds else camera
+        return [text for text in (camera, fault, unsaved, *flow.tables.problems) if text]
 
     def _run(self) -> None:
         notifier, flow, caught_up = Notifier(), self._flow, 0.0
@@ -199,7 +206,7 @@ class Live:
             "voice": {**voice, "language": self.settings.voice.language},
         }
         round = flow.round
-        logs = (round and (round.id, len(round.match.log)), flow.practice, len(flow.practice.log))
+        logs = (round and (round.id, len(round.match.log), round.timer.paused), flow.practice, len(flow.practice.log))
         shown = (small, logs, flow.upcoming, flow.table, len(flow.table.table.swatches), self._lines)
         if shown != self._shown:
             self._shown = shown

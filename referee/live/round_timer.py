@@ -13,6 +13,8 @@ from referee.vision.watcher import View
 SETTLE_SECONDS = 1.5
 # Time to hear the warning out and load a catapult.
 WARNING_SECONDS = 10
+# With more of the pieces left than this, a quiet spell is a break and not the end.
+MOST_UNLAUNCHED = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,11 @@ class QuietWarning:
     seconds: int = WARNING_SECONDS
 
 
-Due: TypeAlias = Answer | Finished | QuietWarning
+class QuietPrompt:
+    """Too many pieces are left to count the points, so the referee asks and waits."""
+
+
+Due: TypeAlias = Answer | Finished | QuietWarning | QuietPrompt
 
 
 class RoundTimer:
@@ -31,6 +37,7 @@ class RoundTimer:
         self._reopened = False
         self.closes: float | None = None
         """When the points will be counted, once the warning has been given."""
+        self.prompted = self.paused = False
 
     def note(self, update: Update, now: float) -> None:
         """Any call or correction cancels the warning. A result that the players undid is not simply called again."""
@@ -42,8 +49,16 @@ class RoundTimer:
         elif update.new_events:
             self._reopened = False
 
+    def hold(self, now: float) -> None:
+        """Every wait starts again from now."""
+        self._asked = {}
+        self._stir(now)
+
     def due(self, ruling: Ruling, view: View | None, now: float) -> Due | None:
         """`view` is None while there are no pictures. Only a table that is seen to be quiet counts as quiet."""
+        if self.paused:
+            self.hold(now)
+            return None
         self._asked = {asked.id: self._asked.get(asked.id, now) for asked in ruling.doubts}
         for asked in ruling.doubts:
             if now - self._asked[asked.id] >= self._settings.doubt_seconds:
@@ -54,10 +69,15 @@ class RoundTimer:
         quiet = now - self._active
         if ruling.state.all_launched and not self._reopened and quiet >= SETTLE_SECONDS and not view.moving:
             return Finished("launched")
-        if self.closes is None and quiet >= self._settings.quiet_seconds:
-            self.closes = now + WARNING_SECONDS
-            return QuietWarning()
-        return Finished("quiet") if self.closes is not None and now >= self.closes else None
+        if self.closes is not None:
+            return Finished("quiet", provisional=True) if now >= self.closes else None
+        if self.prompted or quiet < self._settings.quiet_seconds:
+            return None
+        if ruling.state.share_unlaunched > MOST_UNLAUNCHED:
+            self.prompted = True
+            return QuietPrompt()
+        self.closes = now + WARNING_SECONDS
+        return QuietWarning()
 
     def _stir(self, now: float) -> None:
-        self._active, self.closes = now, None
+        self._active, self.closes, self.prompted = now, None, False

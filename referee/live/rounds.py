@@ -6,15 +6,16 @@ from typing import Self
 
 from referee.errors import RefereeError
 from referee.games import game_named
-from referee.live.game_tables import GameTable, Tables
+from referee.live.game_tables import GameTable
 from referee.live.round_timer import RoundTimer
 from referee.match import Match, Update
-from referee.rules.log import Askew, Correction, Insert, Landed, Missed, Observation, Replace, Thrown
+from referee.rules.corrections import corrected
+from referee.rules.log import Askew, Correction, Finished, Insert, Landed, Missed, Observation, Replace, Thrown
 from referee.rules.setup import Setup
 from referee.rules.words import same_name
 from referee.sources.realtime import Capture
 from referee.storage.games import CalibrationFile, Games, StoredGame
-from referee.vision.watcher import Rgb
+from referee.vision.watcher import Rgb, Watcher
 
 
 @dataclass
@@ -22,23 +23,36 @@ class Round:
     id: int
     match: Match
     table: GameTable | None
-    """None for a stored game whose calibration is no longer in use. It can still be corrected."""
+    """The one that it began with. A stored game that cannot be watched again has none, but can still be corrected."""
     timer: RoundTimer
     started: float
     calibration: CalibrationFile | None = None
     swatches: dict[str, Rgb] = field(default_factory=dict)
 
     @classmethod
-    def resumed(cls, stored: StoredGame, tables: Tables, timer: RoundTimer) -> Self:
-        table = tables.by_game.get(stored.setup.game)
-        if table and table.learning:
-            table.start_afresh(stored.setup.players)
-        match = Match(stored.setup, (table or next(iter(tables.by_game.values()))).watcher, stored.log)
+    def resumed(cls, stored: StoredGame, table: GameTable | None, watcher: Watcher, timer: RoundTimer) -> Self:
+        match = Match(stored.setup, watcher, stored.log)
         return cls(stored.id, match, table, timer, stored.started, swatches=dict(stored.swatches))
 
     @property
     def stored(self) -> StoredGame:
         return StoredGame(self.id, self.started, self.match.setup, tuple(self.match.log), dict(self.swatches))
+
+    @property
+    def revision(self) -> str:
+        """Changes whenever the players change something, so that a screen can tell that another was quicker."""
+        return f"{self.id}.{sum(entry.by == 'players' for entry in self.match.log)}"
+
+    @property
+    def unconfirmed(self) -> bool:
+        outcome = self.match.ruling.outcome
+        return outcome is not None and outcome.unconfirmed
+
+    @property
+    def left_the_table(self) -> bool:
+        """Whether its pieces were cleared away, or the players turned to another game."""
+        ends = (call.what for call in corrected(self.match.log).calls.values() if isinstance(call.what, Finished))
+        return any(end.cause in ("cleared", "abandoned") for end in ends)
 
     def save(self, games: Games) -> None:
         for color, (red, green, blue) in self.table.table.swatches.items() if self.table else ():
@@ -52,7 +66,7 @@ class Round:
         ruling = self.match.ruling
         if isinstance(correction, Replace | Insert):
             correction = replace(correction, call=self._spelled(correction.call))
-        if isinstance(correction, Insert) and correction.id is None and ruling.outcome:
+        if isinstance(correction, Insert) and correction.id is None and ruling.state.has_ended:
             correction = replace(correction, id=self._last_before_the_end())
         return self.match.correct(correction)
 
@@ -75,7 +89,7 @@ class Round:
         for color in known:
             if same_name(color, call.color):
                 return replace(call, color=color)
-        choice = f"choose from {', '.join(known)}" if known else "serve the game's calibration"
+        choice = f"choose from {', '.join(known)}" if known else "calibrate this game first"
         raise RefereeError(f"No colour in this game is called {call.color[:40]!r}; {choice}.")
 
 

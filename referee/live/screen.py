@@ -21,6 +21,10 @@ def round_json(round: Round) -> dict[str, object]:
         "started": round.started,
         "setup": asdict(match.setup),
         "can_undo": match.ruling.last_undoable is not None,
+        "revision": round.revision,
+        "paused": round.timer.paused,
+        "unconfirmed": round.unconfirmed,
+        "swatches": {color: list(rgb) for color, rgb in round.swatches.items()},
     }
 
 
@@ -33,6 +37,7 @@ def glance(flow: GameFlow) -> dict[str, object]:
         "status": "paused" if flow.camera_lent else flow.view_timer.view.status,
         "held": math.floor(flow.view_timer.held * HELD_STEPS) / HELD_STEPS if flow.phase == "waiting" else 0,
         "closing_in": None if closes is None else max(0, math.ceil(closes - flow.now)),
+        "prompting": bool(flow.round and flow.round.timer.prompted),
     }
 
 

@@ -11,7 +11,7 @@ class ViewTimer:
     def __init__(self, now: float) -> None:
         self.view = View()
         self._since = self._now = now
-        self._bare = False
+        self._bare = self.saw_pieces = False
         self._hand: tuple[float, float] | None = None
         """When the present hand came over a bare table, and when it was last seen."""
 
@@ -19,6 +19,7 @@ class ViewTimer:
         if (view.status, view.clear) != (self.view.status, self.view.clear):
             self._since = now
         self.view, self._now = view, now
+        self.saw_pieces |= view.status == "watching" and not view.clear
         if view.status == "hand":
             if self._bare:
                 self._hand = (self._hand[0] if self._hand else now, now)

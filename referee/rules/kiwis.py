@@ -159,8 +159,11 @@ class KiwiState(State):
         return bool(self.launched)
 
     @property
-    def all_launched(self) -> bool:
-        return len(self.players) in self.player_range and not any(map(self.kiwis_left, self.players))
+    def share_unlaunched(self) -> float:
+        """Where the players are those that appear, one who has yet to appear still has every kiwi."""
+        absent = KIWIS_EACH * max(0, self.player_range[0] - len(self.players))
+        supply = sum(self.setup.kiwis.get(player, KIWIS_EACH) for player in self.players)
+        return (absent + sum(map(self.kiwis_left, self.players))) / (absent + supply)
 
 
 def stack_points(stacks: Sequence[Sequence[str]]) -> Counter[str]:

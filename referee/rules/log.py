@@ -85,13 +85,16 @@ class Remark:
 class Finished:
     """The round is over, so the points are counted."""
 
-    cause: Literal["asked", "launched", "quiet", "cleared", "recording"] = "asked"
+    cause: Literal["asked", "launched", "quiet", "cleared", "recording", "abandoned"] = "asked"
     unsettled: float | None = None
     """For how many seconds the table was being cleared. What the camera reported meanwhile does not count."""
+    provisional: bool = False
+    """If pieces are unaccounted for, the next launch reopens the round and the next `Finished` confirms it."""
     type: Literal["finished"] = "finished"
 
 
-Observation: TypeAlias = BoxSeen | Landed | Askew | Missed | Thrown | Skipped | Reached | Remark | Finished
+Launch: TypeAlias = Landed | Askew | Missed | Thrown
+Observation: TypeAlias = BoxSeen | Launch | Skipped | Reached | Remark | Finished
 
 
 @dataclass(frozen=True)

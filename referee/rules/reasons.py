@@ -11,6 +11,7 @@ Values: TypeAlias = Mapping[str, str | int | float | tuple[str, ...]]
 class Reason(StrEnum):
     # Part of the table went unread, so a piece may have landed unseen.
     GAP = "gap"
+    RESTARTED = "restarted"
     FROZEN = "frozen"
     DARK = "dark"
     GRAINY = "grainy"

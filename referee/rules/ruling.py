@@ -29,7 +29,7 @@ class Ruling:
 
     @property
     def announcement(self) -> str | None:
-        """The result in words: a question, if it rests on a doubt."""
+        """The result in words: a question, while it is provisional."""
         if self.outcome is None:
             return None
         return self.outcome.question if self.provisional else self.outcome.announcement
@@ -45,7 +45,8 @@ def judge(rules: type[State], setup: Setup, log: Sequence[Entry]) -> Ruling:
             believed.play(moment)
     believed.overruled = overruled(log, calls)
     doubts = tuple(asked for asked in calls.doubts.values() if _bears_on(asked, state.outcome, played))
-    provisional = state.outcome is not None and _could_change(state.outcome, doubts, rules, setup, log)
+    outcome = state.outcome
+    provisional = outcome is not None and (outcome.unconfirmed or _could_change(outcome, doubts, rules, setup, log))
     return Ruling(state, believed, doubts, provisional, _last_undoable(log, calls, played))
 
 
@@ -54,7 +55,7 @@ def _play_to_outcome(rules: type[State], setup: Setup, calls: Corrected) -> tupl
     for moment in calls.moments():
         state.play(moment)
         played.update(call.id for call in moment)
-        if state.outcome:
+        if state.has_ended:
             break
     return state, played
 
@@ -62,7 +63,7 @@ def _play_to_outcome(rules: type[State], setup: Setup, calls: Corrected) -> tupl
 def _bears_on(asked: OpenDoubt, outcome: Outcome | None, played: set[int]) -> bool:
     if asked.doubt.about is not None:
         return asked.doubt.about in played
-    return outcome is None or asked.frame <= outcome.frame
+    return outcome is None or outcome.unconfirmed or asked.frame <= outcome.frame
 
 
 def _could_change(
@@ -86,9 +87,7 @@ def _last_undoable(log: Sequence[Entry], calls: Corrected, played: set[int]) -> 
     """The latest correction by the players, or call that is on the scoreboard. Landings after a win are neither."""
     for entry in reversed(in_force(log)):
         call = calls.calls.get(entry.id)
-        if call is None:
-            if entry.by == "players":
-                return entry.id
-        elif entry.id in played and not isinstance(call.what, BoxSeen | Reached | Remark):
+        shown = call and entry.id in played and not isinstance(call.what, BoxSeen | Reached | Remark)
+        if shown or entry.by == "players":
             return entry.id
     return None

@@ -82,8 +82,8 @@ class SplashState(State):
         return self.thrown > 0
 
     @property
-    def all_launched(self) -> bool:
-        return self.thrown >= self.setup.balloons
+    def share_unlaunched(self) -> float:
+        return (self.setup.balloons - self.thrown) / self.setup.balloons
 
 
 def _throw_in_words(player: str, color: str | None, owed: int) -> str:

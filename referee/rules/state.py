@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, Literal
 
 from referee.errors import RefereeError
-from referee.rules.log import Author, Doubt, Finished, Observation, Remark
+from referee.rules.log import Author, Doubt, Finished, Launch, Observation, Remark, Skipped
 from referee.rules.setup import Setup
 from referee.rules.words import Cell, capital, counted, listed
 
@@ -43,6 +43,8 @@ class Outcome:
     scores: Mapping[str, int] | None = None
     cells: tuple[Cell, ...] = ()
     """The winning groups."""
+    unconfirmed: bool = False
+    """The table went quiet with pieces unaccounted for, so there may be more to come."""
 
 
 class State(ABC):
@@ -69,9 +71,29 @@ class State(ABC):
             else:
                 self.apply(call)
         frame = moment[-1].frame
+        if not self.has_ended and any(isinstance(call.what, Launch | Skipped | Finished) for call in moment):
+            self.outcome = None
         self.outcome = self.outcome or self.decided(frame)
-        if any(isinstance(call.what, Finished) for call in moment):
-            self.outcome = self.outcome or self.on_points(frame)
+        for call in moment:
+            if isinstance(call.what, Finished) and not self.has_ended:
+                self.outcome = self._ended_by(call.what, frame)
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether there is an outcome that no further launch can change."""
+        return self.outcome is not None and not self.outcome.unconfirmed
+
+    @property
+    def all_launched(self) -> bool:
+        return self.share_unlaunched == 0
+
+    def _ended_by(self, finished: Finished, frame: int) -> Outcome:
+        if self.all_launched or not self.has_begun:
+            return self.on_points(frame)
+        if finished.cause == "abandoned":
+            nobody = "The game was not finished, so nobody wins."
+            return Outcome((), "points", frame, nobody, nobody, self.scores())
+        return replace(self.on_points(frame), unconfirmed=finished.provisional)
 
     def on_points(self, frame: int) -> Outcome:
         """Most points wins, and equal scores share the win. Nobody wins a game in which nothing was launched."""
@@ -134,4 +156,5 @@ class State(ABC):
 
     @property
     @abstractmethod
-    def all_launched(self) -> bool: ...
+    def share_unlaunched(self) -> float:
+        """Of all the game's pieces, from 0 to 1."""

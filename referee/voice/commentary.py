@@ -89,7 +89,9 @@ class Commentary:
             return
         winners = self._phrases.names([self._setup.name_of(winner) for winner in outcome.winners], self._setup.game)
         shared = "_shared" if len(outcome.winners) > 1 else ""
-        if ruling.provisional:
+        if outcome.unconfirmed:
+            yield self.line("in_the_lead", winners=winners)
+        elif ruling.provisional:
             yield self.line("maybe_win", urgent=bool(outcome.cells), winners=winners)
         elif outcome.scores is None:
             yield self.line("group_win" + shared, urgent=True, winners=winners)
@@ -103,4 +105,9 @@ class Commentary:
 
 
 def _verdict(ruling: Ruling) -> object:
-    return ruling.outcome and (ruling.outcome.winners, ruling.outcome.scores, ruling.provisional)
+    return ruling.outcome and (
+        ruling.outcome.winners,
+        ruling.outcome.scores,
+        ruling.provisional,
+        ruling.state.has_ended,
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Annotated, Literal, TypeAlias
 
-from fastapi import APIRouter, Body, Depends, HTTPException
+from fastapi import APIRouter, Body, Depends, HTTPException, Query
 from pydantic import BaseModel, Field
 
 from referee.live.game_flow import GameFlow
@@ -71,8 +71,24 @@ class Reply(BaseModel, extra="forbid"):
         return Answer(self.id, self.yes)
 
 
-async def _game_after(live: Live, change: Callable[[GameFlow], None]) -> dict[str, object]:
+class Pause(BaseModel, extra="forbid"):
+    paused: bool
+
+
+Revision: TypeAlias = Annotated[
+    str | None,
+    Query(description="The game's `revision` as last seen. If the players have changed it since, the answer is 409."),
+]
+
+
+def _check(flow: GameFlow, revision: str | None) -> None:
+    if revision is not None and revision != (flow.round and flow.round.revision):
+        raise HTTPException(409, "Somebody has just changed the game; look again before you tap.")
+
+
+async def _game_after(live: Live, change: Callable[[GameFlow], None], revision: str | None = None) -> dict[str, object]:
     def changed(flow: GameFlow) -> dict[str, object]:
+        _check(flow, revision)
         change(flow)
         return round_json(flow.current)
 
@@ -95,27 +111,40 @@ async def start(live: Referee, new: NewGame) -> dict[str, object]:
 
 
 @router.post("/ready", status_code=204)
-async def ready(live: Referee, new: NewGame | None = None) -> None:
+async def ready(live: Referee, new: NewGame | None = None, revision: Revision = None) -> None:
     """Gives the ready signal: a game starts after the countdown. With no body, the last game's players play again."""
     setup = new.setup() if new else None
-    await ask(live, lambda flow: flow.ready(setup))
+
+    def signal(flow: GameFlow) -> None:
+        _check(flow, revision)
+        flow.ready(setup)
+
+    await ask(live, signal)
 
 
 @router.post("/corrections")
 async def correct(
-    live: Referee, asked: Annotated[Retraction | Replacement | Insertion | Reply, Body(discriminator="type")]
+    live: Referee,
+    asked: Annotated[Retraction | Replacement | Insertion | Reply, Body(discriminator="type")],
+    revision: Revision = None,
 ) -> dict[str, object]:
     """Retracts or replaces a call, inserts one after another, or answers a doubt."""
-    return await _game_after(live, lambda flow: flow.correct(asked.correction()))
+    return await _game_after(live, lambda flow: flow.correct(asked.correction()), revision)
 
 
 @router.post("/undo")
-async def undo(live: Referee) -> dict[str, object]:
+async def undo(live: Referee, revision: Revision = None) -> dict[str, object]:
     """Withdraws the last call or correction."""
-    return await _game_after(live, GameFlow.undo)
+    return await _game_after(live, GameFlow.undo, revision)
 
 
 @router.post("/finish")
-async def finish(live: Referee) -> dict[str, object]:
+async def finish(live: Referee, revision: Revision = None) -> dict[str, object]:
     """Ends the round and counts the points."""
-    return await _game_after(live, GameFlow.finish)
+    return await _game_after(live, GameFlow.finish, revision)
+
+
+@router.post("/pause")
+async def pause(live: Referee, asked: Pause) -> dict[str, object]:
+    """Stops or starts the round's timers. Whatever lands meanwhile still counts."""
+    return await _game_after(live, lambda flow: flow.pause(asked.paused))

@@ -21,7 +21,7 @@ PINK_SQUARE = [Landed(cell, "pink") for cell in ((0, 0), (0, 1), (1, 0), (1, 1))
 
 
 class ScriptedTable:
-    """It is its own watcher. Each thing that it is `show`n is reported with a frame of its own."""
+    """It is its own watcher. Each thing that it is `show`n is reported with a video frame of its own."""
 
     def __init__(self, game):
         self.swatches, self.view, self.set_up = SWATCHES[game], BARE, False
@@ -32,7 +32,7 @@ class ScriptedTable:
         self.script.extend(things)
 
     def see(self, frame, believed):
-        if not self.script:
+        if frame.still or not self.script:
             return []
         thing = self.script.popleft()
         if isinstance(thing, Exception):

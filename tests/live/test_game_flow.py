@@ -3,51 +3,14 @@
 import pytest
 
 from referee.errors import RefereeError
-from referee.live.game_flow import GameFlow
+from referee.live.game_tables import Tables
 from referee.rules.log import Answer, Doubt, Insert, Landed, Missed, Replace, Thrown
 from referee.rules.setup import Setup
-from referee.settings import PlaySettings
-from referee.sources.frame import Frame
-from referee.sources.realtime import Capture
-from referee.storage.games import Games
 from referee.vision.watcher import Sighting, View
-from referee.voice.phrases import Phrases
-from tests.live.scripted import BARE, HAND, IN_USE, PICTURE, PINK_SQUARE, StillCamera, scripted_tables
+from tests.live.scripted import BARE, HAND, IN_USE, PINK_SQUARE, scripted_tables
 
 KIWIS = Setup("kiwis", ("pink", "blue"))
 SPLASH = Setup("splash", ("Ana", "Bo", "Cy"), balloons=3)
-
-
-class Room:
-    def __init__(self, state_dir):
-        self.tables, self.said, self.index = scripted_tables(), [], 0
-        self.box, self.rabbits = self.tables["kiwis"].table, self.tables["splash"].table
-        self.flow = GameFlow(self.tables, Games(state_dir), Capture(StillCamera()), Phrases(), PlaySettings())
-        self.flow.say = self.said.append
-        self.flow.resume(0.0)
-
-    def wait(self, seconds, camera=True):
-        for _ in range(round(seconds * 10)):
-            self.index += 1
-            self.flow.tick(self.index / 10)
-            if camera:
-                self.flow.see(Frame(PICTURE, self.index, self.index / 10))
-
-    def heard(self):
-        texts = [line.text for line in self.said]
-        self.said.clear()
-        return texts
-
-    @property
-    def ruling(self):
-        return self.flow.current.match.ruling
-
-
-@pytest.fixture
-def room(tmp_path):
-    room = Room(tmp_path)
-    yield room
-    room.flow.games.close()
 
 
 def signal(room, table):
@@ -138,19 +101,6 @@ def test_the_other_game_is_recognised_when_this_one_leaves_the_table(room):
     assert room.heard()[-1] == "Splish splash! Hold your hand over the rabbits to start."
 
 
-def test_a_quiet_spell_ends_the_round_after_a_warning_that_a_launch_cancels(room):
-    room.flow.start(KIWIS)
-    room.wait(60)
-    room.box.show(Landed((0, 0), "pink"))
-    room.wait(25)
-    assert room.heard() == ["Launch!", "Any more shots? I will count the points in 10 seconds."]
-    room.box.show(Landed((0, 0), "blue"))
-    room.wait(29)
-    assert room.ruling.outcome is None
-    room.wait(2)
-    assert room.ruling.outcome.scores == {"pink": 0, "blue": 2}
-
-
 def test_a_lost_camera_is_announced_and_is_no_quiet_spell(room):
     room.flow.start(KIWIS)
     room.box.show(Landed((0, 0), "pink"))
@@ -228,28 +178,40 @@ def test_a_full_disk_does_not_stop_the_game_and_the_log_catches_up(room, monkeyp
     assert (room.flow.games.problem, len(room.flow.games.latest().log)) == (None, 4)
 
 
-def test_a_pause_lapses_by_itself_and_new_calibrations_keep_the_round(room):
+def test_a_lent_camera_comes_back_by_itself_and_its_absence_is_no_quiet_spell(room):
     room.flow.start(KIWIS)
-    room.flow.lend_camera(5)
     room.box.show(PINK_SQUARE[0])
-    room.wait(4)
-    assert not room.ruling.state.has_begun
+    room.wait(1)
+    room.flow.lend_camera(25)
+    room.box.show(PINK_SQUARE[1])
+    room.wait(24)
+    assert len(room.ruling.state.events) == 1
     room.wait(2)
-    room.flow.use(fresh := scripted_tables())
-    fresh["kiwis"].table.show(*PINK_SQUARE[1:])
+    assert len(room.ruling.state.events) == 2
+    assert not room.flow.current.timer.prompted
+
+
+@pytest.mark.parametrize("game", ["kiwis", "splash"], ids=["changed", "deleted"])
+def test_a_round_keeps_its_calibration_and_the_next_has_the_new_one(room, game):
+    room.flow.start(KIWIS)
+    room.box.show(PINK_SQUARE[0])
+    room.wait(1)
+    room.flow.use(fresh := Tables({game: scripted_tables()[game]}))
+    room.box.show(*PINK_SQUARE[1:])
     room.wait(1)
     assert room.ruling.outcome.winners == ("pink",)
+    room.box.view = BARE
+    room.wait(2)
+    assert room.flow.table is fresh[game]
 
 
-def test_a_win_can_be_undone_after_a_restart(room, tmp_path):
-    room.flow.start(KIWIS)
-    room.box.show(*PINK_SQUARE)
+def test_a_throw_entered_after_the_last_balloon_is_refused_and_leaves_no_trace(room):
+    room.flow.start(SPLASH)
+    room.rabbits.show(Thrown("red"), Thrown("red"), Thrown("blue"))
     room.wait(1)
-    room.flow.games.close()
-    again = Room(tmp_path)
-    assert (again.flow.phase, again.ruling.outcome.winners) == ("waiting", ("pink",))
-    again.flow.undo()
-    again.box.show(Landed((1, 1), "blue"))
-    again.wait(1)
-    assert again.ruling.state.scores() == {"pink": 3, "blue": 1}
-    again.flow.games.close()
+    room.flow.correct(Replace(2, Thrown("red", hit=True)))
+    with pytest.raises(RefereeError, match="cannot count"):
+        room.flow.correct(Insert(Thrown(None)))
+    room.flow.undo()
+    room.flow.undo()
+    assert (room.ruling.outcome, room.ruling.state.thrown) == (None, 2)

@@ -9,8 +9,8 @@ from referee.live import game_tables as module
 from referee.live.game_tables import load_tables
 from referee.rules.setup import Setup
 from referee.storage.calibrations import Calibrations
+from tests.live.room import Room
 from tests.live.scripted import PINK_SQUARE, ScriptedTable
-from tests.live.test_game_flow import Room
 
 
 def test_saved_calibrations_are_loaded_and_each_game_is_recognised(calibration_of, table_of, tmp_path, monkeypatch):

@@ -1,0 +1,54 @@
+"""A game flow on a simulated clock, with scripted tables unless it is given others."""
+
+from referee.live.game_flow import GameFlow
+from referee.settings import PlaySettings
+from referee.sources.frame import Frame
+from referee.sources.realtime import Capture
+from referee.storage.checkpoint import Checkpoint
+from referee.storage.games import Games
+from referee.voice.phrases import Phrases
+from tests.live.scripted import PICTURE, StillCamera, scripted_tables
+
+
+class Room:
+    def __init__(self, state_dir, tables=None, capture=None):
+        self.state_dir, self.said, self.index = state_dir, [], 0
+        self.capture = capture or Capture(StillCamera())
+        self._switch_on(tables or scripted_tables())
+
+    def _switch_on(self, tables):
+        self.tables = tables
+        self.box, self.rabbits = (getattr(tables.by_game.get(game), "table", None) for game in ("kiwis", "splash"))
+        stores = Games(self.state_dir), Checkpoint(self.state_dir)
+        self.flow = GameFlow(tables, *stores, self.capture, Phrases(), PlaySettings())
+        self.flow.say = self.said.append
+        self.flow.resume(self.index / 10)
+
+    def restart(self, tables=None):
+        """As after `kill -9`: only what is on the disk is kept. Scripted tables look as they did."""
+        self.flow.games.close()
+        if tables is None:
+            tables = scripted_tables()
+            tables["kiwis"].table.view, tables["splash"].table.view = self.box.view, self.rabbits.view
+        self._switch_on(tables)
+
+    def wait(self, seconds, camera=True, step=1):
+        """`step` is in tenths of a second."""
+        for _ in range(round(seconds * 10 / step)):
+            self.index += step
+            self.flow.tick(self.index / 10)
+            if camera:
+                self.flow.see(Frame(PICTURE, self.index, self.index / 10))
+
+    def see(self, frame):
+        self.flow.tick(self.index / 10)
+        self.flow.see(frame)
+
+    def heard(self):
+        texts = [line.text for line in self.said]
+        self.said.clear()
+        return texts
+
+    @property
+    def ruling(self):
+        return self.flow.current.match.ruling
