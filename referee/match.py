@@ -84,6 +84,8 @@ class Match:
         sightings = [*self._catch_up(frame), *self.watcher.see(frame, self.ruling.believed)]
         if frame.lost > BLIND_SECONDS and self._is_under_way:
             sightings.append(Sighting(Doubt(Reason.GAP, values={"seconds": round(frame.lost, 1)})))
+        if frame.missing:
+            sightings.insert(0, Sighting(Doubt(Reason.PHOTO_MISSING, values={"photo": frame.missing[0]})))
         if not sightings:
             return None
         before, start, seen = self.ruling, len(self.log), {}

@@ -27,6 +27,7 @@ QUESTIONS = {
     Reason.PHOTO_SKIPPED: "Photo {photo} could not be read. Does the scoreboard match the table?",
     Reason.ALREADY_THERE: "There were kiwis in the box already, and some may be buried. Are the stacks right?",
     Reason.SEVERAL_AT_ONCE: "Several kiwis landed between two pictures, and some may be buried. Are the stacks right?",
+    Reason.PHOTO_MISSING: "Without {photo}, a throw may have gone unseen. Does the scoreboard match the game?",
     Reason.KIWI_COLOR: "Is the new kiwi in {crate} {color} rather than {rival}?",
     Reason.ANOTHER_KIWI: "Did another {color} kiwi land in {crate}?",
     Reason.POSTURE: "Is the {color} kiwi in {crate} lying flat?",

@@ -23,6 +23,7 @@ class Reason(StrEnum):
     UNEXPLAINED = "unexplained"
     SHAKY = "shaky"
     PHOTO_SKIPPED = "photo_skipped"
+    PHOTO_MISSING = "photo_missing"
     ALREADY_THERE = "already_there"
     SEVERAL_AT_ONCE = "several_at_once"
 

@@ -21,6 +21,8 @@ class Frame:
     """A photo of the table at rest, taken any time after the one before and perhaps from another place."""
     lost: float = 0.0
     """Seconds of pictures that were dropped or never delivered just before this one."""
+    missing: tuple[str, ...] = ()
+    """The names of photos that belong next to this one, and never arrived or could not be read."""
 
     def after(self, lost: float, *, later: float = 0.0) -> Self:
         """This frame after a gap. Unlike `dataclasses.replace`, it keeps the source's own way to `sparse`."""

@@ -3,8 +3,8 @@
 import asyncio
 from typing import Annotated, Literal, TypeAlias
 
-from fastapi import APIRouter, Body, Depends, Header, Request
-from pydantic import BaseModel
+from fastapi import APIRouter, Body, Depends, Header, Query, Request
+from pydantic import BaseModel, Field
 
 from referee.errors import RefereeError
 from referee.games import GAMES, agree, game_named
@@ -12,7 +12,8 @@ from referee.live import screen
 from referee.match import Match
 from referee.rules.words import Cell
 from referee.uploads.buried_kiwis import bury, unbury
-from referee.uploads.jobs import MOST_PHOTOS, UPLOADS_OF_ROOM, ScoringJobs
+from referee.uploads.files import MOST_PHOTOS, UPLOADS_OF_ROOM
+from referee.uploads.jobs import ScoringJobs
 from referee.web.access import owner
 from referee.web.game import Insertion, NewGame, Replacement, Reply, Retraction
 from referee.web.match_thread import Referee, ask
@@ -31,9 +32,10 @@ async def _jobs(request: Request) -> ScoringJobs:
 Jobs = Annotated[ScoringJobs, Depends(_jobs)]
 
 
-class NewRecording(BaseModel, extra="forbid"):
+class NewRecording(BaseModel, extra="forbid", str_max_length=255):
     setup: NewGame
     learn: bool = False
+    files: list[str] = Field([], max_length=MOST_PHOTOS, description="Their names in order, so that a gap is noticed.")
 
 
 class StackChange(BaseModel, extra="forbid", str_max_length=200):
@@ -58,27 +60,29 @@ async def new(live: Referee, jobs: Jobs, asked: NewRecording) -> Json:
     in_use = await ask(live, lambda flow: flow.tables.by_game.get(game.name))
     table = in_use.table if in_use and not (in_use.learning or asked.learn) else None
     if table is None and not game.uncalibrated:
-        raise RefereeError(f"{game.title} needs a calibration; make one from photos at /calibrate first.")
+        raise RefereeError(f"{game.title} needs a calibration; make one from photos first.")
     setup = agree(asked.setup.setup(), table.swatches if table else ())
-    return await asyncio.to_thread(lambda: jobs.new(setup, table).as_json())
+    return await asyncio.to_thread(lambda: jobs.new(setup, table, asked.files).as_json())
 
 
 @router.post("/uploads/recordings/{id}", status_code=204, openapi_extra=RAW_BODY)
 async def upload(
-    request: Request, jobs: Jobs, id: str, name: FileName, content_length: Annotated[int, Header()] = 0
+    request: Request,
+    jobs: Jobs,
+    id: str,
+    name: FileName,
+    position: Annotated[int | None, Query(description="Its place, from 0, in the recording's `files`.")] = None,
+    content_length: Annotated[int, Header()] = 0,
 ) -> None:
-    """Adds the next photo, or the one video. A file that is refused leaves the others as they are."""
-    job = jobs[id]
-    path = job.place_for(name, content_length)
-    try:
-        with await asyncio.to_thread(path.open, "wb") as file:
-            await receive(request, file, name)
-        await asyncio.to_thread(job.add, path, name)
-    except BaseException as error:
-        path.unlink(missing_ok=True)
-        if isinstance(error, OSError):
+    """Adds the next photo, or the one video. A photo that is refused and not sent again becomes a doubt."""
+    files = jobs[id].files
+    with files.receiving(name, position, content_length) as (slot, path):
+        try:
+            with await asyncio.to_thread(path.open, "wb") as file:
+                await receive(request, file, name)
+            await asyncio.to_thread(files.add, slot, path)
+        except OSError as error:
             raise RefereeError(f"Cannot store {name} ({error.strerror}); start again.") from error
-        raise
 
 
 @router.post("/recordings/{id}/score")

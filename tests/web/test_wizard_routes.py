@@ -85,7 +85,7 @@ def test_what_was_learned_in_play_can_be_saved(tmp_path, calibration_of):
 
 def test_photos_are_scored_by_learning_and_a_refused_file_costs_no_other(tmp_path, calibration_of, images, monkeypatch):
     photos = calibration_of("kiwis-3")
-    monkeypatch.setattr("referee.uploads.jobs.MOST_PHOTOS", 2)
+    monkeypatch.setattr("referee.uploads.files.MOST_PHOTOS", 2)
     with served(tmp_path) as (_, http):
         assert "needs a calibration" in refusal(http.post("/api/recordings", json={"setup": {"game": "splash"}}))
         id = http.post("/api/recordings", json={"setup": {"game": "kiwis"}}).json()["id"]

@@ -4,14 +4,14 @@
 const SILENCE_MS = 15000;
 const RETRY_MS = 1500;
 
-/** Resolves to the answer's JSON, or rejects with a sentence to show. */
+/** Resolves to the answer's JSON, or rejects with a sentence to show and any `status`. */
 export async function request(method, path, body) {
   const json = body === undefined ? {} : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
   const response = await fetch(path, { method, ...json }).catch(() => {
     throw new Error("The referee cannot be reached; check the Wi-Fi.");
   });
   const answer = await response.json().catch(() => null);
-  if (!response.ok) throw new Error(answer?.detail ?? "That did not work; try again.");
+  if (!response.ok) throw Object.assign(new Error(answer?.detail ?? "That did not work; try again."), { status: response.status });
   return answer;
 }
 

@@ -12,6 +12,7 @@ import { verdict } from "./verdict.js";
 const POLL_MS = 300;
 // Wi-Fi that drops out for a moment does not lose the work.
 const MOST_FAILED_POLLS = 30;
+const RETRY_MS = [300, 1000, 3000];
 
 const top = () => heading("Score a recording", link("/?play", "no", "Back to the scoreboard", ".round"));
 let offer;
@@ -22,23 +23,30 @@ function form(name, last, problem) {
   const calibrated = about.available && !about.learning;
   const learning = !calibrated || Boolean(last?.learn);
   const { fields, read } = VIEWS[name].setupForm(learning ? { ...about, swatches: {}, learning } : about, last?.setup);
-  const choices = Object.entries(offer.games).map(([other, { title }]) =>
-    button(art(VIEWS[other].mascot), title, () => form(other), ".tile.game-choice", { "aria-pressed": String(other === name) }),
+  const games = Object.entries(offer.games).map(([other, { title }]) =>
+    button(art(VIEWS[other].mascot), title, () => other === name || form(other), ".tile.game-choice", { "aria-pressed": String(other === name) }),
   );
+  /** Colours that are still to be learned cannot be chosen, so the calibrated players are kept for a way back. */
+  function choices(learn) {
+    const now = read();
+    const { players, names, kiwis, first } = learning ? { ...now, ...last?.setup } : now;
+    return { learn, setup: { ...now, players, names, kiwis, first } };
+  }
   const onfiles = (files) => {
     const setup = { game: name, ...read() };
     const count = setup.players.length;
     if ((count || !canLearn) && (count < about.fewest || count > about.most)) return note(`Choose ${about.fewest} to ${about.most} players.`);
-    score({ setup, learn: learning }, files);
+    const chosen = choices(learning);
+    score({ setup, learn: learning }, files, (problem) => form(name, chosen, problem));
   };
-  const learn = h("input", { type: "checkbox", checked: learning, onchange: () => form(name, { learn: learn.checked }) });
+  const learn = h("input", { type: "checkbox", checked: learning, onchange: () => form(name, choices(learn.checked)) });
   const possible = calibrated || canLearn;
-  const how = learning && canLearn ? "Start with the box empty, so that I can learn the kiwis as they land." : "Prop the phone up to film the game from above, or take a photo after each throw.";
+  const how = `Prop the phone up to film the game from above, or take a photo before the first throw and after each one.${learning && canLearn ? " Start with the box empty, so that I can learn the kiwis." : ""}`;
   show(
     top(),
     problem && remark("trouble", "warning", problem),
     lesson("score", "Who won?", how),
-    h(".row", {}, choices),
+    h(".row", {}, games),
     possible
       ? h(".card.setup", {}, h(".fields", {}, fields, calibrated && canLearn && h("label", {}, learn, "Another box: learn it afresh")))
       : remark("ask", "warning", `${about.title} needs a calibration first. A few photos will do.`),
@@ -65,25 +73,44 @@ function checkLimits(files) {
   return total;
 }
 
-async function score(asked, files) {
+/** Tries again after a fault of the network or the referee, though not after a refusal of the file itself. */
+async function withRetries(send) {
+  for (const delay of RETRY_MS) {
+    try {
+      return await send();
+    } catch (error) {
+      if (error.status >= 400 && error.status < 500 && ![408, 429].includes(error.status)) throw error;
+      await sleep(delay);
+    }
+  }
+  return send();
+}
+
+async function score(asked, files, back) {
   const tell = waitingRoom(cancel);
-  const skipped = [];
+  let path;
   try {
     const total = checkLimits(files);
-    const { id } = await request("POST", "/api/recordings", asked);
+    files.sort((one, other) => one.name.localeCompare(other.name, "en", { numeric: true }));
+    tell("Sending…", 0, total);
+    const { id } = await request("POST", "/api/recordings", { ...asked, files: files.map((file) => file.name) });
+    path = `/api/recordings/${id}`;
     history.replaceState(null, "", `#${id}`);
+    const failures = [];
     let sent = 0;
-    for (const file of files.sort((one, other) => one.name.localeCompare(other.name, "en", { numeric: true }))) {
-      tell("Sending…", sent, total);
-      await upload(`/api/uploads/recordings/${id}`, file, {}, (bytes) => tell("Sending…", sent + bytes, total)).catch((error) => skipped.push(error.message));
+    for (const [position, file] of files.entries()) {
+      const send = () => upload(`/api/uploads/recordings/${id}`, file, { position }, (bytes) => tell("Sending…", sent + bytes, total));
+      // The referee makes a doubt of one photo that is lost. If it cannot be reached at all, there is no use going on.
+      await withRetries(send).catch((error) => (failures.push(error), request("GET", path)));
       sent += file.size;
     }
-    if (skipped.length === files.length) throw new Error(skipped[0]);
-    await request("POST", `/api/recordings/${id}/score`);
-    await follow(id, tell, skipped);
+    if (failures.length === files.length) throw failures[0];
+    await withRetries(() => request("POST", `${path}/score`));
+    await follow(id, tell);
   } catch (error) {
+    if (path) request("DELETE", path).catch(() => {});
     history.replaceState(null, "", location.pathname);
-    form(asked.setup.game, asked, error.message);
+    back(error.message);
   }
 }
 
@@ -92,7 +119,7 @@ async function cancel() {
   location.replace(location.pathname);
 }
 
-async function follow(id, tell, skipped = []) {
+async function follow(id, tell) {
   for (let failed = 0; ; await sleep(POLL_MS)) {
     const scoring = await request("GET", `/api/recordings/${id}`).catch((error) => {
       if ((failed += 1) > MOST_FAILED_POLLS) throw error;
@@ -100,7 +127,7 @@ async function follow(id, tell, skipped = []) {
     if (!scoring) continue;
     failed = 0;
     if (scoring.state !== "scoring" && !scoring.rounds.length) throw new Error(scoring.problem ?? "The upload was interrupted; choose the files again.");
-    if (scoring.state === "done") return verdict(scoring, top, skipped);
+    if (scoring.state === "done") return verdict(scoring, top);
     tell("Watching the game…", scoring.frames, scoring.length);
   }
 }

@@ -10,7 +10,7 @@ import { bar, link, remark, show, stepper } from "../wizard/parts.js";
 
 const crateName = ([row, column]) => String.fromCharCode(65 + column) + (row + 1);
 
-export function verdict(scoring, top, skipped) {
+export function verdict(scoring, top) {
   const page = h(".verdict");
   let [round, sending] = [0, false];
 
@@ -51,11 +51,11 @@ export function verdict(scoring, top, skipped) {
   const banner = (mood, drawing, title, text, answers) =>
     h(`.card.banner.${mood}`, {}, h(".banner-picture", {}, drawing), h(".banner-words", {}, h("h2", { tabindex: -1 }, title), text && h("p", {}, text)), answers);
 
-  /** To a question about what went unseen, no is not the end of it: the stacks have to be put right. */
+  /** To a question about what went unseen, no is not the end of it: the game has to be put right. */
   function question({ id, message, about, best_answer: best }) {
     const answer = (yes) => correct({ type: "answer", id, yes });
-    const unseen = about === null && best && canFillIn();
-    const no = unseen ? () => note("Tap a crate to change its height, then answer yes.") : answer(false);
+    const remedy = canFillIn() ? "Tap a crate to change its height" : "Tap a call to put it right, or score all the photos again";
+    const no = about === null && best ? () => note(`${remedy}, then answer yes.`) : answer(false);
     return banner("ask", icon("question"), message, null, h(".answers", {}, button("yes", "Yes", answer(true), ".go"), button("no", "No", no, ".stop")));
   }
 
@@ -79,10 +79,10 @@ export function verdict(scoring, top, skipped) {
     const now = scene();
     const stack = now.game.stacks[cell[0]][cell[1]];
     const row = (color, title, count, least, what) =>
-      h("li.card.buried", {}, now.view.avatar(now, color ?? stack.at(-1)), h("span.words", {}, title),
+      h("li.card.buried", {}, now.view.avatar(now, color ?? stack[stack.length - 1]), h("span.words", {}, title),
         stepper(h("output", {}, count), `One ${what} fewer`, `One ${what} more`, (change) => post("stacks", { cell, change, color }, () => stackSheet(cell)), { least: count <= least }));
     const rows = now.game.mode === "turns"
-      ? now.game.players.map((color) => row(color, now.nameOf(color), stack.filter((kiwi) => kiwi === color).length, Number(color === stack.at(-1)), color))
+      ? now.game.players.map((color) => row(color, now.nameOf(color), stack.filter((kiwi) => kiwi === color).length, Number(color === stack[stack.length - 1]), color))
       : row(null, "Kiwis in all", stack.length, 1, "kiwi");
     openSheet(`Crate ${crateName(cell)}`, h("p.hint", {}, "Lift the stack and count it."), h("ul.list", {}, rows), button("yes", "Done", closeSheet, ".go.wide"));
   }
@@ -108,7 +108,7 @@ export function verdict(scoring, top, skipped) {
       h("li", {}, h("button.call", { type: "button", disabled: !view.callTypes.includes(event.type), onclick: () => callSheet(event) }, view.callPicture(now, event), h("span", {}, event.text)));
     page.replaceChildren(
       ...nodes([
-        skipped.map((text) => remark("trouble", "warning", `Left out: ${text}`)),
+        scoring.left_out.map((text) => remark("trouble", "warning", `Left out: ${text}`)),
         scoring.problem && remark("trouble", "warning", `${scoring.problem} This is the game up to there.`),
         tabs.length > 1 && h(".row", {}, tabs),
         h("section", { id: "banner", "aria-live": "polite" }, headline(now)),

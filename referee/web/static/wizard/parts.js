@@ -37,15 +37,16 @@ export function checkSize(file, mostMb) {
   if (file.size > mostMb * 2 ** 20) throw new Error(`${file.name} is over the limit of ${mostMb} MB; use a smaller file, or raise max_upload_mb in the settings.`);
 }
 
-/** Sends a file as the request's body. `fetch` cannot tell how much has gone. */
+/** Sends a file as the request's body. `fetch` cannot tell how much has gone. An error's `status` is 0 if no answer came. */
 export function upload(path, file, query = {}, onsent = () => {}) {
   return new Promise((resolve, reject) => {
     const sending = new XMLHttpRequest();
     sending.open("POST", `${path}?${new URLSearchParams({ name: file.name, ...query })}`);
     sending.responseType = "json";
     sending.upload.onprogress = ({ loaded }) => onsent(loaded);
-    sending.onerror = () => reject(new Error(`${file.name} could not be sent; check the Wi-Fi.`));
-    sending.onload = () => (sending.status < 300 ? resolve(sending.response) : reject(new Error(sending.response?.detail ?? "That did not work; try again.")));
+    const fail = (text) => reject(Object.assign(new Error(text), { status: sending.status }));
+    sending.onerror = () => fail(`${file.name} could not be sent; check the Wi-Fi.`);
+    sending.onload = () => (sending.status < 300 ? resolve(sending.response) : fail(sending.response?.detail ?? "That did not work; try again."));
     sending.send(file);
   });
 }
