@@ -55,8 +55,8 @@ def learn_faces(box: Box, photos: Mapping[str, Photo]) -> Fitter:
     for one, other, distance in likeness_of_colors(faces):
         if distance < TOO_ALIKE:
             raise CalibrationError(
-                f"The kiwis in {photos[one].name} and {photos[other].name} look the same, so {one} cannot be told "
-                f"from {other}; check that each photo shows only its own colour, and use brighter, whiter light."
+                f"The kiwis in {photos[one].name} and {photos[other].name} look the same; "
+                "check that each photo shows only its own colour, and use brighter, whiter light."
             )
     return Fitter(faces, radius)
 
@@ -107,7 +107,7 @@ def _occupied_crates(box: Box, color: str, photo: Photo) -> list[_Sample]:
 
 
 def _no_kiwi(color: str, photo: Photo) -> CalibrationError:
-    return CalibrationError(f"There is no kiwi in {photo.name}; lay a few {color} ones flat in crates, both faces up.")
+    return CalibrationError(f"There is no kiwi in {photo.name}; lay a few {color} kiwis flat, showing both faces.")
 
 
 def _print_of(each: _Sample, radius: float) -> Print | None:

@@ -6,7 +6,8 @@ from pathlib import Path
 from calibration.file import MOST_COLORS, Calibration, Corners, Photo
 from referee.api.arguments import PathName, check_output, checked_grid, corners_in, save_calibration
 from referee.errors import RefereeError
-from referee.games import game_named, learn
+from referee.games import game_named
+from referee.photo_checks import check_calibration
 from referee.rules.words import LONGEST_NAME, is_name, same_name, tidy
 from referee.sources.photos import ScaledPhoto, read_photo
 
@@ -28,7 +29,7 @@ def calibrate(
     """
     check_output(out, [empty, rabbits, *samples.values()])
     calibration = read_calibration(game, empty, samples, rabbits, grid, corners)
-    learn(calibration)
+    check_calibration(calibration)
     save_calibration(calibration, out)
 
 

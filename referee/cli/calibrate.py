@@ -47,7 +47,8 @@ def calibrate(
     """Learn what your box, table and pieces look like. With no photos, a wizard opens in the browser."""
     from referee.api.calibrating import read_calibration
     from referee.api.replaying import USUAL_GAME
-    from referee.games import game_named, learn
+    from referee.games import game_named
+    from referee.photo_checks import check_calibration
     from referee.rules.words import listed
 
     if not (empty or sample or rabbits):
@@ -68,7 +69,7 @@ def calibrate(
         referee.calibrate(chosen.name, empty, samples, out, rabbits=rabbits, grid=shape, corners=points)
     else:
         calibration = read_calibration(chosen.name, empty, samples, rabbits, shape, points)
-        learn(calibration)
+        check_calibration(calibration)
         saved_calibrations(state_dir).save(name, calibration)
     say(f"Learned {listed(list(samples))} for {chosen.title}, and saved the calibration as {out or name}.")
 

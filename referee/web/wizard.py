@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Annotated, Literal, TypeAlias, TypeVar
 
-from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from calibration.arrays import Image
@@ -18,13 +18,15 @@ from referee.errors import RefereeError
 from referee.games import GAMES, game_named
 from referee.live.game_flow import GameFlow
 from referee.live.loop import BusyError, Live
+from referee.rules.words import same_name, tidy
 from referee.sources.photos import read_photo
 from referee.storage.calibrations import Calibrations
 from referee.web.access import owner
 from referee.web.devices import jpeg
 from referee.web.match_thread import Referee, ask
 from referee.web.uploads import RAW_BODY, FileName, receive
-from referee.wizard.camera_steps import CAMERA_PHOTO
+from referee.wizard.draft import CAMERA_PHOTO, Draft
+from referee.wizard.open_drafts import OpenDrafts
 from referee.wizard.session import StepName, Wizard
 
 router = APIRouter(prefix="/api", dependencies=[Depends(owner)], tags=["calibrating"])
@@ -41,24 +43,29 @@ MOST_WAITING = 8
 
 
 class WizardQueue:
-    """The wizard and its queue. Requests wait their turn on the event loop, and so use up no worker threads."""
+    """The drafts and their queue. Requests wait their turn on the event loop, and so use up no worker threads."""
 
     def __init__(self) -> None:
-        self.wizard, self._turn, self._waiting = Wizard(), asyncio.Lock(), 0
+        self.drafts, self._turn, self._waiting = OpenDrafts(), asyncio.Lock(), 0
 
-    async def do(self, work: Callable[[Wizard], T]) -> T:
+    async def do(self, work: Callable[[], T]) -> T:
         if self._waiting >= MOST_WAITING:
             raise BusyError("The wizard has too many requests waiting; try again in a moment.")
         self._waiting += 1
         try:
             async with self._turn:
-                return await asyncio.to_thread(work, self.wizard)
+                return await asyncio.to_thread(work)
         finally:
             self._waiting -= 1
 
-    async def draft_after(self, work: Callable[[Wizard], object]) -> Json:
-        await self.do(work)
-        return {"draft": self.wizard.as_json()}
+    async def on(self, id: str | None, work: Callable[[Wizard], Json | None]) -> Json:
+        """Answers with what `work` gives, and the draft as it is afterwards."""
+
+        def answer() -> Json:
+            wizard = self.drafts.get(id)
+            return {**(work(wizard) or {}), "draft": wizard.as_json()}
+
+        return await self.do(answer)
 
 
 async def _queue(request: Request) -> WizardQueue:
@@ -66,7 +73,8 @@ async def _queue(request: Request) -> WizardQueue:
     return queue
 
 
-TheWizard = Annotated[WizardQueue, Depends(_queue)]
+TheQueue = Annotated[WizardQueue, Depends(_queue)]
+DraftId = Annotated[str | None, Query(max_length=64, description="The draft's `id`; by default, the one begun last.")]
 
 
 class NewDraft(BaseModel, extra="forbid", str_max_length=200):
@@ -94,9 +102,13 @@ class SavedChoice(NameChoice):
     game: str
 
 
+class SaveChoice(NameChoice):
+    overwrite: bool = Field(True, description="If false, it replaces only the calibration that it was opened from.")
+
+
 @router.get("/wizard")
-async def overview(live: Referee, queue: TheWizard) -> Json:
-    """The draft, the saved calibrations, the camera and the limits."""
+async def overview(live: Referee, queue: TheQueue, draft: DraftId = None) -> Json:
+    """The draft, all that are open, the saved calibrations, the camera and the limits."""
     learned = await ask(live, _learned_colors)
     saved = await asyncio.to_thread(_saved, live)
     games = {
@@ -105,30 +117,37 @@ async def overview(live: Referee, queue: TheWizard) -> Json:
     }
     limits = {"max_upload_mb": live.settings.server.max_upload_mb, "max_crates": MOST_CRATES_A_SIDE}
     table = {"camera": live.capture.health().camera, "mute": live.speaker.mute, "voice_problem": live.speaker.problem}
-    return {"draft": queue.wizard.as_json(), "games": games, **table, **limits}
+    wizard, drafts = queue.drafts.find(draft), [each.as_json() for each in queue.drafts.all]
+    return {"draft": wizard and wizard.as_json(), "drafts": drafts, "games": games, **table, **limits}
 
 
 @router.post("/wizard")
-async def begin(live: Referee, queue: TheWizard, start: NewDraft) -> Json:
-    """Starts a draft in place of any other. Nothing that is saved changes until the draft is."""
+async def begin(live: Referee, queue: TheQueue, start: NewDraft) -> Json:
+    """Starts a draft beside any others. Nothing that is saved changes until the draft is."""
     game, name = game_named(start.game).name, start.name
-    if start.learned:
-        table = await ask(live, lambda flow: flow.tables[game])
-        return await queue.draft_after(lambda wizard: wizard.reopen(table.learned()))
-    if name is not None:
-        return await queue.draft_after(lambda wizard: wizard.reopen(_store(live).load(game, name), name))
-    return await queue.draft_after(lambda wizard: wizard.begin(game))
+    learner = await ask(live, lambda flow: flow.tables[game]) if start.learned else None
+
+    def begun() -> Wizard:
+        if learner:
+            return Wizard(Draft.of(learner.learned()))
+        if name is None:
+            return Wizard(Draft(game))
+        original = _store(live).load(game, name)
+        return Wizard(Draft.of(original), name, original)
+
+    return {"draft": await queue.do(lambda: queue.drafts.add(begun()).as_json())}
 
 
 @router.delete("/wizard")
-async def discard(live: Referee, queue: TheWizard) -> Json:
+async def discard(live: Referee, queue: TheQueue, draft: DraftId = None) -> Json:
     """Drops the draft."""
     await rest(live)
-    return await queue.draft_after(Wizard.discard)
+    await queue.do(lambda: queue.drafts.discard(draft))
+    return {"draft": None}
 
 
 @router.post("/wizard/look")
-async def look(live: Referee, queue: TheWizard, place: StepChoice) -> Json:
+async def look(live: Referee, queue: TheQueue, place: StepChoice, draft: DraftId = None) -> Json:
     """Shows a step the camera's latest picture, which it may take. The referee makes no calls for 15 seconds."""
     await ask(live, lambda flow: flow.lend_camera(PAUSE_SECONDS))
 
@@ -138,9 +157,9 @@ async def look(live: Referee, queue: TheWizard, place: StepChoice) -> Json:
             live.ask(lambda flow: [flow.say(line) for line in flow.commentary.on_practice(update)])
         advice = list(map(asdict, seen.advice))
         facts = {"state": seen.state, "text": seen.text, "advice": advice, "calls": seen.calls}
-        return {**facts, "picture": _data_url(drawn), "draft": wizard.as_json()}
+        return {**facts, "picture": _data_url(drawn)}
 
-    return await queue.do(looked)
+    return await queue.on(draft, looked)
 
 
 @router.post("/wizard/rest", status_code=204)
@@ -150,69 +169,77 @@ async def rest(live: Referee) -> None:
 
 
 @router.post("/wizard/photos/{step}")
-async def take(live: Referee, queue: TheWizard, step: PhotoStep, color: int | None = None) -> Json:
+async def take(
+    live: Referee, queue: TheQueue, step: PhotoStep, color: int | None = None, draft: DraftId = None
+) -> Json:
     """Takes the camera's picture for a step now."""
-    return await queue.draft_after(lambda wizard: wizard.take(step, Photo.of(CAMERA_PHOTO, _camera_image(live)), color))
+    return await queue.on(draft, lambda wizard: wizard.take(step, Photo.of(CAMERA_PHOTO, _camera_image(live)), color))
 
 
 @router.post("/uploads/wizard/{step}", openapi_extra=RAW_BODY)
-async def upload(request: Request, queue: TheWizard, step: StepName, name: FileName, color: int | None = None) -> Json:
+async def upload(
+    request: Request, queue: TheQueue, step: StepName, name: FileName, color: int | None = None, draft: DraftId = None
+) -> Json:
     """Gives a step a photo. The last check keeps nothing, and answers with what it reads there."""
     with tempfile.TemporaryFile() as file:
         await receive(request, file, name)
-        image = (await queue.do(lambda _: read_photo(file, name))).image
+        image = (await queue.do(lambda: read_photo(file, name))).image
     if step != "check":
-        return await queue.draft_after(lambda wizard: wizard.take(step, Photo.of(name, image), color))
+        return await queue.on(draft, lambda wizard: wizard.take(step, Photo.of(name, image), color))
 
     def tried(wizard: Wizard) -> Json:
-        lines, drawn = wizard.try_out(image)
-        return {"calls": lines, "picture": _data_url(drawn), "draft": wizard.as_json()}
+        lines, drawn = wizard.try_out(image, name)
+        return {"calls": lines, "picture": _data_url(drawn)}
 
-    return await queue.do(tried)
+    return await queue.on(draft, tried)
 
 
 @router.get("/wizard/photos/{step}", response_class=Response)
-async def photo(queue: TheWizard, step: PhotoStep, color: int = 0) -> Response:
+async def photo(queue: TheQueue, step: PhotoStep, color: int = 0, draft: DraftId = None) -> Response:
     """One of the draft's photos, as a JPEG."""
-    draft = queue.wizard.draft
-    if kept := draft.sample(color).photo if step == "colors" else draft.empty if step == "empty" else draft.rabbits:
+    photos = queue.drafts.get(draft).draft
+    if kept := photos.sample(color).photo if step == "colors" else photos.empty if step == "empty" else photos.rabbits:
         return Response(kept.jpeg, media_type="image/jpeg", headers={"Cache-Control": "no-store"})
     raise HTTPException(404, "That photo has not been taken yet; take it first.")
 
 
 @router.put("/wizard/grid")
-async def grid(queue: TheWizard, crates: GridChoice) -> Json:
+async def grid(queue: TheQueue, crates: GridChoice, draft: DraftId = None) -> Json:
     """Confirms or moves the grid. The corners are in the pixels of the draft's empty photo."""
-    return await queue.draft_after(
-        lambda wizard: wizard.change(lambda draft: draft.with_grid(crates.rows, crates.cols, crates.corners))
+    return await queue.on(
+        draft, lambda wizard: wizard.change(lambda old: old.with_grid(crates.rows, crates.cols, crates.corners))
     )
 
 
 @router.put("/wizard/colors/{id}")
-async def rename(queue: TheWizard, id: int, named: NameChoice) -> Json:
-    return await queue.draft_after(
-        lambda wizard: wizard.change(lambda draft: draft.renamed(id, named.name), moves_pieces=False)
+async def rename(queue: TheQueue, id: int, named: NameChoice, draft: DraftId = None) -> Json:
+    return await queue.on(
+        draft, lambda wizard: wizard.change(lambda old: old.renamed(id, named.name), moves_pieces=False)
     )
 
 
 @router.delete("/wizard/colors/{id}")
-async def remove(queue: TheWizard, id: int) -> Json:
-    return await queue.draft_after(lambda wizard: wizard.change(lambda draft: draft.without(id)))
+async def remove(queue: TheQueue, id: int, draft: DraftId = None) -> Json:
+    return await queue.on(draft, lambda wizard: wizard.change(lambda old: old.without(id)))
 
 
 @router.get("/wizard/alike")
-async def alike(queue: TheWizard) -> Json:
+async def alike(queue: TheQueue, draft: DraftId = None) -> Json:
     """The pairs of colours that are told apart with little to spare."""
-    return {"alike": await queue.do(Wizard.alike_colors)}
+    return {"alike": await queue.do(lambda: queue.drafts.get(draft).draft.alike_colors())}
 
 
 @router.post("/calibrations")
-async def save(live: Referee, queue: TheWizard, named: NameChoice) -> Json:
+async def save(live: Referee, queue: TheQueue, asked: SaveChoice, draft: DraftId = None) -> Json:
     """Saves the draft under this name, and plays with it from now on unless `serve` was told otherwise."""
 
-    def saved(wizard: Wizard) -> tuple[str, bytes]:
-        with wizard.finishing() as calibration:
-            _store(live).save(named.name, calibration)
+    def saved() -> tuple[str, bytes]:
+        wizard = queue.drafts.to_save_as(draft, asked.name)
+        calibration = wizard.finished()
+        if not asked.overwrite and _would_lose_another(_store(live), wizard, asked.name):
+            raise HTTPException(409, f"Another calibration is saved as {tidy(asked.name)}; choose another name.")
+        _store(live).save(asked.name, calibration)
+        queue.drafts.discard(wizard.id)
         live.reload()
         return calibration.game, calibration.to_bytes()
 
@@ -223,10 +250,10 @@ async def save(live: Referee, queue: TheWizard, named: NameChoice) -> Json:
 
 
 @router.post("/calibrations/choose", status_code=204)
-async def choose(live: Referee, queue: TheWizard, saved: SavedChoice) -> None:
+async def choose(live: Referee, queue: TheQueue, saved: SavedChoice) -> None:
     """Makes a saved calibration its game's current one. A damaged one is refused."""
 
-    def chosen(_: Wizard) -> None:
+    def chosen() -> None:
         _store(live).load(saved.game, saved.name)
         _store(live).choose(saved.game, saved.name)
         live.reload()
@@ -235,8 +262,8 @@ async def choose(live: Referee, queue: TheWizard, saved: SavedChoice) -> None:
 
 
 @router.post("/calibrations/delete", status_code=204)
-async def delete(live: Referee, queue: TheWizard, saved: SavedChoice) -> None:
-    def deleted(_: Wizard) -> None:
+async def delete(live: Referee, queue: TheQueue, saved: SavedChoice) -> None:
+    def deleted() -> None:
         current = _store(live).current_name(saved.game)
         _store(live).delete(saved.game, saved.name)
         if _store(live).current_name(saved.game) != current:
@@ -247,6 +274,14 @@ async def delete(live: Referee, queue: TheWizard, saved: SavedChoice) -> None:
 
 def _store(live: Live) -> Calibrations:
     return Calibrations(live.settings.state_dir)
+
+
+def _would_lose_another(store: Calibrations, wizard: Wizard, name: str) -> bool:
+    """Whether the name is taken by anything but the calibration that was opened, as it was then."""
+    game = wizard.draft.game
+    if not any(same_name(name, taken) for taken in store.names(game)):
+        return False
+    return not (same_name(name, wizard.name or "") and store.load(game, name) == wizard.original)
 
 
 def _saved(live: Live) -> dict[str, Json]:

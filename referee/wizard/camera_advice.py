@@ -8,6 +8,7 @@ import numpy as np
 from calibration import quality
 from calibration.arrays import Image
 from calibration.grid import Grid
+from referee.photo_checks.crate_shapes import CrateShapes, crates_in_words
 from referee.vision.watcher import Region
 
 # Pixels to a crate. With fewer, the print that tells one kiwi from another of its colour is lost.
@@ -18,7 +19,7 @@ LEAST_MARGIN = 0.25
 
 @dataclass(frozen=True)
 class Advice:
-    kind: Literal["dark", "no_box", "cut_off", "small", "blurred", "glare"]
+    kind: Literal["dark", "no_box", "cut_off", "small", "blurred", "glare", "not_empty"]
     text: str
 
 
@@ -51,3 +52,9 @@ def advice_on_box(image: Image, grid: Grid | None) -> list[Advice]:
     framing = [CUT_OFF] if margin < LEAST_MARGIN * grid.pitch else [SMALL] if grid.pitch < LEAST_PITCH else []
     box = Region.around(grid.corners).cut_from(image)
     return framing + advice_on_pieces(box if box.size else image)
+
+
+def advice_on_emptiness(crates: CrateShapes | None) -> list[Advice]:
+    if discs := crates and crates.discs:
+        return [Advice("not_empty", f"I see something round in {crates_in_words(discs)}. Take every kiwi out.")]
+    return []

@@ -10,12 +10,13 @@ from calibration.grid import Grid
 from calibration.gridfinder import find_grid
 from referee.errors import RefereeError
 from referee.match import Match, Update
+from referee.photo_checks.crate_shapes import CrateShapes
 from referee.rules.log import Finished
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
 from referee.vision.watcher import Mark
-from referee.wizard.camera_advice import Advice, advice_on_box, advice_on_light
-from referee.wizard.draft import Draft
+from referee.wizard.camera_advice import Advice, advice_on_box, advice_on_emptiness, advice_on_light
+from referee.wizard.draft import CAMERA_PHOTO, Draft
 from referee.wizard.piece_colors import all_wear
 from referee.wizard.rest_detection import RestDetector, differs, still_lie, thumbnail
 
@@ -26,7 +27,6 @@ LANDED_SECONDS = 0.2
 # One piece shows only one face, and is more likely the first of several.
 FEWEST_PIECES = 2
 CALLS_SHOWN = 4
-CAMERA_PHOTO = "the camera's picture"
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +52,7 @@ class AimStep:
     def __init__(self) -> None:
         self._searched: Image | None = None
         self._grid: Grid | None = None
+        self._leftovers: list[Advice] = []
 
     def look(self, draft: Draft, image: Image, now: float) -> StepResult:
         if not draft.needs.grid:
@@ -60,8 +61,9 @@ class AimStep:
         # A box that was not found may be lost in the dark, and a lamp changes nothing but the light.
         if self._searched is None or self._grid is None or differs(small, self._searched):
             self._searched, self._grid = small, find_grid(image)
+            self._leftovers = advice_on_emptiness(CrateShapes.of(image, self._grid) if self._grid else None)
         marks = [Mark(self._grid.corners)] if self._grid else []
-        return StepResult("aiming", advice=advice_on_box(image, self._grid), marks=marks)
+        return StepResult("aiming", advice=self._leftovers + advice_on_box(image, self._grid), marks=marks)
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """A calibration in the making. A change gives a new draft or is refused, so a bad picture never costs a good one."""
 
+import re
 from collections.abc import Sized
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,13 +19,16 @@ from referee.api.arguments import corners_in
 from referee.api.calibrating import color_names
 from referee.errors import RefereeError
 from referee.games import Needs, game_named, learn
+from referee.photo_checks import check_emptiness, pieces_of_one_color
+from referee.photo_checks.crate_shapes import CrateShapes
 from referee.rules.words import same_name, tidy
 from referee.sources.photos import ScaledPhoto
 from referee.vision.watcher import Table
 from referee.wizard.piece_colors import shared_color, tone_of
 
-# What a colour is called in refusals, until it has been seen and can be named.
-UNNAMED = "new"
+CAMERA_PHOTO = "the camera's picture"
+# Stands for a colour's name until the colour has been seen. Nobody can type it, and refusals leave it out.
+UNNAMED = "\0"
 # A corner that was dragged less far than this, in pixels, was only touched.
 UNMOVED = 1.0
 # Where no grid is found, the corners start on a square of this share of the picture's shorter side.
@@ -51,6 +55,12 @@ class Sample:
     pieces: tuple[Points, ...] = ()
     """The outlines of the pieces that were found in the photo."""
 
+    @property
+    def titled_photo(self) -> Photo:
+        """Refusals name photos, and the camera's would all have one name."""
+        nameless = self.photo.name == CAMERA_PHOTO and self.name != UNNAMED
+        return replace(self.photo, name=f"the {self.name} picture") if nameless else self.photo
+
 
 @dataclass(frozen=True, eq=False)
 class Draft:
@@ -64,6 +74,8 @@ class Draft:
     samples: tuple[Sample, ...] = ()
     rabbits: Photo | None = None
     rabbits_seen: int | None = None
+    crates: CrateShapes | None = None
+    """What is round in the crates of `empty`."""
 
     @classmethod
     def of(cls, calibration: Calibration) -> Self:
@@ -74,7 +86,7 @@ class Draft:
             Sample(id, name, photo, swatches[name], typed=True)
             for id, (name, photo) in enumerate(calibration.samples.items(), 1)
         )
-        return cls(game, empty, found, shape, calibration.corners, samples, calibration.rabbits)
+        return cls(game, empty, found, shape, calibration.corners, samples, calibration.rabbits)._with_crates()
 
     @property
     def needs(self) -> Needs:
@@ -100,7 +112,9 @@ class Draft:
     def calibration(self) -> Calibration:
         if not self.samples:
             raise RefereeError("No colour has been shown yet; add at least one.")
-        samples = {sample.name: sample.photo for sample in self.samples}
+        if self.needs.grid and self.empty and not self.grid:
+            raise RefereeError("The crates have not been found yet; place the grid's corners first.")
+        samples = {sample.name: sample.titled_photo for sample in self.samples}
         return Calibration(self.game, self.bare, samples, self.rabbits, self.shape, self.corners)
 
     @cached_property
@@ -121,9 +135,7 @@ class Draft:
 
     def with_empty(self, photo: Photo) -> Self:
         found = find_grid(photo.image) if self.needs.grid else None
-        draft = replace(self, empty=photo, found=found, shape=_shape_of(found), corners=None)
-        # Without a grid nothing can be learned until the user has placed the corners.
-        return draft._checked() if found or not self.needs.grid else draft
+        return replace(self, empty=photo, found=found, shape=_shape_of(found), corners=None)._checked()
 
     def with_grid(self, rows: int, cols: int, corners: Corners) -> Self:
         if not self.needs.grid:
@@ -143,18 +155,20 @@ class Draft:
 
     def with_color(self, photo: Photo, id: int | None = None) -> Self:
         """Adds a colour, or gives the one with this `id` another photo."""
-        if self.needs.grid and self.empty and not self.grid:
-            raise RefereeError("The crates have not been found yet; place the grid's corners first.")
         if id is not None:
             new = replace(self.sample(id), photo=photo)
         elif len(self.samples) < MOST_COLORS:
             id = max((sample.id for sample in self.samples), default=0) + 1
-            new = Sample(id, f"{UNNAMED} {id}" if self._taken(UNNAMED) else UNNAMED, photo)
+            new = Sample(id, UNNAMED, photo)
         else:
             raise RefereeError(f"A calibration holds {MOST_COLORS} colours at most; remove one first.")
         draft = self._with(new)
-        marks = draft.table.inspect(photo.image).marks
-        pieces = tuple(mark.outline for mark in marks if mark.color and mark.closed)
+        try:
+            draft._check_photos()
+        except RefereeError as error:
+            raise RefereeError(re.sub(rf" \(?{UNNAMED}\)?", "", str(error))) from error
+        if not (pieces := pieces_of_one_color(photo, self.crates, draft.table)):
+            raise RefereeError(f"I cannot make out the pieces in {photo.name}; take it from the same place as before.")
         return draft._with(replace(new, pieces=pieces))._named_after(draft.table)
 
     def renamed(self, id: int, name: str) -> Self:
@@ -169,13 +183,20 @@ class Draft:
     def _with(self, new: Sample) -> Self:
         return replace(self, samples=tuple({sample.id: sample for sample in (*self.samples, new)}.values()))
 
-    def _taken(self, name: str) -> bool:
-        return any(same_name(sample.name, name) for sample in self.samples)
-
     def _checked(self) -> Self:
-        if self.samples:
-            _ = self.table
-        return self
+        """After a change to the empty photo or its grid. Nothing can be learned until the corners are placed."""
+        draft = self._with_crates()
+        if draft.samples and (draft.grid or not draft.needs.grid):
+            draft._check_photos()
+        return draft
+
+    def _with_crates(self) -> Self:
+        return replace(self, crates=CrateShapes.of(self.bare.image, self.grid) if self.grid else None)
+
+    def _check_photos(self) -> None:
+        if self.crates and self.crates.discs:
+            check_emptiness(self.calibration())
+        _ = self.table
 
     def _named_after(self, table: Table) -> Self:
         taken, samples = [sample.name for sample in self.samples if sample.typed], []

@@ -2,10 +2,10 @@
 
 import { request } from "../common/api.js";
 import { capital, h } from "../common/dom.js";
-import { button, note } from "../common/widgets.js";
+import { button, closeSheet, note, openSheet } from "../common/widgets.js";
 import { bar, heading, lesson, link, picker, remark, show, sleep } from "./parts.js";
 import { picture } from "./pictures.js";
-import { go, hasCamera, isLive, needs, send, sendPhoto, state, stopWatching, watch } from "./state.js";
+import { go, hasCamera, isLive, needs, ofDraft, pending, remember, send, sendPhoto, state, stopWatching, watch } from "./state.js";
 import { colorList, sourceButton, viewfinder } from "./view.js";
 
 const USUAL_NAME = "My table";
@@ -22,7 +22,7 @@ function freeName() {
 }
 
 async function warnOfAlike(place) {
-  const { alike } = await request("GET", "/api/wizard/alike").catch((error) => (place.replaceChildren(remark("trouble", "warning", error.message)), {}));
+  const { alike } = await request("GET", ofDraft("/api/wizard/alike")).catch((error) => (place.replaceChildren(remark("trouble", "warning", error.message)), {}));
   const warning = ([one, other]) =>
     remark("ask", "warning", `${capital(one)} and ${other} look very alike. Redo them in brighter, whiter light, or play without one of them.`);
   if (alike) place.replaceChildren(...alike.map(warning));
@@ -43,11 +43,16 @@ function soundTest() {
   return h(".card.sound", {}, button("sound", "Test the sound", test, ".sunny"), verdict);
 }
 
+function askToReplace(name, replace) {
+  const choices = [button("undo", "Choose another name", closeSheet, ".tile"), button("yes", "Replace", replace, ".tile.stop")];
+  openSheet(`Replace ${name}?`, h("p", {}, "A different calibration is saved under that name, and would be lost."), h(".row", {}, choices));
+}
+
 function saved(name, inUse) {
   stopWatching();
   state.draft = null;
   history.replaceState(null, "", "#");
-  const text = inUse ? "I will use it from now on." : "I was started with --calibration or --learn. Start me without it to play with this one.";
+  const text = inUse ? "I will use it from now on." : "I was started with another calibration, or told to learn as we play. Start me the usual way to use this one.";
   const [play, score] = [["/?play", "play", "Play"], ["/score", "camera", "Score a recording"]];
   const [first, second] = hasCamera() ? [play, score] : [score, play];
   show(
@@ -79,15 +84,21 @@ export function check() {
   if (isLive()) watch({ step: "check" }, onlook, trouble);
 
   const replaces = h("small.hint");
-  const oninput = () => (replaces.textContent = isTaken(name.value) ? "This replaces the saved one of that name." : "");
-  const name = h("input", { type: "text", maxlength: 40, autocomplete: "off", value: state.draft.name ?? freeName(), oninput });
-  oninput();
-  async function save({ currentTarget }) {
-    currentTarget.disabled = true;
-    const answer = await send("POST", "/api/calibrations", { name: name.value });
-    currentTarget.disabled = false;
+  const warn = () => (replaces.textContent = isTaken(name.value) ? "This replaces the saved one of that name." : "");
+  const oninput = () => (remember({ name: name.value }), warn());
+  const name = h("input", { type: "text", maxlength: 40, autocomplete: "off", value: pending().name ?? state.draft.name ?? freeName(), oninput });
+  warn();
+  async function save(overwrite) {
+    closeSheet();
+    saveButton.disabled = true;
+    const onrefusal = (text, status) => (status === 409 ? askToReplace(name.value, () => save(true)) : note(text));
+    const answer = await send("POST", "/api/calibrations", { name: name.value, overwrite }, onrefusal);
+    saveButton.disabled = false;
     if (answer) saved(name.value, answer.in_use);
   }
+  const saveButton = button("yes", "Save", () => save(false), ".go");
+  const saving = bar(h("label.card.naming", {}, "Save it as", name, replaces), !isLive() && picker("plus", "Try a photo", onfiles, ".sunny"), saveButton);
+  saving.classList.add("with-name");
   const text = isLive() ? "Throw a few pieces, and see whether I call them right." : "Photograph a few thrown pieces, and see whether I call them right.";
   return {
     content: [
@@ -95,10 +106,10 @@ export function check() {
       alike,
       view.element,
       soundTest(),
-      h("label.card.naming", {}, "Save it as", name, replaces),
       list.element,
       sourceButton(),
-      bar(!isLive() && picker("plus", "Try a photo", onfiles, ".sunny"), button("yes", "Save", save, ".go")),
+      h(".under-name"),
+      saving,
     ],
     ondraft() {
       list.update();

@@ -1,10 +1,10 @@
 // Confirming the grid: four corners to drag, with a magnifier, and the number of rows and columns.
 
 import { h, times } from "../common/dom.js";
-import { button } from "../common/widgets.js";
+import { button, closeSheet, openSheet } from "../common/widgets.js";
 import { bar, lesson, remark, stepper } from "./parts.js";
 import { s } from "./pictures.js";
-import { go, nextStep, photoOf, send, state } from "./state.js";
+import { go, nextStep, pending, photoOf, remember, send, state } from "./state.js";
 import { advice } from "./view.js";
 
 const CORNERS = ["Top left", "Top right", "Bottom right", "Bottom left"];
@@ -29,10 +29,34 @@ function walls({ rows, cols, corners }) {
   return lines.map(([from, to]) => `M${from}L${to}`).join("");
 }
 
+/** The grid as it was dragged and not yet confirmed. It is for one photo only. */
+function moved() {
+  const { crates, photo } = pending();
+  return photo === state.draft.empty?.photo ? crates : null;
+}
+
+async function sendGrid(crates) {
+  const answer = await send("PUT", "/api/wizard/grid", crates);
+  if (answer) remember({ crates: null });
+  return answer;
+}
+
+/** Leaving the step by any way keeps what was dragged. Resolves to false if those corners are refused. */
+export const keepMovedCorners = async () => !moved() || Boolean(await sendGrid(moved()));
+
+/** One photo cannot tell a kiwi from a big fruit that is printed on the floor, so the user is asked. */
+function askIfEmpty({ text }, onward) {
+  const choose = (action) => () => (closeSheet(), action());
+  const choices = [button("undo", "Retake", choose(() => go("empty")), ".tile.go"), button("yes", "It is only print", choose(onward), ".tile")];
+  openSheet("Is the box empty?", h("p", {}, text), h(".row", {}, choices));
+}
+
 export function grid() {
   const { empty } = state.draft;
   const { width, height } = empty;
-  const { placed, ...crates } = structuredClone(state.draft.grid);
+  const { placed, ...found } = state.draft.grid;
+  const crates = moved() ?? { ...found, corners: [...found.corners] };
+  const changed = () => (remember({ crates, photo: empty.photo }), draw());
   const layers = () => [s("image", { href: photoOf("empty", empty), width, height }), s("path", { class: "walls-edge" }), s("path", { class: "walls" })];
   const magnifier = s("svg", { class: "magnifier", role: "img", "aria-label": "Magnified corner", hidden: "" }, layers());
   const handles = CORNERS.map((_, n) => handle(n));
@@ -47,7 +71,7 @@ export function grid() {
   function move(n, x, y) {
     crates.corners[n] = [Math.min(Math.max(x, 0), width), Math.min(Math.max(y, 0), height)];
     magnify(n);
-    draw();
+    changed();
   }
 
   /** The magnifier keeps to the other side from the finger. */
@@ -89,21 +113,26 @@ export function grid() {
     const shown = h("output", {}, crates[key]);
     const change = (by) => {
       shown.textContent = crates[key] = Math.min(Math.max(crates[key] + by, FEWEST_CRATES), state.about.max_crates);
-      draw();
+      changed();
     };
     return h(".card.count", {}, h("span.hint", {}, title), stepper(shown, `Fewer ${title.toLowerCase()}`, `More ${title.toLowerCase()}`, change));
   }
 
   draw();
-  const confirm = async () => (await send("PUT", "/api/wizard/grid", crates)) && go(nextStep());
+  async function confirm() {
+    if (!(await sendGrid(crates))) return;
+    const leftovers = !state.draft.colors.length && state.draft.empty.advice.find(({ kind }) => kind === "not_empty");
+    if (leftovers) askIfEmpty(leftovers, () => go(nextStep()));
+    else go(nextStep());
+  }
   const title = placed ? "Do the lines fit?" : "Where are the crates?";
   const text = `${placed ? "They should lie on top of the walls. If not, drag" : "I could not find them. Drag"} each ring to an outer corner of the crates.`;
   return {
     content: [
       lesson("kiwis-grid", title, text),
+      advice(empty.advice).map((line) => remark(...line)),
       editor,
       h(".counts", {}, count("rows", "Rows"), count("cols", "Columns")),
-      advice(empty.advice).map((line) => remark(...line)),
       bar(button("undo", "Retake", () => go("empty"), ".minor"), button("yes", "They fit", confirm, ".go")),
     ],
   };

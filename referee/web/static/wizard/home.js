@@ -1,15 +1,32 @@
 // The first step, choosing the game, with the calibrations that are kept.
 
+import { request } from "../common/api.js";
 import { art, icon } from "../common/art.js";
 import { h } from "../common/dom.js";
 import { button, closeSheet, openSheet } from "../common/widgets.js";
 import { heading, lesson, link, MASCOTS, show } from "./parts.js";
 import { picture } from "./pictures.js";
-import { go, nextStep, send, state } from "./state.js";
+import { go, nextStep, ofDraft, openDraft, send, state, work } from "./state.js";
 
 export async function begin(start) {
-  state.photos = false;
-  if (await send("POST", "/api/wizard", start)) go(nextStep());
+  const answer = await work(() => request("POST", "/api/wizard", start));
+  if (answer) carryOn(answer.draft);
+}
+
+function carryOn(draft) {
+  openDraft(draft);
+  go(nextStep());
+}
+
+export function askToDiscard(draft, title, verb) {
+  async function discard() {
+    if (!(await work(() => request("DELETE", ofDraft("/api/wizard", draft.id))))) return;
+    openDraft(null);
+    closeSheet();
+    go("");
+  }
+  const choices = h(".row", {}, button("undo", "Keep going", closeSheet, ".tile"), button("bin", verb, discard, ".tile.stop"));
+  openSheet(title, h("p", {}, "Your saved calibrations stay as they are."), choices);
 }
 
 async function change(path, body) {
@@ -41,8 +58,19 @@ function offer(drawing, title, text, attributes) {
   return h(attributes.href ? "a.card.offer" : "button.card.offer", attributes, drawing, words, icon("play"));
 }
 
+function unsaved(draft) {
+  const name = draft.name ?? state.about.games[draft.game].title;
+  const colors = draft.colors.map((color) => color.name).join(", ");
+  return h(
+    ".unsaved",
+    {},
+    offer(art(MASCOTS[draft.game]), "Carry on", `${name} is not saved yet. ${colors && `It has ${colors}.`}`, { onclick: () => carryOn(draft) }),
+    button("bin", `Discard the unsaved ${name}`, () => askToDiscard(draft, "Discard it without saving?", "Discard"), ".round"),
+  );
+}
+
 export function home() {
-  const { about, draft } = state;
+  const { about } = state;
   const games = Object.entries(about.games);
   const choices = games.map(([game, { title }]) => button(art(MASCOTS[game]), title, () => begin({ game }), ".tile.game"));
   const saved = games.flatMap(([game, known]) => known.saved.map((name) => kept(game, known, name)));
@@ -51,7 +79,7 @@ export function home() {
     heading("Calibrate", link("/?play", "no", "Back to the scoreboard", ".round")),
     lesson("kiwis-empty", "Which game?", "Show me your pieces once, and I will know them every time. It takes two minutes."),
     h(".row", {}, choices),
-    draft?.empty && offer(art(MASCOTS[draft.game]), "Carry on", `${about.games[draft.game].title} is not saved yet.`, { onclick: () => go(nextStep()) }),
+    about.drafts.filter((draft) => draft.unsaved || (draft.empty && draft.id === state.draft?.id)).map(unsaved),
     learning.map(([game, { title, learned }]) => [
       learned.length > 0 && offer(art("star"), "Save what I learned", `I met ${learned.join(", ")} while you played.`, { onclick: () => begin({ game, learned: true }) }),
       offer(art("hand"), `Just play ${title}`, "Start with the box empty. I learn the colours as they land.", { href: "/?play" }),

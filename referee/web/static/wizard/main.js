@@ -2,12 +2,12 @@
 
 import { art, icon } from "../common/art.js";
 import { h, redraw } from "../common/dom.js";
-import { button, closeSheet, openSheet } from "../common/widgets.js";
+import { button } from "../common/widgets.js";
 import { check } from "./check.js";
-import { grid } from "./grid.js";
-import { begin, home } from "./home.js";
+import { grid, keepMovedCorners } from "./grid.js";
+import { askToDiscard, begin, home } from "./home.js";
 import { heading, remark, show } from "./parts.js";
-import { go, needs, nextStep, refresh, send, state, stopWatching } from "./state.js";
+import { go, needs, nextStep, refresh, state, stopWatching } from "./state.js";
 import { colors, empty, rabbits } from "./steps.js";
 
 const STEPS = {
@@ -28,16 +28,13 @@ function stepButtons(current) {
   });
 }
 
-function leave() {
-  const discard = async () => (await send("DELETE", "/api/wizard")) && (closeSheet(), go(""));
-  const choices = h(".row", {}, button("undo", "Keep going", closeSheet, ".tile"), button("bin", "Leave", discard, ".tile.stop"));
-  openSheet("Leave without saving?", h("p", {}, "Your saved calibrations stay as they are."), choices);
-}
+const leave = () => askToDiscard(state.draft, "Leave without saving?", "Leave");
 
 async function route() {
   const [name, color] = location.hash.slice(1).split("/");
   stopWatching();
   state.ondraft = () => {};
+  if (state.draft && name !== "grid" && !(await keepMovedCorners()) && Object.hasOwn(STEPS, name) && name !== "empty") return location.replace("#grid");
   if (!state.about || !Object.hasOwn(STEPS, name)) await refresh();
   if (Object.hasOwn(state.about.games, name)) {
     history.replaceState(null, "", "#");

@@ -7,12 +7,25 @@ import { checkSize, sleep, upload } from "./parts.js";
 const LOOK_MS = 200;
 const RETRY_MS = 1500;
 
-export const state = { about: null, draft: null, photos: false, ondraft: () => {} };
+export const state = { about: null, draft: null, ondraft: () => {} };
+
+/** What this tab has chosen for its draft and not yet sent: `photos`, `name` and `crates`. It outlasts a reload. */
+export const pending = () => JSON.parse(sessionStorage.getItem(`draft ${state.draft.id}`)) ?? {};
+export const remember = (choices) => sessionStorage.setItem(`draft ${state.draft.id}`, JSON.stringify({ ...pending(), ...choices }));
+
+/** Makes this the draft that the tab works on. */
+export function openDraft(draft) {
+  state.draft = draft;
+  if (draft) sessionStorage.setItem("draft", draft.id);
+}
+
+/** Another phone may have a draft open too, so every request names this tab's own. */
+export const ofDraft = (path, id = state.draft?.id) => (id ? `${path}${path.includes("?") ? "&" : "?"}draft=${id}` : path);
 
 export const hasCamera = () => state.about.camera !== "unavailable";
-export const isLive = () => hasCamera() && !state.photos;
+export const isLive = () => hasCamera() && !(pending().photos ?? state.draft.from_photos);
 export const needs = () => state.about.games[state.draft.game].needs;
-export const photoOf = (step, { photo, id = 0 }) => `/api/wizard/photos/${step}?color=${id}&v=${photo}`;
+export const photoOf = (step, { photo, id = 0 }) => ofDraft(`/api/wizard/photos/${step}?color=${id}&v=${photo}`);
 
 export function go(step) {
   if (location.hash.slice(1) === step) dispatchEvent(new HashChangeEvent("hashchange"));
@@ -29,13 +42,13 @@ export function nextStep() {
 }
 
 export async function refresh() {
-  state.about = await request("GET", "/api/wizard");
-  state.draft = state.about.draft;
+  state.about = await request("GET", ofDraft("/api/wizard", sessionStorage.getItem("draft")));
+  openDraft(state.about.draft);
 }
 
-/** Answers can overtake one another, so an older draft is ignored. */
+/** Answers can overtake one another, so an older draft, or one that the tab has left, is ignored. */
 function keep(answer) {
-  if (answer?.draft && !(answer.draft.revision <= state.draft?.revision)) {
+  if (answer?.draft && answer.draft.id === state.draft?.id && answer.draft.revision > state.draft.revision) {
     state.draft = answer.draft;
     state.ondraft();
   }
@@ -48,18 +61,22 @@ let waiting = 0;
 /** Does one job after another, with the page marked busy. Resolves to the answer, or to null if it was refused. */
 export function work(job, onrefusal = note) {
   const busy = (change) => document.body.classList.toggle("busy", (waiting += change) > 0);
-  const refused = (error) => (onrefusal(error.message), null);
+  const refused = (error) => (onrefusal(error.message, error.status), null);
   busy(1);
   queue = queue.then(job).then((answer) => keep(answer) ?? {}, refused).finally(() => busy(-1));
   return queue;
 }
 
-export const send = (method, path, body, onrefusal) => work(() => request(method, path, body), onrefusal);
+export function send(method, path, body, onrefusal) {
+  const address = ofDraft(path);
+  return work(() => request(method, address, body), onrefusal);
+}
 
 export function sendPhoto(step, file, color, onrefusal) {
+  const query = { draft: state.draft.id, ...(color && { color }) };
   const job = () => {
     checkSize(file, state.about.max_upload_mb);
-    return upload(`/api/uploads/wizard/${step}`, file, color ? { color } : {});
+    return upload(`/api/uploads/wizard/${step}`, file, query);
   };
   return work(job, onrefusal);
 }
@@ -72,7 +89,7 @@ export async function watch(place, onlook, ontrouble) {
   while (watching === mine) {
     await queue;
     try {
-      const look = !document.hidden && watching === mine && keep(await request("POST", "/api/wizard/look", place));
+      const look = !document.hidden && watching === mine && keep(await request("POST", ofDraft("/api/wizard/look"), place));
       if (look && watching === mine) onlook(look);
       await sleep(LOOK_MS);
     } catch (error) {

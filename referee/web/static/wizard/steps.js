@@ -3,7 +3,7 @@
 import { h } from "../common/dom.js";
 import { button } from "../common/widgets.js";
 import { bar, lesson, picker } from "./parts.js";
-import { go, isLive, needs, nextStep, photoOf, send, sendPhoto, state, watch } from "./state.js";
+import { go, isLive, needs, nextStep, photoOf, remember, send, sendPhoto, state, watch } from "./state.js";
 import { advice, colorList, sourceButton, viewfinder } from "./view.js";
 
 const WORDS = {
@@ -43,7 +43,7 @@ export function empty() {
   };
   const onfiles = async ([file]) => {
     const answer = await sendPhoto("empty", file, null, isLive() ? undefined : trouble(view));
-    state.photos ||= Boolean(answer);
+    if (answer) remember({ photos: true });
     onward(answer);
   };
   if (isLive()) watch({ step: "empty" }, onlook, trouble(view));
@@ -58,7 +58,7 @@ export function empty() {
 export function colors(id) {
   const again = state.draft.colors.find((color) => color.id === id);
   const [view, list] = [viewfinder("The pieces"), colorList()];
-  const latest = () => (again ? state.draft.colors.find((color) => color.id === id) : state.draft.colors.at(-1));
+  const latest = () => (again ? state.draft.colors.find((color) => color.id === id) : state.draft.colors.slice(-1)[0]);
   const got = () => ["good", "yes", `Got ${latest()?.name}! Now the next colour.`];
   const done = () => go(nextStep() === "check" ? "check" : "colors");
   const next = button("yes", again ? "Keep it" : "That’s all", again ? done : () => go(nextStep()), ".go");

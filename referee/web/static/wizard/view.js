@@ -4,9 +4,9 @@ import { art, figure, palette } from "../common/art.js";
 import { h, redraw } from "../common/dom.js";
 import { button } from "../common/widgets.js";
 import { remark } from "./parts.js";
-import { go, hasCamera, isLive, needs, send, state } from "./state.js";
+import { go, hasCamera, isLive, needs, remember, send, state } from "./state.js";
 
-const ADVICE = { dark: "bulb", glare: "bulb", blurred: "eye", no_box: "search", cut_off: "expand", small: "search" };
+const ADVICE = { dark: "bulb", glare: "bulb", blurred: "eye", no_box: "search", cut_off: "expand", small: "search", not_empty: "warning" };
 
 export const advice = (list) => list.map(({ kind, text }) => ["ask", ADVICE[kind], text]);
 
@@ -29,7 +29,7 @@ export function viewfinder(alt) {
 /** Changes between the table's camera and photos, where there is a choice. */
 export function sourceButton() {
   const flip = () => {
-    state.photos = !state.photos;
+    remember({ photos: isLive() });
     go(location.hash.slice(1));
   };
   return hasCamera() && button("camera", isLive() ? "Use photos" : "Use the camera", flip, ".minor");

@@ -1,0 +1,85 @@
+"""Refuses calibration photos that can be learned from, but would teach the wrong thing.
+
+Only new photos are checked, so a saved calibration always opens.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, cast
+
+import numpy as np
+
+from calibration.arrays import Points
+from calibration.file import Calibration, Photo
+from calibration.grid import Grid
+from referee.errors import RefereeError
+from referee.games import learn
+from referee.photo_checks.crate_shapes import CrateShapes, crates_in_words
+from referee.photo_checks.mixed_colors import is_mixed
+from referee.vision.watcher import Mark, Table
+
+
+def check_calibration(calibration: Calibration) -> None:
+    """Refuses whatever cannot be learned, too."""
+    try:
+        table = learn(calibration)
+    except RefereeError:
+        check_emptiness(calibration)
+        raise
+    empty = _crates(calibration.empty, table)
+    _check_no_leftovers(calibration, empty, table)
+    for photo in calibration.samples.values():
+        pieces_of_one_color(photo, empty, table)
+
+
+def check_emptiness(calibration: Calibration) -> None:
+    """Refuses a box that the samples show not to have been empty.
+
+    It learns from one sample, since with all of them the floor under a kiwi that has gone is a piece of every colour.
+    """
+    for color, photo in calibration.samples.items():
+        try:
+            table = learn(replace(calibration, samples={color: photo}))
+        except RefereeError:
+            continue
+        _check_no_leftovers(calibration, _crates(calibration.empty, table), table)
+        break
+
+
+def pieces_of_one_color(photo: Photo, empty: CrateShapes | None, table: Table) -> tuple[Points, ...]:
+    """The outlines of the pieces in a sample photo, unless they are of several colours."""
+    marks, grid = _read(photo, table)
+    pieces = [mark for mark in marks if mark.color and mark.closed]
+    flat = [mark.outline for mark in pieces if mark.label != "askew"]
+    if empty and grid:  # A table that was learned from a mixed photo overlooks some of its kiwis.
+        flat += empty.outlines_added_in(CrateShapes.of(photo.image, grid))
+    if is_mixed(flat, photo.image, two_faced=bool(grid)):
+        raise RefereeError(f"There is more than one colour in {photo.name}; show one colour at a time.")
+    return tuple(mark.outline for mark in pieces)
+
+
+def _check_no_leftovers(calibration: Calibration, empty: CrateShapes | None, table: Table) -> None:
+    if not (empty and empty.discs):
+        return
+    for photo in calibration.samples.values():
+        if (later := _crates(photo, table)) and (cells := empty.kiwis_shown_by(later)):
+            raise RefereeError(
+                f"The box was not empty in {calibration.empty.name} (see {crates_in_words(cells)}); "
+                "take every kiwi out, and photograph the empty box again."
+            )
+
+
+def _crates(photo: Photo, table: Table) -> CrateShapes | None:
+    grid = _read(photo, table)[1]
+    return CrateShapes.of(photo.image, grid) if grid else None
+
+
+def _read(photo: Photo, table: Table) -> tuple[list[Mark], Grid | None]:
+    """Nothing, where the box is too plain to be recognised."""
+    try:
+        reading = table.inspect(photo.image)
+    except RefereeError:
+        return [], None
+    found = cast(Mapping[str, Any] | None, reading.facts.get("grid"))
+    grid = Grid.from_corners(np.array(found["corners"]), found["rows"], found["cols"]) if found else None
+    return list(reading.marks), grid
