@@ -16,7 +16,6 @@ from referee.errors import RefereeError
 from referee.match import Step
 from referee.sources.frame import Frame
 from referee.sources.photos import SUFFIXES
-from referee.sources.video import Video
 
 VIDEO_SUFFIXES = (".mp4", ".mov", ".mkv", ".avi")
 MILLISECOND = Fraction(1, 1000)
@@ -95,7 +94,7 @@ class _Film:
         self._codec.options = {"preset": "veryfast", "crf": "20"}
         # AVI has no timestamps, only a slot for every tick.
         self._tick = self._codec.time_base = 1 / rate if path.suffix.lower() == ".avi" else MILLISECOND
-        self._stamp = -1
+        self._stamp, self._failed = -1, False
 
     def add(self, frame: Frame, image: Image) -> None:
         if self._stamp < 0:
@@ -104,16 +103,23 @@ class _Film:
         picture = av.VideoFrame.from_ndarray(image, "bgr24")
         self._stamp = max(self._stamp + 1, round(frame.time / self._tick))
         picture.pts, picture.time_base = self._stamp, self._tick
-        self._container.mux(self._stream.encode(picture))
+        self._write(picture)
 
     def close(self) -> None:
         with self._container:
             if self._stamp >= 0:
-                self._container.mux(self._stream.encode())
+                self._write(None)
+
+    def _write(self, picture: av.VideoFrame | None) -> None:
+        """FFmpeg crashes the process if it is given more after a write has failed."""
+        if not self._failed:
+            self._failed = True
+            self._container.mux(self._stream.encode(picture))
+            self._failed = False
 
 
 def _writer(out: Path, replay: Replay) -> _LastPicture | _Folder | _Film:
-    suffix, fps = out.suffix.lower(), replay.recording.fps if isinstance(replay.recording, Video) else None
+    suffix, fps = out.suffix.lower(), replay.recording.fps
     if suffix in SUFFIXES:
         return _LastPicture(out)
     if suffix in VIDEO_SUFFIXES:

@@ -40,24 +40,24 @@ class ReportedGame:
 
 def _true_game(archive: Archive, log: Sequence[Entry]) -> TrueGame:
     """A game that was reported before its end is scored on points, as the end of its pictures scores it."""
-    setup, frames = archive.manifest.setup, [picture.frame for picture in archive.manifest.pictures]
+    setup = archive.manifest.setup
     state = judge(game_named(setup.game).rules, setup, log).state
-    outcome = state.outcome or state.on_points(frames[-1])
-    calls = [true for event in state.events if (true := _true_call(event.call, log, frames))]
+    outcome = state.outcome or state.on_points(archive.length)
+    calls = [true for event in state.events if (true := _true_call(event.call, log, archive))]
     scores = None if outcome.scores is None else dict(outcome.scores)
     result = TrueResult(winners=list(outcome.winners), reason=outcome.reason, scores=scores)
     return TrueGame(fps=None, conditions="reported", events=calls, result=result)
 
 
-def _true_call(call: Call, log: Sequence[Entry], frames: Sequence[int]) -> TrueCall | None:
+def _true_call(call: Call, log: Sequence[Entry], archive: Archive) -> TrueCall | None:
     """What a picture can show of a call. One that the players added happened at any time before they did so."""
-
-    def picture(frame: int) -> int:
-        return max(0, bisect_right(frames, frame) - 1)
-
-    recent = (entry.frame for entry in log if entry.time >= call.time - UNCALLED_SECONDS)
-    last = picture(call.frame)
-    first = 0 if call.by == "players" else min(last, picture(min(recent)))
+    if archive.fps:
+        first, last = call.frame - round(UNCALLED_SECONDS * archive.fps), call.frame
+    else:
+        frames = [picture.frame for picture in archive.manifest.pictures]
+        recent = min(entry.frame for entry in log if entry.time >= call.time - UNCALLED_SECONDS)
+        first, last = (max(0, bisect_right(frames, frame) - 1) for frame in (recent, call.frame))
+    first = 0 if call.by == "players" else max(0, min(first, last))
     match call.what:
         case Landed(cell, color):
             return TrueCall(frame=last, earliest=first, color=color, cell=cell)

@@ -14,7 +14,6 @@ from referee.rules.log import Landed, Thrown
 from referee.rules.ruling import Ruling
 from referee.rules.state import Outcome
 from referee.rules.words import tidy
-from referee.sources.video import Video
 
 # In a video, a call counts from this long before the piece is at rest to this long after. A photo has no slack.
 EARLY_SECONDS = 0.15
@@ -75,7 +74,7 @@ class _Window:
 
 def score_replay(replay: Replay, game: TrueGame) -> Score:
     """Scores the recording's first round."""
-    fps = game.fps or replay.recording.fps if isinstance(replay.recording, Video) else None
+    fps = replay.recording.fps and (game.fps or replay.recording.fps)
     return score(next(rounds(replay.steps())).ruling, game, fps)
 
 

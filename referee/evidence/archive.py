@@ -1,33 +1,40 @@
-"""The archive of "Report a wrong call": a game's calibration, pictures and log, in one zip file."""
+"""The archive of "Report a wrong call": a game's calibration, clips, pictures and log, in one zip file."""
 
 import io
 import json
 import platform
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal, Self
 
 import cv2
 import numpy as np
-from pydantic import BaseModel, Field, TypeAdapter
+from pydantic import BaseModel, Field, TypeAdapter, model_validator
 
 import referee
 from calibration.errors import CalibrationError
 from calibration.file import MOST_BYTES, Calibration
 from referee.errors import RefereeError
+from referee.evidence.clips import Clip, played
+from referee.evidence.footage import kept_clips
+from referee.evidence.picture_names import table_frames, table_name
 from referee.rules.log import Entry
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
 from referee.sources.photos import read_photo
 from referee.sources.recording import PHOTO_SECONDS, Recording, open_recording
+from referee.storage.pictures import GameFolder
 
-VERSION = 1
+VERSION = 2
 MANIFEST, LOG, CALIBRATION = "archive.json", "log.json", "game.calibration"
-MOST_PICTURES = 2000
+MOST_PICTURES = MOST_CLIPS = 2000
+# A day at 30 frames a second. Rests are played too, so this bounds the time that an archive takes.
+MOST_FRAMES = 2_600_000
 # Each entry of a log costs a pass over it, and the longest game has a few hundred.
 MOST_ENTRIES = 5000
 
@@ -41,35 +48,52 @@ class ArchivedPicture(BaseModel):
     """The frame that it was cut from, as the log counts them."""
 
 
+class ArchivedClip(Clip):
+    member: str = Field(pattern=r"^clips/\d+\.mkv$")
+
+
 class Manifest(BaseModel):
     format: Literal["table-referee archive"] = "table-referee archive"
     version: int = VERSION
     versions: dict[str, str]
     setup: Setup
     calibrated: bool
-    pictures: list[ArchivedPicture] = Field(min_length=1, max_length=MOST_PICTURES)
+    pictures: list[ArchivedPicture] = Field(max_length=MOST_PICTURES)
+    clips: list[ArchivedClip] = Field(default=[], max_length=MOST_CLIPS)
+
+    @model_validator(mode="after")
+    def _shows_one_game(self) -> Self:
+        frames = [stamp.frame for clip in self.clips for stamp in clip.stamps]
+        if not (self.pictures or frames) or (frames and max(frames) - min(frames) > MOST_FRAMES):
+            raise ValueError("there is no picture, or over a day of them")
+        return self
 
 
-def pack(
-    setup: Setup,
-    log: Sequence[Entry],
-    calibration: bytes | None,
-    frames: Sequence[int],
-    read: Callable[[int], bytes | None],
-) -> Iterator[bytes]:
+def has_pictures(folder: GameFolder) -> bool:
+    return bool(table_frames(folder.names()) or next(kept_clips(folder), None))
+
+
+def pack(setup: Setup, log: Sequence[Entry], calibration: bytes | None, folder: GameFolder) -> Iterator[bytes]:
     """The archive piece by piece, so that it needs neither memory nor room on the disk."""
-    pipe, pictures = _Pipe(), list[ArchivedPicture]()
+    pipe, pictures, clips = _Pipe(), list[ArchivedPicture](), list[ArchivedClip]()
     # Some unpackers take a stream only if it is deflated, and level 0 costs nothing.
     with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=0) as archive:
-        for frame in frames[:MOST_PICTURES]:
-            if jpeg := read(frame):
+        for frame in table_frames(folder.names())[:MOST_PICTURES]:
+            if jpeg := folder.read(table_name(frame)):
                 pictures.append(ArchivedPicture(member=f"pictures/{len(pictures):03}.jpg", frame=frame))
                 archive.writestr(pictures[-1].member, jpeg)
+                yield pipe.drain()
+        for clip, name in list(kept_clips(folder))[-MOST_CLIPS:]:
+            if video := folder.read(name):
+                clips.append(ArchivedClip(member=f"clips/{len(clips):03}.mkv", **dict(clip)))
+                archive.writestr(clips[-1].member, video)
                 yield pipe.drain()
         if calibration:
             archive.writestr(CALIBRATION, calibration)
         archive.writestr(LOG, _LOG.dump_json(list(log), indent=1))
-        manifest = Manifest(versions=_versions(), setup=setup, calibrated=bool(calibration), pictures=pictures)
+        manifest = Manifest(
+            versions=_versions(), setup=setup, calibrated=bool(calibration), pictures=pictures, clips=clips
+        )
         archive.writestr(MANIFEST, manifest.model_dump_json(indent=1))
     yield pipe.drain()
 
@@ -128,13 +152,35 @@ class Archive:
 
     @property
     def length(self) -> int:
-        return len(self.manifest.pictures)
+        clips = self.manifest.clips
+        return clips[-1].stamps[-1].frame + 1 if clips else len(self.manifest.pictures)
+
+    @property
+    def fps(self) -> float | None:
+        if not (clips := self.manifest.clips):
+            return None
+        first, last = clips[0].stamps[0], clips[-1].stamps[-1]
+        return max(1.0, (last.frame - first.frame) / max(last.time - first.time, 0.001))
 
     def frames(self) -> Iterator[Frame]:
-        for index, picture in enumerate(self.manifest.pictures):
-            with _explained(self.path):
-                photo = read_photo(io.BytesIO(_read(self.path, picture.member)), f"{picture.member} in {self.path}")
-            yield Frame(photo.image, index, index * PHOTO_SECONDS, still=True)
+        """The clips. The pictures stand in, as photos, for any part of the game before or after them."""
+        pictures, clips = self.manifest.pictures, self.manifest.clips
+        with _explained(self.path):
+            if not clips:
+                for index, picture in enumerate(pictures):
+                    yield self._photo(picture, index, index * PHOTO_SECONDS)
+                return
+            first, last = clips[0].stamps[0], clips[-1].stamps[-1]
+            earlier = [picture for picture in pictures if picture.frame < first.frame]
+            for position, picture in enumerate(earlier, -len(earlier)):
+                yield self._photo(picture, picture.frame, first.time + position * PHOTO_SECONDS)
+            yield from played(clips, [partial(_read, self.path, clip.member) for clip in clips])
+            for position, picture in enumerate((picture for picture in pictures if picture.frame > last.frame), 1):
+                yield self._photo(picture, picture.frame, last.time + position * PHOTO_SECONDS)
+
+    def _photo(self, picture: ArchivedPicture, index: int, time: float) -> Frame:
+        photo = read_photo(io.BytesIO(_read(self.path, picture.member)), f"{picture.member} in {self.path}")
+        return Frame(photo.image, index, time, still=True)
 
     def log(self) -> list[Entry]:
         """The truth. Refereeing the pictures never reads it."""

@@ -1,15 +1,17 @@
 """Stored games as JSON: one in brief, one in full, and who has won how many."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
-from referee.evidence.picture_names import SHOT, table_frames
+from referee.evidence.picture_names import table_frames
 from referee.evidence.timeline import timeline
+from referee.evidence.winning_shot import winning_shot
 from referee.game_json import game_json
 from referee.games import game_named
 from referee.rules.ruling import Ruling, judge
 from referee.rules.words import tidy
 from referee.storage.games import StoredGame
+from referee.storage.pictures import GameFolder
 
 
 @dataclass
@@ -34,11 +36,11 @@ def as_it_stood(game: StoredGame, entries: int | None = None) -> dict[str, objec
     return {**game_json(ruling_of(game, entries)), **_about(game)}
 
 
-def changes(game: StoredGame, pictures: Collection[str]) -> dict[str, object]:
+def changes(game: StoredGame, folder: GameFolder) -> dict[str, object]:
     return {
         "timeline": [asdict(change) for change in timeline(game.setup, game.log)],
-        "tables": table_frames(pictures),
-        "shot": SHOT in pictures,
+        "tables": table_frames(folder.names()),
+        "shot": winning_shot(folder, ruling_of(game)) is not None,
     }
 
 

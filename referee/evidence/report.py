@@ -5,20 +5,27 @@ from functools import cache
 from html import escape
 from importlib.resources import files
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from referee.errors import RefereeError
-from referee.evidence.picture_names import SHOT, Side, WinningShot, closeup_name, embedded, table_frames, table_name
-from referee.evidence.recorder import FrameFilter, Recorder, Snapshot
+from referee.evidence.call_pictures import CallPictures
+from referee.evidence.footage import Footage
+from referee.evidence.picture_names import Side, closeup_name, embedded, table_frames, table_name
+from referee.evidence.snapshot import Snapshot
 from referee.evidence.timeline import TimelineLine, timeline
+from referee.evidence.winning_shot import keep_winning_shot, winning_shot
 from referee.game_json import game_json
 from referee.games import game_named
 from referee.match import Match, Step
 from referee.questions import question
 from referee.rules.words import capital, cell_name
+from referee.storage.pictures import GameFolder, PictureStore
 from referee.vision.watcher import Table
 
 SLOWER = 4
+# The pictures wait on the disk, among them the clips that the winning shot is cut from.
+MOST_WAITING_BYTES = 500 * 10**6
 CAPTIONS: dict[Side, str] = {"before": "Before", "after": "After", "gap": "Measured"}
 UNKNOWN_COLOR = (190, 185, 180)
 
@@ -27,16 +34,18 @@ def reported(steps: Iterable[Step], table: Table, out: Path) -> Iterator[Step]:
     """Passes the steps on, and writes the page after the last. What came before a damaged frame is written too."""
     done: list[str] = []
     round = None
-    try:
-        for step in steps:
-            if round is None or round.match is not step.match:
-                done += [round.html()] if round else []
-                round = _Round(step.match, table, len(done) + 1)
-            round.see(step)
-            yield step
-    finally:
-        if round:
-            _write(out, game_named(round.match.setup.game).title, [*done, round.html()])
+    with TemporaryDirectory() as scratch:
+        store = PictureStore(Path(scratch), MOST_WAITING_BYTES)
+        try:
+            for step in steps:
+                if round is None or round.match is not step.match:
+                    done += [round.html()] if round else []
+                    round = _RoundReport(step.match, table, GameFolder(store, len(done) + 1))
+                round.see(step)
+                yield step
+        finally:
+            if round:
+                _write(out, game_named(round.match.setup.game).title, [*done, round.html()])
 
 
 def _write(out: Path, title: str, rounds: list[str]) -> None:
@@ -58,17 +67,17 @@ def _style() -> str:
     return files(__package__).joinpath("report.css").read_text("utf-8")
 
 
-class _Round:
-    def __init__(self, match: Match, table: Table, number: int) -> None:
-        self.match, self._table, self._number = match, table, number
-        self._pictures: dict[str, bytes | None] = {}
-        self._frame_filter, self._recorder = FrameFilter(), Recorder(self._pictures.__setitem__)
+class _RoundReport:
+    def __init__(self, match: Match, table: Table, folder: GameFolder) -> None:
+        self.match, self._table, self._number = match, table, folder.game
+        self._folder, self._pictures, self._footage = folder, CallPictures(folder), Footage(folder)
         self._photos = False
 
     def see(self, step: Step) -> None:
         self._photos = step.frame.still
-        if self._frame_filter.passes(snapshot := Snapshot.of(step.match, step.frame, step.update)):
-            self._recorder.see(snapshot)
+        snapshot = Snapshot.of(step.match, step.frame, step.update)
+        self._pictures.see(snapshot)
+        self._footage.see(snapshot)
 
     def html(self) -> str:
         facts: dict[str, Any] = game_json(self.match.ruling)
@@ -91,9 +100,11 @@ class _Round:
         return f'<header class="card verdict">{label}<h2>{words}</h2><ul class="scores">{chips}</ul>{doubts}</header>'
 
     def _shot(self) -> str:
-        if not (data := self._pictures.get(SHOT)):
+        self._footage.flush()
+        keep_winning_shot(self._folder, self.match.ruling)
+        if not (shot := winning_shot(self._folder, self.match.ruling)):
             return ""
-        frames = WinningShot.model_validate_json(data).frames
+        frames = shot.frames
         seconds = SLOWER * (frames[-1].time - frames[0].time)
         reel = "".join(f'<img alt="" src="{frame.picture}">' for frame in frames)
         film = f'<div class="film"><div style="--frames:{len(frames)};--seconds:{seconds:.2f}s">{reel}</div></div>'
@@ -101,7 +112,7 @@ class _Round:
 
     def _last_picture(self) -> str:
         outcome = self.match.ruling.outcome
-        frames = [frame for frame in table_frames(self._pictures) if not outcome or frame <= outcome.frame]
+        frames = [frame for frame in table_frames(self._folder.names()) if not outcome or frame <= outcome.frame]
         return self._figure(table_name(frames[-1]), "The table at the end", "card") if frames else ""
 
     def _stacks(self, facts: Mapping[str, Any]) -> str:
@@ -138,7 +149,7 @@ class _Round:
         return f'<li {anchor} class="card {line.kind}" {paint}>{words}<div class="pictures">{pictures}</div></li>'
 
     def _figure(self, name: str, caption: str, kind: str = "") -> str:
-        if not (jpeg := self._pictures.get(name)):
+        if not (jpeg := self._folder.read(name)):
             return ""
         picture = f'<img alt="" src="{embedded(jpeg)}">'
         return f'<figure class="{kind}">{picture}<figcaption>{escape(caption)}</figcaption></figure>'

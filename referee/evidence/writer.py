@@ -1,72 +1,102 @@
-"""Makes and stores a live game's pictures on a thread of its own, so that the match never waits for them."""
+"""Makes and stores a live game's pictures and clips on threads of their own, so that the match never waits for them."""
 
 import logging
 from collections import deque
 from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import partial
 
-from referee.evidence.recorder import FrameFilter, Recorder, Snapshot
+from referee.evidence.call_pictures import CallPictures
+from referee.evidence.footage import Footage
+from referee.evidence.snapshot import Snapshot
+from referee.evidence.winning_shot import keep_winning_shot
 from referee.moment import Moment
-from referee.storage.pictures import PictureStore
+from referee.storage.pictures import GameFolder, PictureStore
 
 log = logging.getLogger(__name__)
 
-# Each waiting frame holds a few megabytes. Behind a slow disk, the film thins out first and calls lose pictures last.
-MOST_FRAMES_WAITING, MOST_CALLS_WAITING = 3, 8
+# Each waiting frame holds a few megabytes. Behind a slow disk, the clips thin out first and calls lose pictures last.
+MOST_FRAMES_WAITING, MOST_CALLS_WAITING = 6, 10
 
 
-class PictureWriter:
-    def __init__(self, store: PictureStore) -> None:
-        self.store = store
-        self._worker = ThreadPoolExecutor(1, thread_name_prefix="pictures")
+class _Worker:
+    """Does its work in order. The first failure is logged, and none stops it."""
+
+    def __init__(self, name: str) -> None:
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix=name)
         self._waiting: deque[Future[None]] = deque()
-        self._round: tuple[int, FrameFilter, Recorder] | None = None
         self._failed = False
 
-    def start(self, games: Collection[int]) -> None:
-        """Drops the pictures of any game but these, and applies a cap that was lowered since the last run."""
-        self.keep_only(games)
-        self._later(self.store.make_room)
-
-    def stop(self) -> None:
-        self._worker.shutdown()
-
-    def take(self, moment: Moment) -> None:
-        """For the match thread. It only hands the frame on."""
-        if not self.store.cap_bytes:
-            return
-        if moment.frame is None and moment.update is None:
-            # A history that was started afresh uses its numbers again.
-            self.forget(moment.game_id)
-            return
-        if self._round is None or self._round[0] != moment.game_id:
-            self._round = moment.game_id, FrameFilter(), Recorder(partial(self.store.keep, moment.game_id))
-        _, frame_filter, recorder = self._round
+    def offer(self, see: Callable[[Snapshot], None], snapshot: Snapshot) -> None:
+        """For the match thread. The snapshot is dropped if too many are waiting."""
         while self._waiting and self._waiting[0].done():
             self._waiting.popleft()
-        snapshot = Snapshot.of(moment.match, moment.frame, moment.update)
-        most = MOST_CALLS_WAITING if snapshot.essential else MOST_FRAMES_WAITING
-        if len(self._waiting) < most and frame_filter.passes(snapshot):
-            self._waiting.append(self._later(partial(recorder.see, snapshot)))
+        if len(self._waiting) < (MOST_CALLS_WAITING if snapshot.essential else MOST_FRAMES_WAITING):
+            self._waiting.append(self.do(partial(see, snapshot)))
 
-    def forget(self, game: int) -> "Future[None]":
-        return self._later(partial(self.store.remove, game))
-
-    def keep_only(self, games: Collection[int]) -> "Future[None]":
-        return self._later(partial(self.store.keep_only, games))
-
-    def caught_up(self) -> "Future[None]":
-        """Done once everything that was taken so far is on the disk."""
-        return self._later(lambda: None)
-
-    def _later(self, work: Callable[[], object]) -> "Future[None]":
+    def do(self, *steps: Callable[[], object]) -> "Future[None]":
         def guarded() -> None:
             try:
-                work()
+                for step in steps:
+                    step()
             except Exception:
                 if not self._failed:
                     log.exception("A picture could not be kept")
                 self._failed = True
 
-        return self._worker.submit(guarded)
+        return self._thread.submit(guarded)
+
+    def stop(self) -> None:
+        self._thread.shutdown()
+
+
+@dataclass(frozen=True)
+class _Recording:
+    folder: GameFolder
+    pictures: CallPictures
+    footage: Footage
+
+
+class PictureWriter:
+    def __init__(self, store: PictureStore) -> None:
+        self.store = store
+        self._pictures, self._clips = _Worker("pictures"), _Worker("clips")
+        self._round: _Recording | None = None
+
+    def start(self, games: Collection[int]) -> None:
+        """Drops the pictures of any game but these, and applies a cap that was lowered since the last run."""
+        self.store.keep_only(games)
+        self._pictures.do(self.store.make_room)
+
+    def stop(self) -> None:
+        self.flush()
+        self._clips.stop()
+        self._pictures.stop()
+
+    def take(self, moment: Moment) -> None:
+        """For the match thread. It only hands the frame on."""
+        if not self.store.cap_bytes:
+            return
+        if self._round is None or self._round.folder.game != moment.game_id:
+            self.flush()
+            folder = GameFolder(self.store, moment.game_id)
+            self._round = _Recording(folder, CallPictures(folder), Footage(folder))
+        if moment.frame:
+            snapshot = Snapshot.of(moment.match, moment.frame, moment.update)
+            self._pictures.offer(self._round.pictures.see, snapshot)
+            self._clips.offer(self._round.footage.see, snapshot)
+        if moment.update and moment.update.after.outcome:
+            self.flush(partial(keep_winning_shot, self._round.folder, moment.update.after))
+
+    def keep_only(self, games: Collection[int]) -> "Future[None]":
+        return self.flush(partial(self.store.keep_only, games))
+
+    def caught_up(self) -> "Future[None]":
+        """Done once the pictures of every call so far are on the disk."""
+        return self._pictures.do()
+
+    def flush(self, *then: Callable[[], object]) -> "Future[None]":
+        """Done once the clip that is being filmed is there too."""
+        filmed = self._clips.do(self._round.footage.flush) if self._round else self._clips.do()
+        return self._pictures.do(filmed.result, *then)

@@ -30,6 +30,12 @@ class Frame:
         vars(frame).update(lost=lost, time=self.time + later)
         return frame
 
+    def again(self, index: int, time: float) -> Self:
+        """The same picture as a later frame."""
+        frame = copy(self)
+        vars(frame).update(index=index, time=time, lost=0.0)
+        return frame
+
     def sparse(self, step: int) -> Image:
         """About every `step`th pixel across and down.
 

@@ -22,10 +22,16 @@ class Recording(Source, Protocol):
         """How many frames or photos there are, where that is known before reading them."""
         ...
 
+    @property
+    def fps(self) -> float | None:
+        """The average rate of a video; None for photos."""
+        ...
+
 
 @dataclass(frozen=True)
 class Photos:
     paths: tuple[Path, ...]
+    fps = None
 
     @property
     def length(self) -> int:

@@ -52,7 +52,7 @@ class Video:
         with _container(self.path) as container:
             try:
                 for decoded, stamp in _decoded(container, self.fps):
-                    if refusal := _size_refusal(decoded.width, decoded.height):
+                    if refusal := size_refusal(decoded.width, decoded.height):
                         raise RefereeError(f"Frame {count} of {self.path} {refusal}.")
                     if stamp is None:
                         time += 1 / self.fps
@@ -97,10 +97,10 @@ def _refusal(container: InputContainer) -> str | None:
     if not container.streams.video or not container.streams.video[0].codec_context:
         return "has no pictures that can be read; use an H.264 or MJPEG video"
     codec = container.streams.video[0].codec_context
-    return _size_refusal(codec.width, codec.height) if codec.width else None
+    return size_refusal(codec.width, codec.height) if codec.width else None
 
 
-def _size_refusal(width: int, height: int) -> str | None:
+def size_refusal(width: int, height: int) -> str | None:
     if width * height > MOST_PIXELS:
         return f"is {width}×{height}, which is over 4K; record at 1920×1080 or less"
     return too_small(width, height)

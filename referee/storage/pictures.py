@@ -3,8 +3,10 @@
 import logging
 import math
 import shutil
+import threading
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -16,15 +18,18 @@ FOLDER = "pictures-1"
 RESERVE_BYTES = 50 * 10**6
 # What a file takes up is a whole number of these on most disks.
 BLOCK_BYTES = 4096
+# Video is many times the size of a game's other pictures, so it has this share of the cap and is the first to go.
+CLIP_PREFIX, CLIP_SHARE = "clip-", 0.5
 
 
 class PictureStore:
-    """A folder for each game. Any thread may read; one thread writes."""
+    """A folder for each game. Any thread may use it."""
 
     def __init__(self, state_dir: Path, cap_bytes: int) -> None:
         self.path, self.cap_bytes = state_dir / FOLDER, cap_bytes
         self.problem: str | None = None
         """Why the latest picture was not kept."""
+        self._writing = threading.RLock()
 
     def names(self, game: int) -> list[str]:
         try:
@@ -38,55 +43,67 @@ class PictureStore:
         except OSError:
             return None
 
-    def keep(self, game: int, name: str, data: bytes | None) -> None:
-        """Stores a file, or removes it if there is no `data`. One that there is no room for is just not kept."""
-        path = self._folder(game) / name
-        try:
-            if game in self._sizes and path.exists():
-                self._sizes[game] -= _taken(path.stat().st_size)
-                path.unlink()
-            if data:
-                if not (lack := self.make_room(_taken(len(data)), sparing=game)):
-                    self._write(game, path, data)
+    def keep(self, game: int, name: str, data: bytes) -> None:
+        """A file that there is no room for is just not kept."""
+        with self._writing:
+            try:
+                self._remove_file(game, name)
+                if not (lack := self.make_room(_taken(len(data)), game, name.startswith(CLIP_PREFIX))):
+                    self._write(game, name, data)
                 self._note(lack)
-        except OSError as error:
-            self._note(f"Pictures cannot be kept ({error.strerror}); check the disk.")
+            except OSError as error:
+                self._note(f"Pictures cannot be kept ({error.strerror}); check the disk.")
 
-    def make_room(self, wanted: int = 0, sparing: int | None = None) -> str | None:
-        """Drops whole games' pictures, oldest first. Returns why that is not enough, if it is not."""
-        while True:
-            if sum(self._sizes.values()) + wanted > self.cap_bytes:
-                lack = "This game's pictures have reached the cap; raise `picture_cap_mb` in the settings."
-            elif shutil.disk_usage(self.path.parent).free - wanted < RESERVE_BYTES:
-                lack = "The disk is nearly full, so no pictures are kept; free some space."
-            else:
-                return None
-            if (oldest := min(self._sizes.keys() - {sparing}, default=None)) is None:
-                return lack
-            self.remove(oldest)
+    def make_room(self, wanted: int = 0, sparing: int | None = None, for_clip: bool = False) -> str | None:
+        """Drops the oldest clips, or the oldest games' pictures. Returns why that is not enough, if it is not."""
+        with self._writing:
+            while True:
+                too_much_video = sum(self._clips.values()) + wanted * for_clip > CLIP_SHARE * self.cap_bytes
+                over_cap = sum(self._sizes.values()) + wanted > self.cap_bytes
+                disk_full = shutil.disk_usage(self.path.parent).free - wanted < RESERVE_BYTES
+                if not (too_much_video or over_cap or disk_full):
+                    return None
+                oldest = min(self._sizes.keys() - {sparing}, default=None)
+                if self._clips and (too_much_video or disk_full or oldest is None):
+                    self._remove_file(*min(self._clips))
+                elif oldest is not None and not (too_much_video or (disk_full and for_clip)):
+                    self.remove(oldest)
+                elif disk_full:
+                    return "The disk is nearly full, so no pictures are kept; free some space."
+                else:
+                    return "This game's pictures have reached the cap; raise picture_cap_mb in the settings."
 
     def remove(self, game: int) -> None:
-        shutil.rmtree(self._folder(game), ignore_errors=True)
-        self._sizes.pop(game, None)
+        with self._writing:
+            shutil.rmtree(self._folder(game), ignore_errors=True)
+            self._sizes.pop(game, None)
+            for clip in [clip for clip in self._clips if clip[0] == game]:
+                del self._clips[clip]
 
     def keep_only(self, games: Collection[int]) -> None:
         for game in set(self._games()).difference(games):
             self.remove(game)
 
-    def _games(self) -> list[int]:
-        return [int(folder.name) for folder in self.path.glob("*/") if folder.name.isdecimal()]
-
-    def _write(self, game: int, path: Path, data: bytes) -> None:
-        draft = path.with_name(".draft")
+    def _write(self, game: int, name: str, data: bytes) -> None:
+        draft = self._folder(game) / ".draft"
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.parent.mkdir(parents=True, exist_ok=True)
             draft.write_bytes(data)
-            draft.replace(path)
+            draft.replace(draft.with_name(name))
         except OSError:
             with suppress(OSError):
                 draft.unlink()
             raise
         self._sizes[game] = self._sizes.get(game, BLOCK_BYTES) + _taken(len(data))
+        if name.startswith(CLIP_PREFIX):
+            self._clips[game, name] = _taken(len(data))
+
+    def _remove_file(self, game: int, name: str) -> None:
+        path = self._folder(game) / name
+        self._clips.pop((game, name), None)
+        if game in self._sizes and path.exists():
+            self._sizes[game] -= _taken(path.stat().st_size)
+            path.unlink()
 
     def _note(self, problem: str | None) -> None:
         if problem and problem != self.problem:
@@ -96,12 +113,37 @@ class PictureStore:
     def _folder(self, game: int) -> Path:
         return self.path / str(game)
 
+    def _games(self) -> list[int]:
+        return [int(folder.name) for folder in self.path.glob("*/") if folder.name.isdecimal()]
+
     @cached_property
     def _sizes(self) -> dict[int, int]:
         return {
             game: BLOCK_BYTES + sum(_taken(path.stat().st_size) for path in self._folder(game).glob("*"))
             for game in self._games()
         }
+
+    @cached_property
+    def _clips(self) -> dict[tuple[int, str], int]:
+        paths = ((game, path) for game in self._games() for path in self._folder(game).glob(f"{CLIP_PREFIX}*"))
+        return {(game, path.name): _taken(path.stat().st_size) for game, path in paths}
+
+
+@dataclass(frozen=True)
+class GameFolder:
+    """One game's part of a store."""
+
+    store: PictureStore
+    game: int
+
+    def names(self) -> list[str]:
+        return self.store.names(self.game)
+
+    def read(self, name: str) -> bytes | None:
+        return self.store.read(self.game, name)
+
+    def keep(self, name: str, data: bytes) -> None:
+        self.store.keep(self.game, name, data)
 
 
 def _taken(size: int) -> int:

@@ -37,6 +37,7 @@ class UploadSlot:
 @dataclass(frozen=True)
 class PhotosWithGaps:
     slots: Sequence[UploadSlot]
+    fps = None
 
     @property
     def length(self) -> int:

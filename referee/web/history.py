@@ -9,11 +9,13 @@ from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Res
 from fastapi.responses import FileResponse, StreamingResponse
 
 from referee.evidence import history
-from referee.evidence.archive import pack
-from referee.evidence.picture_names import PICTURE, SHOT, table_frames, table_name
+from referee.evidence.archive import has_pictures, pack
+from referee.evidence.picture_names import PICTURE
+from referee.evidence.winning_shot import winning_shot
 from referee.live.game_flow import GameFlow
 from referee.live.loop import Live
 from referee.storage.games import CalibrationFile, StoredGame, reading
+from referee.storage.pictures import GameFolder
 from referee.web import pages
 from referee.web.access import owner, player
 from referee.web.match_thread import Referee, ask
@@ -30,6 +32,10 @@ GameId = Annotated[int, Path(ge=1, le=MOST_ID)]
 
 async def _written(live: Referee) -> None:
     await _done(live.pictures.caught_up())
+
+
+async def _filmed(live: Referee) -> None:
+    await _done(live.pictures.flush())
 
 
 async def _done(work: "Future[None]") -> None:
@@ -86,36 +92,36 @@ def past_game(game: Game, entries: Annotated[int | None, Query(ge=0)] = None) ->
 @router.get("/api/games/{id}/timeline", dependencies=PICTURES)
 def timeline(live: Referee, game: Game) -> dict[str, object]:
     """Each change in words, the frames that there is a picture of, and whether the winning shot was filmed."""
-    return history.changes(game, live.pictures.store.names(game.id))
+    return history.changes(game, GameFolder(live.pictures.store, game.id))
 
 
 @router.get("/api/games/{id}/pictures/{name}", dependencies=PICTURES, response_class=Response)
 def picture(live: Referee, id: GameId, name: Annotated[str, Path(pattern=PICTURE, max_length=40)]) -> Response:
     """`ID-before.jpg`, `ID-after.jpg` or `ID-gap.jpg` for a call or doubt, or `table-FRAME.jpg`."""
-    return Response(_kept(live, id, name), media_type="image/jpeg")
+    return Response(_kept(live.pictures.store.read(id, name)), media_type="image/jpeg")
 
 
 @router.get("/api/games/{id}/shot", dependencies=PICTURES, response_class=Response)
-def winning_shot(live: Referee, id: GameId) -> Response:
+def shot(live: Referee, game: Game) -> Response:
     """The frames of the winning shot, each with its time."""
-    return Response(_kept(live, id, SHOT), media_type="application/json")
+    film = winning_shot(GameFolder(live.pictures.store, game.id), history.ruling_of(game))
+    return Response(_kept(film.model_dump_json().encode() if film else None), media_type="application/json")
 
 
-def _kept(live: Live, id: int, name: str) -> bytes:
-    if data := live.pictures.store.read(id, name):
+def _kept(data: bytes | None) -> bytes:
+    if data:
         return data
     raise HTTPException(404, "There is no such picture; the camera took none, or it made room for newer ones.")
 
 
-@router.get("/api/games/{id}/archive", dependencies=PICTURES, response_class=StreamingResponse)
+@router.get("/api/games/{id}/archive", dependencies=[*PLAYER, Depends(_filmed)], response_class=StreamingResponse)
 def archive(live: Referee, game: Game) -> Response:
     """The zip file of "Report a wrong call"."""
-    store = live.pictures.store
-    if not (frames := table_frames(store.names(game.id))):
+    if not has_pictures(folder := GameFolder(live.pictures.store, game.id)):
         raise HTTPException(404, "This game has no pictures to send; the camera took none, or they made room.")
     calibration = _calibration(live, game.id)
     data = calibration.data if calibration else None
-    pieces = pack(game.setup, game.log, data, frames, lambda frame: store.read(game.id, table_name(frame)))
+    pieces = pack(game.setup, game.log, data, folder)
     name = f"wrong-call-{game.setup.game}-{game.id}.zip"
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
     return StreamingResponse(pieces, media_type="application/zip", headers=headers)

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import PIL.Image
@@ -158,3 +159,11 @@ def test_a_recording_in_which_the_table_is_never_seen_is_named(run, refused, tab
     calibrate()
     table.view = View(status)
     refused(run("replay", photos), cause)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_annotating_to_a_full_disk_says_so(run, kiwis, tmp_path):
+    grain = np.random.default_rng(0).integers(0, 255, (120, 120, 160, 3), np.uint8)
+    (tmp_path / "drawn.mp4").symlink_to("/dev/full")
+    ran = run("replay", write_film(tmp_path / "game.mp4", list(grain)), "--annotate", tmp_path / "drawn.mp4")
+    assert ran.code == 2 and "No space left" in ran.err

@@ -1,4 +1,7 @@
-"""tests/formats/archive-1.zip: three kiwis land in a rendered box, and the players say that the last was yellow."""
+"""archive-1.zip: three kiwis land in a rendered box, and the players say that the last was yellow.
+
+archive-2.zip: two painted squares, with a rest between them, and the players say that the second was green.
+"""
 
 import json
 import shutil
@@ -8,16 +11,28 @@ from pathlib import Path
 import pytest
 
 import referee
+from referee.errors import RefereeError
 from referee.evaluation.reported import ReportedGame
-from referee.evidence.archive import LOG, MANIFEST, pack
+from referee.evidence.archive import LOG, MANIFEST, Archive, pack
+from referee.evidence.picture_names import table_name
 from referee.rules.log import Entry, Insert, Landed, Retract, Thrown
 from referee.rules.setup import Setup
+from referee.storage.pictures import GameFolder, PictureStore
+from tests.evidence.painted import CRATE, DARK, GREY, LIGHT, shade
 
 VERSION_1 = Path(__file__).parents[1] / "formats" / "archive-1.zip"
+VERSION_2 = VERSION_1.with_name("archive-2.zip")
 
 
-def rewritten(path, changes):
-    with zipfile.ZipFile(VERSION_1) as old, zipfile.ZipFile(path, "w") as new:
+def packed(state_dir, setup, log, photos):
+    folder = GameFolder(PictureStore(state_dir, 10**7), 1)
+    for frame, photo in photos.items():
+        folder.keep(table_name(frame), photo)
+    return b"".join(pack(setup, log, None, folder))
+
+
+def rewritten(path, changes, original=VERSION_1):
+    with zipfile.ZipFile(original) as old, zipfile.ZipFile(path, "w") as new:
         for name in old.namelist():
             if (data := changes.get(name, old.read(name))) is not None:
                 new.writestr(name, data)
@@ -47,7 +62,7 @@ def test_replay_takes_the_calibration_and_the_set_up_from_it(form, tmp_path):
     [
         ({MANIFEST: None}, (), "not from"),
         ({MANIFEST: b"[]"}, (), "not from"),
-        ({MANIFEST: b'{"version": 2}'}, (), "newer referee"),
+        ({MANIFEST: b'{"version": 3}'}, (), "newer referee"),
         ({"game.calibration": b"?"}, (), "The calibration in"),
         ({"pictures/001.jpg": b"?"}, (), "pictures/001.jpg in"),
         ({}, ("--game", "splash"), "is a game of Flying Kiwis"),
@@ -64,7 +79,7 @@ def test_the_truth_is_what_stands_and_what_a_picture_can_show(tmp_path):
         Entry(id, 100 * id, 3.0 * id, what, by="players" if id > 2 else "camera") for id, what in enumerate(calls, 1)
     ]
     path = tmp_path / "game.zip"
-    path.write_bytes(b"".join(pack(Setup("splash"), log, None, [0, 100, 150, 200], lambda frame: b"jpeg")))
+    path.write_bytes(packed(tmp_path, Setup("splash"), log, dict.fromkeys([0, 100, 150, 200], b"jpeg")))
     game = ReportedGame.load(path).truth.recordings["game.zip"]
     assert [(call.color, call.earliest, call.frame) for call in game.events] == [("red", 1, 1), ("green", 0, 3)]
     assert game.result.winners == ["Player 2"]
@@ -72,7 +87,25 @@ def test_the_truth_is_what_stands_and_what_a_picture_can_show(tmp_path):
 
 def test_an_archive_with_no_calibration_is_learned_from_its_pictures(tmp_path, images):
     stills = images / "kiwis-6" / "stills"
-    pieces = pack(Setup("kiwis"), [], None, [0, 1], lambda frame: (stills / f"{frame:03}.jpg").read_bytes())
-    (tmp_path / "game.zip").write_bytes(b"".join(pieces))
+    photos = {frame: (stills / f"{frame:03}.jpg").read_bytes() for frame in (0, 1)}
+    (tmp_path / "game.zip").write_bytes(packed(tmp_path, Setup("kiwis"), [], photos))
     (game,) = referee.replay(tmp_path / "game.zip")
     assert [(event["type"], event["cell"]) for event in game["events"]] == [(Landed.type, [1, 2])]
+
+
+def test_a_version_2_archive_plays_as_video_and_its_truth_is_in_the_logs_frames():
+    frames = list(Archive.open(VERSION_2).frames())
+    assert [shade(frame.image, CRATE) for frame in frames] == [GREY] * 10 + [DARK] * 33 + [LIGHT] * 3
+    assert [frame.time for frame in frames] == pytest.approx([index / 10 for index in range(46)])
+    calls = ReportedGame.load(VERSION_2).truth.recordings[VERSION_2.name].events
+    assert [(call.color, call.earliest, call.frame) for call in calls] == [("pink", 3, 12), ("green", 36, 45)]
+
+
+@pytest.mark.parametrize("kept", [None, 0, 0.2, 0.9])
+def test_a_damaged_clip_is_named_after_the_clips_before_it(tmp_path, kept):
+    with zipfile.ZipFile(VERSION_2) as whole:
+        video = whole.read("clips/001.mkv")
+    changes, frames = {"clips/001.mkv": None if kept is None else video[: int(kept * len(video))]}, []
+    with pytest.raises(RefereeError, match=r"game\.zip is damaged"):
+        frames.extend(Archive.open(rewritten(tmp_path / "game.zip", changes, VERSION_2)).frames())
+    assert len(frames) > 20

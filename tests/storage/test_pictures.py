@@ -35,7 +35,12 @@ def test_one_game_over_the_cap_keeps_its_start_and_says_why(tmp_path):
 
 
 @settings(max_examples=25)
-@given(st.lists(st.tuples(st.integers(1, 4), st.sampled_from("abc"), st.integers(0, 70_000)), max_size=20))
+@given(
+    st.lists(
+        st.tuples(st.integers(1, 4), st.sampled_from(["a", "b", "clip-1", "clip-2"]), st.integers(1, 70_000)),
+        max_size=20,
+    )
+)
 def test_the_cap_holds_and_a_file_is_whole_or_absent(writes):
     with tempfile.TemporaryDirectory() as folder:
         store = PictureStore(Path(folder), 120_000)
@@ -63,3 +68,12 @@ def test_a_write_that_fails_half_way_leaves_nothing(tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "write_bytes", half)
     store.keep(1, "table-0.jpg", PICTURE)
     assert stored(store) == 0 and "No space left" in store.problem
+
+
+def test_clips_take_half_the_cap_at_most_and_the_oldest_go_before_any_games_pictures(tmp_path):
+    for game in (1, 2):
+        store = PictureStore(tmp_path, 300_000)
+        store.keep(game, "table-0.jpg", PICTURE)
+        for clip in range(1, 5):
+            store.keep(game, f"clip-{clip}", PICTURE)
+    assert (store.names(1), store.names(2)) == (["table-0.jpg"], ["clip-2", "clip-3", "clip-4", "table-0.jpg"])

@@ -1,16 +1,15 @@
 """History and evidence, through the routes and in Chromium."""
 
 import errno
+import json
 import sqlite3
 import threading
 import time
-import zipfile
 from contextlib import closing
 from pathlib import Path
 
 from playwright.sync_api import expect
 
-import referee
 from referee.rules.log import Doubt, Landed
 from referee.storage.database import FILE
 from referee.storage.games import Games
@@ -51,7 +50,7 @@ def wins(table):
 def test_a_disputed_stack_is_corrected_found_after_a_restart_and_reported(
     serve_fixture, serve, open_page, images, tmp_path, run, monkeypatch
 ):
-    # The video is played faster than any camera delivers, which would cost the calm frames that the archive prefers.
+    # The video is played faster than any camera delivers, which would leave gaps in the clips.
     for limit in ("MOST_FRAMES_WAITING", "MOST_CALLS_WAITING"):
         monkeypatch.setattr(f"referee.evidence.writer.{limit}", 1000)
     table = serve_fixture("kiwis-3", images / "kiwis-3" / "video.mp4")
@@ -86,11 +85,9 @@ def test_a_disputed_stack_is_corrected_found_after_a_restart_and_reported(
         tap(phone, "Report a wrong call")
     download.value.save_as(archive := tmp_path / download.value.suggested_filename)
 
-    with zipfile.ZipFile(archive) as whole:
-        whole.extractall(withheld := tmp_path / "withheld", set(whole.namelist()) - {"log.json"})
-    (replayed,) = referee.replay(withheld / "pictures", withheld / "game.calibration")
-    assert sorted(landings(replayed)) == sorted(landings(called)) and replayed["stacks"] == called["stacks"]
-    assert "it was pink in C3" in run("evaluate", archive).out
+    (scored,) = json.loads(run("evaluate", archive, "--json").out)["recordings"]
+    assert [(wrong["true"]["color"], wrong["said"]["color"]) for wrong in scored["wrong"]] == [("pink", "green")]
+    assert scored["calls"] == len(landings(called))
 
     tap(phone, "Delete")
     phone.get_by_role("dialog").get_by_role("button", name="Delete").click()

@@ -4,7 +4,6 @@ import { h } from "../common/dom.js";
 import { button, note } from "../common/widgets.js";
 
 const CAPTIONS = { before: "Before", after: "After", gap: "Measured" };
-const REVOKE_MS = 60000;
 
 export const addressOf = (game, rest) => `/api/games/${game.game_id}/${rest}`;
 
@@ -24,9 +23,9 @@ export function reportButton(game, kind = "") {
   async function download() {
     const response = await fetch(addressOf(game, "archive"));
     if (!response.ok) return note((await response.json()).detail);
-    const href = URL.createObjectURL(await response.blob());
-    h("a", { href, download: `wrong-call-${game.game}-${game.game_id}.zip` }).click();
-    setTimeout(() => URL.revokeObjectURL(href), REVOKE_MS);
+    // It can be too large for a phone's memory, so the browser fetches it again, straight to a file.
+    response.body.cancel();
+    h("a", { href: response.url, download: true }).click();
     note("Saved on this device. Correct the call first, and the file says what was right.");
   }
   const onclick = () => download().catch(() => note("The referee cannot be reached; check the Wi-Fi."));
