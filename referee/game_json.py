@@ -1,5 +1,6 @@
 """A game as `replay --json` and the routes give it."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 
 from referee.questions import question
@@ -38,7 +39,7 @@ def _result_json(ruling: Ruling) -> dict[str, object] | None:
 
 def event_json(event: Event) -> dict[str, object]:
     call = event.call
-    seen = {key: list(value) if isinstance(value, tuple) else value for key, value in asdict(call.what).items()}
+    seen = _plain(asdict(call.what))
     stamp = {"id": call.id, "type": call.what.type, "frame": call.frame, "time": round(call.time, 2)}
     return {**stamp, **seen, **event.facts, "confidence": round(call.confidence, 3), "by": call.by, "text": event.text}
 
@@ -51,8 +52,16 @@ def doubt_json(asked: OpenDoubt) -> dict[str, object]:
         "time": round(asked.time, 2),
         **({"cell": list(doubt.cell)} if doubt.cell else {}),
         "reason": doubt.reason.value,
-        "values": {key: list(value) if isinstance(value, tuple) else value for key, value in doubt.values.items()},
+        "values": _plain(doubt.values),
         "message": question(doubt),
         "about": doubt.about,
         "best_answer": doubt.best_answer,
+    }
+
+
+def _plain(fields: Mapping[str, object]) -> dict[str, object]:
+    """With lists for tuples, as they come back from JSON."""
+    return {
+        key: list(value) if isinstance(value, tuple) else _plain(value) if isinstance(value, dict) else value
+        for key, value in fields.items()
     }

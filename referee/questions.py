@@ -1,11 +1,8 @@
 """Puts a doubt into words."""
 
-from collections import Counter
-from collections.abc import Sequence
-
 from referee.rules.log import Doubt
 from referee.rules.reasons import Reason
-from referee.rules.words import capital, cell_name, counted, listed
+from referee.rules.words import balloons_in_words, capital, cell_name
 
 TROUBLES = {
     Reason.GAP: "The camera saw nothing for {seconds:.1f} seconds.",
@@ -47,6 +44,8 @@ QUESTIONS = {
     Reason.UNSEEN_HIT: "{balloons} went. Did a throw of that colour hit a rabbit between two photos?",
     Reason.PICKED_UP: "The {color} balloon was picked up. Did it touch a rabbit?",
     Reason.LEFT_LYING: "The {color} balloon was left lying. Did it miss every rabbit?",
+    Reason.FLIPPED: "Was a {rival} balloon knocked over, so that it is {color} now?",
+    Reason.ONE_TOO_MANY: "One balloon too many came, so a throw was taken back. Does the scoreboard match the game?",
     Reason.BALLOONS_EARLY: "{balloons} landed before the camera was watching. Does the scoreboard match the game?",
     Reason.BALLOONS_MISSING: "The camera cannot see {balloons}. Does the scoreboard match the game?",
     Reason.RABBITS_MISSING: "The camera sees only {count} of the {expected} rabbits. Is that all there are?",
@@ -62,7 +61,3 @@ def question(doubt: Doubt) -> str:
         words |= {"balloons": balloons_in_words(colors), "order": ", then ".join(colors)}
     check = f"Is {crate} right on the scoreboard?" if crate else "Does the scoreboard match the table?"
     return capital((QUESTIONS.get(doubt.reason) or f"{TROUBLES[doubt.reason]} {check}").format_map(words))
-
-
-def balloons_in_words(colors: Sequence[str]) -> str:
-    return listed([counted(count, f"{color} balloon") for color, count in Counter(colors).items()])

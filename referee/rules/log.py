@@ -60,6 +60,15 @@ class Thrown:
 
 
 @dataclass(frozen=True)
+class Flipped:
+    """The loose balloon of the throw with this id was knocked over, and now has this colour up."""
+
+    throw: int
+    color: str
+    type: Literal["flipped"] = "flipped"
+
+
+@dataclass(frozen=True)
 class Skipped:
     """A player passes the turn without a throw."""
 
@@ -77,7 +86,10 @@ class Reached:
 class Remark:
     """Something to tell the players that changes no score, such as a balloon left lying."""
 
-    message: str
+    message: str = ""
+    """Only for `Reason.WORDED`."""
+    reason: Reason = Reason.WORDED
+    values: Values = field(default_factory=dict)
     type: Literal["remark"] = "remark"
 
 
@@ -94,7 +106,7 @@ class Finished:
 
 
 Launch: TypeAlias = Landed | Askew | Missed | Thrown
-Observation: TypeAlias = BoxSeen | Launch | Skipped | Reached | Remark | Finished
+Observation: TypeAlias = BoxSeen | Launch | Flipped | Skipped | Reached | Remark | Finished
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,12 @@ class Reason(StrEnum):
     BALLOONS_EARLY = "balloons_early"
     BALLOONS_MISSING = "balloons_missing"
     RABBITS_MISSING = "rabbits_missing"
+    FLIPPED = "flipped"
+    ONE_TOO_MANY = "one_too_many"
+
+    # A remark, which needs no answer.
+    PUT_BACK = "put_back"
+    PICK_UP = "pick_up"
 
     WORDED = "worded"
     """The doubt has only a sentence, as in logs of version 1."""

@@ -2,12 +2,17 @@
 
 from collections import Counter
 
-from referee.rules.log import Finished, Observation, Skipped, Thrown
+from referee.rules.log import Finished, Flipped, Observation, Remark, Skipped, Thrown
+from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
 from referee.rules.state import Call, Event, Outcome, State
-from referee.rules.words import capital, counted
+from referee.rules.words import balloons_in_words, capital, counted
 
 UNNAMED_PLAYERS = ("Player 1", "Player 2")
+ADVICE = {
+    Reason.PUT_BACK: "Put back {} that nobody has won.",
+    Reason.PICK_UP: "Pick up {} that somebody has already won.",
+}
 
 
 class SplashState(State):
@@ -16,10 +21,12 @@ class SplashState(State):
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
-        self.loose: Counter[str] = Counter()
-        """The balloons that lie around the rabbits, by the colour that is up."""
+        self.throws: dict[int, Thrown] = {}
+        self.lying: dict[int, str] = {}
+        """The colour that is up on each balloon that lies around the rabbits, by the id of its throw."""
+        self.last_won: dict[int, str] = {}
+        """Those that the last throw won, which may not have been picked up yet."""
         self.collected: Counter[str] = Counter()
-        self.thrown = 0
         self.turns_taken = 0
 
     def apply(self, call: Call) -> None:
@@ -28,20 +35,35 @@ class SplashState(State):
             case Skipped():
                 self.turns_taken += 1
                 self.events.append(Event(call, f"{capital(player)} skips a turn.", {"player": player}))
-            case Thrown(color, hit) if not self.all_launched:
+            case Thrown(color) as thrown if not self.all_launched:
                 self.turns_taken += 1
-                self.thrown += 1
-                owed = self._settle(color, hit)
+                owed = self._settle(call.id, thrown)
                 self.collected[player] += owed
                 facts = {"player": player, "hit": owed > 0, "collected": owed}
                 self.events.append(Event(call, _throw_in_words(player, color, owed), facts))
+            case Flipped(throw, color) if self.lying.get(throw, color) != color:
+                self.events.append(Event(call, f"A {self.lying[throw]} balloon flips over to {color}."))
+                self.lying[throw] = color
+            case Remark(_, reason, {"colors": tuple(colors)}):
+                advice = ADVICE[reason].format(balloons_in_words(colors))
+                self.events.append(Event(call, advice, {"message": advice}))
 
-    def _settle(self, color: str | None, hit: bool) -> int:
+    def _settle(self, id: int, thrown: Thrown) -> int:
         """A hit takes the balloon and every loose one of its colour. A miss stays where it is."""
-        if color is None:
-            return 0
-        self.loose[color] += 1
-        return self.loose.pop(color) if hit else 0
+        self.throws[id] = thrown
+        if thrown.color is not None:
+            self.lying[id] = thrown.color
+        self.last_won = {key: color for key, color in self.lying.items() if thrown.hit and color == thrown.color}
+        self.lying = {key: color for key, color in self.lying.items() if key not in self.last_won}
+        return len(self.last_won)
+
+    @property
+    def loose(self) -> Counter[str]:
+        return Counter(self.lying.values())
+
+    @property
+    def thrown(self) -> int:
+        return len(self.throws)
 
     def decided(self, frame: int) -> Outcome | None:
         return self.on_points(frame) if self.all_launched else None

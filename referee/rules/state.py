@@ -66,7 +66,7 @@ class State(ABC):
     def play(self, moment: Sequence[Call]) -> None:
         """Applies all the calls of one frame, and only then looks for a winner."""
         for call in moment:
-            if isinstance(call.what, Remark):
+            if isinstance(call.what, Remark) and call.what.message:
                 self.events.append(Event(call, call.what.message))
             else:
                 self.apply(call)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from referee.match import Update
 from referee.questions import question
-from referee.rules.log import Answer, Landed, Reached, Remark, Skipped, Thrown
+from referee.rules.log import Answer, Flipped, Landed, Reached, Remark, Skipped, Thrown
 from referee.rules.ruling import Ruling
 from referee.rules.setup import Setup
 from referee.rules.state import Event
@@ -75,8 +75,8 @@ class Commentary:
                 yield self.line("skipped", player=player)
             case Reached():
                 yield self.line("hands_away")
-            case Remark(message):
-                yield self.line("remark", message=message)
+            case Remark() | Flipped():
+                yield self.line("remark", message=event.text)
 
     def _best_calls(self, update: Update) -> Iterator[SpokenLine]:
         questions = {asked.id: question(asked.doubt) for asked in update.before.doubts}

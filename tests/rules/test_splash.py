@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from referee.errors import RefereeError
-from referee.rules.log import Finished, Insert, Skipped, Thrown
+from referee.rules.log import Finished, Flipped, Insert, Remark, Retract, Skipped, Thrown
+from referee.rules.reasons import Reason
 from tests.rules.games import hit, miss, splash
 
 
@@ -23,6 +24,22 @@ def test_a_hit_takes_the_balloon_and_every_loose_one_of_its_colour_and_a_miss_st
 
     assert throws(judged) == [("ada", 0), ("bo", 0), ("ada", 0), ("bo", 3)]
     assert judged["loose"] == {"blue": 1}
+
+
+def test_a_balloon_that_is_knocked_over_counts_as_its_other_colour_from_then_on():
+    played = miss("red"), hit("blue"), Flipped(1, "blue"), hit("red"), hit("blue")
+
+    assert [owed for _, owed in throws(splash(*played))] == [0, 1, 1, 2]
+    assert [owed for _, owed in throws(splash(*played, Retract(1)))] == [1, 1, 1]
+
+
+def test_a_remark_is_worded_from_its_reason_or_kept_as_it_was_saved():
+    events = splash(Remark(reason=Reason.PUT_BACK, values={"colors": ("red", "red")}), Remark("Mind the mug."))[
+        "events"
+    ]
+
+    assert [event["message"] for event in events] == ["Put back 2 red balloons that nobody has won.", "Mind the mug."]
+    assert (events[0]["reason"], events[0]["values"]) == ("put_back", {"colors": ["red", "red"]})
 
 
 def test_collected_balloons_are_not_collected_again():
