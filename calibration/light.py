@@ -7,6 +7,7 @@ tint is taken out by gains measured on something that is known not to have chang
 
 import cv2
 import numpy as np
+from scipy.optimize import leastsq
 
 from calibration.arrays import Floats, Image, Mask, Rgb
 
@@ -18,12 +19,13 @@ BRIGHTNESS_WEIGHT = 0.22
 _MIX = np.array([[1, 1, 1], [0, -1, 1], np.array([-2, 1, 1]) / np.sqrt(3)])
 _UNMIX = np.linalg.inv(_MIX)
 _LOGARITHM = np.log(np.arange(256, dtype=np.float32) + BLACK_LIFT)
+_LUMA = np.array([[0.114, 0.587, 0.299]] * 3)
 NEUTRAL = np.ones(3)
 
 
 def tones(image: Image, gains: Floats = NEUTRAL) -> Floats:
-    """Height × width × (brightness, redness, yellowness), after multiplying blue, green and red by `gains`."""
-    mixing = np.column_stack([_MIX * gains, _MIX.sum(axis=1) * BLACK_LIFT])
+    """Height × width × (brightness, redness, yellowness), after `gains`: one a channel, or a matrix."""
+    mixing = np.column_stack([_MIX @ (np.diag(gains) if gains.ndim == 1 else gains), _MIX.sum(axis=1) * BLACK_LIFT])
     total, red, yellow = cv2.split(cv2.transform(image.astype(np.float32), mixing))
     return cv2.merge([cv2.log(total) * BRIGHTNESS_WEIGHT, cv2.divide(red, total), cv2.divide(yellow, total)])
 
@@ -43,21 +45,70 @@ def color_of(tone: Floats) -> Rgb:
 
 def gains_between(pixels: Image, reference: Image) -> Floats:
     """The gains that make a list of pixels look like the same pixels of the reference; up to half may differ."""
-    ratios = np.log((reference.astype(np.float32) + 1) / (pixels.astype(np.float32) + 1))
+    # Lifted, since a channel that is near 0 in a strong colour says nothing of the light.
+    now, then = (each + 0.15 * each.max(axis=1, keepdims=True) + 1.0 for each in (np.maximum(pixels, 0), reference))
+    ratios = np.log(then / now)
     brightness = ratios.mean(axis=1, keepdims=True)
     gains: Floats = np.exp(np.median(brightness) + np.median(ratios - brightness, axis=0))
     return gains
 
 
-def shading_between(now: Floats, before: Floats, reach: float) -> Floats:
-    """How much brighter each part of one picture of tones is than another, ignoring patches under `reach` pixels."""
-    height, width = now.shape[:2]
+class ColorMatch:
+    """Takes another lamp, exposure and camera back to the calibration's: a gain for each channel, and a saturation."""
+
+    # How far the logarithms of a white balance and of a camera's saturation usually are from the calibration's.
+    USUAL = np.array([0.15, 0.15, 0.3])
+    # A shadow shifts a tint by about the first. Tints that agree to within the second need no new fit.
+    SCATTER, CLOSE_ENOUGH = 0.02, 0.004
+    # Neighbouring pixels share their shadows, so any number of them weighs as much as this many.
+    WITNESSES = 30
+
+    def __init__(self) -> None:
+        self._logs = np.zeros(3)
+        self.matrix = np.eye(3)
+        """For `tones`, or `cv2.transform`."""
+
+    def fit(self, pixels: Image, reference: Image) -> Floats:
+        """From a list of pixels that are known not to have changed, and their calibrated colours. A third may have."""
+        now, then = pixels.astype(np.float32)[None], tones(reference[None])[0]
+        trust = np.minimum(now[0].sum(axis=1) / 250, 1) * (now[0].max(axis=1) < 252)
+
+        def errors(logs: Floats) -> Floats:
+            # The noise of the picture grows with the saturation, which would otherwise pull it down.
+            steps = (tones(now, self._mixing(logs) * level)[0] - then)[:, 1:] / np.sqrt((1 + np.exp(2 * logs[2])) / 2)
+            weighted: Floats = steps * trust[:, None] / self.SCATTER
+            return weighted
+
+        def residuals(logs: Floats) -> Floats:
+            steps = errors(logs)
+            robust = steps / np.sqrt(1 + (steps**2).sum(axis=1, keepdims=True))
+            return np.append(robust * np.sqrt(self.WITNESSES / len(then)), logs / self.USUAL)
+
+        def brightening() -> float:
+            return float(np.median((reference.sum(axis=1) + 3.0) / (now[0] @ self._mixing(self._logs).sum(axis=0) + 3)))
+
+        level = brightening()
+        is_first = not self._logs.any()
+        if is_first or np.abs(np.median(errors(self._logs), axis=0)).max() > self.CLOSE_ENOUGH / self.SCATTER:
+            blue, green, red = np.log(gains_between(now[0] @ self._mixing(self._logs).T, reference))
+            start = self._logs + np.array([blue - green, red - green, 0])
+            self._logs = leastsq(residuals, start, epsfcn=1e-4, xtol=0.02, ftol=0.003, full_output=True)[0]
+        self.matrix = self._mixing(self._logs) * brightening()
+        return self.matrix
+
+    @staticmethod
+    def _mixing(logs: Floats) -> Floats:
+        blue, red, saturation = np.exp(logs)
+        mixing: Floats = np.array([[blue], [1], [red]]) * (_LUMA + saturation * (np.eye(3) - _LUMA))
+        return mixing
+
+
+def shading_between(steps: Floats, reach: float) -> Floats:
+    """The broad part of the differences in brightness between two pictures: not patches under `reach` pixels wide."""
     step = max(1, round(reach / 5))
-    coarse = np.ascontiguousarray(now[step // 2 :: step, step // 2 :: step, 0])
-    coarse = coarse - before[step // 2 :: step, step // 2 :: step, 0]
-    levels = cv2.medianBlur(np.clip(coarse * 400 + 128, 0, 255).astype(np.uint8), 11)
-    shading: Floats = (levels.astype(np.float32) - 128) / 400
-    return cv2.resize(cv2.blur(shading, (3, 3)), (width, height))
+    coarse = np.clip(steps[step // 2 :: step, step // 2 :: step] * 400 + 128, 0, 255).astype(np.uint8)
+    shading: Floats = (cv2.medianBlur(coarse, 11).astype(np.float32) - 128) / 400
+    return cv2.resize(cv2.blur(shading, (3, 3)), steps.shape[::-1])
 
 
 def distances(one: Floats, other: Floats) -> Floats:

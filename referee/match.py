@@ -21,15 +21,16 @@ from referee.rules.log import (
     Retract,
     Undo,
 )
-from referee.rules.reasons import Reason
+from referee.rules.reasons import UNSEEN, Reason
 from referee.rules.ruling import Ruling, judge
 from referee.rules.setup import Setup
 from referee.rules.state import Event
 from referee.sources.frame import Frame
+from referee.vision.core.unread import HIDING_SECONDS
 from referee.vision.watcher import Sighting, Watcher
 
-# A kiwi can land and be covered in about this long, so a longer gap in the pictures may have hidden one.
-BLIND_SECONDS = 0.5
+# Doubts about what went unseen that come this close together are about one spell, and are asked as one.
+SPELL_SECONDS = 2.0
 # How long a restart counts as in the log. A Pi's clock cannot tell how long it really took.
 RESTART_SECONDS = 1.0
 
@@ -82,7 +83,7 @@ class Match:
     def see(self, frame: Frame) -> Update | None:
         self._advance(frame)
         sightings = [*self._catch_up(frame), *self.watcher.see(frame, self.ruling.believed)]
-        if frame.lost > BLIND_SECONDS and self._is_under_way:
+        if frame.lost > HIDING_SECONDS and self._is_under_way:
             sightings.append(Sighting(Doubt(Reason.GAP, values={"seconds": round(frame.lost, 1)})))
         if frame.missing:
             sightings.insert(0, Sighting(Doubt(Reason.PHOTO_MISSING, values={"photo": frame.missing[0]})))
@@ -91,7 +92,9 @@ class Match:
         before, start, seen = self.ruling, len(self.log), {}
         for sighting in sightings:
             seen.update(dict.fromkeys(self._write_sighting(sighting), sighting))
-        return Update(tuple(self.log[start:]), before, self.ruling, seen)
+        if self.ruling.outcome and not before.outcome:
+            self._doubt_the_view()
+        return Update(tuple(self.log[start:]), before, self.ruling, seen) if len(self.log) > start else None
 
     def correct(self, correction: Correction, by: Author = "players") -> Update:
         self._check(correction)
@@ -105,7 +108,17 @@ class Match:
     def finish(self, finished: Finished) -> Update:
         if self.ruling.state.has_ended:
             raise RefereeError("This round is already over; start a new game.")
-        return self._write_alone(finished, "players" if finished.cause in ("asked", "abandoned") else "camera")
+        before, start = self.ruling, len(self.log)
+        if finished.cause != "abandoned":
+            self._doubt_the_view()
+        self._write(finished, "players" if finished.cause in ("asked", "abandoned") else "camera")
+        return Update(tuple(self.log[start:]), before, self.ruling)
+
+    def _doubt_the_view(self) -> None:
+        """A result that comes while part of the table is unread rests on what nobody saw."""
+        trouble = self.watcher.view.trouble
+        if trouble and all(asked.doubt.reason != trouble for asked in self.ruling.doubts):
+            self._write(Doubt(trouble, values={"seconds": HIDING_SECONDS}), "camera", 0.5)
 
     @property
     def _is_under_way(self) -> bool:
@@ -133,6 +146,8 @@ class Match:
 
     def _write_sighting(self, sighting: Sighting) -> list[int]:
         what, doubt = sighting.what, sighting.doubt
+        if isinstance(what, Doubt) and what.reason in UNSEEN and self._has_just_asked():
+            return []
         if isinstance(what, Observation):
             doubt = doubt or self.ruling.believed.objection(what)
         ids = [self._write(what, "camera", sighting.confidence)]
@@ -140,6 +155,9 @@ class Match:
             about = what.id if isinstance(what, Replace) else ids[0]
             ids.append(self._write(replace(doubt, about=about), "camera", sighting.confidence))
         return ids
+
+    def _has_just_asked(self) -> bool:
+        return any(one.doubt.reason in UNSEEN and self.time - one.time < SPELL_SECONDS for one in self.ruling.doubts)
 
     def _write_alone(self, what: Observation | Correction, by: Author) -> Update:
         before = self.ruling

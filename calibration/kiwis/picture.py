@@ -44,7 +44,7 @@ class Picture:
     def relit(self, like: "Picture") -> "Picture":
         """This picture under the broad shadows of another."""
         tones = self.tones.copy()
-        tones[..., 0] += shading_between(like.tones, self.tones, self.plan.density)
+        tones[..., 0] += shading_between(like.tones[..., 0] - self.tones[..., 0], self.plan.density)
         return Picture(self.plan, tones)
 
     def change_from(self, before: "Picture") -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from enum import StrEnum
+from itertools import takewhile
 from typing import TypeAlias
 
 Values: TypeAlias = Mapping[str, str | int | float | tuple[str, ...]]
@@ -18,16 +19,19 @@ class Reason(StrEnum):
     BLURRED = "blurred"
     COLORLESS = "colorless"
     COVERED = "covered"
+    HAND = "hand"
+    WRONG_BOX = "wrong_box"
     RESTLESS = "restless"
     LOST = "lost"
     UNEXPLAINED = "unexplained"
     SHAKY = "shaky"
     PHOTO_SKIPPED = "photo_skipped"
     PHOTO_MISSING = "photo_missing"
-    ALREADY_THERE = "already_there"
-    SEVERAL_AT_ONCE = "several_at_once"
 
     # A kiwi.
+    ALREADY_THERE = "already_there"
+    SEVERAL_AT_ONCE = "several_at_once"
+    LEANING = "leaning"
     KIWI_COLOR = "kiwi_color"
     ANOTHER_KIWI = "another_kiwi"
     POSTURE = "posture"
@@ -61,3 +65,7 @@ class Reason(StrEnum):
 
     WORDED = "worded"
     """The doubt has only a sentence, as in logs of version 1."""
+
+
+UNSEEN = frozenset(takewhile(Reason.ALREADY_THERE.__ne__, Reason))
+"""The reasons of the first kind. While one is open, any result is provisional."""

@@ -6,7 +6,7 @@ from itertools import chain, combinations
 
 from referee.rules.corrections import Corrected, OpenDoubt, corrected, in_force, overruled
 from referee.rules.log import Answer, BoxSeen, Entry, Reached, Remark
-from referee.rules.reasons import Reason
+from referee.rules.reasons import UNSEEN
 from referee.rules.setup import Setup
 from referee.rules.state import Outcome, State
 
@@ -70,9 +70,9 @@ def _bears_on(asked: OpenDoubt, outcome: Outcome | None, played: set[int]) -> bo
 def _could_change(
     outcome: Outcome, doubts: Sequence[OpenDoubt], rules: type[State], setup: Setup, log: Sequence[Entry]
 ) -> bool:
-    """Whether some answers to the open doubts give other winners. What went unseen can change points, not tops."""
-    if any(asked.doubt.reason == Reason.PHOTO_MISSING for asked in doubts):
-        return True  # It may have shown somebody else's group.
+    """Whether some answers to the open doubts give other winners. Buried kiwis can change points, not tops."""
+    if any(asked.doubt.reason in UNSEEN for asked in doubts):
+        return True  # Somebody else's group may have come and gone.
     answerable = [asked for asked in doubts if asked.doubt.about is not None or asked.doubt.instead]
     if len(answerable) > MOST_DOUBTS_TRIED or (outcome.reason == "points" and len(answerable) < len(doubts)):
         return True

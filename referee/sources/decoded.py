@@ -13,12 +13,14 @@ import numpy as np
 from av.video.reformatter import ColorPrimaries, ColorRange, ColorTrc, VideoReformatter
 
 from calibration.arrays import Image
-from referee.sources.frame import Frame, every
+from referee.sources.frame import Frame, every, halved
 from referee.sources.photos import fitted
 
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 # FFmpeg's numbers for the colour spaces that it converts as OpenCV does: unspecified, and the two names of BT.601.
 _AS_OPENCV = (2, 5, 6)
+_BT601 = np.array([[1.164, 2.018, 0], [1.164, -0.391, -0.813], [1.164, 0, 1.596]])
+_TO_BGR = np.column_stack([_BT601, -_BT601 @ (16, 128, 128)])
 # HLG and PQ, which phones record. Setting their conversion up takes seconds, so other video is spared it.
 _HDR = (ColorTrc.ARIB_STD_B67, ColorTrc.SMPTE2084)
 _SRGB: dict[str, Any] = {"dst_color_trc": ColorTrc.IEC61966_2_1, "dst_color_primaries": ColorPrimaries.BT709}
@@ -67,6 +69,20 @@ class _Planes(Frame):
     def image(self) -> Image:
         assert self.decoded
         return self.converter.upright(self.decoded)
+
+    @property
+    def _content(self) -> object:
+        return self.decoded or self.image
+
+    def _reduce(self, factor: int) -> Image:
+        if self.decoded is None:
+            return super()._reduce(factor)
+        luma, *chroma = (_samples(plane)[:, : plane.width] for plane in self.decoded.planes)
+        luma = halved(luma)
+        planes = [luma, *(plane[: luma.shape[0], : luma.shape[1]] for plane in chroma)]
+        for _ in range(factor.bit_length() - 2):
+            planes = [halved(plane) for plane in planes]
+        return cv2.transform(cv2.merge(planes), _TO_BGR)
 
     def sparse(self, step: int) -> Image:
         if self.decoded is None:

@@ -25,7 +25,7 @@ class Frame:
     """The names of photos that belong next to this one, and never arrived or could not be read."""
 
     def after(self, lost: float, *, later: float = 0.0) -> Self:
-        """This frame after a gap. Unlike `dataclasses.replace`, it keeps the source's own way to `sparse`."""
+        """This frame after a gap. Unlike `dataclasses.replace`, it keeps the source's own way to `reduced`."""
         frame = copy(self)
         vars(frame).update(lost=lost, time=self.time + later)
         return frame
@@ -36,12 +36,37 @@ class Frame:
         vars(frame).update(index=index, time=time, lost=0.0)
         return frame
 
+    def reduced(self, factor: int) -> Image:
+        """Smaller by a power of two, each pixel the mean of those that it stands for."""
+        if factor == 1:
+            return self.image
+        made: dict[int, Image] = vars(self).setdefault("_reductions", {})
+        if factor not in made:
+            made[factor] = self._reduce(factor)
+        return made[factor]
+
+    def repeats(self, other: "Frame") -> bool:
+        """Whether a source is showing the very same picture again on purpose, which no camera does."""
+        return self._content is other._content
+
+    @property
+    def _content(self) -> object:
+        return self.image
+
+    def _reduce(self, factor: int) -> Image:
+        return halved(self.reduced(factor // 2))
+
     def sparse(self, step: int) -> Image:
         """About every `step`th pixel across and down.
 
         A source may have a cheaper way to these, with a little less colour detail, and then uses it for every frame.
         """
         return every(self.image, step)
+
+
+def halved(image: Image) -> Image:
+    height, width = (max(1, side // 2) for side in image.shape[:2])
+    return cv2.resize(image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
 
 
 def every(image: Image, step: int) -> Image:

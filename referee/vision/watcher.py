@@ -1,14 +1,16 @@
 """What passes between seeing and deciding."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
 from calibration.arrays import Image, Points
 from calibration.file import Calibration
-from referee.rules.log import Doubt, Observation, Replace, Retract
+from referee.rules.log import Doubt, Insert, Observation, Replace, Retract
+from referee.rules.reasons import Reason
 from referee.rules.state import State
 from referee.sources.frame import Frame
+from referee.vision.core.trace import Trace
 
 Rgb: TypeAlias = tuple[int, int, int]
 
@@ -47,7 +49,7 @@ class Mark:
 class Sighting:
     """One thing that a watcher reports: a call, a doubt, or the mending of an earlier call of its own."""
 
-    what: Observation | Doubt | Retract | Replace
+    what: Observation | Doubt | Retract | Replace | Insert
     confidence: float = 1.0
     doubt: Doubt | None = None
     """A question about this very call. The match fills in its `about`."""
@@ -69,6 +71,9 @@ class View:
     """Something in the play area has not come to rest."""
     area: Region | None = None
     """The play area."""
+    trouble: Reason | None = None
+    """Why part of the table has been unread for long enough to hide a landing."""
+    trace: Trace = field(default_factory=Trace, compare=False)
 
 
 class Watcher(Protocol):

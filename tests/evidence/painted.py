@@ -21,7 +21,11 @@ GREY, DARK, LIGHT, FPS = 120, 20, 230, 10
 def shade(picture, place=None):
     """The grey level at a place in a picture, or in its middle."""
     image = cv2.imdecode(np.frombuffer(picture, np.uint8), cv2.IMREAD_COLOR) if isinstance(picture, bytes) else picture
-    x, y = ((place.left + place.right) // 2, (place.top + place.bottom) // 2) if place else np.divide(image.shape[1::-1], 2)
+    x, y = (
+        ((place.left + place.right) // 2, (place.top + place.bottom) // 2)
+        if place
+        else np.divide(image.shape[1::-1], 2)
+    )
     return min((GREY, DARK, LIGHT), key=lambda level: abs(level - int(image[int(y), int(x), 1])))
 
 

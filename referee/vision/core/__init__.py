@@ -1,0 +1,1 @@
+"""What every game needs of the pictures, once. Nothing here knows a game."""

@@ -1,0 +1,179 @@
+"""The cheap look that every frame gets: what moves, what differs from how the table last lay, and what is hidden."""
+
+from collections import deque
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Floats, Image, Mask, Points
+from calibration.light import shading_between
+from referee.rules.reasons import Reason
+from referee.sources.frame import Frame
+from referee.vision.core.arms import SMALLEST_ARM, arms_in
+from referee.vision.core.flights import Flights
+from referee.vision.core.noise import TOO_GRAINY, Noise
+from referee.vision.core.picture_health import Focus, Freeze, defect_of
+from referee.vision.core.steadying import Steadier
+from referee.vision.core.thumbnail import Scale
+from referee.vision.core.unread import HIDING_SECONDS
+
+# Longer than a bounce, shorter than the gap between two shots at one place.
+REST_SECONDS = 0.095
+# No piece or arm changes this share of the picture between two frames. If it is back within that long, it was torn.
+UPHEAVAL, TORN_SECONDS = 0.2, 0.07
+# How often noise, shadows and focus are measured, and how often arms are looked for while much has changed.
+MEASURE_SECONDS, ARM_SECONDS = 0.4, 0.1
+# Whatever has reached in and then kept this still for that long may have been put down.
+STILL_SHARE, PARKED_SECONDS = 0.02, 1.5
+# In widths of a piece: shadows are broader than the first, and steadying gives up beyond the second.
+SHADOW_WIDTH, FARTHEST_DRIFT = 2.0, 0.6
+FRAMES_AVERAGED = 4
+LONG_AGO = -1e12
+
+
+@dataclass(frozen=True, eq=False)
+class Activity:
+    """Masks have a value for each pixel of the steadied thumbnail."""
+
+    moved: Mask
+    """Since the frame before."""
+    excess: Floats
+    """The difference from how the table last lay. Above 1 it is more than noise and light can do."""
+    arms: Mask
+    """Whatever reaches in from outside, with a berth around it."""
+    is_parked: bool
+    """The arms have kept so still that they may be things, or a place that an arm has left."""
+    may_be_knocked: bool
+    """So much has changed that the game should look for its landmarks."""
+    lapse: tuple[Reason, float] | None = None
+    """It has only now turned out that nothing was seen, for this reason and since this time."""
+
+    @property
+    def changed(self) -> Mask:
+        return self.excess > 1
+
+
+class Monitor:
+    """Watches one place of the camera. After a knock, or for each photo, make another."""
+
+    def __init__(self, frame: Frame, area: Points, piece_width: float) -> None:
+        """`area` outlines where the game is played, and `frame` is taken as how the table lies."""
+        self.scale = scale = Scale.for_pieces(piece_width)
+        self._settled = self._expected = self._previous = picture = scale.tones(frame)
+        self.area = scale.mask(area, picture.shape)
+        self.last_moved: Floats = np.full(self.area.shape, LONG_AGO)
+        self.noise, self.flights = Noise(picture), Flights(scale)
+        self._steadier = Steadier(picture, scale.grown(self.area, 0.7))
+        self._focus, self._freeze = Focus(), Freeze()
+        self._frames: deque[Frame] = deque([frame], FRAMES_AVERAGED)
+        self._nothing = np.zeros(self.area.shape, bool)
+        self._activity = Activity(self._nothing, np.zeros(self.area.shape, np.float32), self._nothing, False, False)
+        self._measured = self._sought_arms = self._arms_moved = LONG_AGO
+        self._upheaval_since: float | None = None
+        self._shown = frame.time
+        self._thawed: tuple[float, Mask] | None = None
+
+    def see(self, frame: Frame) -> Activity | Reason | None:
+        """Why the frame cannot be read, if it cannot. None for one that is passed over, since the next will tell."""
+        thumbnail, time = frame.reduced(self.scale.factor), frame.time
+        last_shown, self._shown = self._shown, time
+        if thumbnail.shape[:2] != self.area.shape:
+            return Reason.LOST
+        if defect := defect_of(thumbnail) or (Reason.FROZEN if self._freeze.is_certain(frame, thumbnail) else None):
+            return defect
+        motion = self._steadier.motion
+        picture = self._steadier.steadied(self.scale.tones(frame), self._previous)
+        moved = self.noise.changed(picture, self._previous)
+        if is_upheaval := np.count_nonzero(moved) > UPHEAVAL * moved.size:
+            self._upheaval_since = time if self._upheaval_since is None else self._upheaval_since
+            if time - self._upheaval_since < TORN_SECONDS:
+                self._steadier.motion = motion
+                return None
+        else:
+            self._upheaval_since = None
+        is_due = bool(is_upheaval) or time - self._measured > MEASURE_SECONDS
+        if is_due:
+            self._measured = time
+            self.noise.measure(picture, self._previous)
+            moved = self.noise.changed(picture, self._previous)
+        step, self._previous = time - self._frames[-1].time, picture
+        self._frames.append(frame)
+        if self.noise.usual_limit > TOO_GRAINY and not is_upheaval:
+            return Reason.GRAINY
+        if is_moving := bool(moved.any()):
+            self.last_moved[moved] = time
+        if is_moving or is_due or time - self.last_moved.max() < 2 * REST_SECONDS + step:
+            if self._focus.is_awaited(picture, self.area, time):
+                return Reason.BLURRED
+            self._activity = self._compare(picture, moved, time, is_due)
+            if is_moving:
+                self.flights.follow(moved & self._activity.changed & ~self._activity.arms, time, step)
+        lapse = (Reason.GAP, last_shown) if time - last_shown > HIDING_SECONDS else self._thaw(moved)
+        return replace(self._activity, moved=moved, lapse=lapse)
+
+    def moving(self, time: float) -> Mask:
+        """What has not come to rest."""
+        return self.last_moved > time - REST_SECONDS
+
+    def accept(self, where: Mask) -> None:
+        """Takes these parts of the latest frame as how the table lies."""
+        self._settled, self._expected = (
+            cv2.copyTo(self._previous, where.view(np.uint8), each.copy()) for each in (self._settled, self._expected)
+        )
+        self._activity.excess[where] = 0
+        self._steadier.refer_to(self._settled)
+
+    @property
+    def motion(self) -> Floats:
+        """The 3×3 matrix from the first frame's pixels to the latest one's."""
+        factor = self.scale.factor
+        enlarge = np.array([[factor, 0, (factor - 1) / 2], [0, factor, (factor - 1) / 2], [0, 0, 1]])
+        motion: Floats = enlarge @ self._steadier.motion @ np.linalg.inv(enlarge)
+        return motion
+
+    def close_up(self, factor: int, since: float) -> Image:
+        """The latest frame, reduced by `factor`. If it is noisy, it is averaged with those from `since` on."""
+        frames = [frame for frame in self._frames if frame.time >= since]
+        if self.noise.is_slight or len(frames) < 2:
+            return self._frames[-1].reduced(factor)
+        total = sum(frame.reduced(factor).astype(np.uint16) for frame in frames)
+        return cv2.convertScaleAbs(np.asarray(total), alpha=1 / len(frames))
+
+    def _compare(self, picture: Floats, moved: Mask, time: float, is_due: bool) -> Activity:
+        scale, before, arms = self.scale, self._activity, self._activity.arms
+        excess = self.noise.excess(picture, self._expected)
+        is_much = np.count_nonzero(excess > 1) > SMALLEST_ARM * scale.piece_area
+        if is_much and (is_due or time - self._sought_arms > ARM_SECONDS):
+            self._sought_arms, self._expected = time, relit(self._settled, picture, SHADOW_WIDTH * scale.piece, arms)
+            excess = self.noise.excess(picture, self._expected)
+            arms = arms_in(picture, self._expected, excess > 1, self.area, scale)
+        elif not is_much:
+            arms = self._nothing
+        changed = excess > 1
+        if not before.arms.any() or np.count_nonzero(moved & arms) > STILL_SHARE * np.count_nonzero(arms):
+            self._arms_moved = time
+        is_adrift = self._steadier.drift > FARTHEST_DRIFT * scale.piece
+        may_be_knocked = is_adrift or np.count_nonzero(changed & self.area) > UPHEAVAL * np.count_nonzero(self.area)
+        is_parked = time - self._arms_moved > PARKED_SECONDS
+        return Activity(moved, excess, arms, is_parked, bool(may_be_knocked))
+
+    def _thaw(self, moved: Mask) -> tuple[Reason, float] | None:
+        """A freeze shows in the second frame after it: something came with the first, and is already at rest."""
+        thawed, self._thawed = self._thawed, None if self._freeze.ended is None else (self._freeze.ended, moved)
+        if thawed is None:
+            return None
+        appeared = thawed[1] & self._activity.changed & ~self.scale.grown(moved, 0.3)
+        return (Reason.FROZEN, thawed[0]) if np.count_nonzero(appeared) > self.scale.piece_area / 3 else None
+
+
+def relit(before: Floats, now: Floats, reach: float, ignored: Mask | None = None) -> Floats:
+    """One picture of tones under the broad shadows and the overall tint of another."""
+    steps = cv2.subtract(now, before)
+    whole = np.median(steps[3::7, 3::7].reshape(-1, 3), axis=0)
+    brightness = steps[..., 0] - whole[0]
+    if ignored is not None:
+        brightness[ignored] = 0
+    lit: Floats = cv2.add(before, np.append(whole.astype(float), 0))
+    lit[..., 0] += shading_between(brightness, reach)
+    return lit

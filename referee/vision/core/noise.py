@@ -1,0 +1,56 @@
+"""How much a still picture changes by itself, and so how much a change must be."""
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Floats, Mask
+from calibration.light import BRIGHTNESS_WEIGHT
+
+# Of all the pixels of a thumbnail, noise takes hardly one this many standard deviations away.
+MULTIPLE = 5.0
+# In tones: what mains flicker, a codec's blocks and the edge of a passing shadow stay under, however clean the camera.
+FAINTEST = 0.024
+# In the thumbnail's pixels: how far steadying can be out.
+SLACK = 0.12
+# With limits this wide, a dull piece on a dull table would go unseen.
+TOO_GRAINY = 0.11
+
+
+class Noise:
+    def __init__(self, picture: Floats) -> None:
+        self.levels = np.zeros(3, np.float32)
+        """The standard deviation of each tone between two frames, times the pixel's brightness."""
+        self.measure(picture, picture)
+
+    def measure(self, picture: Floats, before: Floats) -> None:
+        """From two frames, of which less than half has really changed."""
+        brightness = np.exp(cv2.extractChannel(picture, 0) / BRIGHTNESS_WEIGHT)
+        steps = (picture[2::5, 2::5] - before[2::5, 2::5]).reshape(-1, 3)
+        steps = np.abs(steps - middle(steps)) * brightness[2::5, 2::5].reshape(-1, 1)
+        self.levels = np.maximum(1.48 * middle(steps), 0.7 * self.levels)
+        limits = np.maximum(cv2.transform(1 / brightness, MULTIPLE * self.levels[:, None]), np.float32(FAINTEST))
+        self.usual_limit = float(middle(limits[2::5, 2::5].reshape(-1, 3)).max())
+        slopes = cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
+        self._weights = 1 / cv2.scaleAdd(slopes, SLACK / 2, limits)
+
+    @property
+    def is_slight(self) -> bool:
+        return self.usual_limit < 1.01 * FAINTEST
+
+    def excess(self, now: Floats, before: Floats) -> Floats:
+        """For each pixel, the square of its change as a multiple of its limit, apart from the light as a whole."""
+        steps = cv2.subtract(now, before)
+        steps = cv2.subtract(steps, np.append(middle(steps[4::9, 4::9].reshape(-1, 3)).astype(float), 0))
+        steps *= self._weights
+        return cv2.transform(steps * steps, np.ones((1, 3), np.float32))
+
+    def changed(self, now: Floats, before: Floats) -> Mask:
+        """Leaves out the lone pixels that noise takes past their limits now and then."""
+        over = self.excess(now, before) > 1
+        return over & (cv2.boxFilter(over.view(np.uint8), -1, (3, 3), normalize=False) > 2) if over.any() else over
+
+
+def middle(rows: Floats) -> Floats:
+    """The median of each column, at a quarter of the cost of `np.median`."""
+    median: Floats = np.sort(rows, axis=0)[len(rows) // 2]
+    return median

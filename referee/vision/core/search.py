@@ -1,0 +1,55 @@
+"""Decides when to search the whole picture for the game, which takes long on a Pi."""
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Floats
+from referee.rules.reasons import Reason
+from referee.sources.frame import Frame
+from referee.vision.core.monitor import LONG_AGO, REST_SECONDS
+from referee.vision.core.noise import Noise
+from referee.vision.core.picture_health import defect_of
+from referee.vision.core.thumbnail import Scale
+
+# A search waits for a calm picture, since a camera's first frames are dark or torn. It is repeated this seldom if the
+# picture is calm, and that seldom if it never is.
+CALM_SECONDS, RESTLESS_SECONDS = 0.5, 1.5
+# Shares of the picture: more than the first moves in one that is not calm, and the second must have changed since a
+# search failed for another to be worth it.
+RESTLESS, CHANGED = 0.1, 0.02
+# In tones: the light of a calm picture changes by less than this between frames.
+STEADY_LIGHT = 0.01
+PIECES_ACROSS = 6
+
+
+class SearchTimer:
+    def __init__(self) -> None:
+        self.trouble = Reason.LOST
+        """Why the game is not in view."""
+        self._previous: Floats | None = None
+        self._searched: Floats | None = None
+        self._searched_at = self._stirred_at = LONG_AGO
+
+    def is_due(self, frame: Frame) -> bool:
+        scale = Scale.for_pieces(len(frame.reduced(8)) * 8 / PIECES_ACROSS)
+        self.trouble = defect_of(frame.reduced(scale.factor)) or Reason.LOST
+        if frame.still or self.trouble != Reason.LOST:
+            self._previous = None
+            return self.trouble == Reason.LOST
+        previous, picture = self._previous, scale.tones(frame)
+        self._previous, noise = picture, Noise(picture)
+        if previous is None or previous.shape != picture.shape:
+            self._searched, self._searched_at, self._stirred_at = None, frame.time - CALM_SECONDS, frame.time
+            return False
+        noise.measure(picture, previous)
+        is_lit_alike = abs(cv2.mean(picture)[0] - cv2.mean(previous)[0]) < STEADY_LIGHT
+        if not is_lit_alike or np.mean(noise.changed(picture, previous)) > RESTLESS:
+            self._stirred_at = frame.time
+        patience = CALM_SECONDS if frame.time - self._stirred_at > REST_SECONDS else RESTLESS_SECONDS
+        if frame.time - self._searched_at < patience:
+            return False
+        self._searched_at = frame.time
+        if self._searched is not None and np.mean(noise.changed(picture, self._searched)) < CHANGED:
+            return False
+        self._searched = picture
+        return True

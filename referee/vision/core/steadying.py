@@ -1,0 +1,68 @@
+"""Takes a trembling stand or a swaying hand out of the thumbnails before they are compared."""
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Floats, Mask
+
+MOST_POINTS, MOST_STEPS = 500, 6
+# In pixels: a shift that is too small to show as a change.
+NEGLIGIBLE = 0.03
+# A step in tones beyond this is a piece or an arm, and says nothing of the camera.
+OUTLIER = 0.03
+
+
+class Steadier:
+    """Slides each thumbnail onto a reference by Gauss-Newton steps of shift, turn and zoom."""
+
+    def __init__(self, reference: Floats, anchor: Mask) -> None:
+        """`anchor` is the part that is to be held still."""
+        self.motion = np.eye(3)
+        """From the reference's pixels to the latest thumbnail's."""
+        self._anchor = anchor
+        self.refer_to(reference)
+
+    def refer_to(self, reference: Floats) -> None:
+        detail = _detail(reference)
+        across, down = (cv2.Sobel(detail, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
+        steepness = (cv2.magnitude(across, down) * self._anchor).ravel()
+        chosen = np.argpartition(-steepness, min(MOST_POINTS, steepness.size // 4))[
+            : min(MOST_POINTS, steepness.size // 4)
+        ]
+        y, x = np.divmod(chosen, detail.shape[1])
+        gx, gy, self._values = (each.take(chosen) for each in (across, down, detail))
+        self._points = np.dstack([x, y]).astype(np.float32)
+        self._slopes = np.stack([gx, gy, gx * x + gy * y, gy * x - gx * y, self._values], axis=1)
+        self._solver = np.linalg.pinv(self._slopes, 1e-7)[:4]
+
+    def steadied(self, picture: Floats, previous: Floats) -> Floats:
+        """What has left the view is filled in from the `previous` steadied picture."""
+        detail = _detail(picture)
+        for _ in range(MOST_STEPS):
+            at = cv2.transform(self._points, self.motion[:2])
+            errors = cv2.remap(detail, at[..., 0], at[..., 1], cv2.INTER_LINEAR)[0] - self._values
+            x, y, zoom, turn = step = self._solver @ np.clip(errors, -OUTLIER, OUTLIER)
+            change = np.array([[1 + zoom, -turn, x], [turn, 1 + zoom, y], [0, 0, 1]])
+            if not np.isfinite(step).all() or _farthest(change, self._points[:, ::50]) < NEGLIGIBLE:
+                break
+            self.motion = self.motion @ np.linalg.inv(change)
+        if self.drift < NEGLIGIBLE:
+            return picture
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(
+            picture, self.motion[:2], picture.shape[1::-1], previous.copy(), flags, cv2.BORDER_TRANSPARENT
+        )
+
+    @property
+    def drift(self) -> float:
+        """How many pixels the picture has moved since the first reference."""
+        return _farthest(self.motion, self._points[:, ::50])
+
+
+def _farthest(motion: Floats, points: Floats) -> float:
+    return cv2.norm(cv2.transform(points, motion[:2]), points, cv2.NORM_INF)
+
+
+def _detail(picture: Floats) -> Floats:
+    brightness = cv2.extractChannel(picture, 0)
+    return brightness - cv2.blur(brightness, (7, 7))
