@@ -41,7 +41,7 @@ class Noise:
         """For each pixel, the square of its change as a multiple of its limit, apart from the light as a whole."""
         steps = cv2.subtract(now, before)
         steps = cv2.subtract(steps, np.append(middle(steps[4::9, 4::9].reshape(-1, 3)).astype(float), 0))
-        steps *= self._weights
+        steps = cv2.multiply(steps, self._weights)
         return cv2.transform(steps * steps, np.ones((1, 3), np.float32))
 
     def changed(self, now: Floats, before: Floats) -> Mask:
