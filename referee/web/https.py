@@ -36,7 +36,8 @@ class _Open(NamedTuple):
 
 class Https:
     def __init__(self, settings: Settings, host: str, keys: Keys) -> None:
-        self._settings, self.host, self.keys = settings, host, keys
+        # A socket on `::` would not answer at the IPv4 addresses that the links give.
+        self._settings, self.host, self.keys = settings, "0.0.0.0" if host in EVERYWHERE else host, keys
         self.app: ASGIApp
         self._lock = threading.Lock()
         self._open: Future[_Open | None] = Future()

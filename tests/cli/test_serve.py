@@ -9,7 +9,10 @@ from pathlib import Path
 
 import httpx
 import pytest
+import segno
 
+from referee.storage.keys import load_keys
+from referee.web.server import listen
 from tests.live.waiting import eventually
 
 KEYS_1 = Path(__file__).parents[1] / "formats" / "keys-1.json"
@@ -86,3 +89,24 @@ def test_keys_are_made_once_and_kept_private(run, tmp_path):
     assert first == second
     assert ".local:8000/?key=" in first
     assert stat.S_IMODE((tmp_path / "keys.json").stat().st_mode) == 0o600 or sys.platform == "win32"
+
+
+@pytest.mark.parametrize(("named", "host"), [((), "0.0.0.0"), (("--host", "127.0.0.1"), "127.0.0.1")])
+@pytest.mark.parametrize("terminal", [True, False])
+def test_a_phone_is_invited_over_the_network_unless_a_host_is_named(run, tmp_path, monkeypatch, named, host, terminal):
+    def ctrl_c(seconds):
+        raise KeyboardInterrupt
+
+    asked, coded, make = [], [], segno.make
+    monkeypatch.setattr("referee.web.https.listen", lambda host, port: asked.append(host) or listen("127.0.0.1", 0))
+    monkeypatch.setattr("referee.web.https.own_addresses", lambda: ["127.0.0.1"])
+    monkeypatch.setattr("referee.sources.phone.STALL_SECONDS", 0)
+    monkeypatch.setattr("referee.cli.serve.time", type("Clock", (), {"sleep": ctrl_c}))
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.setattr(segno, "make", lambda text, **options: coded.append(text) or make(text, **options))
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: terminal)
+    ran = run("serve", "--camera", "phone", "--port", 0, "--state-dir", tmp_path, *named)
+    key = load_keys(tmp_path).owner
+    assert (ran.code, asked, "No phone can reach" in ran.err) == (0, [host], bool(named))
+    assert [text.startswith("https://") and text.endswith(f"/camera?key={key}") for text in coded] == [True] * terminal
+    assert ("will warn" in ran.out) == terminal and key not in ran.out + ran.err

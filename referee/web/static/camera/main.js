@@ -86,7 +86,9 @@ function stop(why) {
 
 /** A page that is hidden loses its wake lock. */
 async function keepAwake(mine) {
-  if (!document.hidden && mine.awake?.released !== false) mine.awake = await navigator.wakeLock?.request("screen").catch(() => null);
+  if (document.hidden || mine.awake?.released === false) return;
+  mine.awake = await navigator.wakeLock?.request("screen").catch(() => null);
+  if (run !== mine) mine.awake?.release();
 }
 
 async function supervise(mine) {

@@ -15,7 +15,7 @@ export function headline({ screen, game, view, live, connected, nameOf }) {
   if (screen.phase === "clearing") return { mood: "ask", art: "hand", title: view.words.clear, text: "Then the countdown starts." };
   if (doubt) return { mood: "ask", icon: "question", title: doubt.message, text: won?.provisional && won.announcement, doubt: doubt.id };
   if (won && screen.phase === "over") return result(won, problem ?? (screen.camera !== "ended" && `${view.words.clear} to play again.`));
-  if (problem) return { mood: "trouble", icon: "warning", title: "Oh dear!", text: problem };
+  if (problem) return { mood: "trouble", icon: "warning", title: "Oh dear!", text: problem, offersPhone: screen.camera === "unavailable" };
   if (screen.status === "paused") return { mood: "calm", icon: "pause", title: "Paused" };
   if (screen.status === "dark") return { mood: "trouble", icon: "bulb", title: "Too dark!", text: "Switch on a light." };
   if (screen.phase === "waiting") {
@@ -50,6 +50,7 @@ export function banner(scene, news, watchAgain) {
   const lookCloser = () => openSheet(news.title, h(".doubted", {}, exhibits(scene, news.doubt)), answers(news.doubt));
   const asked = news.doubt && [h("button.closer", { type: "button", "aria-label": "Look closer", onclick: lookCloser }, exhibits(scene, news.doubt)), answers(news.doubt)];
   const again = news.mood === "win" && watchAgain && button("film", "Watch the winning shot", watchAgain, ".round");
+  const phone = news.offersPhone && h("a.button", { href: "/camera" }, icon("camera"), "Use a phone");
   const words = h(".banner-words", {}, h("h2", {}, news.title), news.text && h("p", {}, news.text));
-  return h(`.card.banner.${news.mood}`, { "data-doubt": news.doubt }, picture, words, asked, again);
+  return h(`.card.banner.${news.mood}`, { "data-doubt": news.doubt }, picture, words, asked, again, phone);
 }

@@ -21,7 +21,7 @@ export async function openMenu({ voice, game }) {
   };
   openSheet(
     "Menu",
-    h(".row", {}, link("/history", "clock", "History"), access.role === "owner" && [link("/calibrate", "search", "Calibrate"), link("/score", "camera", "Score a recording")]),
+    h(".row", {}, link("/history", "clock", "History"), access.role === "owner" && [link("/calibrate", "search", "Calibrate"), link("/camera", "camera", "Use a phone"), link("/score", "film", "Score a recording")]),
     group(
       "Voice",
       toggle("Speak at the table", !voice.mute, (on) => post("/api/voice", { mute: !on })),
