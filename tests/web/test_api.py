@@ -1,13 +1,19 @@
 import json
+import re
 import socket
 from contextlib import ExitStack
 from itertools import islice
 
 import pytest
 
+from calibration.file import Calibration, Photo
+from referee.live.game_tables import load_tables
 from referee.rules.log import Doubt, Landed, Thrown
+from referee.sources.realtime import Playback
+from referee.sources.recording import Photos
+from referee.storage.calibrations import Calibrations
 from referee.vision.watcher import Sighting
-from tests.live.scripted import PINK_SQUARE
+from tests.live.scripted import PICTURE, PINK_SQUARE
 from tests.live.waiting import eventually
 
 KIWIS = {"game": "kiwis", "players": ["Pink", "blue"]}
@@ -133,3 +139,31 @@ def test_the_watchdog_is_fed_with_no_camera(serve, monkeypatch, tmp_path):
         while b"READY=1" not in heard or heard.count(b"WATCHDOG=1") < 2:
             heard.append(systemd.recv(99))
         assert table.http.get("/api/health").json()["camera"] == "unavailable"
+
+
+def test_of_two_phones_that_tap_at_once_only_one_changes_the_game(serve):
+    table = serve()
+    table.http.post("/api/game", json={"game": "splash"})
+    table.tables["splash"].table.show(Thrown("red"), Thrown("blue"))
+    eventually(lambda: len(table.http.get("/api/game").json()["events"]) == 2)
+    missed = {"type": "insert", "call": {"type": "thrown", "color": None}}
+    for first, second, body in [
+        ("undo", "undo", None),
+        ("corrections", "corrections", missed),
+        ("finish", "ready", None),
+    ]:
+        seen = {"revision": table.http.get("/api/game").json()["revision"]}
+        answers = [table.http.post(f"/api/game/{route}", params=seen, json=body) for route in (first, second)]
+        assert [answer.status_code for answer in answers] == [200, 409]
+    assert [event["color"] for event in table.http.get("/api/game").json()["events"]] == ["red", None]
+
+
+def test_what_the_scoreboard_is_told_names_no_file_or_command(serve, tmp_path):
+    (tmp_path / "000.jpg").write_text("no photo")
+    photo = Photo.of("table", PICTURE)
+    Calibrations(tmp_path).save("home", Calibration("splash", photo, {"red": photo}))
+    next(tmp_path.rglob("*.calibration")).write_text("damaged")
+    table = serve(load_tables(tmp_path), Playback(Photos((tmp_path / "000.jpg",))))
+    eventually(lambda: len(table.live.problems()) == 2)
+    refusals = [table.http.post("/api/game", json={"game": game}).json()["detail"] for game in ("splash", 7)]
+    assert not [text for text in (*table.live.problems(), *refusals) if re.search("/|`|--|jpg", text)]

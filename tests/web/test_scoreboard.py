@@ -4,9 +4,10 @@ import re
 
 from playwright.sync_api import expect
 
-from referee.rules.log import Doubt, Landed
+from referee.rules.log import Doubt, Landed, Thrown
 from referee.storage.keys import Keys
 from referee.vision.watcher import Sighting, View
+from tests.live.scripted import scripted_tables
 from tests.live.waiting import eventually
 
 
@@ -90,3 +91,63 @@ def test_a_guest_answers_a_doubt_and_the_page_outlives_a_restart(serve, open_pag
     expect(phone.get_by_label("B3: empty")).to_be_visible()
     table.tables["kiwis"].table.view = View("dark")
     expect(headline(phone)).to_have_text("Too dark!")
+
+
+# Both taps are timed inside the page, so a busy machine cannot stretch the gap. Each hits what is there by then.
+DOUBLE_TAP = """async (button) => {
+  const { x, y, width, height } = button.getBoundingClientRect();
+  const tap = () => document.elementFromPoint(x + width / 2, y + height / 2).closest("button")?.click();
+  tap();
+  await new Promise((done) => setTimeout(() => done(tap()), 200));
+}"""
+
+
+def is_above_the_fold(page, element, fold):
+    box = element.bounding_box()
+    return 0 <= box["y"] < box["y"] + box["height"] <= (fold or page.viewport_size["height"])
+
+
+def test_a_double_tap_acts_once_and_a_shared_win_leaves_the_scores_in_view(serve, open_page):
+    table, names = serve(), ["Annabelle", "Bartholomew", "Christopher", "Dominique", "Evangeline"]
+    phone = open_page(table.url)
+    phone.set_viewport_size({"width": 375, "height": 667})
+    table.http.post("/api/game", json={"game": "splash", "players": names})
+    table.tables["splash"].table.show(*[Thrown("red", hit=True)] * 6)
+    for name, throws in (("Undo", 6), ("Missed the table", 5), ("Finish", 6)):
+        expect(phone.locator("#calls li")).to_have_count(throws)
+        button = phone.get_by_role("button", name=name, exact=True)
+        button.click(trial=True)
+        button.evaluate(DOUBLE_TAP)
+    phone.get_by_role("button", name="Play again").click(trial=True)
+    assert table.live.ask(lambda flow: (flow.phase, len(flow.current.match.log))).result() == ("over", 9)
+    expect(phone.locator(".score").first).to_have_text("1 balloon")
+    assert is_above_the_fold(phone, phone.locator("#players"), phone.locator("#tools").bounding_box()["y"])
+
+
+def test_turns_go_in_the_chosen_order_and_the_page_follows_the_round(serve, open_page):
+    table = serve()
+    phone = open_page(table.url)
+    phone.set_viewport_size({"width": 375, "height": 667})
+    tap(phone, "New game")
+    phone.get_by_label("Taking turns").check()
+    for color in ("Blue", "Yellow"):
+        tap(phone, f"{color} goes earlier")
+    phone.get_by_role("dialog").evaluate("sheet => sheet.scrollTo(0, 0)")
+    start = phone.get_by_role("dialog").get_by_role("button", name="Start")
+    assert is_above_the_fold(phone, start, None)
+    start.click()
+    expect(headline(phone)).to_contain_text("Yellow")
+    assert table.http.get("/api/game").json()["players"] == ["yellow", "pink", "blue", "green"]
+
+    tap(phone, "Pause")
+    expect(headline(phone)).to_have_text("Paused")
+    tap(phone, "A1: empty")
+    recalibrated = scripted_tables()
+    recalibrated["kiwis"].table.swatches = {"teal": (0, 128, 128)}
+    table.live.ask(lambda flow: flow.use(recalibrated))
+    table.tables["kiwis"].table.show(Landed((0, 0), "yellow"), Landed((0, 0), "pink"))
+    expect(phone.get_by_role("button", name="Kiwi 2: pink")).to_be_visible()
+    tap(phone, "Close")
+    tap(phone, "Resume")
+    expect(headline(phone)).to_contain_text("Blue")
+    phone.set_viewport_size({"width": 1280, "height": 720})

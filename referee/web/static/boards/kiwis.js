@@ -2,10 +2,11 @@
 
 import { exhibits, photo, reportButton } from "../evidence/pictures.js";
 import { insert, replace, retract } from "../scoreboard/corrections.js";
-import { countField, nameField, startsField } from "../scoreboard/fields.js";
+import { countField, nameField } from "../scoreboard/fields.js";
+import { openFollowing } from "../scoreboard/sheets.js";
 import { art, figure, icon, palette } from "../common/art.js";
 import { capital, h, nodes, times } from "../common/dom.js";
-import { button, group, openSheet } from "../common/widgets.js";
+import { button, group } from "../common/widgets.js";
 
 const KIWIS_EACH = 10;
 // More discs than this under the top one would not fit in the crate; the number tells the rest.
@@ -17,7 +18,7 @@ export const mascot = "kiwi";
 export const callTypes = ["landed", "askew", "missed"];
 export const evidence = ["before", "after"];
 export const words = {
-  points: "points",
+  point: "point",
   clear: "Empty the box",
   signal: "Hold a hand over the box, or press Start.",
   missing: "Where is the box?",
@@ -36,7 +37,7 @@ export function supply({ game }, player) {
   const left = game.kiwis_left[player];
   const all = Object.hasOwn(game.setup.kiwis, player) ? game.setup.kiwis[player] : KIWIS_EACH;
   const pips = all > MOST_PIPS ? `${left} left` : times(all, (n) => h(n < left ? "i" : "i.spent"));
-  return h("span.pips", { role: "img", "aria-label": `${left} kiwis left` }, pips);
+  return h("span.pips", { role: "img", "aria-label": `${left} ${left === 1 ? "kiwi" : "kiwis"} left` }, pips);
 }
 
 export function board(scene) {
@@ -114,24 +115,35 @@ function fan(scene, stack, first) {
 }
 
 function crateSheet(scene, cell, first) {
+  const there = (things) => things.filter((thing) => isAt(cell)(thing.cell));
+  openFollowing(scene, ({ game }) => [there(game.events), there(game.askew)], (now) => aboutCrate(now, cell, first));
+}
+
+function aboutCrate(scene, cell, first) {
   const { game, live } = scene;
   const ids = game.stack_ids[cell[0]][cell[1]];
   const stack = game.events.filter((event) => ids.includes(event.id));
   const leaning = game.askew.filter((kiwi) => isAt(cell)(kiwi.cell)).map((kiwi) => kiwi.color);
   const add = (color) => insert({ type: "landed", cell, color, fell: leaning.includes(color) });
   const missed = colorButtons(scene, "Missed:", (color) => insert({ type: "missed", color }));
-  openSheet(
+  return [
     `Crate ${crateName(cell)}`,
     stack.length > 0 && fan(scene, stack, first),
     live && [group(stack.length ? "Add a kiwi on top" : "Add a kiwi", colorButtons(scene, "Add", add)), group("A kiwi missed the box", missed), reportButton(game, ".report")],
-  );
+  ];
 }
 
 export function callSheet(scene, event) {
   if (event.type === "landed") return crateSheet(scene, event.cell, event.id);
+  const eventIn = ({ game }) => game.events.find(({ id }) => id === event.id);
+  openFollowing(scene, eventIn, (now) => aboutStray(now, eventIn(now)));
+}
+
+function aboutStray(scene, event) {
+  if (event.type === "landed") return aboutCrate(scene, event.cell, event.id);
   const flat = event.cell && button("yes", "It lies flat", replace(event.id, { type: "landed", cell: event.cell, color: event.color }));
   const row = h("ol.stack", {}, kiwiRow(scene, event, event.cell ? "askew" : "missed"));
-  openSheet(event.text, exhibits(scene, event.id), row, flat, reportButton(scene.game, ".report"));
+  return [event.text, exhibits(scene, event.id), row, flat, reportButton(scene.game, ".report")];
 }
 
 export function setupForm({ swatches, learning, most }, last) {
@@ -139,20 +151,31 @@ export function setupForm({ swatches, learning, most }, last) {
   const known = Object.keys(swatches);
   const playing = last?.players.length ? last.players : learning ? [] : known.slice(0, most);
   const [names, counts] = [last?.names, last?.kiwis].map((chosen) => new Map(Object.entries(chosen ?? {})));
-  const rows = known.map((color) => ({
+  const first = last?.first ?? 0;
+  const inOrder = new Set([...playing.slice(first), ...playing.slice(0, first), ...known]);
+  const rows = [...inOrder].filter((color) => known.includes(color)).map((color) => ({
     color,
     plays: h("input", { type: "checkbox", checked: playing.includes(color), "aria-label": `${capital(color)} plays` }),
     name: nameField(`Who plays ${color}`, names.get(color), capital(color)),
     count: countField(`${capital(color)} kiwis`, counts.get(color) ?? KIWIS_EACH),
-    starts: startsField(capital(color), color === playing[last?.first ?? 0]),
   }));
+  function moveUp(row) {
+    const place = rows.indexOf(row);
+    if (!place) return;
+    rows.splice(place - 1, 2, row, rows[place - 1]);
+    row.line.after(rows[place].line);
+  }
+  for (const row of rows) {
+    const earlier = button("back", `${capital(row.color)} goes earlier`, () => moveUp(row), ".round.turns-only.earlier");
+    row.line = h(".line", {}, h("label", {}, row.plays, figure("kiwi", lookOf(row.color))), row.name, row.count, earlier);
+  }
   const turns = h("input", { type: "radio", name: "mode", value: "turns", checked: last?.mode === "turns" });
   const shapes = Object.keys(SHAPES).map((value) => h("input", { type: "checkbox", value, checked: last?.win.includes(value) ?? true }));
-  const lines = rows.map((row) => h(".line", {}, h("label", {}, row.plays, figure("kiwi", lookOf(row.color))), row.name, row.count, h("label.turns-only", {}, row.starts, "1st")));
+  const order = rows.length > 0 && h("p.hint.turns-only", {}, "The top one starts, and the turns go down the list.");
   const fields = h(
     ".fields.kiwi-fields",
     {},
-    group("Players, and how many kiwis each has", lines, learning && h("p.hint", {}, "I learn the colours as they land. With none ticked, everyone who lands a kiwi plays.")),
+    group("Players, and how many kiwis each has", rows.map((row) => row.line), order, learning && h("p.hint", {}, "I learn the colours as they land. With none ticked, everyone who lands a kiwi plays.")),
     group("How to play", h("label", {}, h("input", { type: "radio", name: "mode", checked: !turns.checked }), "All at once"), h("label", {}, turns, "Taking turns")),
     h(".classic-only", {}, group("Four that win", shapes.map((shape) => h("label", {}, shape, SHAPES[shape.value])))),
   );
@@ -162,7 +185,6 @@ export function setupForm({ swatches, learning, most }, last) {
       players: chosen.map((row) => row.color),
       names: Object.fromEntries(chosen.filter((row) => row.name.value.trim()).map((row) => [row.color, row.name.value])),
       kiwis: Object.fromEntries(chosen.map((row) => [row.color, Number(row.count.value)])),
-      first: Math.max(0, chosen.findIndex((row) => row.starts.checked)),
       mode: turns.checked ? "turns" : "classic",
       win: shapes.filter((shape) => shape.checked).map((shape) => shape.value),
     };

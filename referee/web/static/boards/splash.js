@@ -3,6 +3,7 @@
 import { exhibits, reportButton } from "../evidence/pictures.js";
 import { insert, replace, retract } from "../scoreboard/corrections.js";
 import { countField, nameField, startsField } from "../scoreboard/fields.js";
+import { openFollowing } from "../scoreboard/sheets.js";
 import { art, crayon, figure, icon } from "../common/art.js";
 import { capital, h, times } from "../common/dom.js";
 import { button, group, openSheet } from "../common/widgets.js";
@@ -16,7 +17,7 @@ export const mascot = "rabbit";
 export const callTypes = ["thrown", "skipped"];
 export const evidence = ["before", "after", "gap"];
 export const words = {
-  points: "balloons",
+  point: "balloon",
   clear: "Take the balloons away",
   signal: "Hold a hand over the rabbits, or press Start.",
   missing: "Where are the rabbits?",
@@ -95,12 +96,17 @@ function gapInWords({ gap, hit }) {
   return gap < 1 ? `The gap is ${percent}% of a balloon.` : `The gap is ${gap.toFixed(1)} balloons wide.`;
 }
 
-export function callSheet(scene, event) {
+export function callSheet(scene, { id }) {
+  const eventIn = ({ game }) => game.events.find((event) => event.id === id);
+  openFollowing(scene, eventIn, (now) => aboutThrow(now, eventIn(now)));
+}
+
+function aboutThrow(scene, event) {
   const { id, color, hit } = event;
   const { events } = scene.game;
   const previous = events[events.indexOf(event) - 1]?.id ?? 0;
   const flip = color && button(hit ? balloon(scene, color) : art("splash"), hit ? "It was a miss" : "It was a hit", replace(id, { type: "thrown", color, hit: !hit }), ".wide.flip");
-  openSheet(
+  return [
     event.text,
     exhibits(scene, id),
     typeof event.gap === "number" && h("p.measure", {}, gapInWords(event)),
@@ -114,7 +120,7 @@ export function callSheet(scene, event) {
       button("bin", "Remove it", retract(id), ".tile.stop"),
     ),
     reportButton(scene.game, ".report"),
-  );
+  ];
 }
 
 export function setupForm({ most, fewest }, last) {

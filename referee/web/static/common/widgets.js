@@ -5,6 +5,17 @@ import { icon } from "./art.js";
 import { h, nodes } from "./dom.js";
 
 const NOTE_MS = 6000;
+// The second tap of a double tap has come by now, and a deliberate one has not.
+const DOUBLE_TAP_MS = 500;
+let held;
+
+/** Ignores taps for a moment, because what lies under the finger has just changed. */
+export function holdTaps() {
+  clearTimeout(held);
+  document.body.classList.add("holding-taps");
+  held = setTimeout(() => document.body.classList.remove("holding-taps"), DOUBLE_TAP_MS);
+}
+
 const sheet = document.body.appendChild(h("dialog.sheet", { "aria-labelledby": "sheet-title" }));
 sheet.addEventListener("click", (event) => event.target === sheet && sheet.close());
 
@@ -18,6 +29,7 @@ export function openSheet(title, ...content) {
   const heading = h("header", {}, h("h2", { id: "sheet-title" }, title), button("no", "Close", closeSheet, ".round"));
   sheet.replaceChildren(h(".sheet-body", {}, heading, nodes(content)));
   if (!sheet.open) sheet.showModal();
+  holdTaps();
 }
 
 export const closeSheet = () => sheet.close();
@@ -41,6 +53,7 @@ export async function act(path, body) {
   } catch (error) {
     note(error.message);
   } finally {
-    sending = false;
+    setTimeout(() => (sending = false), DOUBLE_TAP_MS);
+    holdTaps();
   }
 }

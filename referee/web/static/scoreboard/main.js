@@ -2,14 +2,16 @@
 
 import { follow } from "../common/api.js";
 import { redraw } from "../common/dom.js";
-import { closeSheet } from "../common/widgets.js";
+import { closeSheet, holdTaps } from "../common/widgets.js";
 import { banner, headline } from "./banner.js";
 import { calls } from "./calls.js";
 import { celebrate, countdown } from "./celebration.js";
+import { noteRevision } from "./corrections.js";
 import { cameraWanted, showCamera } from "./picture.js";
 import { players } from "./players.js";
 import { followWin, hasShot, watchAgain } from "./replay.js";
 import { sceneOf } from "./scene.js";
+import { followSheet } from "./sheets.js";
 import { speak } from "./speech.js";
 import { tools, top } from "./tools.js";
 
@@ -22,25 +24,33 @@ function draw() {
   const board = [game, live, swatches];
   document.body.dataset.phase = screen.phase;
   document.body.dataset.game = game.game;
+  document.body.classList.toggle("decided", Boolean(game.result));
   redraw(part("top"), [game.game, screen.status, screen.camera, connected], () => top(now));
   const news = headline(scene);
   redraw(part("banner"), [news, swatches, game.game_id, hasShot()], () => banner(scene, news, hasShot() && watchAgain));
   redraw(part("board"), board, () => view.board(scene));
   redraw(part("players"), board, () => players(scene));
   redraw(part("calls"), board, () => calls(scene));
-  const buttons = [screen.phase, game.game, live, game.can_undo, cameraWanted()];
+  const buttons = [screen.phase, game.game, live, game.can_undo, game.paused, game.unconfirmed, cameraWanted()];
   redraw(part("tools"), buttons, () => tools(now, draw));
   redraw(part("countdown"), screen.phase, () => screen.phase === "countdown" && countdown());
   showCamera(part("camera"));
 }
+
+/** What the buttons would do. Another phone or the camera may change that just as a finger comes down. */
+const meaning = ({ phase, game }) => String([phase, game?.revision, game?.paused, game?.doubts[0]?.id]);
 
 follow(
   (screen) => {
     const before = scene;
     scene = sceneOf(screen, before);
     if (before && before.screen.game?.game_id !== screen.game?.game_id) closeSheet();
+    if (before && meaning(before.screen) !== meaning(screen)) holdTaps();
+    noteRevision(screen.game);
+    followSheet(scene);
     followWin(scene, before, draw);
     draw();
+    if (before && !before.game.result && scene.game.result) scrollTo(0, 0);
     speak(screen, before?.connected ? before.screen : null);
     celebrate(part("party"), scene, before);
   },

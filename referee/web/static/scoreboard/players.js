@@ -9,7 +9,7 @@ export function players(scene) {
   return game.players.map((player) => {
     const won = game.result?.winners.includes(player) && !game.result.provisional;
     // Points count for nothing once a group has won, and a loser with the highest number would feel robbed.
-    const points = game.result?.cells ? won && art("star") : [game.scores[player], h("span.unseen", {}, ` ${game.scores[player] === 1 ? view.words.points.slice(0, -1) : view.words.points}`)];
+    const points = game.result?.cells ? won && art("star") : [game.scores[player], h("span.unseen", {}, ` ${view.words.point}${game.scores[player] === 1 ? "" : "s"}`)];
     const score = h("b.score", {}, points);
     const shown = card(scene, player, score, won && art("crown"), view.supply(scene, player));
     shown.classList.toggle("winner", Boolean(won));

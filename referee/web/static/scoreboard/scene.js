@@ -16,7 +16,7 @@ function shown({ phase, game, practice, table, upcoming }) {
 
 export function sceneOf(screen, before) {
   const game = shown(screen);
-  const { swatches } = screen.games[game.game];
+  const swatches = game.swatches ?? screen.games[game.game].swatches;
   const known = new Set(before?.game.events.map((event) => event.id));
   const names = new Map(Object.entries(game.setup.names));
   return {

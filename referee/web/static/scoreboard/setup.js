@@ -21,5 +21,6 @@ export function openSetup(screen, name = screen.table) {
     else act("/api/game/ready", { game: name, ...setup });
   };
   const start = button("play", "Start", null, ".go.wide", { type: "submit" });
-  openSheet("New game", h(".row", {}, choices), h("form", { onsubmit }, fields, start));
+  const warning = screen.phase === "playing" && screen.game.events.length > 0 && h("p.hint", {}, "Nobody wins the game in play unless you finish it first.");
+  openSheet("New game", h(".row", {}, choices), h("form", { onsubmit }, fields, h(".sheet-foot", {}, warning, start)));
 }

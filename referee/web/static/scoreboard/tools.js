@@ -3,6 +3,7 @@
 import { art, icon } from "../common/art.js";
 import { h } from "../common/dom.js";
 import { act, button } from "../common/widgets.js";
+import { change } from "./corrections.js";
 import { openMenu } from "./menu.js";
 import { cameraWanted, toggleCamera } from "./picture.js";
 import { openSetup } from "./setup.js";
@@ -12,7 +13,7 @@ const STATUS = {
   hand: ["hand", "Hand in view"],
   dark: ["bulb", "Too dark"],
   searching: ["search", "Looking"],
-  paused: ["pause", "Paused"],
+  paused: ["pause", "Calibrating"],
   starting: ["camera", "Starting"],
   stalled: ["warning", "No camera"],
   unavailable: ["warning", "No camera"],
@@ -34,8 +35,11 @@ export function top(now) {
 export function tools(now, draw) {
   const { screen, game, live } = now();
   const tile = (picture, label, onclick, attributes, kind = "") => button(picture, label, onclick, `.tile${kind}`, attributes);
+  const finish = tile("flag", "Finish", change("finish"));
+  const pause = (paused) => () => act("/api/game/pause", { paused });
   const main = {
-    playing: tile("flag", "Finish", () => act("/api/game/finish")),
+    playing: finish,
+    over: game.unconfirmed ? finish : null,
     clearing: tile("play", "Start now", () => act("/api/game", now().screen.upcoming), {}, ".go"),
     countdown: tile("play", "Start", null, { disabled: true }, ".go"),
   };
@@ -44,9 +48,10 @@ export function tools(now, draw) {
     draw();
   };
   return [
-    tile("undo", "Undo", () => act("/api/game/undo"), { disabled: !(live && game.can_undo) }),
+    tile("undo", "Undo", change("undo"), { disabled: !(live && game.can_undo) }),
     tile("camera", "Camera", camera, { "aria-pressed": String(cameraWanted()) }),
+    game.paused ? tile("play", "Resume", pause(false), {}, ".go") : screen.phase === "playing" && tile("pause", "Pause", pause(true)),
     tile("people", "New game", () => openSetup(now().screen)),
-    main[screen.phase] ?? tile("play", live ? "Play again" : "Start", () => act("/api/game/ready"), {}, ".go"),
+    main[screen.phase] ?? tile("play", live ? "Play again" : "Start", change("ready"), {}, ".go"),
   ];
 }
