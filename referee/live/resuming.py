@@ -26,7 +26,8 @@ class CheckpointWriter:
     def __init__(self, checkpoint: Checkpoint, round: Round) -> None:
         self._checkpoint, self._round = checkpoint, round
         self._picture_due: float | None = 0.0
-        self._colors_tried, self._colors_kept = set[str](), set[str]()
+        kept = checkpoint.learned(round.id)
+        self._colors_tried = self._colors_kept = set(kept.samples if kept else ())
 
     def see(self, frame: Frame, update: Update | None, now: float) -> None:
         match = self._round.match

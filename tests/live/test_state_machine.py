@@ -1,0 +1,143 @@
+"""Whatever the players, the camera, the clock and the power do, the live table is the fold of its stored log."""
+
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+
+from referee.errors import RefereeError
+from referee.evidence.history import ruling_of, wins
+from referee.game_json import game_json
+from referee.live.screen import round_json
+from referee.rules.log import Answer, Askew, Doubt, Insert, Landed, Missed, Replace, Retract, Thrown
+from referee.rules.reasons import Reason
+from referee.rules.setup import Setup
+from referee.vision.watcher import Sighting
+from tests.live.room import Room
+from tests.live.scripted import BARE
+
+# Games so short that every kind of ending comes within a few steps.
+SETUPS = st.sampled_from(
+    [
+        Setup("splash", ("Ana", "Bo"), balloons=3),
+        Setup("kiwis", ("pink", "blue"), kiwis={"pink": 4, "blue": 1}),
+        Setup("kiwis", ("pink", "blue"), "turns", kiwis={"pink": 2, "blue": 1}),
+    ]
+)
+CELLS, COLORS = st.sampled_from([(0, 0), (0, 1), (1, 0), (1, 1)]), st.sampled_from(["pink", "blue"])
+CALLS = {
+    "kiwis": st.builds(Landed, CELLS, COLORS) | st.builds(Askew, CELLS, COLORS) | st.builds(Missed, COLORS),
+    "splash": st.builds(Thrown, st.sampled_from(["red", "blue"]), st.booleans()) | st.just(Thrown(None)),
+}
+IDS = st.integers(1, 4)
+
+
+class LiveTable(RuleBasedStateMachine):
+    @initialize(setup=SETUPS)
+    def switch_on(self, setup):
+        self.folder = TemporaryDirectory()
+        self.room = Room(Path(self.folder.name))
+        self.room.flow.start(setup)
+
+    def teardown(self):
+        if hasattr(self, "room"):
+            self.room.flow.games.close()
+            self.folder.cleanup()
+
+    @property
+    def round(self):
+        return self.room.flow.current
+
+    def board(self):
+        return game_json(self.room.ruling)
+
+    @precondition(lambda self: self.room.ruling.state.has_begun)
+    @rule(setup=SETUPS, at_once=st.booleans())
+    def start(self, setup, at_once):
+        old, state = self.round.id, self.room.ruling.state
+        (self.room.flow.start if at_once else self.room.flow.ready)(setup)
+        if not (state.has_ended or state.all_launched):
+            assert wins([self.room.flow.games.load(old)]) == []
+
+    @rule(data=st.data(), doubtful=st.booleans())
+    def call(self, data, doubtful):
+        flow, ended = self.room.flow, self.room.ruling.state.has_ended and self.room.ruling.outcome
+        doubt = Doubt(Reason.UNEXPLAINED) if doubtful else None
+        calls = data.draw(st.lists(CALLS[flow.table.game], min_size=1, max_size=3))
+        flow.table.table.show(*(Sighting(call, doubt=doubt) for call in calls))
+        id = self.round.id
+        self.room.wait(len(calls) / 10)
+        assert not self.round.unconfirmed or flow.phase != "over"
+        assert not ended or self.round.id != id or self.room.ruling.outcome == ended
+
+    @rule(data=st.data(), take_back=st.booleans())
+    def correct(self, data, take_back):
+        calls, before, log = CALLS[self.round.match.setup.game], self.board(), list(self.round.match.log)
+        inserts = st.builds(Insert, calls, st.none() | IDS)
+        changes = st.builds(Retract, IDS) | st.builds(Replace, IDS, calls) | st.builds(Answer, IDS, st.booleans())
+        try:
+            self.room.flow.correct(correction := data.draw(inserts | changes))
+        except RefereeError:
+            assert self.round.match.log == log
+            return
+        assert not isinstance(correction, Insert) or self.board() != before
+        if take_back:
+            self.room.flow.undo()
+            assert self.board() == before
+
+    @rule()
+    def undo(self):
+        with suppress(RefereeError):
+            self.room.flow.undo()
+
+    @rule()
+    def finish(self):
+        self.room.flow.finish()
+        assert self.room.ruling.state.has_ended
+
+    @rule(paused=st.booleans())
+    def pause(self, paused):
+        before = self.board()
+        self.room.flow.pause(paused)
+        assert (self.board(), round_json(self.round)["paused"]) == (before, paused)
+
+    @rule()
+    def wait(self):
+        round, before = self.round, self.board()
+        stopped = round.timer.paused and self.room.flow.table.table.view != BARE
+        self.room.wait(36, step=15)
+        assert not stopped or game_json(round.match.ruling) == before
+
+    @rule()
+    def clear_the_table(self):
+        self.room.flow.table.table.view = BARE
+        self.room.wait(1.5, step=5)
+
+    @rule()
+    def restart(self):
+        before, phase = round_json(self.round), self.room.flow.phase
+        self.room.restart()
+        assert round_json(self.round) == before
+        assert phase != "playing" or self.room.flow.phase == "playing"
+
+    @invariant()
+    def the_live_game_is_the_fold_of_the_stored_log(self):
+        stored = self.room.flow.games.load(self.round.id)
+        assert self.board() == game_json(ruling_of(stored))
+
+    @invariant()
+    def play_goes_on_exactly_while_there_is_no_result(self):
+        assert (self.room.flow.phase == "playing") == (self.room.ruling.outcome is None)
+
+    @invariant()
+    def only_an_outright_result_is_in_the_tally(self):
+        result = self.board()["result"]
+        counted = {one["name"] for one in wins([self.room.flow.games.load(self.round.id)]) if one["wins"]}
+        assert counted == set(result["winners"] if result and not result["provisional"] else ())
+
+
+TestLiveTable = LiveTable.TestCase
+TestLiveTable.settings = settings(max_examples=25, stateful_step_count=30)
