@@ -11,14 +11,13 @@ import numpy as np
 from calibration.arrays import Points
 from calibration.errors import CalibrationError
 from calibration.file import Calibration
+from calibration.kiwis.box import MOST_CRATES_A_SIDE
 from referee.errors import RefereeError
 from referee.games import game_named
 from referee.sources.photos import SUFFIXES, ScaledPhoto
 
 PathName: TypeAlias = str | os.PathLike[str]
 
-# A column is named by one letter.
-MOST_ROWS = 26
 # How far outside the photo a corner may be, as a fraction of its side: a box can be cut off by a little.
 CORNER_OVERHANG = 0.1
 
@@ -53,8 +52,8 @@ def check_output(out: PathName, inputs: Sequence[PathName | None]) -> None:
 
 
 def checked_grid(grid: tuple[int, int] | None) -> tuple[int, int] | None:
-    if grid and not all(1 <= count <= MOST_ROWS for count in grid):
-        raise RefereeError(f"A grid has 1 to {MOST_ROWS} rows and columns; give it like 4x4.")
+    if grid and not all(2 <= count <= MOST_CRATES_A_SIDE for count in grid):
+        raise RefereeError(f"A grid has 2 to {MOST_CRATES_A_SIDE} rows and columns; give it like 4x4.")
     return grid
 
 

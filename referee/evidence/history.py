@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
+from referee.evidence.explanation import explanation
 from referee.evidence.picture_names import table_frames
 from referee.evidence.timeline import timeline
 from referee.evidence.winning_shot import winning_shot
 from referee.game_json import game_json
 from referee.games import game_named
 from referee.rules.ruling import Ruling, judge
-from referee.rules.words import tidy
+from referee.rules.words import name_key
 from referee.storage.games import StoredGame
 from referee.storage.pictures import GameFolder
 
@@ -37,10 +38,12 @@ def as_it_stood(game: StoredGame, entries: int | None = None) -> dict[str, objec
 
 
 def changes(game: StoredGame, folder: GameFolder) -> dict[str, object]:
+    ruling = ruling_of(game)
     return {
         "timeline": [asdict(change) for change in timeline(game.setup, game.log)],
+        "explanation": explanation(ruling.state),
         "tables": table_frames(folder.names()),
-        "shot": winning_shot(folder, ruling_of(game)) is not None,
+        "shot": winning_shot(folder, ruling) is not None,
     }
 
 
@@ -51,8 +54,8 @@ def wins(games: Iterable[StoredGame]) -> list[dict[str, object]]:
         ruling = ruling_of(game)
         if not (ruling.outcome and ruling.outcome.winners) or ruling.provisional:
             continue
-        winners = {tidy(game.setup.name_of(winner)).casefold() for winner in ruling.outcome.winners}
-        for key, player in {tidy(game.setup.name_of(one)).casefold(): one for one in ruling.state.players}.items():
+        winners = {name_key(game.setup.name_of(winner)) for winner in ruling.outcome.winners}
+        for key, player in {name_key(game.setup.name_of(one)): one for one in ruling.state.players}.items():
             so_far = tallies[key].wins if key in tallies else 0
             tallies[key] = Tally(game.setup.name_of(player), so_far + (key in winners), game, player)
     ranked = sorted(tallies.values(), key=lambda tally: -tally.wins)

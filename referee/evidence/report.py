@@ -10,6 +10,7 @@ from typing import Any
 
 from referee.errors import RefereeError
 from referee.evidence.call_pictures import CallPictures
+from referee.evidence.explanation import explanation
 from referee.evidence.footage import Footage
 from referee.evidence.picture_names import Side, closeup_name, embedded, table_frames, table_name
 from referee.evidence.snapshot import Snapshot
@@ -97,7 +98,9 @@ class _RoundReport:
         )
         label = f"<small>Round {self._number}</small>" if self._number > 1 else ""
         words = escape(ruling.announcement or "The game was not finished.")
-        return f'<header class="card verdict">{label}<h2>{words}</h2><ul class="scores">{chips}</ul>{doubts}</header>'
+        why = "".join(f"<p>{escape(sentence)}</p>" for sentence in explanation(ruling.state))
+        details = f'<ul class="scores">{chips}</ul><div class="why">{why}</div>{doubts}'
+        return f'<header class="card verdict">{label}<h2>{words}</h2>{details}</header>'
 
     def _shot(self) -> str:
         self._footage.flush()

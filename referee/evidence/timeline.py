@@ -6,8 +6,9 @@ from typing import Literal
 
 from referee.match import Update, updates
 from referee.questions import question
-from referee.rules.log import Answer, Author, Entry, Undo
+from referee.rules.log import Answer, Author, Doubt, Entry, Replace, Retract, Undo
 from referee.rules.setup import Setup
+from referee.rules.words import counted
 
 
 @dataclass(frozen=True)
@@ -31,32 +32,56 @@ class Change:
 def timeline(setup: Setup, log: Sequence[Entry]) -> Iterator[Change]:
     """Leaves out what changed nothing on the scoreboard, such as landings after a win."""
     for update in updates(setup, log):
-        if lines := tuple(_lines(update)):
+        if lines := tuple(_lines(update, log)):
             last = update.entries[-1]
             yield Change(last.id, last.frame, round(last.time, 2), last.by, lines)
 
 
-def _lines(update: Update) -> Iterator[TimelineLine]:
+def _lines(update: Update, log: Sequence[Entry]) -> Iterator[TimelineLine]:
     asked = {one.id: one.doubt for one in update.before.doubts}
     for entry in update.entries:
         if isinstance(entry.what, Answer) and entry.what.id in asked:
             given = "yes" if entry.what.yes else "no"
             reply = f"The players said {given}." if entry.by == "players" else f"Nobody answered, so it is {given}."
             yield TimelineLine("answer", f"{question(asked[entry.what.id])} {reply}", entry.what.id)
-    undone = isinstance(update.entries[0].what, Undo)
-    before = {event.call.id: event.text for event in update.before.state.events}
-    after = {event.call.id: event for event in update.after.state.events}
-    for id, text in before.items():
-        if id not in after:
-            yield TimelineLine("withdrawn", f"{'Undone' if undone else 'Withdrawn'}: {text}", id)
-    for id, event in after.items():
-        if id not in before:
-            added = event.call.by == "players" and id == update.entries[0].id
-            yield TimelineLine("call", f"Added: {event.text}" if added else event.text, id)
-        elif before[id] != event.text:
-            yield TimelineLine("corrected", f"Corrected: {event.text}", id)
+    yield from _calls(update, log)
     yield from (
         TimelineLine("doubt", question(one.doubt), one.id) for one in update.after.doubts if one.id not in asked
     )
     if update.after.announcement != update.before.announcement:
         yield TimelineLine("result", update.after.announcement or "The game goes on.")
+
+
+def _calls(update: Update, log: Sequence[Entry]) -> Iterator[TimelineLine]:
+    """Tells the calls that the entries are about, and only counts those that changed in consequence."""
+    first, subjects = update.entries[0], {_subject(entry, log) for entry in update.entries}
+    before, after = ({event.call.id: event.text for event in one.state.events} for one in (update.before, update.after))
+    changed = [id for id in before | after if before.get(id) != after.get(id)]
+    told, undone = [id for id in changed if id in subjects], isinstance(first.what, Undo)
+    for id in told:
+        if id not in after:
+            yield TimelineLine("withdrawn", f"{'Undone' if undone else 'Withdrawn'}: {before[id]}", id)
+        elif undone:
+            yield TimelineLine("corrected", f"Undone, so this stands again: {after[id]}", id)
+        elif id in before:
+            yield TimelineLine("corrected", f"Corrected: {after[id]}", id)
+        else:
+            yield TimelineLine(
+                "call", f"Added: {after[id]}" if first.by == "players" and id == first.id else after[id], id
+            )
+    if undone and not told:
+        yield TimelineLine("withdrawn", "Undone.")
+    if others := len(changed) - len(told):
+        yield TimelineLine("corrected", f"That changes {counted(others, 'other call')}.")
+
+
+def _subject(entry: Entry, log: Sequence[Entry]) -> int:
+    """The call that an entry makes, changes or takes back."""
+    match entry.what:
+        case Answer(id) | Undo(id) if 0 < id < entry.id <= len(log):
+            return _subject(log[id - 1], log)
+        case Retract(id) | Replace(id):
+            return id
+        case Doubt(about=int(about)):
+            return about
+    return entry.id

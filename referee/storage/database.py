@@ -33,8 +33,8 @@ MIGRATIONS = (
     "",
 )
 VERSION = len(MIGRATIONS)
-# Even deleting a row takes room. This file holds enough for hundreds of games, and gives it up when it is needed.
-SPARE_FILE, SPARE_BYTES = "games.spare", 2 * 10**6
+# Even deleting a row takes room. This file holds enough for a calibration’s photos, and gives it up when it is needed.
+SPARE_FILE, SPARE_BYTES = "games.spare", 4 * 10**6
 
 
 class Database:
@@ -77,16 +77,18 @@ class Database:
 
     def give_up_spare_room(self) -> None:
         with suppress(OSError):
-            if self._is_tight():
+            if self._free_bytes() < SPARE_BYTES:
                 self._spare.unlink()
 
     def keep_spare_room(self) -> None:
+        """It takes a quarter of what is free at most, and grows back as room returns."""
         with suppress(OSError):
-            if not (self._spare.exists() or self._is_tight()):
-                self._spare.write_bytes(bytes(SPARE_BYTES))
+            held = self._spare.stat().st_size if self._spare.exists() else 0
+            if (wanted := min(SPARE_BYTES, (self._free_bytes() + held) // 4)) > 2 * held:
+                self._spare.write_bytes(bytes(wanted))
 
-    def _is_tight(self) -> bool:
-        return shutil.disk_usage(self._spare.parent).free < 4 * SPARE_BYTES
+    def _free_bytes(self) -> int:
+        return shutil.disk_usage(self._spare.parent).free
 
 
 def read_only(state_dir: Path) -> sqlite3.Connection:

@@ -131,7 +131,8 @@ class Games(History):
         self._first_id, self._clock = self.last_id + 1, WallClock()
         self._undated = 0.0
         """The seconds by which the stored games of this run are behind a clock that has jumped."""
-        self._has_remnants = True
+        self._needs_tidying = True
+        """Whether a calibration may be unused, or lie in the journal."""
 
     def close(self) -> None:
         self.catch_up()
@@ -154,24 +155,17 @@ class Games(History):
         if self.problem:
             self._file.empty_journal()
         self._write_all()
-        if self._has_remnants:
-            with suppress(sqlite3.Error):
-                with self._db as db:
-                    db.execute(
-                        "DELETE FROM calibrations WHERE NOT EXISTS (SELECT 1 FROM games WHERE calibration = digest)"
-                    )
-                self._has_remnants = not self._file.empty_journal()
+        if self._needs_tidying:
+            self._tidy()
         self._file.keep_spare_room()
 
     def delete(self, *ids: int) -> None:
         """A calibration goes with the last game that was refereed with it, and the journal's copy too."""
         self._file.give_up_spare_room()
-        if self.problem:
-            self._file.empty_journal()
         with explained(), self._db as db:
             db.executemany("DELETE FROM games WHERE id = ?", [(id,) for id in ids])
         self._unwritten = {id: unwritten for id, unwritten in self._unwritten.items() if id not in ids}
-        self._has_remnants = True
+        self._needs_tidying = True
         self.catch_up()
 
     @property
@@ -183,6 +177,18 @@ class Games(History):
         with explained(), self._db as db:
             db.execute("DELETE FROM parties")
             db.execute("INSERT INTO parties VALUES (?)", (first_game,))
+
+    def _tidy(self) -> None:
+        """Erasing a calibration takes its size in the journal, so they go one at a time."""
+        unused = "SELECT rowid FROM calibrations WHERE NOT EXISTS (SELECT 1 FROM games WHERE calibration = digest)"
+        try:
+            for row in self._db.execute(unused).fetchall():
+                self._file.empty_journal()
+                with self._db as db:
+                    db.execute("DELETE FROM calibrations WHERE rowid = ?", row)
+            self._needs_tidying = not self._file.empty_journal()
+        except sqlite3.Error:
+            self._file.empty_journal()
 
     def _follow_clock(self) -> None:
         """The games since the referee started were dated by the clock before it was put forward."""
@@ -216,7 +222,7 @@ class Games(History):
             if calibration and calibration.digest.encode() != digest:
                 db.execute("INSERT OR IGNORE INTO calibrations VALUES (?, ?)", (calibration.digest, calibration.data))
                 db.execute("UPDATE games SET calibration = ? WHERE id = ?", (calibration.digest, game.id))
-                self._has_remnants |= digest is not None
+                self._needs_tidying = True
             (stored,) = db.execute("SELECT count(*) FROM entries WHERE game = ?", (game.id,)).fetchone()
             rows = [(game.id, entry.id, ENTRY.dump_json(entry).decode()) for entry in game.log[stored:]]
             db.executemany("INSERT INTO entries VALUES (?, ?, ?)", rows)

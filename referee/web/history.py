@@ -91,7 +91,7 @@ def past_game(game: Game, entries: Annotated[int | None, Query(ge=0)] = None) ->
 
 @router.get("/api/games/{id}/timeline", dependencies=PICTURES)
 def timeline(live: Referee, game: Game) -> dict[str, object]:
-    """Each change in words, the frames that there is a picture of, and whether the winning shot was filmed."""
+    """Each change and the result in words, the frames that have a picture, and whether the winning shot was filmed."""
     return history.changes(game, GameFolder(live.pictures.store, game.id))
 
 

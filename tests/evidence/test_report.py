@@ -30,7 +30,9 @@ def test_a_kiwi_report_has_the_stacks_up_to_a_damaged_photo(run, images, calibra
     (damaged := tmp_path / "003.jpg").write_bytes(b"?")
     photos, out = sorted((images / "kiwis-3" / "stills").iterdir())[:3], tmp_path / "game.html"
     ran = run("replay", *photos, damaged, "--calibration", calibration_file_of("kiwis-3"), "--report", out)
-    assert ran.code == 2 and "A1\nPink\nYellow\n" in Page(out).text
+    text = Page(out).text
+    assert ran.code == 2 and "A1\nPink\nYellow\n" in text
+    assert "Played all at once" in text and "Yellow has 2 points: 2 from A1." in text
 
 
 def test_a_report_never_replaces_a_file_that_is_no_page(run, images, tmp_path):

@@ -43,7 +43,10 @@ GAME = StoredGame(
     {"pink": (205, 95, 140)},
 )
 
-NEW_IN_VERSION_2 = [log.Doubt(Reason.KIWI_COLOR, (0, 1), 2, values={"color": "pink", "rival": "grün"})]
+NEW_IN_VERSION_2 = [
+    log.Doubt(Reason.KIWI_COLOR, (0, 1), 2, values={"color": "pink", "rival": "grün"}),
+    log.Finished("abandoned", provisional=True),
+]
 GAME_2 = replace(
     GAME, log=[log.Entry(id, id * 7, id / 4, what) for id, what in enumerate(EVERY_KIND + NEW_IN_VERSION_2, 1)]
 )

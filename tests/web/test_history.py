@@ -10,9 +10,10 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from referee.rules.log import Doubt, Landed
+from referee.rules.log import Doubt, Entry, Finished, Landed, Thrown
+from referee.rules.setup import Setup
 from referee.storage.database import FILE
-from referee.storage.games import Games
+from referee.storage.games import Games, StoredGame
 from referee.storage.keys import Keys
 from referee.storage.pictures import PictureStore
 from referee.vision.watcher import Region, Sighting
@@ -205,3 +206,21 @@ def test_a_damaged_game_is_listed_apart_and_can_be_deleted_and_pictures_with_no_
     assert wins(table) == [("pink", 1), ("blue", 0)]
     assert table.http.get(f"/api/games/{whole}/pictures/1-after.jpg").status_code == 200 and not stray.exists()
     assert [table.http.delete(f"/api/games/{damaged}").status_code for _ in range(2)] == [204, 404]
+
+
+def test_the_history_gives_scores_and_reasons_and_keeps_your_place(serve, open_page, tmp_path):
+    calls = [Entry(1, 0, 0.0, Thrown("red", hit=True)), Entry(2, 0, 0.0, Finished())]
+    with closing(Games(tmp_path)) as games:
+        for id in range(1, 31):
+            games.save(StoredGame(id, time.time(), Setup("splash", (f"Mia{id}", "Bo")), calls))
+    phone = open_page(f"{serve().url}/history")
+    tap(phone, "Older games")
+    old = phone.get_by_role("link", name="Mia5 wins")
+    expect(old.locator(".tallies > span")).to_have_text(["Mia5 1", "Bo 0"])
+    old.click()
+    phone.get_by_text("Why?").click()
+    expect(phone.get_by_text("Mia5 has 1 balloon: 1 red from throw 1.")).to_be_visible()
+    phone.get_by_role("slider").fill("0")
+    expect(phone.locator(".tallies > span")).to_have_text(["Mia5 0", "Bo 0"])
+    phone.go_back()
+    expect(old).to_be_in_viewport()

@@ -6,7 +6,7 @@ import { request } from "../common/api.js";
 import { icon } from "../common/art.js";
 import { h, nodes } from "../common/dom.js";
 import { button, note } from "../common/widgets.js";
-import { confirmed, heading, pastScene, when } from "./parts.js";
+import { confirmed, heading, pastScene, scoreLine, when } from "./parts.js";
 
 const START = { entries: 0, frame: 0, time: 0, lines: [{ kind: "start", text: "The game starts." }] };
 const ICONS = { start: "play", doubt: "question", answer: "yes", withdrawn: "undo", corrected: "undo", result: "flag", call: "eye" };
@@ -15,7 +15,7 @@ const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seco
 
 export async function gamePage(id, owner) {
   const path = `/api/games/${id}`;
-  const [game, { timeline, tables, shot }] = await Promise.all([request("GET", path), request("GET", `${path}/timeline`)]);
+  const [game, { timeline, explanation, tables, shot }] = await Promise.all([request("GET", path), request("GET", `${path}/timeline`)]);
   const steps = [START, ...timeline];
   const whole = pastScene(game);
   const [board, stage, evidence] = [h("section", { id: "board", "aria-label": "Board" }), h("div", { id: "replay" }), h("section.evidence", { "aria-label": "Evidence" })];
@@ -26,12 +26,12 @@ export async function gamePage(id, owner) {
 
   function draw(scene) {
     const step = steps[at];
-    const table = tables.findLast((frame) => frame <= step.frame) ?? tables[0];
+    const table = tables.filter((frame) => frame <= step.frame).pop() ?? tables[0];
     const pictured = step.lines.find((line) => line.id);
     board.replaceChildren(scene.view.board(scene));
     evidence.replaceChildren(
       ...nodes([
-        h("p.told", { "aria-live": "polite" }, step.lines.map(({ text }) => text).join(" ")),
+        h("p.told", { "aria-live": "polite" }, step.lines.map(({ text }) => text).join(" "), scoreLine(scene.game)),
         table === undefined ? h("p.hint", {}, "No pictures were kept.") : h("img.table", { src: addressOf(game, `pictures/table-${table}.jpg`), alt: "The table at this step" }),
         pictured && exhibits(scene, pictured.id),
       ]),
@@ -62,7 +62,7 @@ export async function gamePage(id, owner) {
     stage,
     h(".card.stepper", {}, button("back", "Step back", () => go(at - 1), ".round"), slider, button("next", "Step on", () => go(at + 1), ".round")),
     evidence,
-    list,
+    h(".story", {}, explanation.length > 0 && h("details.card.why", {}, h("summary", {}, "Why?"), explanation.map((sentence) => h("p", {}, sentence))), list),
     h("nav.row", {}, shot && button("film", "Winning shot", watch, ".tile"), reportButton(game, ".tile"), owner && button("bin", "Delete", confirmed(deletion, () => location.replace("#")), ".tile")),
   );
 }

@@ -7,7 +7,11 @@ import { gamePage } from "./game.js";
 import { listPage } from "./list.js";
 import { heading } from "./parts.js";
 
+let listScroll = 0;
+history.scrollRestoration = "manual";
+
 async function show() {
+  if (document.querySelector(".overview")) listScroll = scrollY;
   const { hash } = location;
   const id = Number(hash.slice(1));
   const page = await request("GET", "/api/access")
@@ -16,6 +20,7 @@ async function show() {
   if (hash !== location.hash) return;
   closeSheet();
   document.querySelector("main").replaceWith(page);
+  scrollTo(0, id ? 0 : listScroll);
 }
 
 addEventListener("hashchange", show);

@@ -24,6 +24,13 @@ export function when({ started }) {
   return date.toLocaleString([], today ? { timeStyle: "short" } : { dateStyle: "medium", timeStyle: "short" });
 }
 
+/** Each player's points. They count for nothing once a group has won, so then there are only the names. */
+export function scoreLine(game) {
+  const { nameOf } = pastScene(game);
+  const score = (player) => !game.result?.cells && [" ", h("b", {}, game.scores[player])];
+  return h("span.tallies", {}, game.players.map((player) => h("span", {}, h("bdi", {}, nameOf(player)), score(player))));
+}
+
 /** Asks first, then sends the request and calls `done`. */
 export function confirmed({ question, detail, label, method, path }, done) {
   const send = () => request(method, path).then(done, (error) => note(error.message));
