@@ -166,13 +166,17 @@ def test_chromium_gives_replays_calls_over_https_through_a_cut(start, game, open
     assert any(seconds >= len(CUT) / 30 - 0.1 for seconds in gaps(table))
 
 
-def test_a_turn_of_the_screen_is_a_gap_and_leaves_the_picture_as_it_was(serve, open_camera_page):
+def test_a_locked_or_turned_screen_is_a_gap_and_leaves_the_picture_as_it_was(serve, open_camera_page):
     table, image = serve(capture=Capture(Phone())), np.zeros((120, 160, 3), np.uint8)
     picture = jpeg(cv2.rectangle(image, (0, 0), (50, 40), (255, 255, 255), -1))
     page = open_camera_page(table)
     settle(page, table, picture)
     for tenth in range(5):
         deliver(page, picture, tenth / 10)
+    for state, of in (("hidden", "document"), ("muted", "document.querySelector('video').srcObject.getTracks()[0]")):
+        page.evaluate(f"void Object.defineProperty({of}, '{state}', {{ value: true, configurable: true }})")
+        assert not film(page, picture, 4.0)
+        page.evaluate(f"delete {of}.{state}")
     assert not film(page, picture, 5.0, 90) and not film(page, picture, 5.7, 90)
     refereed(table, 6)
     before = table.live.capture.health().frames
@@ -182,13 +186,15 @@ def test_a_turn_of_the_screen_is_a_gap_and_leaves_the_picture_as_it_was(serve, o
     assert np.abs(frame.image.astype(int) - image).mean() < 2
 
 
-def test_chromiums_own_camera_is_taken_over_only_when_asked(serve, open_camera_page):
+def test_chromiums_own_camera_takes_over_only_when_asked_and_starts_again_after_a_call(serve, open_camera_page):
     table = serve(capture=Capture(phone := Phone()))
     phone.join("another page")
     page = open_camera_page(table, stepped=False)
     expect(page.get_by_role("status")).to_contain_text("The table has another camera")
     page.get_by_role("button", name="Take over").click()
     assert eventually(lambda: table.live.frame).image.shape == (768, 1024, 3)
+    page.evaluate("document.querySelector('video').srcObject.getTracks()[0].stop()")  # As a call does.
+    eventually(lambda: page.evaluate("document.querySelector('video').srcObject.active"))
     phone.join("another page", take_over=True)
     expect(page.get_by_role("button", name="Take over")).to_be_visible()
     assert page.evaluate("document.querySelector('video').srcObject.active") is False

@@ -56,7 +56,7 @@ export function banner(scene, news, watchAgain) {
   const lookCloser = () => openSheet(news.title, h(".doubted", {}, exhibits(scene, news.doubt)), answers(news.doubt));
   const asked = news.doubt && [h("button.closer", { type: "button", "aria-label": "Look closer", onclick: lookCloser }, exhibits(scene, news.doubt)), answers(news.doubt)];
   const again = news.mood === "win" && watchAgain && button("film", "Watch the winning shot", watchAgain, ".round");
-  const phone = news.offersPhone && h("a.button", { href: "/camera" }, icon("camera"), "Use a phone");
+  const phone = news.offersPhone && h("a.button.wide", { href: "/camera" }, icon("camera"), "Use a phone");
   const words = h(".banner-words", {}, h(news.title.length > LONG_TITLE ? "h2.long" : "h2", {}, news.title), news.text && h("p", {}, news.text));
   return h(`.card.banner.${news.mood}`, { "data-doubt": news.doubt }, picture, words, asked, again, phone);
 }
