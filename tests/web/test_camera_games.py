@@ -16,7 +16,7 @@ from playwright.sync_api import expect
 
 from referee.game_json import game_json
 from referee.live.game_tables import GameTable, Tables
-from referee.match import BLIND_SECONDS, play
+from referee.match import play
 from referee.rules.log import Doubt
 from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
@@ -25,6 +25,7 @@ from referee.sources.realtime import Capture
 from referee.sources.recording import open_recording
 from referee.sources.stream import Stream
 from referee.storage.games import CalibrationFile
+from referee.vision.core.unread import HIDING_SECONDS
 from tests.live.waiting import eventually
 from tests.sources.network_cameras import HANG_UP, Mjpeg
 from tests.sources.phone_stand_in import jpeg
@@ -93,7 +94,7 @@ def test_an_mjpeg_server_gives_replays_calls_through_a_cut(start, game, monkeypa
             if number == CUT.start:
                 camera.pictures.put(HANG_UP)
                 eventually(lambda: table.live.capture.health().problem)
-                time.sleep(BLIND_SECONDS + 0.1)  # A lost connection is measured on the referee's own clock.
+                time.sleep(HIDING_SECONDS + 0.1)  # A lost connection is measured on the referee's own clock.
             if number not in CUT:
                 now, before = taken, table.live.capture.health().frames
                 camera.pictures.put(picture)
