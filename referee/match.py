@@ -51,6 +51,12 @@ class Update:
         return any(isinstance(entry.what, Finished) and entry.what.cause == "cleared" for entry in self.entries)
 
     @property
+    def reopened(self) -> bool:
+        """Whether a round that had a result, or a confirmed one, has it no more."""
+        before, after = self.before.state, self.after.state
+        return bool(before.outcome and not after.outcome) or (before.has_ended and not after.has_ended)
+
+    @property
     def new_events(self) -> list[Event]:
         told = {event.call.id for event in self.before.state.events}
         return [event for event in self.after.state.events if event.call.id not in told]

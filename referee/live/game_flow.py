@@ -335,7 +335,7 @@ class GameFlow:
             self.phase, self.view_timer.saw_pieces = "over", False
         elif not update.after.outcome and self.phase == "over":
             self.phase = "playing"
-        elif not update.after.outcome and self.phase != "playing" and round.table:
+        elif update.reopened and self.phase != "over" and round.table:
             round.table.watcher.new_round()
             self._play(round, round.table, None)
         self._tell(Moment(round.id, round.match, frame, update))

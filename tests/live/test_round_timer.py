@@ -64,6 +64,8 @@ def test_a_quiet_end_is_confirmed_by(room, how):
     room.rabbits.view = BARE
     room.wait(1.5)
     assert (room.ruling.announcement, winners_in_the_tally(room)) == ("Bo wins with 2 balloons.", ["Bo"])
+    room.flow.undo()
+    assert (room.flow.phase, winners_in_the_tally(room)) == ("over", [])
 
 
 def test_a_table_that_was_bare_all_along_confirms_nothing_until_the_ready_signal(room):
