@@ -2,6 +2,7 @@
 
 import time
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import count
 
 import httpx
@@ -12,7 +13,19 @@ from referee.live.loop import Live
 from referee.settings import ServerSettings, Settings, VoiceSettings
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture
+from referee.storage.calibrations import Calibrations
 from referee.web.server import listen, serving
+
+
+def save_kitchen_and_garden(state_dir, photos):
+    """Two calibrations of one colour each, which are quick to learn."""
+    for name, color in [("Kitchen", "pink"), ("Garden", "blue")]:
+        Calibrations(state_dir).save(name, replace(photos, samples={color: photos.samples[color]}))
+
+
+def colors_saved(state_dir):
+    store = Calibrations(state_dir)
+    return {name: list(store.load("kiwis", name).samples) for name in store.names("kiwis")}
 
 
 class SlowCamera:

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from calibration.gridfinder import find_grid
 from referee.storage.calibrations import Calibrations
-from tests.web.guided import SlowCamera, served
+from tests.web.guided import SlowCamera, colors_saved, save_kitchen_and_garden, served
 from tests.wizard.hands import with_arm
 from tests.wizard.searching import one_search_a_picture  # noqa: F401
 
@@ -106,7 +106,7 @@ def test_splash_is_calibrated_from_photos_and_a_video_is_then_refereed(open_page
         sees(page, "Photograph the bare table")
         choose(page, "Choose a photo", folder / "empty.jpg")
         choose(page, "Add photos", folder / "empty.jpg", *(folder / f"{color}.jpg" for color in truth["colors"]))
-        sees(page, "can be seen in empty.jpg")
+        sees(page, "No balloons can be seen in empty.jpg")
         expect(page.get_by_label("Name of")).to_have_count(5)
         tap(page, "Redo or remove blue")
         choose(page, "Choose a photo", folder / "red.jpg")
@@ -128,6 +128,68 @@ def test_splash_is_calibrated_from_photos_and_a_video_is_then_refereed(open_page
         expect(page.locator("#banner h2")).to_have_text(re.compile("Player 1 wins"))
         expect(page.locator(".score")).to_have_text(["6 balloons", "5 balloons"])
         sees(page, "Score another")
+
+
+def test_nothing_is_lost_to_a_second_device_another_step_or_a_reload(open_page, calibration_of, images, tmp_path):
+    save_kitchen_and_garden(tmp_path, photos := calibration_of("kiwis-3"))
+    with served(tmp_path, SlowCamera(photos.empty.image)) as (_, http):
+        page = open_page(f"{http.base_url}/calibrate")
+        page.set_viewport_size({"width": 360, "height": 640})
+        tap(page, "Redo a step of Kitchen")
+        tap(page, "Use photos")
+        sees(page, "Try a photo")
+        name = page.get_by_label("Save it as")
+        page.evaluate("scrollTo(0, 0)")
+        expect(name).to_be_in_viewport(ratio=1)
+        name.fill("Garden")
+        http.post("/api/wizard", json={"game": "kiwis", "name": "Garden"})
+        tap(page, "Grid")
+        drag(page, "Top left corner", 2, 0)
+        tap(page, "Colours")
+        sees(page, "Add photos")
+        page.reload()
+        sees(page, "Take one photo for each colour.")
+
+        page.goto(f"{http.base_url}/calibrate")
+        tap(page, "Flying Kiwis")
+        choose(page, "Use a photo", images / "kiwis-3" / "calibration" / "pink.jpg")
+        tap(page, "They fit")
+        sees(page, "Is the box empty?")
+        page.get_by_role("dialog").get_by_role("button", name="Retake").click()
+        tap(page, "Leave the wizard")
+        tap(page, "Leave")
+        tap(page, re.compile("Carry on Kitchen"))
+        expect(name).to_have_value("Garden")
+        tap(page, "Save")
+        tap(page, "Choose another name")
+        name.fill("Copy")
+        tap(page, "Save")
+        sees(page, "Copy is saved!")
+        assert colors_saved(tmp_path) == {"Copy": ["pink"], "Garden": ["blue"], "Kitchen": ["pink"]}
+        assert Calibrations(tmp_path).load("kiwis", "Copy").corners
+
+
+def test_a_failed_upload_is_tried_again_and_one_that_is_lost_is_a_doubt(open_page, calibration_of, images, tmp_path):
+    Calibrations(tmp_path).save("Kitchen", calibration_of("kiwis-3"))
+    stills = [images / "kiwis-3" / "stills" / f"00{number}.jpg" for number in (0, 2, 3)]
+    with served(tmp_path) as (_, http):
+        page = open_page(f"{http.base_url}/score")
+        sees(page, "a photo before the first throw")
+        page.get_by_label("Green plays").uncheck()
+        page.get_by_label("Taking turns").check()
+        for learn in (True, False):
+            page.get_by_label("Another box").set_checked(learn)
+            expect(page.get_by_label("Taking turns")).to_be_checked()
+        expect(page.get_by_label("Green plays")).not_to_be_checked()
+
+        page.route("**/*name=002.jpg*", lambda route: route.abort(), times=1)
+        page.route("**/*name=003.jpg*", lambda route: route.fulfill(status=413))
+        choose(page, "Choose photos or a video", *stills)
+        sees(page, "Without 003.jpg")
+        page.reload()
+        expect(page.get_by_text("Left out")).to_have_text(["Left out: 003.jpg did not arrive."])
+        expect(page.locator("#banner h2")).to_have_text(re.compile(r"\?$"))
+        expect(page.locator(".score").filter(has_text="1")).to_have_text(["1 point"])
 
 
 def test_stack_heights_are_filled_in_for_one_photo_of_a_finished_game(open_page, calibration_of, images, tmp_path):

@@ -1,9 +1,11 @@
 """The routes behind the wizard and "Score a recording", with the mistakes that users make."""
 
+import re
+
 from referee.storage.calibrations import Calibrations
 from referee.storage.keys import Keys
 from tests.live.waiting import eventually
-from tests.web.guided import SlowCamera, served
+from tests.web.guided import SlowCamera, colors_saved, save_kitchen_and_garden, served
 from tests.wizard.searching import one_search_a_picture  # noqa: F401
 
 BROWSER = {"Accept": "text/html"}
@@ -69,6 +71,42 @@ def test_bad_input_loses_nothing_and_an_abandoned_wizard_changes_nothing(tmp_pat
         assert Calibrations(tmp_path).current("kiwis") == photos
 
 
+def test_one_devices_save_never_takes_anothers_draft_or_work(tmp_path, calibration_of):
+    save_kitchen_and_garden(tmp_path, calibration_of("kiwis-3"))
+    with served(tmp_path) as (_, http):
+        phone, tablet, laptop = (
+            {"draft": http.post("/api/wizard", json={"game": "kiwis", "name": name}).json()["draft"].get("id")}
+            for name in ("Kitchen", "Kitchen", "Garden")
+        )
+        assert "Garden has been opened since" in refusal(http.post("/api/calibrations", json={"name": "kitchen"}))
+        careful = {"name": "Kitchen", "overwrite": False}
+        assert http.post("/api/calibrations", params=laptop, json=careful).status_code == 409
+        http.put("/api/wizard/colors/1", params=phone, json={"name": "rose"})
+        assert http.post("/api/calibrations", params=phone, json=careful).status_code == 200
+        assert http.post("/api/calibrations", params=tablet, json=careful).status_code == 409
+        assert http.post("/api/calibrations", json={"name": "Porch"}).status_code == 200
+        assert colors_saved(tmp_path) == {"Garden": ["blue"], "Kitchen": ["rose"], "Porch": ["blue"]}
+
+
+def test_refusals_speak_of_nothing_but_what_is_on_the_page(tmp_path, calibration_of):
+    save_kitchen_and_garden(tmp_path, photos := calibration_of("kiwis-3"))
+    (tmp_path / "uploads").write_text("in the way")
+    with served(tmp_path) as (_, http):
+
+        def upload(step, photo):
+            return http.post(f"/api/uploads/wizard/{step}", params={"name": "mine.jpg"}, content=photo.jpeg)
+
+        http.post("/api/wizard", json={"game": "kiwis", "name": "Kitchen"})
+        answers = [upload("colors", photos.empty), upload("colors", photos.samples["pink"])]
+        answers.append(upload("check", calibration_of("splash-1").empty))
+        assert upload("empty", calibration_of("splash-1").empty).status_code == 200
+        answers += [http.get("/api/wizard/alike"), http.put("/api/wizard/grid", json={"rows": 99})]
+        answers.append(http.post("/api/recordings", json={"setup": {"game": "kiwis"}}))
+        for answer in answers:
+            assert not re.search(r"--|\bnew\b|/|\0|  ", refusal(answer))
+        assert "lay a few kiwis flat" in refusal(answers[0])
+
+
 def test_what_was_learned_in_play_can_be_saved(tmp_path, calibration_of):
     photos = calibration_of("kiwis-3")
     camera = SlowCamera(photos.empty.image)
@@ -102,6 +140,7 @@ def test_photos_are_scored_by_learning_and_a_refused_file_costs_no_other(tmp_pat
         assert "2 photos at most" in refusal(upload("3.jpg", photos.empty.jpeg))
         verdict = scored(http, id)
         assert (verdict["learning"], verdict["rounds"][0]["scores"]) == (True, {"blue": 4})
+        assert verdict["rounds"][0]["result"]["provisional"] and verdict["left_out"][1].startswith("cut.jpg is")
         assert not any((tmp_path / "uploads").iterdir())
 
         round = f"/api/recordings/{id}/rounds/0"

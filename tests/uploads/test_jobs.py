@@ -1,0 +1,71 @@
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from referee.errors import RefereeError
+from referee.live.loop import BusyError
+from referee.match import Match
+from referee.rules.log import Answer, Entry
+from referee.rules.setup import Setup
+from referee.sources.frame import Frame
+from referee.uploads.files import UploadedFiles
+from referee.uploads.jobs import MOST_UNFINISHED, ScoringJobs
+from referee.vision.watcher import Sighting
+from tests.live.scripted import PINK_SQUARE, ScriptedTable
+
+
+def send(files, name, position=None, grey=0, side=32):
+    with files.receiving(name, position, 0) as (slot, path):
+        cv2.imwrite(str(path), np.full((side, side, 3), grey, np.uint8))
+        files.add(slot, path)
+
+
+@settings(max_examples=30)
+@given(st.lists(st.tuples(st.integers(0, 5), st.integers(0, 1)), min_size=1, max_size=9))
+def test_photos_keep_their_order_and_each_gap_is_told_once_however_they_arrive(tmp_path_factory, arrivals):
+    names = [f"{number}.png" for number in range(6)]
+    files, arrived = UploadedFiles(tmp_path_factory.mktemp("upload"), 2**20, names), {}
+    for position, grey in arrivals:
+        send(files, names[position], position, arrived.setdefault(position, grey))
+    frames, order = list(files.recording().frames()), sorted(arrived)
+    assert [frame.image[0, 0, 0] for frame in frames] == [arrived[order[frame.index]] for frame in frames]
+    told = [(name, frame) for frame in frames for name in frame.missing]
+    assert [name for name, _ in told] == [name for position, name in enumerate(names) if position not in arrived]
+    assert all(frame is frames[-1] or names.index(name) < order[frame.index] for name, frame in told)
+    assert len(list(files.folder.iterdir())) == len(arrived)
+
+
+def test_a_refused_photo_is_a_gap_until_it_is_sent_again(tmp_path):
+    files = UploadedFiles(tmp_path, 2**20)
+    with pytest.raises(RefereeError, match=r"^1\.png is 1×1"):
+        send(files, "1.png", side=1)
+    send(files, "2.png", grey=2)
+    assert [frame.missing for frame in files.recording().frames()] == [("1.png",)]
+    send(files, "1.png", grey=1)
+    assert [(frame.image[0, 0, 0], frame.missing) for frame in files.recording().frames()] == [(1, ()), (2, ())]
+
+
+def test_a_missing_photo_makes_even_a_group_provisional(monkeypatch):
+    log, table = [Entry(n, 0, 0.0, landed) for n, landed in enumerate(PINK_SQUARE[:3], 1)], ScriptedTable("kiwis")
+    monkeypatch.setattr(table, "see", lambda *_: [Sighting(PINK_SQUARE[3])])
+    match = Match(Setup("kiwis", ("pink", "blue")), table, log)
+    match.see(Frame(np.zeros((32, 32, 3), np.uint8), 1, 1.0, still=True, missing=("4.jpg",)))
+    assert (match.ruling.outcome.reason, match.ruling.provisional) == ("square", True)
+    match.correct(Answer(match.ruling.doubts[0].id, True))
+    assert not match.ruling.provisional
+
+
+def test_an_upload_is_dropped_for_another_only_once_it_is_abandoned(tmp_path, monkeypatch):
+    (tmp_path / "uploads" / "before-a-power-cut").mkdir(parents=True)
+    jobs, begun = ScoringJobs(tmp_path, 2**20), []
+    for _ in range(MOST_UNFINISHED):
+        begun.append(jobs.new(Setup("kiwis"), None))
+        send(begun[-1].files, "1.png")
+    with pytest.raises(BusyError):
+        jobs.new(Setup("kiwis"), None)
+    assert [jobs[job.id].files.recording().length for job in begun] == [1] * MOST_UNFINISHED
+    assert {path.parent.name for path in tmp_path.glob("uploads/*/*")} == {job.id for job in begun}
+    monkeypatch.setattr("referee.uploads.jobs.ABANDONED_SECONDS", -1)
+    assert [jobs.new(Setup("kiwis"), None).id] == [folder.name for folder in (tmp_path / "uploads").iterdir()]

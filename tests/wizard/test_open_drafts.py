@@ -1,0 +1,27 @@
+from dataclasses import replace
+
+import pytest
+
+from referee.errors import RefereeError
+from referee.wizard.draft import Draft
+from referee.wizard.open_drafts import MOST_DRAFTS, OpenDrafts
+from referee.wizard.session import Wizard
+
+
+def worked_on(drafts):
+    wizard = drafts.add(Wizard(Draft("kiwis")))
+    wizard.change(replace)
+    return wizard
+
+
+def test_a_pages_unsaved_work_never_makes_way_for_another_draft():
+    drafts = OpenDrafts()
+    kept = [drafts.get(worked_on(drafts).id) for _ in range(MOST_DRAFTS - 1)]
+    for _ in range(3):
+        latest = worked_on(drafts)
+        assert (drafts.get(None), drafts.all) == (latest, [*kept, latest])
+    drafts.get(latest.id)
+    with pytest.raises(RefereeError, match="finish or discard one"):
+        worked_on(drafts)
+    drafts.discard(None)
+    assert (drafts.find(None), drafts.all) == (None, kept)
