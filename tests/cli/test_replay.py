@@ -66,8 +66,10 @@ def test_the_rules_follow_the_options(run, kiwis, photos, options, scores):
 def test_names_are_neither_markup_nor_escapes(run, table, calibrate, photos):
     calibrate("--game", "splash")
     table.script = {1: [Thrown("pink", hit=True)], 2: [Thrown("blue")]}
-    out = run("replay", photos, "--players", "[/b]Zoë :smile:,\x1b[2JЮля").out
-    assert "\x1b" not in out and "Юля misses" in out
+    out = run("replay", photos, "--players", "[/b]Zoë :smile:,Юля").out
+    assert "Юля misses" in out
+    refused = run("replay", photos, "--players", "Zoë,\x1b[2JЮля")
+    assert (refused.code, "\x1b" in refused.out + refused.err) == (2, False)
     assert out.endswith("[/b]Zoë :smile: wins with 1 balloon.\n")
 
 
