@@ -21,7 +21,14 @@ from referee.vision.watcher import Region
 
 # Good enough to referee from, and quick. The ceiling of 1.5 MB a second is for grainy pictures. A clip's first frame
 # is no finer than the rest, or the whole picture would seem to stir there.
-X264 = {"preset": "ultrafast", "crf": "12", "maxrate": "12M", "bufsize": "24M", "x264-params": "ipratio=1"}
+X264 = {
+    "preset": "ultrafast",
+    "tune": "zerolatency",
+    "crf": "12",
+    "maxrate": "12M",
+    "bufsize": "24M",
+    "x264-params": "ipratio=1",
+}
 MILLISECOND = Fraction(1, 1000)
 # A clip is held in memory until it ends, and a power cut loses it.
 MOST_FRAMES = 150
@@ -55,7 +62,7 @@ class ClipEncoder:
         codec = self._stream.codec_context
         # H.264 stores colour at half size, so both sides must be even.
         codec.height, codec.width = (side - side % 2 for side in shape[:2])
-        codec.time_base, codec.thread_count, codec.thread_type = MILLISECOND, 2, "FRAME"
+        codec.time_base, codec.thread_count, codec.thread_type = MILLISECOND, 2, "SLICE"
         self._tick = -1
 
     def add(self, stamp: Stamp, image: Image) -> None:

@@ -17,13 +17,14 @@ from referee.storage.pictures import GameFolder, PictureStore
 log = logging.getLogger(__name__)
 
 # Each waiting frame holds a few megabytes. Behind a slow disk, the clips thin out first and calls lose pictures last.
-MOST_FRAMES_WAITING, MOST_CALLS_WAITING = 6, 10
+MOST_FRAMES_WAITING, MOST_CALLS_WAITING = 4, 8
 
 
 class _Worker:
     """Does its work in order. The first failure is logged, and none stops it."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, most_frames: int) -> None:
+        self._most_frames = most_frames
         self._thread = ThreadPoolExecutor(1, thread_name_prefix=name)
         self._waiting: deque[Future[None]] = deque()
         self._failed = False
@@ -32,7 +33,7 @@ class _Worker:
         """For the match thread. The snapshot is dropped if too many are waiting."""
         while self._waiting and self._waiting[0].done():
             self._waiting.popleft()
-        if len(self._waiting) < (MOST_CALLS_WAITING if snapshot.essential else MOST_FRAMES_WAITING):
+        if len(self._waiting) < (MOST_CALLS_WAITING if snapshot.essential else self._most_frames):
             self._waiting.append(self.do(partial(see, snapshot)))
 
     def do(self, *steps: Callable[[], object]) -> "Future[None]":
@@ -61,7 +62,7 @@ class _Recording:
 class PictureWriter:
     def __init__(self, store: PictureStore) -> None:
         self.store = store
-        self._pictures, self._clips = _Worker("pictures"), _Worker("clips")
+        self._pictures, self._clips = _Worker("pictures", 1), _Worker("clips", MOST_FRAMES_WAITING)
         self._round: _Recording | None = None
 
     def start(self, games: Collection[int]) -> None:

@@ -78,7 +78,7 @@ function row(game) {
     h(
       "a.card.past",
       { href: `#${game.game_id}` },
-      h(".banner-picture", {}, winners.length ? winners.map((player) => scene.view.avatar(scene, player)) : icon("flag")),
+      h(".banner-picture", { vars: { crowd: winners.length } }, winners.length ? winners.map((player) => scene.view.avatar(scene, player)) : icon("flag")),
       h("span.banner-words", {}, h("b", {}, game.result?.announcement ?? "Not finished"), scoreLine(game), h("span.hint", {}, `${when(game)} · ${game.title}`)),
       icon("next"),
     ),
