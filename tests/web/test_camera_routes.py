@@ -9,6 +9,7 @@ from types import SimpleNamespace
 import httpx
 import numpy as np
 import pytest
+from playwright.sync_api import expect
 
 from referee.settings import CameraSettings, Settings
 from referee.sources import phone
@@ -165,6 +166,27 @@ def test_cameras_are_listed_previewed_chosen_and_remembered(serve, tmp_path):
         assert http.put("/api/cameras/in-use", json=arm).status_code == 204
     assert eventually(lambda: table.live.frame).image.min() == 220
     assert first_camera(None, Settings(state_dir=tmp_path)) == NamedWebcam("Arm", CameraSettings())
+
+
+def test_the_wizard_shows_each_camera_and_goes_on_with_the_one_chosen(serve, open_page, monkeypatch):
+    monkeypatch.setattr("referee.sources.realtime.STALL_SECONDS", 2)
+    monkeypatch.setattr(Phone, "frames", lambda self: StillCamera().frames())
+    table = serve(capture=Capture(NoCamera()))
+    eventually(lambda: table.live.capture.health().problem)
+    page = open_page(f"{table.url}/calibrate#kiwis")
+    expect(page.get_by_text("Photograph the empty box")).to_be_visible()
+    page.get_by_role("button", name="Choose a camera").click()
+    for name in ("Lid", "Arm"):
+        expect(page.get_by_role("img", name=f"What {name} sees")).to_be_visible()
+    page.get_by_role("button", name="Arm").click()
+    expect(page.get_by_role("img", name="What the camera sees")).to_be_visible()
+    assert table.live.capture.source == NamedWebcam("Arm", CameraSettings())
+
+    page.get_by_role("button", name="Choose a camera").click()
+    page.get_by_role("button", name="A phone").click()
+    expect(page.get_by_role("img", name="QR code")).to_be_visible()
+    join(table.http, ONE, take_over=True)
+    expect(page.get_by_role("dialog")).to_be_hidden()
 
 
 def test_a_remembered_camera_gives_way_to_one_that_is_named(tmp_path):

@@ -3,7 +3,7 @@
 import { request } from "../common/api.js";
 import { icon } from "../common/art.js";
 import { h } from "../common/dom.js";
-import { closeSheet, note, openSheet } from "../common/widgets.js";
+import { button, closeSheet, note, openSheet } from "../common/widgets.js";
 import { invitation } from "./invitation.js";
 import { WORDS } from "./words.js";
 
@@ -28,34 +28,33 @@ function tile(camera, inUse, onclick) {
   return h("button.button.camera-tile", { type: "button", "aria-pressed": String(inUse), onclick }, preview, h("bdi", {}, name), inUse && h("small.hint", {}, WORDS.inUse));
 }
 
-/** The camera in use goes on until a phone has joined, so looking at the code costs nothing. */
-async function awaitPhone(onchange) {
+const isPhoneSending = async () => (await request("GET", "/api/cameras")).in_use?.kind === "phone" && (await request("GET", "/api/health")).camera === "running";
+
+/** Shows the code until a phone sends pictures. The camera in use goes on meanwhile. False if the sheet was closed. */
+async function awaitPhone() {
+  if (await isPhoneSending()) return true;
   const code = invitation();
-  const isSending = async () => (await request("GET", "/api/cameras")).in_use?.kind === "phone" && (await request("GET", "/api/health")).camera === "running";
   openSheet(WORDS.inviteTitle, code);
-  let wasSending = true;
   while (code.closest("dialog")?.open) {
-    const sending = await isSending().catch(() => false);
-    if (sending && !wasSending) {
-      closeSheet();
-      return onchange();
-    }
-    wasSending = sending;
+    if (await isPhoneSending().catch(() => false)) return true;
     await new Promise((resolve) => setTimeout(resolve, WAIT_MS));
   }
+  return false;
 }
 
-/** `onchange` is called once another camera is in use. */
-export async function chooseCamera(onchange) {
+async function chooseCamera(onchange) {
   const offered = await request("GET", "/api/cameras").catch((error) => note(error.message));
   if (!offered) return;
   if (!offered.cameras.length) return note(WORDS.recording);
   async function choose(camera) {
-    if (camera.kind === "phone") return awaitPhone(onchange);
-    await request("PUT", "/api/cameras/in-use", camera);
+    if (camera.kind !== "phone") await request("PUT", "/api/cameras/in-use", camera);
+    else if (!(await awaitPhone())) return;
     closeSheet();
     onchange();
   }
   const tiles = offered.cameras.map((camera) => tile(camera, same(camera, offered.in_use), () => choose(camera).catch((error) => note(error.message))));
   openSheet(WORDS.chooseTitle, h(".camera-tiles", {}, tiles));
 }
+
+/** `onchange` is called once another camera is in use. */
+export const cameraButton = (onchange) => button("search", WORDS.choose, () => chooseCamera(onchange), ".minor");

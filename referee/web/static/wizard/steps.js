@@ -1,9 +1,10 @@
 // The steps that take a picture: the empty box or table, each colour, and the rabbits.
 
+import { cameraButton } from "../camera/chooser.js";
 import { h } from "../common/dom.js";
 import { button } from "../common/widgets.js";
 import { bar, lesson, picker } from "./parts.js";
-import { go, isLive, needs, nextStep, photoOf, remember, send, sendPhoto, state, watch } from "./state.js";
+import { go, isLive, needs, nextStep, photoOf, refresh, remember, send, sendPhoto, state, watch } from "./state.js";
 import { advice, colorList, sourceButton, viewfinder } from "./view.js";
 
 const WORDS = {
@@ -34,6 +35,12 @@ function waitingFor({ state: seen, text }, bare, taken) {
   return text ? ["ask", "eye", text] : ["busy", "eye", bare];
 }
 
+async function useCamera() {
+  await refresh();
+  remember({ photos: false });
+  go("empty");
+}
+
 export function empty() {
   const view = viewfinder("What the camera sees");
   const onward = (answer) => answer && go(needs().grid ? "grid" : nextStep());
@@ -52,7 +59,7 @@ export function empty() {
   const buttons = isLive()
     ? [picker("plus", "Use a photo", onfiles, ".minor"), button("camera", words().taken, async () => onward(await take("empty")), ".go")]
     : [sourceButton(), picker("plus", "Choose a photo", onfiles, ".go")];
-  return { content: [lesson(`${state.draft.game}-${isLive() ? "empty" : "photo"}`, ...(isLive() ? words().empty : words().photo)), view.element, bar(buttons)] };
+  return { content: [lesson(`${state.draft.game}-${isLive() ? "empty" : "photo"}`, ...(isLive() ? words().empty : words().photo)), view.element, h(".row.more", {}, cameraButton(useCamera)), bar(buttons)] };
 }
 
 export function colors(id) {
