@@ -10,6 +10,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from referee.errors import RefereeError
 from referee.rules.log import Doubt, Entry, Finished, Landed, Thrown
 from referee.rules.setup import Setup
 from referee.storage.database import FILE
@@ -180,6 +181,19 @@ def test_a_full_disk_costs_the_pictures_and_not_the_game(serve, monkeypatch, tmp
     table.stop()
     with closing(Games(tmp_path)) as games:
         assert [entry.what for entry in games.load(id).log] == PINK_SQUARE
+
+
+def test_a_game_that_was_finished_on_a_full_disk_is_written_by_itself_once_there_is_room(serve, monkeypatch):
+    def full(*arguments):
+        raise RefereeError("The disk is full.")
+
+    table = serve()
+    with monkeypatch.context() as patch:
+        patch.setattr(Games, "_write", full)
+        id = win(table)
+        assert table.http.get("/api/games").json()["games"] == []
+    eventually(lambda: table.http.get("/api/games").json()["games"])
+    assert table.http.get("/api/games").json()["games"][0]["game_id"] == id
 
 
 def test_a_disk_that_hangs_does_not_hold_up_the_calls(serve, monkeypatch):
