@@ -8,8 +8,8 @@ import numpy as np
 
 from calibration.arrays import Image
 from referee.evidence import closeups
+from referee.evidence.match_snapshot import MatchSnapshot
 from referee.evidence.picture_names import Side, closeup_name, table_name
-from referee.evidence.snapshot import Snapshot
 from referee.match import Update
 from referee.rules.log import Askew, Doubt, Entry, Landed
 from referee.storage.pictures import GameFolder
@@ -32,7 +32,7 @@ class CallPictures:
         self._earlier: deque[_Earlier] = deque(maxlen=2)
         self._called: deque[tuple[float, Region, bytes]] = deque(maxlen=8)
 
-    def see(self, snapshot: Snapshot) -> None:
+    def see(self, snapshot: MatchSnapshot) -> None:
         frame, view, time = snapshot.frame, snapshot.view, snapshot.time
         is_due = view.status == "watching" and (not self._earlier or time - self._earlier[-1].time >= BEFORE_SECONDS)
         if not (frame and (snapshot.essential or is_due)):

@@ -8,8 +8,8 @@ import numpy as np
 
 from calibration.arrays import Image
 from referee.evidence.clips import MOST_FRAMES, Clip, ClipEncoder, Stamp
+from referee.evidence.match_snapshot import MatchSnapshot
 from referee.evidence.picture_names import clip_names, clip_numbers
-from referee.evidence.snapshot import Snapshot
 from referee.sources.frame import Frame
 from referee.storage.pictures import GameFolder
 from referee.vision.watcher import Region
@@ -37,7 +37,7 @@ class Footage:
         self._left_out: tuple[Stamp, Frame] | None = None
         self._last_kept: int | None = None
 
-    def see(self, snapshot: Snapshot) -> None:
+    def see(self, snapshot: MatchSnapshot) -> None:
         frame = snapshot.frame
         if not frame or frame.still or (self._latest and self._latest.frame == snapshot.number):
             return

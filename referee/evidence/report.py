@@ -12,8 +12,8 @@ from referee.errors import RefereeError
 from referee.evidence.call_pictures import CallPictures
 from referee.evidence.explanation import explanation
 from referee.evidence.footage import Footage
+from referee.evidence.match_snapshot import MatchSnapshot
 from referee.evidence.picture_names import Side, closeup_name, embedded, table_frames, table_name
-from referee.evidence.snapshot import Snapshot
 from referee.evidence.timeline import TimelineLine, timeline
 from referee.evidence.winning_shot import keep_winning_shot, winning_shot
 from referee.game_json import game_json
@@ -76,7 +76,7 @@ class _RoundReport:
 
     def see(self, step: Step) -> None:
         self._photos = step.frame.still
-        snapshot = Snapshot.of(step.match, step.frame, step.update)
+        snapshot = MatchSnapshot.of(step.match, step.frame, step.update)
         self._pictures.see(snapshot)
         self._footage.see(snapshot)
 

@@ -9,7 +9,7 @@ from functools import partial
 
 from referee.evidence.call_pictures import CallPictures
 from referee.evidence.footage import Footage
-from referee.evidence.snapshot import Snapshot
+from referee.evidence.match_snapshot import MatchSnapshot
 from referee.evidence.winning_shot import keep_winning_shot
 from referee.moment import Moment
 from referee.storage.pictures import GameFolder, PictureStore
@@ -29,7 +29,7 @@ class _Worker:
         self._waiting: deque[Future[None]] = deque()
         self._failed = False
 
-    def offer(self, see: Callable[[Snapshot], None], snapshot: Snapshot) -> None:
+    def offer(self, see: Callable[[MatchSnapshot], None], snapshot: MatchSnapshot) -> None:
         """For the match thread. The snapshot is dropped if too many are waiting."""
         while self._waiting and self._waiting[0].done():
             self._waiting.popleft()
@@ -84,7 +84,7 @@ class PictureWriter:
             folder = GameFolder(self.store, moment.game_id)
             self._round = _Recording(folder, CallPictures(folder), Footage(folder))
         if moment.frame:
-            snapshot = Snapshot.of(moment.match, moment.frame, moment.update)
+            snapshot = MatchSnapshot.of(moment.match, moment.frame, moment.update)
             self._pictures.offer(self._round.pictures.see, snapshot)
             self._clips.offer(self._round.footage.see, snapshot)
         if moment.update and moment.update.after.outcome:

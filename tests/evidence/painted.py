@@ -5,7 +5,7 @@ import numpy as np
 
 from referee.evidence.call_pictures import CallPictures
 from referee.evidence.footage import Footage
-from referee.evidence.snapshot import Snapshot
+from referee.evidence.match_snapshot import MatchSnapshot
 from referee.evidence.winning_shot import keep_winning_shot, winning_shot
 from referee.match import Match
 from referee.rules.setup import Setup
@@ -51,7 +51,7 @@ class PaintedRound:
     def frame(self, *sightings, status="watching", lost=0.0, still=False):
         self.table.view, self.table.see = View(status, area=AREA), lambda frame, believed: sightings
         frame, self.index = Frame(self.image, self.index, self.index / FPS, still, lost), self.index + 1
-        snapshot = Snapshot.of(self.match, frame, self.match.see(frame))
+        snapshot = MatchSnapshot.of(self.match, frame, self.match.see(frame))
         self.seen.append(frame)
         self.pictures.see(snapshot)
         self.footage.see(snapshot)

@@ -9,7 +9,7 @@ from referee.vision.watcher import View
 
 
 @dataclass(frozen=True, eq=False)
-class Snapshot:
+class MatchSnapshot:
     number: int
     time: float
     """The frame and time that the log would give it."""
