@@ -16,9 +16,13 @@ SHADOW_TINT, DEEPEST_SHADOW = 0.05, 0.2
 FAINTEST_PATTERN = 0.012
 
 
-def arms_in(now: Floats, expected: Floats, changed: Mask, area: Mask, scale: Scale) -> Mask:
-    """With a berth around them. `expected` is how the table would look in the light of `now`."""
-    solid = scale.grown(scale.grown(foreign(now, expected, scale) & scale.grown(changed, 0.15), 0.1), -0.3)
+def arms_in(now: Floats, expected: Floats, changed: Mask, area: Mask, scale: Scale, wary: bool = False) -> Mask:
+    """With a berth around them. `expected` is how the table would look in the light of `now`.
+
+    A bare hand on bare wood can pass for a shadow. To be `wary` is to take a sharp shadow for an arm instead.
+    """
+    hidden = scale.grown(changed, 0.15) & (wary or foreign(now, expected, scale))
+    solid = scale.grown(scale.grown(hidden, 0.1), -0.3)
     outside = ~scale.grown(area, ENTRANCE)
     outside[:3] = outside[-3:] = outside[:, :3] = outside[:, -3:] = True
     arms = patches(scale.grown(solid, 0.2), SMALLEST_ARM * scale.piece_area, outside)

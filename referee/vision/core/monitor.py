@@ -10,7 +10,7 @@ from calibration.arrays import Floats, Image, Mask, Points
 from calibration.light import shading_between
 from referee.rules.reasons import Reason
 from referee.sources.frame import Frame
-from referee.vision.core.arms import SMALLEST_ARM, arms_in
+from referee.vision.core.arms import SMALLEST_ARM, arms_in, foreign
 from referee.vision.core.flights import Flights
 from referee.vision.core.noise import TOO_GRAINY, Noise
 from referee.vision.core.picture_health import Focus, Freeze, defect_of
@@ -57,8 +57,12 @@ class Activity:
 class Monitor:
     """Watches one place of the camera. After a knock, or for each photo, make another."""
 
-    def __init__(self, frame: Frame, area: Points, piece_width: float) -> None:
-        """`area` outlines where the game is played, and `frame` is taken as how the table lies."""
+    def __init__(self, frame: Frame, area: Points, piece_width: float, wary: bool = False) -> None:
+        """`area` outlines where the game is played, and `frame` is taken as how the table lies.
+
+        `wary` is for `arms_in`.
+        """
+        self._wary = wary
         self.scale = scale = Scale.for_pieces(piece_width)
         self._settled = self._expected = self._previous = picture = scale.tones(frame)
         self.area = scale.mask(area, picture.shape)
@@ -145,9 +149,11 @@ class Monitor:
         excess = self.noise.excess(picture, self._expected)
         is_much = np.count_nonzero(excess > 1) > SMALLEST_ARM * scale.piece_area
         if is_much and (is_due or time - self._sought_arms > ARM_SECONDS):
+            if self._wary and arms.any():  # or a shadow that was once taken for an arm would stay one
+                arms = arms & foreign(picture, self._expected, scale)
             self._sought_arms, self._expected = time, relit(self._settled, picture, SHADOW_WIDTH * scale.piece, arms)
             excess = self.noise.excess(picture, self._expected)
-            arms = arms_in(picture, self._expected, excess > 1, self.area, scale)
+            arms = arms_in(picture, self._expected, excess > 1, self.area, scale, self._wary)
         elif not is_much:
             arms = self._nothing
         changed = excess > 1

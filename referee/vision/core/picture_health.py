@@ -13,7 +13,7 @@ DARK = 14
 GREY = 5
 # A picture with less than this share of its usual detail is out of focus. A camera that hunts finds its focus within
 # that long, and after that a blurred picture is read as it is.
-IN_FOCUS, FOCUS_SECONDS = 0.55, 2.0
+IN_FOCUS, FOCUS_SECONDS = 0.35, 2.0
 # In fewer than this share of a thumbnail's pixels does a repeated frame differ, even through a codec.
 REPEATED = 0.005
 # Frames that repeat for the first time may have hidden a landing. For the second, a camera with noise has stopped.
@@ -38,13 +38,13 @@ class Focus:
 
     def is_awaited(self, picture: Floats, area: Mask, time: float) -> bool:
         """Whether a thumbnail is to be passed over because a sharper one may follow."""
-        detail = cv2.mean(np.abs(cv2.Laplacian(cv2.extractChannel(picture, 0), -1)), area.view(np.uint8))[0]
+        detail = cv2.mean(cv2.Laplacian(cv2.extractChannel(picture, 0), -1) ** 2, area.view(np.uint8))[0]
         if detail < IN_FOCUS * self._usual:
             self._blurred_since = time if self._blurred_since is None else self._blurred_since
             if time - self._blurred_since < FOCUS_SECONDS:
                 return True
             self._usual = detail
-        self._usual, self._blurred_since = self._usual + 0.2 * (detail - self._usual), None
+        self._usual, self._blurred_since = self._usual + 0.2 * (detail - self._usual) if self._usual else detail, None
         return False
 
 

@@ -4,12 +4,15 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Mask
+from referee.vision.core.noise import middle
 
 MOST_POINTS, MOST_STEPS = 500, 6
 # In pixels: a shift that is too small to show as a change.
 NEGLIGIBLE = 0.03
 # A step in tones beyond this is a piece or an arm, and says nothing of the camera.
 OUTLIER = 0.03
+# A point that is off by this many times the usual distance lies on something that was pushed, and counts a quarter.
+PUSHED = 3.0
 
 
 class Steadier:
@@ -25,7 +28,9 @@ class Steadier:
     def refer_to(self, reference: Floats) -> None:
         detail = _detail(reference)
         across, down = (cv2.Sobel(detail, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
-        steepness = (cv2.magnitude(across, down) * self._anchor).ravel()
+        steepness = cv2.magnitude(across, down) * self._anchor
+        # The steepest of each neighbourhood come first, so that a few bold pieces cannot outvote the table.
+        steepness = (steepness * (1 + 3 * (steepness >= cv2.dilate(steepness, np.ones((3, 3)))))).ravel()
         chosen = np.argpartition(-steepness, min(MOST_POINTS, steepness.size // 4))[
             : min(MOST_POINTS, steepness.size // 4)
         ]
@@ -33,7 +38,7 @@ class Steadier:
         gx, gy, self._values = (each.take(chosen) for each in (across, down, detail))
         self._points = np.dstack([x, y]).astype(np.float32)
         self._slopes = np.stack([gx, gy, gx * x + gy * y, gy * x - gx * y, self._values], axis=1)
-        self._solver = np.linalg.pinv(self._slopes, 1e-7)[:4]
+        self._steepness = np.hypot(gx, gy) + 1e-4
 
     def steadied(self, picture: Floats, previous: Floats) -> Floats:
         """What has left the view is filled in from the `previous` steadied picture."""
@@ -41,7 +46,10 @@ class Steadier:
         for _ in range(MOST_STEPS):
             at = cv2.transform(self._points, self.motion[:2])
             errors = cv2.remap(detail, at[..., 0], at[..., 1], cv2.INTER_LINEAR)[0] - self._values
-            x, y, zoom, turn = step = self._solver @ np.clip(errors, -OUTLIER, OUTLIER)
+            distances = np.abs(errors) / self._steepness
+            weighted = self._slopes.T / (1 + (distances / (PUSHED * middle(distances) + NEGLIGIBLE)) ** 2) ** 2
+            pull = weighted @ np.clip(errors, -OUTLIER, OUTLIER)
+            x, y, zoom, turn, _ = step = np.linalg.solve(weighted @ self._slopes + 1e-6 * np.eye(5), pull)
             change = np.array([[1 + zoom, -turn, x], [turn, 1 + zoom, y], [0, 0, 1]])
             if not np.isfinite(step).all() or _farthest(change, self._points[:, ::50]) < NEGLIGIBLE:
                 break
