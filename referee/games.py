@@ -50,7 +50,7 @@ def _kiwi_learner(names: Sequence[str]) -> Learner:
 
 
 def _splash_table(calibration: Calibration) -> Table:
-    from referee.vision.splash.table import SplashTable
+    from referee.vision.splash.inspection import SplashTable
 
     return SplashTable(calibration)
 

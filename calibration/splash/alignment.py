@@ -43,7 +43,7 @@ class Move:
     """What a lens's distortion adds to the homography, as a cubic in the second picture's pixels."""
 
     def points(self, points: Points) -> Points:
-        moved = cv2.perspectiveTransform(points[None].astype(float), self.homography)[0]
+        moved = mapped(self.homography, points)
         return np.asarray(moved + _cubic_terms(moved, self.size) @ self.bend)
 
     def picture(self, image: Image) -> tuple[Image, Mask]:
@@ -56,6 +56,10 @@ class Move:
         dense = cv2.resize(sources.reshape(rows, columns, 2), None, fx=MESH, fy=MESH)[MESH:, MESH:][:height, :width]
         shown = cv2.inRange(dense, np.array([-1.0, -1.0]), np.array(image.shape[1::-1], float))
         return cv2.remap(image, dense, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), shown == 0
+
+
+def mapped(homography: Floats, points: Points) -> Points:
+    return np.asarray(cv2.perspectiveTransform(points[None].astype(float), homography)[0])
 
 
 def size_of(image: Image) -> tuple[int, int]:

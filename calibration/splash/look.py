@@ -1,19 +1,21 @@
 """Learns a table's look from its calibration photos."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
 
+import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image
 from calibration.errors import CalibrationError
 from calibration.file import Calibration, Photo
-from calibration.splash.colors import Palette, ring_samples, tone_apart
-from calibration.splash.contrast import BURNT_OUT
+from calibration.splash.alignment import size_of
+from calibration.splash.contrast import BURNT_OUT, sample, tone_steps
 from calibration.splash.edges import clearness
-from calibration.splash.outline import Footprint
+from calibration.splash.outline import RAYS, Footprint, radii_of
 from calibration.splash.pieces import Exhibit, Piece, find_pieces, of_common_size
-from calibration.splash.portraits import Portrait
+from calibration.splash.plane import Plane
 from calibration.splash.shapes import common_outline, laid_on
 
 # Two colours nearer in tone than this are confused by an ordinary change of light.
@@ -23,6 +25,8 @@ LEAST_RADIUS = 6
 MOST_RABBITS = 12
 # A tracing follows any edge, so an outline of the right shape finds only about this share as much edge as it does.
 NEARLY_AS_CLEAR = 0.8
+# Where a balloon is sampled: rings that stop short of the blurred rim, each turned a little from the one inside it.
+RINGS = np.array([fraction * RAYS[turn::5] for turn, fraction in enumerate((0.25, 0.48, 0.68, 0.84))])
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +34,23 @@ class Look:
     """Sizes are in the pixels of the rabbits' photo, and levels in its light; without one, of the bare table's."""
 
     table: Image
-    rabbits: tuple[Portrait, ...]
+    plane: Plane
+    rabbit_photo: Image
+    rabbits: tuple[Footprint, ...]
     balloon: Footprint
-    """A balloon's outline and size."""
-    palette: Palette
+    """A balloon's outline and size on the plane."""
+    examples: dict[str, list[Floats]]
+    """`ring_samples` of each colour."""
+
+
+def ring_samples(image: Image, footprint: Footprint) -> Floats:
+    return sample(image, footprint.inside(RINGS.reshape(-1, 2))).reshape(*RINGS.shape[:2], 3)
+
+
+def tone_apart(one: Sequence[Floats], other: Sequence[Floats]) -> float:
+    """How unlike two colours' `ring_samples` are, in the same light."""
+    first, second = (np.median(np.mean(seen, axis=2), axis=0) for seen in (one, other))
+    return float(np.sqrt((tone_steps(first, second) ** 2).mean()))
 
 
 def learn_look(calibration: Calibration) -> Look:
@@ -43,14 +60,36 @@ def learn_look(calibration: Calibration) -> Look:
         raise CalibrationError(
             f"{calibration.rabbits.name} shows over {MOST_RABBITS} pieces; photograph the rabbits with nothing else."
         )
-    samples = {color: _pieces_in(photo, empty, f"{color} balloons") for color, photo in calibration.samples.items()}
-    home = rabbits[0].exhibit if rabbits else None
-    outline, size = _balloon_outline(calibration, samples, home.zoom if home else 1.0)
-    light = home.light if home else np.ones(3)
-    examples = {color: [_example(piece, outline, light) for piece in pieces] for color, pieces in samples.items()}
+    home = rabbits[0].exhibit if rabbits else Exhibit(empty, empty, np.ones(3), 1.0, np.zeros(0))
+    plane = _plane_under(rabbits, home.image)
+    samples = {
+        color: [_upright(piece, plane) for piece in _pieces_in(photo, empty, f"{color} balloons")]
+        for color, photo in calibration.samples.items()
+    }
+    outline, size = _balloon_outline(calibration, samples, home.zoom)
+    examples = {color: [_example(one, outline, home.light) for one in pieces] for color, pieces in samples.items()}
     _check_distinct(calibration, examples)
-    balloon = Footprint(outline, np.zeros(2), np.eye(2) * size)
-    return Look(home.table if home else empty, _portraits(rabbits), balloon, Palette(examples))
+    places = _rabbit_places([_upright(rabbit, plane) for rabbit in rabbits])
+    return Look(home.table, plane, home.image, places, Footprint(outline, np.zeros(2), np.eye(2) * size), examples)
+
+
+def _plane_under(rabbits: list[Piece], photo: Image) -> Plane:
+    """Takes the rabbits for one size, and as long as wide on average."""
+    plane, places = Plane(size_of(photo)), [rabbit.footprint for rabbit in rabbits]
+    if len(places) < 4:
+        return plane
+    moments = [cv2.moments(place.points.astype(np.float32)) for place in places]
+    spreads = [np.array([[one["mu20"], one["mu11"]], [one["mu11"], one["mu02"]]]) / one["m00"] for one in moments]
+    return replace(plane.fitted([place.centre for place in places], list(np.linalg.cholesky(spreads))), zoom=1.0)
+
+
+def _upright(piece: Piece, plane: Plane) -> Piece:
+    """The same tracing, as a shape on the table."""
+    traced, plane = piece.footprint, replace(plane, size=size_of(piece.exhibit.image))
+    unit = replace(traced, axes=plane.axes_at(traced.centre))
+    radii = radii_of(unit.unplace(traced.points))
+    footprint = Footprint(radii / radii.mean(), traced.centre, unit.axes * radii.mean())
+    return replace(piece, footprint=footprint, nearness=unit.radius)
 
 
 def _pieces_in(photo: Photo, empty: Image, what: str) -> list[Piece]:
@@ -87,12 +126,12 @@ def _example(piece: Piece, outline: Floats, light: Floats) -> Floats:
     return np.where(levels > BURNT_OUT, 255, np.minimum(levels * light / piece.exhibit.light, 255))
 
 
-def _portraits(rabbits: list[Piece]) -> tuple[Portrait, ...]:
+def _rabbit_places(rabbits: list[Piece]) -> tuple[Footprint, ...]:
     """Rabbits of one shape share their outline, which is then truer than any one tracing."""
     if not rabbits:
         return ()
     outline = common_outline(rabbits)
-    return tuple(Portrait(rabbit.exhibit.image, _truest(rabbit, outline)) for rabbit in rabbits)
+    return tuple(_truest(rabbit, outline) for rabbit in rabbits)
 
 
 def _truest(rabbit: Piece, outline: Floats) -> Footprint:

@@ -80,11 +80,13 @@ class Piece:
     footprint: Footprint
     alone: bool
     """It touches no other piece."""
+    nearness: float = 1.0
+    """How much larger perspective makes it than a piece in the middle of the photo."""
 
     @property
     def size(self) -> float:
         """Its radius in the pixels of the bare table's photo."""
-        return self.footprint.radius / self.exhibit.zoom
+        return self.footprint.radius / self.exhibit.zoom / self.nearness
 
 
 def find_pieces(exhibit: Exhibit) -> list[Piece]:

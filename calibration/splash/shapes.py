@@ -57,7 +57,7 @@ def common_outline(pieces: Sequence[Piece]) -> Floats:
 
 def laid_on(radii: Floats, piece: Piece) -> Footprint:
     image, table = piece.exhibit.image, piece.exhibit.table
-    return fit_outline(_laid_by_hull(radii, piece.footprint), np.eye(2), image, table).footprint
+    return fit_outline(_laid_by_hull(radii, piece.footprint), piece.footprint.axes, image, table).footprint
 
 
 def _on_the_edges(laid: Sequence[Footprint], pieces: Sequence[Piece]) -> Floats:

@@ -2,19 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image
-from calibration.splash.alignment import Move
+from calibration.splash.alignment import Move, mapped
 from calibration.splash.contrast import BURNT_OUT, sample
 from calibration.splash.edges import clearness, snap
 from calibration.splash.look import Look
-from calibration.splash.outline import Footprint, disc_points, turned
-from calibration.splash.portraits import COARSE, FINE, INNER, Portrait
+from calibration.splash.outline import Footprint, disc_points, turned, uncovered
+from calibration.splash.plane import Plane
 from referee.rules.setup import RABBITS
+from referee.vision.splash.portraits import COARSE, FINE, INNER, Portrait
 
 # The search looks at a copy in which the middle of a rabbit has this radius in pixels, and turns it this many ways.
 SEARCH_RADIUS = 5
@@ -37,7 +39,7 @@ PROMISING, RECOGNISED, UNMISTAKABLE = 0.55, 0.7, 0.85
 UNRIVALLED = 0.96
 # A rabbit's edge is at least this share as clear as those of the others.
 SAME_EDGE = 0.8
-# Perspective makes one rabbit larger or smaller than the others by less than this share.
+# A rabbit is larger or smaller than the plane makes it by less than this share.
 SAME_SIZE = 0.15
 # Two rabbits do not overlap, so their centres are more than this many radii apart.
 LEAST_APART = 1.3
@@ -75,6 +77,16 @@ class Rabbit:
             return None
         return Rabbit(self.portrait, footprint, _snapped(footprint, image, over), likeness)
 
+    def traced(self, now: Image, before: Image, balloons: Sequence[Footprint]) -> "Rabbit | None":
+        """The same rabbit by its edge alone, for when balloons hide its picture."""
+        over = [balloon for balloon in balloons if balloon.is_near(self.footprint)]
+        rough = snap(self.footprint, now, over=over, reach=2.5).footprint
+        place = _snapped(rough, now, over)
+        rim = uncovered(place.points, over, 0.1)
+        if clearness(place, now)[rim].sum() <= SAME_EDGE * clearness(self.footprint, before)[rim].sum():
+            return None
+        return Rabbit(self.portrait, self.pictured.shifted(place.centre - self.footprint.centre), place, 0.0)
+
 
 def _snapped(footprint: Footprint, image: Image, balloons: Sequence[Footprint]) -> Footprint:
     return snap(footprint, image, over=balloons, rounds=2).footprint
@@ -88,37 +100,41 @@ class _Fit(NamedTuple):
 
 class RabbitFinder:
     def __init__(self, look: Look) -> None:
-        self._look = look
+        self.plane = look.plane
+        self.portraits = [
+            Portrait(look.rabbit_photo, place, place.radius / look.plane.zoom_at(place.centre))
+            for place in look.rabbits
+        ]
         self.most = max(RABBITS, len(look.rabbits))
-        inner = [INNER * np.percentile(one.footprint.radii, 15) * one.footprint.radius for one in look.rabbits]
-        self._radius = float(np.median(inner or [0]))
+        inner = [INNER * np.percentile(one.footprint.radii, 15) * one.size for one in self.portraits]
+        self._shrink = SEARCH_RADIUS / float(np.median(inner or [1]))
         self._offsets = np.rint(disc_points(SEARCH_RADIUS) * SEARCH_RADIUS).astype(int)
-        self._templates = np.array([row for one in look.rabbits for row in self._turned_views(one)], np.float32)
+        self._templates = np.array([row for one in self.portraits for row in self._turned_views(one)], np.float32)
 
     def are_enough(self, rabbits: Sequence[Rabbit]) -> bool:
         """Whether these are most of the rabbits, so that a game is laid out."""
-        return 2 * len(rabbits) > len(self._look.rabbits)
+        return 2 * len(rabbits) > len(self.portraits)
 
-    def find(self, image: Image, zoom: float | None = None) -> list[Rabbit]:
-        """The rabbits in a picture, trying sizes around `zoom` until one shows most of them."""
+    def find(self, image: Image, last: Plane | None = None) -> list[Rabbit]:
+        """The rabbits in a picture, trying sizes around those of the `last` view until one shows most of them."""
         found: list[Rabbit] = []
-        zoom = zoom or float(np.sqrt(image.size / self._look.table.size))
-        for factor in ZOOMS if self._look.rabbits else ():
-            if found := self.find_at(image, zoom * factor):
-                if abs(zoom_of(found) / (zoom * factor) - 1) > NEAR_ZOOM:
-                    found = self.find_at(image, zoom_of(found)) or found
-                if len(found) >= min(2, len(self._look.rabbits)):
+        for factor in ZOOMS if self.portraits else ():
+            plane = (last or self.plane).resized(image, factor)
+            if found := self.find_at(image, plane):
+                if abs(np.median([_oversize(rabbit, plane) for rabbit in found])) > NEAR_ZOOM:
+                    found = self.find_at(image, plane_under(found, plane)) or found
+                if len(found) >= min(2, len(self.portraits)):
                     break
         if 0 < len(found) < self.most:
-            found += self.find_at(image, zoom_of(found), known=found)
+            found += self.find_at(image, plane_under(found, plane), known=found)
         return [_at_its_best_turn(rabbit, image) if rabbit.likeness < UNMISTAKABLE else rabbit for rabbit in found]
 
     def find_at(
-        self, image: Image, zoom: float, known: Sequence[Rabbit] = (), balloons: Sequence[Footprint] = ()
+        self, image: Image, plane: Plane, known: Sequence[Rabbit] = (), balloons: Sequence[Footprint] = ()
     ) -> list[Rabbit]:
-        """The rabbits other than those `known`, at `zoom` times their size in the calibration."""
+        """The rabbits on a plane, other than those `known`."""
         fits: list[_Fit] = []
-        for portrait, guess in self._guesses(image, zoom, known, balloons):
+        for portrait, guess in self._guesses(image, plane, known, balloons):
             rival = max((fit.likeness for fit in fits if _overlap(guess, fit.place)), default=0.0)
             is_used = any(fit.portrait is portrait and fit.likeness > UNMISTAKABLE for fit in fits)
             is_complete = sum(fit.likeness > UNRIVALLED for fit in fits) + len(known) >= self.most
@@ -133,38 +149,36 @@ class RabbitFinder:
             if len(found) < self.most and not any(_overlap(fit.place, other.footprint) for other in found):
                 over = [balloon for balloon in balloons if balloon.is_near(fit.place)]
                 rabbit = Rabbit(fit.portrait, fit.place, _snapped(fit.place, image, over), fit.likeness)
-                if fit.likeness > UNMISTAKABLE or (fit.likeness > PROMISING and _belongs(rabbit, found, image)):
+                if fit.likeness > UNMISTAKABLE or (fit.likeness > PROMISING and _belongs(rabbit, found, image, plane)):
                     found.append(rabbit)
         return found[len(known) :]
 
     def _guesses(
-        self, image: Image, zoom: float, known: Sequence[Rabbit], balloons: Sequence[Footprint]
+        self, image: Image, plane: Plane, known: Sequence[Rabbit], balloons: Sequence[Footprint]
     ) -> list[tuple[Portrait, Footprint]]:
         """The best few places and turns for each rabbit, best first."""
-        shrink = SEARCH_RADIUS / (self._radius * zoom)
-        if min(image.shape[:2]) * shrink < 2 * SEARCH_RADIUS + 2:
+        small, view = _from_above(image, plane, self._shrink)
+        if min(small.shape[:2]) < 2 * SEARCH_RADIUS + 2:
             return []
-        scores = self._scores(_reduced(image, shrink), shrink, balloons)
+        to_small = partial(mapped, np.linalg.inv(view))
+        scores = self._scores(small, [balloon.carried(to_small) for balloon in balloons])
         guesses = []
-        for portrait, by_turn in zip(self._look.rabbits, scores, strict=True):
+        for portrait, by_turn in zip(self.portraits, scores, strict=True):
             best = by_turn.max(axis=0)
-            for footprint in (rabbit.footprint for rabbit in known):
-                place = np.rint(footprint.centre * shrink).astype(int) - SEARCH_RADIUS
+            for rabbit in known:
+                place = np.rint(rabbit.footprint.carried(to_small).centre).astype(int) - SEARCH_RADIUS
                 cv2.circle(best, place.tolist(), SEARCH_RADIUS, (-1,), -1)
             is_found = any(rabbit.portrait is portrait for rabbit in known)
             for _ in range(1 if is_found else 2 * TRIES_EACH if known else TRIES_EACH):
                 _, score, _, (x, y) = cv2.minMaxLoc(best)
                 cv2.circle(best, (x, y), 1 if known else SEARCH_RADIUS, (-1,), -1)
-                axes = zoom * turned(2 * np.pi * by_turn[:, y, x].argmax() / SEARCH_TURNS) @ portrait.footprint.axes
-                centre = (np.array([x, y]) + SEARCH_RADIUS + 0.5) / shrink - 0.5
-                guesses.append((score, portrait, Footprint(portrait.footprint.radii, centre, axes)))
-        return [
-            (portrait, guess)
-            for score, portrait, guess in sorted(guesses, key=lambda guess: -guess[0])
-            if score > WORTH_A_FIT
-        ]
+                centre = mapped(view, np.array([[x, y]]) + SEARCH_RADIUS)[0]
+                axes = plane.axes_at(centre) @ turned(2 * np.pi * by_turn[:, y, x].argmax() / SEARCH_TURNS)
+                guesses.append((score, portrait, Footprint(portrait.footprint.radii, centre, axes * portrait.size)))
+        guesses.sort(key=lambda guess: -guess[0])
+        return [(portrait, guess) for score, portrait, guess in guesses if score > WORTH_A_FIT]
 
-    def _scores(self, small: Floats, shrink: float, balloons: Sequence[Footprint]) -> Floats:
+    def _scores(self, small: Floats, balloons: Sequence[Footprint]) -> Floats:
         """Rabbits × turns × rows × columns of correlations, over what the balloons do not hide."""
         rows, columns = (side - 2 * SEARCH_RADIUS for side in small.shape[:2])
 
@@ -176,27 +190,26 @@ class RabbitFinder:
             return (self._templates @ _standardised(views(small)).T).reshape(-1, SEARCH_TURNS, rows, columns)
         visible = np.ones(small.shape[:2], np.float32)
         for balloon in balloons:
-            balloon.carried(lambda points: (points + 0.5) * shrink - 0.5).paint(visible, 0, grow=0.3)
+            balloon.paint(visible, 0, grow=0.3)
         shown = views(visible)
         shares = (self._templates.reshape(len(self._templates), 3, -1) ** 2).sum(axis=1) @ shown[:, 0].T
         scores = self._templates @ _standardised(views(small), shown).T / np.sqrt(np.maximum(shares, LEAST_SHOWN))
         return np.asarray(scores).reshape(-1, SEARCH_TURNS, rows, columns)
 
     def _turned_views(self, portrait: Portrait) -> Iterator[Floats]:
-        shrink = SEARCH_RADIUS / self._radius
         # As blurred as the search's copy, whose pixels are boxes before they are smoothed.
-        width = int((3 * SEARCH_BLUR**2 + 0.25) ** 0.5 / shrink) * 2 + 1
+        width = int((3 * SEARCH_BLUR**2 + 0.25) ** 0.5 / self._shrink) * 2 + 1
         blurred = cv2.blur(portrait.image, (width, width))
         for turn in range(SEARCH_TURNS):
-            points = portrait.footprint.centre + self._offsets @ turned(2 * np.pi * turn / SEARCH_TURNS) / shrink
-            yield _standardised(sample(blurred, points).T[None])[0]
+            points = self._offsets @ turned(2 * np.pi * turn / SEARCH_TURNS) / self._shrink / portrait.size
+            yield _standardised(sample(blurred, portrait.footprint.place(points)).T[None])[0]
 
 
 def _at_its_best_turn(rabbit: Rabbit, image: Image) -> Rabbit:
     """A pattern that repeats around the rim fits fairly well at several turns, and the search may take a wrong one."""
     place = rabbit.pictured
     turns = (turned(2 * np.pi * turn / SEARCH_TURNS) for turn in range(1, SEARCH_TURNS))
-    fits = (rabbit.portrait.fit(image, replace(place, axes=turn @ place.axes), COARSE) for turn in turns)
+    fits = (rabbit.portrait.fit(image, replace(place, axes=place.axes @ turn), COARSE) for turn in turns)
     other = replace(rabbit, pictured=max(fits, key=lambda fit: fit[1])[0]).followed(image, ())
     return other if other and other.likeness > UNMISTAKABLE else rabbit
 
@@ -205,18 +218,26 @@ def _overlap(one: Footprint, other: Footprint) -> bool:
     return one.distance(other) < LEAST_APART * one.radius
 
 
-def _belongs(rabbit: Rabbit, others: Sequence[Rabbit], image: Image) -> bool:
+def _belongs(rabbit: Rabbit, others: Sequence[Rabbit], image: Image, plane: Plane) -> bool:
     """Whether a poor likeness is still the missing one of a set, in size and in the clearness of its edge."""
     if not others or any(other.portrait is rabbit.portrait for other in others):
         return False
     own, *theirs = (np.percentile(clearness(one.footprint, image), 30) for one in (rabbit, *others))
-    return bool(own > SAME_EDGE * np.median(theirs) and abs(zoom_of([rabbit]) / zoom_of(others) - 1) < SAME_SIZE)
+    return bool(own > SAME_EDGE * np.median(theirs) and abs(_oversize(rabbit, plane)) < SAME_SIZE)
 
 
-def _reduced(image: Image, shrink: float) -> Floats:
-    rough = cv2.resize(image, None, fx=4 * shrink, fy=4 * shrink, interpolation=cv2.INTER_LINEAR)
+def _oversize(rabbit: Rabbit, plane: Plane) -> float:
+    return rabbit.footprint.radius / rabbit.portrait.size / plane.zoom_at(rabbit.footprint.centre) - 1
+
+
+def _from_above(image: Image, plane: Plane, shrink: float) -> tuple[Floats, Floats]:
+    """A small, smooth copy of the table as seen from above, and the homography from that to the picture."""
+    half = np.ceil(np.array(plane.size) / 2 * shrink / plane.zoom / np.cos(plane.tilt[::-1]))
+    view = plane.homography @ np.array([[1, 0, -half[0]], [0, 1, -half[1]], [0, 0, shrink]])
+    finer, size = view @ np.array([[1, 0, -1.5], [0, 1, -1.5], [0, 0, 4]]), (8 * half).astype(int).tolist()
+    rough = cv2.warpPerspective(image, finer, size, flags=cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REPLICATE)
     small = cv2.resize(rough, None, fx=1 / 4, fy=1 / 4, interpolation=cv2.INTER_AREA)
-    return cv2.GaussianBlur(small.astype(np.float32), (3, 3), SEARCH_BLUR)
+    return cv2.GaussianBlur(small.astype(np.float32), (3, 3), SEARCH_BLUR), view
 
 
 def _standardised(views: Floats, shown: Floats | None = None) -> Floats:
@@ -235,15 +256,9 @@ def _is_flat(fitted: Footprint, guess: Footprint) -> bool:
     return bool(stretches[1] > 0.7 and stretches[0] < min(1.4, 1.3 * stretches[1]))
 
 
-def stretch_of(rabbits: Sequence[Rabbit]) -> Floats:
-    """The 2×2 size and foreshortening of this picture, relative to the calibration."""
-    moves = [rabbit.footprint.axes @ np.linalg.inv(rabbit.portrait.footprint.axes) for rabbit in rabbits]
-    values, vectors = np.linalg.eigh(np.mean([move @ move.T for move in moves], axis=0))
-    return np.asarray(vectors * np.sqrt(values) @ vectors.T)
-
-
-def zoom_of(rabbits: Sequence[Rabbit]) -> float:
-    return float(np.sqrt(np.linalg.det(stretch_of(rabbits))))
+def plane_under(rabbits: Sequence[Rabbit], guess: Plane) -> Plane:
+    axes = [rabbit.pictured.axes / rabbit.portrait.size for rabbit in rabbits]
+    return guess.fitted([rabbit.pictured.centre for rabbit in rabbits], axes)
 
 
 def light_on(rabbits: Sequence[Rabbit], image: Image) -> Floats:

@@ -1,235 +1,268 @@
 """The table as it was last read, and what a new picture changes about it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image, Mask
-from calibration.splash.alignment import refined
-from calibration.splash.contrast import difference, light_between, relit, sample, shrunk
-from calibration.splash.look import Look
-from calibration.splash.outline import Footprint
-from referee.vision.motion import IN_FOCUS
-from referee.vision.splash.activity import BALLOON_CELLS, RADIUS_CELLS, Activity, Stirring, grown
-from referee.vision.splash.balloons import Balloon, Comparison
-from referee.vision.splash.bearings import camera_move, lie_still
-from referee.vision.splash.rabbits import UNMISTAKABLE, Rabbit, RabbitFinder, light_on, zoom_of
-from referee.vision.splash.spot import Lying, Spot
-from referee.vision.splash.survey import balloon_shape
+from calibration.splash.alignment import Move, refined
+from calibration.splash.contrast import difference, light_between, relit, sample, shrunk, tone_steps
+from calibration.splash.edges import snap
+from calibration.splash.outline import Footprint, uncovered
+from referee.vision.core.thumbnail import Scale
+from referee.vision.splash.detection import INSIDE, Balloon, Comparison
+from referee.vision.splash.rabbits import UNMISTAKABLE, Rabbit, light_on, plane_under
+from referee.vision.splash.registration import camera_move
+from referee.vision.splash.survey import DRAWN_DIFFERENCE, RIM_PIXELS, UNVOUCHED_CREDIT, Surveyor
 from referee.vision.watcher import Region
 
 # A pixel has changed if its tone is off by this much: above a codec's blocks, below one green on another.
 LEAST_DIFFERENCE = 0.045
 # A region is left unexplained after one vain try for so many balloons' worth of its area, and that many at most.
-BALLOONS_TO_A_TRY, MOST_PATIENCE = 3, 8
+BALLOONS_TO_A_TRY, MOST_PATIENCE = 3, 5
 # A tile counts as disturbed, or as covered, when this share of it is.
 DISTURBED = 0.1
-# The change that one balloon and its shade make is at most this many of its radii across.
-ONE_BALLOON = 2.7
-# A balloon within this share of a rabbit's radius of its edge needs that edge measured afresh.
-CLOSE = 0.12
-# A rabbit that cannot be recognised is gone, and not just under a balloon, when this share of it has changed.
-REPLACED = 0.5
+# A balloon of which less than this share has changed, with at least that share in sight, lies as it did.
+UNCHANGED, IN_SIGHT = 0.25, 0.2
+# A point is laid bare if it is nearer in tone to what lies under the balloons than to how it was, by this factor,
+# and is within that much of it.
+NEARER, SAME_TONE = 0.5, 0.15
+# A rabbit whose picture has moved further than this is drawn afresh.
+PUSHED_PIXELS = 1.5
 # The play area reaches this many rabbit radii beyond the rabbits' centres.
 AREA_RADII = 4
-THUMBNAIL = (64, 48)
 
 
-@dataclass(frozen=True)
-class Upheaval:
-    pushed: Sequence[Rabbit]
-    """The rabbits that look different all over, where they lie now."""
-    vacated: Sequence[Footprint]
-    """Where they lay."""
+@dataclass
+class Change:
+    came: list[Balloon] = field(default_factory=list)
+    """Upper ones first. Some may be no balloons, and some may be known ones that have moved."""
+    left: dict[Balloon, float] = field(default_factory=dict)
+    """The known balloons that are no longer seen as they lay, each with the share of its place that is bare."""
 
 
 class Scene:
-    def __init__(self, look: Look, finder: RabbitFinder, picture: Image, rabbits: Sequence[Rabbit]) -> None:
-        self._look, self._finder, self.picture = look, finder, picture
-        self.balloons: list[Lying] = []
-        """Lower ones first."""
-        self._lay(rabbits)
-        self.shape = balloon_shape(look, rabbits)
-        self.activity = Activity(picture, self.shape.radius)
-        self._first, self._first_light = shrunk(picture, THUMBNAIL), light_on(rabbits, picture)
+    def __init__(
+        self, surveyor: Surveyor, picture: Image, rabbits: list[Rabbit], balloons: Sequence[Balloon], table: Image
+    ) -> None:
+        self._rabbit_finder, self.balloon_finder = surveyor.rabbits, surveyor.balloons
+        self.picture, self.rabbits = picture, rabbits
+        self.plane = plane_under(rabbits, surveyor.rabbits.plane.resized(picture))
+        self.light = light_on(rabbits, picture)
+        self.bare = cv2.copyTo(table, self._mask_of(balloons), picture.copy())
+        """The table without its tiles, in the first picture's light."""
+        self._measure()
 
     def rabbit_places(self) -> list[Footprint]:
         return [rabbit.footprint for rabbit in self.rabbits]
 
-    def footprints(self) -> list[Footprint]:
-        return [balloon.footprint for balloon in self.balloons]
-
-    def is_clear(self) -> bool:
-        """Whether the play area holds no balloon that may have been thrown."""
-        left, top, right, bottom = self.area
-        places = (lying.footprint.centre for lying in self.balloons if not lying.put_down)
-        return not any(left <= x < right and top <= y < bottom for x, y in places)
-
-    def is_blurred(self, now: Image) -> bool:
-        """Whether every rabbit has lost its detail."""
-        insides = (Region.around(place.centre[None], place.radius * 0.6) for place in self.rabbit_places())
-        return all(_detail(part.cut_from(now)) < IN_FOCUS * _detail(part.cut_from(self.picture)) for part in insides)
-
-    def looks_knocked(self, stirring: Stirring) -> bool:
-        if not (stirring.busy.any() or stirring.settled.any()):
-            return False
-        calm = (self.activity.share(stirring.changed, place) < DISTURBED for place in self.rabbit_places())
-        return sum(calm) <= len(self.rabbits) // 4
-
-    def follow_camera(self, now: Image, lifted: Sequence[Lying], far: bool) -> bool:
-        """Moves everything to where it is in `now`, if the rabbits say that the camera has moved, perhaps `far`."""
-        is_same_size = self.picture.shape == now.shape
-        if is_same_size and lie_still(self.rabbits, now):
-            return False
-        zoom = zoom_of(self.rabbits) * float(np.sqrt(now.size / self.picture.size))
-        found = self._finder.find(now, zoom) if far else self._finder.find_at(now, zoom)
-        homography = camera_move(self.rabbits, found, now)
-        if homography is None:
-            return False
+    def follow_camera(self, now: Image, far: bool) -> Move | None:
+        """Moves everything to where it is in `now`, if the rabbits say where the camera has moved, perhaps `far`."""
+        finder = self._rabbit_finder
+        found = finder.find(now, self.plane) if far else finder.find_at(now, self.plane)
+        if (homography := camera_move(self.rabbits, found, now)) is None:
+            return None
         move = refined(self.picture, now, homography)
-        self.picture, unseen = move.picture(self.picture)
-        self._lay([rabbit.carried(move) for rabbit in self.rabbits])
-        for balloon in (*self.balloons, *lifted):
-            balloon.footprint = balloon.footprint.carried(move.points)
-        self.shape = balloon_shape(self._look, self.rabbits)
-        if unseen.any():
-            self._guess_table(unseen, now)
-        self.activity = Activity(self.picture, self.shape.radius, unseen)
-        return True
+        self.rabbits = [rabbit.carried(move) for rabbit in self.rabbits]
+        self.plane = plane_under(self.rabbits, self.plane.resized(now))
+        self._measure()
+        self.picture, self.bare = (self._carried(picture, move, now) for picture in (self.picture, self.bare))
+        return move
 
-    def follow_rabbits(self, now: Image, stirring: Stirring) -> Upheaval:
-        """Finds the rabbits that were pushed or have just been laid. Those taken away are dropped."""
-        kept, pushed, unsure = [], [], []
-        for rabbit in self.rabbits:
-            if self.activity.span(stirring.settled, rabbit.footprint) < ONE_BALLOON * self.shape.radius:
-                kept.append(rabbit)
-            elif (followed := rabbit.followed(now, self.footprints())) and followed.likeness > UNMISTAKABLE:
-                pushed.append(followed)
-            elif followed or self.activity.share(stirring.changed, rabbit.footprint) < REPLACED:
-                unsure.append(followed or rabbit)
-        could_be_one = np.count_nonzero(stirring.changed & stirring.settled) > 2 * BALLOON_CELLS
-        if unsure or (len(kept + pushed) < self._finder.most and could_be_one):
-            found = self._finder.find_at(now, zoom_of(self.rabbits), kept + pushed, self.footprints())
-            pushed += found + [one for one in unsure if not any(map(one.is_replaced_by, found))]
-        vacated = [rabbit.footprint for rabbit in self.rabbits if rabbit not in kept]
-        if pushed or vacated:
-            self._lay(kept + pushed)
-        return Upheaval(pushed, vacated)
+    def read(self, now: Image, settled: Mask, busy: Mask, known: Sequence[Balloon]) -> Change:
+        """What has come and gone in the `settled` part of a thumbnail. `known` has the lower balloons first.
 
-    def compare(
-        self, now: Image, stirring: Stirring, upheaval: Upheaval, obstructed: bool
-    ) -> tuple[list[Balloon], list[Lying]]:
-        """What has come and gone where things have settled. What is `obstructed` may only be hidden."""
-        before, shade, arrived = self.balloons, light_between(self._first, shrunk(now, THUMBNAIL)), list[Balloon]()
-        for region, own in self._regions(stirring.settled):
-            spot = Spot(self._comparison(now, region, own, shade), np.array(region[:2], float), self._look.palette)
-            stirred = [lying for lying in self.balloons if self.activity.share(own, lying.footprint)]
-            lifted = spot.lifted(self.balloons, stirred)
-            left = [lying for lying in self.balloons if lying not in lifted]
-            spot.expect([one for one in upheaval.pushed if self.activity.share(own, one.footprint)], upheaval.vacated)
-            patience = min(MOST_PATIENCE, 1 + int(np.count_nonzero(own) / BALLOON_CELLS / BALLOONS_TO_A_TRY))
-            new, missing = spot.exchanges(left, stirred, self.shape, patience)
-            for lying in missing:
-                lying.hidden |= obstructed
-            self.balloons = [lying for lying in left if lying.hidden or lying not in missing]
-            arrived += [one for one in new if not any(one.is_at(other.footprint) for other in arrived)]
-        self._measure_rabbits(now, stirring.busy, [balloon.footprint for balloon in arrived])
-        return arrived, [lying for lying in before if lying not in self.balloons]
-
-    def accept(self, now: Image, part: Mask | None = None) -> None:
-        """From here on, changes count from this picture, or from `part` of it while something is busy elsewhere."""
-        if part is not None:
-            region = self._pixels(cv2.boundingRect(part.view(np.uint8)))
-            unlit = cv2.divide(region.cut_from(now), self._stretched(self.activity.light, region), dtype=cv2.CV_8U)
-            now = self.picture.copy()
-            cv2.copyTo(unlit, self._stretched(part.view(np.uint8), region), region.cut_from(now))
-        self.picture = now
-        self.activity.accept(now, part)
-
-    def accept_around(self, now: Image, busy: Mask) -> None:
-        """Takes all of a picture from a new viewpoint but what is busy in the play area.
-
-        Further out, what looks like an arm is as often where the two views do not join up.
+        From here on, changes count from this picture, except in the `busy` part.
         """
-        kept, area = np.zeros_like(busy), self.area_in_cells()
-        area.cut_from(kept)[:] = area.cut_from(grown(busy, 2))
-        old = relit(self.picture, light_between(self.picture, now, ignored=grown(busy, RADIUS_CELLS)), now)
-        mask = cv2.resize(kept.view(np.uint8), now.shape[1::-1], interpolation=cv2.INTER_NEAREST)
-        self.accept(cv2.copyTo(old, mask, now.copy()))
+        ignored = cv2.resize((settled | busy).view(np.uint8), now.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+        light = light_between(self.picture, now, ignored)
+        shade = light_between(self.bare, now, ignored | self._mask_of(known))
+        whole = Change()
+        for region, own in self._regions(settled):
+            part = _Part(self, now, region, own, light, shade)
+            change = part.change(known, (), ())
+            over = [one.footprint for one in change.came if one.credit > UNVOUCHED_CREDIT]
+            over += [one.footprint for one in known if change.left.get(one, 0) < 0.5]
+            if pushed := self._follow_rabbits(now, part, over, busy):
+                change = part.change(known, *pushed)
+            whole.came += change.came
+            whole.left |= change.left
+            part.remember_table([one.footprint for one in change.came], self._mask_of(known))
+        self._accept(now, busy, light)
+        return whole
 
-    def area_in_cells(self) -> Region:
-        return Region.around(np.reshape(self.area, (2, 2)) / self.activity.cell)
+    def share(self, mask: Mask, tile: Footprint) -> float:
+        """How much of a tile lies on a mask of the thumbnail."""
+        return float(sample(mask.view(np.uint8), self.scale.to_thumbnail(tile.inside(INSIDE))).mean())
 
-    def without_half_seen_rabbits(self, stirring: Stirring) -> Stirring:
-        """Puts off the changes on a rabbit that an arm partly hides, which may be the rabbit itself being pushed."""
-        share = self.activity.share
-        for place in self.rabbit_places():
-            if share(stirring.settled, place) and share(stirring.busy, place) > DISTURBED:
-                stirring = stirring.postponing(self.activity.patches_on(stirring.settled, place))
-        return stirring
+    def _measure(self) -> None:
+        centres = np.array([rabbit.footprint.centre for rabbit in self.rabbits])
+        self.area = Region.around(centres, AREA_RADII * self.rabbits[0].footprint.radius)
+        self.width = 2 * self.balloon_finder.shape_at(self.plane, centres.mean(axis=0)).radius
+        """Of a balloon among the rabbits, in pixels."""
+        self.scale = Scale.for_pieces(self.width)
 
-    def _lay(self, rabbits: Sequence[Rabbit]) -> None:
-        self.rabbits = list(rabbits)
-        if rabbits:
-            centres = np.array([rabbit.footprint.centre for rabbit in rabbits])
-            self.area = Region.around(centres, AREA_RADII * rabbits[0].footprint.radius)
+    def _mask_of(self, balloons: Sequence[Balloon]) -> Mask:
+        """The rabbits and these balloons, with their shade."""
+        mask = np.zeros(self.picture.shape[:2], np.uint8)
+        for tile in (*self.rabbit_places(), *(balloon.footprint for balloon in balloons)):
+            tile.paint(mask, 1, grow=2 * RIM_PIXELS)
+        return mask
 
-    def _measure_rabbits(self, now: Image, busy: Mask, arrived: Sequence[Footprint]) -> None:
-        """Measures again the rabbits that a new balloon may just touch, since they creep and the camera does too."""
-        for index, rabbit in enumerate(self.rabbits):
-            place = rabbit.footprint
-            near = [one for one in arrived if place.is_near(one)]
-            is_close = any(
-                place.covers(one.points, CLOSE).any() > place.covers(one.points, -CLOSE).any() for one in near
-            )
-            if is_close and self.activity.share(busy, place) < DISTURBED:
-                self.rabbits[index] = rabbit.followed(now, [*self.footprints(), *near]) or rabbit
+    def _follow_rabbits(
+        self, now: Image, part: "_Part", balloons: Sequence[Footprint], busy: Mask
+    ) -> tuple[list[Rabbit], list[Rabbit]] | None:
+        """Measures again the rabbits near a change. If any were pushed, laid or taken: as they lie, and as they lay."""
+        before, kept, unsure = self.rabbits, [], []
+        for rabbit in before:
+            if not self.share(part.near, rabbit.footprint) or self.share(busy, rabbit.footprint) > 3 * DISTURBED:
+                kept.append(rabbit)
+            elif (followed := rabbit.followed(now, balloons)) and followed.likeness > UNMISTAKABLE:
+                kept.append(followed)
+            elif followed := followed or rabbit.traced(now, self.picture, balloons):
+                unsure.append(followed)
+            elif self.share(part.own, rabbit.footprint) < 0.5:
+                unsure.append(rabbit)
+        could_be_one = np.count_nonzero(part.own) > 2 * self.scale.piece_area
+        if could_be_one and len(kept) < self._rabbit_finder.most:
+            kept += self._rabbit_finder.find_at(now, self.plane, kept, balloons)
+        self.rabbits = kept = kept + [one for one in unsure if not any(map(one.is_replaced_by, kept))]
 
-    def _guess_table(self, unseen: Mask, now: Image) -> None:
-        """Fills in table that has just come into view with its own surroundings, against which a balloon shows."""
-        cell = max(1.0, self.shape.radius / 2)
-        plain = cv2.medianBlur(shrunk(now, (round(now.shape[1] / cell), round(now.shape[0] / cell))), 9)
-        light = light_between(self.picture, now, ignored=unseen)
-        plain = cv2.divide(plain, cv2.resize(light, plain.shape[1::-1]), dtype=cv2.CV_8U)
-        cv2.copyTo(cv2.resize(plain, now.shape[1::-1]), unseen.view(np.uint8), self.picture)
+        def without(rabbits: list[Rabbit], others: list[Rabbit]) -> list[Rabbit]:
+            return [a for a in rabbits if all(a.pictured.furthest_from(b.pictured) > PUSHED_PIXELS for b in others)]
+
+        pushed = without(kept, before), without(before, kept)
+        return pushed if any(pushed) else None
+
+    def _accept(self, now: Image, busy: Mask, light: Floats) -> None:
+        if busy.any():
+            kept = cv2.resize(busy.view(np.uint8), now.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+            now = cv2.copyTo(relit(self.picture, light, now), kept, now.copy())
+        self.picture = now
+
+    def _carried(self, picture: Image, move: Move, now: Image) -> Image:
+        """Table that has just come into view is filled in with its own surroundings, against which a balloon shows."""
+        picture, unseen = move.picture(picture)
+        if unseen.any():
+            cell = max(1.0, self.width / 4)
+            plain = cv2.medianBlur(shrunk(now, (round(now.shape[1] / cell), round(now.shape[0] / cell))), 9)
+            light = light_between(picture, now, ignored=unseen)
+            plain = cv2.divide(plain, cv2.resize(light, plain.shape[1::-1]), dtype=cv2.CV_8U)
+            cv2.copyTo(cv2.resize(plain, now.shape[1::-1]), unseen.view(np.uint8), picture)
+        return picture
 
     def _regions(self, where: Mask) -> Iterator[tuple[Region, Mask]]:
         """Each group of cells, and the pixels that hold it with any balloon that it is a part of."""
-        count, groups, boxes, _ = cv2.connectedComponentsWithStats(grown(where, RADIUS_CELLS).astype(np.uint8))
+        count, groups, boxes, _ = cv2.connectedComponentsWithStats(self.scale.grown(where, 0.8).view(np.uint8))
         for group in range(1, count):
-            yield self._pixels(boxes[group, :4].tolist()), where & (groups == group)
-
-    def _pixels(self, box: Sequence[int]) -> Region:
-        left, top, width, height = box
-        corners = np.array([[left, top], [left + width, top + height]]) * self.activity.cell
-        return Region(*np.rint(corners).astype(int).ravel().tolist())
-
-    def _stretched(self, small: Floats, region: Region) -> Floats:
-        """The part of a small map of the whole picture that lies on a region, a value for each pixel."""
-        x, y = np.array(small.shape[1::-1]) / self.picture.shape[1::-1]
-        back = np.array([[x, 0, (region.left + 0.5) * x - 0.5], [0, y, (region.top + 0.5) * y - 0.5]])
-        size = region.right - region.left, region.bottom - region.top
-        return cv2.warpAffine(
-            small, back, size, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REPLICATE
-        )
-
-    def _comparison(self, now: Image, region: Region, own: Mask, shade: Floats) -> Comparison:
-        current = region.cut_from(now)
-        before = relit(region.cut_from(self.picture), self._stretched(self.activity.light, region), current)
-        unlike = difference(before, current, slack=1) / LEAST_DIFFERENCE
-        unlike *= self._stretched(grown(own, 1).astype(np.uint8), region)
-        middle = np.array([[region.left + region.right, region.top + region.bottom]]) / 2
-        here = sample(shade, middle / now.shape[1::-1] * shade.shape[1::-1] - 0.5)[0]
-        return Comparison(before, current, unlike, self._first_light * here)
+            left, top, width, height = (boxes[group, :4] * self.scale.factor).tolist()
+            yield Region(left, top, left + width, top + height), where & (groups == group)
 
 
-def _detail(patch: Image) -> float:
-    """The energy of a patch's edges, whatever the light."""
-    if patch.size == 0:
-        return 0.0
-    grey = cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY)
-    return float(
-        sum(cv2.norm(slope, cv2.NORM_L2SQR) for slope in cv2.spatialGradient(grey)) / (cv2.mean(grey)[0] + 1) ** 2
-    )
+class _Part:
+    """One region of a new picture. Its arrays are the size of the whole, and made good only in the region."""
+
+    def __init__(self, scene: Scene, now: Image, region: Region, own: Mask, light: Floats, shade: Floats) -> None:
+        self._scene, self._now, self._region = scene, now, region
+        self.own, self.near = own, scene.scale.grown(own, 0.25)
+        self._shade = self._stretched(shade)
+        self._before = self._relit(scene.picture, self._stretched(light))
+
+    def change(self, known: Sequence[Balloon], pushed: Sequence[Rabbit], vacated: Sequence[Rabbit]) -> Change:
+        """Rubs out the tiles that have moved, draws the rabbits that were `pushed`, and looks for balloons."""
+        scene, now, cut = self._scene, self._now, self._region.cut_from
+        stirred = [one for one in known if scene.share(self.near, one.footprint)]
+        seen = plain = self._comparison(self._before, None)
+        vacancies, size = {}, np.count_nonzero(self.own) / scene.scale.piece_area
+        if stirred or pushed or vacated or size > BALLOONS_TO_A_TRY:
+            under = self._under()
+            vacancies = {one: _vacancy(one, known, plain, under) for one in stirred}
+            moved = [one for one in stirred if vacancies[one] > DISTURBED]
+            drawn, staying = np.zeros((2, *now.shape[:2]), np.uint8)
+            for tile in [one.footprint for one in (*pushed, *vacated)] + [one.footprint for one in moved]:
+                tile.paint(drawn, 1, grow=RIM_PIXELS)
+            for balloon in set(known) - set(moved):
+                balloon.footprint.paint(staying, 1, grow=1)
+            before = cv2.copyTo(under, drawn, self._before.copy())
+            seen = self._comparison(cv2.copyTo(now, drawn & staying, before), drawn)
+            # Where a thing or a shadow has gone, the change is no balloon.
+            np.minimum(cut(seen.unlike), difference(cut(under), cut(now), 1) / LEAST_DIFFERENCE, out=cut(seen.unlike))
+        patience = min(MOST_PATIENCE, 1 + size / BALLOONS_TO_A_TRY)
+        change = Change(scene.balloon_finder.find(seen, patience))
+        over = [balloon.footprint for balloon in change.came if balloon.credit > UNVOUCHED_CREDIT]
+        for balloon in reversed(known):
+            if balloon not in vacancies or self._lies_there(balloon, vacancies[balloon], plain, over, change):
+                over.append(balloon.footprint)
+        return change
+
+    def _lies_there(
+        self, balloon: Balloon, bare: float, seen: Comparison, over: Sequence[Footprint], change: Change
+    ) -> bool:
+        """Whether a known balloon is in or by its place. If it is not just as it was, that goes into the `change`."""
+        place = balloon.footprint
+        over = [other for other in over if other.is_near(place)]
+        in_sight, changed = uncovered(place.inside(INSIDE), over).mean(), seen.changed_share(place, over) or 0
+        if bare <= DISTURBED and in_sight > IN_SIGHT and changed <= UNCHANGED:
+            return True
+        # Once part of its place is bare, the rest that has changed is bare too, and only drawn badly.
+        change.left[balloon] = max(bare, changed * in_sight * (bare > UNCHANGED))
+        if bare > UNCHANGED or in_sight <= IN_SIGHT:
+            return False
+        again = self._scene.balloon_finder.read(seen, snap(place, seen.now, over=over), over, None)
+        if again is None or again.color != balloon.color:
+            return False
+        twins = [one for one in change.came if one.footprint.distance(again.footprint) < place.radius / 2]
+        change.came = [one for one in change.came if one not in twins] + [max([again, *twins], key=lambda b: b.credit)]
+        return True
+
+    def remember_table(self, balloons: Sequence[Footprint], tiles: Mask) -> None:
+        """Keeps what new balloons hide, where that was no other tile."""
+        hidden = np.zeros(tiles.shape, np.uint8)
+        for balloon in balloons:
+            balloon.paint(hidden, 1, grow=3 * RIM_PIXELS)
+        cut = self._region.cut_from
+        unlit = cv2.divide(cut(self._before), self._shade, dtype=cv2.CV_8U)
+        cv2.copyTo(unlit, cv2.subtract(cut(hidden), cut(tiles)), cut(self._scene.bare))
+
+    def _under(self) -> Image:
+        """The table and the rabbits, with no balloon."""
+        under = self._relit(self._scene.bare, self._shade)
+        for rabbit in self._scene.rabbits:
+            if self._scene.share(self.near, rabbit.footprint):
+                rabbit.portrait.paint(under, self._now, rabbit.pictured)
+        return under
+
+    def _comparison(self, before: Image, drawn: Mask | None) -> Comparison:
+        cut, unlike = self._region.cut_from, np.zeros(before.shape[:2], np.float32)
+        watched = self._stretched(self.near.view(np.uint8))
+        weights = watched / np.float32(LEAST_DIFFERENCE)
+        if drawn is not None:
+            weights[cut(drawn) > 0] = 1 / DRAWN_DIFFERENCE
+        cut(unlike)[:] = difference(cut(before), cut(self._now), slack=1) * weights
+        light = self._scene.light * cv2.mean(self._shade)[:3]
+        return Comparison(before, self._now, unlike, light, self._scene.plane, self._region)
+
+    def _relit(self, picture: Image, light: Floats) -> Image:
+        cut, lit = self._region.cut_from, self._now.copy()
+        cut(lit)[:] = relit(cut(picture), light, cut(self._now))
+        return lit
+
+    def _stretched(self, small: Floats) -> Floats:
+        """The part of a small map of the whole picture that lies on the region, a value for each pixel."""
+        (x, y), (left, top, _, _) = np.array(small.shape[1::-1]) / self._now.shape[1::-1], self._region
+        back = np.array([[x, 0, (left + 0.5) * x - 0.5], [0, y, (top + 0.5) * y - 0.5]])
+        size, flags = self._region.cut_from(self._now).shape[1::-1], cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(small, back, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _vacancy(balloon: Balloon, known: Sequence[Balloon], seen: Comparison, under: Image) -> float:
+    """The share of a balloon's place that is laid bare, of the points that could show it."""
+    points = balloon.footprint.inside(INSIDE)
+    now, before, bare = (sample(picture, points) for picture in (seen.now, seen.before, under))
+    is_changed = sample(seen.unlike, points) > 1
+    is_bare = is_changed & (tone_steps(now, bare) < np.minimum(NEARER * tone_steps(now, before), SAME_TONE))
+    others = [one.footprint for one in known if one is not balloon and one.footprint.is_near(balloon.footprint)]
+    could_show = uncovered(points, others) & (is_changed | (tone_steps(before, bare) > DRAWN_DIFFERENCE))
+    return float(is_bare.sum() / max(np.count_nonzero(is_bare | could_show), IN_SIGHT * len(points)))

@@ -1,56 +1,65 @@
 """Reads one picture with no history: the rabbits, and the balloons that the bare table and the rabbits lack."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from calibration.arrays import Image
+from calibration.splash.contrast import difference
 from calibration.splash.look import Look
-from calibration.splash.outline import Footprint, uncovered
+from calibration.splash.outline import uncovered
 from calibration.splash.pieces import Exhibit
-from referee.vision.splash.balloons import GOOD_CREDIT, Balloon, Comparison, new_balloons
-from referee.vision.splash.rabbits import UNMISTAKABLE, Rabbit, RabbitFinder, light_on, stretch_of, zoom_of
+from referee.vision.splash.detection import GOOD_CREDIT, Balloon, BalloonFinder, Comparison
+from referee.vision.splash.rabbits import UNMISTAKABLE, Rabbit, RabbitFinder, light_on, plane_under
+from referee.vision.watcher import Region
 
 # Patches that turn out to be no balloon before a survey gives up: a catapult and a mug come to a few dozen.
 PATIENCE, HURRIED_PATIENCE = 60, 12
 # With no earlier picture to vouch for it, a balloon needs this much credit: grain that has shifted reaches 0.45.
 UNVOUCHED_CREDIT = 0.5
+# What is drawn from another photo is off by up to this much in tone, through sheen and the colour of the lamp.
+DRAWN_DIFFERENCE = 0.12
+# How far the blur of a tile's edge reaches beyond its outline.
+RIM_PIXELS = 3
 
 
-def balloon_shape(look: Look, rabbits: Sequence[Rabbit]) -> Footprint:
-    """A balloon's outline at the size and slant at which the rabbits appear."""
-    return Footprint(look.balloon.radii, look.balloon.centre, stretch_of(rabbits) @ look.balloon.axes)
+class Surveyor:
+    def __init__(self, look: Look) -> None:
+        self.rabbits, self.balloons, self._table = RabbitFinder(look), BalloonFinder(look), look.table
 
+    def survey(
+        self, image: Image, rabbits: list[Rabbit], hurry: bool = False
+    ) -> tuple[list[Rabbit], list[Balloon], Image]:
+        """Some rabbits with any more that balloons had disguised, the balloons around them, and the bare table.
 
-def survey(
-    image: Image, look: Look, finder: RabbitFinder, rabbits: Sequence[Rabbit], hurry: bool = False
-) -> tuple[list[Rabbit], list[Balloon]]:
-    """The balloons around some rabbits, and those rabbits with any more that balloons had disguised.
+        In a `hurry`, because frames are coming, it gives up sooner on a table that has moved or is cluttered.
+        """
+        exhibit, patience = Exhibit.of(image, self._table, far=not hurry), HURRIED_PATIENCE if hurry else PATIENCE
+        plane, region = replace(self.rabbits.plane, size=image.shape[1::-1]), Region(0, 0, *image.shape[1::-1])
+        plane = plane_under(rabbits, plane) if rabbits else replace(plane, zoom=exhibit.zoom)
+        seen = Comparison(exhibit.table, image, exhibit.unlike, exhibit.light, plane, region)
+        balloons = self._balloons(seen, rabbits, patience)
+        if not rabbits or not balloons:
+            return rabbits, balloons, exhibit.table
+        over = [balloon.footprint for balloon in balloons if balloon.credit > GOOD_CREDIT]
+        rabbits = [rabbit.followed(image, over) or rabbit for rabbit in rabbits]
+        if len(rabbits) < self.rabbits.most and (more := self.rabbits.find_at(image, plane, rabbits, over)):
+            rabbits, balloons = rabbits + more, self._balloons(seen, rabbits + more, patience)
+        # The print of a rabbit that was not found, or not quite recognised, makes poor balloons.
+        unsure = [rabbit.footprint for rabbit in rabbits if rabbit.likeness < UNMISTAKABLE]
 
-    In a `hurry`, because frames are coming, it gives up sooner on a table that has moved or is cluttered.
-    """
-    exhibit, patience = Exhibit.of(image, look.table, far=not hurry), HURRIED_PATIENCE if hurry else PATIENCE
-    balloons = _balloons(exhibit, look, rabbits, patience)
-    if not rabbits or not balloons:
-        return list(rabbits), balloons
-    over = [balloon.footprint for balloon in balloons if balloon.credit > GOOD_CREDIT]
-    rabbits = [rabbit.followed(image, over) or rabbit for rabbit in rabbits]
-    if len(rabbits) < finder.most and (more := finder.find_at(image, zoom_of(rabbits), rabbits, over)):
-        rabbits, balloons = rabbits + more, _balloons(exhibit, look, rabbits + more, patience)
-    # The print of a rabbit that was not found, or not quite recognised, makes poor balloons.
-    unsure = [rabbit.footprint for rabbit in rabbits if rabbit.likeness < UNMISTAKABLE]
+        def may_be_print(balloon: Balloon) -> bool:
+            return len(rabbits) < len(self.rabbits.portraits) or not uncovered(balloon.footprint.centre[None], unsure)
 
-    def may_be_print(balloon: Balloon) -> bool:
-        return len(rabbits) < len(look.rabbits) or not uncovered(balloon.footprint.centre[None], unsure)[0]
+        return rabbits, [one for one in balloons if one.credit > GOOD_CREDIT or not may_be_print(one)], exhibit.table
 
-    return rabbits, [balloon for balloon in balloons if balloon.credit > GOOD_CREDIT or not may_be_print(balloon)]
-
-
-def _balloons(exhibit: Exhibit, look: Look, rabbits: Sequence[Rabbit], patience: int) -> list[Balloon]:
-    image, light = exhibit.image, exhibit.light
-    shape = Footprint(look.balloon.radii, look.balloon.centre, look.balloon.axes * exhibit.zoom)
-    bare, unlike = exhibit.table.copy(), exhibit.unlike.copy()
-    if rabbits:
-        light, shape = light_on(rabbits, image), balloon_shape(look, rabbits)
-        for rabbit in rabbits:
-            rabbit.portrait.paint(bare, unlike, image, rabbit.pictured)
-    found = new_balloons(Comparison(bare, image, unlike, light), shape, look.palette, patience)
-    return [balloon for balloon in found if balloon.credit > UNVOUCHED_CREDIT]
+    def _balloons(self, seen: Comparison, rabbits: Sequence[Rabbit], patience: int) -> list[Balloon]:
+        if rabbits:
+            before, drawn = seen.before.copy(), np.zeros(seen.unlike.shape, np.uint8)
+            for rabbit in rabbits:
+                rabbit.portrait.paint(before, seen.now, rabbit.pictured)
+                rabbit.pictured.paint(drawn, 1, grow=RIM_PIXELS)
+            unlike = np.where(drawn, difference(before, seen.now, slack=1) / DRAWN_DIFFERENCE, seen.unlike)
+            seen = replace(seen, before=before, unlike=unlike, light=light_on(rabbits, seen.now))
+        return [balloon for balloon in self.balloons.find(seen, patience) if balloon.credit > UNVOUCHED_CREDIT]

@@ -1,234 +1,316 @@
 """Follows a game of Splish Splash Catapult: a cheap look at every frame, and a close one where something settled."""
 
-from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+import cv2
 import numpy as np
 
-from calibration.arrays import Image, Mask
-from calibration.splash.contrast import shrunk
-from calibration.splash.look import Look
-from referee.rules.log import Doubt, Thrown
+from calibration.arrays import Floats, Image, Mask
+from calibration.splash.alignment import mapped
+from referee.rules.log import Doubt
 from referee.rules.reasons import Reason
+from referee.rules.splash import SplashState
 from referee.rules.state import State
 from referee.sources.frame import Frame
-from referee.vision.motion import Focus, Motion, is_dark
-from referee.vision.splash.activity import Stirring, grown
-from referee.vision.splash.balloons import GOOD_CREDIT
-from referee.vision.splash.flights import Flights
-from referee.vision.splash.lull import Lull
-from referee.vision.splash.rabbits import RabbitFinder
-from referee.vision.splash.scene import DISTURBED, THUMBNAIL, Scene
-from referee.vision.splash.survey import survey
-from referee.vision.splash.umpire import LIKELIER, Moment, Umpire
-from referee.vision.watcher import Mark, Sighting, View
+from referee.vision.core.arms import arms_in
+from referee.vision.core.monitor import LONG_AGO, SHADOW_WIDTH, Activity, Monitor, relit
+from referee.vision.core.noise import Noise
+from referee.vision.core.picture_health import defect_of
+from referee.vision.core.search import SearchTimer
+from referee.vision.core.thumbnail import patches
+from referee.vision.core.trace import Trace
+from referee.vision.core.unread import Unread
+from referee.vision.splash.calls import is_in_play, without_heaps
+from referee.vision.splash.detection import Balloon
+from referee.vision.splash.overlay import came_note, left_note, table_marks
+from referee.vision.splash.registration import lie_still
+from referee.vision.splash.reporting import LIKELIER, Reporter
+from referee.vision.splash.scene import DISTURBED, Scene
+from referee.vision.splash.survey import Surveyor
+from referee.vision.splash.tracking import Launch, Sight, Track, Tracker
+from referee.vision.watcher import Mark, Region, Sighting, View
 
-# A photo counts as this long after the one before, which is past every short wait below.
-STILL_SECONDS = 2.5
-# While the rabbits are missing, they are looked for when the picture has changed and then been calm, but no more
-# often than this, since nothing else costs as much. A picture that is never calm is searched that often.
-SEARCH_SECONDS, RESTLESS_SEARCH_SECONDS = 1.0, 3.0
-# How often the camera's position is checked while the rabbits all look disturbed.
-KNOCK_SECONDS = 0.3
-# Pictures of another size in which the rabbits cannot be found are passed over for this long: one photo.
-LOST_SECONDS = 3.0
-# What reaches in from outside and then keeps this share of its shape for that long has been put down.
-SAME_SHAPE, PARKED_SECONDS = 0.85, 2.0
-# A hand's shadow and fingertips have left the picture this long after the hand, and picking up has ended after that.
-CALM_SECONDS, HANDS_GONE_SECONDS = 0.4, 1.0
-# A camera that has moved this many times in that long is being held, and then rest cannot be told from flight.
-MOST_KNOCKS, KNOCKS_SECONDS = 8, 5.0
-# The picture that changes are counted from is renewed when the light is off by this share anywhere.
-LIGHT_DRIFT = 0.12
+# A photo counts as this long after the one before, which is past every wait for a bounce or a hand.
+STILL_SECONDS = 4.5
+# How often the rabbits are asked whether the camera has moved, and for how long pictures of another size are tried.
+KNOCK_SECONDS, LOST_SECONDS = 0.3, 5.0
+# What has come to rest waits this long for whatever else one throw has set moving.
+TOGETHER_SECONDS = 0.5
+# Picking up has ended this long after the hands have gone.
+HANDS_GONE_SECONDS = 1.0
+# What reaches in for less than this may be a balloon that flies close to the lens.
+REACH_SECONDS = 0.22
+# A balloon can hit and be collected in this long.
+TURN_SECONDS = 1.5
+# In areas of a balloon, the least change that is read; in its widths, how far a thrown one is seen to travel.
+SPECK, THROW = 0.15, 2.0
 
-NEVER = -np.inf
+TABLE = ("table",)
 
 
 class SplashWatcher:
-    def __init__(self, look: Look, finder: RabbitFinder) -> None:
-        self._look, self._finder = look, finder
+    def __init__(self, surveyor: Surveyor) -> None:
+        self._surveyor, self._search, self._tracker = surveyor, SearchTimer(), Tracker()
         self._scene: Scene | None = None
-        self._view = View()
-        self._motion = Motion(THUMBNAIL[::-1])
-        self._flights = Flights()
+        self._monitor: Monitor | None = None
+        self.view, self._trace = View(), Trace()
         self._clock: float | None = None
         self._time = 0.0
-        self._searched_at = self._located_at = self._followed_at = self._hand_at = self._reached_at = NEVER
-        self._focus, self._lull = Focus(), Lull()
-        self._knocks: deque[float] = deque(maxlen=MOST_KNOCKS)
-        self._arms: Mask | None = None
-        self._arms_since = 0.0
+        self._located_at = self._seen_at = self._reached_at = self._clear_at = self._unsettled_at = LONG_AGO
+        self._handled: Mask = np.zeros((), bool)
+        """Where an arm has been, and the table has not looked as it did since."""
         self.new_round()
 
-    @property
-    def view(self) -> View:
-        return self._view
-
     def new_round(self) -> None:
-        self._umpire = Umpire()
-        self._is_reviewed, self._are_rabbits_counted, self._seemed_steady = True, False, True
+        self._tracker.new_round()
+        self._reporter: Reporter | None = None
+        self._unread = Unread[str]()
+        self._is_reviewed, self._are_rabbits_counted = True, False
 
     def see(self, frame: Frame, believed: State) -> Sequence[Sighting]:
+        assert isinstance(believed, SplashState)
         elapsed = 0.0 if self._clock is None else max(0.0, frame.time - self._clock)
         self._time, self._clock = self._time + (STILL_SECONDS if frame.still else elapsed), frame.time
-        self._umpire.ledger.believe(believed)
-        if self._lull.goes_on(frame):
-            return ()
-        scene, image = self._scene, frame.image
-        cells = scene.activity.cells_of(image) if scene else shrunk(image, THUMBNAIL)
-        if is_dark(cells):
-            self._view = View("dark", area=self._view.area)
-            return ()
-        if scene is None:
-            return self._search(frame, cells)
-        stirring = self._stirring(scene, frame, cells)
-        if stirring is None:
-            self._view = View("searching")
-            return self._lose_sight() if self._time - self._followed_at > LOST_SECONDS else []
-        self._followed_at = self._time
-        sightings = [*self._watch(scene, frame, stirring), *self._count_rabbits(believed), *self._unsteady(believed)]
-        if not (frame.still or stirring.busy.any() or stirring.settled.any()):
-            self._lull.begin(frame)
+        self._reporter = reporter = self._reporter or Reporter(self._tracker, believed)
+        reporter.believe(believed)
+        self._trace = Trace()
+        if self._scene is None:
+            sightings = list(self._find_rabbits(frame, reporter))
+        else:
+            sightings = list((self._see_photo if frame.still else self._see_video)(self._scene, frame, reporter))
+        if scene := self._scene:
+            sightings += self._afterwards(scene, frame, reporter, believed)
+        if believed.has_begun and not believed.has_ended and (doubt := self._unread.overdue(self._time)):
+            sightings.append(Sighting(doubt, LIKELIER))
+        self.view = replace(self.view, trouble=self._unread.trouble(self._time), trace=self._trace)
         return sightings
 
     def marks(self, believed: State) -> Sequence[Mark]:
-        if self._scene is None:
+        if not (self._scene and self._reporter and isinstance(believed, SplashState)):
             return []
-        self._umpire.ledger.believe(believed)
-        marks = [Mark(rabbit.points) for rabbit in self._scene.rabbit_places()]
-        for lying in self._scene.balloons:
-            if call := self._umpire.ledger.call_of(lying):
-                marks.append(Mark(lying.footprint.points, call.color, "hit" if call.hit else ""))
-        return marks
+        self._reporter.believe(believed)
+        marks = table_marks(self._scene.rabbit_places(), self._tracker.on_table(), believed)
+        motion = self._monitor.motion if self._monitor else np.eye(3)
+        return [replace(mark, outline=mapped(motion, mark.outline)) for mark in marks]
 
-    def _search(self, frame: Frame, thumbnail: Image) -> list[Sighting]:
+    def _find_rabbits(self, frame: Frame, reporter: Reporter) -> Iterator[Sighting]:
         """Looks for the rabbits, and reads the table around them with no history."""
-        self._view = View("searching")
-        self._motion.accept(self._motion.compare(thumbnail), self._time)
-        moved_at, waited = float(self._motion.last_moved.max()), self._time - self._searched_at
-        patience = SEARCH_SECONDS if self._time - moved_at > CALM_SECONDS else RESTLESS_SEARCH_SECONDS
-        if not frame.still and (waited < patience or moved_at < self._searched_at - CALM_SECONDS):
-            return []
-        self._searched_at = self._time
-        rabbits = self._finder.find(frame.image)
-        if not self._finder.are_enough(rabbits):
-            return []
-        rabbits, balloons = survey(frame.image, self._look, self._finder, rabbits, hurry=not frame.still)
-        self._followed_at = self._time
-        self._scene = scene = Scene(self._look, self._finder, frame.image, rabbits)
-        # A false throw would put every later turn out, so a poor balloon counts only if the game is missing one.
-        loose = self._umpire.ledger.loose.values()
-        balloons = [balloon for balloon in balloons if balloon.credit > GOOD_CREDIT or balloon.color in loose]
-        sightings = self._umpire.take_stock(balloons, self._moment(scene, frame))
-        self._view = View("watching", scene.is_clear(), area=scene.area)
-        return sightings
+        finder = self._surveyor.rabbits
+        if not (self._search.is_due(frame) and finder.are_enough(rabbits := finder.find(frame.image))):
+            self._blind(self._search.trouble, frame)
+            return
+        rabbits, balloons, table = self._surveyor.survey(frame.image, rabbits, hurry=not frame.still)
+        self._scene = scene = Scene(self._surveyor, frame.image, rabbits, balloons, table)
+        self._monitor, self._seen_at, places = None, self._time, scene.rabbit_places()
+        self._tracker.tracks, self._tracker.open = [], []
+        thrown = without_heaps([one for one in balloons if is_in_play(one.footprint, places)], places)
+        came = [Track(one, self._time, Sight.FOUND, one in thrown) for one in reversed(balloons)]
+        yield from reporter.report(came, self._time, places) or reporter.missing()
+        yield from self._caught_up(news=False)
+        self._trace.notes += map(came_note, came)
+        self.view = View("watching", self._is_clear(scene), area=scene.area)
+        if not frame.still:
+            self._start_monitor(scene, frame)
 
-    def _lose_sight(self) -> list[Sighting]:
-        self._scene, self._view, self._searched_at = None, View("searching"), NEVER
-        return []
+    def _see_photo(self, scene: Scene, frame: Frame, reporter: Reporter) -> Iterator[Sighting]:
+        self._monitor = None
+        if defect := defect_of(frame.reduced(scene.scale.factor)):
+            self._blind(defect, frame)
+        elif not self._line_up(scene, frame):
+            self._blind(Reason.LOST, frame)
+        else:
+            scale, now = scene.scale, scene.scale.tones(frame)
+            expected = relit(scale.tones(Frame(scene.picture, 0, 0)), now, SHADOW_WIDTH * scale.piece)
+            (noise := Noise(now)).measure(now, expected)
+            changed = self._patches(scene, noise.excess(now, expected) > 1)
+            arms = arms_in(now, expected, changed, scale.mask(_corners(scene.area), now.shape), scale)
+            centres = np.array([place.centre for place in scene.rabbit_places()])
+            # Away from the rabbits, what looks like an arm is as often where two views do not join up.
+            arms = patches(arms, 0, scale.mask(_corners(Region.around(centres)), now.shape))
+            arms, self._handled = arms | patches(changed, 0, arms), np.zeros_like(changed)
+            self._tracker.launches.append(Launch(self._time, self._time, cost=-1))
+            yield from self._read(scene, frame.image, changed & ~arms, arms, reporter, Sight.PHOTO)
+            if arms.any():
+                self._unread.hide(TABLE, Reason.HAND, self._time)
+            else:
+                yield from self._caught_up(news=False)
+            self._set_view(scene, arms, np.zeros_like(arms))
 
-    def _stirring(self, scene: Scene, frame: Frame, cells: Image) -> Stirring | None:
-        """What differs in this frame, after following the camera if it has moved. None if it cannot be followed."""
-        is_resized = scene.picture.shape != frame.image.shape
-        stirring = None if is_resized or frame.still else scene.activity.see(cells, self._time, at_rest=False)
-        if stirring and (self._time - self._located_at < KNOCK_SECONDS or not scene.looks_knocked(stirring)):
-            return stirring
-        self._located_at = self._time
-        if scene.follow_camera(frame.image, self._umpire.lifted(), far=stirring is None):
-            self._arms, stirring, cells = None, None, scene.activity.cells_of(frame.image)
-            self._flights.forget()
-            self._knocks.append(self._time)
-        elif is_resized:
-            return None
-        return stirring or scene.activity.see(cells, self._time, frame.still)
+    def _see_video(self, scene: Scene, frame: Frame, reporter: Reporter) -> Iterator[Sighting]:
+        monitor = self._monitor or self._start_monitor(scene, frame)
+        activity, time = monitor.see(frame), self._time
+        if time - self._located_at > KNOCK_SECONDS and self._looks_knocked(scene, activity):
+            self._located_at, is_resized = time, activity == Reason.LOST
+            is_steady = not is_resized and lie_still(scene.rabbits, _steadied(frame.image, monitor.motion))
+            if not is_steady and self._follow_camera(scene, frame, far=is_resized):
+                self._start_monitor(scene, frame)
+                self._unread.hide(TABLE, Reason.SHAKY, time)
+                return
+        if not isinstance(activity, Activity):
+            if activity:
+                self._blind(activity, frame)
+            return
+        self._seen_at, changed = time, activity.changed
+        if activity.lapse:
+            self._unread.hide(TABLE, activity.lapse[0], time, since=time - (frame.time - activity.lapse[1]))
+        arms, settled, busy = activity.arms, changed, activity.arms
+        if np.count_nonzero(changed) < SPECK * scene.scale.piece_area:
+            settled = arms
+        else:
+            settled, busy, arms = self._sorted(scene, monitor, activity, frame)
+        self._handled = (self._handled | arms) & changed
+        self._trace.layers = {"motion": activity.moved, "unread": settled | busy, "covered": arms}
+        has_hands = bool(np.any(arms & monitor.area))
+        if has_hands:
+            self._unread.hide(TABLE, Reason.COVERED if activity.is_parked else Reason.HAND, time)
+        self._follow_flights(scene, monitor, frame, arms, has_hands)
+        is_due = settled.any() and (not np.any(busy & ~arms) or time - self._unsettled_at > TOGETHER_SECONDS)
+        self._unsettled_at = self._unsettled_at if settled.any() else time
+        news = False
+        if is_due:
+            now = _steadied(monitor.close_up(1, float(monitor.last_moved[settled].max())), monitor.motion)
+            busy = busy | (monitor.moving(frame.time) & changed & ~settled)
+            yield from self._read(scene, now, settled, scene.scale.grown(busy, 0.2) & ~settled, reporter, Sight.WATCHED)
+            monitor.accept(~scene.scale.grown(busy, 0.2) | settled)
+            self._unsettled_at, news = time, any(track.since == time for track in self._tracker.open)
+        if not has_hands and (np.any(busy & monitor.area) or (settled.any() and not is_due)):
+            self._unread.stir(TABLE, time)
+        elif not has_hands:
+            yield from self._caught_up(news)
+        self._set_view(scene, arms, busy & monitor.area)
 
-    def _watch(self, scene: Scene, frame: Frame, stirring: Stirring) -> list[Sighting]:
-        if is_parked := self._is_parked(scene, stirring, frame.image):
-            stirring = stirring.at_rest()
-        sightings, has_arms = [], bool(stirring.arms.any())
-        if has_arms:
-            self._hand_at = self._time
-            self._reached_at = self._time if scene.area_in_cells().cut_from(stirring.arms).any() else self._reached_at
-        is_calm = is_parked or (not stirring.busy.any() and self._time - self._hand_at > CALM_SECONDS)
-        if stirring.settled.any():
-            stirring = scene.without_half_seen_rabbits(stirring)
-        if stirring.settled.any():
-            if frame.still or not self._focus.is_awaited(scene.is_blurred(frame.image), self._time):
-                sightings = self._read(scene, frame, stirring, is_parked, is_calm)
-        elif is_calm and (frame.still or np.abs(scene.activity.light - 1).max() > LIGHT_DRIFT):
-            scene.accept(frame.image)
-        if self._scene is None:
-            return sightings
-        if frame.still and scene.activity.is_from_elsewhere:
-            scene.accept_around(frame.image, stirring.busy)
+    def _follow_flights(self, scene: Scene, monitor: Monitor, frame: Frame, arms: Mask, has_hands: bool) -> None:
+        """Fingers that come and go are of a balloon's size too."""
+        time = self._time
+        self._clear_at = self._clear_at if has_hands else time
+        if time - self._clear_at > REACH_SECONDS:
+            self._reached_at = time
+            self._tracker.see_hand(self._clear_at)
+        for flight in monitor.flights.recent if time - self._reached_at > REACH_SECONDS else ():
+            x, y = (flight.places[-1] // scene.scale.factor).astype(int)
+            if flight.times[-1] == frame.time and not arms[y, x]:
+                self._tracker.see_motion(time, flight.span > THROW * scene.width)
+
+    @staticmethod
+    def _looks_knocked(scene: Scene, activity: Activity | Reason | None) -> bool:
+        if not isinstance(activity, Activity):
+            return activity == Reason.LOST
+        if np.count_nonzero(changed := activity.changed) < len(scene.rabbits) * scene.scale.piece_area / 2:
+            return False
+        return (
+            sum(scene.share(changed, place) < DISTURBED for place in scene.rabbit_places()) <= len(scene.rabbits) // 4
+        )
+
+    def _sorted(self, scene: Scene, monitor: Monitor, activity: Activity, frame: Frame) -> tuple[Mask, Mask, Mask]:
+        """The patches of change that have come to rest, those that move or touch an arm, and the arms."""
+        arms, changed = activity.arms, self._patches(scene, activity.changed)
+        if activity.is_parked:
+            under = [rabbit for rabbit in scene.rabbits if scene.share(arms, rabbit.footprint) > DISTURBED]
+            if len(under) == len(scene.rabbits) or all(rabbit.followed(frame.image, ()) for rabbit in under):
+                arms = np.zeros_like(arms)
+        arms = arms | patches(changed, 0, arms) if arms.any() else arms
+        busy = arms | patches(changed, 0, monitor.moving(frame.time) & activity.changed)
+        return changed & ~busy, busy, arms
+
+    @staticmethod
+    def _patches(scene: Scene, changed: Mask) -> Mask:
+        """The changes without specks, and joined up where they are near each other."""
+        return scene.scale.grown(patches(changed, SPECK * scene.scale.piece_area), 0.15)
+
+    def _read(
+        self, scene: Scene, now: Image, settled: Mask, busy: Mask, reporter: Reporter, sight: Sight
+    ) -> Iterator[Sighting]:
+        table = {track.balloon: track for track in self._tracker.on_table()}
+        change, places = scene.read(now, settled, busy, list(table)), scene.rabbit_places()
+        if not self._surveyor.rabbits.are_enough(scene.rabbits):
+            self._scene, self._search = None, SearchTimer()
+            # With most of the picture changed, it is the camera that was covered or turned away.
+            yield from reporter.finish() if settled.mean() < 0.5 else ()
+            return
+
+        def is_handled(balloon: Balloon) -> bool:
+            return scene.share(self._handled, balloon.footprint) > 0.3
+
+        was_blind = self._unread.hidden_by(TABLE[0]) not in (None, Reason.HAND)
+        for balloon, track in table.items():
+            if balloon in change.left:
+                track.left_at, track.vacancy = self._time, max(track.vacancy, change.left[balloon])
+                track.is_taken, self._is_reviewed = sight == Sight.PHOTO or was_blind or is_handled(balloon), False
+            elif track.left_at is None and not (busy.any() and scene.share(busy, balloon.footprint)):
+                track.seen_at = self._time
+        came = [
+            Track(one, self._time, Sight.UNDER_HAND if is_handled(one) else sight, is_in_play(one.footprint, places))
+            for one in reversed(change.came)
+        ]
+        yield from reporter.report(came, self._time, places)
+        self._trace.notes += [*(left_note(table[balloon]) for balloon in change.left), *map(came_note, came)]
+
+    def _afterwards(self, scene: Scene, frame: Frame, reporter: Reporter, believed: State) -> Iterator[Sighting]:
         if not self._is_reviewed and self._time - self._reached_at >= HANDS_GONE_SECONDS:
             self._is_reviewed = True
-            sightings += self._umpire.review(self._moment(scene, frame))
-        self._view = self._view_of(scene, stirring, has_arms)
-        return sightings + self._flown_off(scene, stirring)
+            yield from reporter.review(frame.still)
+        yield from reporter.lost_throws(self._time, scene.rabbit_places())
+        # A hit on a rabbit that cannot be found would be called a miss.
+        if believed.has_begun and not self._are_rabbits_counted:
+            self._are_rabbits_counted, count, expected = True, len(scene.rabbits), believed.setup.rabbits
+            if count < expected:
+                yield Sighting(Doubt(Reason.RABBITS_MISSING, values={"count": count, "expected": expected}), LIKELIER)
 
-    def _is_parked(self, scene: Scene, stirring: Stirring, image: Image) -> bool:
-        """Whether what looks like an arm has kept still for too long to be one, and hides no rabbit."""
-        arms, before = stirring.arms, self._arms
-        if not arms.any():
-            self._arms = None
-            return False
-        if before is None or np.count_nonzero(arms & before) < SAME_SHAPE * np.count_nonzero(arms | before):
-            self._arms, self._arms_since = arms, self._time
-        if self._time - self._arms_since < PARKED_SECONDS:
-            return False
-        self._arms_since = self._time
-        under = [rabbit for rabbit in scene.rabbits if scene.activity.share(arms, rabbit.footprint) > DISTURBED]
-        return len(under) == len(scene.rabbits) or all(rabbit.followed(image, scene.footprints()) for rabbit in under)
+    def _blind(self, reason: Reason, frame: Frame) -> None:
+        self.view = View("dark" if reason == Reason.DARK else "searching", area=self.view.area)
+        if self._scene or (self._reporter and self._reporter.has_begun):
+            self._unread.hide(TABLE, reason, self._time, since=self._time - STILL_SECONDS * frame.still)
+        if reason == Reason.LOST and self._scene and self._time - self._seen_at > LOST_SECONDS:
+            self._scene, self._search = None, SearchTimer()
 
-    def _read(self, scene: Scene, frame: Frame, stirring: Stirring, is_parked: bool, is_calm: bool) -> list[Sighting]:
-        upheaval = scene.follow_rabbits(frame.image, stirring)
-        if not self._finder.are_enough(scene.rabbits):
-            # With most of the picture changed, it is the camera that was covered or turned away.
-            return self._lose_sight() + (self._umpire.finish() if stirring.changed.mean() < 0.5 else [])
-        arrived, gone = scene.compare(frame.image, stirring, upheaval, is_parked)
-        handled = [one for one in arrived if scene.activity.share(scene.activity.handled, one.footprint) > 0.5]
-        scene.accept(frame.image, None if is_calm else grown(stirring.settled, 1) & ~stirring.busy)
-        if arrived or gone or upheaval.pushed:
-            self._flights.forget()
-        now = self._moment(scene, frame)
-        self._umpire.lift(gone, now)
-        self._is_reviewed &= not gone
-        return self._umpire.land(arrived, [] if is_parked or frame.still else handled, now)
+    def _caught_up(self, news: bool) -> Iterator[Sighting]:
+        """A long blind spell can hide a whole turn and leave the table as it was."""
+        self._seen_at = self._time
+        news = news or self._unread.trouble(self._time, TURN_SECONDS) is not None
+        if (doubt := self._unread.read(TABLE, TABLE if news else ())) and self._reporter and self._reporter.has_begun:
+            yield Sighting(doubt, LIKELIER)
 
-    def _flown_off(self, scene: Scene, stirring: Stirring) -> list[Sighting]:
-        if self._view.status == "hand":
-            self._flights.forget()
-        elif self._flights.has_flown_off(self._time, stirring.flying, scene.shape.radius):
-            doubt = Doubt(Reason.FLEW_OFF, instead=Thrown(None))
-            return [] if self._umpire.ledger.is_decided else [Sighting(doubt, 1 - LIKELIER)]
-        return []
+    def _line_up(self, scene: Scene, photo: Frame) -> bool:
+        is_same_size = scene.picture.shape == photo.image.shape
+        is_steady = is_same_size and lie_still(scene.rabbits, photo.image)
+        return is_steady or self._follow_camera(scene, photo, far=True) or is_same_size
 
-    def _count_rabbits(self, believed: State) -> list[Sighting]:
-        """Once a round, asks about a rabbit that cannot be found, since a hit on it would be called a miss."""
-        if self._scene is None or self._are_rabbits_counted or not believed.has_begun:
-            return []
-        self._are_rabbits_counted, count = True, len(self._scene.rabbits)
-        if count >= believed.setup.rabbits:
-            return []
-        return [
-            Sighting(
-                Doubt(Reason.RABBITS_MISSING, values={"count": count, "expected": believed.setup.rabbits}), LIKELIER
-            )
-        ]
+    def _follow_camera(self, scene: Scene, frame: Frame, far: bool) -> bool:
+        if move := scene.follow_camera(frame.image, far):
+            for track in self._tracker.tracks:
+                track.balloon = replace(track.balloon, footprint=track.balloon.footprint.carried(move.points))
+        return move is not None
 
-    def _unsteady(self, believed: State) -> list[Sighting]:
-        is_held = len(self._knocks) == MOST_KNOCKS and self._time - self._knocks[0] < KNOCKS_SECONDS
-        if not (is_held and self._seemed_steady and believed.has_begun):
-            return []
-        self._seemed_steady = False
-        return [Sighting(Doubt(Reason.SHAKY), LIKELIER)]
+    def _start_monitor(self, scene: Scene, frame: Frame) -> Monitor:
+        self._monitor = Monitor(replace(frame, image=scene.picture), _corners(scene.area), scene.width, wary=True)
+        self._handled = np.zeros_like(self._monitor.area)
+        return self._monitor
 
-    def _moment(self, scene: Scene, frame: Frame) -> Moment:
-        return Moment(scene.balloons, scene.rabbit_places(), self._time, frame.still)
+    def _is_clear(self, scene: Scene) -> bool:
+        """Whether the play area holds no balloon that may have been thrown."""
+        left, top, right, bottom = scene.area
+        thrown = (track for track in self._tracker.on_table() if track.sight != Sight.UNDER_HAND or track.id)
+        return not any(left <= x < right and top <= y < bottom for x, y in (t.balloon.footprint.centre for t in thrown))
 
-    def _view_of(self, scene: Scene, stirring: Stirring, has_arms: bool) -> View:
-        share = scene.activity.share
-        hand = has_arms and any(share(stirring.arms, rabbit) > DISTURBED for rabbit in scene.rabbit_places())
-        moving = bool(stirring.busy.any() and scene.area_in_cells().cut_from(stirring.busy).any())
-        return View("hand" if hand else "watching", scene.is_clear(), moving, scene.area)
+    def _set_view(self, scene: Scene, arms: Mask, busy: Mask) -> None:
+        if self._scene is None:
+            self.view = View()
+            return
+        hand = arms.any() and any(scene.share(arms, place) > DISTURBED for place in scene.rabbit_places())
+        self.view = View("hand" if hand else "watching", self._is_clear(scene), bool(busy.any()), scene.area)
+
+
+def _corners(region: Region) -> Floats:
+    return np.take(region, [[0, 1], [2, 1], [2, 3], [0, 3]])
+
+
+def _steadied(image: Image, motion: Floats) -> Image:
+    """Moved back to where the camera first was. Its middle moves by whole pixels, which keeps it sharp."""
+    middle = np.array([image.shape[1::-1]]) / 2
+    shift = mapped(motion, middle)[0] - middle[0]
+    if np.abs(mapped(motion, middle * [[0.5], [1.5]]) - middle * [[0.5], [1.5]]).max() < 0.7:
+        return image
+    back = np.column_stack([motion[:2, :2], motion[:2, 2] + np.rint(shift) - shift])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(image, back, image.shape[1::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)

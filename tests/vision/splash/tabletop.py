@@ -11,7 +11,7 @@ from referee.game_json import game_json
 from referee.match import Match
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
-from referee.vision.splash.table import SplashTable
+from referee.vision.splash.inspection import SplashTable
 
 WIDTH, HEIGHT = 720, 540
 RABBIT, BALLOON = 40, 20

@@ -6,6 +6,7 @@ import pytest
 
 from referee.match import Match
 from referee.rules.log import Answer, Finished, Insert, Replace, Retract, Thrown
+from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
 from tests.vision.splash.tabletop import LAID, Game, Tile, beside
 
@@ -79,7 +80,7 @@ def test_nothing_is_called_under_a_hand_and_what_landed_there_is_asked_about():
     assert (game.watcher.view.status, game.throws) == ("hand", [("blue", 0)])
     game.show()
     assert game.throws == [("blue", 0), ("red", 1)]
-    assert ["hand" in doubt.message for doubt in game.doubts] == [True]
+    assert [doubt.reason for doubt in game.doubts] == [Reason.PUT_DOWN]
 
 
 def test_an_arm_elsewhere_holds_up_nothing():
@@ -118,7 +119,7 @@ def test_a_hit_that_was_collected_between_two_photos_is_offered():
 
 
 @VIDEO_AND_PHOTOS
-@pytest.mark.parametrize(("gap", "collected"), [(1.7, True), (0.7, False)])
+@pytest.mark.parametrize(("gap", "collected"), [(1.9, True), (0.9, False)])
 def test_a_close_call_follows_the_players_and_stays_a_doubt(fps, gap, collected):
     game = Game(fps)
     game.throw(balloon := beside("red", gap))
@@ -146,7 +147,7 @@ def test_a_resumed_game_reports_only_what_differs():
     same.reach(take=[RED_HIT, RED])
     assert (same.throws[2:], same.remarks) == ([("red", 2)], [])
     assert Game(tiles=[*before.tiles, YELLOW], log=before.match.log).throws[2:] == [("yellow", 0)]
-    assert "1 blue balloon" in Game(tiles=[*LAID, RED], log=before.match.log).doubts[0].message
+    assert Game(tiles=[*LAID, RED], log=before.match.log).doubts[0].values == {"colors": ("blue",)}
 
 
 def test_corrections_hold_and_decide_what_is_to_be_collected():

@@ -8,7 +8,6 @@ import pytest
 
 from referee.game_json import game_json
 from referee.match import play
-from referee.questions import question
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
 from tests.vision.splash import disturbances
@@ -101,11 +100,6 @@ def test_dropped_frames(check, film):
     check("video.mp4", (frame for frame in frames if frame.index % 11 < 7))
 
 
-def test_a_camera_that_never_keeps_still_is_a_doubt(table_of, film):
-    shaken = (
-        disturbances.moved(image, (12 * np.sin(n / 7), 9 * np.sin(n / 5)) if n > 45 else (0, 0))
-        for n, image in enumerate(islice(film(), 130))
-    )
-    *_, last = play(as_video(shaken), Setup("splash"), table_of(NAME).watcher())
-    assert sum("keeps moving" in question(asked.doubt) for asked in last.match.ruling.doubts) == 1
-    assert last.match.ruling.provisional
+def test_a_camera_that_sways_is_followed(check, film):
+    swaying = (disturbances.moved(image, (12 * np.sin(n / 7), 9 * np.sin(n / 5))) for n, image in enumerate(film()))
+    check("video.mp4", as_video(islice(swaying, 130)))

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from referee.rules.log import Answer, Thrown
+from referee.rules.reasons import Reason
 from tests.vision.splash.tabletop import BALLOON, LAID, Game, Tile, beside
 
 VIDEO_AND_PHOTOS = pytest.mark.parametrize("fps", [15, None])
@@ -28,10 +29,10 @@ def test_a_corner_is_touched_from_further_away_than_a_side_is_missed():
 
 def test_a_gap_too_small_to_resolve_gets_a_doubt_and_an_enlarged_picture():
     game = Game()
-    game.throw(balloon := beside("red", 1.2))
+    game.throw(balloon := beside("red", 1.4))
     (sighting,), (doubt,) = game.sightings, game.doubts
     assert doubt.instead == Thrown("red", not sighting.what.hit, sighting.what.gap)
-    assert ("touching" in doubt.message) == sighting.what.hit
+    assert (doubt.reason == Reason.TOUCHING) == sighting.what.hit
     (gap,) = [mark for mark in sighting.marks if mark.enlarge]
     assert gap.outline[:, 0] == pytest.approx(balloon.x - BALLOON, abs=2)
     assert sighting.focus.left < balloon.x - BALLOON < sighting.focus.right

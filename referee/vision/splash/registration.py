@@ -8,13 +8,13 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image, Points
-from calibration.splash.portraits import FINE
+from referee.vision.splash.portraits import FINE
 from referee.vision.splash.rabbits import RECOGNISED, Rabbit
 
 # How far a rabbit can be from where the camera's move puts the others, in radii, through the lens's distortion.
 AGREEMENT = 0.04
 # Two fits of a rabbit that has not moved agree to within this.
-UNMOVED_PIXELS = 0.6
+UNMOVED_PIXELS = 1.0
 # A change of slant leaves a rabbit within this many radii of where a shift, turn and zoom would put it.
 SAME_LAYOUT = 0.4
 

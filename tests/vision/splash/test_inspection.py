@@ -14,7 +14,7 @@ from referee.game_json import game_json
 from referee.match import Match
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
-from referee.vision.splash.table import SplashTable
+from referee.vision.splash.inspection import SplashTable
 from tests.vision.splash.disturbances import lit, moved
 from tests.vision.splash.tabletop import LAID, PAINTS, SPREAD, Tile, beside, calibration, photo, samples_of, table
 

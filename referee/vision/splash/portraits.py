@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image, Points
-from calibration.splash.contrast import BURNT_OUT, difference, sample
+from calibration.splash.contrast import BURNT_OUT, sample
 from calibration.splash.outline import Footprint, disc_points, spread_over
 
 # Sample points to a radius: few enough to pull a poor guess in, then enough to place it within a pixel.
@@ -15,19 +15,15 @@ SETTLED_PIXELS = 0.15
 MOST_STEPS = {COARSE: 14, FINE: 6}
 # Keeps a fit from squashing or turning a tile whose picture says little about that.
 STIFFNESS = 0.005
-# A tile differs from its calibration photo by up to this much in tone, through sheen and the colour of the lamp.
-PRINT_DIFFERENCE = 0.12
-# How far the blur of a tile's edge reaches beyond its outline.
-RIM_PIXELS = 3
 
 _CHANNELS = np.arange(3)
 _CHANNEL_STARTS = 256 * _CHANNELS
 
 
 class Portrait:
-    def __init__(self, image: Image, footprint: Footprint) -> None:
-        self.image, self.footprint = image, footprint
-        """The calibration photo, and where this rabbit lies in it."""
+    def __init__(self, image: Image, footprint: Footprint, size: float) -> None:
+        self.image, self.footprint, self.size = image, footprint, size
+        """The calibration photo, where this rabbit lies in it, and its radius on the plane."""
         self._points = {steps: spread_over(footprint.radii, disc_points(steps) * INNER) for steps in (COARSE, FINE)}
         self._looks = {
             steps: _Patch(image, footprint, steps).at(footprint.place(points)) for steps, points in self._points.items()
@@ -65,12 +61,14 @@ class Portrait:
         points = self._points[COARSE]
         return sample(self.image, self.footprint.place(points)), sample(image, footprint.place(points))
 
-    def paint(self, canvas: Image, unlike: Floats, image: Image, footprint: Footprint) -> None:
-        """Draws the tile on `canvas` as it lies and is lit in `image`, and on `unlike` where the two differ."""
-        left, top = np.maximum(footprint.points.min(axis=0) - RIM_PIXELS - 1, 0).astype(int)
-        right, bottom = np.maximum(footprint.points.max(axis=0) + RIM_PIXELS + 2, 0).astype(int)
+    def paint(self, canvas: Image, image: Image, footprint: Footprint) -> None:
+        """Draws the tile on `canvas` as it lies and is lit in `image`."""
+        left, top = np.maximum(footprint.points.min(axis=0) - 2, 0).astype(int)
+        right, bottom = np.maximum(footprint.points.max(axis=0) + 3, 0).astype(int)
         around = np.s_[top:bottom, left:right]
         seen, here = image[around], Footprint(footprint.radii, footprint.centre - (left, top), footprint.axes)
+        if not seen.size:
+            return
         axes = here.axes @ np.linalg.inv(self.footprint.axes)
         drawn = cv2.warpAffine(
             self.image, np.column_stack([axes, here.centre - axes @ self.footprint.centre]), seen.shape[1::-1]
@@ -79,11 +77,9 @@ class Portrait:
         curves = np.stack([_tone_curve(old, new) for old, new in zip(then.T, now.T, strict=True)], axis=1)
         # What was burnt out in the calibration can be anything from the curve's top upwards.
         drawn = np.where(drawn > BURNT_OUT, np.maximum(seen, curves[BURNT_OUT]), cv2.LUT(drawn, curves[:, None]))
-        face, rim = np.zeros((2, *seen.shape[:2]), np.uint8)
+        face = np.zeros(seen.shape[:2], np.uint8)
         here.paint(face, 1, grow=1)
-        here.paint(rim, 1, grow=RIM_PIXELS)
-        canvas[around][face > 0] = drawn[face > 0]
-        unlike[around][rim > 0] = (difference(canvas[around], seen, slack=1) / PRINT_DIFFERENCE)[rim > 0]
+        cv2.copyTo(drawn, face, canvas[around])
 
     def _slopes_at(self, steps: int) -> Floats:
         """How each sampled level changes with each number of the pose."""

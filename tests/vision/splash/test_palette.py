@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from calibration.splash.colors import RINGS, Palette
+from calibration.splash.look import RINGS
+from referee.vision.splash.palette import Palette
 
 # As bright as they really are, on a dark table for which the camera has opened up.
 PAINTS = {"yellow": (100, 320, 350), "orange": (108, 232, 350), "blue": (250, 150, 70)}

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from calibration.splash.borders import border_width
 from calibration.splash.outline import ANGLES, RAY_COUNT, Footprint, gap_between, turned
 from calibration.splash.shapes import fit_outline
+from referee.vision.splash.borders import border_width
 
 ROUND = np.ones(RAY_COUNT)
 PEAR = 0.95 + 0.3 * np.exp(-(((ANGLES - np.pi) / 0.3) ** 2))

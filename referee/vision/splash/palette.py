@@ -5,12 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.arrays import Floats, Image, Mask
-from calibration.splash.contrast import BURNT_OUT, sample, tone_steps
-from calibration.splash.outline import RAYS, Footprint
-
-# Where a balloon is sampled: rings that stop short of the blurred rim, each turned a little from the one inside it.
-RINGS = np.array([fraction * RAYS[turn::5] for turn, fraction in enumerate((0.25, 0.48, 0.68, 0.84))])
+from calibration.arrays import Floats, Mask
+from calibration.splash.contrast import BURNT_OUT, tone_steps
+from calibration.splash.look import RINGS, tone_apart
 
 # How much darker or brighter one balloon can be than the table as a whole, as log factors: a shadow, a lamp's fall-off.
 BRIGHTNESSES = np.linspace(-0.4, 0.4, 9, dtype=np.float32)
@@ -27,16 +24,6 @@ MOST_EXAMPLES = 3
 _EVENLY = np.full((len(RINGS), 1, RINGS.shape[1]), 1 / RINGS.shape[1], np.float32)
 # Vivid colours vary more in tone than pale ones, and lie further apart. These bound the spacing that is allowed for.
 LEEWAY = (0.16, 0.5)
-
-
-def ring_samples(image: Image, footprint: Footprint) -> Floats:
-    return sample(image, footprint.inside(RINGS.reshape(-1, 2))).reshape(*RINGS.shape[:2], 3)
-
-
-def tone_apart(one: Sequence[Floats], other: Sequence[Floats]) -> float:
-    """How unlike two colours' `ring_samples` are, in the same light."""
-    first, second = (np.median(np.mean(seen, axis=2), axis=0) for seen in (one, other))
-    return float(np.sqrt((tone_steps(first, second) ** 2).mean()))
 
 
 @dataclass(frozen=True)

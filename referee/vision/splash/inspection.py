@@ -1,4 +1,4 @@
-"""What has been learned about one Splish Splash Catapult table."""
+"""What has been learned about one table of Splish Splash Catapult, and what `inspect` says of a photo of it."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -9,32 +9,32 @@ from calibration.splash.look import learn_look
 from calibration.splash.outline import Footprint
 from referee.errors import RefereeError
 from referee.rules.words import capital, counted, listed
-from referee.vision.splash.calls import gap_marks, nearest_gap, widest_touch
-from referee.vision.splash.rabbits import RabbitFinder
-from referee.vision.splash.survey import survey
+from referee.vision.splash.calls import nearest_gap, widest_touch
+from referee.vision.splash.overlay import gap_marks
+from referee.vision.splash.survey import Surveyor
 from referee.vision.splash.watcher import SplashWatcher
 from referee.vision.watcher import Mark, Reading, Rgb, Watcher
 
 
 class SplashTable:
     def __init__(self, calibration: Calibration) -> None:
-        self._look = learn_look(calibration)
-        self._finder = RabbitFinder(self._look)
+        self._surveyor = Surveyor(learn_look(calibration))
+        self._finder, self._palette = self._surveyor.rabbits, self._surveyor.balloons.palette
 
     @property
     def swatches(self) -> Mapping[str, Rgb]:
-        return {color: self._look.palette.swatch(color) for color in self._look.palette.colors}
+        return {color: self._palette.swatch(color) for color in self._palette.colors}
 
     def watcher(self) -> Watcher:
-        if not self._look.rabbits:
+        if not self._finder.portraits:
             raise RefereeError("This calibration can only count balloons; calibrate again with a photo of the rabbits.")
-        return SplashWatcher(self._look, self._finder)
+        return SplashWatcher(self._surveyor)
 
     def is_set_up(self, image: Image) -> bool:
         return self._finder.are_enough(self._finder.find(image))
 
     def inspect(self, image: Image, scale: float = 1.0) -> Reading:
-        found, balloons = survey(image, self._look, self._finder, self._finder.find(image))
+        found, balloons, _ = self._surveyor.survey(image, self._finder.find(image))
         rabbits = sorted((rabbit.footprint for rabbit in found), key=_reading_order)
         marks, facts, touching = [Mark(rabbit.points) for rabbit in rabbits], [], []
         for balloon in sorted(balloons, key=lambda balloon: _reading_order(balloon.footprint)):
@@ -42,12 +42,12 @@ class SplashTable:
             touches = nearest is not None and nearest[0].pixels < widest_touch(balloon.footprint)
             facts.append({"color": balloon.color, **_place(balloon.footprint, scale), "touching": touches})
             marks.append(Mark(balloon.card.points, balloon.color, "hit" if touches else ""))
-            marks += gap_marks(nearest[0], balloon.footprint) if nearest else []
+            marks += gap_marks(nearest[0], balloon.footprint, touches) if nearest else []
             touching += [balloon.color] * touches
         counts = Counter(balloon.color for balloon in balloons)
         tally = listed([f"{counts[color]} {color}" for color in self.swatches if counts[color]])
         lines = [f"{counted(len(balloons), 'balloon')}{f': {tally}' if tally else ''}."]
-        if self._look.rabbits:
+        if self._finder.portraits:
             lines.append(f"{counted(len(rabbits), 'rabbit')}.")
         lines += [f"{capital(color)} touches a rabbit." for color in touching]
         return Reading({"balloons": facts, "rabbits": [_place(rabbit, scale) for rabbit in rabbits]}, lines, marks)
