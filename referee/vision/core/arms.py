@@ -21,7 +21,7 @@ def arms_in(now: Floats, expected: Floats, changed: Mask, area: Mask, scale: Sca
 
     A bare hand on bare wood can pass for a shadow. To be `wary` is to take a sharp shadow for an arm instead.
     """
-    hidden = scale.grown(changed, 0.15) & (wary or foreign(now, expected, scale))
+    hidden = scale.grown(changed, 0.15) & foreign(now, expected, scale, wary)
     solid = scale.grown(scale.grown(hidden, 0.1), -0.3)
     outside = ~scale.grown(area, ENTRANCE)
     outside[:3] = outside[-3:] = outside[:, :3] = outside[:, -3:] = True
@@ -29,13 +29,18 @@ def arms_in(now: Floats, expected: Floats, changed: Mask, area: Mask, scale: Sca
     return scale.grown(arms, BERTH) if arms.any() else arms
 
 
-def foreign(now: Floats, before: Floats, scale: Scale) -> Mask:
-    """Where the table is hidden and not just shaded: its colour has gone, or more than half of its pattern."""
+def foreign(now: Floats, before: Floats, scale: Scale, wary: bool = False) -> Mask:
+    """Where the table is hidden and not just shaded: its colour has gone, or more than half of its pattern.
+
+    To the `wary`, it is hidden wherever its pattern does not show.
+    """
     steps = cv2.subtract(now, before)
     weights = np.array([[DEEPEST_SHADOW, SHADOW_TINT, SHADOW_TINT]], np.float32) ** -2
     recolored = cv2.transform(steps * steps, weights) > 1
     is_now, was = (each - cv2.blur(each, (5, 5)) for each in (now[..., 0], before[..., 0]))
     side = (round(scale.piece),) * 2
     left, busy, whole = (cv2.blur(one * other, side) for one, other in ((is_now, was), (is_now, is_now), (was, was)))
-    hidden: Mask = recolored | ((whole > FAINTEST_PATTERN**2) & (left < 0.4 * whole) & (busy < 0.6 * whole))
+    has_pattern = whole > FAINTEST_PATTERN**2
+    shows = has_pattern & (left * np.abs(left) > 0.6 * whole * busy)
+    hidden: Mask = ~shows & (wary | recolored | (has_pattern & (left < 0.4 * whole) & (busy < 0.6 * whole)))
     return hidden

@@ -12,7 +12,7 @@ from referee.rules.reasons import Reason
 from referee.sources.frame import Frame
 from referee.vision.core.arms import SMALLEST_ARM, arms_in, foreign
 from referee.vision.core.flights import Flights
-from referee.vision.core.noise import TOO_GRAINY, Noise
+from referee.vision.core.noise import TOO_GRAINY, Noise, overall
 from referee.vision.core.picture_health import Focus, Freeze, defect_of
 from referee.vision.core.steadying import Steadier
 from referee.vision.core.thumbnail import Scale
@@ -122,8 +122,10 @@ class Monitor:
 
     def accept(self, where: Mask) -> None:
         """Takes these parts of the latest frame as how the table lies."""
+        # The rest is brought into the same light, or the seam would show as a change.
         self._settled, self._expected = (
-            cv2.copyTo(self._previous, where.view(np.uint8), each.copy()) for each in (self._settled, self._expected)
+            cv2.copyTo(self._previous, where.view(np.uint8), cv2.add(each, overall(self._previous - each)))
+            for each in (self._settled, self._expected)
         )
         self._activity.excess[where] = 0
         self._steadier.refer_to(self._settled)

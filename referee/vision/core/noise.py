@@ -40,7 +40,7 @@ class Noise:
     def excess(self, now: Floats, before: Floats) -> Floats:
         """For each pixel, the square of its change as a multiple of its limit, apart from the light as a whole."""
         steps = cv2.subtract(now, before)
-        steps = cv2.subtract(steps, np.append(middle(steps[4::9, 4::9].reshape(-1, 3)).astype(float), 0))
+        steps = cv2.subtract(steps, overall(steps))
         steps = cv2.multiply(steps, self._weights)
         return cv2.transform(steps * steps, np.ones((1, 3), np.float32))
 
@@ -48,6 +48,11 @@ class Noise:
         """Leaves out the lone pixels that noise takes past their limits now and then."""
         over = self.excess(now, before) > 1
         return over & (cv2.boxFilter(over.view(np.uint8), -1, (3, 3), normalize=False) > 2) if over.any() else over
+
+
+def overall(steps: Floats) -> Floats:
+    """The change of light that most of a picture shares, as a scalar for OpenCV."""
+    return np.append(middle(steps[4::9, 4::9].reshape(-1, 3)).astype(float), 0)
 
 
 def middle(rows: Floats) -> Floats:

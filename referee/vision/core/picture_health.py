@@ -9,8 +9,8 @@ from referee.sources.frame import Frame
 
 # The mean level, out of 255, below which there is too little light to tell colours apart.
 DARK = 14
-# No pixel of a monochrome picture is this many levels from grey. Even white card under a lamp is.
-GREY = 5
+# No pixel of a monochrome picture is this many levels from grey, even through a codec. Printed card is.
+GREY = 10
 # A picture with less than this share of its usual detail is out of focus. A camera that hunts finds its focus within
 # that long, and after that a blurred picture is read as it is.
 IN_FOCUS, FOCUS_SECONDS = 0.35, 2.0
