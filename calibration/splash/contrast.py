@@ -52,9 +52,9 @@ def shrunk(image: Image, size: tuple[int, int]) -> Image:
     return cv2.resize(doubled, size, interpolation=cv2.INTER_AREA)
 
 
-def light_between(before: Image, now: Image, ignored: Mask | None = None) -> Floats:
+def light_between(before: Image, now: Image, ignored: Mask | None = None, cells: int = LIGHT_CELLS) -> Floats:
     """A small, smooth map of the factors that turn the light of `before` into that of `now`."""
-    scale = LIGHT_CELLS / min(now.shape[:2])
+    scale = cells / min(now.shape[:2])
     size = round(now.shape[1] * scale), round(now.shape[0] * scale)
     then, current = (shrunk(image, size).astype(np.float32) + 2 for image in (before, now))
     packed = np.clip(np.log(current / then) * LIGHT_STEPS + 128.5, 0, 255).astype(np.uint8)

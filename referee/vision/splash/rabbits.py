@@ -37,8 +37,8 @@ TRIES_EACH, WORTH_A_FIT = 3, 0.3
 PROMISING, RECOGNISED, UNMISTAKABLE = 0.55, 0.7, 0.85
 # Rabbits can be drawn much alike. Above this correlation, no other one could fit the place better.
 UNRIVALLED = 0.96
-# A rabbit's edge is at least this share as clear as those of the others.
-SAME_EDGE = 0.8
+# A rabbit's edge is at least this share as clear as it was, or as those of the others, along that share of its rim.
+SAME_EDGE, MOST_OF_IT = 0.8, 0.65
 # A rabbit is larger or smaller than the plane makes it by less than this share.
 SAME_SIZE = 0.15
 # Two rabbits do not overlap, so their centres are more than this many radii apart.
@@ -77,11 +77,16 @@ class Rabbit:
             return None
         return Rabbit(self.portrait, footprint, _snapped(footprint, image, over), likeness)
 
+    def shows(self, now: Image, before: Image) -> bool:
+        """Whether most of its edge is as clear as it was, which holds even where the sun burns its picture out."""
+        return bool(
+            np.mean(clearness(self.footprint, now) > SAME_EDGE * clearness(self.footprint, before)) > MOST_OF_IT
+        )
+
     def traced(self, now: Image, before: Image, balloons: Sequence[Footprint]) -> "Rabbit | None":
-        """The same rabbit by its edge alone, for when balloons hide its picture."""
+        """The same rabbit by its edge alone, for when its picture is hidden."""
         over = [balloon for balloon in balloons if balloon.is_near(self.footprint)]
-        rough = snap(self.footprint, now, over=over, reach=2.5).footprint
-        place = _snapped(rough, now, over)
+        place = _snapped(snap(self.footprint, now, over=over, reach=2.5).footprint, now, over)
         rim = uncovered(place.points, over, 0.1)
         if clearness(place, now)[rim].sum() <= SAME_EDGE * clearness(self.footprint, before)[rim].sum():
             return None

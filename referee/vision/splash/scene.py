@@ -8,7 +8,7 @@ import numpy as np
 
 from calibration.arrays import Floats, Image, Mask
 from calibration.splash.alignment import Move, refined
-from calibration.splash.contrast import difference, light_between, relit, sample, shrunk, tone_steps
+from calibration.splash.contrast import LIGHT_WINDOW, difference, light_between, relit, sample, shrunk, tone_steps
 from calibration.splash.edges import snap
 from calibration.splash.outline import Footprint, uncovered
 from referee.vision.core.thumbnail import Scale
@@ -31,6 +31,8 @@ UNCHANGED, IN_SIGHT = 0.25, 0.2
 NEARER, SAME_TONE = 0.5, 0.15
 # A rabbit whose picture has moved further than this is drawn afresh.
 PUSHED_PIXELS = 1.5
+# Light is told from tiles by being wider than this many balloons.
+LIGHT_WIDTHS = 3.0
 # The play area reaches this many rabbit radii beyond the rabbits' centres.
 AREA_RADII = 4
 
@@ -77,7 +79,7 @@ class Scene:
         From here on, changes count from this picture, except in the `busy` part.
         """
         ignored = cv2.resize((settled | busy).view(np.uint8), now.shape[1::-1], interpolation=cv2.INTER_NEAREST)
-        light = light_between(self.picture, now, ignored)
+        light = light_between(self.picture, now, cells=round(LIGHT_WINDOW * len(now) / self.width / LIGHT_WIDTHS))
         shade = light_between(self.bare, now, ignored | self._mask_of(known))
         whole = Change()
         for region, own in self._regions(settled):
@@ -92,6 +94,14 @@ class Scene:
             part.remember_table([one.footprint for one in change.came], self._mask_of(known))
         self._accept(now, busy, light)
         return whole
+
+    def is_no_arm(self, now: Image, mask: Mask, is_parked: bool) -> bool:
+        """Sunlight leaves the rabbits in sight, a thing that was put down hides none, and a lid hides them all."""
+        under = [one for one in self.rabbits if self.share(mask, one.footprint) > (DISTURBED if is_parked else 0.95)]
+        hidden = sum(not one.shows(now, self.picture) for one in under)
+        if is_parked:
+            return 3 * hidden <= len(under) or hidden == len(self.rabbits)
+        return len(under) > 1 and 3 * hidden <= len(under)
 
     def share(self, mask: Mask, tile: Footprint) -> float:
         """How much of a tile lies on a mask of the thumbnail."""

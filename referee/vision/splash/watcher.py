@@ -57,7 +57,9 @@ class SplashWatcher:
         self.view, self._trace = View(), Trace()
         self._clock: float | None = None
         self._time = 0.0
-        self._located_at = self._seen_at = self._reached_at = self._clear_at = self._unsettled_at = LONG_AGO
+        self._located_at = self._peered_at = self._seen_at = self._reached_at = self._clear_at = self._unsettled_at = (
+            LONG_AGO
+        )
         self._handled: Mask = np.zeros((), bool)
         """Where an arm has been, and the table has not looked as it did since."""
         self.new_round()
@@ -205,12 +207,13 @@ class SplashWatcher:
     def _sorted(self, scene: Scene, monitor: Monitor, activity: Activity, frame: Frame) -> tuple[Mask, Mask, Mask]:
         """The patches of change that have come to rest, those that move or touch an arm, and the arms."""
         arms, changed = activity.arms, self._patches(scene, activity.changed)
-        if activity.is_parked:
-            under = [rabbit for rabbit in scene.rabbits if scene.share(arms, rabbit.footprint) > DISTURBED]
-            if len(under) == len(scene.rabbits) or all(rabbit.followed(frame.image, ()) for rabbit in under):
-                arms = np.zeros_like(arms)
+        moving = monitor.moving(frame.time) & activity.changed
+        if arms.any() and self._time - self._peered_at > KNOCK_SECONDS and not np.any(arms & moving):
+            self._peered_at, now = self._time, _steadied(frame.image, monitor.motion)
+            if scene.is_no_arm(now, patches(changed, 0, arms), activity.is_parked):
+                arms, self._handled = np.zeros_like(arms), self._handled & activity.is_parked
         arms = arms | patches(changed, 0, arms) if arms.any() else arms
-        busy = arms | patches(changed, 0, monitor.moving(frame.time) & activity.changed)
+        busy = arms | patches(changed, 0, moving)
         return changed & ~busy, busy, arms
 
     @staticmethod
