@@ -5,8 +5,11 @@ from dataclasses import asdict
 
 from referee.questions import question
 from referee.rules.corrections import OpenDoubt
+from referee.rules.log import Remark
 from referee.rules.ruling import Ruling
+from referee.rules.setup import Setup
 from referee.rules.state import Event
+from referee.sentences import announcement, event_text
 
 
 def game_json(ruling: Ruling) -> dict[str, object]:
@@ -17,7 +20,7 @@ def game_json(ruling: Ruling) -> dict[str, object]:
         "players": list(state.players),
         "turn": None if ruling.outcome else state.turn,
         "scores": state.scores(),
-        "events": [event_json(event) for event in state.events],
+        "events": [event_json(event, state.setup) for event in state.events],
         **state.board(),
         "result": _result_json(ruling),
         "doubts": [doubt_json(doubt) for doubt in ruling.doubts],
@@ -32,16 +35,18 @@ def _result_json(ruling: Ruling) -> dict[str, object] | None:
         "reason": outcome.reason,
         "frame": outcome.frame,
         "provisional": ruling.provisional,
-        "announcement": ruling.announcement,
+        "announcement": announcement(ruling),
         **({"cells": [list(cell) for cell in outcome.cells]} if outcome.cells else {"scores": outcome.scores}),
     }
 
 
-def event_json(event: Event) -> dict[str, object]:
+def event_json(event: Event, setup: Setup) -> dict[str, object]:
     call = event.call
     seen = _plain(asdict(call.what))
     stamp = {"id": call.id, "type": call.what.type, "frame": call.frame, "time": round(call.time, 2)}
-    return {**stamp, **seen, **event.facts, "confidence": round(call.confidence, 3), "by": call.by, "text": event.text}
+    text = event_text(event, setup)
+    facts = {"message": text} if isinstance(call.what, Remark) else event.facts
+    return {**stamp, **seen, **facts, "confidence": round(call.confidence, 3), "by": call.by, "text": text}
 
 
 def doubt_json(asked: OpenDoubt) -> dict[str, object]:

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from calibration.errors import CalibrationError
 from calibration.file import MOST_COLORS, Calibration
 from referee.errors import RefereeError
+from referee.language import tr
 from referee.rules.kiwis import KiwiState
-from referee.rules.setup import Setup
+from referee.rules.setup import MOST_PIECES, SHAPES, Setup
 from referee.rules.splash import SplashState
 from referee.rules.state import State
-from referee.rules.words import is_name, same_name, tidy
+from referee.rules.words import LONGEST_NAME, is_name, name_key, same_name, tidy
 from referee.vision.watcher import Learner, Table
 
 
@@ -78,6 +79,46 @@ def learn(calibration: Calibration) -> Table:
         raise RefereeError(str(error)) from error
 
 
+def check_setup(setup: Setup) -> Setup:
+    """Refuses a set-up that makes no game."""
+    allowed = game_named(setup.game).rules.player_range
+    if setup.players and len(setup.players) not in allowed:
+        raise RefereeError(
+            tr("This game is for {fewest} to {most} players; name that many.", fewest=allowed[0], most=allowed[-1])
+        )
+    check_names(setup.players)
+    for name in setup.names.values():
+        check_names([name])
+    if not setup.win or not set(setup.win) <= set(SHAPES):
+        raise RefereeError(tr("The winning shapes must be one or more of {shapes}.", shapes=", ".join(SHAPES)))
+    if setup.first < 0 or (setup.players and setup.first >= len(setup.players)):
+        raise RefereeError(tr("The player chosen to start is not in the game; choose one of the players."))
+    if not all(1 <= count <= MOST_PIECES for count in (*setup.kiwis.values(), setup.balloons, setup.rabbits)):
+        raise RefereeError(tr("A piece count is out of range; give a number from 1 to {most}.", most=MOST_PIECES))
+    return setup
+
+
+def check_names(names: Iterable[str]) -> None:
+    earlier = set[str]()
+    for name in names:
+        if not name.strip() or len(name) > LONGEST_NAME:
+            raise RefereeError(
+                tr("A name is empty or too long; give each one 1 to {most} characters.", most=LONGEST_NAME)
+            )
+        if name_key(name) in earlier:
+            raise RefereeError(tr("{name!r} is listed twice; give every player a name of their own.", name=name))
+        earlier.add(name_key(name))
+
+
+def check_printable(names: Iterable[str]) -> None:
+    """For names as they are typed. Stored games may hold others."""
+    for name in names:
+        if not is_name(name):
+            raise RefereeError(
+                tr("The name {name!r} is invisible or holds a control character; type it again.", name=name)
+            )
+
+
 def agree(setup: Setup, colors: Iterable[str]) -> Setup:
     """Checks a set-up against its game, and spells the colours in it as the calibration does.
 
@@ -86,10 +127,8 @@ def agree(setup: Setup, colors: Iterable[str]) -> Setup:
     rules, known = game_named(setup.game).rules, list(colors)
     if max(len(setup.names), len(setup.kiwis)) > MOST_COLORS:
         raise RefereeError(f"A game has at most {MOST_COLORS} colours; give names and counts only for those in play.")
-    rules(setup)
-    for name in (*setup.players, *setup.names.values()):
-        if not is_name(name):
-            raise RefereeError(f"The name {name!r} is invisible or holds a control character; type it again.")
+    check_setup(setup)
+    check_printable((*setup.players, *setup.names.values()))
 
     def spelled(name: str) -> str:
         if not (rules.players_are_colors and known):

@@ -25,6 +25,7 @@ from referee.rules.reasons import UNSEEN, Reason
 from referee.rules.ruling import Ruling, judge
 from referee.rules.setup import Setup
 from referee.rules.state import Event
+from referee.sentences import refusal_text
 from referee.sources.frame import Frame
 from referee.vision.core.unread import HIDING_SECONDS
 from referee.vision.watcher import Sighting, Watcher
@@ -178,7 +179,7 @@ class Match:
     def _check(self, correction: Correction) -> None:
         calls = corrected(self.log)
         if isinstance(correction, Replace | Insert) and (refusal := self.ruling.state.refusal(correction.call)):
-            raise RefereeError(refusal)
+            raise RefereeError(refusal_text(refusal, correction.call, self.ruling.state))
         match correction:
             case Retract(id) | Replace(id) if id not in calls.calls:
                 raise RefereeError(f"There is no call {id} in this game; it may have been withdrawn already.")

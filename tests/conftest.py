@@ -11,11 +11,18 @@ from hypothesis import settings
 from calibration.file import Calibration, Photo
 from referee.cli import main
 from referee.games import learn
+from referee.language import use_language
 
 IMAGES = Path(__file__).parents[1] / "fixtures" / "images"
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
+
+
+@pytest.fixture(autouse=True)
+def back_to_english():
+    yield
+    use_language("en")
 
 
 @pytest.fixture(scope="session")

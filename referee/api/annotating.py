@@ -14,6 +14,7 @@ from referee.annotate import draw
 from referee.api.replaying import Replay
 from referee.errors import RefereeError
 from referee.match import Step
+from referee.sentences import announcement, event_text
 from referee.sources.frame import Frame
 from referee.sources.photos import SUFFIXES
 
@@ -49,7 +50,9 @@ def save_picture(image: Image, path: Path) -> None:
 
 def _caption(step: Step) -> str:
     ruling = step.match.ruling
-    return ruling.announcement or next((event.text for event in reversed(ruling.state.events)), "")
+    return announcement(ruling) or next(
+        (event_text(event, step.match.setup) for event in reversed(ruling.state.events)), ""
+    )
 
 
 @contextmanager

@@ -28,6 +28,7 @@ from referee.live.game_tables import GameTable, Tables
 from referee.live.loop import Live
 from referee.moment import Moment
 from referee.rules.ruling import Ruling
+from referee.sentences import announcement, event_text
 from referee.settings import Settings, VoiceSettings
 from referee.sources.phone import Phone
 from referee.sources.realtime import Capture, Playback
@@ -115,7 +116,7 @@ class Round:
 
 def _calls(ruling: Ruling) -> list[str]:
     """Two landings that are a frame apart may be called in either order."""
-    return [*sorted(event.text for event in ruling.state.events), str(ruling.announcement)]
+    return [*sorted(event_text(event, ruling.state.setup) for event in ruling.state.events), str(announcement(ruling))]
 
 
 @contextmanager

@@ -15,10 +15,12 @@ from rich.text import Text
 from referee.api.replaying import Replay, rounds
 from referee.cli.text import printable
 from referee.game_json import game_json
+from referee.language import color_name, tr
 from referee.match import Match, Step, Update
 from referee.questions import question
 from referee.rules.ruling import Ruling
-from referee.rules.words import capital, cell_name
+from referee.rules.words import cell_name
+from referee.sentences import announcement, event_texts, player_name
 from referee.sources.frame import Frame
 from referee.vision.watcher import Rgb
 
@@ -61,23 +63,22 @@ def _print(console: Console, what: Text | Grid | str = "") -> None:
 
 
 def _moment(frame: Frame) -> str:
-    return f"photo {frame.index:<3}" if frame.still else f"{frame.time:6.1f} s"
+    return tr("photo {number:<3}", number=frame.index) if frame.still else tr("{seconds:6.1f} s", seconds=frame.time)
 
 
 def _news(update: Update) -> Iterator[Text]:
-    before = {event.call.id: event for event in update.before.state.events}
-    after = {event.call.id: event for event in update.after.state.events}
-    for id, event in before.items():
+    before, after = (event_texts(ruling.state) for ruling in (update.before, update.after))
+    for id, text in before.items():
         if id not in after:
-            yield Text(printable(f"Withdrawn: {event.text}"))
-    for id, event in after.items():
+            yield Text(printable(tr("Withdrawn: {call}", call=text)))
+    for id, text in after.items():
         if id not in before:
-            yield Text(printable(event.text))
-        elif before[id].text != event.text:
-            yield Text(printable(f"Corrected: {event.text}"))
+            yield Text(printable(text))
+        elif before[id] != text:
+            yield Text(printable(tr("Corrected: {call}", call=text)))
     for asked in update.after.doubts:
         if asked not in update.before.doubts:
-            yield Text(printable(f"Not sure: {question(asked.doubt)}"), "yellow")
+            yield Text(printable(tr("Not sure: {question}", question=question(asked.doubt))), "yellow")
 
 
 def _sum_up(console: Console, match: Match, swatches: Mapping[str, Rgb]) -> None:
@@ -87,11 +88,10 @@ def _sum_up(console: Console, match: Match, swatches: Mapping[str, Rgb]) -> None
     if "stacks" in facts:
         _print(console, _board(facts["stacks"], ruling, swatches))
     if ruling.outcome and ruling.outcome.scores:
-        scores = (f"{capital(player)} ({score})" for player, score in ruling.outcome.scores.items())
-        _print(
-            console, Text(printable(f"{'Provisional scores' if ruling.provisional else 'Scores'}: {', '.join(scores)}"))
-        )
-    _print(console, Text(printable(ruling.announcement or ""), "bold"))
+        scores = ", ".join(f"{player_name(match.setup, who)} ({n})" for who, n in ruling.outcome.scores.items())
+        label = tr("Provisional scores") if ruling.provisional else tr("Scores")
+        _print(console, Text(printable(f"{label}: {scores}")))
+    _print(console, Text(printable(announcement(ruling) or ""), "bold"))
 
 
 def _board(stacks: list[list[list[str]]], ruling: Ruling, swatches: Mapping[str, Rgb]) -> Grid:
@@ -108,7 +108,7 @@ def _board(stacks: list[list[list[str]]], ruling: Ruling, swatches: Mapping[str,
 def _crate(stack: list[str], winning: bool, swatches: Mapping[str, Rgb]) -> Text:
     if not stack:
         return Text()
-    words = printable(f"{'*' if winning else ' '}{stack[-1]} {len(stack)} ")
+    words = printable(f"{'*' if winning else ' '}{color_name(stack[-1])} {len(stack)} ")
     if (swatch := swatches.get(stack[-1])) is None:
         return Text(words)
     ink = "black" if sum(swatch) / 3 > LIGHT_SWATCH else "bright_white"

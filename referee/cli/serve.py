@@ -13,6 +13,7 @@ import typer
 from referee.cli.options import CalibrationOption, StateDirOption
 from referee.cli.text import say
 from referee.errors import RefereeError
+from referee.sentences import announcement
 
 if TYPE_CHECKING:
     from referee.live.loop import Live
@@ -217,7 +218,7 @@ def _follow_demo(live: "Live") -> None:
         time.sleep(POLL_SECONDS)
         if live.screens.clients:
             watched = time.monotonic()
-        latest = live.ask(lambda flow: flow.round and flow.round.match.ruling.announcement).result()
+        latest = live.ask(lambda flow: flow.round and announcement(flow.round.match.ruling)).result()
         if latest and latest != verdict:
             say(verdict := latest)
 

@@ -14,6 +14,7 @@ from referee.rules.log import Landed, Thrown
 from referee.rules.ruling import Ruling
 from referee.rules.state import Outcome
 from referee.rules.words import tidy
+from referee.sentences import announcement
 
 # In a video, a call counts from this long before the piece is at rest to this long after. A photo has no slack.
 EARLY_SECONDS = 0.15
@@ -93,7 +94,7 @@ def score(ruling: Ruling, game: TrueGame, fps: float | None) -> Score:
         doubts=ruling.doubts,
         delays=tuple(delay for true, said in right if (delay := window.delay(said.frame, true.frame)) is not None),
         win_delay=window.delay(outcome.frame, won_at) if outcome and verdict and won_at is not None else None,
-        announcement=ruling.announcement,
+        announcement=announcement(ruling),
     )
 
 
@@ -117,7 +118,7 @@ def summary(scores: Sequence[Score]) -> dict[str, Any]:
 
 def _calls_made(ruling: Ruling) -> list[TrueCall]:
     events = (event for event in ruling.state.events if isinstance(event.call.what, Landed | Thrown))
-    return [TrueCall.model_validate(event_json(event)) for event in events]
+    return [TrueCall.model_validate(event_json(event, ruling.state.setup)) for event in events]
 
 
 def _paired(

@@ -10,11 +10,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import cv2
 import numpy as np
-from pydantic import BaseModel, Field, TypeAdapter, model_validator
+from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, model_validator
 
 import referee
 from calibration.errors import CalibrationError
@@ -23,6 +23,7 @@ from referee.errors import RefereeError
 from referee.evidence.clips import Clip, played
 from referee.evidence.footage import kept_clips
 from referee.evidence.picture_names import table_frames, table_name
+from referee.games import check_setup
 from referee.rules.log import Entry
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
@@ -56,7 +57,7 @@ class Manifest(BaseModel):
     format: Literal["table-referee archive"] = "table-referee archive"
     version: int = VERSION
     versions: dict[str, str]
-    setup: Setup
+    setup: Annotated[Setup, AfterValidator(check_setup)]
     calibrated: bool
     pictures: list[ArchivedPicture] = Field(max_length=MOST_PICTURES)
     clips: list[ArchivedClip] = Field(default=[], max_length=MOST_CLIPS)

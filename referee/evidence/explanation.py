@@ -2,14 +2,20 @@
 
 from collections.abc import Iterator
 
+from referee.language import listed, tr, tr_later
 from referee.rules.kiwis import KiwiState, majority_points, stack_points
 from referee.rules.log import Thrown
 from referee.rules.setup import Shape
 from referee.rules.splash import SplashState
 from referee.rules.state import State
-from referee.rules.words import capital, cell_name, listed
+from referee.rules.words import cell_name
+from referee.sentences import player_name, score_in_words
 
-SHAPES: dict[Shape, str] = {"square": "a square", "line": "a row or column", "diagonal": "a diagonal"}
+SHAPES: dict[Shape, str] = {
+    "square": tr_later("a square"),
+    "line": tr_later("a row or column"),
+    "diagonal": tr_later("a diagonal"),
+}
 
 
 def explanation(state: State) -> list[str]:
@@ -21,34 +27,42 @@ def explanation(state: State) -> list[str]:
 
 
 def _groups(state: KiwiState) -> Iterator[str]:
-    yield f"Played all at once: the first on top in {', or '.join(SHAPES[shape] for shape in state.setup.win)} wins."
+    shapes = tr(", or ").join(tr(SHAPES[shape]) for shape in state.setup.win)
+    yield tr("Played all at once: the first on top in {shapes} wins.", shapes=shapes)
     for group in state.groups():
         (top, left), (bottom, right) = group.cells[0], group.cells[-1]
-        shape = "a row" if top == bottom else "a column" if left == right else SHAPES[group.shape]
+        shape = tr("a row") if top == bottom else tr("a column") if left == right else tr(SHAPES[group.shape])
         crates = listed([cell_name(cell) for cell in group.cells])
-        yield f"{capital(state.setup.name_of(group.color))} is on top in {shape}: {crates}."
+        player = player_name(state.setup, group.color)
+        yield tr("{player} is on top in {shape}: {crates}.", player=player, shape=shape, crates=crates)
 
 
 def _crates(state: KiwiState) -> Iterator[str]:
     if state.setup.mode == "classic":
         count = stack_points
-        yield "Played all at once, and nobody made a group. A crate gives whoever is on top a point for each kiwi."
+        yield tr("Played all at once, and nobody made a group. A crate gives whoever is on top a point for each kiwi.")
     else:
         count = majority_points
-        yield "Played in turns. A crate gives one point to whoever has most kiwis in it, and a tie gives none."
+        yield tr("Played in turns. A crate gives one point to whoever has most kiwis in it, and a tie gives none.")
     points = {cell: count([[kiwi.color for kiwi in state.stacks[cell]]]) for cell in sorted(state.stacks)}
     for player in state.players:
         yield _sum(
-            state, player, [f"{paid[player]} from {cell_name(cell)}" for cell, paid in points.items() if paid[player]]
+            state,
+            player,
+            [
+                tr("{count} from {crate}", count=paid[player], crate=cell_name(cell))
+                for cell, paid in points.items()
+                if paid[player]
+            ],
         )
 
 
 def _hits(state: SplashState) -> Iterator[str]:
-    yield "Played in turns. A hit takes its balloon and every loose one of that colour, and most balloons wins."
+    yield tr("Played in turns. A hit takes its balloon and every loose one of that colour, and most balloons wins.")
     throws = [(event.call.what.color, event.facts) for event in state.events if isinstance(event.call.what, Thrown)]
     for player in state.players:
         hits = [
-            f"{facts['collected']} {color} from throw {number}"
+            tr("{count} {color} from throw {number}", count=facts["collected"], color=color, number=number)
             for number, (color, facts) in enumerate(throws, 1)
             if facts["player"] == player and facts["collected"]
         ]
@@ -56,5 +70,6 @@ def _hits(state: SplashState) -> Iterator[str]:
 
 
 def _sum(state: State, player: str, parts: list[str]) -> str:
-    total = f"{capital(state.setup.name_of(player))} has {state.unit(state.scores()[player])}"
+    score = score_in_words(state, state.scores()[player])
+    total = tr("{player} has {score}", player=player_name(state.setup, player), score=score)
     return f"{total}: {listed(parts)}." if parts else f"{total}."

@@ -18,16 +18,18 @@ from referee.evidence.timeline import TimelineLine, timeline
 from referee.evidence.winning_shot import keep_winning_shot, winning_shot
 from referee.game_json import game_json
 from referee.games import game_named
+from referee.language import color_name, current, tr, tr_later
 from referee.match import Match, Step
 from referee.questions import question
 from referee.rules.words import capital, cell_name
+from referee.sentences import announcement, player_name
 from referee.storage.pictures import GameFolder, PictureStore
 from referee.vision.watcher import Table
 
 SLOWER = 4
 # The pictures wait on the disk, among them the clips that the winning shot is cut from.
 MOST_WAITING_BYTES = 500 * 10**6
-CAPTIONS: dict[Side, str] = {"before": "Before", "after": "After", "gap": "Measured"}
+CAPTIONS: dict[Side, str] = {"before": tr_later("Before"), "after": tr_later("After"), "gap": tr_later("Measured")}
 UNKNOWN_COLOR = (190, 185, 180)
 
 
@@ -51,11 +53,12 @@ def reported(steps: Iterable[Step], table: Table, out: Path) -> Iterator[Step]:
 
 def _write(out: Path, title: str, rounds: list[str]) -> None:
     policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+    name, subtitle = tr("{game}: the referee’s report", game=title), tr("The referee’s report")
     page = (
-        f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}: the referee’s report</title>'
+        f'<!doctype html><html lang="{current().code}"><meta charset="utf-8"><title>{name}</title>'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<style>{_style()}</style><main><h1>{title}<small>The referee’s report</small></h1>{''.join(rounds)}</main>"
+        f"<style>{_style()}</style><main><h1>{title}<small>{subtitle}</small></h1>{''.join(rounds)}</main>"
     )
     try:
         out.write_text(page, "utf-8", "replace")
@@ -89,15 +92,14 @@ class _RoundReport:
         ruling, setup = self.match.ruling, self.match.setup
         scores = (ruling.outcome.scores if ruling.outcome else None) or {}
         chips = "".join(
-            f"<li {self._paint(player)}><bdi>{escape(capital(setup.name_of(player)))}</bdi><b>{score}</b></li>"
+            f"<li {self._paint(player)}><bdi>{escape(player_name(setup, player))}</bdi><b>{score}</b></li>"
             for player, score in scores.items()
         )
-        doubts = "".join(
-            f'<p><a href="#{self._anchor(asked.id)}">Not sure: {escape(question(asked.doubt))}</a></p>'
-            for asked in ruling.doubts
-        )
-        label = f"<small>Round {self._number}</small>" if self._number > 1 else ""
-        words = escape(ruling.announcement or "The game was not finished.")
+        unsure = {one.id: tr("Not sure: {question}", question=question(one.doubt)) for one in ruling.doubts}
+        doubts = "".join(f'<p><a href="#{self._anchor(id)}">{escape(text)}</a></p>' for id, text in unsure.items())
+        number = tr("Round {number}", number=self._number)
+        label = f"<small>{number}</small>" if self._number > 1 else ""
+        words = escape(announcement(ruling) or tr("The game was not finished."))
         why = "".join(f"<p>{escape(sentence)}</p>" for sentence in explanation(ruling.state))
         details = f'<ul class="scores">{chips}</ul><div class="why">{why}</div>{doubts}'
         return f'<header class="card verdict">{label}<h2>{words}</h2>{details}</header>'
@@ -111,12 +113,13 @@ class _RoundReport:
         seconds = SLOWER * (frames[-1].time - frames[0].time)
         reel = "".join(f'<img alt="" src="{frame.picture}">' for frame in frames)
         film = f'<div class="film"><div style="--frames:{len(frames)};--seconds:{seconds:.2f}s">{reel}</div></div>'
-        return f'<figure class="card">{film}<figcaption>The winning shot, in slow motion</figcaption></figure>'
+        caption = tr("The winning shot, in slow motion")
+        return f'<figure class="card">{film}<figcaption>{caption}</figcaption></figure>'
 
     def _last_picture(self) -> str:
         outcome = self.match.ruling.outcome
         frames = [frame for frame in table_frames(self._folder.names()) if not outcome or frame <= outcome.frame]
-        return self._figure(table_name(frames[-1]), "The table at the end", "card") if frames else ""
+        return self._figure(table_name(frames[-1]), tr("The table at the end"), "card") if frames else ""
 
     def _stacks(self, facts: Mapping[str, Any]) -> str:
         winning, crates = (facts["result"] or {}).get("cells", []), []
@@ -125,27 +128,33 @@ class _RoundReport:
                 kiwis = "".join(map(self._kiwi, colors, facts["stack_ids"][row][column]))
                 kind = "card winning" if [row, column] in winning else "card"
                 crates += [f'<li class="{kind}"><b>{cell_name((row, column))}</b>{kiwis}</li>'] if kiwis else []
-        title = "<h3>The stacks<small>Bottom first, each kiwi as it was seen landing</small></h3>"
+        heading, hint = tr("The stacks"), tr("Bottom first, each kiwi as it was seen landing")
+        title = f"<h3>{heading}<small>{hint}</small></h3>"
         return f'{title}<ul class="stacks">{"".join(crates)}</ul>' if crates else ""
 
     def _kiwi(self, color: str, id: int) -> str:
-        picture = self._figure(closeup_name(id, "after"), capital(color)) or escape(color)
+        picture = self._figure(closeup_name(id, "after"), capital(color_name(color))) or escape(color_name(color))
         return f'<a href="#{self._anchor(id)}" {self._paint(color)}>{picture}</a>'
 
     def _timeline(self, facts: Mapping[str, Any]) -> str:
         events, told, items = {event["id"]: event for event in facts["events"]}, set[int | None](), []
         for change in timeline(self.match.setup, self.match.log):
-            when = f"Photo {change.frame}" if self._photos else f"{change.time:.1f} s"
+            when = (
+                tr("Photo {number}", number=change.frame)
+                if self._photos
+                else tr("{seconds:.1f} s", seconds=change.time)
+            )
             for line in change.lines:
                 items.append(self._line(line, when, events.get(line.id, {}), line.id not in told))
                 told.add(line.id)
-        return f'<h3>Timeline</h3><ol class="timeline">{"".join(items)}</ol>'
+        heading = tr("Timeline")
+        return f'<h3>{heading}</h3><ol class="timeline">{"".join(items)}</ol>'
 
     def _line(self, line: TimelineLine, when: str, event: Mapping[str, Any], first_mention: bool) -> str:
         anchor = pictures = ""
         if line.id and first_mention:
             anchor = f'id="{self._anchor(line.id)}"'
-            pictures = "".join(self._figure(closeup_name(line.id, side), text) for side, text in CAPTIONS.items())
+            pictures = "".join(self._figure(closeup_name(line.id, side), tr(text)) for side, text in CAPTIONS.items())
         gap = "" if event.get("gap") is None else f"<small>{gap_in_words(event['gap'], event['hit'])}</small>"
         words = f"<p><time>{when}</time>{escape(line.text)}{gap}</p>"
         paint = self._paint(event.get("color"))
@@ -168,7 +177,9 @@ class _RoundReport:
 def gap_in_words(gap: float, hit: bool) -> str:
     percent = round(100 * abs(gap))
     if gap < 0 and percent:
-        return f"It overlaps the rabbit by {percent}% of a balloon."
+        return tr("It overlaps the rabbit by {percent}% of a balloon.", percent=percent)
     if hit:
-        return "It touches the rabbit."
-    return f"The gap is {percent}% of a balloon." if gap < 1 else f"The gap is {gap:.1f} balloons wide."
+        return tr("It touches the rabbit.")
+    if gap < 1:
+        return tr("The gap is {percent}% of a balloon.", percent=percent)
+    return tr("The gap is {gap:.1f} balloons wide.", gap=gap)

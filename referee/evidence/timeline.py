@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from referee.language import tr, tr_count
 from referee.match import Update, updates
 from referee.questions import question
 from referee.rules.log import Answer, Author, Doubt, Entry, Replace, Retract, Undo
 from referee.rules.setup import Setup
-from referee.rules.words import counted
+from referee.sentences import announcement, event_texts
 
 
 @dataclass(frozen=True)
@@ -41,38 +42,46 @@ def _lines(update: Update, log: Sequence[Entry]) -> Iterator[TimelineLine]:
     asked = {one.id: one.doubt for one in update.before.doubts}
     for entry in update.entries:
         if isinstance(entry.what, Answer) and entry.what.id in asked:
-            given = "yes" if entry.what.yes else "no"
-            reply = f"The players said {given}." if entry.by == "players" else f"Nobody answered, so it is {given}."
+            given = tr("yes") if entry.what.yes else tr("no")
+            if entry.by == "players":
+                reply = tr("The players said {answer}.", answer=given)
+            else:
+                reply = tr("Nobody answered, so it is {answer}.", answer=given)
             yield TimelineLine("answer", f"{question(asked[entry.what.id])} {reply}", entry.what.id)
     yield from _calls(update, log)
     yield from (
         TimelineLine("doubt", question(one.doubt), one.id) for one in update.after.doubts if one.id not in asked
     )
-    if update.after.announcement != update.before.announcement:
-        yield TimelineLine("result", update.after.announcement or "The game goes on.")
+    if announcement(update.after) != announcement(update.before):
+        yield TimelineLine("result", announcement(update.after) or tr("The game goes on."))
 
 
 def _calls(update: Update, log: Sequence[Entry]) -> Iterator[TimelineLine]:
     """Tells the calls that the entries are about, and only counts those that changed in consequence."""
     first, subjects = update.entries[0], {_subject(entry, log) for entry in update.entries}
-    before, after = ({event.call.id: event.text for event in one.state.events} for one in (update.before, update.after))
+    before, after = (event_texts(one.state) for one in (update.before, update.after))
     changed = [id for id in before | after if before.get(id) != after.get(id)]
     told, undone = [id for id in changed if id in subjects], isinstance(first.what, Undo)
     for id in told:
         if id not in after:
-            yield TimelineLine("withdrawn", f"{'Undone' if undone else 'Withdrawn'}: {before[id]}", id)
+            gone = tr("Undone: {call}", call=before[id]) if undone else tr("Withdrawn: {call}", call=before[id])
+            yield TimelineLine("withdrawn", gone, id)
         elif undone:
-            yield TimelineLine("corrected", f"Undone, so this stands again: {after[id]}", id)
+            yield TimelineLine("corrected", tr("Undone, so this stands again: {call}", call=after[id]), id)
         elif id in before:
-            yield TimelineLine("corrected", f"Corrected: {after[id]}", id)
+            yield TimelineLine("corrected", tr("Corrected: {call}", call=after[id]), id)
         else:
             yield TimelineLine(
-                "call", f"Added: {after[id]}" if first.by == "players" and id == first.id else after[id], id
+                "call",
+                tr("Added: {call}", call=after[id]) if first.by == "players" and id == first.id else after[id],
+                id,
             )
     if undone and not told:
-        yield TimelineLine("withdrawn", "Undone.")
+        yield TimelineLine("withdrawn", tr("Undone."))
     if others := len(changed) - len(told):
-        yield TimelineLine("corrected", f"That changes {counted(others, 'other call')}.")
+        yield TimelineLine(
+            "corrected", tr_count("That changes {count} other call.", "That changes {count} other calls.", others)
+        )
 
 
 def _subject(entry: Entry, log: Sequence[Entry]) -> int:

@@ -89,7 +89,7 @@ def _news(update: Update) -> Iterator[dict[str, object]]:
         if isinstance(entry.what, Retract | Replace | Insert | Answer | Undo):
             stamp = {"id": entry.id, "frame": entry.frame, "time": round(entry.time, 2), "by": entry.by}
             yield {"type": "correction", **stamp, "correction": asdict(entry.what), "over": after is not None}
-    yield from map(event_json, update.new_events)
+    yield from (event_json(event, update.after.state.setup) for event in update.new_events)
     known = {asked.id for asked in update.before.doubts}
     yield from ({"type": "doubt", **doubt_json(asked)} for asked in update.after.doubts if asked.id not in known)
     if isinstance(after, dict) and after != before:

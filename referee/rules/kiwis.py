@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 
 from referee.rules.log import Askew, BoxSeen, Doubt, Finished, Landed, Missed, Observation, Reached
-from referee.rules.reasons import Reason
+from referee.rules.reasons import Reason, Refusal
 from referee.rules.setup import KIWIS_EACH, Setup, Shape
 from referee.rules.state import Call, Event, Outcome, State
-from referee.rules.words import Cell, capital, cell_name
+from referee.rules.words import Cell
 
 RETAIL_BOX = (4, 4)
 GROUPS: dict[Shape, tuple[tuple[Cell, ...], ...]] = {
@@ -55,17 +55,17 @@ class KiwiState(State):
                 if not (fell and self._take_askew(color, cell)):
                     self._launch(color)
                 self.stacks.setdefault(cell, []).append(Kiwi(color, call.id))
-                self._tell(call, color, f"{'falls flat' if fell else 'lands'} in {cell_name(cell)}")
+                self.events.append(Event(call))
             case Askew(cell, color):
                 self._launch(color)
                 self.askew.append(call.what)
-                self._tell(call, color, f"is not lying flat at {cell_name(cell)}")
+                self.events.append(Event(call))
             case Missed(color):
                 self._launch(color)
-                self._tell(call, color, "misses the box")
+                self.events.append(Event(call))
             case Reached() if not self.warned:
                 self.warned = True
-                self.events.append(Event(call, "Hands away from the box, please."))
+                self.events.append(Event(call))
 
     def _launch(self, color: str) -> None:
         self.launched[color] += 1
@@ -76,9 +76,6 @@ class KiwiState(State):
         if candidates:
             self.askew.remove(min(candidates, key=lambda k: abs(k.cell[0] - cell[0]) + abs(k.cell[1] - cell[1])))
         return bool(candidates)
-
-    def _tell(self, call: Call, color: str, what_it_did: str) -> None:
-        self.events.append(Event(call, f"{capital(self.setup.name_of(color))} {what_it_did}."))
 
     def top(self, cell: Cell) -> str | None:
         return self.stacks[cell][-1].color if cell in self.stacks else None
@@ -103,8 +100,6 @@ class KiwiState(State):
             winners,
             "square" if any(group.shape == "square" for group in groups) else "line",
             frame,
-            f"Flying kiwis! {self.who_wins(winners)}.",
-            f"{self.did_they_win(winners)}?",
             cells=tuple(sorted({cell for group in groups for cell in group.cells})),
         )
 
@@ -123,13 +118,13 @@ class KiwiState(State):
             )
         return None
 
-    def refusal(self, what: Observation) -> str | None:
+    def refusal(self, what: Observation) -> Refusal | None:
         if not isinstance(what, Landed | Askew | Missed):
-            return None if isinstance(what, Finished) else "Enter a kiwi that landed, lies askew or missed."
+            return None if isinstance(what, Finished) else Refusal.OTHER_GAME
         if self.setup.players and what.color not in self.setup.players:
-            return f"{capital(what.color)} is not playing; choose one of {', '.join(self.setup.players)}."
+            return Refusal.NOT_PLAYING
         if not isinstance(what, Missed) and not (0 <= what.cell[0] < self.rows and 0 <= what.cell[1] < self.cols):
-            return f"There is no such crate; choose one from A1 to {cell_name((self.rows - 1, self.cols - 1))}."
+            return Refusal.NO_SUCH_CRATE
         return None
 
     def board(self) -> dict[str, object]:

@@ -1,7 +1,7 @@
 """Why the referee is unsure. The values are saved in logs and shown in JSON: add to them, and never rename one."""
 
 from collections.abc import Mapping
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from itertools import takewhile
 from typing import TypeAlias
 
@@ -69,3 +69,12 @@ class Reason(StrEnum):
 
 UNSEEN = frozenset(takewhile(Reason.ALREADY_THERE.__ne__, Reason))
 """The reasons of the first kind. While one is open, any result is provisional."""
+
+
+class Refusal(Enum):
+    """Why the players cannot enter a call."""
+
+    OTHER_GAME = auto()
+    NOT_PLAYING = auto()
+    NO_SUCH_CRATE = auto()
+    HIT_WITHOUT_COLOR = auto()

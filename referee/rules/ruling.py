@@ -28,13 +28,6 @@ class Ruling:
     def outcome(self) -> Outcome | None:
         return self.state.outcome
 
-    @property
-    def announcement(self) -> str | None:
-        """The result in words: a question, while it is provisional."""
-        if self.outcome is None:
-            return None
-        return self.outcome.question if self.provisional else self.outcome.announcement
-
 
 def judge(rules: type[State], setup: Setup, log: Sequence[Entry]) -> Ruling:
     calls = corrected(log)

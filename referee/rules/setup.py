@@ -3,9 +3,6 @@
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
-from referee.errors import RefereeError
-from referee.rules.words import LONGEST_NAME, name_key
-
 Mode: TypeAlias = Literal["classic", "turns"]
 Shape: TypeAlias = Literal["square", "line", "diagonal"]
 
@@ -32,22 +29,6 @@ class Setup:
     """The colours that have other than ten kiwis."""
     balloons: int = BALLOONS
     rabbits: int = RABBITS
-
-    def __post_init__(self) -> None:
-        for name in (*self.players, *self.names.values()):
-            if not name.strip() or len(name) > LONGEST_NAME:
-                raise RefereeError(f"A name is empty or too long; give each one 1 to {LONGEST_NAME} characters.")
-        earlier = set[str]()
-        for name in self.players:
-            if name_key(name) in earlier:
-                raise RefereeError(f"{name!r} is listed twice; give every player a name of their own.")
-            earlier.add(name_key(name))
-        if not self.win or not set(self.win) <= set(SHAPES):
-            raise RefereeError(f"The winning shapes must be one or more of {', '.join(SHAPES)}.")
-        if self.first < 0 or (self.players and self.first >= len(self.players)):
-            raise RefereeError("The player chosen to start is not in the game; choose one of the players.")
-        if not all(1 <= count <= MOST_PIECES for count in (*self.kiwis.values(), self.balloons, self.rabbits)):
-            raise RefereeError(f"A piece count is out of range; give a number from 1 to {MOST_PIECES}.")
 
     def name_of(self, player: str) -> str:
         return self.names.get(player, player)

@@ -3,16 +3,11 @@
 from collections import Counter
 
 from referee.rules.log import Finished, Flipped, Observation, Remark, Skipped, Thrown
-from referee.rules.reasons import Reason
+from referee.rules.reasons import Refusal
 from referee.rules.setup import Setup
 from referee.rules.state import Call, Event, Outcome, State
-from referee.rules.words import balloons_in_words, capital, counted
 
 UNNAMED_PLAYERS = ("Player 1", "Player 2")
-ADVICE = {
-    Reason.PUT_BACK: "Put back {} that nobody has won.",
-    Reason.PICK_UP: "Pick up {} that somebody has already won.",
-}
 
 
 class SplashState(State):
@@ -34,19 +29,18 @@ class SplashState(State):
         match call.what:
             case Skipped():
                 self.turns_taken += 1
-                self.events.append(Event(call, f"{capital(player)} skips a turn.", {"player": player}))
-            case Thrown(color) as thrown if not self.all_launched:
+                self.events.append(Event(call, {"player": player}))
+            case Thrown() as thrown if not self.all_launched:
                 self.turns_taken += 1
                 owed = self._settle(call.id, thrown)
                 self.collected[player] += owed
                 facts = {"player": player, "hit": owed > 0, "collected": owed}
-                self.events.append(Event(call, _throw_in_words(player, color, owed), facts))
+                self.events.append(Event(call, facts))
             case Flipped(throw, color) if self.lying.get(throw, color) != color:
-                self.events.append(Event(call, f"A {self.lying[throw]} balloon flips over to {color}."))
+                self.events.append(Event(call, {"was": self.lying[throw]}))
                 self.lying[throw] = color
-            case Remark(_, reason, {"colors": tuple(colors)}):
-                advice = ADVICE[reason].format(balloons_in_words(colors))
-                self.events.append(Event(call, advice, {"message": advice}))
+            case Remark():
+                self.events.append(Event(call))
 
     def _settle(self, id: int, thrown: Thrown) -> int:
         """A hit takes the balloon and every loose one of its colour. A miss stays where it is."""
@@ -71,18 +65,15 @@ class SplashState(State):
     def scores(self) -> dict[str, int]:
         return {player: self.collected[player] for player in self.players}
 
-    def unit(self, score: int) -> str:
-        return counted(score, "balloon")
-
     def best_colors(self) -> list[str]:
         """The rulebook's hint: the colours that a hit would pay most for now."""
         most = max(self.loose.values(), default=0)
         return [color for color, count in self.loose.items() if count == most]
 
-    def refusal(self, what: Observation) -> str | None:
+    def refusal(self, what: Observation) -> Refusal | None:
         if isinstance(what, Thrown) and what.hit and what.color is None:
-            return "A balloon that left the table cannot be a hit; give its colour."
-        return None if isinstance(what, Thrown | Skipped | Finished) else "Enter a throw or a skipped turn."
+            return Refusal.HIT_WITHOUT_COLOR
+        return None if isinstance(what, Thrown | Skipped | Finished) else Refusal.OTHER_GAME
 
     def board(self) -> dict[str, object]:
         return {
@@ -106,11 +97,3 @@ class SplashState(State):
     @property
     def share_unlaunched(self) -> float:
         return (self.setup.balloons - self.thrown) / self.setup.balloons
-
-
-def _throw_in_words(player: str, color: str | None, owed: int) -> str:
-    if color is None:
-        return f"{capital(player)} misses the table."
-    if owed:
-        return f"{capital(player)} hits a rabbit and takes {counted(owed, f'{color} balloon')}."
-    return f"{capital(player)} misses with {color}."

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import ClassVar, Literal
 
-from referee.errors import RefereeError
 from referee.rules.log import Author, Doubt, Finished, Launch, Observation, Remark, Skipped
+from referee.rules.reasons import Refusal
 from referee.rules.setup import Setup
-from referee.rules.words import Cell, capital, counted, listed
+from referee.rules.words import Cell
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,6 @@ class Event:
     """A call with what the rules made of it."""
 
     call: Call
-    text: str
     facts: Mapping[str, object] = field(default_factory=dict)
 
 
@@ -37,9 +36,6 @@ class Outcome:
     winners: tuple[str, ...]
     reason: Literal["square", "line", "points"]
     frame: int
-    announcement: str
-    question: str
-    """How to put it while an open doubt could change the winner."""
     scores: Mapping[str, int] | None = None
     cells: tuple[Cell, ...] = ()
     """The winning groups."""
@@ -54,9 +50,6 @@ class State(ABC):
     players_are_colors: ClassVar[bool]
 
     def __init__(self, setup: Setup) -> None:
-        if setup.players and len(setup.players) not in self.player_range:
-            fewest, most = self.player_range[0], self.player_range[-1]
-            raise RefereeError(f"This game is for {fewest} to {most} players; name that many.")
         self.setup = setup
         self.events: list[Event] = []
         self.outcome: Outcome | None = None
@@ -67,7 +60,7 @@ class State(ABC):
         """Applies all the calls of one frame, and only then looks for a winner."""
         for call in moment:
             if isinstance(call.what, Remark) and call.what.message:
-                self.events.append(Event(call, call.what.message))
+                self.events.append(Event(call))
             else:
                 self.apply(call)
         frame = moment[-1].frame
@@ -91,8 +84,7 @@ class State(ABC):
         if self.all_launched or not self.has_begun:
             return self.on_points(frame)
         if finished.cause == "abandoned":
-            nobody = "The game was not finished, so nobody wins."
-            return Outcome((), "points", frame, nobody, nobody, self.scores())
+            return Outcome((), "points", frame, self.scores())
         return replace(self.on_points(frame), unconfirmed=finished.provisional)
 
     def on_points(self, frame: int) -> Outcome:
@@ -100,29 +92,14 @@ class State(ABC):
         scores = self.scores()
         best = max(scores.values(), default=0)
         winners = tuple(player for player, score in scores.items() if score == best) if self.has_begun else ()
-        if not winners:
-            return Outcome((), "points", frame, "Nothing was played.", "Was nothing played?", scores)
-        prize = f"{self.unit(best)}{' each' if len(winners) > 1 else ''}"
-        announcement = f"{self.who_wins(winners)} with {prize}."
-        return Outcome(winners, "points", frame, announcement, f"{self.did_they_win(winners)} with {prize}?", scores)
-
-    def who_wins(self, winners: Sequence[str]) -> str:
-        names = listed([capital(self.setup.name_of(winner)) for winner in winners])
-        return f"{names} wins" if len(winners) == 1 else f"{names} share the win"
-
-    def did_they_win(self, winners: Sequence[str]) -> str:
-        names = listed([capital(self.setup.name_of(winner)) for winner in winners])
-        return f"Did {names} win" if len(winners) == 1 else f"Did {names} share the win"
-
-    def unit(self, score: int) -> str:
-        return counted(score, "point")
+        return Outcome(winners, "points", frame, scores)
 
     def objection(self, what: Observation) -> Doubt | None:
         """The question that the rules raise if the camera reports this next."""
         return None
 
     @abstractmethod
-    def refusal(self, what: Observation) -> str | None:
+    def refusal(self, what: Observation) -> Refusal | None:
         """Why the players cannot enter this call in this game."""
 
     @abstractmethod

@@ -1,7 +1,6 @@
 """Names and lists as people write and say them."""
 
 import unicodedata
-from collections import Counter
 from collections.abc import Sequence
 from typing import TypeAlias
 
@@ -54,7 +53,3 @@ def listed(words: Sequence[str]) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
-
-
-def balloons_in_words(colors: Sequence[str]) -> str:
-    return listed([counted(count, f"{color} balloon") for color, count in Counter(colors).items()])

@@ -13,7 +13,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from referee.errors import RefereeError
-from referee.games import game_named
+from referee.games import check_setup
 from referee.rules.log import Entry
 from referee.rules.setup import Setup
 from referee.storage.database import Database, explained, read_only
@@ -85,7 +85,7 @@ class History:
             entries = self._db.execute("SELECT entry FROM entries WHERE game = ? ORDER BY id", (id,)).fetchall()
         try:
             setup, log = SETUP.validate_json(row[1]), [ENTRY.validate_json(entry) for (entry,) in entries]
-            game_named(setup.game).rules(setup)
+            check_setup(setup)
             if [entry.id for entry in log] != list(range(1, len(log) + 1)):
                 raise ValueError("an entry is missing")
             return StoredGame(id, float(row[0]), setup, log, SWATCHES.validate_json(row[2]))

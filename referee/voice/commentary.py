@@ -10,6 +10,7 @@ from referee.rules.ruling import Ruling
 from referee.rules.setup import Setup
 from referee.rules.state import Event
 from referee.rules.words import capital, cell_name
+from referee.sentences import event_text
 from referee.voice.phrases import Phrases
 
 
@@ -76,7 +77,7 @@ class Commentary:
             case Reached():
                 yield self.line("hands_away")
             case Remark() | Flipped():
-                yield self.line("remark", message=event.text)
+                yield self.line("remark", message=event_text(event, self._setup))
 
     def _best_calls(self, update: Update) -> Iterator[SpokenLine]:
         questions = {asked.id: question(asked.doubt) for asked in update.before.doubts}

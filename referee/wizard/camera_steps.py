@@ -13,6 +13,7 @@ from referee.match import Match, Update
 from referee.photo_checks.crate_shapes import CrateShapes
 from referee.rules.log import Finished
 from referee.rules.setup import Setup
+from referee.sentences import event_text
 from referee.sources.frame import Frame
 from referee.vision.watcher import Mark
 from referee.wizard.camera_advice import Advice, advice_on_box, advice_on_emptiness, advice_on_light
@@ -141,7 +142,7 @@ class CheckStep:
         return StepResult(
             "hand" if sight == "hand" else "searching" if lost else "watching",
             marks=match.watcher.marks(match.ruling.believed),
-            calls=[event.text for event in match.ruling.state.events][::-1][:CALLS_SHOWN],
+            calls=[event_text(event, self._setup) for event in match.ruling.state.events][::-1][:CALLS_SHOWN],
             # What lay there before the check began is shown, but not read out.
             update=update if self._photos > 1 else None,
         )

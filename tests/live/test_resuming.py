@@ -12,6 +12,7 @@ from referee.live.resuming import matching_picture
 from referee.rules.log import Landed, Replace, Thrown
 from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
+from referee.sentences import announcement
 from referee.sources.realtime import Playback
 from referee.sources.recording import open_recording
 from referee.storage.checkpoint import FOLDER, Checkpoint
@@ -105,7 +106,7 @@ def test_a_corrected_result_is_still_shown_and_can_be_undone_after_a_restart(roo
     room.flow.correct(Replace(4, PINK_SQUARE[3]))
     room.restart()
     room.wait(5)
-    assert (room.flow.phase, room.ruling.announcement) == ("over", "Flying kiwis! Pink wins.")
+    assert (room.flow.phase, announcement(room.ruling)) == ("over", "Flying kiwis! Pink wins.")
     room.flow.undo()
     room.box.show(Landed((2, 2), "blue"))
     room.wait(1)

@@ -6,6 +6,7 @@ from referee.evidence.history import wins
 from referee.rules.log import Doubt, Finished, Landed, Missed, Thrown
 from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
+from referee.sentences import announcement
 from tests.live.scripted import BARE, HAND
 from tests.rules.games import hit, miss, splash
 
@@ -44,7 +45,7 @@ def test_a_launch_cancels_the_warning(room):
 def test_a_quiet_end_is_provisional_and_the_next_launch_reopens_the_round(room):
     play(room, *FOUR_THROWS)
     room.wait(32)
-    assert (room.ruling.announcement, winners_in_the_tally(room)) == ("Did Bo win with 2 balloons?", [])
+    assert (announcement(room.ruling), winners_in_the_tally(room)) == ("Did Bo win with 2 balloons?", [])
     assert room.heard()[-1] == "In the lead: Bo. Play on, or clear the table to finish."
     room.restart()
     room.rabbits.show(hit("blue"))
@@ -63,7 +64,7 @@ def test_a_quiet_end_is_confirmed_by(room, how):
         room.flow.ready()
     room.rabbits.view = BARE
     room.wait(1.5)
-    assert (room.ruling.announcement, winners_in_the_tally(room)) == ("Bo wins with 2 balloons.", ["Bo"])
+    assert (announcement(room.ruling), winners_in_the_tally(room)) == ("Bo wins with 2 balloons.", ["Bo"])
     room.flow.undo()
     assert (room.flow.phase, winners_in_the_tally(room)) == ("over", [])
 

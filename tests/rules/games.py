@@ -1,6 +1,7 @@
 """Small builders for logs."""
 
 from referee.game_json import game_json
+from referee.games import check_setup
 from referee.rules.kiwis import KiwiState
 from referee.rules.log import Correction, Entry, Landed, Thrown
 from referee.rules.ruling import judge
@@ -19,11 +20,11 @@ def log_of(*moments):
 
 
 def kiwis(*moments, players=("pink", "blue"), **house_rules):
-    return game_json(judge(KiwiState, Setup("kiwis", players, **house_rules), log_of(*moments)))
+    return game_json(judge(KiwiState, check_setup(Setup("kiwis", players, **house_rules)), log_of(*moments)))
 
 
 def splash(*moments, players=("ada", "bo"), **house_rules):
-    return game_json(judge(SplashState, Setup("splash", players, **house_rules), log_of(*moments)))
+    return game_json(judge(SplashState, check_setup(Setup("splash", players, **house_rules)), log_of(*moments)))
 
 
 def lands(color, crates):

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from referee.errors import RefereeError
+from referee.games import check_setup
 from referee.rules.kiwis import KiwiState
 from referee.rules.log import Answer, Doubt, Finished, Insert, Landed, Replace, Retract, Undo
 from referee.rules.ruling import judge
@@ -111,7 +112,7 @@ def test_what_is_seen_while_the_box_is_being_cleared_does_not_count():
 )
 def test_a_set_up_that_makes_no_game_is_refused(choices):
     with pytest.raises(RefereeError):
-        Setup("kiwis", **choices)
+        check_setup(Setup("kiwis", **choices))
 
 
 landings = st.builds(Landed, st.tuples(st.integers(0, 2), st.integers(0, 2)), st.sampled_from(SETUP.players))

@@ -9,6 +9,8 @@ import pytest
 from calibration.file import Photo
 from calibration.grid import Grid
 from referee.errors import RefereeError
+from referee.rules.setup import Setup
+from referee.sentences import event_text
 from referee.wizard.camera_advice import advice_on_box
 from referee.wizard.camera_steps import LAID_SECONDS, CaptureStep, CheckStep
 from referee.wizard.draft import Draft
@@ -83,7 +85,11 @@ def test_the_last_check_calls_each_landing_and_reads_out_only_the_new_ones(calib
     assert (len(first.calls), first.update) == (4, None)
     assert camera.rest_on(draft.empty.image).calls == []
     landed = camera.rest_on(only([(1, 1)], pictures["blue"], draft.empty.image, draft.grid))
-    assert landed.calls == [event.text for event in landed.update.new_events] == ["Blue lands in B2."]
+    assert (
+        landed.calls
+        == [event_text(event, Setup("kiwis")) for event in landed.update.new_events]
+        == ["Blue lands in B2."]
+    )
 
 
 def test_aiming_names_each_fault(box):

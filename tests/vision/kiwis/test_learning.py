@@ -8,6 +8,7 @@ from referee.game_json import game_json
 from referee.games import learn
 from referee.match import play
 from referee.rules.setup import Setup
+from referee.sentences import announcement
 from referee.vision.kiwis.learning import KiwiLearner
 
 
@@ -32,7 +33,7 @@ def test_names_that_are_no_colour_words_go_to_the_colours_as_they_appear(game):
     played = game("kiwis-6", "stills")
     *_, last = play(played.frames, Setup("kiwis", ("rouge", "bleu")), KiwiLearner(()).watcher())
 
-    assert last.match.ruling.announcement == "Flying kiwis! Rouge wins."
+    assert announcement(last.match.ruling) == "Flying kiwis! Rouge wins."
 
 
 def test_nothing_can_be_saved_before_a_kiwi_has_landed():
