@@ -57,13 +57,13 @@ class Activity:
 class Monitor:
     """Watches one place of the camera. After a knock, or for each photo, make another."""
 
-    def __init__(self, frame: Frame, area: Points, piece_width: float, wary: bool = False) -> None:
+    def __init__(self, frame: Frame, area: Points, piece_width: float | Scale, wary: bool = False) -> None:
         """`area` outlines where the game is played, and `frame` is taken as how the table lies.
 
         `wary` is for `arms_in`.
         """
         self._wary = wary
-        self.scale = scale = Scale.for_pieces(piece_width)
+        self.scale = scale = piece_width if isinstance(piece_width, Scale) else Scale.for_pieces(piece_width)
         self._settled = self._expected = self._previous = picture = scale.tones(frame)
         self.area = scale.mask(area, picture.shape)
         self.last_moved: Floats = np.full(self.area.shape, LONG_AGO)

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from calibration.arrays import Floats, Mask
-from calibration.light import BRIGHTNESS_WEIGHT
+from calibration.arrays import Floats, Image, Mask
+from calibration.light import BRIGHTNESS_WEIGHT, tones
 
 # Of all the pixels of a thumbnail, noise takes hardly one this many standard deviations away.
 MULTIPLE = 5.0
@@ -14,6 +14,8 @@ FAINTEST = 0.024
 SLACK = 0.12
 # With limits this wide, a dull piece on a dull table would go unseen.
 TOO_GRAINY = 0.11
+# Grain is smoothed over this many pixels for each unit of its tint from one pixel to the next, and that many at most.
+SMOOTHING, MOST_SMOOTHING = 20.0, 2.0
 
 
 class Noise:
@@ -48,6 +50,15 @@ class Noise:
         """Leaves out the lone pixels that noise takes past their limits now and then."""
         over = self.excess(now, before) > 1
         return over & (cv2.boxFilter(over.view(np.uint8), -1, (3, 3), normalize=False) > 2) if over.any() else over
+
+
+def smoothed(image: Image) -> Image:
+    """Blurred as far as its grain needs, which would otherwise show an edge everywhere. A clean one stays as it is."""
+    if image.shape[1] < 16:
+        return image
+    here, beside = (tones(image[::16, start::16][:, : image.shape[1] // 16]) for start in (0, 2))
+    spread = min(MOST_SMOOTHING, SMOOTHING * float(np.median(np.abs(here - beside)[..., 1:])))
+    return cv2.GaussianBlur(image, (0, 0), spread) if spread > 0.5 else image
 
 
 def overall(steps: Floats) -> Floats:

@@ -67,7 +67,7 @@ class Freeze:
             return False
         if cv2.countNonZero(cv2.absdiff(thumbnail, last[1]).reshape(1, -1)) < REPEATED * thumbnail.size:
             self._run += 1
-            return frame.time - self._since > STOPPED_SECONDS and self._frames > 30 * (self._repeats + 1)
+            return frame.time - self._since > STOPPED_SECONDS and self._frames > 10 * (self._repeats + 1)
         self.ended = self._since if frame.time - self._since > HELD_SECONDS else None
         self._frames, self._repeats = self._frames + 1, self._repeats + self._run
         self._since, self._run = frame.time, 0

@@ -22,8 +22,8 @@ class Scale:
     """The width of a piece, in the thumbnail's pixels."""
 
     @classmethod
-    def for_pieces(cls, width: float) -> "Scale":
-        factor = 2 ** max(0, round(math.log2(width / PIECE_PIXELS)))
+    def for_pieces(cls, width: float, pixels: float = PIECE_PIXELS) -> "Scale":
+        factor = 2 ** max(0, round(math.log2(width / pixels)))
         return cls(factor, width / factor)
 
     @property
