@@ -15,7 +15,7 @@ from calibration.splash.outline import Footprint, disc_points, turned, uncovered
 from calibration.splash.plane import Plane
 from calibration.splash.shapes import fit_outline
 from referee.vision.splash.borders import border_width
-from referee.vision.splash.palette import Palette, Verdict
+from referee.vision.splash.palette import Palette, Verdict, resaturated
 from referee.vision.watcher import Region
 
 # The search looks at a copy in which a balloon has this radius in pixels...
@@ -45,8 +45,10 @@ LEAST_EDGE = 0.4
 # With less `credit` than this, not even a flight that ended there makes it a balloon.
 LEAST_CREDIT = 0.33
 # An outline with this much is as often a balloon as not, and each step of that size multiplies the odds by e.
-EVEN_CREDIT, CREDIT_SPREAD = 0.52, 0.04
-# So does being this share of its distance from one colour further from the next.
+EVEN_CREDIT, CREDIT_SPREAD = 0.51, 0.04
+# What passes for a balloon is mostly part of a larger change, so one by itself has this much better log odds.
+ALONE = 2.5
+# Being this share further from the next colour than from its own multiplies the odds of that colour by e.
 COLOR_SPREAD = 0.05
 # With more credit than this, no other reading of the same place is worth trying.
 GOOD_CREDIT = 0.66
@@ -68,6 +70,8 @@ class Balloon:
     """The typical distance from its outline to the edge in the picture, in pixels."""
     border: float = 0.0
     """How many radii its card reaches beyond its footprint."""
+    is_alone: bool = False
+    """It is all that has changed there."""
 
     @property
     def card(self) -> Footprint:
@@ -82,7 +86,7 @@ class Balloon:
     @property
     def log_odds(self) -> float:
         """That it is a balloon, from its look alone."""
-        return (self.credit - EVEN_CREDIT) / CREDIT_SPREAD
+        return (self.credit - EVEN_CREDIT) / CREDIT_SPREAD + ALONE * self.is_alone
 
     @property
     def color_log_odds(self) -> float:
@@ -104,6 +108,8 @@ class Comparison:
     """How much each pixel differs, where 1 is just enough to tell."""
     light: Floats
     """How much brighter blue, green and red are than in the calibration."""
+    saturation: Floats
+    """The 3×3 matrix that makes this camera's colours as vivid as the calibration's."""
     plane: Plane
     region: Region
 
@@ -149,7 +155,7 @@ class BalloonFinder:
             is_crowded = any(other.footprint.is_near(first.footprint) for other in found[known:])
             if balloon := self._examine(seen, guess, found) if is_crowded else first:
                 keep(balloon)
-        return found
+        return [replace(found[0], is_alone=True)] if len(found) == 1 and search.is_explained() else found
 
     def read(self, seen: Comparison, fit: Fit, over: Sequence[Footprint], before: Image | None) -> Balloon | None:
         """The balloon with this outline, if its edge and colour say that there may be one."""
@@ -164,7 +170,7 @@ class BalloonFinder:
 
     def _color_of(self, seen: Comparison, footprint: Footprint, over: Sequence[Footprint]) -> Verdict:
         face = uncovered(footprint.inside(RINGS.reshape(-1, 2)), over, 0.1) if over else None
-        return self.palette.read(ring_samples(seen.now, footprint), seen.light, face)
+        return self.palette.read(resaturated(ring_samples(seen.now, footprint), seen.saturation), seen.light, face)
 
     def _examine(self, seen: Comparison, guess: "_Guess", found: Sequence[Balloon]) -> Balloon | None:
         over = [other.footprint for other in found if other.footprint.is_near(guess.footprint)]
@@ -239,6 +245,9 @@ class _Search:
         left, top = np.maximum(centre.astype(int) - MARGIN, 0)
         around = np.s_[top : top + 2 * MARGIN, left : left + 2 * MARGIN]
         self._filled[around] = np.minimum(self._filled[around], self._fill(self._change[around]))
+
+    def is_explained(self) -> bool:
+        return bool(self._filled.max() < LEAST_CHANGE)
 
     def _small(self, image: Image) -> Image:
         width = int(0.5 / self._shrink) * 2 + 1

@@ -9,6 +9,7 @@ from calibration.splash.look import learn_look
 from calibration.splash.outline import Footprint
 from referee.errors import RefereeError
 from referee.rules.words import capital, counted, listed
+from referee.vision.core.noise import smoothed
 from referee.vision.splash.calls import nearest_gap, widest_touch
 from referee.vision.splash.overlay import gap_marks
 from referee.vision.splash.survey import Surveyor
@@ -34,6 +35,7 @@ class SplashTable:
         return self._finder.are_enough(self._finder.find(image))
 
     def inspect(self, image: Image, scale: float = 1.0) -> Reading:
+        image = smoothed(image)
         found, balloons, _ = self._surveyor.survey(image, self._finder.find(image))
         rabbits = sorted((rabbit.footprint for rabbit in found), key=_reading_order)
         marks, facts, touching = [Mark(rabbit.points) for rabbit in rabbits], [], []

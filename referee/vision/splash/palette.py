@@ -98,6 +98,11 @@ class Palette:
         return round(red), round(green), round(blue)
 
 
+def resaturated(levels: Floats, matrix: Floats) -> Floats:
+    """What was burnt out stays so."""
+    return np.where(levels > BURNT_OUT, levels, np.clip(levels @ matrix.T, 0, 255)).astype(np.float32)
+
+
 def _rings(samples: Floats, weights: Floats) -> tuple[Floats, Floats]:
     """Each ring's average levels, and how far in tone its points typically are from that."""
     means = weights @ samples

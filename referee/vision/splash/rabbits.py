@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image
+from calibration.light import ColorMatch
 from calibration.splash.alignment import Move, mapped
 from calibration.splash.contrast import BURNT_OUT, sample
 from calibration.splash.edges import clearness, snap
@@ -16,6 +17,7 @@ from calibration.splash.look import Look
 from calibration.splash.outline import Footprint, disc_points, turned, uncovered
 from calibration.splash.plane import Plane
 from referee.rules.setup import RABBITS
+from referee.vision.splash.palette import resaturated
 from referee.vision.splash.portraits import COARSE, FINE, INNER, Portrait
 
 # The search looks at a copy in which the middle of a rabbit has this radius in pixels, and turns it this many ways.
@@ -266,13 +268,15 @@ def plane_under(rabbits: Sequence[Rabbit], guess: Plane) -> Plane:
     return guess.fitted([rabbit.pictured.centre for rabbit in rabbits], axes)
 
 
-def light_on(rabbits: Sequence[Rabbit], image: Image) -> Floats:
-    """How much brighter blue, green and red are than in the calibration, judged by the rabbits' own print."""
-    parts = [rabbit.portrait.levels(image, rabbit.pictured) for rabbit in rabbits]
-    then, now = (np.sort(np.concatenate([part[side] for part in parts]), axis=0) + 1 for side in (0, 1))
+def light_on(rabbits: Sequence[Rabbit], image: Image) -> tuple[Floats, Floats]:
+    """A `Comparison`'s light and saturation, judged by the rabbits' own print."""
+    then, now = map(np.concatenate, zip(*(one.portrait.levels(image, one.pictured) for one in rabbits), strict=True))
+    matrix = ColorMatch().fit(now, then)
+    saturation = matrix / matrix.sum(axis=1, keepdims=True)
+    then, now = (np.sort(levels, axis=0) + 1 for levels in (then, resaturated(now, saturation)))
     light = []
     for old, new in zip(then.T, now.T, strict=True):
         # The brightest levels that are burnt out in neither picture: sheen hardly changes them.
         usable = max(8, int(((old < BURNT_OUT) & (new < BURNT_OUT)).sum()))
         light.append(np.median(new[usable // 2 : usable] / old[usable // 2 : usable]))
-    return np.array(light)
+    return np.array(light), saturation

@@ -80,7 +80,7 @@ class Reporter:
             if not launch.is_over and launch.cost == FLIGHT and time - launch.end > LOST_SECONDS:
                 launch.is_over = True
                 since = [track for track in self._tracker.open if track.since >= launch.start]
-                if not self._believed.outcome and not any(track.is_thrown for track in since):
+                if not self._believed.has_ended and not any(track.is_thrown for track in since):
                     flew_off = Sighting(Doubt(Reason.FLEW_OFF, instead=Thrown(None)), 1 - LIKELIER)
                     yield from self._held_back(since, rabbits) or [flew_off]
 
@@ -96,7 +96,7 @@ class Reporter:
         if not any(track.id in believed.lying for track in table):
             # Nobody can take several colours for one hit, however wrong they are about it.
             is_swept = len(taken) >= CLEARING and len(set(self._colors(taken))) > 1
-            if is_swept or (believed.outcome and not any(track.id in believed.throws for track in table)):
+            if is_swept or (believed.has_ended and not any(track.id in believed.throws for track in table)):
                 return self.finish()
         return self._wrongly_taken(in_photo)
 
@@ -167,7 +167,7 @@ class Reporter:
         overruled = self._overruled(taken)
         won = next(reversed(self._called.values())).call.color if overruled else None
         colors = tuple(color for color in self._colors(taken) if color != won)
-        if not colors or self._believed.outcome:
+        if not colors or self._believed.has_ended:
             return overruled
         if in_photo and Counter(colors) == {colors[0]: self._believed.loose[colors[0]]}:
             doubt = Doubt(Reason.UNSEEN_HIT, instead=Thrown(colors[0], hit=True), values={"colors": colors})

@@ -33,6 +33,8 @@ NEARER, SAME_TONE = 0.5, 0.15
 PUSHED_PIXELS = 1.5
 # Light is told from tiles by being wider than this many balloons.
 LIGHT_WIDTHS = 3.0
+# Pixels across a balloon in the thumbnail. The whole table is watched, and fewer would lose one that is edge on.
+BALLOON_PIXELS = 6.5
 # The play area reaches this many rabbit radii beyond the rabbits' centres.
 AREA_RADII = 4
 
@@ -52,7 +54,7 @@ class Scene:
         self._rabbit_finder, self.balloon_finder = surveyor.rabbits, surveyor.balloons
         self.picture, self.rabbits = picture, rabbits
         self.plane = plane_under(rabbits, surveyor.rabbits.plane.resized(picture))
-        self.light = light_on(rabbits, picture)
+        self.light, self.saturation = light_on(rabbits, picture)
         self.bare = cv2.copyTo(table, self._mask_of(balloons), picture.copy())
         """The table without its tiles, in the first picture's light."""
         self._measure()
@@ -95,13 +97,11 @@ class Scene:
         self._accept(now, busy, light)
         return whole
 
-    def is_no_arm(self, now: Image, mask: Mask, is_parked: bool) -> bool:
-        """Sunlight leaves the rabbits in sight, a thing that was put down hides none, and a lid hides them all."""
-        under = [one for one in self.rabbits if self.share(mask, one.footprint) > (DISTURBED if is_parked else 0.95)]
-        hidden = sum(not one.shows(now, self.picture) for one in under)
-        if is_parked:
-            return 3 * hidden <= len(under) or hidden == len(self.rabbits)
-        return len(under) > 1 and 3 * hidden <= len(under)
+    def rabbits_under(self, now: Image, mask: Mask) -> tuple[int, int]:
+        """How many rabbits lie in a part of the thumbnail and show all the same, and how many it hides."""
+        shares = {one: share for one in self.rabbits if (share := self.share(mask, one.footprint)) > DISTURBED}
+        hidden = [one for one in shares if not one.shows(now, self.picture)]
+        return sum(shares[one] > 0.8 for one in shares.keys() - hidden), len(hidden)
 
     def share(self, mask: Mask, tile: Footprint) -> float:
         """How much of a tile lies on a mask of the thumbnail."""
@@ -112,7 +112,7 @@ class Scene:
         self.area = Region.around(centres, AREA_RADII * self.rabbits[0].footprint.radius)
         self.width = 2 * self.balloon_finder.shape_at(self.plane, centres.mean(axis=0)).radius
         """Of a balloon among the rabbits, in pixels."""
-        self.scale = Scale.for_pieces(self.width)
+        self.scale = Scale.for_pieces(self.width, BALLOON_PIXELS)
 
     def _mask_of(self, balloons: Sequence[Balloon]) -> Mask:
         """The rabbits and these balloons, with their shade."""
@@ -252,7 +252,7 @@ class _Part:
             weights[cut(drawn) > 0] = 1 / DRAWN_DIFFERENCE
         cut(unlike)[:] = difference(cut(before), cut(self._now), slack=1) * weights
         light = self._scene.light * cv2.mean(self._shade)[:3]
-        return Comparison(before, self._now, unlike, light, self._scene.plane, self._region)
+        return Comparison(before, self._now, unlike, light, self._scene.saturation, self._scene.plane, self._region)
 
     def _relit(self, picture: Image, light: Floats) -> Image:
         cut, lit = self._region.cut_from, self._now.copy()

@@ -38,7 +38,7 @@ class Surveyor:
         exhibit, patience = Exhibit.of(image, self._table, far=not hurry), HURRIED_PATIENCE if hurry else PATIENCE
         plane, region = replace(self.rabbits.plane, size=image.shape[1::-1]), Region(0, 0, *image.shape[1::-1])
         plane = plane_under(rabbits, plane) if rabbits else replace(plane, zoom=exhibit.zoom)
-        seen = Comparison(exhibit.table, image, exhibit.unlike, exhibit.light, plane, region)
+        seen = Comparison(exhibit.table, image, exhibit.unlike, exhibit.light, np.eye(3), plane, region)
         balloons = self._balloons(seen, rabbits, patience)
         if not rabbits or not balloons:
             return rabbits, balloons, exhibit.table
@@ -61,5 +61,6 @@ class Surveyor:
                 rabbit.portrait.paint(before, seen.now, rabbit.pictured)
                 rabbit.pictured.paint(drawn, 1, grow=RIM_PIXELS)
             unlike = np.where(drawn, difference(before, seen.now, slack=1) / DRAWN_DIFFERENCE, seen.unlike)
-            seen = replace(seen, before=before, unlike=unlike, light=light_on(rabbits, seen.now))
+            light, saturation = light_on(rabbits, seen.now)
+            seen = replace(seen, before=before, unlike=unlike, light=light, saturation=saturation)
         return [balloon for balloon in self.balloons.find(seen, patience) if balloon.credit > UNVOUCHED_CREDIT]

@@ -15,8 +15,8 @@ from referee.rules.state import State
 from referee.sources.frame import Frame
 from referee.vision.core.arms import arms_in
 from referee.vision.core.monitor import LONG_AGO, SHADOW_WIDTH, Activity, Monitor, relit
-from referee.vision.core.noise import Noise
-from referee.vision.core.picture_health import defect_of
+from referee.vision.core.noise import Noise, smoothed
+from referee.vision.core.picture_health import STOPPED_SECONDS, defect_of
 from referee.vision.core.search import SearchTimer
 from referee.vision.core.thumbnail import patches
 from referee.vision.core.trace import Trace
@@ -41,6 +41,8 @@ TOGETHER_SECONDS = 0.5
 HANDS_GONE_SECONDS = 1.0
 # What reaches in for less than this may be a balloon that flies close to the lens.
 REACH_SECONDS = 0.22
+# What has reached in and kept still for this long, and hides no rabbit, is read as a part of the table.
+LEFT_SECONDS = 0.5
 # A balloon can hit and be collected in this long.
 TURN_SECONDS = 1.5
 # In areas of a balloon, the least change that is read; in its widths, how far a thrown one is seen to travel.
@@ -99,11 +101,13 @@ class SplashWatcher:
     def _find_rabbits(self, frame: Frame, reporter: Reporter) -> Iterator[Sighting]:
         """Looks for the rabbits, and reads the table around them with no history."""
         finder = self._surveyor.rabbits
-        if not (self._search.is_due(frame) and finder.are_enough(rabbits := finder.find(frame.image))):
+        if not (
+            self._search.is_due(frame) and finder.are_enough(rabbits := finder.find(image := smoothed(frame.image)))
+        ):
             self._blind(self._search.trouble, frame)
             return
-        rabbits, balloons, table = self._surveyor.survey(frame.image, rabbits, hurry=not frame.still)
-        self._scene = scene = Scene(self._surveyor, frame.image, rabbits, balloons, table)
+        rabbits, balloons, table = self._surveyor.survey(image, rabbits, hurry=not frame.still)
+        self._scene = scene = Scene(self._surveyor, image, rabbits, balloons, table)
         self._monitor, self._seen_at, places = None, self._time, scene.rabbit_places()
         self._tracker.tracks, self._tracker.open = [], []
         thrown = without_heaps([one for one in balloons if is_in_play(one.footprint, places)], places)
@@ -156,10 +160,8 @@ class SplashWatcher:
         self._seen_at, changed = time, activity.changed
         if activity.lapse:
             self._unread.hide(TABLE, activity.lapse[0], time, since=time - (frame.time - activity.lapse[1]))
-        arms, settled, busy = activity.arms, changed, activity.arms
-        if np.count_nonzero(changed) < SPECK * scene.scale.piece_area:
-            settled = arms
-        else:
+        settled = busy = arms = np.zeros_like(changed)
+        if np.count_nonzero(changed) >= SPECK * scene.scale.piece_area:
             settled, busy, arms = self._sorted(scene, monitor, activity, frame)
         self._handled = (self._handled | arms) & changed
         self._trace.layers = {"motion": activity.moved, "unread": settled | busy, "covered": arms}
@@ -206,13 +208,18 @@ class SplashWatcher:
 
     def _sorted(self, scene: Scene, monitor: Monitor, activity: Activity, frame: Frame) -> tuple[Mask, Mask, Mask]:
         """The patches of change that have come to rest, those that move or touch an arm, and the arms."""
-        arms, changed = activity.arms, self._patches(scene, activity.changed)
-        moving = monitor.moving(frame.time) & activity.changed
-        if arms.any() and self._time - self._peered_at > KNOCK_SECONDS and not np.any(arms & moving):
-            self._peered_at, now = self._time, _steadied(frame.image, monitor.motion)
-            if scene.is_no_arm(now, patches(changed, 0, arms), activity.is_parked):
-                arms, self._handled = np.zeros_like(arms), self._handled & activity.is_parked
-        arms = arms | patches(changed, 0, arms) if arms.any() else arms
+        changed, moving = self._patches(scene, activity.changed), monitor.moving(frame.time) & activity.changed
+        arms = activity.arms | patches(changed, 0, activity.arms) if activity.arms.any() else activity.arms
+        if arms.any() and self._time - self._peered_at > KNOCK_SECONDS:
+            paused = arms & ~patches(arms, 0, moving)
+            left = paused & ~patches(arms, 0, activity.changed & (monitor.last_moved > frame.time - LEFT_SECONDS))
+            if paused.any():
+                self._peered_at, now = self._time, smoothed(_steadied(frame.image, monitor.motion))
+                shown, hidden = scene.rabbits_under(now, paused & changed)
+                if shown > 1 and not hidden:  # light
+                    arms, self._handled = arms & ~paused, self._handled & ~paused
+                elif not hidden or (activity.is_parked and hidden == len(scene.rabbits)):  # a thing, or a lid
+                    arms = arms & ~left
         busy = arms | patches(changed, 0, moving)
         return changed & ~busy, busy, arms
 
@@ -225,7 +232,7 @@ class SplashWatcher:
         self, scene: Scene, now: Image, settled: Mask, busy: Mask, reporter: Reporter, sight: Sight
     ) -> Iterator[Sighting]:
         table = {track.balloon: track for track in self._tracker.on_table()}
-        change, places = scene.read(now, settled, busy, list(table)), scene.rabbit_places()
+        change, places = scene.read(smoothed(now), settled, busy, list(table)), scene.rabbit_places()
         if not self._surveyor.rabbits.are_enough(scene.rabbits):
             self._scene, self._search = None, SearchTimer()
             # With most of the picture changed, it is the camera that was covered or turned away.
@@ -261,9 +268,10 @@ class SplashWatcher:
                 yield Sighting(Doubt(Reason.RABBITS_MISSING, values={"count": count, "expected": expected}), LIKELIER)
 
     def _blind(self, reason: Reason, frame: Frame) -> None:
+        unnoticed = STILL_SECONDS if frame.still else STOPPED_SECONDS * (reason == Reason.FROZEN)
         self.view = View("dark" if reason == Reason.DARK else "searching", area=self.view.area)
         if self._scene or (self._reporter and self._reporter.has_begun):
-            self._unread.hide(TABLE, reason, self._time, since=self._time - STILL_SECONDS * frame.still)
+            self._unread.hide(TABLE, reason, self._time, since=self._time - unnoticed)
         if reason == Reason.LOST and self._scene and self._time - self._seen_at > LOST_SECONDS:
             self._scene, self._search = None, SearchTimer()
 
@@ -280,13 +288,13 @@ class SplashWatcher:
         return is_steady or self._follow_camera(scene, photo, far=True) or is_same_size
 
     def _follow_camera(self, scene: Scene, frame: Frame, far: bool) -> bool:
-        if move := scene.follow_camera(frame.image, far):
+        if move := scene.follow_camera(smoothed(frame.image), far):
             for track in self._tracker.tracks:
                 track.balloon = replace(track.balloon, footprint=track.balloon.footprint.carried(move.points))
         return move is not None
 
     def _start_monitor(self, scene: Scene, frame: Frame) -> Monitor:
-        self._monitor = Monitor(replace(frame, image=scene.picture), _corners(scene.area), scene.width, wary=True)
+        self._monitor = Monitor(replace(frame, image=scene.picture), _corners(scene.area), scene.scale, wary=True)
         self._handled = np.zeros_like(self._monitor.area)
         return self._monitor
 
