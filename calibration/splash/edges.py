@@ -112,7 +112,7 @@ def edge_offsets(
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class OutlineFit:
     footprint: Footprint
     misfit: float
     """The typical distance from the outline to its edge, in pixels."""
@@ -126,7 +126,7 @@ def snap(
     rounds: int = 3,
     reach: float = 1.0,
     faint: bool = False,
-) -> Fit:
+) -> OutlineFit:
     """Moves an outline that is within a few pixels onto the tile's edge, leaving out what lies `over` it.
 
     `reach` widens the search. For a `faint` tile, steps in brightness count for more than its colour.
@@ -151,7 +151,7 @@ def snap(
         )
         if np.abs(change).max() < SETTLED_PIXELS:
             break
-    return Fit(footprint, float(np.average(np.abs(left), weights=sure + 1e-6)))
+    return OutlineFit(footprint, float(np.average(np.abs(left), weights=sure + 1e-6)))
 
 
 def silhouette(

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image
-from calibration.splash.edges import Fit, clearness, edge_offsets, silhouette, snap
+from calibration.splash.edges import OutlineFit, clearness, edge_offsets, silhouette, snap
 from calibration.splash.outline import ANGLES, RAY_COUNT, RAYS, Footprint, radii_of, turned
 from calibration.splash.pieces import Piece
 
@@ -26,7 +26,9 @@ _WOBBLES = np.column_stack([np.ones(RAY_COUNT), RAYS])
 _TO_WOBBLES = _WOBBLES / (_WOBBLES**2).sum(axis=0)
 
 
-def fit_outline(guess: Footprint, upright: Floats, now: Image, before: Image, over: Sequence[Footprint] = ()) -> Fit:
+def fit_outline(
+    guess: Footprint, upright: Floats, now: Image, before: Image, over: Sequence[Footprint] = ()
+) -> OutlineFit:
     """Fits an outline whose place and size are roughly right, and whose turn may be quite wrong."""
     rough = snap(guess, now, before, over, rounds=2, reach=ROUGH_REACH).footprint
     traced = silhouette(rough, upright, now, before, over)

@@ -9,13 +9,13 @@ import numpy as np
 
 from calibration.arrays import Floats, Image, Points
 from calibration.splash.contrast import sample, tones
-from calibration.splash.edges import Fit, clearness, snap
+from calibration.splash.edges import OutlineFit, clearness, snap
 from calibration.splash.look import RINGS, Look, ring_samples
 from calibration.splash.outline import Footprint, disc_points, turned, uncovered
 from calibration.splash.plane import Plane
 from calibration.splash.shapes import fit_outline
 from referee.vision.splash.borders import border_width
-from referee.vision.splash.palette import Palette, Verdict, resaturated
+from referee.vision.splash.palette import ColorReading, Palette, resaturated
 from referee.vision.watcher import Region
 
 # The search looks at a copy in which a balloon has this radius in pixels...
@@ -63,7 +63,7 @@ INSIDE = disc_points(5) * 0.9
 @dataclass(frozen=True, eq=False)
 class Balloon:
     footprint: Footprint
-    verdict: Verdict
+    verdict: ColorReading
     edge: float
     """From 0 to 1, how clear its outline is."""
     misfit: float
@@ -157,7 +157,9 @@ class BalloonFinder:
                 keep(balloon)
         return [replace(found[0], is_alone=True)] if len(found) == 1 and search.is_explained() else found
 
-    def read(self, seen: Comparison, fit: Fit, over: Sequence[Footprint], before: Image | None) -> Balloon | None:
+    def read(
+        self, seen: Comparison, fit: OutlineFit, over: Sequence[Footprint], before: Image | None
+    ) -> Balloon | None:
         """The balloon with this outline, if its edge and colour say that there may be one."""
         footprint = fit.footprint
         rim = uncovered(footprint.points, over, 0.05)
@@ -168,7 +170,7 @@ class BalloonFinder:
             return replace(balloon, border=border_width(footprint, seen.now, seen.before))
         return None
 
-    def _color_of(self, seen: Comparison, footprint: Footprint, over: Sequence[Footprint]) -> Verdict:
+    def _color_of(self, seen: Comparison, footprint: Footprint, over: Sequence[Footprint]) -> ColorReading:
         face = uncovered(footprint.inside(RINGS.reshape(-1, 2)), over, 0.1) if over else None
         return self.palette.read(resaturated(ring_samples(seen.now, footprint), seen.saturation), seen.light, face)
 
@@ -185,7 +187,7 @@ class BalloonFinder:
             return max(filter(None, (balloon, other)), key=lambda one: one.credit, default=None)
         return balloon
 
-    def _if_new(self, seen: Comparison, fit: Fit, shape: Footprint, over: Sequence[Footprint]) -> Balloon | None:
+    def _if_new(self, seen: Comparison, fit: OutlineFit, shape: Footprint, over: Sequence[Footprint]) -> Balloon | None:
         if not 1 / ODDEST_SIZE < fit.footprint.radius / shape.radius < ODDEST_SIZE:
             return None
         if uncovered(fit.footprint.inside(INSIDE), over).mean() < LEAST_VISIBLE:
@@ -194,7 +196,7 @@ class BalloonFinder:
             return None
         # An outline of the wrong size has missed part of the edge, however well it sits on the rest.
         astray = max(0.0, abs(fit.footprint.radius - shape.radius) - USUAL_SIZE * shape.radius)
-        return self.read(seen, Fit(fit.footprint, fit.misfit + astray), over, seen.before)
+        return self.read(seen, OutlineFit(fit.footprint, fit.misfit + astray), over, seen.before)
 
 
 class _Guess(NamedTuple):

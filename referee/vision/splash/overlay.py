@@ -1,19 +1,20 @@
 """What is drawn on the pictures, and written to the trace."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from calibration.splash.outline import Footprint, Gap
 from referee.rules.splash import SplashState
 from referee.vision.core.trace import Note
-from referee.vision.splash.tracking import Cause, Launch, Source, Track
+from referee.vision.splash.tracking import Cause, Source, Stay, Toss
 from referee.vision.watcher import Mark
 
 
-def table_marks(rabbits: Sequence[Footprint], tracks: Sequence[Track], believed: SplashState) -> Iterator[Mark]:
+def table_marks(rabbits: Sequence[Footprint], stays: Sequence[Stay], believed: SplashState) -> Iterator[Mark]:
     yield from (Mark(rabbit.points) for rabbit in rabbits)
-    for track in tracks:
-        if track.id and (call := believed.throws.get(track.id)):
-            yield Mark(track.balloon.footprint.points, believed.lying.get(track.id, call.color), "hit" * call.hit)
+    for stay in stays:
+        if stay.id and (call := believed.throws.get(stay.id)):
+            yield Mark(stay.balloon.footprint.points, believed.lying.get(stay.id, call.color), "hit" * call.hit)
 
 
 def gap_marks(gap: Gap, balloon: Footprint, touches: bool) -> list[Mark]:
@@ -23,27 +24,20 @@ def gap_marks(gap: Gap, balloon: Footprint, touches: bool) -> list[Mark]:
     return [Mark(gap.ends, label="touching" if touches else "gap", closed=False, enlarge=True)]
 
 
-def came_note(track: Track) -> Note:
-    balloon, chances = track.balloon, dict[str, float]()
-    for source, chance in track.chances.items():
-        chances[_named(source, track)] = round(chances.get(_named(source, track), 0) + chance, 3)
-    scores = {"credit": balloon.credit, "edge": balloon.edge, "strangeness": balloon.verdict.strangeness}
-    facts: dict[str, object] = {"color": balloon.color, "sight": track.sight.name.lower(), "chances": chances}
-    facts |= {name: round(score, 2) for name, score in scores.items()}
-    return Note("tracking", _named(track.source, track), facts, balloon.footprint.points, track.source is track)
+def notes(left: Sequence[Stay], came: Sequence[Stay]) -> Iterator[Note]:
+    for stay in left:
+        facts = {"color": stay.balloon.color, "throw": stay.id, "bare": round(stay.vacancy, 2), "hand": stay.is_taken}
+        yield Note("detection", "left", facts, stay.balloon.footprint.points)
+    for stay in came:
+        balloon, chances = stay.balloon, Counter[str]()
+        for source, chance in stay.chances.items():
+            chances.update({_named(source, stay): chance})
+        scores = {"credit": balloon.credit, "edge": balloon.edge, "strangeness": balloon.verdict.strangeness, **chances}
+        facts = {"color": balloon.color, "sight": stay.sight.name.lower()} | {k: round(v, 3) for k, v in scores.items()}
+        yield Note("tracking", _named(stay.source, stay), facts, balloon.footprint.points, stay.source is stay)
 
 
-def left_note(track: Track) -> Note:
-    facts = {
-        "color": track.balloon.color,
-        "throw": track.id,
-        "bare": round(float(track.vacancy), 2),
-        "hand": track.is_taken,
-    }
-    return Note("detection", "left", facts, track.balloon.footprint.points)
-
-
-def _named(source: Source, track: Track) -> str:
-    if isinstance(source, Track):
-        return "no balloon" if source is track else "moved"
-    return "thrown" if isinstance(source, Launch) else source.value if isinstance(source, Cause) else "already called"
+def _named(source: Source, stay: Stay) -> str:
+    if isinstance(source, Stay):
+        return "no balloon" if source is stay else "moved"
+    return "thrown" if isinstance(source, Toss) else source.value if isinstance(source, Cause) else "already called"

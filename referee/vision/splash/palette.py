@@ -27,7 +27,7 @@ LEEWAY = (0.16, 0.5)
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ColorReading:
     """The two colours that a balloon is most like, and how far in tone it is from each."""
 
     color: str
@@ -54,13 +54,13 @@ class Palette:
         ]
         self._leeway = np.clip(spacings, *LEEWAY)
 
-    def read(self, seen: Floats, light: Floats, visible: Mask | None = None) -> Verdict:
+    def read(self, seen: Floats, light: Floats, visible: Mask | None = None) -> ColorReading:
         """Which colour `ring_samples` show, when `light` is how much brighter each channel is than in the examples."""
         distances = self.distances(seen, light, visible)
         best, *others = np.argsort(distances)
         second, further = (self.colors[others[0]], float(distances[others[0]])) if others else (None, np.inf)
         nearest = float(distances[best])
-        return Verdict(self.colors[best], nearest, second, further, nearest / float(self._leeway[best]))
+        return ColorReading(self.colors[best], nearest, second, further, nearest / float(self._leeway[best]))
 
     def distances(self, seen: Floats, light: Floats, visible: Mask | None = None) -> Floats:
         weights = (

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 import cv2
 import numpy as np
 
-from calibration.arrays import Floats, Image, Mask
+from calibration.arrays import Floats, Image, Mask, Points
 from calibration.splash.alignment import Move, refined
 from calibration.splash.contrast import LIGHT_WINDOW, difference, light_between, relit, sample, shrunk, tone_steps
 from calibration.splash.edges import snap
 from calibration.splash.outline import Footprint, uncovered
+from referee.vision.core.regions import Hides, Regions
 from referee.vision.core.thumbnail import Scale
 from referee.vision.splash.detection import INSIDE, Balloon, Comparison
 from referee.vision.splash.rabbits import UNMISTAKABLE, Rabbit, light_on, plane_under
@@ -40,14 +42,14 @@ AREA_RADII = 4
 
 
 @dataclass
-class Change:
+class TableChange:
     came: list[Balloon] = field(default_factory=list)
     """Upper ones first. Some may be no balloons, and some may be known ones that have moved."""
     left: dict[Balloon, float] = field(default_factory=dict)
     """The known balloons that are no longer seen as they lay, each with the share of its place that is bare."""
 
 
-class Scene:
+class Tabletop:
     def __init__(
         self, surveyor: Surveyor, picture: Image, rabbits: list[Rabbit], balloons: Sequence[Balloon], table: Image
     ) -> None:
@@ -75,15 +77,12 @@ class Scene:
         self.picture, self.bare = (self._carried(picture, move, now) for picture in (self.picture, self.bare))
         return move
 
-    def read(self, now: Image, settled: Mask, busy: Mask, known: Sequence[Balloon]) -> Change:
-        """What has come and gone in the `settled` part of a thumbnail. `known` has the lower balloons first.
-
-        From here on, changes count from this picture, except in the `busy` part.
-        """
-        ignored = cv2.resize((settled | busy).view(np.uint8), now.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+    def read(self, now: Image, regions: Regions, known: Sequence[Balloon]) -> TableChange:
+        """What has come and gone where things have settled. `known` has the lower balloons first."""
+        settled, busy, tiles = regions.settled, regions.busy, self._mask_of(known)
         light = light_between(self.picture, now, cells=round(LIGHT_WINDOW * len(now) / self.width / LIGHT_WIDTHS))
-        shade = light_between(self.bare, now, ignored | self._mask_of(known))
-        whole = Change()
+        shade = light_between(self.bare, now, self._enlarged(settled | busy) | tiles)
+        whole = TableChange()
         for region, own in self._regions(settled):
             part = _Part(self, now, region, own, light, shade)
             change = part.change(known, (), ())
@@ -93,24 +92,40 @@ class Scene:
                 change = part.change(known, *pushed)
             whole.came += change.came
             whole.left |= change.left
-            part.remember_table([one.footprint for one in change.came], self._mask_of(known))
-        self._accept(now, busy, light)
+            part.remember_table([one.footprint for one in change.came], tiles)
+        if not regions.accepted.all():
+            kept = cv2.transform(self.picture, np.diag(np.median(light[::3, ::3], axis=(0, 1))))
+            now = cv2.copyTo(now, self._enlarged(regions.accepted), kept)
+        self.picture = now
         return whole
 
-    def rabbits_under(self, now: Image, mask: Mask) -> tuple[int, int]:
-        """How many rabbits lie in a part of the thumbnail and show all the same, and how many it hides."""
+    def outline(self, radii: float = AREA_RADII) -> Points:
+        """The corners of the play area, or of what lies within so many radii of the rabbits' centres."""
+        centres = np.array([rabbit.footprint.centre for rabbit in self.rabbits])
+        return np.take(
+            Region.around(centres, radii * self.rabbits[0].footprint.radius), [[0, 1], [2, 1], [2, 3], [0, 3]]
+        )
+
+    def hidden_by(self, mask: Mask, now: Image) -> Hides:
         shares = {one: share for one in self.rabbits if (share := self.share(mask, one.footprint)) > DISTURBED}
-        hidden = [one for one in shares if not one.shows(now, self.picture)]
-        return sum(shares[one] > 0.8 for one in shares.keys() - hidden), len(hidden)
+        if hidden := sum(not rabbit.shows(now, self.picture) for rabbit in shares):
+            return Hides.ALL if hidden == len(self.rabbits) else Hides.SOME
+        return Hides.NONE_UNDER_IT if sum(share > 0.8 for share in shares.values()) > 1 else Hides.NONE
+
+    def is_all_disturbed(self, changed: Mask) -> bool:
+        """Whether nearly every rabbit looks different, as when the camera has moved."""
+        if np.count_nonzero(changed) < len(self.rabbits) * self.scale.piece_area / 2:
+            return False
+        calm = (place for place in self.rabbit_places() if self.share(changed, place) < DISTURBED)
+        return next(islice(calm, len(self.rabbits) // 4, None), None) is None
 
     def share(self, mask: Mask, tile: Footprint) -> float:
         """How much of a tile lies on a mask of the thumbnail."""
         return float(sample(mask.view(np.uint8), self.scale.to_thumbnail(tile.inside(INSIDE))).mean())
 
     def _measure(self) -> None:
-        centres = np.array([rabbit.footprint.centre for rabbit in self.rabbits])
-        self.area = Region.around(centres, AREA_RADII * self.rabbits[0].footprint.radius)
-        self.width = 2 * self.balloon_finder.shape_at(self.plane, centres.mean(axis=0)).radius
+        self.area = Region.around(self.outline())
+        self.width = 2 * self.balloon_finder.shape_at(self.plane, self.outline().mean(axis=0)).radius
         """Of a balloon among the rabbits, in pixels."""
         self.scale = Scale.for_pieces(self.width, BALLOON_PIXELS)
 
@@ -146,11 +161,8 @@ class Scene:
         pushed = without(kept, before), without(before, kept)
         return pushed if any(pushed) else None
 
-    def _accept(self, now: Image, busy: Mask, light: Floats) -> None:
-        if busy.any():
-            kept = cv2.resize(busy.view(np.uint8), now.shape[1::-1], interpolation=cv2.INTER_NEAREST)
-            now = cv2.copyTo(relit(self.picture, light, now), kept, now.copy())
-        self.picture = now
+    def _enlarged(self, mask: Mask) -> Mask:
+        return cv2.resize(mask.view(np.uint8), self.picture.shape[1::-1], interpolation=cv2.INTER_NEAREST)
 
     def _carried(self, picture: Image, move: Move, now: Image) -> Image:
         """Table that has just come into view is filled in with its own surroundings, against which a balloon shows."""
@@ -174,13 +186,13 @@ class Scene:
 class _Part:
     """One region of a new picture. Its arrays are the size of the whole, and made good only in the region."""
 
-    def __init__(self, scene: Scene, now: Image, region: Region, own: Mask, light: Floats, shade: Floats) -> None:
+    def __init__(self, scene: Tabletop, now: Image, region: Region, own: Mask, light: Floats, shade: Floats) -> None:
         self._scene, self._now, self._region = scene, now, region
         self.own, self.near = own, scene.scale.grown(own, 0.25)
         self._shade = self._stretched(shade)
         self._before = self._relit(scene.picture, self._stretched(light))
 
-    def change(self, known: Sequence[Balloon], pushed: Sequence[Rabbit], vacated: Sequence[Rabbit]) -> Change:
+    def change(self, known: Sequence[Balloon], pushed: Sequence[Rabbit], vacated: Sequence[Rabbit]) -> TableChange:
         """Rubs out the tiles that have moved, draws the rabbits that were `pushed`, and looks for balloons."""
         scene, now, cut = self._scene, self._now, self._region.cut_from
         stirred = [one for one in known if scene.share(self.near, one.footprint)]
@@ -200,7 +212,7 @@ class _Part:
             # Where a thing or a shadow has gone, the change is no balloon.
             np.minimum(cut(seen.unlike), difference(cut(under), cut(now), 1) / LEAST_DIFFERENCE, out=cut(seen.unlike))
         patience = min(MOST_PATIENCE, 1 + size / BALLOONS_TO_A_TRY)
-        change = Change(scene.balloon_finder.find(seen, patience))
+        change = TableChange(scene.balloon_finder.find(seen, patience))
         over = [balloon.footprint for balloon in change.came if balloon.credit > UNVOUCHED_CREDIT]
         for balloon in reversed(known):
             if balloon not in vacancies or self._lies_there(balloon, vacancies[balloon], plain, over, change):
@@ -208,7 +220,7 @@ class _Part:
         return change
 
     def _lies_there(
-        self, balloon: Balloon, bare: float, seen: Comparison, over: Sequence[Footprint], change: Change
+        self, balloon: Balloon, bare: float, seen: Comparison, over: Sequence[Footprint], change: TableChange
     ) -> bool:
         """Whether a known balloon is in or by its place. If it is not just as it was, that goes into the `change`."""
         place = balloon.footprint
@@ -217,7 +229,7 @@ class _Part:
         if bare <= DISTURBED and in_sight > IN_SIGHT and changed <= UNCHANGED:
             return True
         # Once part of its place is bare, the rest that has changed is bare too, and only drawn badly.
-        change.left[balloon] = max(bare, changed * in_sight * (bare > UNCHANGED))
+        change.left[balloon] = max(bare, float(changed * in_sight * (bare > UNCHANGED)))
         if bare > UNCHANGED or in_sight <= IN_SIGHT:
             return False
         again = self._scene.balloon_finder.read(seen, snap(place, seen.now, over=over), over, None)

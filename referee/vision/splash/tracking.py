@@ -31,12 +31,12 @@ SLIDE, TUMBLE, SPREAD = 0.6, 2.0, 20.0
 # A balloon has gone when this share of its place is bare.
 VACATED = 0.6
 
-# Of twenty flights, about one ends out of view.
-FLIGHT = -3.0
+# Of twenty flights, about one ends out of view. Of four photos, about one shows no new throw.
+FLIGHT, PHOTO = -3.0, -1.0
 # A balloon shows the colour of a given other one by chance about one time in five.
 SAME_COLOR = -1.5
 # Showing the other side, after a knock and after being held.
-FLIPPED, TURNED_OVER = 4.5, -0.3
+FLIPPED, TURNED_OVER = 4.5, 0.5
 # A balloon that was won is usually carried well away from the rabbits.
 PILED = -2.5
 # For a balloon to go and turn up nowhere: knocked out of view, covered up, or picked up though nobody had won it.
@@ -57,8 +57,8 @@ class Sight(Enum):
     """How a balloon came into view."""
 
     WATCHED = Costs((3, 3), (NEVER, NEVER), 4)
-    UNDER_HAND = Costs((1, 5), (1.4, 0), -2)
-    PHOTO = Costs((3, 3.01), (NEVER, NEVER), 4)
+    UNDER_HAND = Costs((1.8, 6), (2.2, 1), -2)
+    PHOTO = Costs((3, 3.5), (NEVER, NEVER), 4)
     FOUND = Costs((3, NEVER), (NEVER, 3), -2)
     """It was there in the first picture."""
 
@@ -69,7 +69,7 @@ class Cause(Enum):
 
 
 @dataclass(eq=False)
-class Launch:
+class Toss:
     """Something flew, bounced and rolled, or a photo was taken in which it may have."""
 
     start: float
@@ -79,7 +79,7 @@ class Launch:
 
 
 @dataclass(eq=False)
-class Track:
+class Stay:
     """One stay of a balloon in one place."""
 
     balloon: Balloon
@@ -101,9 +101,9 @@ class Track:
     call_id: int | None = None
 
     @property
-    def origin(self) -> "Track":
+    def origin(self) -> "Stay":
         """The first stay of the same balloon."""
-        return self.source.origin if isinstance(self.source, Track) and self.source is not self else self
+        return self.source.origin if isinstance(self.source, Stay) and self.source is not self else self
 
     @property
     def id(self) -> int | None:
@@ -120,82 +120,86 @@ class Track:
         return sum(chance for source, chance in self.chances.items() if _is_throw(source))
 
 
-Source: TypeAlias = Track | Launch | Cause | int
-"""An earlier stay (or the track itself, if it was never there), a launch, a cause, or the id of a throw."""
+Source: TypeAlias = Stay | Toss | Cause | int
+"""An earlier stay (or the stay itself, if it was never there), a toss, a cause, or the id of a throw."""
 
 
 def _is_throw(source: Source) -> bool:
-    return isinstance(source, Launch) or source is Cause.THROWN
+    return isinstance(source, Toss) or source is Cause.THROWN
 
 
-class Tracker:
+class BalloonTracker:
     def __init__(self) -> None:
-        self.tracks: list[Track] = []
+        self.stays: list[Stay] = []
         """Oldest first, and so lower ones first."""
-        self.launches: list[Launch] = []
-        self.open: list[Track] = []
+        self.tosses: list[Toss] = []
+        self.open: list[Stay] = []
         """Those whose explanation can still change."""
 
     def new_round(self) -> None:
         """What lies on the table stays there, and is nobody's throw."""
-        self.tracks = [Track(track.balloon, track.since, track.sight, track.in_play) for track in self.on_table()]
-        self.open, self.launches = [], []
+        self.stays = [Stay(stay.balloon, stay.since, stay.sight, stay.in_play) for stay in self.on_table()]
+        self.open, self.tosses = [], []
 
-    def current(self) -> list[Track]:
+    def current(self) -> list[Stay]:
         """The latest stay of each balloon."""
-        spent = {track.source for track in self.tracks}
-        return [track for track in self.tracks if track not in spent]
+        spent = {stay.source for stay in self.stays}
+        return [stay for stay in self.stays if stay not in spent]
 
-    def on_table(self) -> list[Track]:
-        return [track for track in self.current() if track.vacancy < VACATED]
+    def on_table(self) -> list[Stay]:
+        return [stay for stay in self.current() if stay.vacancy < VACATED]
+
+    def is_clear(self) -> bool:
+        """Whether no balloon that may have been thrown lies around the rabbits."""
+        return not any(stay.in_play and (stay.id or stay.sight != Sight.UNDER_HAND) for stay in self.on_table())
 
     def see_motion(self, time: float, is_far: bool) -> None:
         """Something of a balloon's size is moving, and may have come `far`."""
-        last = self.launches[-1] if self.launches else None
+        last = self.tosses[-1] if self.tosses else None
         if last and not last.is_over and time - last.end < BOUNCE_SECONDS:
             last.end = time
         elif is_far:
-            self.launches.append(Launch(time, time))
+            self.tosses.append(Toss(time, time))
 
     def see_hand(self, since: float) -> None:
         """What moved just before it was known for a hand was its fingers."""
-        self.launches = [one for one in self.launches if one.is_over or one.start < since - BOUNCE_SECONDS]
+        self.tosses = [one for one in self.tosses if one.is_over or one.start < since - BOUNCE_SECONDS]
 
-    def explain(self, came: Sequence[Track], time: float, owed: Mapping[int, str], loose: Mapping[int, str]) -> None:
+    def explain(self, came: Sequence[Stay], time: float, owed: Mapping[int, str], loose: Mapping[int, str]) -> None:
         """`owed` has the colour of each throw whose balloon may be on the table, and `loose` those that should be."""
         self._close(time, loose)
-        self.tracks += came
+        self.stays += came
         self.open += came
-        held = {track.id for track in self.tracks if track.call or track not in self.open or track.origin is not track}
-        ids = [id for id in owed if id not in held or any(track.source == id for track in self.open)]
-        shared: list[Source] = [one for one in self.tracks if one.left_at is not None or one in self.open]
-        shared += [*self.launches, *ids]
+        held = {stay.id for stay in self.stays if stay.call or stay not in self.open or stay.origin is not stay}
+        ids = [id for id in owed if id not in held or any(stay.source == id for stay in self.open)]
+        shared: list[Source] = [one for one in self.stays if one.left_at is not None or one in self.open]
+        shared += [*self.tosses, *ids]
         sources = shared + [cause for _ in self.open for cause in Cause]
         costs = np.full((len(self.open), len(sources)), NEVER)
-        for row, track in enumerate(self.open):
+        for row, stay in enumerate(self.open):
             own = len(shared) + 2 * row
-            costs[row, : len(shared)] = [_cost(track, source, owed, loose) for source in shared]
-            costs[row, own : own + 2] = [each[not track.in_play] for each in track.sight.value[:2]]
+            costs[row, : len(shared)] = [_cost(stay, source, owed, loose) for source in shared]
+            costs[row, own : own + 2] = [each[not stay.in_play] for each in stay.sight.value[:2]]
         for row, column in zip(*linear_sum_assignment(costs), strict=True):
             options = np.flatnonzero(costs[row] < NEVER / 2).tolist()
             chances = softmax([-_least_with(costs, row, option) for option in options])
             self.open[row].source = sources[column]
             self.open[row].chances = {sources[one]: float(chance) for one, chance in zip(options, chances, strict=True)}
-            if isinstance(launch := sources[column], Launch):
-                launch.is_over = True
+            if isinstance(toss := sources[column], Toss):
+                toss.is_over = True
 
     def _close(self, time: float, loose: Mapping[int, str]) -> None:
         """Makes old explanations final, and forgets what they used up and the balloons that were carried off."""
-        spent = {track.source for track in self.open if time - track.since > OPEN_SECONDS}
-        self.open = [track for track in self.open if time - track.since <= OPEN_SECONDS]
-        needed = {track.source for track in self.open}
+        spent = {stay.source for stay in self.open if time - stay.since > OPEN_SECONDS}
+        self.open = [stay for stay in self.open if time - stay.since <= OPEN_SECONDS]
+        needed = {stay.source for stay in self.open}
 
-        def is_gone(track: Track) -> bool:
-            return track.vacancy >= VACATED and track.id not in loose and time - (track.left_at or 0) > CARRY_SECONDS
+        def is_gone(stay: Stay) -> bool:
+            return stay.vacancy >= VACATED and stay.id not in loose and time - (stay.left_at or 0) > CARRY_SECONDS
 
-        self.tracks = [one for one in self.tracks if one not in spent and (one in needed or not is_gone(one))]
-        self.launches = [
-            one for one in self.launches if one not in spent and time - one.end < OPEN_SECONDS + LANDING_SECONDS
+        self.stays = [one for one in self.stays if one not in spent and (one in needed or not is_gone(one))]
+        self.tosses = [
+            one for one in self.tosses if one not in spent and time - one.end < OPEN_SECONDS + LANDING_SECONDS
         ]
 
 
@@ -206,31 +210,31 @@ def _least_with(costs: np.ndarray, row: int, column: int) -> float:
     return float(costs[row, column] + others[linear_sum_assignment(others)].sum())
 
 
-def _cost(track: Track, source: Source, owed: Mapping[int, str], loose: Mapping[int, str]) -> float:
-    """Of explaining a track by a source, less that of leaving the source unexplained."""
-    if isinstance(source, Launch):
-        return source.cost if source.start <= track.since < source.end + LANDING_SECONDS else NEVER
+def _cost(stay: Stay, source: Source, owed: Mapping[int, str], loose: Mapping[int, str]) -> float:
+    """Of explaining a stay by a source, less that of leaving the source unexplained."""
+    if isinstance(source, Toss):
+        return source.cost if source.start <= stay.since < source.end + LANDING_SECONDS else NEVER
     if isinstance(source, int):
-        is_likelier = 0.1 * (track.in_play + (source in loose))
-        return track.sight.value.entered - is_likelier if owed[source] == track.balloon.color else NEVER
-    assert isinstance(source, Track)
+        is_likelier = 0.1 * (stay.in_play + (source in loose))
+        return stay.sight.value.entered - is_likelier if owed[source] == stay.balloon.color else NEVER
+    assert isinstance(source, Stay)
     is_loose = source.id in loose
-    if source is track:
-        cost = min(track.balloon.log_odds, 1.0) if _had_paused(track) else track.balloon.log_odds
+    if source is stay:
+        cost = min(stay.balloon.log_odds, 1.0) if _had_paused(stay) else stay.balloon.log_odds
     else:
-        cost = min(_moves(source, track, is_loose), default=NEVER)
+        cost = min(_moves(source, stay, is_loose), default=NEVER)
     if source.left_at is None:
         return cost
     gone = (WRONGLY_TAKEN if source.is_taken else KNOCKED_AWAY) * (is_loose or _had_paused(source))
     return cost - COVERED - gone * source.vacancy
 
 
-def _had_paused(track: Track) -> bool:
-    is_brief = track.left_at is not None and track.left_at - track.since < PAUSE_SECONDS
-    return is_brief and track.sight == Sight.WATCHED and track.vacancy > 0 and not track.is_taken
+def _had_paused(stay: Stay) -> bool:
+    is_brief = stay.left_at is not None and stay.left_at - stay.since < PAUSE_SECONDS
+    return is_brief and stay.sight == Sight.WATCHED and stay.vacancy > 0 and not stay.is_taken
 
 
-def _moves(old: Track, new: Track, is_loose: bool) -> Iterator[float]:
+def _moves(old: Stay, new: Stay, is_loose: bool) -> Iterator[float]:
     """The cost of each way in which a balloon can have got from one stay to another."""
     if old.left_at is None or max(old.since, old.seen_at) >= new.since:
         return

@@ -1,0 +1,128 @@
+"""Sorts the changes on an open table, which has no crates to go by, into patches at rest, patches astir, and arms."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import cv2
+import numpy as np
+
+from calibration.arrays import Image, Mask, Points
+from referee.sources.frame import Frame
+from referee.vision.core.arms import arms_in
+from referee.vision.core.monitor import LONG_AGO, SHADOW_WIDTH, Activity, Monitor, relit
+from referee.vision.core.noise import Noise, smoothed
+from referee.vision.core.thumbnail import Scale, patches
+
+# In areas of a piece, the least change that is read.
+SPECK = 0.15
+# What has come to rest waits this long for whatever else one throw has set moving.
+TOGETHER_SECONDS = 0.5
+# What reaches in for less than this may be a piece that flies close to the lens, and fingertips linger as long.
+REACH_SECONDS = 0.22
+# What has reached in and paused is looked at this often, and may have been put down when it has kept still that long.
+LOOK_SECONDS, LEFT_SECONDS = 0.3, 0.5
+
+
+class Hides(Enum):
+    """What something that has reached in does to the game's landmarks."""
+
+    NONE_UNDER_IT = auto()
+    """They show through it, so it is light."""
+    NONE = auto()
+    SOME = auto()
+    ALL = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """Masks of the thumbnail."""
+
+    settled: Mask
+    """To be read now."""
+    busy: Mask
+    """Moving, waiting for what moves, or under an arm."""
+    arms: Mask
+    handled: Mask
+    """An arm has been there, and the table has not looked as it did since."""
+
+    @property
+    def accepted(self) -> Mask:
+        """What to take as the table's own look from now on. An arm's shadow lies well beyond the arm."""
+        return self.settled if self.arms.any() else ~self.busy
+
+
+def photo_regions(before: Image, photo: Frame, scale: Scale, middle: Points) -> Regions:
+    """Only what reaches the `middle` is an arm. Further out, it is as often where two views do not join up."""
+    now = scale.tones(photo)
+    expected, noise = relit(scale.tones(Frame(before, 0, 0)), now, SHADOW_WIDTH * scale.piece), Noise(now)
+    noise.measure(now, expected)
+    changed, inside = _joined(noise.excess(now, expected) > 1, scale), scale.mask(middle, now.shape)
+    arms = patches(arms_in(now, expected, changed, scale.grown(inside, 4), scale), 0, inside)
+    arms = arms | patches(changed, 0, arms)
+    return Regions(changed & ~arms, arms, arms, np.zeros_like(arms))
+
+
+class RegionSorter:
+    def __init__(self, monitor: Monitor) -> None:
+        self.monitor, self._nothing = monitor, np.zeros_like(monitor.area)
+        self._handled = self._nothing
+        self._looked_at = self._unsettled_at = self.reached_at = self.clear_at = LONG_AGO
+        """When a hand was last in the play area, and when there last was none."""
+
+    def sort(self, activity: Activity, time: float, look: Callable[[Mask], Hides]) -> Regions:
+        monitor, changed = self.monitor, activity.changed
+        settled = busy = arms = self._nothing
+        if np.count_nonzero(changed) >= SPECK * monitor.scale.piece_area:
+            joined, moving = _joined(changed, monitor.scale), monitor.moving(time) & changed
+            if activity.arms.any():
+                arms = self._arms(activity, activity.arms | patches(joined, 0, activity.arms), moving, time, look)
+            busy = arms | patches(joined, 0, moving)
+            settled = joined & ~busy
+        self._handled = (self._handled | arms) & changed
+        self.clear_at = self.clear_at if np.any(arms & monitor.area) else time
+        self.reached_at = time if time - self.clear_at > REACH_SECONDS else self.reached_at
+        if settled.any() and np.any(busy & ~arms) and time - self._unsettled_at <= TOGETHER_SECONDS:
+            return Regions(self._nothing, busy | settled, arms, self._handled)
+        self._unsettled_at = time
+        if settled.any():
+            busy = monitor.scale.grown(busy | (monitor.moving(time) & changed), 0.2) & ~settled
+        return Regions(settled, busy, arms, self._handled)
+
+    def aloft(self, regions: Regions, time: float) -> Iterator[float]:
+        """For all that moves in this frame, how many pixels it has come into the play area. Fingers do not count."""
+        for flight in self.monitor.flights.recent if time - self.reached_at > REACH_SECONDS else ():
+            x, y = (flight.places[-1] // self.monitor.scale.factor).astype(int)
+            if flight.times[-1] == time and not regions.arms[y, x]:
+                yield flight.span * self.monitor.area[y, x]
+
+    def picture(self, where: Mask) -> Image:
+        """The best picture of a part that is at rest, moved back to where the camera first was."""
+        image = smoothed(self.monitor.close_up(1, float(self.monitor.last_moved[where].max())))
+        motion, size = self.monitor.motion[:2].copy(), image.shape[1::-1]
+        places = np.array([[0.25], [0.5], [0.75]]) * size
+        shifts = places @ motion[:, :2].T + motion[:, 2] - places
+        if np.abs(shifts).max() < 0.7:
+            return image
+        # The middle moves by whole pixels, which keeps it sharp.
+        motion[:, 2] += np.rint(shifts[1]) - shifts[1]
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(image, motion, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+    def _arms(self, activity: Activity, arms: Mask, moving: Mask, time: float, look: Callable[[Mask], Hides]) -> Mask:
+        """Leaves out light, things that were put down, the place that an arm has left, and a lid over everything."""
+        if time - self._looked_at <= LOOK_SECONDS or not (paused := arms & ~patches(arms, 0, moving)).any():
+            return arms
+        changed = paused & _joined(activity.changed, self.monitor.scale)
+        self._looked_at, hides = time, look(changed) if changed.any() else Hides.NONE
+        if hides == Hides.NONE_UNDER_IT:
+            self._handled = self._handled & ~paused
+            return arms & ~paused
+        if hides == Hides.NONE or (hides == Hides.ALL and activity.is_parked):
+            return patches(arms, 0, activity.changed & (self.monitor.last_moved > time - LEFT_SECONDS))
+        return arms
+
+
+def _joined(changed: Mask, scale: Scale) -> Mask:
+    """The changes without specks, and joined up where they are near each other."""
+    return scale.grown(patches(changed, SPECK * scale.piece_area), 0.15)
