@@ -8,10 +8,12 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Image, Mask, Points
+from calibration.light import tones
 from referee.sources.frame import Frame
 from referee.vision.core.arms import arms_in
 from referee.vision.core.monitor import LONG_AGO, SHADOW_WIDTH, Activity, Monitor, relit
 from referee.vision.core.noise import Noise, smoothed
+from referee.vision.core.picture_health import Focus
 from referee.vision.core.thumbnail import Scale, patches
 
 # In areas of a piece, the least change that is read.
@@ -64,14 +66,15 @@ def photo_regions(before: Image, photo: Frame, scale: Scale, middle: Points) -> 
 
 
 class RegionSorter:
-    def __init__(self, monitor: Monitor) -> None:
-        self.monitor, self._nothing = monitor, np.zeros_like(monitor.area)
-        self._handled = self._nothing
+    def __init__(self, frame: Frame, area: Points, scale: Scale) -> None:
+        self.monitor, self._focus = Monitor(frame, area, scale, wary=True), Focus()
+        self._handled = self._nothing = np.zeros_like(self.monitor.area)
+        self._is_blurred(frame)
         self._looked_at = self._unsettled_at = self.reached_at = self.clear_at = LONG_AGO
         """When a hand was last in the play area, and when there last was none."""
 
-    def sort(self, activity: Activity, time: float, look: Callable[[Mask], Hides]) -> Regions:
-        monitor, changed = self.monitor, activity.changed
+    def sort(self, activity: Activity, frame: Frame, look: Callable[[Mask], Hides]) -> Regions:
+        monitor, changed, time = self.monitor, activity.changed, frame.time
         settled = busy = arms = self._nothing
         if np.count_nonzero(changed) >= SPECK * monitor.scale.piece_area:
             joined, moving = _joined(changed, monitor.scale), monitor.moving(time) & changed
@@ -82,7 +85,8 @@ class RegionSorter:
         self._handled = (self._handled | arms) & changed
         self.clear_at = self.clear_at if np.any(arms & monitor.area) else time
         self.reached_at = time if time - self.clear_at > REACH_SECONDS else self.reached_at
-        if settled.any() and np.any(busy & ~arms) and time - self._unsettled_at <= TOGETHER_SECONDS:
+        is_early = np.any(busy & ~arms) and time - self._unsettled_at <= TOGETHER_SECONDS
+        if settled.any() and (is_early or self._is_blurred(frame)):
             return Regions(self._nothing, busy | settled, arms, self._handled)
         self._unsettled_at = time
         if settled.any():
@@ -108,6 +112,11 @@ class RegionSorter:
         motion[:, 2] += np.rint(shifts[1]) - shifts[1]
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(image, motion, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+    def _is_blurred(self, frame: Frame) -> bool:
+        """A blur that hardly shows in the thumbnail still closes the gap between two pieces."""
+        picture = tones(frame.reduced(max(1, self.monitor.scale.factor // 2)))
+        return self._focus.is_awaited(picture, np.ones(picture.shape[:2], bool), frame.time)
 
     def _arms(self, activity: Activity, arms: Mask, moving: Mask, time: float, look: Callable[[Mask], Hides]) -> Mask:
         """Leaves out light, things that were put down, the place that an arm has left, and a lid over everything."""

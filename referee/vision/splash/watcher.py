@@ -11,7 +11,7 @@ from referee.rules.reasons import Reason
 from referee.rules.splash import SplashState
 from referee.rules.state import State
 from referee.sources.frame import Frame
-from referee.vision.core.monitor import LONG_AGO, Activity, Monitor
+from referee.vision.core.monitor import LONG_AGO, Activity
 from referee.vision.core.noise import smoothed
 from referee.vision.core.picture_health import STOPPED_SECONDS, defect_of
 from referee.vision.core.regions import Regions, RegionSorter, photo_regions
@@ -108,7 +108,7 @@ class SplashWatcher:
 
     def _see_video(self, table: Tabletop, frame: Frame) -> Iterator[Sighting]:
         first = Frame(table.picture, frame.index, frame.time)
-        sorter = self._sorter = self._sorter or RegionSorter(Monitor(first, table.outline(), table.scale, wary=True))
+        sorter = self._sorter = self._sorter or RegionSorter(first, table.outline(), table.scale)
         activity, time = sorter.monitor.see(frame), frame.time
         if self._was_knocked(table, sorter, activity, frame):
             self._sorter = None
@@ -117,7 +117,7 @@ class SplashWatcher:
             return self._go_blind(activity, frame) if activity else None
         if activity.lapse:
             self._unread.hide(TABLE, activity.lapse[0], time, since=activity.lapse[1])
-        regions = sorter.sort(activity, time, lambda mask: table.hidden_by(mask, sorter.picture(mask)))
+        regions = sorter.sort(activity, frame, lambda mask: table.hidden_by(mask, sorter.picture(mask)))
         self._seen_at, self._trace.layers["motion"] = time, activity.moved
         if sorter.reached_at == time:
             self._tracker.see_hand(sorter.clear_at)
