@@ -69,7 +69,7 @@ class RegionSorter:
     def __init__(self, frame: Frame, area: Points, scale: Scale) -> None:
         self.monitor, self._focus = Monitor(frame, area, scale, wary=True), Focus()
         self._handled = self._nothing = np.zeros_like(self.monitor.area)
-        self._is_blurred(frame)
+        self.is_blurred(frame)
         self._looked_at = self._unsettled_at = self.reached_at = self.clear_at = LONG_AGO
         """When a hand was last in the play area, and when there last was none."""
 
@@ -86,7 +86,7 @@ class RegionSorter:
         self.clear_at = self.clear_at if np.any(arms & monitor.area) else time
         self.reached_at = time if time - self.clear_at > REACH_SECONDS else self.reached_at
         is_early = np.any(busy & ~arms) and time - self._unsettled_at <= TOGETHER_SECONDS
-        if settled.any() and (is_early or self._is_blurred(frame)):
+        if settled.any() and (is_early or self.is_blurred(frame)):
             return Regions(self._nothing, busy | settled, arms, self._handled)
         self._unsettled_at = time
         if settled.any():
@@ -113,7 +113,7 @@ class RegionSorter:
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(image, motion, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
-    def _is_blurred(self, frame: Frame) -> bool:
+    def is_blurred(self, frame: Frame) -> bool:
         """A blur that hardly shows in the thumbnail still closes the gap between two pieces."""
         picture = tones(frame.reduced(max(1, self.monitor.scale.factor // 2)))
         return self._focus.is_awaited(picture, np.ones(picture.shape[:2], bool), frame.time)

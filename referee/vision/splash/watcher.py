@@ -115,7 +115,7 @@ class SplashWatcher:
             return self._unread.hide(TABLE, Reason.SHAKY, time)
         if not isinstance(activity, Activity):
             return self._go_blind(activity, frame) if activity else None
-        if activity.lapse:
+        if activity.lapse and not sorter.is_blurred(frame):
             self._unread.hide(TABLE, activity.lapse[0], time, since=activity.lapse[1])
         regions = sorter.sort(activity, frame, lambda mask: table.hidden_by(mask, sorter.picture(mask)))
         self._seen_at, self._trace.layers["motion"] = time, activity.moved
