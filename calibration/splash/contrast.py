@@ -59,14 +59,11 @@ def light_between(before: Image, now: Image, ignored: Mask | None = None, cells:
     then, current = (shrunk(image, size).astype(np.float32) + 2 for image in (before, now))
     packed = np.clip(np.log(current / then) * LIGHT_STEPS + 128.5, 0, 255).astype(np.uint8)
     if ignored is not None:
-        holes = cv2.resize(ignored.astype(np.float32), size, interpolation=cv2.INTER_AREA) > 0
-        packed = _bridged(packed, holes)
+        few = cv2.resize(ignored.view(np.uint8), (4 * size[0], 4 * size[1]), interpolation=cv2.INTER_NEAREST)
+        holes = cv2.resize(few * np.uint8(255), size, interpolation=cv2.INTER_AREA)
+        packed = packed if holes.all() else cv2.inpaint(packed, holes, 2, cv2.INPAINT_NS)
     smooth = cv2.blur(cv2.medianBlur(packed, LIGHT_WINDOW if ignored is None else 3).astype(np.float32), (3, 3))
     return np.asarray(np.exp((smooth - 128) / LIGHT_STEPS))
-
-
-def _bridged(values: Image, holes: Mask) -> Image:
-    return cv2.inpaint(values, holes.astype(np.uint8), 2, cv2.INPAINT_NS) if not holes.all() else values
 
 
 def relit(image: Image, light: Floats, now: Image) -> Image:

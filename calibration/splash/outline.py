@@ -35,6 +35,9 @@ def spread_over(radii: Floats, disc: Points) -> Points:
     return disc * np.interp(np.arctan2(disc[:, 1], disc[:, 0]), ANGLES, radii, period=2 * np.pi)[:, None]
 
 
+_FACE = disc_points(5) * 0.9
+
+
 @dataclass(frozen=True, eq=False)
 class Footprint:
     """An outline laid in a picture."""
@@ -65,6 +68,11 @@ class Footprint:
         along = np.roll(self.points, -1, axis=0) - np.roll(self.points, 1, axis=0)
         outward: Points = along[:, ::-1] * (1, -1) / np.hypot(*along.T)[:, None]
         return outward
+
+    @cached_property
+    def face(self) -> Points:
+        """Pixels spread evenly over it, short of the rim."""
+        return self.inside(_FACE)
 
     def place(self, points: Points) -> Points:
         """From the outline's units to pixels."""

@@ -29,6 +29,8 @@ STILL_SHARE, PARKED_SECONDS = 0.02, 1.5
 # In widths of a piece: shadows are broader than the first, and steadying gives up beyond the second.
 SHADOW_WIDTH, FARTHEST_DRIFT = 2.0, 0.6
 FRAMES_AVERAGED = 4
+# A thumbnail that is nowhere this many levels from the last one analysed needs no analysis, until a measurement is due.
+IDLE_LEVELS = 7
 LONG_AGO = -1e12
 
 
@@ -69,7 +71,7 @@ class Monitor:
         self.last_moved: Floats = np.full(self.area.shape, LONG_AGO)
         self.noise, self.flights = Noise(picture), Flights(scale)
         self._steadier = Steadier(picture, scale.grown(self.area, 0.7))
-        self._focus, self._freeze = Focus(), Freeze()
+        self._focus, self._freeze, self._glanced = Focus(), Freeze(), frame.reduced(scale.factor)
         self._frames: deque[Frame] = deque([frame], FRAMES_AVERAGED)
         self._nothing = np.zeros(self.area.shape, bool)
         self._activity = Activity(self._nothing, np.zeros(self.area.shape, np.float32), self._nothing, False, False)
@@ -86,6 +88,9 @@ class Monitor:
             return Reason.LOST
         if defect := defect_of(thumbnail) or (Reason.FROZEN if self._freeze.is_certain(frame, thumbnail) else None):
             return defect
+        if self._is_idle(thumbnail, time, last_shown):
+            self._frames.append(frame)
+            return replace(self._activity, moved=self._nothing, lapse=None)
         motion = self._steadier.motion
         picture = self._steadier.steadied(self.scale.tones(frame), self._previous)
         moved = self.noise.changed(picture, self._previous)
@@ -145,6 +150,14 @@ class Monitor:
             return self._frames[-1].reduced(factor)
         total = sum(frame.reduced(factor).astype(np.uint16) for frame in frames)
         return cv2.convertScaleAbs(np.asarray(total), alpha=1 / len(frames))
+
+    def _is_idle(self, thumbnail: Image, time: float, last_shown: float) -> bool:
+        """Whether nothing has been going on, and a glance says that nothing has begun."""
+        is_quiet = self.last_moved.max() < last_shown - 2 * REST_SECONDS and time - self._measured <= MEASURE_SECONDS
+        if is_quiet and not self._thawed and cv2.norm(thumbnail, self._glanced, cv2.NORM_INF) < IDLE_LEVELS:
+            return True
+        self._glanced = thumbnail
+        return False
 
     def _compare(self, picture: Floats, moved: Mask, time: float, is_due: bool) -> Activity:
         scale, before, arms = self.scale, self._activity, self._activity.arms

@@ -61,7 +61,7 @@ def photo_regions(before: Image, photo: Frame, scale: Scale, middle: Points) -> 
     noise.measure(now, expected)
     changed, inside = _joined(noise.excess(now, expected) > 1, scale), scale.mask(middle, now.shape)
     arms = patches(arms_in(now, expected, changed, scale.grown(inside, 4), scale), 0, inside)
-    arms = arms | patches(changed, 0, arms)
+    arms = patches(changed | arms, 0, arms)
     return Regions(changed & ~arms, arms, arms, np.zeros_like(arms))
 
 
@@ -78,9 +78,9 @@ class RegionSorter:
         settled = busy = arms = self._nothing
         if np.count_nonzero(changed) >= SPECK * monitor.scale.piece_area:
             joined, moving = _joined(changed, monitor.scale), monitor.moving(time) & changed
-            if activity.arms.any():
-                arms = self._arms(activity, activity.arms | patches(joined, 0, activity.arms), moving, time, look)
-            busy = arms | patches(joined, 0, moving)
+            touching = _Patches(joined | activity.arms).touching
+            arms = self._arms(activity, touching, moving, time, look) if activity.arms.any() else arms
+            busy = arms | touching(moving)
             settled = joined & ~busy
         self._handled = (self._handled | arms) & changed
         self.clear_at = self.clear_at if np.any(arms & monitor.area) else time
@@ -102,7 +102,8 @@ class RegionSorter:
 
     def picture(self, where: Mask) -> Image:
         """The best picture of a part that is at rest, moved back to where the camera first was."""
-        image = smoothed(self.monitor.close_up(1, float(self.monitor.last_moved[where].max())))
+        if smoothed(image := self.monitor.close_up(1, np.inf)) is not image:
+            image = smoothed(self.monitor.close_up(1, float(self.monitor.last_moved[where].max())))
         motion, size = self.monitor.motion[:2].copy(), image.shape[1::-1]
         places = np.array([[0.25], [0.5], [0.75]]) * size
         shifts = places @ motion[:, :2].T + motion[:, 2] - places
@@ -118,9 +119,17 @@ class RegionSorter:
         picture = tones(frame.reduced(max(1, self.monitor.scale.factor // 2)))
         return self._focus.is_awaited(picture, np.ones(picture.shape[:2], bool), frame.time)
 
-    def _arms(self, activity: Activity, arms: Mask, moving: Mask, time: float, look: Callable[[Mask], Hides]) -> Mask:
+    def _arms(
+        self,
+        activity: Activity,
+        touching: Callable[[Mask], Mask],
+        moving: Mask,
+        time: float,
+        look: Callable[[Mask], Hides],
+    ) -> Mask:
         """Leaves out light, things that were put down, the place that an arm has left, and a lid over everything."""
-        if time - self._looked_at <= LOOK_SECONDS or not (paused := arms & ~patches(arms, 0, moving)).any():
+        arms = touching(activity.arms)
+        if time - self._looked_at <= LOOK_SECONDS or not (paused := arms & ~touching(moving)).any():
             return arms
         changed = paused & _joined(activity.changed, self.monitor.scale)
         self._looked_at, hides = time, look(changed) if changed.any() else Hides.NONE
@@ -128,8 +137,19 @@ class RegionSorter:
             self._handled = self._handled & ~paused
             return arms & ~paused
         if hides == Hides.NONE or (hides == Hides.ALL and activity.is_parked):
-            return patches(arms, 0, activity.changed & (self.monitor.last_moved > time - LEFT_SECONDS))
+            return arms & touching(activity.changed & (self.monitor.last_moved > time - LEFT_SECONDS))
         return arms
+
+
+class _Patches:
+    def __init__(self, mask: Mask) -> None:
+        self._count, labels = cv2.connectedComponents(mask.view(np.uint8))
+        self._labels = np.asarray(labels, np.intp)
+
+    def touching(self, mask: Mask) -> Mask:
+        wanted = np.bincount(self._labels[mask], minlength=self._count) > 0
+        wanted[0] = False
+        return wanted.take(self._labels)
 
 
 def _joined(changed: Mask, scale: Scale) -> Mask:

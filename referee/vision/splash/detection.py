@@ -57,8 +57,6 @@ MOST_POOR = 5
 # The share of a balloon that must show for it to be told at all.
 LEAST_VISIBLE = 0.3
 
-INSIDE = disc_points(5) * 0.9
-
 
 @dataclass(frozen=True, eq=False)
 class Balloon:
@@ -115,9 +113,9 @@ class Comparison:
 
     def changed_share(self, footprint: Footprint, over: Sequence[Footprint] = ()) -> float | None:
         """How much has changed of the part of a tile that none of `over` hides; none if that part is too small."""
-        points = footprint.inside(INSIDE)
+        points = footprint.face
         points = points[uncovered(points, list(over), 0.1)]
-        return float((sample(self.unlike, points) > 1).mean()) if len(points) >= 0.1 * len(INSIDE) else None
+        return float((sample(self.unlike, points) > 1).mean()) if len(points) >= 0.1 * len(footprint.face) else None
 
 
 class BalloonFinder:
@@ -176,6 +174,8 @@ class BalloonFinder:
 
     def _examine(self, seen: Comparison, guess: "_Guess", found: Sequence[Balloon]) -> Balloon | None:
         over = [other.footprint for other in found if other.footprint.is_near(guess.footprint)]
+        if (seen.changed_share(guess.footprint, over) or 0) < LEAST_CHANGE:
+            return None
         if guess.edge < PLAIN_EDGE and self._color_of(seen, guess.footprint, over).strangeness > HOPELESS:
             return None
         shape = self.shape_at(seen.plane, guess.footprint.centre)
@@ -188,11 +188,8 @@ class BalloonFinder:
         return balloon
 
     def _if_new(self, seen: Comparison, fit: OutlineFit, shape: Footprint, over: Sequence[Footprint]) -> Balloon | None:
-        if not 1 / ODDEST_SIZE < fit.footprint.radius / shape.radius < ODDEST_SIZE:
-            return None
-        if uncovered(fit.footprint.inside(INSIDE), over).mean() < LEAST_VISIBLE:
-            return None
-        if (seen.changed_share(fit.footprint, over) or 0) < LEAST_CHANGE:
+        is_of_a_size = 1 / ODDEST_SIZE < fit.footprint.radius / shape.radius < ODDEST_SIZE
+        if not is_of_a_size or uncovered(fit.footprint.face, over).mean() < LEAST_VISIBLE:
             return None
         # An outline of the wrong size has missed part of the edge, however well it sits on the rest.
         astray = max(0.0, abs(fit.footprint.radius - shape.radius) - USUAL_SIZE * shape.radius)

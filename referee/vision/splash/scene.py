@@ -14,7 +14,7 @@ from calibration.splash.edges import snap
 from calibration.splash.outline import Footprint, uncovered
 from referee.vision.core.regions import Hides, Regions
 from referee.vision.core.thumbnail import Scale
-from referee.vision.splash.detection import INSIDE, Balloon, Comparison
+from referee.vision.splash.detection import Balloon, Comparison
 from referee.vision.splash.rabbits import UNMISTAKABLE, Rabbit, light_on, plane_under
 from referee.vision.splash.registration import camera_move
 from referee.vision.splash.survey import DRAWN_DIFFERENCE, RIM_PIXELS, UNVOUCHED_CREDIT, Surveyor
@@ -121,7 +121,8 @@ class Tabletop:
 
     def share(self, mask: Mask, tile: Footprint) -> float:
         """How much of a tile lies on a mask of the thumbnail."""
-        return float(sample(mask.view(np.uint8), self.scale.to_thumbnail(tile.inside(INSIDE))).mean())
+        x, y = (tile.face.T / self.scale.factor).astype(int)
+        return np.count_nonzero(mask.take(y * mask.shape[1] + x, mode="clip")) / len(x)
 
     def _measure(self) -> None:
         self.area = Region.around(self.outline())
@@ -225,7 +226,7 @@ class _Part:
         """Whether a known balloon is in or by its place. If it is not just as it was, that goes into the `change`."""
         place = balloon.footprint
         over = [other for other in over if other.is_near(place)]
-        in_sight, changed = uncovered(place.inside(INSIDE), over).mean(), seen.changed_share(place, over) or 0
+        in_sight, changed = uncovered(place.face, over).mean(), seen.changed_share(place, over) or 0
         if bare <= DISTURBED and in_sight > IN_SIGHT and changed <= UNCHANGED:
             return True
         # Once part of its place is bare, the rest that has changed is bare too, and only drawn badly.
@@ -281,7 +282,7 @@ class _Part:
 
 def _vacancy(balloon: Balloon, known: Sequence[Balloon], seen: Comparison, under: Image) -> float:
     """The share of a balloon's place that is laid bare, of the points that could show it."""
-    points = balloon.footprint.inside(INSIDE)
+    points = balloon.footprint.face
     now, before, bare = (sample(picture, points) for picture in (seen.now, seen.before, under))
     is_changed = sample(seen.unlike, points) > 1
     is_bare = is_changed & (tone_steps(now, bare) < np.minimum(NEARER * tone_steps(now, before), SAME_TONE))
