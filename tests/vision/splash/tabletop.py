@@ -106,9 +106,12 @@ class Game:
     tiles: list = field(default_factory=lambda: list(LAID))
     log: tuple = ()
     setup: Setup = field(default_factory=lambda: Setup("splash", ("Ann", "Bob")))
+    camera: object = None
+    """Spoils each picture, given its number."""
+    learned: object = None
 
     def __post_init__(self):
-        self.watcher = table().watcher()
+        self.watcher = (self.learned or table()).watcher()
         self.match = Match(self.setup, self.watcher, self.log)
         self.index, self.sightings = 0, []
         self.show()
@@ -116,7 +119,8 @@ class Game:
     def show(self, seconds=0.4, hand=None, also=(), filter=lambda image: image):
         image = filter(photo((*self.tiles, *also), hand))
         for _ in range(max(1, round(seconds * self.fps)) if self.fps else 1):
-            update = self.match.see(Frame(image, self.index, self.index / (self.fps or 1), still=not self.fps))
+            seen = self.camera(image, self.index) if self.camera else image
+            update = self.match.see(Frame(seen, self.index, self.index / (self.fps or 1), still=not self.fps))
             self.sightings += dict.fromkeys(update.sightings.values()) if update else []
             self.index += 1
 

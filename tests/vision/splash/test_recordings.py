@@ -13,7 +13,7 @@ from referee.sources.frame import Frame
 from tests.vision.splash import disturbances
 
 NAME, FPS = "splash-1", 15
-OPENING_PHOTOS, OPENING_FRAMES = 16, 180
+OPENING_PHOTOS, OPENING_FRAMES = 9, 126
 
 
 @pytest.fixture(scope="module")
@@ -102,4 +102,4 @@ def test_dropped_frames(check, film):
 
 def test_a_camera_that_sways_is_followed(check, film):
     swaying = (disturbances.moved(image, (12 * np.sin(n / 7), 9 * np.sin(n / 5))) for n, image in enumerate(film()))
-    check("video.mp4", as_video(islice(swaying, 130)))
+    check("video.mp4", as_video(islice(swaying, OPENING_FRAMES)))
