@@ -71,7 +71,8 @@ class Monitor:
         self.last_moved: Floats = np.full(self.area.shape, LONG_AGO)
         self.noise, self.flights = Noise(picture), Flights(scale)
         self._steadier = Steadier(picture, scale.grown(self.area, 0.7))
-        self._focus, self._freeze, self._glanced = Focus(), Freeze(), frame.reduced(scale.factor)
+        self._focus, self._freeze, self._last = Focus(), Freeze(), picture
+        self._glanced: Image | None = None
         self._frames: deque[Frame] = deque([frame], FRAMES_AVERAGED)
         self._nothing = np.zeros(self.area.shape, bool)
         self._activity = Activity(self._nothing, np.zeros(self.area.shape, np.float32), self._nothing, False, False)
@@ -91,9 +92,10 @@ class Monitor:
         if self._is_idle(thumbnail, time, last_shown):
             self._frames.append(frame)
             return replace(self._activity, moved=self._nothing, lapse=None)
-        motion = self._steadier.motion
+        motion, self._glanced = self._steadier.motion, None
         picture = self._steadier.steadied(self.scale.tones(frame), self._previous)
         moved = self.noise.changed(picture, self._previous)
+        last, self._last = self._last, picture
         if is_upheaval := np.count_nonzero(moved) > UPHEAVAL * moved.size:
             self._upheaval_since = time if self._upheaval_since is None else self._upheaval_since
             if time - self._upheaval_since < TORN_SECONDS:
@@ -104,7 +106,7 @@ class Monitor:
         is_due = bool(is_upheaval) or time - self._measured > MEASURE_SECONDS
         if is_due:
             self._measured = time
-            self.noise.measure(picture, self._previous)
+            self.noise.measure(picture, last if is_upheaval else self._previous)
             moved = self.noise.changed(picture, self._previous)
         step, self._previous = time - self._frames[-1].time, picture
         self._frames.append(frame)
@@ -118,6 +120,7 @@ class Monitor:
             self._activity = self._compare(picture, moved, time, is_due)
             if is_moving:
                 self.flights.follow(moved & self._activity.changed & ~self._activity.arms, time, step)
+        self._glanced = thumbnail
         lapse = (Reason.GAP, last_shown) if time - last_shown > HIDING_SECONDS else self._thaw(moved)
         return replace(self._activity, moved=moved, lapse=lapse)
 
@@ -153,11 +156,10 @@ class Monitor:
 
     def _is_idle(self, thumbnail: Image, time: float, last_shown: float) -> bool:
         """Whether nothing has been going on, and a glance says that nothing has begun."""
-        is_quiet = self.last_moved.max() < last_shown - 2 * REST_SECONDS and time - self._measured <= MEASURE_SECONDS
-        if is_quiet and not self._thawed and cv2.norm(thumbnail, self._glanced, cv2.NORM_INF) < IDLE_LEVELS:
-            return True
-        self._glanced = thumbnail
-        return False
+        if self._glanced is None or self._thawed or time - self._measured > MEASURE_SECONDS:
+            return False
+        is_quiet = self.last_moved.max() < last_shown - 2 * REST_SECONDS
+        return bool(is_quiet and cv2.norm(thumbnail, self._glanced, cv2.NORM_INF) < IDLE_LEVELS)
 
     def _compare(self, picture: Floats, moved: Mask, time: float, is_due: bool) -> Activity:
         scale, before, arms = self.scale, self._activity, self._activity.arms

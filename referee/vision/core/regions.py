@@ -98,7 +98,7 @@ class RegionSorter:
         for flight in self.monitor.flights.recent if time - self.reached_at > REACH_SECONDS else ():
             x, y = (flight.places[-1] // self.monitor.scale.factor).astype(int)
             if flight.times[-1] == time and not regions.arms[y, x]:
-                yield flight.span * self.monitor.area[y, x]
+                yield flight.span if self.monitor.area[y, x] else 0.0
 
     def picture(self, where: Mask) -> Image:
         """The best picture of a part that is at rest, moved back to where the camera first was."""
