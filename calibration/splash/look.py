@@ -69,7 +69,7 @@ def learn_look(calibration: Calibration) -> Look:
     outline, size = _balloon_outline(calibration, samples, home.zoom)
     examples = {color: [_example(one, outline, home.light) for one in pieces] for color, pieces in samples.items()}
     _check_distinct(calibration, examples)
-    places = _rabbit_places([_upright(rabbit, plane) for rabbit in rabbits])
+    places = _rabbit_places(of_common_size([_upright(rabbit, plane) for rabbit in rabbits], by_area=True))
     return Look(home.table, plane, home.image, places, Footprint(outline, np.zeros(2), np.eye(2) * size), examples)
 
 

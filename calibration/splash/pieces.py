@@ -21,12 +21,16 @@ SURE_DIFFERENCE = 0.15
 SMALLEST_RADIUS, LARGEST_RADIUS = 0.008, 0.25
 # Pieces in one heap are about one size, so a bulge under this share of the widest is a knot or an ear.
 SIZE_SPREAD = 0.7
+# At a slant, the furthest piece can look this share of the size of the nearest.
+SLANT_SPREAD = 0.55
 # A piece's outline stays within this many times the radius of the largest circle inside it.
 LONGEST_REACH = 1.9
 # Shade and reflections between pieces differ from the table by less than one of these shares of what the pieces do.
 FAINT_SHARES = np.array([0.2, 0.3, 0.4, 0.55])
 # Circles account for at least this share of a heap of pieces, and for less of the print on one piece.
 ROUND_SHARE = 0.7
+# A heap has bays between its pieces, so it fills less than this share of its convex hull.
+CONVEX = 0.97
 # Two bulges are two pieces if the waist between them is under this share of their width.
 WAIST = 0.85
 # Print in the table's colour can cut a crack this wide through a piece, in radii.
@@ -107,14 +111,15 @@ def find_pieces(exhibit: Exhibit) -> list[Piece]:
         piece for piece in pieces if _is_whole(piece.footprint, mask) and piece.footprint.radius < LARGEST_RADIUS * side
     ]
     return [
-        Piece(exhibit, _traced(piece.footprint, exhibit), piece.alone) for piece in of_common_size(whole, by_area=True)
+        Piece(exhibit, _traced(piece.footprint, exhibit), piece.alone)
+        for piece in of_common_size(whole, True, SLANT_SPREAD)
     ]
 
 
-def of_common_size(pieces: list[Piece], by_area: bool) -> list[Piece]:
+def of_common_size(pieces: list[Piece], by_area: bool, spread: float = SIZE_SPREAD) -> list[Piece]:
     """Drops crumbs and strays: whatever is far from the size of the most pieces, by area or by number."""
     radii = np.array([piece.size for piece in pieces])
-    alike = np.minimum(radii[:, None], radii) > SIZE_SPREAD * np.maximum(radii[:, None], radii)
+    alike = np.minimum(radii[:, None], radii) > spread * np.maximum(radii[:, None], radii)
     return (
         [piece for piece, kept in zip(pieces, alike[(alike @ radii ** (2 * by_area)).argmax()], strict=True) if kept]
         if pieces
@@ -144,7 +149,8 @@ def _split(heap: Mask, unlike: Floats, smallest: float) -> list[tuple[Points, Fl
     solid = heap.copy()
     cv2.drawContours(solid, cv2.findContours(heap, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, (1,), -1)
     circles, share = _circles(solid, smallest)
-    for least in (1, *(FAINT_SHARES * np.median(unlike[heap > 0]))):
+    is_one_piece = np.count_nonzero(solid) > CONVEX * cv2.contourArea(cv2.convexHull(cv2.findNonZero(solid)))
+    for least in () if is_one_piece else (1, *(FAINT_SHARES * np.median(unlike[heap > 0]))):
         other = heap * (cv2.blur(unlike, (3, 3)) > least)
         more, more_share = _circles(other, smallest)
         if len(more) > len(circles) and more_share > max(share, ROUND_SHARE):

@@ -78,7 +78,7 @@ class ThrowReporter:
 
     def questions(self, time: float, rabbits: Sequence[Footprint]) -> Iterator[Sighting]:
         """About a flight that has brought no balloon, and once about a rabbit that cannot be found."""
-        if self.is_under_way and not self._are_rabbits_counted:
+        if self._called and not self._are_rabbits_counted:
             self._are_rabbits_counted, expected = True, self._believed.setup.rabbits
             doubt = Doubt(Reason.RABBITS_MISSING, values={"count": len(rabbits), "expected": expected})
             yield from [Sighting(doubt, LIKELIER)] * (len(rabbits) < expected)

@@ -151,7 +151,7 @@ class Tabletop:
                 unsure.append(followed)
             elif self.share(part.own, rabbit.footprint) < 0.5:
                 unsure.append(rabbit)
-        could_be_one = np.count_nonzero(part.own) > 2 * self.scale.piece_area
+        could_be_one = np.count_nonzero(part.own) > self.scale.piece_area
         if could_be_one and len(kept) < self._rabbit_finder.most:
             kept += self._rabbit_finder.find_at(now, self.plane, kept, balloons)
         self.rabbits = kept = kept + [one for one in unsure if not any(map(one.is_replaced_by, kept))]
