@@ -22,12 +22,12 @@ def game_json(ruling: Ruling) -> dict[str, object]:
         "scores": state.scores(),
         "events": [event_json(event, state.setup) for event in state.events],
         **state.board(),
-        "result": _result_json(ruling),
+        "result": result_json(ruling),
         "doubts": [doubt_json(doubt) for doubt in ruling.doubts],
     }
 
 
-def _result_json(ruling: Ruling) -> dict[str, object] | None:
+def result_json(ruling: Ruling) -> dict[str, object] | None:
     if not (outcome := ruling.outcome):
         return None
     return {

@@ -67,7 +67,9 @@ GAMES = {
 
 def game_named(name: str) -> Game:
     if name not in GAMES:
-        raise RefereeError(f"There is no game called {name!r}; choose {' or '.join(GAMES)}.")
+        raise RefereeError(
+            tr("There is no game called {name!r}; choose {choices}.", name=name, choices=" or ".join(GAMES))
+        )
     return GAMES[name]
 
 
@@ -126,7 +128,9 @@ def agree(setup: Setup, colors: Iterable[str]) -> Setup:
     """
     rules, known = game_named(setup.game).rules, list(colors)
     if max(len(setup.names), len(setup.kiwis)) > MOST_COLORS:
-        raise RefereeError(f"A game has at most {MOST_COLORS} colours; give names and counts only for those in play.")
+        raise RefereeError(
+            tr("A game has at most {most} colours; give names and counts only for those in play.", most=MOST_COLORS)
+        )
     check_setup(setup)
     check_printable((*setup.players, *setup.names.values()))
 
@@ -136,7 +140,13 @@ def agree(setup: Setup, colors: Iterable[str]) -> Setup:
         for color in known:
             if same_name(color, name):
                 return color
-        raise RefereeError(f"The calibration has no colour called {name!r}; choose from {', '.join(known)}.")
+        raise RefereeError(
+            tr(
+                "The calibration has no colour called {name!r}; choose from {choices}.",
+                name=name,
+                choices=", ".join(known),
+            )
+        )
 
     return replace(
         setup,

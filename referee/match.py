@@ -7,6 +7,7 @@ from itertools import groupby
 from calibration.arrays import Image
 from referee.errors import RefereeError
 from referee.games import game_named
+from referee.language import tr
 from referee.rules.corrections import corrected
 from referee.rules.log import (
     Answer,
@@ -109,12 +110,12 @@ class Match:
 
     def undo(self) -> Update:
         if self.ruling.last_undoable is None:
-            raise RefereeError("There is nothing to undo yet.")
+            raise RefereeError(tr("There is nothing to undo yet."))
         return self._write_alone(Undo(self.ruling.last_undoable), "players")
 
     def finish(self, finished: Finished) -> Update:
         if self.ruling.state.has_ended:
-            raise RefereeError("This round is already over; start a new game.")
+            raise RefereeError(tr("This round is already over; start a new game."))
         before, start = self.ruling, len(self.log)
         if finished.cause != "abandoned":
             self._doubt_the_view()
@@ -182,15 +183,19 @@ class Match:
             raise RefereeError(refusal_text(refusal, correction.call, self.ruling.state))
         match correction:
             case Retract(id) | Replace(id) if id not in calls.calls:
-                raise RefereeError(f"There is no call {id} in this game; it may have been withdrawn already.")
+                raise RefereeError(tr("There is no call {id} in this game; it may have been withdrawn already.", id=id))
             case Insert(_, id) if id and id not in calls.order:
-                raise RefereeError(f"There is no call {id} in this game to insert after.")
+                raise RefereeError(tr("There is no call {id} in this game to insert after.", id=id))
             case Insert() if not self._would_count(correction):
-                raise RefereeError("The game was over by then, so that cannot count; remove or fix a wrong call first.")
+                raise RefereeError(
+                    tr("The game was over by then, so that cannot count; remove or fix a wrong call first.")
+                )
             case Answer(id) if id not in calls.doubts:
-                raise RefereeError(f"There is no open doubt {id} in this game; it may have been answered already.")
+                raise RefereeError(
+                    tr("There is no open doubt {id} in this game; it may have been answered already.", id=id)
+                )
             case Undo(id) if id != self.ruling.last_undoable:
-                raise RefereeError("Only the last call or correction can be undone.")
+                raise RefereeError(tr("Only the last call or correction can be undone."))
 
     def _would_count(self, insert: Insert) -> bool:
         entry = Entry(len(self.log) + 1, self.frame, self.time, insert, by="players")

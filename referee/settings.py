@@ -61,7 +61,13 @@ class VoiceSettings(_Section):
     volume: int = Field(default=80, ge=0, le=100)
     mute: bool = False
     language: str = Field(default="en", min_length=1)
+    """An espeak-ng voice. It also chooses the catalogue of the pages and the phrases."""
+    name: str = ""
+    """A Piper voice, or `espeak-ng`; empty for the first Piper voice of the language, if there is one."""
+    effects: bool = True
     phrases: _Place | None = None
+    voices: _Place | None = None
+    sounds: _Place | None = None
 
 
 class PlaySettings(_Section):
@@ -73,19 +79,39 @@ class StorageSettings(_Section):
     picture_cap_mb: int = Field(default=500, ge=0)
 
 
+class MqttSettings(_Section):
+    host: str = ""
+    """Empty for no MQTT."""
+    port: int = Field(default=1883, ge=1, le=65535)
+    username: str = ""
+    password: str = Field(default="", repr=False)
+    topic: str = Field(default=APPLICATION, pattern=r"^[^+#\x00]{1,200}$")
+    discovery_prefix: str = Field(default="homeassistant", pattern=r"^[^+#\x00]{0,200}$")
+
+
 def _default_state_dir() -> Path:
     given_by_systemd = os.environ.get("STATE_DIRECTORY")
     return Path(given_by_systemd) if given_by_systemd else platformdirs.user_data_path(APPLICATION, appauthor=False)
 
 
 class Settings(_Section):
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
+    """Version 2 only added keys."""
     state_dir: _Place = Field(default_factory=_default_state_dir)
     camera: CameraSettings = CameraSettings()
     server: ServerSettings = ServerSettings()
     voice: VoiceSettings = VoiceSettings()
     play: PlaySettings = PlaySettings()
     storage: StorageSettings = StorageSettings()
+    mqtt: MqttSettings = MqttSettings()
+
+    @property
+    def voices_dir(self) -> Path:
+        return self.voice.voices or self.state_dir / "voices"
+
+    @property
+    def sounds_dir(self) -> Path:
+        return self.voice.sounds or self.state_dir / "sounds"
 
 
 def settings_path() -> Path:
@@ -114,7 +140,7 @@ def _complaint(error: ErrorDetails) -> str:
         case "extra_forbidden":
             return f"there is no setting {key}; {_suggestion(key)}"
         case "literal_error" if key == "version" and type(error["input"]) is int:
-            return f"version is {error['input']!r}, and this referee reads version 1; upgrade the referee"
+            return f"version is {error['input']!r}, and this referee reads up to 2; upgrade the referee"
         case "model_type":
             return f"{key} is a section; write [{key}] on a line of its own, above its settings"
         case "tuple_type":
@@ -123,12 +149,14 @@ def _complaint(error: ErrorDetails) -> str:
             wanted = "should be true or false, without quotes"
         case "int_type" | "float_type":
             wanted = f"should be a {'whole ' * (error['type'] == 'int_type')}number, without quotes"
+        case "string_pattern_mismatch":
+            wanted = "should be a topic, with no + or #"
         case "path_type":
             wanted = "should be a path in quotes"
         case _:
             wanted = error["msg"].partition(" ")[2]
     # A camera's address may hold a password.
-    given = "what it is" if key == "camera.source" and error["input"] else repr(error["input"])
+    given = "what it is" if key in ("camera.source", "mqtt.password") and error["input"] else repr(error["input"])
     return f"{key} cannot be {given}; it {wanted}"
 
 

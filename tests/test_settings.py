@@ -38,6 +38,13 @@ def test_a_version_1_file_keeps_its_meaning():
     )
 
 
+def test_a_version_2_file_keeps_its_meaning():
+    read = load_settings(path := VERSION_1.with_name("settings-2.toml"))
+    assert read.mqtt.model_dump() == tomllib.loads(path.read_text(encoding="utf-8"))["mqtt"]
+    assert (read.voices_dir, read.sounds_dir) == (path.parent / "stimmen", path.parent / "töne")
+    assert (read.voice.name, read.voice.effects) == ("de_DE-thorsten-medium", False)
+
+
 def test_the_manual_gives_every_setting_with_its_default(load):
     example = re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1]
     assert load(example) == Settings()
@@ -64,9 +71,11 @@ def test_a_file_from_notepad_reads_the_same(load):
         ("[voice]\nmute = 'no'", "should be true or false"),
         ("[play]\nquiet_seconds = nan", "play.quiet_seconds cannot be nan"),
         ("[server]\nnames = 'pi.home'", "should be a list"),
+        ("[mqtt]\ntopic = 'a/#'", "should be a topic, with no + or #"),
+        ("[mqtt]\npassword = 1234", "mqtt.password cannot be what it is"),
         ("state_dir = 5", "should be a path"),
         ('state_dir = "C:\\temp"', "in single quotes if it has a backslash"),
-        ("version = 2\n[future]", "upgrade the referee"),
+        ("version = 3\n[future]", "upgrade the referee"),
         ("\n[voice]\ndevice = “x”", "at line 3"),
         pytest.param("[voice]".encode("utf-16"), "not UTF-8", id="UTF-16"),
         pytest.param("x = " + "[" * 9000, "not valid TOML", id="nested"),

@@ -10,6 +10,7 @@ import numpy as np
 from calibration.arrays import Floats, Image
 from calibration.errors import CalibrationError
 from calibration.file import Calibration, Photo
+from calibration.messages import tr
 from calibration.splash.alignment import size_of
 from calibration.splash.contrast import BURNT_OUT, sample, tone_steps
 from calibration.splash.edges import clearness
@@ -55,15 +56,19 @@ def tone_apart(one: Sequence[Floats], other: Sequence[Floats]) -> float:
 
 def learn_look(calibration: Calibration) -> Look:
     empty = calibration.empty.image
-    rabbits = _pieces_in(calibration.rabbits, empty, "rabbits") if calibration.rabbits else []
+    rabbits = _pieces_in(calibration.rabbits, empty, tr("rabbits")) if calibration.rabbits else []
     if calibration.rabbits and len(rabbits) > MOST_RABBITS:
         raise CalibrationError(
-            f"{calibration.rabbits.name} shows over {MOST_RABBITS} pieces; photograph the rabbits with nothing else."
+            tr(
+                "{name} shows over {most} pieces; photograph the rabbits with nothing else.",
+                name=calibration.rabbits.name,
+                most=MOST_RABBITS,
+            )
         )
     home = rabbits[0].exhibit if rabbits else Exhibit(empty, empty, np.ones(3), 1.0, np.zeros(0))
     plane = _plane_under(rabbits, home.image)
     samples = {
-        color: [_upright(piece, plane) for piece in _pieces_in(photo, empty, f"{color} balloons")]
+        color: [_upright(piece, plane) for piece in _pieces_in(photo, empty, tr("{color} balloons", color=color))]
         for color, photo in calibration.samples.items()
     }
     outline, size = _balloon_outline(calibration, samples, home.zoom)
@@ -96,7 +101,11 @@ def _pieces_in(photo: Photo, empty: Image, what: str) -> list[Piece]:
     pieces = find_pieces(Exhibit.of(photo.image, empty))
     if not pieces:
         raise CalibrationError(
-            f"No {what} can be seen in {photo.name}; lay a few on the same bare table, in full view, and retake it."
+            tr(
+                "No {what} can be seen in {name}; lay a few on the same bare table, in full view, and retake it.",
+                what=what,
+                name=photo.name,
+            )
         )
     return pieces
 
@@ -108,14 +117,21 @@ def _balloon_outline(calibration: Calibration, samples: dict[str, list[Piece]], 
         pieces[:] = [piece for piece in pieces if piece in common]
         if not pieces:
             raise CalibrationError(
-                f"The pieces in {calibration.samples[color].name} are not the size of the other balloons; "
-                f"retake it with a few {color} balloons lying apart, from the same height."
+                tr(
+                    "The pieces in {name} are not the size of the other balloons; retake it with a few {color} "
+                    "balloons lying apart, from the same height.",
+                    name=calibration.samples[color].name,
+                    color=color,
+                )
             )
     size = float(np.median([piece.size for piece in common])) * zoom
     if size < LEAST_RADIUS:
         name = next(iter(calibration.samples.values())).name
         raise CalibrationError(
-            f"The balloons in {name} are too small to judge; bring the camera closer and retake the photos."
+            tr(
+                "The balloons in {name} are too small to judge; bring the camera closer and retake the photos.",
+                name=name,
+            )
         )
     alone = [piece for piece in common if piece.alone]
     return common_outline(alone if len(alone) >= 3 else common), size
@@ -144,6 +160,12 @@ def _check_distinct(calibration: Calibration, examples: dict[str, list[Floats]])
     for one, other in combinations(examples, 2):
         if tone_apart(examples[one], examples[other]) < LEAST_COLOR_DISTANCE:
             raise CalibrationError(
-                f"The balloons in {calibration.samples[one].name} ({one}) and {calibration.samples[other].name} "
-                f"({other}) look alike; retake them in even light without glare, with one colour in each photo."
+                tr(
+                    "The balloons in {name} ({color}) and {other_name} ({rival}) look alike; "
+                    "retake them in even light without glare, with one colour in each photo.",
+                    name=calibration.samples[one].name,
+                    color=one,
+                    other_name=calibration.samples[other].name,
+                    rival=other,
+                )
             )

@@ -16,6 +16,22 @@ CalibrationOption = Annotated[Path | None, typer.Option("--calibration", metavar
 FoldersArgument = Annotated[
     list[Path], typer.Argument(metavar="FOLDER", help="Folders with truth.json, calibration/ and recordings.")
 ]
+
+
+def _language(code: str) -> str:
+    from referee.language.catalogue import languages
+
+    if code.lower() not in languages():
+        raise RefereeError(f"There is no language {code!r}; choose {' or '.join(languages())}.")
+    return code.lower()
+
+
+LanguageOption = Annotated[
+    str | None,
+    typer.Option(
+        "--language", metavar="en|de", callback=lambda value: value and _language(value), help="For the calls."
+    ),
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON in place of words.")]
 StateDirOption = Annotated[
     Path | None, typer.Option("--state-dir", metavar="DIR", help="Where the named calibrations are kept.")

@@ -9,9 +9,18 @@ from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
-from referee.cli.options import CalibrationOption, GameOption, JsonOption, StateDirOption, listed, saved_calibrations
+from referee.cli.options import (
+    CalibrationOption,
+    GameOption,
+    JsonOption,
+    LanguageOption,
+    StateDirOption,
+    listed,
+    saved_calibrations,
+)
 from referee.errors import RefereeError
 from referee.game_json import game_json
+from referee.language import speaking
 
 if TYPE_CHECKING:
     from calibration.file import Calibration
@@ -50,6 +59,7 @@ def replay(
         float | None, typer.Option(metavar="N", min=1, max=1000, help="The frame rate of a raw .h264 or .mjpeg file.")
     ] = None,
     state_dir: StateDirOption = None,
+    language: LanguageOption = None,
 ) -> None:
     """Referee a recorded game, with the saved calibration by default."""
     from referee.api import arguments
@@ -75,7 +85,8 @@ def replay(
     if not (known or learn or save_calibration):
         print("There is no saved calibration, so the pieces are learned as they land.", file=sys.stderr)
     try:
-        show(prepared, as_json, annotate, report, learning=known is None)
+        with speaking(language or "en"):
+            show(prepared, as_json, annotate, report, learning=known is None)
     except RefereeError:
         with suppress(RefereeError):
             _save_learned(prepared, save_calibration)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from referee.cli.options import CalibrationOption, StateDirOption
+from referee.cli.options import CalibrationOption, LanguageOption, StateDirOption
 from referee.cli.text import say
 from referee.errors import RefereeError
 from referee.sentences import announcement
@@ -51,11 +51,12 @@ def serve(
     host: HostOption = None,
     port: PortOption = None,
     state_dir: StateDirOption = None,
+    language: LanguageOption = None,
 ) -> None:
     """Referee games as they are played, with a voice and a scoreboard."""
     if calibration and learn:
         raise RefereeError("--learn works without a calibration; leave out --calibration.")
-    run_server(_settings(state_dir, host, port), camera, calibration, learn)
+    run_server(_settings(state_dir, host, port), camera, calibration, learn, language=language)
 
 
 def open_wizard(
@@ -96,7 +97,12 @@ def _show_wizard(address: str, *, wait: bool = False) -> None:
 
 
 def run_server(
-    settings: "Settings", camera: str | None, calibration: Path | None, learn: bool = False, wizard: str | None = None
+    settings: "Settings",
+    camera: str | None,
+    calibration: Path | None,
+    learn: bool = False,
+    wizard: str | None = None,
+    language: str | None = None,
 ) -> None:
     """`wizard` is the page to open in the browser."""
     import logging
@@ -110,7 +116,7 @@ def run_server(
 
     logging.basicConfig(level=logging.WARNING, format="%(message)s")
     capture = _capture(camera, settings)
-    live = Live(settings, capture, lambda: load_tables(settings.state_dir, calibration, learning=learn))
+    live = Live(settings, capture, lambda: load_tables(settings.state_dir, calibration, learning=learn), language)
     listener = listen(host := settings.server.host, settings.server.port)
     port = listener.getsockname()[1]
     keys = load_keys(settings.state_dir)
@@ -155,7 +161,7 @@ def _invite_phone(https: "Https", page: str) -> None:
 
 
 def link(
-    guest: Annotated[bool, typer.Option("--guest", help="A link that can play, but not calibrate or delete.")] = False,
+    guest: Annotated[bool, typer.Option("--guest", help="A link that can only play, until the party ends.")] = False,
     host: Annotated[
         str | None, typer.Option("--host", metavar="HOST", help="The name or address by which phones reach the table.")
     ] = None,
@@ -166,12 +172,13 @@ def link(
     import segno
 
     from referee.storage.keys import load_keys
+    from referee.storage.party import load_party
     from referee.web import access
 
     settings = _settings(state_dir, None, None)
     keys = load_keys(settings.state_dir)
     host, port = host or keys.host or settings.server.host, port or keys.port or settings.server.port
-    address = access.link(host, port, keys.guest if guest else keys.owner)
+    address = access.link(host, port, keys.for_party(load_party(settings.state_dir).id) if guest else keys.owner)
     say(address)
     segno.make(address, micro=False).terminal(compact=True, border=2)
     if access.is_loopback(host):
@@ -196,6 +203,7 @@ def show_demo(game: str) -> None:
         live = Live(
             Settings(state_dir=Path(state_dir)), Playback(open_recording([demo_recording(game)])), lambda: tables
         )
+        live.is_demo = True
         listener = listen("127.0.0.1", 0)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
         with suppress(KeyboardInterrupt), serving(live, listener, None):

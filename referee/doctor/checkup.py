@@ -8,6 +8,7 @@ from referee.doctor.camera_sample import through_camera, through_referee
 from referee.doctor.check_result import CheckResult
 from referee.errors import RefereeError
 from referee.settings import Settings
+from referee.storage.preferences import load_preferences
 
 
 def check_up(settings: Settings, camera: str | None = None, calibration: Path | None = None) -> Iterator[CheckResult]:
@@ -23,7 +24,7 @@ def check_up(settings: Settings, camera: str | None = None, calibration: Path | 
     yield camera_checks.frame_rate(sample)
     yield camera_checks.focus(image)
     yield camera_checks.light(image)
-    yield computer.sound(settings.voice)
+    yield computer.sound(load_preferences(settings.state_dir).over(settings))
     yield from camera_checks.calibrations(settings.state_dir, calibration, image)
     yield computer.disk(settings.state_dir)
     yield computer.temperature()

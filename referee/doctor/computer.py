@@ -8,9 +8,12 @@ from pathlib import Path
 
 from referee.doctor.check_result import CheckResult
 from referee.errors import RefereeError
-from referee.settings import VoiceSettings
+from referee.language import speaking
+from referee.settings import Settings
+from referee.voice import output
+from referee.voice.line import SpokenLine
 from referee.voice.phrases import Phrases
-from referee.voice.speaker import Speaker
+from referee.voice.speaker import speak_now
 
 # A day's games take a few megabytes; an upgrade builds a second environment of several hundred.
 LEAST_FREE_MB, AMPLE_FREE_MB = 50, 1000
@@ -22,26 +25,27 @@ UNDER_VOLTAGE_NOW, UNDER_VOLTAGE_EARLIER = 1 << 0, 1 << 16
 TOOL_SECONDS = 5.0
 
 
-def sound(settings: VoiceSettings) -> CheckResult:
+def sound(settings: Settings) -> CheckResult:
     """Speaks aloud. Missing sound stops no game, but a phrases file with a mistake stops the referee starting."""
+    voice = settings.voice
     try:
-        greeting = Phrases(settings.phrases).say("sound_test")
+        with speaking(voice.language):
+            greeting = Phrases(voice.phrases).say("sound_test")
     except RefereeError as error:
         return CheckResult.of_error("sound", "fault", error)
-    if settings.mute or not settings.volume:
+    if voice.mute or not voice.volume:
         return CheckResult("sound", "warning", "The voice is switched off.", "Check `mute` and `volume` under [voice].")
     try:
-        Speaker(settings).speak_now(greeting)
+        speak_now(settings, SpokenLine(greeting, phrase="sound_test"))
     except RefereeError as error:
         failed = CheckResult.of_error("sound", "warning", error)
         return CheckResult("sound", "warning", failed.seen, f"{failed.remedy} {_devices()}".strip())
     remedy = f"If you heard nothing, turn the loudspeaker up, or set `device` under [voice]. {_devices()}".strip()
-    return CheckResult("sound", "ok", f"Spoke on {settings.device or 'the default device'}.", remedy)
+    return CheckResult("sound", "ok", f"Spoke on {voice.device or 'the default device'}.", remedy)
 
 
 def _devices() -> str:
-    """Each card's `sysdefault` converts to whatever it takes. `plughw` cannot make the samples of a Pi's HDMI."""
-    names = re.findall(r"^sysdefault:\S+", _output("aplay", "-L"), re.MULTILINE)
+    names = output.devices()
     return f"There are: {'  '.join(names)}" if names else ""
 
 

@@ -5,7 +5,8 @@ A blank whose name ends in `color`, and `{rival}`, hold a colour's name, which a
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from string import Formatter
 
 from calibration import messages
@@ -18,6 +19,16 @@ def use_language(tag: str) -> None:
     """Takes `de`, or a voice such as `de-AT`. With no catalogue for it, the words are English."""
     global _current
     _current = catalogue_for(tag)
+
+
+@contextmanager
+def speaking(tag: str) -> Iterator[None]:
+    before = _current.code
+    use_language(tag)
+    try:
+        yield
+    finally:
+        use_language(before)
 
 
 def current() -> Catalogue:

@@ -5,29 +5,33 @@ from collections.abc import Callable, Iterable
 from typing import Literal, TypeAlias
 
 from referee.errors import RefereeError
-from referee.games import agree
-from referee.live.camera_trouble import CameraTrouble
+from referee.games import agree, game_named
+from referee.language import tr
+from referee.live.camera_trouble import CameraTrouble, Trouble
 from referee.live.game_tables import GameTable, Tables
+from referee.live.host import Host
 from referee.live.resuming import CheckpointWriter, matching_picture, table_of
 from referee.live.round_timer import QuietPrompt, QuietWarning, RoundTimer
 from referee.live.rounds import Round, new_match, next_setup, practice_at
 from referee.live.view_timer import ViewTimer
 from referee.match import Match, Update, updates
 from referee.moment import Moment
+from referee.party.party import Party
+from referee.questions import trouble_text
 from referee.rules.log import Answer, Correction, Finished
+from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
 from referee.settings import PlaySettings
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture
 from referee.storage.checkpoint import Checkpoint
 from referee.storage.games import Games
-from referee.voice.commentary import Commentary, SpokenLine
+from referee.voice.commentary import Commentary
+from referee.voice.line import COUNTDOWN, COUNTDOWN_SECONDS, SpokenLine
 from referee.voice.phrases import Phrases
 
 Phase: TypeAlias = Literal["waiting", "clearing", "countdown", "playing", "over"]
 
-# How long espeak-ng takes to reach "launch!".
-COUNTDOWN_SECONDS = 2.0
 # The table must stay bare this long: between two handfuls it may only look so.
 CLEARED_SECONDS = 1.0
 # Looking for the other game is dear, so it is done only this often, and only while this one is out of sight.
@@ -42,15 +46,16 @@ class GameFlow:
         tables: Tables,
         games: Games,
         checkpoint: Checkpoint,
+        party: Party,
         capture: Capture,
         phrases: Phrases,
         settings: PlaySettings,
     ) -> None:
         self.tables, self.games, self._checkpoint, self._capture = tables, games, checkpoint, capture
-        self._phrases, self._settings = phrases, settings
+        self.party, self._host, self._phrases, self._settings = party, Host(party, phrases), phrases, settings
         self.listeners: list[Callable[[Moment], None]] = []
         self.say: Callable[[SpokenLine], None] = lambda line: None
-        self.prepare: Callable[[list[str]], None] = lambda texts: None
+        self.prepare: Callable[[Iterable[SpokenLine]], None] = lambda lines: None
         self.now = self.starts = self._lent_until = self._recognised = 0.0
         self.frame: Frame | None = None
         self._camera = CameraTrouble(recording=capture.rewinds)
@@ -86,12 +91,12 @@ class GameFlow:
         """Starts a round at once, with no countdown."""
         table = self.tables[setup.game]
         self._lent_until = 0.0
-        self._begin(new_match(agree(setup, table.colors), table, self._capture), table, "go")
+        self._begin(new_match(self._agreed(setup, table), table, self._capture), table, "go")
 
     def ready(self, setup: Setup | None = None) -> None:
         """The ready signal from a button: the countdown follows as soon as the table is bare."""
         table = self.tables[setup.game if setup else self.table.game]
-        setup = agree(setup, table.colors) if setup else next_setup(self.games, table)
+        setup = self._agreed(setup, table) if setup else self._next_setup(table)
         if self.phase == "playing":
             self._end(Finished("abandoned"))
         if self.phase != "waiting" or table is not self.table:
@@ -122,13 +127,27 @@ class GameFlow:
         """Takes a game out of the history, and off the scoreboard if it is the last one."""
         shown = self.round is not None and self.round.id == id
         if shown and self.phase == "playing":
-            raise RefereeError("This game is still being played; finish it first.")
+            raise RefereeError(tr("This game is still being played; finish it first."))
         self.games.delete(id)
         if shown:
             self.round = None
             self._checkpoint.clear()
             if self.phase == "over":
                 self._wait(self.table.game)
+        self.change_party(Party.reload)
+
+    def change_party(self, change: Callable[[Party], None]) -> None:
+        had_guests = self.party.is_on
+        change(self.party)
+        if had_guests or self.party.is_on:
+            self._seat_again()
+
+    def change_settings(self, settings: PlaySettings) -> None:
+        """The round in play takes the new waits too, and the lines are made ready in the new voice."""
+        self._settings = settings
+        if self.round:
+            self.round.timer.settings = settings
+        self._rehearse(self.current.match.setup if self.phase == "playing" else self.upcoming)
 
     def lend_camera(self, seconds: float) -> None:
         """Makes no calls for this long; 0 goes on at once. It lapses by itself, so a closed page cannot stop play."""
@@ -143,8 +162,24 @@ class GameFlow:
     @property
     def current(self) -> Round:
         if self.round is None:
-            raise RefereeError("No game has been played yet; start one.")
+            raise RefereeError(tr("No game has been played yet; start one."))
         return self.round
+
+    @property
+    def trouble(self) -> Trouble | None:
+        return None if self.camera_lent else self._camera.trouble
+
+    @property
+    def colors(self) -> list[str]:
+        return list(self.table.table.swatches)
+
+    @property
+    def next_group(self) -> Setup | None:
+        """The guests whom the ready signal would start a round for."""
+        if not self.party.is_on:
+            return None
+        setup = self._next_setup(self.table) if self.phase in ("playing", "over") else self.upcoming
+        return setup if setup.players else None
 
     @property
     def camera_lent(self) -> bool:
@@ -186,8 +221,7 @@ class GameFlow:
             return
         if self.round:
             self._keep_time(self.round)
-        if (news := self._camera.news(self.view_timer, now)) and self.phase == "playing":
-            self._announce(news)
+        self._mention_trouble()
         self._move_on()
         self._recognise()
 
@@ -209,6 +243,39 @@ class GameFlow:
     def _cluttered(self) -> bool:
         view = self.view_timer.view
         return self._seeing and not self._capture.rewinds and view.status in ("watching", "hand") and not view.clear
+
+    def _next_setup(self, table: GameTable) -> Setup:
+        return self.party.seat(next_setup(self.games, table), list(table.table.swatches))
+
+    def _agreed(self, setup: Setup, table: GameTable) -> Setup:
+        """At a party, a round that names nobody is for the next group."""
+        is_for_guests = self.party.is_on and not (setup.players or setup.names)
+        return agree(self.party.seat(setup, list(table.table.swatches)) if is_for_guests else setup, table.colors)
+
+    def _mention_trouble(self) -> None:
+        match self._camera.news(self.view_timer.view, self.now, playing=self.phase == "playing"):
+            case "over":
+                self._announce("camera_back")
+            case "no_camera":
+                self._announce("camera_lost")
+            case Reason.DARK:
+                self._announce("too_dark")
+            case Reason() as reason:
+                self.say(self.commentary.line("trouble", message=trouble_text(reason)))
+
+    def _seat_again(self) -> None:
+        if self.phase == "waiting":
+            self.upcoming = self._next_setup(self.table)
+        self._call_the_next()
+
+    def _call_the_next(self) -> None:
+        is_open = self.phase == "over" and self.current.match.ruling.provisional
+        if self.phase not in ("playing", "countdown") and not is_open:
+            self._speak(self._host.news(self.next_group))
+
+    def _rehearse(self, setup: Setup) -> None:
+        players = setup.players or game_named(setup.game).rules(setup).players or self.colors
+        self.prepare(Commentary(self._phrases, setup).foreseen(players))
 
     def _keep_time(self, round: Round) -> None:
         match, watched = round.match, self.phase == "playing" and self._seeing
@@ -236,12 +303,14 @@ class GameFlow:
                 self._wait(self.table.game)
             case "waiting" if self.view_timer.held >= 1:
                 self._rewind = False
+                self.upcoming = self._next_setup(self.table) if self.party.stored.guests else self.upcoming
                 self._count_down()
             case "waiting" if cleared:
                 if self.practice.ruling.state.has_begun or self.practice.ruling.outcome:
                     self.practice = practice_at(self.table)
                 if not self._invited:
                     self._invited = True
+                    self._call_the_next()
                     self._announce("ready")
             case "clearing" if cleared:
                 if self.round and self.round.unconfirmed:
@@ -267,8 +336,9 @@ class GameFlow:
     def _wait(self, game: str | None, *, keep_view: bool = False) -> None:
         table = self.tables.preferring(game)
         self.phase, self.table, self._invited = "waiting", table, False
-        self.practice, self.upcoming = practice_at(table), next_setup(self.games, table)
+        self.practice, self.upcoming = practice_at(table), self._next_setup(table)
         self.commentary = Commentary(self._phrases, self.upcoming)
+        self._rehearse(self.upcoming)
         if not keep_view:
             self.view_timer = ViewTimer(self.now)
 
@@ -282,6 +352,8 @@ class GameFlow:
         self._checkpoint.clear()
         self._follow(round)
         round.save(self.games)
+        self.party.note(round.id, match.ruling)
+        self._host.note_start()
         self._play(round, table, signal)
         self._tell(Moment(round.id, match, None, None))
 
@@ -304,7 +376,8 @@ class GameFlow:
         """The round's match watches the countdown as practice, so that it has found the table by the first launch."""
         self.phase, self.starts = "countdown", self.now + COUNTDOWN_SECONDS
         self.practice, self.view_timer = new_match(self.upcoming, self.table), ViewTimer(self.now)
-        self._announce("countdown", urgent=True)
+        self._announce(COUNTDOWN, urgent=True)
+        self._rehearse(self.upcoming)
 
     def _play(self, round: Round, table: GameTable, signal: str | None) -> None:
         match = round.match
@@ -316,8 +389,7 @@ class GameFlow:
         if signal:
             self._announce(signal, urgent=True)
         self._speak(self.commentary.turn(match.ruling))
-        if match.ruling.state.turn is None:
-            self.prepare(self.commentary.win_calls(match.setup.players or table.table.swatches))
+        self._rehearse(match.setup)
 
     def _record(self, update: Update, frame: Frame | None = None) -> None:
         """Stores a change, and only then announces it."""
@@ -325,6 +397,7 @@ class GameFlow:
         round.save(self.games)
         round.timer.note(update, self.now)
         self._speak(Commentary(self._phrases, round.match.setup).on(update))
+        self.party.note(round.id, update.after)
         if update.cleared:
             self._checkpoint.keep_table(round.id, None)
         if update.cleared and self.phase in ("playing", "over"):
@@ -339,6 +412,8 @@ class GameFlow:
             round.table.watcher.new_round()
             self._play(round, round.table, None)
         self._tell(Moment(round.id, round.match, frame, update))
+        if self.party.is_on:
+            self._seat_again()
 
     def _tell(self, moment: Moment) -> None:
         for listener in self.listeners:

@@ -11,6 +11,7 @@ from calibration.errors import CalibrationError
 from calibration.file import Calibration
 from referee.errors import RefereeError
 from referee.games import GAMES, game_named, learn
+from referee.language import tr
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
 from referee.storage.calibrations import Calibrations
@@ -63,7 +64,7 @@ class GameTable:
     def learned(self) -> Calibration:
         """What a table with no calibration has learned. Raises `RefereeError` if that is too little."""
         if not self.learning:
-            raise RefereeError("This game has a calibration already, so nothing new was learned.")
+            raise RefereeError(tr("This game has a calibration already, so nothing new was learned."))
         return cast(Learner, self.table).calibration()
 
 
@@ -81,7 +82,7 @@ class Tables:
     def __getitem__(self, game: str) -> GameTable:
         title = game_named(game).title
         if game not in self.by_game:
-            raise RefereeError(f"No calibration for {title} is in use; choose Calibrate in the menu.")
+            raise RefereeError(tr("No calibration for {title} is in use; choose Calibrate in the menu.", title=title))
         return self.by_game[game]
 
     def preferring(self, game: str | None) -> GameTable:
@@ -109,7 +110,9 @@ def load_tables(state_dir: Path, file: Path | None = None, *, learning: bool = F
                 tables.by_game[game] = GameTable.calibrated(calibration)
         except (RefereeError, CalibrationError) as error:
             log.warning("%s", error)
-            tables.problems.append(f"The saved calibration of {GAMES[game].title} cannot be used; calibrate again.")
+            tables.problems.append(
+                tr("The saved calibration of {title} cannot be used; calibrate again.", title=GAMES[game].title)
+            )
     tables.uncalibrated = not (learning or tables.by_game)
     for game, kind in GAMES.items():
         if game not in tables.by_game and kind.uncalibrated:

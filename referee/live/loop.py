@@ -2,22 +2,26 @@
 
 import logging
 import queue
+import re
 import threading
 import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import asdict
 from typing import Any, TypeVar
 
 from referee.errors import RefereeError
 from referee.evidence.writer import PictureWriter
+from referee.language import current, tr, tr_later, use_language
 from referee.live import screen
-from referee.live.feed import Feed, messages
+from referee.live.events import messages
+from referee.live.feed import Feed
 from referee.live.game_flow import GameFlow
 from referee.live.game_tables import Tables
+from referee.live.mqtt import MqttPublisher
 from referee.match import updates
 from referee.moment import Moment
+from referee.party.party import Party
 from referee.service import Notifier
 from referee.settings import Settings
 from referee.sources.frame import Frame
@@ -25,7 +29,9 @@ from referee.sources.realtime import Capture
 from referee.storage.checkpoint import Checkpoint
 from referee.storage.games import Games
 from referee.storage.pictures import PictureStore
-from referee.voice.commentary import SpokenLine
+from referee.storage.preferences import Preferences, load_preferences, save_preferences
+from referee.voice.line import COUNTDOWN, SpokenLine, beats
+from referee.voice.mixer import MOST_WAITING
 from referee.voice.phrases import Phrases
 from referee.voice.speaker import Speaker
 
@@ -36,30 +42,47 @@ T = TypeVar("T")
 TICK_SECONDS = 0.1
 # Several whole games, for a client that reconnects.
 EVENTS_KEPT = 500
-LINES_KEPT = 10
+LINES_KEPT = MOST_WAITING
 MOST_REQUESTS = 64
 # A fault is shown this long after it last happened.
 FAULT_SECONDS = 10.0
 # What a full disk refused is offered to it again this often.
 CATCH_UP_SECONDS = 2.0
-UNSAVED = "This game cannot be saved just now, but play can go on; check that the disk is not full."
-UNREADABLE = "The recording cannot be read to its end; copy it from the camera again."
+UNSAVED = tr_later("This game cannot be saved just now, but play can go on; check that the disk is not full.")
+UNREADABLE = tr_later("The recording cannot be read to its end; copy it from the camera again.")
 
 
 class BusyError(RefereeError):
     """A limit on clients or requests was reached."""
 
 
+def _without_commands(problem: str) -> str:
+    """Whoever reads the scoreboard has no terminal at hand."""
+    cause, _, remedy = re.sub(r" \(referee .*?\)", "", problem).partition("; ")
+    remedy = tr("ask whoever set the referee up.") if re.search(r"`|sudo |\.sh\b", remedy) else remedy
+    return "; ".join(filter(None, (cause, remedy)))
+
+
 class Live:
     """A camera, a game flow, a voice and two feeds: `events` for programs and `screens` for scoreboards."""
 
-    def __init__(self, settings: Settings, capture: Capture, load_tables: Callable[[], Tables]) -> None:
-        self.settings, self.capture, self._load_tables = settings, capture, load_tables
-        self.speaker = Speaker(settings.voice)
+    def __init__(
+        self, settings: Settings, capture: Capture, load_tables: Callable[[], Tables], language: str | None = None
+    ) -> None:
+        """`language` overrides both the settings and the settings page, until that is used again."""
+        self._given, self._asked_for = settings, Preferences(language=language)
+        self._chosen, self._choosing = load_preferences(settings.state_dir), threading.Lock()
+        self.settings = settings = self._chosen.updated(self._asked_for).over(settings)
+        use_language(settings.voice.language)
+        self.capture, self._load_tables, self.speaker = capture, load_tables, Speaker(settings)
+        self._mqtt = MqttPublisher(settings.mqtt) if settings.mqtt.host else None
+        self.is_demo = False
+        """A demo ends when its page has gone, so that page stays connected while it is hidden."""
         self.events, self.screens = Feed(EVENTS_KEPT), Feed(1)
         phrases, tables = Phrases(settings.voice.phrases), load_tables()
         checkpoint = Checkpoint(settings.state_dir, keeps_pictures=settings.storage.picture_cap_mb > 0)
-        self._flow = GameFlow(tables, Games(settings.state_dir), checkpoint, capture, phrases, settings.play)
+        party = Party(settings.state_dir, games := Games(settings.state_dir))
+        self._flow = GameFlow(tables, games, checkpoint, party, capture, phrases, settings.play)
         self._flow.say, self._flow.prepare = self._say, self.speaker.prepare
         self._flow.listeners.append(self._publish)
         self.pictures = PictureWriter(PictureStore(settings.state_dir, settings.storage.picture_cap_mb * 10**6))
@@ -71,6 +94,7 @@ class Live:
         self._said: deque[dict[str, object]] = deque(maxlen=LINES_KEPT)
         self._lines = 0
         self._shown: object = None
+        self._phase, self._paused = "", False
         self._fault: tuple[str, float] | None = None
         self._stopping = False
 
@@ -79,12 +103,16 @@ class Live:
         flow.resume(time.monotonic())
         if round := flow.round:
             for update in updates(round.match.setup, round.match.log):
-                self._publish(Moment(round.id, round.match, None, update))
+                for id, message in messages(round.id, update, round.swatches):
+                    self._send(message, id)
+        flow.change_settings(self.settings.play)
         # The picture writer hears first, so that whoever is told of a call can wait for its pictures.
         flow.listeners = [self.pictures.take, *flow.listeners, self._pass_on]
         self.pictures.start(flow.games.every_id)
         self._show()
         self.speaker.start()
+        if self._mqtt:
+            self._mqtt.start()
         self.capture.start(self._wake.set)
         self._thread.start()
 
@@ -97,6 +125,8 @@ class Live:
             self._thread.join()
         self.capture.stop()
         self.speaker.stop()
+        if self._mqtt:
+            self._mqtt.stop()
         self.pictures.stop()
         self._flow.games.close()
 
@@ -106,7 +136,7 @@ class Live:
         try:
             self._requests.put_nowait((request, answer))
         except queue.Full:
-            raise BusyError("The referee has too many requests waiting; try again in a moment.") from None
+            raise BusyError(tr("The referee has too many requests waiting; try again in a moment.")) from None
         self._wake.set()
         return answer
 
@@ -114,6 +144,22 @@ class Live:
         """Loads the calibrations again. The slow part runs on the caller's thread, so play goes on meanwhile."""
         tables = self._load_tables()
         self.ask(lambda flow: flow.use(tables)).result()
+
+    def prefer(self, changes: Preferences | None) -> None:
+        """Keeps and applies what was chosen on the settings page. None goes back to the settings file."""
+        with self._choosing:
+            chosen = self._chosen.updated(changes) if changes else Preferences()
+            save_preferences(self.settings.state_dir, chosen)
+            if changes is None or changes.language:
+                self._asked_for = Preferences()
+            self._chosen, self.settings = chosen, chosen.updated(self._asked_for).over(self._given)
+            use_language(self.settings.voice.language)
+            self.speaker.use(self.settings)
+            self.ask(lambda flow: flow.change_settings(self.settings.play)).result()
+
+    @property
+    def party_id(self) -> str:
+        return self._flow.party.stored.id
 
     @property
     def frame(self) -> Frame | None:
@@ -124,9 +170,9 @@ class Live:
         """For the scoreboard. The sentences that name files are in the program's log."""
         flow = self._flow
         fault = self._fault[0] if self._fault and time.monotonic() < self._fault[1] else None
-        unsaved = UNSAVED if flow.games.problem else None
+        unsaved = tr(UNSAVED) if flow.games.problem else None
         camera = self.capture.health().problem
-        camera = UNREADABLE if camera and self.capture.rewinds else camera
+        camera = tr(UNREADABLE) if camera and self.capture.rewinds else camera and _without_commands(camera)
         return [text for text in (camera, fault, unsaved, *flow.tables.problems) if text]
 
     def _run(self) -> None:
@@ -171,20 +217,39 @@ class Live:
     def _report(self, error: Exception) -> None:
         """One bad frame must not end the day's play. The same fault again is not logged again."""
         known = isinstance(error, RefereeError)
-        text = str(error) if known else "The referee stumbled; check that the scoreboard matches the table."
+        text = str(error) if known else tr("The referee stumbled; check that the scoreboard matches the table.")
         if text not in self.problems():
             log.error("%s", text, exc_info=None if known else error)
         self._fault = (text, time.monotonic() + FAULT_SECONDS)
 
     def _say(self, line: SpokenLine) -> None:
         self.speaker.say(line)
-        self._lines += 1
-        self._said.append({"number": self._lines, **asdict(line)})
+        if line.text:
+            self._lines += 1
+            parts = {"beats": beats(line.text)} if line.phrase == COUNTDOWN else {}
+            self._said.append(
+                {"number": self._lines, "text": line.text, "urgent": line.urgent, "aside": line.aside, **parts}
+            )
 
     def _publish(self, moment: Moment) -> None:
         if moment.update:
-            for id, message in messages(moment.game_id, moment.update):
-                self.events.publish(id, message)
+            for id, message in messages(moment.game_id, moment.update, self._flow.current.swatches):
+                self._send(message, id)
+        self._publish_phase()
+
+    def _publish_phase(self) -> None:
+        flow = self._flow
+        if flow.round and flow.round.timer.paused != self._paused:
+            self._paused = flow.round.timer.paused
+            self._send({"type": "pause", "paused": self._paused, "game_id": flow.round.id})
+        if flow.phase != self._phase:
+            self._phase = flow.phase
+            self._send({"type": "phase", "phase": flow.phase})
+
+    def _send(self, message: dict[str, object], id: int = 0) -> None:
+        self.events.publish(max(id, self.events.last_id + 1), message)
+        if self._mqtt:
+            self._mqtt.publish(message)
 
     def _pass_on(self, moment: Moment) -> None:
         if moment.update:
@@ -198,16 +263,30 @@ class Live:
     def _show(self) -> None:
         """Publishes the whole scoreboard whenever any of it has changed."""
         flow, speaker = self._flow, self.speaker
+        self._publish_phase()
+        if self.screens.clients or flow.view_timer.view.status == "hand":
+            speaker.wake()
         voice = {"mute": speaker.mute, "volume": speaker.volume, "problem": speaker.problem}
         small = {
             **screen.glance(flow),
             "camera": self.capture.health().camera,
             "problems": self.problems(),
             "voice": {**voice, "language": self.settings.voice.language},
+            "language": current().code,
+            "demo": self.is_demo,
         }
         round = flow.round
         logs = (round and (round.id, len(round.match.log), round.timer.paused), flow.practice, len(flow.practice.log))
-        shown = (small, logs, flow.upcoming, flow.table, len(flow.table.table.swatches), self._lines)
+        shown = (
+            small,
+            logs,
+            flow.party.stored,
+            flow.party.stage,
+            flow.upcoming,
+            flow.table,
+            len(flow.table.table.swatches),
+            self._lines,
+        )
         if shown != self._shown:
             self._shown = shown
             self.screens.publish(self.screens.last_id + 1, {**small, **screen.boards(flow), "said": [*self._said]})

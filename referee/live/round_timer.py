@@ -31,7 +31,7 @@ Due: TypeAlias = Answer | Finished | QuietWarning | QuietPrompt
 
 class RoundTimer:
     def __init__(self, settings: PlaySettings, now: float) -> None:
-        self._settings = settings
+        self.settings = settings
         self._active = now
         self._asked: dict[int, float] = {}
         self._reopened = False
@@ -61,7 +61,7 @@ class RoundTimer:
             return None
         self._asked = {asked.id: self._asked.get(asked.id, now) for asked in ruling.doubts}
         for asked in ruling.doubts:
-            if now - self._asked[asked.id] >= self._settings.doubt_seconds:
+            if now - self._asked[asked.id] >= self.settings.doubt_seconds:
                 return Answer(asked.id, asked.doubt.best_answer)
         if ruling.outcome or not ruling.state.has_begun or view is None or view.status != "watching":
             self._stir(now)
@@ -71,7 +71,7 @@ class RoundTimer:
             return Finished("launched")
         if self.closes is not None:
             return Finished("quiet", provisional=True) if now >= self.closes else None
-        if self.prompted or quiet < self._settings.quiet_seconds:
+        if self.prompted or quiet < self.settings.quiet_seconds:
             return None
         if ruling.state.share_unlaunched > MOST_UNLAUNCHED:
             self.prompted = True

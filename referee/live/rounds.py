@@ -6,6 +6,7 @@ from typing import Self
 
 from referee.errors import RefereeError
 from referee.games import game_named
+from referee.language import tr
 from referee.live.game_tables import GameTable
 from referee.live.round_timer import RoundTimer
 from referee.match import Match, Update
@@ -89,8 +90,18 @@ class Round:
         for color in known:
             if same_name(color, call.color):
                 return replace(call, color=color)
-        choice = f"choose from {', '.join(known)}" if known else "calibrate this game first"
-        raise RefereeError(f"No colour in this game is called {call.color[:40]!r}; {choice}.")
+        if not known:
+            raise RefereeError(
+                tr("No colour in this game is called {name!r}; calibrate this game first.", name=call.color[:40])
+            )
+        choices = ", ".join(known)
+        raise RefereeError(
+            tr(
+                "No colour in this game is called {name!r}; choose from {choices}.",
+                name=call.color[:40],
+                choices=choices,
+            )
+        )
 
 
 def new_match(setup: Setup, table: GameTable, capture: Capture | None = None) -> Match:

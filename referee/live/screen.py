@@ -5,9 +5,15 @@ from dataclasses import asdict
 
 from referee.game_json import game_json
 from referee.games import GAMES
+from referee.live.feed import Message
 from referee.live.game_flow import GameFlow
 from referee.live.game_tables import GameTable
 from referee.live.rounds import Round
+from referee.party.awards import awards
+from referee.questions import trouble_text
+from referee.rules.reasons import Reason
+from referee.rules.ruling import judge
+from referee.rules.setup import Setup
 
 # The ring round the hand on the page fills in this many steps.
 HELD_STEPS = 4
@@ -35,6 +41,7 @@ def glance(flow: GameFlow) -> dict[str, object]:
         "phase": flow.phase,
         "table": flow.table.game,
         "status": "paused" if flow.camera_lent else flow.view_timer.view.status,
+        "trouble": trouble_text(flow.trouble) if isinstance(flow.trouble, Reason) else None,
         "held": math.floor(flow.view_timer.held * HELD_STEPS) / HELD_STEPS if flow.phase == "waiting" else 0,
         "closing_in": None if closes is None else max(0, math.ceil(closes - flow.now)),
         "prompting": bool(flow.round and flow.round.timer.prompted),
@@ -48,7 +55,45 @@ def boards(flow: GameFlow) -> dict[str, object]:
         "game": round_json(flow.round) if flow.round else None,
         "practice": game_json(practice) if between_games else None,
         "upcoming": asdict(flow.upcoming),
+        "party": party_json(flow),
         "games": {name: _game(name, flow.tables.by_game.get(name)) for name in GAMES},
+    }
+
+
+def party_json(flow: GameFlow) -> dict[str, object]:
+    party = flow.party
+    stage, stored = party.stage, party.stored
+    if stage == "none":
+        return {"id": stored.id, "stage": stage}
+    kind_words = awards(party.standings, party.champions) if stage == "ended" else {}
+    group = flow.next_group if flow.phase != "playing" else None
+    return {
+        "id": stored.id,
+        "stage": stage,
+        "guests": [guest.name for guest in stored.guests],
+        "resting": [guest.name for guest in stored.guests if guest.resting],
+        "at_once": stored.at_once,
+        "standings": [{"name": one.name, "rounds": one.rounds, "wins": one.wins} for one in party.standings],
+        "next": group and asdict(group),
+        "can_hold_final": party.can_hold_final,
+        "champions": party.champions,
+        "awards": [{"name": name, "text": text} for name, text in kind_words.items()],
+    }
+
+
+def without_earlier_games(screen: Message, first_game: int, *, keeps_farewell: bool) -> Message:
+    """What a party's guest may see while the last game is still that of an earlier party."""
+    if not screen["game"] or screen["game"]["game_id"] >= first_game:
+        return screen
+    setup, party = Setup(screen["table"]), screen["party"]
+    return {
+        **screen,
+        "phase": "waiting" if screen["phase"] in ("playing", "over") else screen["phase"],
+        "game": None,
+        "practice": screen["practice"] or game_json(judge(GAMES[setup.game].rules, setup, ())),
+        "upcoming": party.get("next") or {**screen["upcoming"], "names": {}, "players": [], "first": 0},
+        "party": party if keeps_farewell or party["stage"] != "ended" else {"id": party["id"], "stage": "none"},
+        "said": [{**line, "text": ""} for line in screen["said"]],
     }
 
 

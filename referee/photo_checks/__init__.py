@@ -14,6 +14,7 @@ from calibration.file import Calibration, Photo
 from calibration.grid import Grid
 from referee.errors import RefereeError
 from referee.games import learn
+from referee.language import tr
 from referee.photo_checks.crate_shapes import CrateShapes, crates_in_words
 from referee.photo_checks.mixed_colors import is_mixed
 from referee.vision.watcher import Mark, Table
@@ -54,7 +55,7 @@ def pieces_of_one_color(photo: Photo, empty: CrateShapes | None, table: Table) -
     if empty and grid:  # A table that was learned from a mixed photo overlooks some of its kiwis.
         flat += empty.outlines_added_in(CrateShapes.of(photo.image, grid))
     if is_mixed(flat, photo.image, two_faced=bool(grid)):
-        raise RefereeError(f"There is more than one colour in {photo.name}; show one colour at a time.")
+        raise RefereeError(tr("There is more than one colour in {name}; show one colour at a time.", name=photo.name))
     return tuple(mark.outline for mark in pieces)
 
 
@@ -64,8 +65,12 @@ def _check_no_leftovers(calibration: Calibration, empty: CrateShapes | None, tab
     for photo in calibration.samples.values():
         if (later := _crates(photo, table)) and (cells := empty.kiwis_shown_by(later)):
             raise RefereeError(
-                f"The box was not empty in {calibration.empty.name} (see {crates_in_words(cells)}); "
-                "take every kiwi out, and photograph the empty box again."
+                tr(
+                    "The box was not empty in {name} (see {crates}); take every kiwi out, and photograph the "
+                    "empty box again.",
+                    name=calibration.empty.name,
+                    crates=crates_in_words(cells),
+                )
             )
 
 

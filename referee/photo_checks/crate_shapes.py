@@ -14,7 +14,8 @@ import numpy as np
 from calibration.arrays import Floats, Image, Mask, Points
 from calibration.grid import Grid
 from calibration.light import gains_between, tones
-from referee.rules.words import Cell, cell_name, listed
+from referee.language import listed, tr
+from referee.rules.words import Cell, cell_name
 
 PIXELS_A_CRATE = 32
 # In those pixels: the radii of a kiwi's rim, how far outside it the floor is clear of its blur, and how far from its
@@ -91,7 +92,9 @@ class CrateShapes:
 
 
 def crates_in_words(cells: Sequence[Cell]) -> str:
-    return listed([cell_name(cell) for cell in cells]) if len(cells) <= MOST_CRATES_NAMED else f"{len(cells)} crates"
+    if len(cells) > MOST_CRATES_NAMED:
+        return tr("{count} crates", count=len(cells))
+    return listed([cell_name(cell) for cell in cells])
 
 
 def _from_above(image: Image, grid: Grid) -> Image:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 
 from referee.rules.log import Askew, BoxSeen, Doubt, Finished, Landed, Missed, Observation, Reached
 from referee.rules.reasons import Reason, Refusal
@@ -90,6 +91,17 @@ class KiwiState(State):
             for shape, cells in _groups_from(cell, self.setup.win):
                 if held[color].issuperset(cells) and color in self.players:
                     yield Group(color, shape, cells)
+
+    def one_short(self) -> set[str]:
+        """The players who hold three crates of a group, and have a kiwi left for the fourth."""
+        found = set[str]()
+        for cell in product(range(self.rows), range(self.cols)) if self.setup.mode == "classic" else ():
+            for _, cells in _groups_from(cell, self.setup.win):
+                color, held = Counter(map(self.top, cells)).most_common(1)[0]
+                fits = all(row < self.rows and 0 <= column < self.cols for row, column in cells)
+                if color and held == len(cells) - 1 and fits and color in self.players and self.kiwis_left(color):
+                    found.add(color)
+        return found
 
     def decided(self, frame: int) -> Outcome | None:
         groups = list(self.groups()) if self.setup.mode == "classic" else []

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from referee.errors import RefereeError
+from referee.language import tr
 from referee.settings import CameraSettings
 from referee.sources.frame import Frame, Source
 from referee.sources.phone import Phone
@@ -27,7 +28,7 @@ def open_camera(spec: str, settings: CameraSettings) -> Source | None:
     if is_address(spec):
         return Stream.at(spec)
     if name == "usb" or name.startswith("usb:"):
-        raise RefereeError(f"{spec!r} is no webcam; write usb: and its number, such as usb:0.")
+        raise RefereeError(tr("{spec!r} is no webcam; write usb: and its number, such as usb:0.", spec=spec))
     return None
 
 
@@ -47,8 +48,10 @@ class AnyCamera:
             number = min(webcam_names(), default=None)
         if number is None:
             raise RefereeError(
-                "No camera was found; use a phone (referee serve --camera phone), plug in a webcam, "
-                "or switch the Pi off and check its ribbon."
+                tr(
+                    "No camera was found; use a phone (referee serve --camera phone), plug in a webcam, or "
+                    "switch the Pi off and check its ribbon."
+                )
             )
         yield from Webcam(number, self.settings).frames()
 
@@ -63,5 +66,7 @@ class NamedWebcam:
     def frames(self) -> Iterator[Frame]:
         numbers = {name: number for number, name in webcam_names().items()}
         if self.name not in numbers:
-            raise RefereeError(f"The webcam {self.name} was not found; plug it in, or choose another camera.")
+            raise RefereeError(
+                tr("The webcam {name} was not found; plug it in, or choose another camera.", name=self.name)
+            )
         yield from Webcam(numbers[self.name], self.settings).frames()

@@ -13,6 +13,7 @@ import PIL.Image
 
 from calibration.file import LONGEST_SIDE
 from referee.errors import RefereeError
+from referee.language import tr
 from referee.sources.frame import Frame
 from referee.sources.steady import STALL_SECONDS, Shot, steady_frames
 
@@ -55,7 +56,7 @@ class Phone:
     def join(self, page: str, *, take_over: bool = False) -> None:
         with self._changed:
             if self._page not in (None, page) and not take_over:
-                raise NotTheCamera("Another phone is the table's camera; stop it, or take over from it.")
+                raise NotTheCamera(tr("Another phone is the table's camera; stop it, or take over from it."))
             self._change_to(page)
 
     def leave(self, page: str | None = None) -> None:
@@ -69,10 +70,10 @@ class Phone:
         _check(jpeg)
         with self._changed:
             if page != self._page:
-                raise NotTheCamera("This phone is not the table's camera; start the camera on it again.")
+                raise NotTheCamera(tr("This phone is not the table's camera; start the camera on it again."))
             now = self._clock()
             if len(self._arrivals) == MOST_FPS and now - self._arrivals[0] < 1:
-                raise TooManyPictures(f"That is over {MOST_FPS} pictures a second; send fewer.")
+                raise TooManyPictures(tr("That is over {most} pictures a second; send fewer.", most=MOST_FPS))
             self._arrivals.append(now)
             self._inbox.append(_Sent(jpeg, taken))
             self._changed.notify_all()
@@ -104,8 +105,10 @@ class Phone:
 
     def _silent(self) -> RefereeError:
         if self._page is None:
-            return RefereeError("No phone is the camera yet; scan the camera's QR code with one.")
-        return RefereeError("The phone sends no pictures; unlock it, bring its page to the front, and check its Wi-Fi.")
+            return RefereeError(tr("No phone is the camera yet; scan the camera's QR code with one."))
+        return RefereeError(
+            tr("The phone sends no pictures; unlock it, bring its page to the front, and check its Wi-Fi.")
+        )
 
 
 class _Running:
@@ -120,7 +123,7 @@ class _Running:
             if image is not None and taken > self._latest:
                 self._latest = taken
                 return Shot(image, taken)
-        raise RefereeError("The phone sends no pictures that can be used; load its page again.")
+        raise RefereeError(tr("The phone sends no pictures that can be used; load its page again."))
 
     def hold(self) -> None:
         self._phone.holding = True
@@ -137,6 +140,14 @@ def _check(jpeg: bytes) -> None:
     try:
         size = PIL.Image.open(io.BytesIO(jpeg), formats=["JPEG"]).size
     except (OSError, PIL.Image.DecompressionBombError) as error:
-        raise RefereeError("This picture is damaged or is not a JPEG; send a JPEG.") from error
+        raise RefereeError(tr("This picture is damaged or is not a JPEG; send a JPEG.")) from error
     if not LEAST_SIDE <= min(size) <= max(size) <= LONGEST_SIDE:
-        raise RefereeError(f"This picture is {size[0]}×{size[1]}; send {LEAST_SIDE} to {LONGEST_SIDE} pixels a side.")
+        raise RefereeError(
+            tr(
+                "This picture is {size}×{other_size}; send {least} to {most} pixels a side.",
+                size=size[0],
+                other_size=size[1],
+                least=LEAST_SIDE,
+                most=LONGEST_SIDE,
+            )
+        )

@@ -16,6 +16,7 @@ from PIL import ImageCms, ImageOps
 from calibration.arrays import Image
 from calibration.file import LONGEST_SIDE
 from referee.errors import RefereeError
+from referee.language import tr
 
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "TIFF", "BMP")
 SUFFIXES = frozenset(
@@ -41,8 +42,10 @@ class ScaledPhoto:
 
 def read_photo(file: Path | BinaryIO, name: str | None = None) -> ScaledPhoto:
     """Reads a path or an open file. `name` is what messages call it."""
-    name = name or (str(file) if isinstance(file, Path) else "The photo")
-    too_large = RefereeError(f"{name} has over {MOST_PIXELS // 10**6} megapixels; save a smaller copy.")
+    name = name or (str(file) if isinstance(file, Path) else tr("The photo"))
+    too_large = RefereeError(
+        tr("{name} has over {most} megapixels; save a smaller copy.", name=name, most=MOST_PIXELS // 10**6)
+    )
     try:
         with (
             file.open("rb") if isinstance(file, Path) else nullcontext(file) as opened,
@@ -59,11 +62,15 @@ def read_photo(file: Path | BinaryIO, name: str | None = None) -> ScaledPhoto:
     except PIL.Image.DecompressionBombError as error:
         raise too_large from error
     except PIL.UnidentifiedImageError as error:
-        raise RefereeError(f"{name} is damaged or is not a photo; use a JPEG, PNG, HEIC or WebP file.") from error
+        raise RefereeError(
+            tr("{name} is damaged or is not a photo; use a JPEG, PNG, HEIC or WebP file.", name=name)
+        ) from error
     except (OSError, EOFError, RuntimeError, SyntaxError, ValueError) as error:
         if isinstance(error, OSError) and error.strerror:
-            raise RefereeError(f"Cannot read {name} ({error.strerror}); check the name.") from error
-        raise RefereeError(f"{name} is truncated or damaged; copy it from the camera again.") from error
+            raise RefereeError(
+                tr("Cannot read {name} ({cause}); check the name.", name=name, cause=error.strerror)
+            ) from error
+        raise RefereeError(tr("{name} is truncated or damaged; copy it from the camera again.", name=name)) from error
 
 
 def fitted(width: int, height: int) -> tuple[int, int]:
@@ -75,7 +82,11 @@ def fitted(width: int, height: int) -> tuple[int, int]:
 def too_small(width: int, height: int) -> str | None:
     """The end of a sentence that refuses a picture of this size, if it is to be refused."""
     if min(fitted(width, height)) < SHORTEST_SIDE:
-        return f"is {width}×{height}, which is too small or narrow to show a game; use the camera’s whole picture"
+        return tr(
+            "is {width}×{height}, which is too small or narrow to show a game; use the camera’s whole picture",
+            width=width,
+            height=height,
+        )
     return None
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from referee.errors import RefereeError
+from referee.language import tr
 from referee.settings import CameraSettings
 from referee.sources.frame import Frame
 from referee.sources.steady import STALL_SECONDS, Shot, flicker_period, steady_frames
@@ -70,10 +71,12 @@ class PiCamera:
             yield from steady_frames(_Running(device, self.settings))
         except TimeoutError as error:
             raise RefereeError(
-                "The Pi camera has stopped sending pictures; switch the Pi off and reseat both ends of the ribbon."
+                tr("The Pi camera has stopped sending pictures; switch the Pi off and reseat both ends of the ribbon.")
             ) from error
         except (RuntimeError, OSError) as error:
-            raise RefereeError(f"The Pi camera failed ({error}); restart the Pi, and check the ribbon.") from error
+            raise RefereeError(
+                tr("The Pi camera failed ({cause}); restart the Pi, and check the ribbon.", cause=error)
+            ) from error
         finally:
             # Stopping queues behind any capture that timed out, and would wait for ever.
             device.cancel_all_and_flush()
@@ -167,11 +170,13 @@ def _first_module(library: Any) -> tuple[int, dict[str, Any]]:
     try:
         cameras = library.global_camera_info()
     except RuntimeError as error:
-        raise RefereeError(f"libcamera does not start ({error}); run sudo apt full-upgrade, and restart.") from error
+        raise RefereeError(
+            tr("libcamera does not start ({cause}); run sudo apt full-upgrade, and restart.", cause=error)
+        ) from error
     for number, info in enumerate(cameras):
         if "/usb" not in info["Id"]:
             return number, info
-    raise NoPiCamera("No Pi camera was found; switch the Pi off and check both ends of the ribbon.")
+    raise NoPiCamera(tr("No Pi camera was found; switch the Pi off and check both ends of the ribbon."))
 
 
 def _open_tuned() -> Any:
@@ -203,7 +208,7 @@ def _open(library: Any, number: int, tuning: object) -> Any:
     except (RuntimeError, IndexError, OSError) as error:
         _give_back(device)
         raise RefereeError(
-            "The Pi camera is busy or out of reach; close any program that uses it, and join the group video."
+            tr("The Pi camera is busy or out of reach; close any program that uses it, and join the group video.")
         ) from error
     finally:
         # picamera2 leaves this naming a file that it has deleted, and libcamera's next start would find no camera.
@@ -228,10 +233,10 @@ def _library() -> Any:
         from picamera2 import Picamera2
     except ModuleNotFoundError as error:
         raise NoPiCamera(
-            "A Pi camera needs picamera2 from apt; on a Raspberry Pi, install the referee with systemd/install.sh."
+            tr("A Pi camera needs picamera2 from apt; on a Raspberry Pi, install the referee with systemd/install.sh.")
         ) from error
     except (ImportError, ValueError) as error:
         raise RefereeError(
-            f"picamera2 does not load ({error}); run systemd/install.sh again, which keeps apt's numpy."
+            tr("picamera2 does not load ({cause}); run systemd/install.sh again, which keeps apt's numpy.", cause=error)
         ) from error
     return Picamera2

@@ -12,6 +12,7 @@ from functools import partial
 from typing import ClassVar, Literal, NamedTuple
 
 from referee.errors import RefereeError
+from referee.language import tr
 from referee.sources.frame import Frame, Source
 from referee.sources.ring import Ring
 
@@ -98,7 +99,7 @@ class Capture:
                 return health
             if time.monotonic() - arrivals[-1] > STALL_SECONDS:
                 return replace(
-                    health, camera="stalled", problem="The camera has stopped; check its cable or its Wi-Fi."
+                    health, camera="stalled", problem=tr("The camera has stopped; check its cable or its Wi-Fi.")
                 )
             span = arrivals[-1] - arrivals[0]
             return replace(health, camera="running", fps=round((len(arrivals) - 1) / span, 1) if span else 0.0)
@@ -139,7 +140,7 @@ class Capture:
                 self._problem = str(error)
         except Exception:
             log.exception("Reading the pictures failed")
-            self._problem = "Reading the pictures failed; run `referee doctor`."
+            self._problem = tr("Reading the pictures failed; run `referee doctor`.")
 
     def _put(self, frame: Frame) -> None:
         self._ring.put(frame)

@@ -14,6 +14,7 @@ import av
 from av.container import InputContainer
 
 from referee.errors import RefereeError
+from referee.language import tr
 from referee.sources.decoded import Converter
 from referee.sources.frame import Frame
 from referee.sources.steady import STALL_SECONDS, Shot, numbered
@@ -49,7 +50,7 @@ class Stream:
     def at(cls, url: str) -> Self:
         scheme, _, rest = url.strip().partition("://")
         if scheme.casefold() not in SCHEMES:
-            raise RefereeError("The camera's address cannot be used; begin it with http://, https:// or rtsp://.")
+            raise RefereeError(tr("The camera's address cannot be used; begin it with http://, https:// or rtsp://."))
         url = f"{scheme.casefold()}://{rest}"
         try:
             parts = urlsplit(url)
@@ -58,8 +59,11 @@ class Stream:
             is_clear = False
         if not is_clear:
             raise RefereeError(
-                "The camera's address has no clear host and port; write it as rtsp://user:password@host:554/path, "
-                "with %2F for /, %3F for ?, %23 for # and %40 for @ in a password."
+                tr(
+                    "The camera's address has no clear host and port; write it as "
+                    "rtsp://user:password@host:554/path, with %2F for /, %3F for ?, %23 for # and %40 for @ in "
+                    "a password."
+                )
             )
         return cls(url, f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}")
 
@@ -82,7 +86,9 @@ class Stream:
                 break
             for decoded in _whole_pictures(packet):
                 if decoded.width * decoded.height > MOST_PIXELS:
-                    raise RefereeError(f"The camera at {self.name} sends over 4K; set it to 1920×1080 or less.")
+                    raise RefereeError(
+                        tr("The camera at {name} sends over 4K; set it to 1920×1080 or less.", name=self.name)
+                    )
                 stamp = decoded.time if is_timed else arrived
                 if stamp is not None:
                     deadline, taken = arrived, stamp if taken is None else max(taken, stamp)
@@ -92,20 +98,25 @@ class Stream:
     def _explained(self, error: av.FFmpegError) -> RefereeError:
         match error:
             case av.HTTPUnauthorizedError() | av.HTTPForbiddenError():
-                return RefereeError(f"The camera at {self.name} refuses the referee; check the user and password.")
+                return RefereeError(
+                    tr("The camera at {name} refuses the referee; check the user and password.", name=self.name)
+                )
             case av.HTTPClientError() | ValueError():
                 return self._no_video()
         return self._silent()
 
     def _no_video(self) -> RefereeError:
         return RefereeError(
-            f"The camera at {self.name} has no MJPEG or RTSP video at that path; "
-            "give the address of the video itself, not of its web page."
+            tr(
+                "The camera at {name} has no MJPEG or RTSP video at that path; give the address of the "
+                "video itself, not of its web page.",
+                name=self.name,
+            )
         )
 
     def _silent(self) -> RefereeError:
         return RefereeError(
-            f"The camera at {self.name} sends no pictures; check that it is on, and on the same network."
+            tr("The camera at {name} sends no pictures; check that it is on, and on the same network.", name=self.name)
         )
 
 

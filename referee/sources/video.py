@@ -9,6 +9,7 @@ import av
 from av.container import InputContainer
 
 from referee.errors import RefereeError
+from referee.language import tr
 from referee.sources.decoded import Converter
 from referee.sources.frame import Frame
 from referee.sources.photos import too_small
@@ -67,8 +68,11 @@ class Video:
                 raise self._damaged(count, time)
 
     def _damaged(self, frames: int, time: float) -> RefereeError:
-        where = f"after {frames} frames ({time:.1f} seconds)" if frames else "before its first frame"
-        return RefereeError(f"{self.path} is truncated or damaged {where}; copy it from the camera again.")
+        where = tr("after {count} frames ({seconds:.1f} seconds)", count=frames, seconds=time)
+        where = where if frames else tr("before its first frame")
+        return RefereeError(
+            tr("{path} is truncated or damaged {where}; copy it from the camera again.", path=self.path, where=where)
+        )
 
 
 def _container(path: Path) -> InputContainer:
@@ -82,10 +86,16 @@ def _container(path: Path) -> InputContainer:
             **_ANY_METADATA,
         )
     except (FileNotFoundError, PermissionError) as error:
-        raise RefereeError(f"Cannot read {path} ({error.strerror}); check the name.") from error
+        raise RefereeError(
+            tr("Cannot read {path} ({cause}); check the name.", path=path, cause=error.strerror)
+        ) from error
     except av.FFmpegError as error:
         raise RefereeError(
-            f"{path} is truncated, damaged or not a video; use a whole .mp4, .mov, .mkv, .avi, .h264 or .mjpeg file."
+            tr(
+                "{path} is truncated, damaged or not a video; use a whole .mp4, .mov, .mkv, .avi, .h264 or "
+                ".mjpeg file.",
+                path=path,
+            )
         ) from error
     if refusal := _refusal(container):
         container.close()
@@ -95,14 +105,14 @@ def _container(path: Path) -> InputContainer:
 
 def _refusal(container: InputContainer) -> str | None:
     if not container.streams.video or not container.streams.video[0].codec_context:
-        return "has no pictures that can be read; use an H.264 or MJPEG video"
+        return tr("has no pictures that can be read; use an H.264 or MJPEG video")
     codec = container.streams.video[0].codec_context
     return size_refusal(codec.width, codec.height) if codec.width else None
 
 
 def size_refusal(width: int, height: int) -> str | None:
     if width * height > MOST_PIXELS:
-        return f"is {width}×{height}, which is over 4K; record at 1920×1080 or less"
+        return tr("is {width}×{height}, which is over 4K; record at 1920×1080 or less", width=width, height=height)
     return too_small(width, height)
 
 

@@ -15,6 +15,7 @@ import cv2
 from cv2_enumerate_cameras import enumerate_cameras
 
 from referee.errors import RefereeError
+from referee.language import tr
 from referee.settings import CameraSettings
 from referee.sources.frame import Frame
 from referee.sources.steady import STALL_SECONDS, Shot, flicker_period, steady_frames
@@ -158,8 +159,11 @@ class _Running:
     def _start(self, capture: cv2.VideoCapture) -> None:
         if not capture.isOpened():
             raise RefereeError(
-                f"Webcam usb:{self._webcam.number} cannot be opened; "
-                "plug it in, close any program that uses it, and allow access to the camera."
+                tr(
+                    "Webcam usb:{number} cannot be opened; plug it in, close any program that uses it, and "
+                    "allow access to the camera.",
+                    number=self._webcam.number,
+                )
             )
         settings = self._webcam.settings
         # Uncompressed, USB 2 carries only 10 frames a second at 720p. Video4Linux offers sizes by format, and
@@ -190,8 +194,11 @@ class _Running:
 
     def _silent(self) -> RefereeError:
         return RefereeError(
-            f"Webcam usb:{self._webcam.number} sends no pictures; "
-            "close any program that uses it, or unplug it and plug it in again."
+            tr(
+                "Webcam usb:{number} sends no pictures; close any program that uses it, or unplug it and "
+                "plug it in again.",
+                number=self._webcam.number,
+            )
         )
 
 

@@ -15,6 +15,7 @@ from calibration.errors import CalibrationError
 from calibration.file import MOST_BYTES, Calibration
 from referee.errors import RefereeError
 from referee.games import GAMES, game_named
+from referee.language import tr
 from referee.rules.words import LONGEST_NAME, is_name, same_name, tidy
 
 SUFFIX = ".calibration"
@@ -36,7 +37,9 @@ class Calibrations:
         """Replaces the calibration of that name in one step, and makes it the current one."""
         name = tidy(name)
         if not is_name(name):
-            raise RefereeError(f"That name cannot be used; give the calibration 1 to {LONGEST_NAME} letters or digits.")
+            raise RefereeError(
+                tr("That name cannot be used; give the calibration 1 to {most} letters or digits.", most=LONGEST_NAME)
+            )
         game = game_named(calibration.game).name
         path = self._find(game, name) or self._folder / game / f"{_file_stem(name)}{SUFFIX}"
         with self._writing():
@@ -79,8 +82,11 @@ class Calibrations:
     def _existing(self, game: str, name: str) -> Path:
         if path := self._find(game, name):
             return path
-        remedy = f"choose from {', '.join(names)}" if (names := self.names(game)) else "calibrate first"
-        raise RefereeError(f"There is no saved calibration called {name!r}; {remedy}.")
+        if not (names := ", ".join(self.names(game))):
+            raise RefereeError(tr("There is no saved calibration called {name!r}; calibrate first.", name=name))
+        raise RefereeError(
+            tr("There is no saved calibration called {name!r}; choose from {names}.", name=name, names=names)
+        )
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -88,17 +94,21 @@ class Calibrations:
             yield
         except (CalibrationError, OSError) as error:
             cause = getattr(error.__cause__ or error, "strerror", error)
-            raise RefereeError(f"Cannot change the saved calibrations ({cause}); check the referee's disk.") from error
+            raise RefereeError(
+                tr("Cannot change the saved calibrations ({cause}); check the referee's disk.", cause=cause)
+            ) from error
 
 
 def _read(path: Path) -> Calibration:
     """Its messages reach the pages, so they give its name and not its path."""
-    name = f"The saved calibration {_name_of(path)}"
+    name = tr("The saved calibration {name}", name=_name_of(path))
     try:
         with path.open("rb") as file:
             return Calibration.from_bytes(file.read(MOST_BYTES + 1), name)
     except OSError as error:
-        raise RefereeError(f"{name} cannot be read ({error.strerror}); calibrate again.") from error
+        raise RefereeError(
+            tr("{name} cannot be read ({cause}); calibrate again.", name=name, cause=error.strerror)
+        ) from error
     except CalibrationError as error:
         raise RefereeError(str(error)) from error
 

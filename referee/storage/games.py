@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 
 from referee.errors import RefereeError
 from referee.games import check_setup
+from referee.language import tr
 from referee.rules.log import Entry
 from referee.rules.setup import Setup
 from referee.storage.database import Database, explained, read_only
@@ -90,7 +91,7 @@ class History:
                 raise ValueError("an entry is missing")
             return StoredGame(id, float(row[0]), setup, log, SWATCHES.validate_json(row[2]))
         except ValueError as error:
-            raise DamagedGameError(f"Game {id} is damaged and cannot be shown; it can be deleted.") from error
+            raise DamagedGameError(tr("Game {id} is damaged and cannot be shown; it can be deleted.", id=id)) from error
 
     def calibration(self, id: int) -> CalibrationFile | None:
         """The calibration that this game was refereed with."""
@@ -172,6 +173,11 @@ class Games(History):
     def every_id(self) -> set[int]:
         """Including the games that are waiting for room."""
         return {*self.ids(), *self._unwritten}
+
+    @property
+    def first_of_party(self) -> int:
+        """If no game has been played yet, the one that will be first."""
+        return min([*self.party(), *self._unwritten], default=self.last_id + 1)
 
     def new_party(self, first_game: int) -> None:
         with explained(), self._db as db:

@@ -1,6 +1,8 @@
 """The table's keys, and where it was last served."""
 
+import hmac
 import secrets
+import time
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -9,24 +11,42 @@ from pydantic import BaseModel, Field, ValidationError
 from referee.errors import RefereeError
 from referee.storage.private_file import write_private
 
-Role: TypeAlias = Literal["owner", "guest"]
+Role: TypeAlias = Literal["owner", "guest", "party", "tv"]
+"""The most trusted first. A `party` guest sees only that party's games, and a `tv` only watches them."""
 
 FILE = "keys.json"
 KEY_BYTES = 16
+# A party that nobody ends is over by then.
+PARTY_HOURS = 12
 
 
 class Keys(BaseModel, frozen=True):
     version: Literal[1] = 1
     owner: str = Field(pattern=r"^[\w-]{16,}$")
     guest: str = Field(pattern=r"^[\w-]{16,}$")
+    """For the lasting guest links of earlier versions. It is no longer handed out."""
     host: str | None = None
     port: int | None = None
 
-    def role_of(self, key: str) -> Role | None:
+    @property
+    def tv(self) -> str:
+        return self._signed("tv")
+
+    def for_party(self, party: str) -> str:
+        """A guest's key, which names the hour at which it lapses. Another party's id makes it void before that."""
+        hour = str(int(time.time() // 3600) + 1 + PARTY_HOURS)
+        return f"{hour}-{self._signed(f'party {party} {hour}')}"
+
+    def role_of(self, key: str, party: str) -> Role | None:
+        hour = key.partition("-")[0]
+        known: dict[Role, str] = {"owner": self.owner, "guest": self.guest, "tv": self.tv}
+        if hour.isdecimal() and len(hour) < 10 and time.time() < 3600 * int(hour):
+            known["party"] = f"{hour}-{self._signed(f'party {party} {hour}')}"
         offered = key.encode(errors="replace")
-        if secrets.compare_digest(offered, self.owner.encode()):
-            return "owner"
-        return "guest" if secrets.compare_digest(offered, self.guest.encode()) else None
+        return next((role for role, right in known.items() if secrets.compare_digest(offered, right.encode())), None)
+
+    def _signed(self, claim: str) -> str:
+        return hmac.digest(self.owner.encode(), claim.encode(), "sha256")[:KEY_BYTES].hex()
 
 
 def load_keys(state_dir: Path) -> Keys:

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from referee.language import tr
+
 log = logging.getLogger(__name__)
 
 # The number is the version of the names and files in it.
@@ -52,7 +54,7 @@ class PictureStore:
                     self._write(game, name, data)
                 self._note(lack)
             except OSError as error:
-                self._note(f"Pictures cannot be kept ({error.strerror}); check the disk.")
+                self._note(tr("Pictures cannot be kept ({cause}); check the disk.", cause=error.strerror))
 
     def make_room(self, wanted: int = 0, sparing: int | None = None, for_clip: bool = False) -> str | None:
         """Drops the oldest clips, or the oldest games' pictures. Returns why that is not enough, if it is not."""
@@ -69,9 +71,9 @@ class PictureStore:
                 elif oldest is not None and not (too_much_video or (disk_full and for_clip)):
                     self.remove(oldest)
                 elif disk_full:
-                    return "The disk is nearly full, so no pictures are kept; free some space."
+                    return tr("The disk is nearly full, so no pictures are kept; free some space.")
                 else:
-                    return "This game's pictures have reached the cap; raise picture_cap_mb in the settings."
+                    return tr("This game's pictures have reached the cap; raise picture_cap_mb in the settings.")
 
     def remove(self, game: int) -> None:
         with self._writing:

@@ -1,6 +1,7 @@
 """Fills in kiwis that no picture showed, as corrections that leave every top, and so every group, as it was seen."""
 
 from referee.errors import RefereeError
+from referee.language import tr
 from referee.match import Match
 from referee.rules.corrections import corrected
 from referee.rules.kiwis import KiwiState
@@ -17,7 +18,12 @@ def bury(match: Match, cell: Cell, color: str | None = None) -> None:
     top = _state(match, cell).stacks[cell][-1]
     if match.setup.mode == "turns":
         if color not in match.ruling.state.players:
-            raise RefereeError(f"Say whose the buried kiwi is; choose from {', '.join(match.ruling.state.players)}.")
+            raise RefereeError(
+                tr(
+                    "Say whose the buried kiwi is; choose from {choices}.",
+                    choices=", ".join(match.ruling.state.players),
+                )
+            )
         match.correct(Insert(Landed(cell, color), 0))
         return
     moment = next(calls for calls in corrected(match.log).moments() if any(call.id == top.id for call in calls))
@@ -31,14 +37,16 @@ def unbury(match: Match, cell: Cell, color: str | None = None) -> None:
     filled_in = [kiwi for kiwi in stack[1:] if match.log[kiwi.id - 1].by == "players"]
     candidates = [kiwi for kiwi in (*filled_in, *stack[:-1]) if color in (None, kiwi.color)]
     if not candidates:
-        raise RefereeError(f"No such kiwi is buried in {cell_name(cell)}; only buried kiwis can be taken out here.")
+        raise RefereeError(
+            tr("No such kiwi is buried in {crates}; only buried kiwis can be taken out here.", crates=cell_name(cell))
+        )
     match.correct(Retract(candidates[0].id))
 
 
 def _state(match: Match, cell: Cell) -> KiwiState:
     state, outcome = match.ruling.state, match.ruling.outcome
     if not isinstance(state, KiwiState) or cell not in state.stacks:
-        raise RefereeError("There is no stack there; choose a crate with a kiwi in it.")
+        raise RefereeError(tr("There is no stack there; choose a crate with a kiwi in it."))
     if outcome and outcome.cells:
-        raise RefereeError("A group of four won this game, so the heights change nothing; leave them as they are.")
+        raise RefereeError(tr("A group of four won this game, so the heights change nothing; leave them as they are."))
     return state

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from referee.errors import RefereeError
+from referee.language import tr
 from referee.sources.frame import Frame
 from referee.sources.photos import SUFFIXES, read_photo
 from referee.sources.recording import Photos, Recording
@@ -113,7 +114,7 @@ class UploadedFiles:
     def close(self) -> None:
         with self._lock:
             if not any(slot.path for slot in self._slots):
-                raise RefereeError("There is nothing to score yet; add photos or a video.")
+                raise RefereeError(tr("There is nothing to score yet; add photos or a video."))
             self._closed = True
 
     def recording(self) -> Recording:
@@ -121,7 +122,7 @@ class UploadedFiles:
 
     def left_out(self) -> list[str]:
         """A sentence for each file that is not part of the recording."""
-        return [slot.refusal or f"{slot.name} did not arrive." for slot in self._slots if not slot.path]
+        return [slot.refusal or tr("{name} did not arrive.", name=slot.name) for slot in self._slots if not slot.path]
 
     def with_users_names(self, message: str) -> str:
         for slot in self._slots:
@@ -133,15 +134,17 @@ class UploadedFiles:
 
     def _slot_for(self, name: str, position: int | None) -> UploadSlot:
         if self._closed:
-            raise RefereeError("This recording has been scored already; start another.")
+            raise RefereeError(tr("This recording has been scored already; start another."))
         if position is not None:
             if not (0 <= position < len(self._slots) and self._slots[position].name == name):
-                raise RefereeError(f"{name} is not file {position} of this recording; start again.")
+                raise RefereeError(
+                    tr("{name} is not file {position} of this recording; start again.", name=name, position=position)
+                )
             return self._slots[position]
         if unfilled := next((slot for slot in self._slots if slot.name == name and not slot.path), None):
             return unfilled
         if len(self._slots) >= MOST_FILES:
-            raise RefereeError("Too many files have been refused; start again.")
+            raise RefereeError(tr("Too many files have been refused; start again."))
         self._slots.append(UploadSlot(name))
         return self._slots[-1]
 
@@ -150,10 +153,12 @@ class UploadedFiles:
             return
         count = sum(other.path is not None for other in self._slots)
         if self._closed:
-            raise RefereeError(f"{slot.name} arrived after the scoring had begun; start again.")
+            raise RefereeError(tr("{name} arrived after the scoring had begun; start again.", name=slot.name))
         if self._video or (count and not slot.is_photo):
-            raise RefereeError(f"{slot.name} cannot be added; choose either photos or one video.")
+            raise RefereeError(tr("{name} cannot be added; choose either photos or one video.", name=slot.name))
         if count >= MOST_PHOTOS:
-            raise RefereeError(f"A recording has {MOST_PHOTOS} photos at most; score one game at a time.")
+            raise RefereeError(tr("A recording has {most} photos at most; score one game at a time.", most=MOST_PHOTOS))
         if size > self._room:
-            raise RefereeError(f"There is no room for {slot.name} beside the other photos; use fewer or smaller ones.")
+            raise RefereeError(
+                tr("There is no room for {name} beside the other photos; use fewer or smaller ones.", name=slot.name)
+            )

@@ -12,6 +12,7 @@ from typing import Literal
 from referee.api.replaying import Replay, rounds
 from referee.errors import RefereeError
 from referee.game_json import game_json
+from referee.language import tr
 from referee.live.game_tables import GameTable
 from referee.live.loop import BusyError
 from referee.live.round_timer import RoundTimer
@@ -63,7 +64,9 @@ class ScoringJob:
     def change(self, round: int, change: Callable[[Match], object]) -> None:
         with self._lock:
             if self.state != "done" or not 0 <= round < len(self._rounds):
-                raise RefereeError("This recording has no such round; wait for its verdict, or choose another round.")
+                raise RefereeError(
+                    tr("This recording has no such round; wait for its verdict, or choose another round.")
+                )
             change(self._rounds[round])
 
     def correct(self, round: int, correction: Correction) -> None:
@@ -100,7 +103,7 @@ class ScoringJob:
             self._problem = self.files.with_users_names(str(error))
         except Exception:
             log.exception("Scoring a recording failed")
-            self._problem = "The referee stumbled over this recording; try other photos or another video."
+            self._problem = tr("The referee stumbled over this recording; try other photos or another video.")
         finally:
             self.files.delete()
             self.state = "done"
@@ -133,7 +136,7 @@ class ScoringJobs:
     def __getitem__(self, id: str) -> ScoringJob:
         if job := self._kept.get(id):
             return job
-        raise RefereeError("That recording is no longer kept; upload it again.")
+        raise RefereeError(tr("That recording is no longer kept; upload it again."))
 
     def new(self, setup: Setup, table: Table | None, names: Sequence[str] = ()) -> ScoringJob:
         with self._lock:
@@ -142,7 +145,9 @@ class ScoringJobs:
             try:
                 folder.mkdir(mode=0o700, parents=True)
             except OSError as error:
-                raise RefereeError(f"Cannot store the recording ({error.strerror}); free some space.") from error
+                raise RefereeError(
+                    tr("Cannot store the recording ({cause}); free some space.", cause=error.strerror)
+                ) from error
             job = ScoringJob(UploadedFiles(folder, self._room, names), setup, table, self._turn)
             self._kept[job.id] = job
             return job
@@ -160,7 +165,7 @@ class ScoringJobs:
             self._drop(job.id)
         if sum(job.state != "done" for job in self._kept.values()) >= MOST_UNFINISHED:
             if not (unused := [job for job in uploading if not job.files.begun]):
-                raise BusyError("Other recordings are being sent or scored; try again in a few minutes.")
+                raise BusyError(tr("Other recordings are being sent or scored; try again in a few minutes."))
             self._drop(unused[0].id)
         for folder in self._folder.glob("*"):
             if folder.name not in self._kept:

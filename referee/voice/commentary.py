@@ -1,49 +1,51 @@
 """Turns what happened into what to say."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from referee.match import Update
 from referee.questions import question
-from referee.rules.log import Answer, Flipped, Landed, Reached, Remark, Skipped, Thrown
+from referee.rules.kiwis import KiwiState
+from referee.rules.log import Answer, Askew, Flipped, Landed, Missed, Reached, Remark, Skipped, Thrown
 from referee.rules.ruling import Ruling
 from referee.rules.setup import Setup
 from referee.rules.state import Event
-from referee.rules.words import capital, cell_name
-from referee.sentences import event_text
+from referee.rules.words import cell_name
+from referee.sentences import event_text, player_name
+from referee.voice.line import COUNTDOWN, SpokenLine
 from referee.voice.phrases import Phrases
 
-
-@dataclass(frozen=True)
-class SpokenLine:
-    text: str
-    urgent: bool = False
-    """It cuts in, and whatever was waiting to be said is dropped."""
+TOWER_KIWIS = 4
 
 
 class Commentary:
     def __init__(self, phrases: Phrases, setup: Setup) -> None:
         self._phrases, self._setup = phrases, setup
 
-    def line(self, name: str, *, urgent: bool = False, **words: object) -> SpokenLine:
-        return SpokenLine(self._phrases.say(name, self._setup.game, **words), urgent)
+    def line(self, name: str, who: Sequence[str] = (), *, urgent: bool = False, **words: object) -> SpokenLine:
+        """`who` fills `{player}`, `{players}` and `{winners}`."""
+        text = self._phrases.say(name, self._setup.game, **self._named(who) | words)
+        return SpokenLine(text, urgent, name, self._about(who))
 
     def on(self, update: Update) -> Iterator[SpokenLine]:
         before, after = update.before, update.after
         corrected = update.entries[0].by == "players"
-        verdict_changed = _verdict(after) != _verdict(before)
-        calls = [line for event in update.new_events for line in self._call(event)]
         if corrected:
             yield self.line("play_on" if before.outcome and not after.outcome else "corrected", urgent=True)
         elif before.outcome and not after.outcome:
             yield self.line("play_on", urgent=True)
         yield from self._best_calls(update)
+        calls = [line for event in update.new_events for line in self._call(event)]
         if not (after.outcome and after.outcome.cells):
             yield from calls
-        if verdict_changed:
+        if not (corrected or after.outcome):
+            yield from self._cheers(update)
+        if _verdict(after) != _verdict(before):
             yield from self._result(after)
         asked = set() if corrected else {doubt.id for doubt in before.doubts}
-        yield from (self.line("doubt", question=question(d.doubt)) for d in after.doubts if d.id not in asked)
+        for doubt in after.doubts:
+            if doubt.id not in asked:
+                yield self.line("doubt", question=question(doubt.doubt, aloud=True))
         if corrected or after.state.turn != before.state.turn:
             yield from self.turn(after)
 
@@ -51,58 +53,99 @@ class Commentary:
         for event in update.new_events:
             match event.call.what:
                 case Landed(cell, color):
-                    yield self.line("practice_landed", urgent=True, color=color, crate=cell_name(cell))
+                    line = self.line("practice_landed", [color], urgent=True, color=color, crate=cell_name(cell))
+                    yield replace(line, effect="plop")
                 case Thrown(_, hit):
-                    yield self.line("practice_hit" if hit else "practice_miss", urgent=True)
+                    line = self.line("practice_hit" if hit else "practice_miss", urgent=True)
+                    yield replace(line, effect="splash" if hit else "plop")
 
     def turn(self, ruling: Ruling) -> Iterator[SpokenLine]:
         if ruling.state.turn and not ruling.outcome:
-            yield self.line("turn", player=self._name(ruling.state.turn))
+            yield replace(self.line("turn", [ruling.state.turn]), topic="turn")
 
-    def win_calls(self, players: Iterable[str]) -> list[str]:
-        """What may have to be said at an instant's notice."""
-        return [self.line("group_win", winners=self._name(player)).text for player in players]
+    def next_up(self, *, final: bool) -> SpokenLine:
+        """Calls this set-up's players to the table, each with their colour if they have one."""
+        setup = self._setup
+        called = [self.line("with_color", [one], color=one).text for one in setup.players if one in setup.names]
+        words = {"players": self._phrases.names(called, setup.game)} if called else {}
+        return replace(self.line("final" if final else "next_up", setup.players, urgent=False, **words), topic="next")
+
+    def foreseen(self, players: Sequence[str]) -> Iterator[SpokenLine]:
+        """What may have to be said at an instant's notice, the most pressing first."""
+        by_player = ["group_win", "maybe_win", "one_more"] if self._setup.game == "kiwis" else ["turn", "miss"]
+        needed = [(COUNTDOWN, []), ("go", []), *((name, [one]) for name in by_player for one in players)]
+        for name, who in needed:
+            for text in self._phrases.wordings(name, self._setup.game, **self._named(who)):
+                yield SpokenLine(text, phrase=name, about=self._about(who))
 
     def _call(self, event: Event) -> Iterator[SpokenLine]:
-        player, count = self._name(str(event.facts.get("player", ""))), event.facts.get("collected")
+        who, count = [str(event.facts.get("player", ""))], event.facts.get("collected")
         match event.call.what:
+            case Landed() | Askew():
+                yield SpokenLine("", effect="plop")
+            case Missed(color):
+                at_once = self._setup.mode == "classic"
+                yield replace(self.line("missed_box", [color]), effect="boing", aside=at_once, topic="miss")
             case Thrown(None):
-                yield self.line("off_table")
+                yield replace(self.line("off_table", who), effect="boing", topic="miss")
             case Thrown(color, True):
-                yield self.line("hit_one" if count == 1 else "hit", player=player, color=color, count=count)
+                line = self.line("hit_one" if count == 1 else "hit", who, color=color, count=count)
+                yield replace(line, effect="splash")
             case Thrown():
-                yield self.line("miss")
+                yield replace(self.line("miss", who), effect="plop", topic="miss")
             case Skipped():
-                yield self.line("skipped", player=player)
+                yield self.line("skipped", who)
             case Reached():
                 yield self.line("hands_away")
             case Remark() | Flipped():
                 yield self.line("remark", message=event_text(event, self._setup))
 
+    def _cheers(self, update: Update) -> Iterator[SpokenLine]:
+        before, after = update.before.state, update.after.state
+        if not (isinstance(before, KiwiState) and isinstance(after, KiwiState)):
+            return
+        for color in sorted(after.one_short() - before.one_short()):
+            yield replace(self.line("one_more", [color]), topic="one_more")
+        for what in (event.call.what for event in update.new_events):
+            if not isinstance(what, Landed):
+                continue
+            if len(after.stacks[what.cell]) >= TOWER_KIWIS:
+                yield replace(self.line("tower"), aside=True)
+            elif after.kiwis_left(what.color) == 1:
+                yield replace(self.line("last_kiwi", [what.color]), aside=True)
+            elif all(kiwi.color != what.color for stack in before.stacks.values() for kiwi in stack):
+                yield replace(self.line("first_kiwi", [what.color]), aside=True)
+
     def _best_calls(self, update: Update) -> Iterator[SpokenLine]:
-        questions = {asked.id: question(asked.doubt) for asked in update.before.doubts}
+        doubts = {asked.id: asked.doubt for asked in update.before.doubts}
         for entry in update.entries:
-            if entry.by == "camera" and isinstance(entry.what, Answer) and entry.what.id in questions:
-                yield self.line("doubt_yes" if entry.what.yes else "doubt_no", question=questions[entry.what.id])
+            if entry.by == "camera" and isinstance(entry.what, Answer) and entry.what.id in doubts:
+                asked = question(doubts[entry.what.id], aloud=True)
+                yield self.line("doubt_yes" if entry.what.yes else "doubt_no", question=asked)
 
     def _result(self, ruling: Ruling) -> Iterator[SpokenLine]:
         if not (outcome := ruling.outcome) or not outcome.winners:
             return
-        winners = self._phrases.names([self._setup.name_of(winner) for winner in outcome.winners], self._setup.game)
         shared = "_shared" if len(outcome.winners) > 1 else ""
         if outcome.unconfirmed:
-            yield self.line("in_the_lead", winners=winners)
+            yield self.line("in_the_lead", outcome.winners)
         elif ruling.provisional:
-            yield self.line("maybe_win", urgent=bool(outcome.cells), winners=winners)
+            yield self.line("maybe_win" + shared, outcome.winners, urgent=bool(outcome.cells))
         elif outcome.scores is None:
-            yield self.line("group_win" + shared, urgent=True, winners=winners)
+            yield replace(self.line("group_win" + shared, outcome.winners, urgent=True), fanfare=True)
         else:
             for player, count in sorted(outcome.scores.items(), key=lambda score: score[1]):
-                yield self.line("score_one" if count == 1 else "score", player=self._name(player), count=count)
-            yield self.line("points_win" + shared, winners=winners)
+                if count:
+                    yield self.line("score_one" if count == 1 else "score", [player], count=count)
+            yield replace(self.line("points_win" + shared, outcome.winners), fanfare=True, topic="turn")
 
-    def _name(self, player: str) -> str:
-        return capital(self._setup.name_of(player))
+    def _named(self, who: Sequence[str]) -> dict[str, object]:
+        names = self._phrases.names([player_name(self._setup, one) for one in who] or [""], self._setup.game)
+        return dict.fromkeys(("player", "players", "winners"), names)
+
+    def _about(self, who: Sequence[str]) -> tuple[str, ...]:
+        one = (player_name(self._setup, who[0]), who[0]) if len(who) == 1 else ()
+        return (*one, self._setup.game)
 
 
 def _verdict(ruling: Ruling) -> object:

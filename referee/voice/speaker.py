@@ -1,146 +1,149 @@
-"""Speaks through espeak-ng, on a thread of its own. Nothing here can hold up or stop a game."""
+"""The loudspeaker, with one thread that renders lines and one that plays. Nothing here can hold up or stop a game."""
 
 import logging
-import shutil
-import subprocess
 import threading
-from collections import deque
+import time
 from collections.abc import Iterable
-from contextlib import suppress
-from functools import lru_cache
 
 from referee.errors import RefereeError
-from referee.settings import VoiceSettings
-from referee.voice.commentary import SpokenLine
+from referee.settings import Settings
+from referee.voice import output
+from referee.voice.audio import RATE, Sound
+from referee.voice.line import SpokenLine
+from referee.voice.mixer import Mixer
+from referee.voice.rendering import Renderer, Script
 
 log = logging.getLogger(__name__)
 
-# Slower than espeak-ng's usual 175, for small children.
-WORDS_A_MINUTE = 150
-# Room for a last throw, five scores and the winner. With more than that waiting, the oldest is stale.
-MOST_WAITING = 10
-# Far longer than any phrase: a sound device that takes this long has hung.
-LONGEST_SECONDS = 20.0
-NO_ESPEAK = "espeak-ng is not installed, so the table is silent; install it, or switch on a phone's voice."
-
-
-def speakable(text: str) -> bytes:
-    """espeak-ng takes `[[` to start phonemes and control characters as commands. A name must be only read out."""
-    return "".join(letter if letter.isprintable() and letter not in "[]" else " " for letter in text).encode()
-
-
-def _espeak(language: str, volume: int) -> list[str]:
-    return ["espeak-ng", "--stdin", "-b1", "-v", language, "-s", str(WORDS_A_MINUTE), "-a", str(volume)]
-
-
-@lru_cache(maxsize=32)
-def synthesize(text: str, language: str, volume: int) -> bytes:
-    """A WAV file of the text."""
-    command = [*_espeak(language, volume), "--stdout"]
-    try:
-        done = subprocess.run(command, input=speakable(text), capture_output=True, timeout=LONGEST_SECONDS, check=True)
-    except OSError as error:
-        raise RefereeError(NO_ESPEAK) from error
-    except subprocess.SubprocessError as error:
-        raise RefereeError(f"espeak-ng cannot speak {language!r}; choose from `espeak-ng --voices`.") from error
-    return done.stdout
+# Televisions drop up to this much of each new stream. So one stream is kept open, and lines wait for it to be heard.
+WAKING_SECONDS = 2.0
+# With nobody at the table for this long, the sound card is let go.
+AWAKE_SECONDS = 600.0
+RETRY_SECONDS = 5.0
 
 
 class Speaker:
-    def __init__(self, settings: VoiceSettings) -> None:
-        self._settings = settings
-        self.mute, self.volume = settings.mute, settings.volume
-        self.problem: str | None = None
-        """Why the last line was not heard."""
-        self._waiting: deque[str] = deque(maxlen=MOST_WAITING)
-        self._to_prepare: list[str] = []
+    def __init__(self, settings: Settings) -> None:
         self._changed = threading.Condition()
-        self._thread = threading.Thread(target=self._run, name="voice", daemon=True)
-        self._playing: subprocess.Popen[bytes] | None = None
-        self._cancelled = self._stopping = False
-        self._aplay = shutil.which("aplay")
+        self._threads = [threading.Thread(target=run, name="voice", daemon=True) for run in (self._render, self._play)]
+        self._stopping, self._awake_until = False, 0.0
+        self._fault: str | None = None
+        self.use(settings)
+
+    def use(self, settings: Settings) -> None:
+        """Reads the folders of voices and recordings again, too."""
+        mixer = Mixer(Renderer(settings))
+        with self._changed:
+            self._mixer, self._to_prepare = mixer, list[Script]()
+            self._device, self.mute, self.volume = settings.voice.device, settings.voice.mute, settings.voice.volume
+            self._changed.notify_all()
+
+    @property
+    def problem(self) -> str | None:
+        return self._fault or self._mixer.renderer.problem
 
     def start(self) -> None:
-        self._thread.start()
+        for thread in self._threads:
+            thread.start()
 
     def stop(self) -> None:
         with self._changed:
             self._stopping = True
-            self.hush()
-        if self._thread.is_alive():
-            self._thread.join(1.0)
+            self._changed.notify_all()
+        for thread in filter(threading.Thread.is_alive, self._threads):
+            thread.join(1.0)
+
+    def wake(self) -> None:
+        """Somebody is at the table, so there may soon be something to say."""
+        with self._changed:
+            was_asleep, self._awake_until = not self._is_awake, time.monotonic() + AWAKE_SECONDS
+            if was_asleep and self._is_awake:
+                self._changed.notify_all()
 
     def say(self, line: SpokenLine) -> None:
         with self._changed:
-            if line.urgent:
-                self.hush()
-            if line.text and not self.mute:
-                self._waiting.append(line.text)
-                self._changed.notify()
+            if not self.mute:
+                self._awake_until = time.monotonic() + AWAKE_SECONDS
+                self._mixer.add(line)
+                self._changed.notify_all()
 
-    def prepare(self, texts: Iterable[str]) -> None:
-        """Has these ready as sound before they are wanted."""
+    def prepare(self, lines: Iterable[SpokenLine]) -> None:
+        """Has these ready as sound before they are wanted, the first first."""
         with self._changed:
-            self._to_prepare = [] if self.mute or not self._aplay else list(texts)
-            self._changed.notify()
+            self._to_prepare = [script for line in lines for script in self._mixer.renderer.scripts(line)]
+            self._changed.notify_all()
 
-    def hush(self) -> None:
+    def set_mute(self, mute: bool) -> None:
         with self._changed:
-            self._waiting.clear()
-            self._cancelled = True
-            if self._playing:
-                self._playing.kill()
-            self._changed.notify()
+            self.mute = mute
+            if mute:
+                self._mixer.clear()
+            self._changed.notify_all()
 
-    def _run(self) -> None:
+    @property
+    def _is_awake(self) -> bool:
+        return not (self.mute or self._stopping) and time.monotonic() < self._awake_until
+
+    def _render(self) -> None:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._stopping or self._waiting or self._to_prepare)
+                cue = next((cue for cue in self._mixer.waiting if cue.sound is None), None)
                 if self._stopping:
                     return
-                aloud, self._cancelled = bool(self._waiting), False
-                text = self._waiting.popleft() if aloud else self._to_prepare.pop()
+                if not cue and (self.mute or self._fault or not self._to_prepare):
+                    self._changed.wait()
+                    continue
+                renderer, script = self._mixer.renderer, cue.script if cue else self._to_prepare.pop(0)
+            sound = renderer.render(script)
+            if cue:
+                cue.sound = sound
+
+    def _play(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._stopping or self._is_awake)
+                if self._stopping:
+                    return
+                device = self._device
+                self._mixer.hold(WAKING_SECONDS)
             try:
-                if aloud:
-                    self.speak_now(text)
-                else:
-                    synthesize(text, self._settings.language, self.volume)
+                self._stream(device)
             except RefereeError as error:
-                if self.problem != str(error):
-                    log.warning("%s", error)
-                self.problem = str(error)
+                self._rest_after(str(error), device)
 
-    def speak_now(self, text: str) -> None:
-        """aplay can play prepared sound. Where there is none (macOS, Windows), espeak-ng plays as it speaks."""
-        device, language = self._settings.device, self._settings.language
-        if self._aplay:
-            self._play(
-                [self._aplay, "-q", *(["-D", device] if device else [])], synthesize(text, language, self.volume)
-            )
-        else:
-            self._play([*_espeak(language, self.volume), *(["-d", device] if device else [])], speakable(text))
+    def _stream(self, device: str) -> None:
+        with output.opened(device) as write:
+            played = 0
+            while self._is_awake and device == self._device:
+                write(self._next_block())
+                played += output.BLOCK
+                if self._fault and played > RATE:
+                    with self._changed:
+                        self._fault = None
+                        self._changed.notify_all()
 
-    def _play(self, command: list[str], data: bytes) -> None:
+    def _next_block(self) -> Sound:
         with self._changed:
-            if self._cancelled:
-                return
-            try:
-                player = subprocess.Popen(
-                    command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
-                )
-            except OSError as error:
-                raise RefereeError(NO_ESPEAK) from error
-            self._playing = player
-        complaint = b""
-        with player:
-            with suppress(subprocess.TimeoutExpired):
-                complaint = player.communicate(data, LONGEST_SECONDS)[1]
-            player.kill()
+            return self._mixer.read(output.BLOCK) * (self.volume / 100)
+
+    def _rest_after(self, fault: str, device: str) -> None:
+        """What was said meanwhile would be stale by the time that it was heard."""
+        if fault != self._fault:
+            log.warning("%s", fault)
         with self._changed:
-            self._playing = None
-            if self._cancelled:
-                return
-        # espeak-ng exits with 0 even when it could not open the device.
-        if player.returncode or b"error:" in complaint:
-            raise RefereeError("The loudspeaker does not play; check `device` under [voice] in the settings.")
-        self.problem = None
+            self._fault = fault
+            if not self._changed.wait_for(lambda: self._stopping or device != self._device, RETRY_SECONDS):
+                self._mixer.clear()
+
+
+def speak_now(settings: Settings, line: SpokenLine) -> None:
+    """Plays one line on this thread, and raises whatever kept it from being heard."""
+    mixer = Mixer(renderer := Renderer(settings))
+    renderer.render(renderer.scripts(line)[0])
+    if renderer.problem:
+        raise RefereeError(renderer.problem)
+    mixer.hold(WAKING_SECONDS)
+    mixer.add(line)
+    with output.opened(settings.voice.device) as write:
+        while not mixer.is_idle:
+            write(mixer.read(output.BLOCK) * (settings.voice.volume / 100))

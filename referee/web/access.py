@@ -2,8 +2,9 @@
 
 import ipaddress
 import socket
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from typing import get_args
 from urllib.parse import urlsplit
 
 from fastapi import HTTPException, Request
@@ -11,6 +12,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from referee.language import tr
 from referee.storage.keys import Keys, Role
 
 # A set-up or a correction is a few hundred bytes.
@@ -54,37 +56,55 @@ class Access:
     """None on loopback, where whoever can connect is the owner."""
     https_keys: Keys | None = None
     """HTTPS is for phones, so it has keys even while plain HTTP serves this computer only."""
+    party: Callable[[], str] = str
+    """Gives the present party's id."""
 
     def keys_for(self, request: Request) -> Keys | None:
         return self.keys or (self.https_keys if request.scope["scheme"] == "https" else None)
 
     def role(self, request: Request) -> Role | None:
-        """The best role among the keys that came, so a guest link does not demote the owner's phone."""
+        return self.best_key(request)[0]
+
+    def best_key(self, request: Request) -> tuple[Role | None, str]:
+        """The best of the keys that came, so a guest link does not demote the owner's phone."""
         if (keys := self.keys_for(request)) is None:
-            return "owner"
+            return "owner", ""
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
-        offered = (request.query_params.get("key", ""), bearer, request.cookies.get(self.cookie(request), ""))
-        roles = set(map(keys.role_of, offered))
-        return "owner" if "owner" in roles else "guest" if "guest" in roles else None
+        kept = [request.cookies.get(self.cookie(request, kind), "") for kind in ("key", "tv")]
+        offered = {keys.role_of(key, self.party()): key for key in (*kept, bearer, request.query_params.get("key", ""))}
+        return next(((role, offered[role]) for role in get_args(Role) if role in offered), (None, ""))
 
     @staticmethod
-    def cookie(request: Request) -> str:
+    def cookie(request: Request, kind: str = "key") -> str:
         """Browsers share cookies between ports, and one computer may serve two tables."""
-        return f"referee-key-{request.url.port or 80}"
+        return f"referee-{kind}-{request.url.port or 80}"
 
 
-async def player(request: Request) -> Role:
-    """Guards a route that shows a picture or a game, or changes a game."""
+async def viewer(request: Request) -> Role:
+    """Guards a route that shows a picture or a game."""
     access: Access = request.app.state.access
     if role := access.role(request):
         return role
-    raise HTTPException(401, "This needs the table's key; open the link from `referee link`.")
+    raise HTTPException(401, tr("This needs the table's key; scan the table's QR code, or open its link."))
+
+
+async def player(request: Request) -> Role:
+    """Guards a route that changes a game."""
+    if (role := await viewer(request)) == "tv":
+        raise HTTPException(403, tr("A television can only watch; use a phone."))
+    return role
+
+
+async def host(request: Request) -> None:
+    """Guards a route that ends the party, and with it the guests' own links."""
+    if await player(request) == "party":
+        await owner(request)
 
 
 async def owner(request: Request) -> None:
     """Guards a route that calibrates or deletes."""
     if await player(request) != "owner":
-        raise HTTPException(403, "A guest cannot do this; open the owner's link from `referee link`.")
+        raise HTTPException(403, tr("A guest cannot do this; ask the table's owner."))
 
 
 class Gate:
@@ -99,7 +119,9 @@ class Gate:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         most = next((most for path, most in self._larger.items() if scope["path"].startswith(path)), MOST_BODY_BYTES)
-        too_large = HTTPException(413, f"That is over the limit of {most >> 10:,} kB; send something smaller.")
+        too_large = HTTPException(
+            413, tr("That is over the limit of {most:,} kB; send something smaller.", most=most >> 10)
+        )
         received = 0
 
         async def counted() -> Message:
@@ -131,7 +153,9 @@ class Gate:
             name = ""
         reached_at = (request.scope.get("server") or ("",))[0].removeprefix("::ffff:")
         if not name or not (is_loopback(name) or name in self._names or name == reached_at):
-            return HTTPException(400, "The referee does not go by this host name; add it to `names` in the settings.")
+            return HTTPException(
+                400, tr("The referee does not go by this host name; add it to `names` in the settings.")
+            )
         if origin is not None and origin.casefold() not in (f"http://{host}", f"https://{host}"):
-            return HTTPException(403, "Another site's page may not use the referee; open the referee's own page.")
+            return HTTPException(403, tr("Another site's page may not use the referee; open the referee's own page."))
         return None

@@ -10,11 +10,25 @@ from fastapi.staticfiles import StaticFiles
 
 from calibration.errors import CalibrationError
 from referee.errors import RefereeError
+from referee.language import tr
 from referee.live.loop import BusyError, Live
 from referee.sources import phone
 from referee.sources.choice import CameraChoice
 from referee.uploads.jobs import ScoringJobs
-from referee.web import camera, devices, game, history, pages, plain, recordings, streams, wizard
+from referee.web import (
+    camera,
+    devices,
+    game,
+    history,
+    pages,
+    party,
+    plain,
+    preferences,
+    recordings,
+    streams,
+    tv,
+    wizard,
+)
 from referee.web.access import Access, Gate
 from referee.web.https import Https
 
@@ -26,6 +40,9 @@ ROUTERS = (
     camera.router,
     plain.router,
     history.router,
+    party.router,
+    preferences.router,
+    tv.router,
     wizard.router,
     recordings.router,
 )
@@ -39,6 +56,7 @@ def create_app(live: Live, access: Access, https: Https) -> FastAPI:
     server, most_upload = live.settings.server, live.settings.server.max_upload_mb * 2**20
     app.state.wizard, app.state.jobs = wizard.WizardQueue(), ScoringJobs(live.settings.state_dir, most_upload)
     app.state.https, app.state.cameras = https, CameraChoice(live.capture, live.settings)
+    app.state.pairing = tv.Pairing()
     for router in ROUTERS:
         app.include_router(router)
     # Windows may have scripts registered as plain text, which browsers refuse to run as modules.
@@ -56,5 +74,5 @@ async def _refuse(request: Request, error: Exception) -> JSONResponse:
         return JSONResponse({"detail": str(error)}, STATUS.get(type(error), 400))
     first = error.errors()[0]
     place = ".".join(str(part) for part in first["loc"][1:] if isinstance(part, str)) or "the body"
-    detail = f"Cannot use {place} ({first['msg']}); change it and try again."
+    detail = tr("Cannot use {place} ({cause}); change it and try again.", place=place, cause=first["msg"])
     return JSONResponse({"detail": detail.encode(errors="replace").decode()}, 422)

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
 from referee.errors import RefereeError
+from referee.language import tr
 from referee.live.game_flow import GameFlow
 from referee.sources.choice import CameraChoice
 from referee.sources.phone import MOST_FPS
@@ -75,7 +76,7 @@ def preview(live: Referee, choice: Cameras, camera: Annotated[CameraName, Query(
     elif (health := live.capture.health()).camera == "running" and (latest := live.frame):
         frame = latest
     else:
-        raise HTTPException(404, health.problem or "The camera is starting; wait a moment.")
+        raise HTTPException(404, health.problem or tr("The camera is starting; wait a moment."))
     return Response(jpeg(frame.image, PREVIEW_WIDTH), media_type="image/jpeg", headers={"Cache-Control": "no-store"})
 
 
@@ -117,7 +118,7 @@ async def picture(
     try:
         choice.phone.receive(page, await request.body(), taken)
     except ClientDisconnect as error:
-        raise RefereeError("Only part of the picture arrived; send the next one.") from error
+        raise RefereeError(tr("Only part of the picture arrived; send the next one.")) from error
     return {"hold": choice.phone.holding}
 
 

@@ -4,7 +4,7 @@ import asyncio
 import io
 import time
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Annotated
 
 import cv2
@@ -14,11 +14,12 @@ from pydantic import BaseModel, Field
 
 from calibration.arrays import Image
 from referee.annotate import draw
+from referee.language import tr
 from referee.live.game_flow import GameFlow
 from referee.live.loop import Live
 from referee.storage.keys import Role
 from referee.vision.watcher import Region
-from referee.web.access import owner, player
+from referee.web.access import is_loopback, local_name, owner, player, viewer
 from referee.web.match_thread import Referee, ask
 
 router = APIRouter(prefix="/api", tags=["table"])
@@ -55,7 +56,7 @@ class LivePicture:
 def _drawing(flow: GameFlow) -> Callable[[], Image]:
     """Takes what is needed from the match thread, and leaves the drawing itself to another."""
     if flow.frame is None:
-        raise HTTPException(404, "The camera has sent no picture yet; check that it is plugged in.")
+        raise HTTPException(404, tr("The camera has sent no picture yet; check that it is plugged in."))
     image, match, swatches = flow.frame.image, flow.followed, dict(flow.table.table.swatches)
     view = match.watcher.view
     if flow.camera_lent or view.status == "searching" or view.area is None:
@@ -80,7 +81,7 @@ async def health(live: Referee) -> dict[str, object]:
     return {"ok": not live.problems(), **camera, "clients": live.events.clients + live.screens.clients}
 
 
-@router.get("/picture", dependencies=[Depends(player)], response_class=Response)
+@router.get("/picture", dependencies=[Depends(viewer)], response_class=Response)
 async def picture(request: Request) -> Response:
     """The latest frame with the calls drawn on, as a JPEG."""
     latest = await request.app.state.picture.latest()
@@ -91,30 +92,33 @@ async def picture(request: Request) -> Response:
 async def voice(live: Referee, change: Voice) -> Voice:
     """Mutes the table's loudspeaker or sets its volume, until the referee restarts."""
     speaker = live.speaker
-    speaker.mute = speaker.mute if change.mute is None else change.mute
+    speaker.set_mute(speaker.mute if change.mute is None else change.mute)
     speaker.volume = speaker.volume if change.volume is None else change.volume
-    if speaker.mute:
-        speaker.hush()
     return Voice(mute=speaker.mute, volume=speaker.volume)
 
 
 @router.post("/voice/test", dependencies=[Depends(player)], status_code=204)
 async def sound_test(live: Referee) -> None:
     """Says hello. If that fails, the scoreboard's `voice.problem` says why."""
-    await ask(live, lambda flow: flow.say(flow.commentary.line("sound_test", urgent=True)))
+    await ask(live, lambda flow: flow.say(replace(flow.commentary.line("sound_test"), fanfare=True, topic="test")))
 
 
 @router.get("/access")
-async def access(request: Request, role: Annotated[Role, Depends(player)]) -> dict[str, object]:
+async def access(request: Request, role: Annotated[Role, Depends(viewer)]) -> dict[str, object]:
     """What the caller's key allows, and whether this table has keys at all."""
-    return {"role": role, "keyed": request.app.state.access.keys_for(request) is not None}
+    keyed = request.app.state.access.keys_for(request) is not None
+    return {"role": "guest" if role == "party" else role, "keyed": keyed, "hosts": role in ("owner", "guest")}
 
 
-@router.get("/guest-link.svg", dependencies=[Depends(owner)], response_class=Response)
-async def guest_link(request: Request) -> Response:
-    """The guest link as a QR code."""
+@router.get("/guest-link.svg", response_class=Response)
+async def guest_link(request: Request, live: Referee, role: Annotated[Role, Depends(viewer)]) -> Response:
+    """This party's guest link as a QR code, for the owner or a television."""
+    if role != "tv":
+        await owner(request)
     if not (keys := request.app.state.access.keys_for(request)):
-        raise HTTPException(404, "Only this computer is served; start with --host 0.0.0.0 to let guests in.")
+        raise HTTPException(404, tr("Only this computer is served; start with --host 0.0.0.0 to let guests in."))
+    home = request.base_url
+    home = home.replace(hostname=local_name()) if is_loopback(home.hostname or "") else home
     code = io.BytesIO()
-    segno.make(f"{request.base_url}?key={keys.guest}").save(code, kind="svg", scale=8, light="white")
+    segno.make(f"{home}?key={keys.for_party(live.party_id)}").save(code, kind="svg", scale=8, light="white")
     return Response(code.getvalue(), media_type="image/svg+xml", headers={"Cache-Control": "no-store"})

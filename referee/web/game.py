@@ -6,15 +6,25 @@ from typing import Annotated, Literal, TypeAlias
 from fastapi import APIRouter, Body, Depends, HTTPException, Query
 from pydantic import BaseModel, Field
 
+from referee.language import tr
 from referee.live.game_flow import GameFlow
 from referee.live.loop import Live
 from referee.live.screen import round_json
 from referee.rules.log import Answer, Askew, Correction, Insert, Landed, Missed, Replace, Retract, Skipped, Thrown
 from referee.rules.setup import BALLOONS, RABBITS, SHAPES, Mode, Setup, Shape
 from referee.web.access import player
-from referee.web.match_thread import Referee, ask
+from referee.web.match_thread import FirstVisible, Referee, ask
 
-router = APIRouter(prefix="/api/game", dependencies=[Depends(player)], tags=["game"])
+router = APIRouter(prefix="/api/game", tags=["game"])
+
+
+async def _visible(live: Referee, first: FirstVisible) -> None:
+    """To a party's guest, the last game of an earlier party does not exist."""
+    if first and await ask(live, lambda flow: flow.round is not None and flow.round.id < first):
+        raise HTTPException(404, tr("No game has been played yet; start one."))
+
+
+STARTING, CHANGING = [Depends(player)], [Depends(player), Depends(_visible)]
 
 
 class NewGame(BaseModel, extra="forbid", str_max_length=200):
@@ -83,7 +93,7 @@ Revision: TypeAlias = Annotated[
 
 def _check(flow: GameFlow, revision: str | None) -> None:
     if revision is not None and revision != (flow.round and flow.round.revision):
-        raise HTTPException(409, "Somebody has just changed the game; look again before you tap.")
+        raise HTTPException(409, tr("Somebody has just changed the game; look again before you tap."))
 
 
 async def _game_after(live: Live, change: Callable[[GameFlow], None], revision: str | None = None) -> dict[str, object]:
@@ -95,24 +105,24 @@ async def _game_after(live: Live, change: Callable[[GameFlow], None], revision: 
     return await ask(live, changed)
 
 
-@router.get("")
+@router.get("", dependencies=[Depends(_visible)])
 async def game(live: Referee) -> dict[str, object]:
     """The current game, or the last until another starts."""
     if found := await ask(live, lambda flow: flow.round and round_json(flow.round)):
         return found
-    raise HTTPException(404, "No game has been played yet; start one.")
+    raise HTTPException(404, tr("No game has been played yet; start one."))
 
 
-@router.post("")
+@router.post("", dependencies=STARTING)
 async def start(live: Referee, new: NewGame) -> dict[str, object]:
     """Starts a game at once."""
     setup = new.setup()
     return await _game_after(live, lambda flow: flow.start(setup))
 
 
-@router.post("/ready", status_code=204)
+@router.post("/ready", dependencies=STARTING, status_code=204)
 async def ready(live: Referee, new: NewGame | None = None, revision: Revision = None) -> None:
-    """Gives the ready signal: a game starts after the countdown. With no body, the last game's players play again."""
+    """Gives the ready signal, for a countdown. With no body, the same players or a party's next group play."""
     setup = new.setup() if new else None
 
     def signal(flow: GameFlow) -> None:
@@ -122,7 +132,7 @@ async def ready(live: Referee, new: NewGame | None = None, revision: Revision = 
     await ask(live, signal)
 
 
-@router.post("/corrections")
+@router.post("/corrections", dependencies=CHANGING)
 async def correct(
     live: Referee,
     asked: Annotated[Retraction | Replacement | Insertion | Reply, Body(discriminator="type")],
@@ -132,19 +142,19 @@ async def correct(
     return await _game_after(live, lambda flow: flow.correct(asked.correction()), revision)
 
 
-@router.post("/undo")
+@router.post("/undo", dependencies=CHANGING)
 async def undo(live: Referee, revision: Revision = None) -> dict[str, object]:
     """Withdraws the last call or correction."""
     return await _game_after(live, GameFlow.undo, revision)
 
 
-@router.post("/finish")
+@router.post("/finish", dependencies=CHANGING)
 async def finish(live: Referee, revision: Revision = None) -> dict[str, object]:
     """Ends the round and counts the points."""
     return await _game_after(live, GameFlow.finish, revision)
 
 
-@router.post("/pause")
+@router.post("/pause", dependencies=CHANGING)
 async def pause(live: Referee, asked: Pause) -> dict[str, object]:
     """Stops or starts the round's timers. Whatever lands meanwhile still counts."""
     return await _game_after(live, lambda flow: flow.pause(asked.paused))

@@ -6,19 +6,21 @@ from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Response
-from fastapi.responses import FileResponse, StreamingResponse
+from fastapi.responses import HTMLResponse, StreamingResponse
 
 from referee.evidence import history
 from referee.evidence.archive import has_pictures, pack
 from referee.evidence.picture_names import PICTURE
 from referee.evidence.winning_shot import winning_shot
+from referee.language import tr
 from referee.live.game_flow import GameFlow
 from referee.live.loop import Live
+from referee.party.party import Party
 from referee.storage.games import CalibrationFile, StoredGame, reading
 from referee.storage.pictures import GameFolder
 from referee.web import pages
-from referee.web.access import owner, player
-from referee.web.match_thread import Referee, ask
+from referee.web.access import owner, player, viewer
+from referee.web.match_thread import FirstVisible, Referee, ask
 
 router = APIRouter(tags=["history"])
 PLAYER, OWNER = [Depends(player)], [Depends(owner)]
@@ -27,7 +29,15 @@ GAMES_A_PAGE = 20
 # A call is announced before its pictures are written, so a request for them waits, but no longer than this.
 WRITING_SECONDS = 3.0
 MOST_ID = 2**63 - 1
-GameId = Annotated[int, Path(ge=1, le=MOST_ID)]
+
+
+async def _visible(id: Annotated[int, Path(ge=1, le=MOST_ID)], first: FirstVisible) -> int:
+    if id < first:
+        raise _no_game(id)
+    return id
+
+
+GameId = Annotated[int, Depends(_visible)]
 
 
 async def _written(live: Referee) -> None:
@@ -43,7 +53,7 @@ async def _done(work: "Future[None]") -> None:
         await asyncio.wait_for(asyncio.shield(asyncio.wrap_future(work)), WRITING_SECONDS)
 
 
-PICTURES = [*PLAYER, Depends(_written)]
+PICTURES = [Depends(viewer), Depends(_written)]
 
 
 def _stored(live: Referee, id: GameId) -> StoredGame:
@@ -58,25 +68,27 @@ def _stored(live: Referee, id: GameId) -> StoredGame:
 
 
 def _no_game(id: int) -> HTTPException:
-    return HTTPException(404, f"There is no game {id}; it may have been deleted.")
+    return HTTPException(404, tr("There is no game {id}; it may have been deleted.", id=id))
 
 
 Game = Annotated[StoredGame, Depends(_stored)]
 
 
-@router.get("/history", response_class=FileResponse)
+@router.get("/history", response_class=HTMLResponse)
 async def history_page(request: Request) -> Response:
     return pages.page(request, "history.html")
 
 
 @router.get("/api/games", dependencies=PLAYER)
-def past_games(live: Referee, before: Annotated[int | None, Query(ge=1, le=MOST_ID)] = None) -> dict[str, object]:
+def past_games(
+    live: Referee, first: FirstVisible, before: Annotated[int | None, Query(ge=1, le=MOST_ID)] = None
+) -> dict[str, object]:
     """Twenty games, newest first. If there are more, `next` is the value of `before` that gives them.
 
     Those that cannot be read are only numbers, in `damaged`.
     """
     with reading(live.settings.state_dir) as games:
-        ids = games.ids(most=GAMES_A_PAGE + 1, before=before)
+        ids = [id for id in games.ids(most=GAMES_A_PAGE + 1, before=before) if id >= first]
         page = {game.id: history.in_brief(game) for game in games.readable(ids[:GAMES_A_PAGE])}
     more = ids[GAMES_A_PAGE - 1] if len(ids) > GAMES_A_PAGE else None
     damaged = [id for id in ids[:GAMES_A_PAGE] if id not in page]
@@ -111,14 +123,14 @@ def shot(live: Referee, game: Game) -> Response:
 def _kept(data: bytes | None) -> bytes:
     if data:
         return data
-    raise HTTPException(404, "There is no such picture; the camera took none, or it made room for newer ones.")
+    raise HTTPException(404, tr("There is no such picture; the camera took none, or it made room for newer ones."))
 
 
 @router.get("/api/games/{id}/archive", dependencies=[*PLAYER, Depends(_filmed)], response_class=StreamingResponse)
 def archive(live: Referee, game: Game) -> Response:
     """The zip file of "Report a wrong call"."""
     if not has_pictures(folder := GameFolder(live.pictures.store, game.id)):
-        raise HTTPException(404, "This game has no pictures to send; the camera took none, or they made room.")
+        raise HTTPException(404, tr("This game has no pictures to send; the camera took none, or they made room."))
     calibration = _calibration(live, game.id)
     data = calibration.data if calibration else None
     pieces = pack(game.setup, game.log, data, folder)
@@ -155,26 +167,9 @@ async def delete_all(live: Referee) -> None:
     def delete_finished(flow: GameFlow) -> "Future[None]":
         shown = {flow.round.id} if flow.round else set()
         flow.games.delete(*flow.games.every_id - shown)
+        flow.change_party(Party.reload)
         if flow.round and flow.phase != "playing":
             flow.delete(flow.round.id)
         return live.pictures.keep_only(flow.games.every_id)
 
     await _done(await ask(live, delete_finished))
-
-
-@router.get("/api/party", dependencies=PLAYER)
-def party(live: Referee) -> dict[str, object]:
-    """Each player's wins today, or since the party began if that was later."""
-    live.ask(lambda flow: flow.games.catch_up()).result()
-    with reading(live.settings.state_dir) as games:
-        return {"wins": history.wins(games.readable(games.party()))}
-
-
-@router.post("/api/party", dependencies=PLAYER, status_code=204)
-async def new_party(live: Referee) -> None:
-    """Counts wins from nothing again, starting with any game that is being played. No game is deleted."""
-
-    def begin(flow: GameFlow) -> None:
-        flow.games.new_party(flow.games.last_id + (flow.phase != "playing"))
-
-    await ask(live, begin)

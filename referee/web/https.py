@@ -12,6 +12,7 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from referee.errors import RefereeError
+from referee.language import tr
 from referee.settings import Settings
 from referee.storage.certificate import certificate_for
 from referee.storage.keys import Keys
@@ -49,7 +50,7 @@ class Https:
         """
         hosts = own_addresses() if self.host in EVERYWHERE else [self.host]
         if not hosts:
-            raise RefereeError("This computer is on no network; join the phone's Wi-Fi, or its hotspot.")
+            raise RefereeError(tr("This computer is on no network; join the phone's Wi-Fi, or its hotspot."))
         hosts.sort(key=lambda host: host != reached_at)
         port = self._port_for(hosts[0])
         return [f"https://{bracketed(host)}:{port}/camera?key={self.keys.owner}" for host in hosts]
@@ -76,7 +77,7 @@ class Https:
             if not self._open.done():
                 self._open.set_result(_Open(web_server(self.app, self._settings.server, certificate), self._listen()))
             if not (opened := self._open.result()):
-                raise RefereeError("The referee is stopping; start it again.")
+                raise RefereeError(tr("The referee is stopping; start it again."))
             assert opened.server.config.ssl
             opened.server.config.ssl.load_cert_chain(certificate)
             return int(opened.listener.getsockname()[1])

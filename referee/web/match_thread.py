@@ -8,6 +8,8 @@ from fastapi import Depends, Request
 
 from referee.live.game_flow import GameFlow
 from referee.live.loop import Live
+from referee.storage.keys import Role
+from referee.web.access import viewer
 
 T = TypeVar("T")
 
@@ -18,6 +20,14 @@ async def _live(request: Request) -> Live:
 
 
 Referee = Annotated[Live, Depends(_live)]
+
+
+async def _first_visible(live: Referee, role: Annotated[Role, Depends(viewer)]) -> int:
+    return await ask(live, lambda flow: flow.games.first_of_party) if role in ("party", "tv") else 0
+
+
+FirstVisible = Annotated[int, Depends(_first_visible)]
+"""The id of the oldest game that the caller may see."""
 
 
 async def ask(live: Live, request: Callable[[GameFlow], T]) -> T:

@@ -1,10 +1,13 @@
-"""Serves the HTML pages, and trades the key in a link for a cookie."""
+"""Serves the HTML pages in the table's language, and trades the key in a link for a cookie."""
 
+import re
+from html import escape
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import FileResponse, RedirectResponse
+from fastapi.responses import HTMLResponse, RedirectResponse
 
+from referee.language import current, tr
 from referee.web.access import Access
 from referee.web.match_thread import Referee, ask
 
@@ -13,34 +16,45 @@ router = APIRouter(tags=["pages"])
 STATIC = Path(__file__).with_name("static")
 COOKIE_SECONDS = 365 * 24 * 3600
 JUST_PLAY = "referee-just-play"
+SENTENCE = re.compile(r"\{\{(.+?)\}\}")
 
 
-def page(request: Request, name: str) -> Response:
-    """The page from `static/`, or the one that asks for the key."""
+def translated(name: str, status: int = 200) -> HTMLResponse:
+    """The page from `static/`, where each sentence stands in double braces."""
+    text = (STATIC / name).read_text("utf-8").replace('lang="en"', f'lang="{current().code}"', 1)
+    return HTMLResponse(SENTENCE.sub(lambda sentence: escape(tr(sentence[1])), text), status)
+
+
+def page(request: Request, name: str, locked: str = "locked.html") -> Response:
+    """The page, or the one that asks for the key."""
     access: Access = request.app.state.access
-    if not (role := access.role(request)):
-        return FileResponse(STATIC / "locked.html", 401)
-    if not ((keys := access.keys_for(request)) and "key" in request.query_params):
-        return FileResponse(STATIC / name)
+    role, key = access.best_key(request)
+    if role in (None, "tv"):
+        return RedirectResponse("/tv", 303) if role else translated(locked, 401)
+    if not (key and "key" in request.query_params):
+        return translated(name)
     # The key leaves the address bar, where everyone in front of a TV could read it. A client that is no browser may
     # keep no cookies, so it gets the page at once.
     if "text/html" in request.headers.get("accept", ""):
         response: Response = RedirectResponse(request.url.remove_query_params("key"), 303)
     else:
-        response = FileResponse(STATIC / name)
-    key, secure = keys.owner if role == "owner" else keys.guest, request.url.is_secure
-    response.set_cookie(access.cookie(request), key, COOKIE_SECONDS, secure=secure, httponly=True, samesite="lax")
+        response = translated(name)
+    keep_key(request, response, key, access.cookie(request))
     return response
 
 
-@router.get("/", response_class=FileResponse)
+def keep_key(request: Request, response: Response, key: str, cookie: str) -> None:
+    response.set_cookie(cookie, key, COOKIE_SECONDS, secure=request.url.is_secure, httponly=True, samesite="lax")
+
+
+@router.get("/", response_class=HTMLResponse)
 async def scoreboard(request: Request, live: Referee) -> Response:
     """While nothing is calibrated, the owner's browser is led to the wizard, until it has asked for `/?play`."""
     response, access = page(request, "scoreboard.html"), request.app.state.access
     if "play" in request.query_params:
         response.set_cookie(JUST_PLAY, "yes", httponly=True, samesite="lax")
     elif (
-        isinstance(response, FileResponse)
+        isinstance(response, HTMLResponse)
         and "text/html" in request.headers.get("accept", "")
         and access.role(request) == "owner"
         and JUST_PLAY not in request.cookies
@@ -50,17 +64,22 @@ async def scoreboard(request: Request, live: Referee) -> Response:
     return response
 
 
-@router.get("/calibrate", response_class=FileResponse)
+@router.get("/calibrate", response_class=HTMLResponse)
 async def wizard(request: Request) -> Response:
     return page(request, "calibrate.html")
 
 
-@router.get("/camera", response_class=FileResponse)
+@router.get("/camera", response_class=HTMLResponse)
 async def camera(request: Request) -> Response:
     """Makes this device the camera, or shows the QR code that makes a phone one."""
     return page(request, "camera.html")
 
 
-@router.get("/score", response_class=FileResponse)
+@router.get("/settings", response_class=HTMLResponse)
+async def settings(request: Request) -> Response:
+    return page(request, "settings.html")
+
+
+@router.get("/score", response_class=HTMLResponse)
 async def score(request: Request) -> Response:
     return page(request, "score.html")

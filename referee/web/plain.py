@@ -3,6 +3,7 @@
 import cv2
 from fastapi import APIRouter, Depends, HTTPException, Response
 
+from referee.language import tr
 from referee.web.access import player
 from referee.web.match_thread import Referee
 
@@ -13,6 +14,6 @@ router = APIRouter(prefix="/api", tags=["table"])
 def plain_picture(live: Referee) -> Response:
     """The latest frame at full size with nothing drawn on, as a JPEG."""
     if (frame := live.frame) is None:
-        raise HTTPException(404, "The camera has sent no picture yet; check that it is plugged in.")
+        raise HTTPException(404, tr("The camera has sent no picture yet; check that it is plugged in."))
     jpeg = cv2.imencode(".jpg", frame.image, [cv2.IMWRITE_JPEG_QUALITY, 95])[1].tobytes()
     return Response(jpeg, media_type="image/jpeg", headers={"Cache-Control": "no-store"})

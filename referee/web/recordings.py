@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from referee.errors import RefereeError
 from referee.games import GAMES, agree, game_named
+from referee.language import tr
 from referee.live import screen
 from referee.match import Match
 from referee.rules.words import Cell
@@ -60,7 +61,7 @@ async def new(live: Referee, jobs: Jobs, asked: NewRecording) -> Json:
     in_use = await ask(live, lambda flow: flow.tables.by_game.get(game.name))
     table = in_use.table if in_use and not (in_use.learning or asked.learn) else None
     if table is None and not game.uncalibrated:
-        raise RefereeError(f"{game.title} needs a calibration; make one from photos first.")
+        raise RefereeError(tr("{title} needs a calibration; make one from photos first.", title=game.title))
     setup = agree(asked.setup.setup(), table.swatches if table else ())
     return await asyncio.to_thread(lambda: jobs.new(setup, table, asked.files).as_json())
 
@@ -82,7 +83,9 @@ async def upload(
                 await receive(request, file, name)
             await asyncio.to_thread(files.add, slot, path)
         except OSError as error:
-            raise RefereeError(f"Cannot store {name} ({error.strerror}); start again.") from error
+            raise RefereeError(
+                tr("Cannot store {name} ({cause}); start again.", name=name, cause=error.strerror)
+            ) from error
 
 
 @router.post("/recordings/{id}/score")

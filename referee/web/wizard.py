@@ -16,6 +16,7 @@ from calibration.file import Corners, Photo
 from calibration.kiwis.box import MOST_CRATES_A_SIDE
 from referee.errors import RefereeError
 from referee.games import GAMES, game_named
+from referee.language import tr
 from referee.live.game_flow import GameFlow
 from referee.live.loop import BusyError, Live
 from referee.rules.words import same_name, tidy
@@ -50,7 +51,7 @@ class WizardQueue:
 
     async def do(self, work: Callable[[], T]) -> T:
         if self._waiting >= MOST_WAITING:
-            raise BusyError("The wizard has too many requests waiting; try again in a moment.")
+            raise BusyError(tr("The wizard has too many requests waiting; try again in a moment."))
         self._waiting += 1
         try:
             async with self._turn:
@@ -155,7 +156,7 @@ async def look(live: Referee, queue: TheQueue, place: StepChoice, draft: DraftId
         seen, drawn = wizard.look(place.step, place.color, _camera_image(live), time.monotonic())
         if update := seen.update:
             live.ask(lambda flow: [flow.say(line) for line in flow.commentary.on_practice(update)])
-        advice = list(map(asdict, seen.advice))
+        advice = [one.as_json() for one in seen.advice]
         facts = {"state": seen.state, "text": seen.text, "advice": advice, "calls": seen.calls}
         return {**facts, "picture": _data_url(drawn)}
 
@@ -173,7 +174,9 @@ async def take(
     live: Referee, queue: TheQueue, step: PhotoStep, color: int | None = None, draft: DraftId = None
 ) -> Json:
     """Takes the camera's picture for a step now."""
-    return await queue.on(draft, lambda wizard: wizard.take(step, Photo.of(CAMERA_PHOTO, _camera_image(live)), color))
+    return await queue.on(
+        draft, lambda wizard: wizard.take(step, Photo.of(tr(CAMERA_PHOTO), _camera_image(live)), color)
+    )
 
 
 @router.post("/uploads/wizard/{step}", openapi_extra=RAW_BODY)
@@ -200,7 +203,7 @@ async def photo(queue: TheQueue, step: PhotoStep, color: int = 0, draft: DraftId
     photos = queue.drafts.get(draft).draft
     if kept := photos.sample(color).photo if step == "colors" else photos.empty if step == "empty" else photos.rabbits:
         return Response(kept.jpeg, media_type="image/jpeg", headers={"Cache-Control": "no-store"})
-    raise HTTPException(404, "That photo has not been taken yet; take it first.")
+    raise HTTPException(404, tr("That photo has not been taken yet; take it first."))
 
 
 @router.put("/wizard/grid")
@@ -237,7 +240,9 @@ async def save(live: Referee, queue: TheQueue, asked: SaveChoice, draft: DraftId
         wizard = queue.drafts.to_save_as(draft, asked.name)
         calibration = wizard.finished()
         if not asked.overwrite and _would_lose_another(_store(live), wizard, asked.name):
-            raise HTTPException(409, f"Another calibration is saved as {tidy(asked.name)}; choose another name.")
+            raise HTTPException(
+                409, tr("Another calibration is saved as {name}; choose another name.", name=tidy(asked.name))
+            )
         _store(live).save(asked.name, calibration)
         queue.drafts.discard(wizard.id)
         live.reload()
@@ -297,7 +302,7 @@ def _camera_image(live: Live) -> Image:
     """The last frame of a camera that has been unplugged is no picture of the table."""
     health, frame = live.capture.health(), live.frame
     if frame is None or health.camera not in ("running", "ended"):
-        raise RefereeError(health.problem or "The camera has sent no picture yet; wait a moment, or use photos.")
+        raise RefereeError(health.problem or tr("The camera has sent no picture yet; wait a moment, or use photos."))
     return frame.image
 
 

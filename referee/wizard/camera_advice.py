@@ -8,6 +8,7 @@ import numpy as np
 from calibration import quality
 from calibration.arrays import Image
 from calibration.grid import Grid
+from referee.language import tr, tr_later
 from referee.photo_checks.crate_shapes import CrateShapes, crates_in_words
 from referee.vision.watcher import Region
 
@@ -20,15 +21,26 @@ LEAST_MARGIN = 0.25
 @dataclass(frozen=True)
 class Advice:
     kind: Literal["dark", "no_box", "cut_off", "small", "blurred", "glare", "not_empty"]
-    text: str
+    english: str
+    crates: str = ""
+
+    @property
+    def text(self) -> str:
+        return tr(self.english, crates=self.crates)
+
+    def as_json(self) -> dict[str, str]:
+        return {"kind": self.kind, "text": self.text}
 
 
-DARK = Advice("dark", "It is too dark. Switch on a lamp.")
-NO_BOX = Advice("no_box", "I cannot see a whole box. If it is cut off, move it to the middle or raise the camera.")
-CUT_OFF = Advice("cut_off", "The box is cut off at the edge. Move it to the middle, or raise the camera.")
-SMALL = Advice("small", "The box looks small. Bring the camera closer.")
-BLURRED = Advice("blurred", "The picture is blurred. Wipe the lens, steady the camera, and check its focus.")
-GLARE = Advice("glare", "There is glare. Move the lamp to one side, or the table out of the sun.")
+DARK = Advice("dark", tr_later("It is too dark. Switch on a lamp."))
+NO_BOX = Advice(
+    "no_box", tr_later("I cannot see a whole box. If it is cut off, move it to the middle or raise the camera.")
+)
+CUT_OFF = Advice("cut_off", tr_later("The box is cut off at the edge. Move it to the middle, or raise the camera."))
+SMALL = Advice("small", tr_later("The box looks small. Bring the camera closer."))
+BLURRED = Advice("blurred", tr_later("The picture is blurred. Wipe the lens, steady the camera, and check its focus."))
+GLARE = Advice("glare", tr_later("There is glare. Move the lamp to one side, or the table out of the sun."))
+NOT_EMPTY = tr_later("I see something round in {crates}. Take every kiwi out.")
 
 
 def advice_on_light(image: Image) -> list[Advice]:
@@ -56,5 +68,5 @@ def advice_on_box(image: Image, grid: Grid | None) -> list[Advice]:
 
 def advice_on_emptiness(crates: CrateShapes | None) -> list[Advice]:
     if discs := crates and crates.discs:
-        return [Advice("not_empty", f"I see something round in {crates_in_words(discs)}. Take every kiwi out.")]
+        return [Advice("not_empty", NOT_EMPTY, crates_in_words(discs))]
     return []

@@ -9,6 +9,7 @@ from calibration.file import Photo
 from calibration.grid import Grid
 from calibration.gridfinder import find_grid
 from referee.errors import RefereeError
+from referee.language import tr
 from referee.match import Match, Update
 from referee.photo_checks.crate_shapes import CrateShapes
 from referee.rules.log import Finished
@@ -87,7 +88,7 @@ class CaptureStep:
         sight = self._detector.see(image, now)
         if sight == "new":
             try:
-                look = self._read(draft, Photo.of(CAMERA_PHOTO, image))
+                look = self._read(draft, Photo.of(tr(CAMERA_PHOTO), image))
             except RefereeError as error:
                 look = StepResult("refused", str(error))
             self._verdict = replace(look, draft=None)
@@ -99,12 +100,12 @@ class CaptureStep:
         if last and still_lie(last.pieces, last.photo.image, photo.image):
             if not self.rabbits and (more := self._more_of_the_last(draft, photo)):
                 return StepResult("taken", draft=more)
-            return StepResult("waiting", f"Take the {last.name} ones away first.")
+            return StepResult("waiting", tr("Take the {color} ones away first.", color=last.name))
         if self.rabbits:
             return StepResult("taken", draft=draft.with_rabbits(photo))
         taken = draft.with_color(photo, self.again)
         if len(taken.sample(self.again or taken.samples[-1].id).pieces) < FEWEST_PIECES:
-            return StepResult("waiting", "Add a few more of that colour.")
+            return StepResult("waiting", tr("Add a few more of that colour."))
         return StepResult("taken", draft=taken)
 
     @staticmethod

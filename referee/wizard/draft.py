@@ -19,6 +19,7 @@ from referee.api.arguments import corners_in
 from referee.api.calibrating import color_names
 from referee.errors import RefereeError
 from referee.games import Needs, game_named, learn
+from referee.language import tr, tr_later
 from referee.photo_checks import check_emptiness, pieces_of_one_color
 from referee.photo_checks.crate_shapes import CrateShapes
 from referee.rules.words import same_name, tidy
@@ -26,7 +27,7 @@ from referee.sources.photos import ScaledPhoto
 from referee.vision.watcher import Table
 from referee.wizard.piece_colors import shared_color, tone_of
 
-CAMERA_PHOTO = "the camera's picture"
+CAMERA_PHOTO = tr_later("the camera's picture")
 # Stands for a colour's name until the colour has been seen. Nobody can type it, and refusals leave it out.
 UNNAMED = "\0"
 # A corner that was dragged less far than this, in pixels, was only touched.
@@ -58,8 +59,8 @@ class Sample:
     @property
     def titled_photo(self) -> Photo:
         """Refusals name photos, and the camera's would all have one name."""
-        nameless = self.photo.name == CAMERA_PHOTO and self.name != UNNAMED
-        return replace(self.photo, name=f"the {self.name} picture") if nameless else self.photo
+        nameless = self.photo.name == tr(CAMERA_PHOTO) and self.name != UNNAMED
+        return replace(self.photo, name=tr("the {color} picture", color=self.name)) if nameless else self.photo
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +96,7 @@ class Draft:
     @property
     def bare(self) -> Photo:
         if self.empty is None:
-            raise RefereeError("There is no picture of the empty box or bare table yet; take that first.")
+            raise RefereeError(tr("There is no picture of the empty box or bare table yet; take that first."))
         return self.empty
 
     @property
@@ -111,9 +112,9 @@ class Draft:
 
     def calibration(self) -> Calibration:
         if not self.samples:
-            raise RefereeError("No colour has been shown yet; add at least one.")
+            raise RefereeError(tr("No colour has been shown yet; add at least one."))
         if self.needs.grid and self.empty and not self.grid:
-            raise RefereeError("The crates have not been found yet; place the grid's corners first.")
+            raise RefereeError(tr("The crates have not been found yet; place the grid's corners first."))
         samples = {sample.name: sample.titled_photo for sample in self.samples}
         return Calibration(self.game, self.bare, samples, self.rabbits, self.shape, self.corners)
 
@@ -131,7 +132,7 @@ class Draft:
         for sample in self.samples:
             if sample.id == id:
                 return sample
-        raise RefereeError("That colour has been removed; add it again.")
+        raise RefereeError(tr("That colour has been removed; add it again."))
 
     def with_empty(self, photo: Photo) -> Self:
         found = find_grid(photo.image) if self.needs.grid else None
@@ -139,16 +140,18 @@ class Draft:
 
     def with_grid(self, rows: int, cols: int, corners: Corners) -> Self:
         if not self.needs.grid:
-            raise RefereeError("This game has no grid; go on to the colours.")
+            raise RefereeError(tr("This game has no grid; go on to the colours."))
         points, found = corners_in(ScaledPhoto(self.bare.image, 1.0), corners), self.found
         if Grid.from_corners(points, rows, cols).pitch < SMALLEST_PITCH:
-            raise RefereeError("Those crates are too small to see into; move the corners out, or the camera closer.")
+            raise RefereeError(
+                tr("Those crates are too small to see into; move the corners out, or the camera closer.")
+            )
         as_found = found and _shape_of(found) == (rows, cols) and np.abs(points - found.corners).max() < UNMOVED
         return replace(self, shape=(rows, cols), corners=None if as_found else corners)._checked()
 
     def with_rabbits(self, photo: Photo) -> Self:
         if not self.needs.rabbits:
-            raise RefereeError("This game has no rabbits; go on to the last check.")
+            raise RefereeError(tr("This game has no rabbits; go on to the last check."))
         draft = replace(self, rabbits=photo)
         seen = draft.table.inspect(photo.image).facts["rabbits"]
         return replace(draft, rabbits_seen=len(cast(Sized, seen)))
@@ -161,20 +164,22 @@ class Draft:
             id = max((sample.id for sample in self.samples), default=0) + 1
             new = Sample(id, UNNAMED, photo)
         else:
-            raise RefereeError(f"A calibration holds {MOST_COLORS} colours at most; remove one first.")
+            raise RefereeError(tr("A calibration holds {most} colours at most; remove one first.", most=MOST_COLORS))
         draft = self._with(new)
         try:
             draft._check_photos()
         except RefereeError as error:
             raise RefereeError(re.sub(rf" \(?{UNNAMED}\)?", "", str(error))) from error
         if not (pieces := pieces_of_one_color(photo, self.crates, draft.table)):
-            raise RefereeError(f"I cannot make out the pieces in {photo.name}; take it from the same place as before.")
+            raise RefereeError(
+                tr("I cannot make out the pieces in {name}; take it from the same place as before.", name=photo.name)
+            )
         return draft._with(replace(new, pieces=pieces))._named_after(draft.table)
 
     def renamed(self, id: int, name: str) -> Self:
         others = [sample.name for sample in self.samples if sample.id != id]
         if any(same_name(name, other) for other in others):
-            raise RefereeError(f"Another colour is called {tidy(name)}; give each one a name of its own.")
+            raise RefereeError(tr("Another colour is called {name}; give each one a name of its own.", name=tidy(name)))
         return self._with(replace(self.sample(id), name=color_names([name])[0], typed=True))
 
     def without(self, id: int) -> Self:

@@ -1,6 +1,7 @@
 """The wizards that are open, so that two phones, or two tabs, never work on each other's draft by mistake."""
 
 from referee.errors import RefereeError
+from referee.language import tr
 from referee.rules.words import same_name
 from referee.wizard.session import Wizard
 
@@ -29,15 +30,17 @@ class OpenDrafts:
         if wizard := self.find(id):
             return wizard
         if id:
-            raise RefereeError("This calibration was saved or closed elsewhere; reload the page.")
-        raise RefereeError("No calibration is being made; choose a game to begin.")
+            raise RefereeError(tr("This calibration was saved or closed elsewhere; reload the page."))
+        raise RefereeError(tr("No calibration is being made; choose a game to begin."))
 
     def add(self, wizard: Wizard) -> Wizard:
         """Makes room by dropping a draft with no work in it, or else one that nobody has asked for by its id."""
         if len(self._by_id) >= MOST_DRAFTS:
             spare = [other for other in self.all if not (other.unsaved and other.id in self._asked_by_id)]
             if not spare:
-                raise RefereeError(f"{MOST_DRAFTS} calibrations are not saved yet; finish or discard one first.")
+                raise RefereeError(
+                    tr("{most} calibrations are not saved yet; finish or discard one first.", most=MOST_DRAFTS)
+                )
             self.discard(min(spare, key=lambda other: other.unsaved).id)
         self._by_id[wizard.id], self._latest = wizard, wizard.id
         return wizard
@@ -52,5 +55,11 @@ class OpenDrafts:
         game = wizard.draft.game
         meant = [other for other in self.all if other.draft.game == game and same_name(other.name or "", name)]
         if not id and wizard.name and meant and wizard not in meant:
-            raise RefereeError(f"{wizard.name} has been opened since {meant[0].name} was; say which draft to save.")
+            raise RefereeError(
+                tr(
+                    "{name} has been opened since {other_name} was; say which draft to save.",
+                    name=wizard.name,
+                    other_name=meant[0].name,
+                )
+            )
         return wizard

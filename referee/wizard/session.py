@@ -4,13 +4,13 @@ import secrets
 import time
 import zlib
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Literal, TypeAlias
 
 from calibration.arrays import Image
 from calibration.file import Calibration, Photo
 from referee.annotate import draw
 from referee.errors import RefereeError
+from referee.language import tr
 from referee.wizard.camera_advice import advice_on_box, advice_on_emptiness, advice_on_light, advice_on_pieces
 from referee.wizard.camera_steps import AimStep, CameraStep, CaptureStep, CheckStep, StepResult
 from referee.wizard.draft import CAMERA_PHOTO, Draft
@@ -46,10 +46,10 @@ class Wizard:
         """Uses a photo that the user chose."""
         if step == "empty":
             draft = self.draft.with_empty(photo)
-            self._aimed_here = photo.name == CAMERA_PHOTO
+            self._aimed_here = photo.name == tr(CAMERA_PHOTO)
         else:
             draft = self.draft.with_rabbits(photo) if step == "rabbits" else self.draft.with_color(photo, color)
-        self._from_photos, self._step = photo.name != CAMERA_PHOTO, None
+        self._from_photos, self._step = photo.name != tr(CAMERA_PHOTO), None
         self._keep(draft)
 
     def look(self, step: StepName, color: int | None, image: Image, now: float) -> tuple[StepResult, Image]:
@@ -68,13 +68,15 @@ class Wizard:
         try:
             reading = table.inspect(image)
         except RefereeError as error:
-            raise RefereeError(f"I cannot find this box in {name}; photograph all of it from above.") from error
+            raise RefereeError(
+                tr("I cannot find this box in {name}; photograph all of it from above.", name=name)
+            ) from error
         return list(reading.lines), draw(image, reading.marks, table.swatches)
 
     def finished(self) -> Calibration:
         """The calibration, once it is known that a game can be refereed with it."""
         if self.draft.needs.rabbits and not self.draft.rabbits:
-            raise RefereeError("The rabbits have not been shown yet; go back to that step.")
+            raise RefereeError(tr("The rabbits have not been shown yet; go back to that step."))
         self.draft.table.watcher()
         return self.draft.calibration()
 
@@ -112,7 +114,7 @@ def _described(draft: Draft) -> dict[str, object]:
         advice = advice_on_emptiness(draft.crates)
         advice += advice_on_box(image, draft.grid) if draft.needs.grid else advice_on_light(image)
         size = {"width": image.shape[1], "height": image.shape[0]}
-        described["empty"] = {"photo": _stamp(draft.empty), **size, "advice": list(map(asdict, advice))}
+        described["empty"] = {"photo": _stamp(draft.empty), **size, "advice": [one.as_json() for one in advice]}
     if draft.empty and draft.needs.grid:
         grid = draft.grid_or_guess()
         corners = grid.corners.round(2).tolist()
@@ -122,7 +124,7 @@ def _described(draft: Draft) -> dict[str, object]:
         described["rabbits"] = {
             "photo": _stamp(draft.rabbits),
             "seen": draft.rabbits_seen,
-            "advice": list(map(asdict, advice)),
+            "advice": [one.as_json() for one in advice],
         }
     return described
 

@@ -125,16 +125,15 @@ def test_calibrations(photo, tmp_path, calibration_of):
 )
 def test_sound_is_played_on_the_device_and_the_others_are_listed(tools, device, verdict):
     listed = "plughw:CARD=Speaker\\nsysdefault:CARD=Speaker\\n  USB\\n"
-    aplay = f'[ "$1" = -L ] && printf "{listed}" || [ "$3" = sysdefault:CARD=Speaker ]'
-    tools(aplay=aplay, **{"espeak-ng": "echo RIFF"})
-    # A language of its own keeps the stand-in's sound out of the voice's cache for other tests.
-    finding = computer.sound(VoiceSettings(device=device, language="stand-in"))
+    aplay = f'[ "$1" = -L ] && printf "{listed}" || {{ [ "$3" = sysdefault:CARD=Speaker ] && /bin/cat; }}'
+    tools(aplay=aplay, **{"espeak-ng": ""})
+    finding = computer.sound(Settings(voice=VoiceSettings(device=device)))
     assert finding.verdict == verdict and finding.remedy.endswith("There are: sysdefault:CARD=Speaker")
 
 
 def test_missing_speech_is_a_warning_and_missing_phrases_a_fault(tools, tmp_path):
-    assert "espeak-ng is not installed" in computer.sound(VoiceSettings()).seen
-    assert computer.sound(VoiceSettings(phrases=tmp_path / "gone.toml")).verdict == "fault"
+    assert "espeak-ng is not installed" in computer.sound(Settings()).seen
+    assert computer.sound(Settings(voice={"phrases": tmp_path / "gone.toml"})).verdict == "fault"
 
 
 @pytest.mark.parametrize(("free_mb", "verdict"), [(5000, "ok"), (300, "warning"), (10, "fault")])

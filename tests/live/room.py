@@ -1,6 +1,7 @@
 """A game flow on a simulated clock, with scripted tables unless it is given others."""
 
 from referee.live.game_flow import GameFlow
+from referee.party.party import Party
 from referee.settings import PlaySettings
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture
@@ -19,7 +20,8 @@ class Room:
     def _switch_on(self, tables):
         self.tables = tables
         self.box, self.rabbits = (getattr(tables.by_game.get(game), "table", None) for game in ("kiwis", "splash"))
-        stores = Games(self.state_dir), Checkpoint(self.state_dir)
+        games = Games(self.state_dir)
+        stores = games, Checkpoint(self.state_dir), Party(self.state_dir, games)
         self.flow = GameFlow(tables, *stores, self.capture, Phrases(), PlaySettings())
         self.flow.say = self.said.append
         self.flow.resume(self.index / 10)
@@ -45,7 +47,8 @@ class Room:
         self.flow.see(frame)
 
     def heard(self):
-        texts = [line.text for line in self.said]
+        """Leaves out what only fills a silence."""
+        texts = [line.text for line in self.said if line.text and not line.aside]
         self.said.clear()
         return texts
 

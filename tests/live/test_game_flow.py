@@ -5,6 +5,7 @@ import pytest
 from referee.errors import RefereeError
 from referee.live.game_tables import Tables
 from referee.rules.log import Answer, Doubt, Insert, Landed, Missed, Replace, Thrown
+from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
 from referee.vision.watcher import Sighting, View
 from tests.live.scripted import BARE, HAND, IN_USE, PINK_SQUARE, scripted_tables
@@ -19,7 +20,7 @@ def signal(room, table):
     table.view = HAND
     room.wait(2.3)
     table.view = BARE
-    room.wait(2.2)
+    room.wait(3.2)
 
 
 def test_a_whole_game_needs_no_screen(room):
@@ -37,8 +38,9 @@ def test_a_whole_game_needs_no_screen(room):
     invitation = "Flying Kiwis! Hold your hand over the box to start."
     assert room.heard() == [
         invitation,
-        "Practice: blue in B3.",
+        "Practice: blue is in!",
         "Three, two, one, launch!",
+        "Pink needs one more!",
         "Flying kiwis! Pink wins.",
         invitation,
     ]
@@ -62,7 +64,7 @@ def test_the_button_waits_for_practice_shots_to_be_cleared(room):
     room.wait(5)
     assert (room.flow.round, room.heard()) == (None, ["Empty the box, please."])
     room.box.view = BARE
-    room.wait(3.5)
+    room.wait(4.5)
     assert (room.flow.phase, room.ruling.state.events) == ("playing", [])
 
 
@@ -73,7 +75,7 @@ def test_a_shot_during_the_countdown_is_not_scored(room):
     room.wait(5)
     assert (room.flow.round, room.heard()[-1]) == (None, "Empty the box, please.")
     room.box.view = BARE
-    room.wait(3.5)
+    room.wait(4.5)
     assert (room.flow.phase, room.ruling.state.events) == ("playing", [])
 
 
@@ -82,9 +84,9 @@ def test_splash_is_called_throw_by_throw_and_the_next_player_starts_the_next_gam
     room.rabbits.show(Thrown("red"), Thrown("red", hit=True), Thrown("blue", hit=True))
     room.wait(1)
     assert room.heard() == [
-        *("Launch!", "Ana, your turn.", "Miss.", "Bo, your turn."),
-        *("Splash! Bo, take 2 red balloons.", "Cy, your turn.", "Splash! Cy, take your blue balloon."),
-        *("Ana has 0 balloons.", "Cy has one balloon.", "Bo has 2 balloons.", "Bo wins!"),
+        *("Launch!", "Ana, your turn.", "Good try!", "Now you, Bo."),
+        *("Splash! Bo, take 2 red balloons.", "Cy is next.", "Splash! Cy, take your blue balloon."),
+        *("Cy has one balloon.", "Bo has 2 balloons.", "Bo wins!"),
     ]
     room.rabbits.view = BARE
     room.wait(1.5)
@@ -106,9 +108,34 @@ def test_a_lost_camera_is_announced_and_is_no_quiet_spell(room):
     room.box.show(Landed((0, 0), "pink"))
     room.wait(1)
     room.wait(120, camera=False)
-    room.wait(1)
+    room.wait(2)
     assert room.ruling.outcome is None
     assert room.heard()[1:] == ["I cannot see. Please wait.", "I can see again."]
+
+
+def test_a_trouble_is_said_once_and_so_is_its_end_however_it_flickers(room):
+    room.flow.start(KIWIS)
+    for trouble, seconds in [(Reason.COVERED, 1), (None, 3), *[(Reason.GRAINY, 3), (None, 1), (Reason.FROZEN, 1)] * 3]:
+        room.box.view = View("watching", trouble=trouble)
+        room.wait(seconds)
+    assert (room.flow.trouble, room.heard()[1:]) == (Reason.FROZEN, ["Too grainy: more light, please."])
+    for trouble in (None, Reason.GRAINY, None, Reason.GAP):
+        room.box.view = View("watching", trouble=trouble)
+        room.wait(3)
+        assert room.flow.trouble == trouble
+    assert room.heard() == ["I can see again.", "The camera is missing pictures."]
+
+
+def test_between_rounds_a_hand_is_no_trouble_and_a_real_one_waits_for_play_to_be_said(room):
+    room.box.view = View("hand", trouble=Reason.COVERED)
+    room.wait(5)
+    assert room.flow.trouble is None
+    room.box.view = View("watching", trouble=Reason.WRONG_BOX)
+    room.wait(5)
+    assert (room.flow.trouble, room.heard()) == (Reason.WRONG_BOX, [])
+    room.flow.start(KIWIS)
+    room.wait(1)
+    assert room.heard() == ["Launch!", "This is not the calibrated box: calibrate again, please."]
 
 
 def test_the_round_ends_when_every_kiwi_is_accounted_for_unless_that_is_undone(room):
@@ -125,7 +152,7 @@ def test_an_unanswered_doubt_times_out_to_the_best_call(room):
     room.flow.start(KIWIS)
     room.box.show(*PINK_SQUARE[:3], Sighting(PINK_SQUARE[3], doubt=Doubt(message="Is it flat?")))
     room.wait(14)
-    assert room.heard()[1:] == ["Wait! Did Pink win?", "Is it flat?"]
+    assert room.heard()[2:] == ["Wait! Did Pink win?", "Is it flat?"]
     room.wait(2)
     assert room.heard() == ["Is it flat? I say yes.", "Flying kiwis! Pink wins."]
     room.flow.undo()

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from referee.errors import RefereeError
+from referee.language import use_language
 from referee.voice.phrases import Phrases
 
 VERSION_1 = Path(__file__).parents[1] / "formats" / "phrases-1.toml"
@@ -20,18 +21,33 @@ def test_a_users_phrases_replace_only_those_that_they_name(tmp_path, saved):
     assert phrases.say("miss") == ""
 
 
+def test_version_2_has_lists_and_forms_and_the_rest_is_in_the_tables_language():
+    phrases = Phrases(VERSION_1.with_name("phrases-2.toml"))
+    use_language("de")
+    assert [phrases.say("miss", player="Bo") for _ in range(3)] == ["Oje!", "Macht nichts, Bo!", "Oje!"]
+    assert phrases.say("hit_one", player="Bo", color="blue", count=1) == "Bo kriegt den blauen!"
+    assert phrases.say("hit", player="Bo", color="blue", count=2) == "Platsch! Bo, nimm dir 2 blaue Ballons."
+
+
+def test_a_copy_of_the_phrases_of_version_1_may_still_name_the_crate_and_share_a_question(tmp_path):
+    (path := tmp_path / "phrases.toml").write_text('practice_landed = "{color} {crate} {"\nmaybe_win = "{winners}?"')
+    assert Phrases(path).say("practice_landed", color="blue", crate="B3") == "blue B3 {"
+    assert Phrases(path).say("maybe_win_shared", winners="Al and Bo") == "Al and Bo?"
+
+
 @pytest.mark.parametrize(
     ("content", "complaint"),
     [
         (b'mis = "Oh"', "no phrase called mis"),
         (b'turn = "{name}!"', r"turn cannot use \{name\}; use \{player\}"),
         (b"miss = 3", "miss is not text"),
+        (b'miss = ["Oh", 3]', "miss is not text"),
         (b"miss = Oh", "not valid TOML"),
-        (b"version = 2", "upgrade"),
+        (b"version = 3", "upgrade"),
         ('miss = "Oh"'.encode("utf-16"), "not UTF-8"),
         (b"#" * 70_000, "over 64 kB"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_mistake_is_named(tmp_path, content, complaint):
     (path := tmp_path / "phrases.toml").write_bytes(content)

@@ -1,85 +1,164 @@
 """The real espeak-ng, with a stand-in for aplay that keeps what it is given."""
 
-import io
 import os
 import shutil
 import sys
+import types
 import wave
+from contextlib import contextmanager
+from importlib.machinery import ModuleSpec
 
 import numpy as np
 import pytest
 
-from referee.settings import VoiceSettings
-from referee.voice.commentary import SpokenLine
-from referee.voice.speaker import NO_ESPEAK, Speaker, synthesize
+from referee.settings import Settings, VoiceSettings
+from referee.voice import output, speaker, synthesis
+from referee.voice.audio import RATE
+from referee.voice.line import SpokenLine
+from referee.voice.rendering import Renderer
+from referee.voice.speaker import Speaker, speak_now
 from tests.live.waiting import eventually
 
-pytestmark = pytest.mark.skipif(not shutil.which("espeak-ng") or sys.platform == "win32", reason="needs espeak-ng")
+pytestmark = pytest.mark.skipif(not shutil.which("espeak-ng") or sys.platform != "linux", reason="needs espeak-ng")
 
-WIN = "Flying kiwis! Pink wins."
+WIN = SpokenLine("Flying kiwis! Pink wins.", True, "group_win", ("Pink", "pink", "kiwis"))
 
 
-def samples(sound):
-    with wave.open(io.BytesIO(sound)) as file:
-        return np.frombuffer(file.readframes(10**7), np.int16).astype(float), file.getframerate()
+def write_tone(file, seconds, rate=44100):
+    """With half a second of silence before it, as a phone's recording has."""
+    tone = np.concatenate([np.zeros(rate // 2), 3000 * np.sin(np.arange(round(seconds * rate)) / 9)])
+    file.setparams((1, 2, rate, 0, "NONE", ""))
+    file.writeframes(tone.astype("<i2").tobytes())
+
+
+def record(path, seconds):
+    path.parent.mkdir(exist_ok=True)
+    with wave.open(str(path), "wb") as file:
+        write_tone(file, seconds)
+
+
+def seconds_of(renderer, line):
+    return round(len(renderer.render(renderer.next_script(line))) / RATE, 1)
 
 
 @pytest.fixture
-def speaker(tmp_path, monkeypatch):
-    """Each sound goes to 0.wav, 1.wav and so on, and then plays for as long as the file `hang` exists."""
-    aplay = tmp_path / "aplay"
-    aplay.write_text(
-        f'#!/bin/sh\ncd "{tmp_path}"\necho "$@" > arguments\ncat > draft\n'
-        "mv draft $(ls | grep -c wav).wav\nwhile [ -e hang ]; do sleep 0.05 2>&-; done\n"
+def aplay(tmp_path, monkeypatch):
+    """It takes its stream at about the pace of a sound card."""
+    script = tmp_path / "aplay"
+    script.write_text(
+        f"#!{sys.executable} -S\nimport sys, time\n"
+        f'print(*sys.argv[1:], file=open("{tmp_path}/started", "a"), flush=True)\n'
+        f'out = open("{tmp_path}/stream", "ab", 0)\n'
+        "while out.write(sys.stdin.buffer.read(8192)):\n    time.sleep(0.02)\n"
     )
-    aplay.chmod(0o755)
+    script.chmod(0o755)
+    (tmp_path / "stream").touch()
     monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
-    speaker = Speaker(VoiceSettings(device="plughw:1"))
-    speaker.start()
-    yield speaker
-    speaker.stop()
+    monkeypatch.setattr(speaker, "WAKING_SECONDS", 0.5)
+    return script
 
 
-def test_the_win_call_is_audible_speech_that_follows_the_volume():
-    loud, rate = samples(synthesize(WIN, "en", 80))
-    soft, _ = samples(synthesize(WIN, "en", 20))
-    assert 1.5 < len(loud) / rate < 4
-    assert loud.std() > max(1000, 3 * soft.std())
+@contextmanager
+def running(tmp_path, **voice):
+    loudspeaker = Speaker(Settings(state_dir=tmp_path, voice=VoiceSettings(**voice)))
+    loudspeaker.start()
+    try:
+        yield loudspeaker
+    finally:
+        loudspeaker.stop()
 
 
-def test_the_win_call_is_prepared_and_cuts_in(speaker, tmp_path):
-    synthesize.cache_clear()
-    speaker.prepare([WIN])
-    eventually(lambda: synthesize.cache_info().currsize)
-    (tmp_path / "hang").touch()
-    speaker.say(SpokenLine("A long story."))
-    speaker.say(SpokenLine("Stale news."))
-    eventually((tmp_path / "0.wav").exists)
-    speaker.say(SpokenLine(WIN, urgent=True))
-    eventually((tmp_path / "1.wav").exists)
-    assert synthesize.cache_info().hits == 1
-    assert (tmp_path / "1.wav").read_bytes() == synthesize(WIN, "en", 80)
-    assert (tmp_path / "arguments").read_text().split() == ["-q", "-D", "plughw:1"]
+def heard(tmp_path):
+    data = (tmp_path / "stream").read_bytes()
+    return np.frombuffer(data[: len(data) // 4 * 4], "<i2")[::2]
 
 
-def test_mute_is_silent(speaker, tmp_path):
-    speaker.mute = True
-    speaker.say(SpokenLine("Unheard."))
-    speaker.mute = False
-    speaker.say(SpokenLine(WIN))
-    eventually((tmp_path / "0.wav").exists)
-    assert (tmp_path / "0.wav").read_bytes() == synthesize(WIN, "en", 80)
+def test_one_stream_carries_every_line_and_the_first_waits_until_a_tv_has_woken(tmp_path, aplay):
+    with running(tmp_path, device="plughw:1", volume=50) as loudspeaker:
+        loudspeaker.set_mute(True)
+        loudspeaker.say(SpokenLine("Unheard.", urgent=True))
+        loudspeaker.set_mute(False)
+        for text in ("One.", "Two."):
+            loudspeaker.say(SpokenLine(text))
+        eventually(lambda: len(loud := np.flatnonzero(abs(heard(tmp_path)) > 999)) and np.ptp(loud) > 0.7 * RATE)
+    stream = heard(tmp_path)
+    (started,) = (tmp_path / "started").read_text().splitlines()
+    assert started.startswith("-q -D plughw:1 -t raw")
+    assert abs(stream[: RATE // 2]).max() == 1
+    assert abs(stream).max() == pytest.approx(0.5 * 0.7 * 32767, rel=0.01)
+
+
+def test_missing_sound_is_a_problem_to_show_and_no_error(tmp_path, aplay, monkeypatch):
+    aplay.write_text("#!/bin/sh\nexit 1\n")
+    with running(tmp_path) as loudspeaker:
+        loudspeaker.say(SpokenLine("Nobody hears this."))
+        assert "loudspeaker does not play" in eventually(lambda: loudspeaker.problem)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    renderer = Renderer(Settings(state_dir=tmp_path))
+    assert (seconds_of(renderer, WIN), "espeak-ng is not installed" in renderer.problem) == (0, True)
+
+
+def test_away_from_linux_the_same_samples_go_to_port_audio(tmp_path, monkeypatch):
+    written = []
+
+    @contextmanager
+    def stream(rate, block, device, channels, kind, latency):
+        assert (rate, device, channels, kind) == (RATE, None, 2, "int16")
+        yield types.SimpleNamespace(write=written.append)
+
+    monkeypatch.setitem(sys.modules, "sounddevice", types.SimpleNamespace(RawOutputStream=stream))
+    monkeypatch.setattr(output, "sys", types.SimpleNamespace(platform="darwin"))
+    speak_now(Settings(state_dir=tmp_path), WIN)
+    samples = np.frombuffer(b"".join(written), "<i2")
+    assert 1.5 < len(samples) / 2 / RATE < 4 and samples.std() > 1000
 
 
 @pytest.mark.parametrize(("name", "plain"), [("[[Mia]]", "  Mia  "), ("\x010AMia", " 0AMia")])
 def test_a_name_is_no_command_to_espeak(name, plain):
-    assert synthesize(name, "en", 80) == synthesize(plain, "en", 80)
+    assert np.array_equal(synthesis.espeak(name, "en"), synthesis.espeak(plain, "en"))
 
 
-def test_missing_sound_is_a_problem_to_show_and_no_error(speaker, tmp_path, monkeypatch):
-    (tmp_path / "aplay").write_text("#!/bin/sh\nexit 1\n")
-    speaker.say(SpokenLine("Nobody hears this."))
-    assert "loudspeaker" in eventually(lambda: speaker.problem)
-    monkeypatch.setenv("PATH", str(tmp_path))
-    speaker.say(SpokenLine("Nor this."))
-    eventually(lambda: speaker.problem == NO_ESPEAK)
+def test_the_familys_recordings_replace_lines_and_effects(tmp_path):
+    takes = {"Miss.WAV": 0.2, "miss (2).wav": 0.3, "group_win.wav": 0.4, "group_win Pink.wav": 0.5, "plop.wav": 0.6}
+    for name, seconds in takes.items():
+        record(tmp_path / "sounds" / name, seconds)
+    (tmp_path / "sounds" / "._miss.wav").write_text("what a Mac leaves on a memory stick")
+    renderer = Renderer(Settings(state_dir=tmp_path))
+    assert {seconds_of(renderer, SpokenLine("", phrase="miss")) for _ in range(2)} == {0.2, 0.3}
+    assert [seconds_of(renderer, line) for line in (WIN, SpokenLine("x", phrase="group_win"))] == [0.5, 0.4]
+    assert (round(len(renderer.effect("plop")) / RATE, 1), renderer.problem) == (0.6, None)
+
+
+@pytest.mark.parametrize(
+    ("name", "seconds", "complaint"),
+    [("group_win.m4a", None, "cannot be played"), ("group_win.wav", 21, "over 20 seconds"), ("win.wav", 1, "nothing")],
+)
+def test_a_recording_that_cannot_be_used_is_named_and_the_line_is_spoken(tmp_path, name, seconds, complaint):
+    record(path := tmp_path / "sounds" / name, seconds or 0)
+    if not seconds:
+        path.write_text("no sound")
+    renderer = Renderer(Settings(state_dir=tmp_path))
+    assert 1.5 < seconds_of(renderer, WIN) < 4
+    assert name in renderer.problem and complaint in renderer.problem
+
+
+def test_piper_is_used_if_it_has_a_voice_for_the_language_and_espeak_stands_in(tmp_path, monkeypatch):
+    class PiperVoice:
+        @staticmethod
+        def load(model):
+            return types.SimpleNamespace(
+                synthesize_wav=lambda _, file: write_tone(file, float(model.read_text()), 16000)
+            )
+
+    piper = types.SimpleNamespace(PiperVoice=PiperVoice, __spec__=ModuleSpec("piper", None))
+    monkeypatch.setitem(sys.modules, "piper", piper)
+    (tmp_path / "voices").mkdir()
+    for name, content in {"de_DE-a-low": "0.2", "en_GB-b-low": "0.3", "en_US-c-low": "damaged"}.items():
+        (tmp_path / "voices" / f"{name}.onnx").write_text(content)
+    renderers = [
+        Renderer(Settings(state_dir=tmp_path, voice=voice))
+        for voice in ({"language": "de"}, {}, {"name": "espeak-ng"}, {"name": "en_US-c-low"})
+    ]
+    german, english, plain, damaged = (seconds_of(renderer, WIN) for renderer in renderers)
+    assert (german, english, damaged) == (0.2, 0.3, plain)
+    assert "en_US-c-low cannot be used" in renderers[-1].problem

@@ -37,10 +37,11 @@ def serve(tmp_path):
     """`serve()` has scripted tables and a camera that shows one picture; `serve(tables, capture)` has those."""
     with ExitStack() as everything:
 
-        def start(tables=None, capture=None, *, keys=None, port=0, **server):
+        def start(tables=None, capture=None, *, keys=None, port=0, language=None, mqtt=None, **server):
             tables, stack = tables or scripted_tables(), everything.enter_context(ExitStack())
             settings = Settings(state_dir=tmp_path, voice=VoiceSettings(mute=True), server=ServerSettings(**server))
-            live = Live(settings, capture or Capture(StillCamera()), lambda: tables)
+            settings = settings.model_copy(update={"mqtt": mqtt}) if mqtt else settings
+            live = Live(settings, capture or Capture(StillCamera()), lambda: tables, language)
             listener = listen("127.0.0.1", port)
             port = listener.getsockname()[1]
             stack.enter_context(serving(live, listener, keys))

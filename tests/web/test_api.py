@@ -7,9 +7,10 @@ from itertools import islice
 import pytest
 
 from calibration.file import Calibration, Photo
+from referee.errors import RefereeError
 from referee.live.game_tables import load_tables
 from referee.rules.log import Doubt, Landed, Thrown
-from referee.sources.realtime import Playback
+from referee.sources.realtime import Capture, Playback
 from referee.sources.recording import Photos
 from referee.storage.calibrations import Calibrations
 from referee.vision.watcher import Sighting
@@ -29,7 +30,7 @@ def test_calls_doubts_corrections_and_results_are_streamed_and_can_be_caught_up_
     table = serve()
     assert table.http.get("/api/game").status_code == 404
     with table.http.stream("GET", "/api/events") as stream:
-        events = sent(stream)
+        events = (event for event in sent(stream) if event[1]["type"] != "phase")
         assert table.http.post("/api/game", json=KIWIS).json()["result"] is None
         table.tables["kiwis"].table.show(
             *PINK_SQUARE[:3], Sighting(PINK_SQUARE[3], doubt=Doubt(message="Flat?", cell=(1, 1)))
@@ -42,6 +43,26 @@ def test_calls_doubts_corrections_and_results_are_streamed_and_can_be_caught_up_
     table.stop()
     with serve().http.stream("GET", "/api/events", headers={"Last-Event-ID": str(heard[1][0])}) as stream:
         assert list(islice(sent(stream), 6)) == heard[2:]
+
+
+def test_lights_are_told_each_phase_a_pause_and_a_result_only_when_it_changes(serve):
+    table = serve()
+    with table.http.stream("GET", "/api/events") as stream:
+        table.http.post("/api/game", json=KIWIS)
+        for paused in (True, False):
+            table.http.post("/api/game/pause", json={"paused": paused})
+        table.tables["kiwis"].table.show(Landed((3, 3), "blue"), *PINK_SQUARE)
+        eventually(lambda: table.http.get("/api/game").json()["result"])
+        table.http.post("/api/game/corrections", json={"type": "retract", "id": 1})
+        table.http.post("/api/game/corrections", json={"type": "retract", "id": 2})
+        ids, heard = zip(*islice(sent(stream), 14), strict=True)
+    assert list(ids) == sorted(set(ids))
+    assert [event.get("phase", event.get("paused", event["type"])) for event in heard] == [
+        *("playing", True, False, *["landed"] * 5, "result", "over"),
+        *("correction", "correction", "result", "playing"),
+    ]
+    results = [(event["winners"], event["rgb"]) for event in heard if event["type"] == "result"]
+    assert results == [(["pink"], [205, 95, 140]), ([], None)]
 
 
 def test_a_missed_throw_entered_late_recredits_the_later_ones(serve):
@@ -121,9 +142,6 @@ def test_the_picture_and_the_description_are_served(serve):
 
 @pytest.mark.skipif(not hasattr(socket, "AF_UNIX"), reason="systemd")
 def test_the_watchdog_is_fed_with_no_camera(serve, monkeypatch, tmp_path):
-    from referee.errors import RefereeError
-    from referee.sources.realtime import Capture
-
     class Missing:
         def frames(self):
             raise RefereeError("No camera.")
@@ -139,6 +157,16 @@ def test_the_watchdog_is_fed_with_no_camera(serve, monkeypatch, tmp_path):
         while b"READY=1" not in heard or heard.count(b"WATCHDOG=1") < 2:
             heard.append(systemd.recv(99))
         assert table.http.get("/api/health").json()["camera"] == "unavailable"
+
+
+@pytest.mark.parametrize("remedy", ["run `referee doctor`.", "use a phone (referee serve --camera phone), or not."])
+def test_a_cameras_fault_names_no_command_on_the_scoreboard(serve, remedy):
+    class Missing:
+        def frames(self):
+            raise RefereeError(f"No camera; {remedy}")
+
+    (problem,) = eventually(serve(capture=Capture(Missing())).live.problems)
+    assert problem in ("No camera; ask whoever set the referee up.", "No camera; use a phone, or not.")
 
 
 def test_of_two_phones_that_tap_at_once_only_one_changes_the_game(serve):

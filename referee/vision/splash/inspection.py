@@ -8,7 +8,8 @@ from calibration.file import Calibration
 from calibration.splash.look import learn_look
 from calibration.splash.outline import Footprint
 from referee.errors import RefereeError
-from referee.rules.words import capital, counted, listed
+from referee.language import listed, tr, tr_count
+from referee.rules.words import capital
 from referee.vision.core.noise import smoothed
 from referee.vision.splash.calls import nearest_gap, widest_touch
 from referee.vision.splash.overlay import gap_marks
@@ -28,7 +29,9 @@ class SplashTable:
 
     def watcher(self) -> Watcher:
         if not self._finder.portraits:
-            raise RefereeError("This calibration can only count balloons; calibrate again with a photo of the rabbits.")
+            raise RefereeError(
+                tr("This calibration can only count balloons; calibrate again with a photo of the rabbits.")
+            )
         return SplashWatcher(self._surveyor)
 
     def is_set_up(self, image: Image) -> bool:
@@ -47,11 +50,13 @@ class SplashTable:
             marks += gap_marks(nearest[0], balloon.footprint, touches) if nearest else []
             touching += [balloon.color] * touches
         counts = Counter(balloon.color for balloon in balloons)
-        tally = listed([f"{counts[color]} {color}" for color in self.swatches if counts[color]])
-        lines = [f"{counted(len(balloons), 'balloon')}{f': {tally}' if tally else ''}."]
+        tally = listed(
+            [tr("{count} {color}", count=counts[color], color=color) for color in self.swatches if counts[color]]
+        )
+        lines = [tr_count("{count} balloon", "{count} balloons", len(balloons)) + (f": {tally}." if tally else ".")]
         if self._finder.portraits:
-            lines.append(f"{counted(len(rabbits), 'rabbit')}.")
-        lines += [f"{capital(color)} touches a rabbit." for color in touching]
+            lines.append(tr_count("{count} rabbit.", "{count} rabbits.", len(rabbits)))
+        lines += [capital(tr("{color} touches a rabbit.", color=color)) for color in touching]
         return Reading({"balloons": facts, "rabbits": [_place(rabbit, scale) for rabbit in rabbits]}, lines, marks)
 
 

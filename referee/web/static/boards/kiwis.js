@@ -6,28 +6,32 @@ import { countField, nameField } from "../scoreboard/fields.js";
 import { openFollowing } from "../scoreboard/sheets.js";
 import { art, figure, icon, palette } from "../common/art.js";
 import { capital, h, nodes, times } from "../common/dom.js";
+import { colorName, colorTitle, tr, trCount } from "../common/language.js";
 import { button, group } from "../common/widgets.js";
 
 const KIWIS_EACH = 10;
 // More discs than this under the top one would not fit in the crate; the number tells the rest.
 const DISCS_DRAWN = 4;
 const MOST_PIPS = 12;
-const SHAPES = { square: "Square", line: "Row or column", diagonal: "Diagonal" };
+const SHAPES = { square: tr("Square"), line: tr("Row or column"), diagonal: tr("Diagonal") };
 
 export const mascot = "kiwi";
 export const callTypes = ["landed", "askew", "missed"];
 export const evidence = ["before", "after"];
 export const words = {
-  point: "point",
-  clear: "Empty the box",
-  signal: "Hold a hand over the box, or press Start.",
-  missing: "Where is the box?",
+  unit: (count) => trCount("point", "points", count),
+  clear: tr("Empty the box"),
+  again: tr("Empty the box to play again."),
+  hand: tr("Hold a hand over the box to start."),
+  signal: tr("Hold a hand over the box, or press Start."),
+  missing: tr("Where is the box?"),
 };
 
 const crateName = ([row, column]) => String.fromCharCode(65 + column) + (row + 1);
 const isAt = (cell) => (other) => String(other) === String(cell);
 const colorsOf = ({ game, swatches }) => (game.setup.players.length ? game.setup.players : Object.keys(swatches));
 
+export const unnamed = colorName;
 export const expected = colorsOf;
 export const playerLook = (scene, player) => scene.lookOf(player);
 export const avatar = (scene, player) => figure("kiwi", scene.lookOf(player));
@@ -36,8 +40,8 @@ export const callPicture = (scene, event) => (event.color ? avatar(scene, event.
 export function supply({ game }, player) {
   const left = game.kiwis_left[player];
   const all = Object.hasOwn(game.setup.kiwis, player) ? game.setup.kiwis[player] : KIWIS_EACH;
-  const pips = all > MOST_PIPS ? `${left} left` : times(all, (n) => h(n < left ? "i" : "i.spent"));
-  return h("span.pips", { role: "img", "aria-label": `${left} ${left === 1 ? "kiwi" : "kiwis"} left` }, pips);
+  const pips = all > MOST_PIPS ? tr("{count} left", { count: left }) : times(all, (n) => h(n < left ? "i" : "i.spent"));
+  return h("span.pips", { role: "img", "aria-label": trCount("{count} kiwi left", "{count} kiwis left", left) }, pips);
 }
 
 export function board(scene) {
@@ -48,7 +52,7 @@ export function board(scene) {
     { vars: { rows, cols } },
     h(".letters", { "aria-hidden": "true" }, times(cols, (column) => h("span", {}, crateName([0, column])[0]))),
     h(".numbers", { "aria-hidden": "true" }, times(rows, (row) => h("span", {}, row + 1))),
-    h(".crates", {}, stacks.map((crates, row) => crates.map((stack, column) => crate(scene, [row, column], stack)))),
+    h(scene.game.result?.cells ? ".crates.won" : ".crates", {}, stacks.map((crates, row) => crates.map((stack, column) => crate(scene, [row, column], stack)))),
   );
 }
 
@@ -59,9 +63,11 @@ function crate(scene, cell, stack) {
   const drawn = stack.slice(-DISCS_DRAWN - 1);
   const discs = drawn.map((color, level) => h("span.disc", { vars: { ...lookOf(color).vars, level: level - (drawn.length - 1) / 2 } }));
   discs.at(-1)?.append(art("kiwi"), art("wing"), h("span.badge", {}, art(lookOf(top).mark, "mark")));
+  discs.at(-1)?.classList.add("top");
   discs.at(-1)?.classList.toggle("landing", scene.isNew(game.stack_ids[cell[0]][cell[1]].at(-1)));
   const winning = game.result?.cells?.some(isAt(cell));
-  const label = `${crateName(cell)}: ${top ? `${top} on top, ${stack.length} high` : "empty"}${winning ? ", winning" : ""}`;
+  const holds = top ? tr("{color} on top, {count} high", { color: top, count: stack.length }) : tr("empty");
+  const label = `${crateName(cell)}: ${holds}${winning ? `, ${tr("winning")}` : ""}`;
   return h(
     winning ? "button.crate.winning" : "button.crate",
     { type: "button", "aria-label": label, "data-cell": cell, disabled: !(live || (past && top)), onclick: () => crateSheet(scene, cell) },
@@ -72,8 +78,8 @@ function crate(scene, cell, stack) {
   );
 }
 
-function colorButtons(scene, verb, handler, colors = colorsOf(scene)) {
-  return colors.map((color) => button(avatar(scene, color), capital(color), handler(color), ".tile", { "aria-label": `${verb} ${color}` }));
+function colorButtons(scene, label, handler, colors = colorsOf(scene)) {
+  return colors.map((color) => button(avatar(scene, color), colorTitle(color), handler(color), ".tile", { "aria-label": label({ color }) }));
 }
 
 /** One kiwi, with a button for each other colour and one to take it away. */
@@ -84,29 +90,29 @@ function kiwiRow(scene, event, place) {
     "li.card.stacked",
     { "data-call": event.id },
     avatar(scene, event.color),
-    h("span.place", {}, capital(event.color), h("small.hint", {}, place)),
-    others.map((color) => button(avatar(scene, color), `Make it ${color}`, replace(event.id, { type, cell, fell, color }), ".round")),
-    button("bin", `Remove ${event.color}`, retract(event.id), ".round.stop"),
+    h("span.place", {}, colorTitle(event.color), h("small.hint", {}, place)),
+    others.map((color) => button(avatar(scene, color), tr("Make it {color}", { color }), replace(event.id, { type, cell, fell, color }), ".round")),
+    button("bin", tr("Remove {color}", event), retract(event.id), ".round.stop"),
   );
 }
 
 /** The stack as a hand of cards, bottom first, each kiwi as it was seen landing. Tapping one shows more of it. */
 function fan(scene, stack, first) {
   const chosen = h(".chosen");
-  const placeOf = (event) => (event === stack.at(-1) ? "on top" : event === stack[0] ? "at the bottom" : "buried");
+  const placeOf = (event) => (event === stack.at(-1) ? tr("on top") : event === stack[0] ? tr("at the bottom") : tr("buried"));
   const cards = stack.map((event, level) => {
     const { vars, mark } = scene.lookOf(event.color);
-    const attributes = { type: "button", "aria-label": `Kiwi ${level + 1}: ${event.color}`, onclick: () => choose(event) };
+    const attributes = { type: "button", "aria-label": tr("Kiwi {number}: {color}", { number: level + 1, color: event.color }), onclick: () => choose(event) };
     const face = h("span.face", {}, avatar(scene, event.color), photo(scene, event.id, "after"));
-    const label = h("span.level", {}, level + 1, art(mark, "mark"), event === stack.at(-1) && "top");
+    const label = h("span.level", {}, level + 1, art(mark, "mark"), event === stack.at(-1) && tr("top"));
     return h("button", { ...attributes, vars: { ...vars, place: level - (stack.length - 1) / 2 } }, face, label);
   });
   function choose(event) {
     const { events } = scene.game;
     const earlier = events[events.indexOf(event) - 1]?.id ?? 0;
     const slip = (color) => insert({ type: "landed", cell: event.cell, color }, earlier);
-    const under = h("details", {}, h("summary", {}, "One is missing under it"), h(".row", {}, colorButtons(scene, "Put under it:", slip)));
-    const place = [placeOf(event), event.fell && "knocked flat", event.by === "players" && "added by you"].filter(Boolean).join(", ");
+    const under = h("details", {}, h("summary", {}, tr("One is missing under it")), h(".row", {}, colorButtons(scene, (words) => tr("Put under it: {color}", words), slip)));
+    const place = [placeOf(event), event.fell && tr("knocked flat"), event.by === "players" && tr("added by you")].filter(Boolean).join(", ");
     cards.forEach((card, level) => card.setAttribute("aria-pressed", String(stack[level] === event)));
     chosen.replaceChildren(...nodes([exhibits(scene, event.id), scene.live && [h("ol.stack", {}, kiwiRow(scene, event, place)), under]]));
   }
@@ -125,11 +131,11 @@ function aboutCrate(scene, cell, first) {
   const stack = game.events.filter((event) => ids.includes(event.id));
   const leaning = game.askew.filter((kiwi) => isAt(cell)(kiwi.cell)).map((kiwi) => kiwi.color);
   const add = (color) => insert({ type: "landed", cell, color, fell: leaning.includes(color) });
-  const missed = colorButtons(scene, "Missed:", (color) => insert({ type: "missed", color }));
+  const missed = colorButtons(scene, (words) => tr("Missed: {color}", words), (color) => insert({ type: "missed", color }));
   return [
-    `Crate ${crateName(cell)}`,
+    tr("Crate {crate}", { crate: crateName(cell) }),
     stack.length > 0 && fan(scene, stack, first),
-    live && [group(stack.length ? "Add a kiwi on top" : "Add a kiwi", colorButtons(scene, "Add", add)), group("A kiwi missed the box", missed), reportButton(game, ".report")],
+    live && [group(stack.length ? tr("Add a kiwi on top") : tr("Add a kiwi"), colorButtons(scene, (words) => tr("Add {color}", words), add)), group(tr("A kiwi missed the box"), missed), reportButton(game, ".report")],
   ];
 }
 
@@ -141,8 +147,8 @@ export function callSheet(scene, event) {
 
 function aboutStray(scene, event) {
   if (event.type === "landed") return aboutCrate(scene, event.cell, event.id);
-  const flat = event.cell && button("yes", "It lies flat", replace(event.id, { type: "landed", cell: event.cell, color: event.color }));
-  const row = h("ol.stack", {}, kiwiRow(scene, event, event.cell ? "askew" : "missed"));
+  const flat = event.cell && button("yes", tr("It lies flat"), replace(event.id, { type: "landed", cell: event.cell, color: event.color }));
+  const row = h("ol.stack", {}, kiwiRow(scene, event, event.cell ? tr("askew") : tr("missed")));
   return [event.text, exhibits(scene, event.id), row, flat, reportButton(scene.game, ".report")];
 }
 
@@ -155,9 +161,9 @@ export function setupForm({ swatches, learning, most }, last) {
   const inOrder = new Set([...playing.slice(first), ...playing.slice(0, first), ...known]);
   const rows = [...inOrder].filter((color) => known.includes(color)).map((color) => ({
     color,
-    plays: h("input", { type: "checkbox", checked: playing.includes(color), "aria-label": `${capital(color)} plays` }),
-    name: nameField(`Who plays ${color}`, names.get(color), capital(color)),
-    count: countField(`${capital(color)} kiwis`, counts.get(color) ?? KIWIS_EACH),
+    plays: h("input", { type: "checkbox", checked: playing.includes(color), "aria-label": capital(tr("{color} plays", { color })) }),
+    name: nameField(tr("Who plays {color}", { color }), names.get(color), colorTitle(color)),
+    count: countField(capital(tr("{color} kiwis", { color })), counts.get(color) ?? KIWIS_EACH),
   }));
   function moveUp(row) {
     const place = rows.indexOf(row);
@@ -166,19 +172,23 @@ export function setupForm({ swatches, learning, most }, last) {
     row.line.after(rows[place].line);
   }
   for (const row of rows) {
-    const earlier = button("back", `${capital(row.color)} goes earlier`, () => moveUp(row), ".round.turns-only.earlier");
+    const earlier = button("back", capital(tr("{color} goes earlier", row)), () => moveUp(row), ".round.turns-only.earlier");
     row.line = h(".line", {}, h("label", {}, row.plays, figure("kiwi", lookOf(row.color))), row.name, row.count, earlier);
   }
   const turns = h("input", { type: "radio", name: "mode", value: "turns", checked: last?.mode === "turns" });
   const shapes = Object.keys(SHAPES).map((value) => h("input", { type: "checkbox", value, checked: last?.win.includes(value) ?? true }));
-  const order = rows.length > 0 && h("p.hint.turns-only", {}, "The top one starts, and the turns go down the list.");
+  const order = rows.length > 0 && h("p.hint.turns-only", {}, tr("The top one starts, and the turns go down the list."));
   const fields = h(
     ".fields.kiwi-fields",
-    {},
-    group("Players, and how many kiwis each has", rows.map((row) => row.line), order, learning && h("p.hint", {}, "I learn the colours as they land. With none ticked, everyone who lands a kiwi plays.")),
-    group("How to play", h("label", {}, h("input", { type: "radio", name: "mode", checked: !turns.checked }), "All at once"), h("label", {}, turns, "Taking turns")),
-    h(".classic-only", {}, group("Four that win", shapes.map((shape) => h("label", {}, shape, SHAPES[shape.value])))),
+    { onchange: showMode },
+    group(tr("Players, and how many kiwis each has"), rows.map((row) => row.line), order, learning && h("p.hint", {}, tr("I learn the colours as they land. With none ticked, everyone who lands a kiwi plays."))),
+    group(tr("How to play"), h("label", {}, h("input", { type: "radio", name: "mode", checked: !turns.checked }), tr("All at once")), h("label", {}, turns, tr("Taking turns"))),
+    h(".classic-only", {}, group(tr("Four that win"), shapes.map((shape) => h("label", {}, shape, SHAPES[shape.value])))),
   );
+  showMode();
+  function showMode() {
+    fields.classList.toggle("in-turns", turns.checked);
+  }
   function read() {
     const chosen = rows.filter((row) => row.plays.checked);
     return {

@@ -5,7 +5,8 @@ import { insert, replace, retract } from "../scoreboard/corrections.js";
 import { countField, nameField, startsField } from "../scoreboard/fields.js";
 import { openFollowing } from "../scoreboard/sheets.js";
 import { art, crayon, figure, icon } from "../common/art.js";
-import { capital, h, times } from "../common/dom.js";
+import { h, times } from "../common/dom.js";
+import { colorTitle, tr, trCount } from "../common/language.js";
 import { button, group, openSheet } from "../common/widgets.js";
 
 const BALLOONS = 30;
@@ -17,12 +18,16 @@ export const mascot = "rabbit";
 export const callTypes = ["thrown", "skipped"];
 export const evidence = ["before", "after", "gap"];
 export const words = {
-  point: "balloon",
-  clear: "Take the balloons away",
-  signal: "Hold a hand over the rabbits, or press Start.",
-  missing: "Where are the rabbits?",
+  unit: (count) => trCount("balloon", "balloons", count),
+  clear: tr("Take the balloons away"),
+  again: tr("Take the balloons away to play again."),
+  hand: tr("Hold a hand over the rabbits to start."),
+  signal: tr("Hold a hand over the rabbits, or press Start."),
+  missing: tr("Where are the rabbits?"),
 };
 
+const numbered = (number) => tr("Player {number}", { number });
+export const unnamed = (player) => player.replace(/^Player ([12])$/, (_, number) => numbered(number));
 export const expected = ({ game }) => (game.setup.players.length ? game.setup.players : game.players);
 export const playerLook = (scene, player) => crayon(expected(scene).indexOf(player));
 export const avatar = (scene, player) => figure("rabbit", playerLook(scene, player));
@@ -49,21 +54,21 @@ export function board(scene) {
   const last = game.events.findLast((event) => event.type === "thrown");
   const fresh = last && scene.isNew(last.id) ? last : null;
   const lawn = h(
-    ".lawn",
+    fresh?.hit ? ".lawn.splashed" : ".lawn",
     {},
     h(".pond"),
     places.map((vars) => h("span.bunny.placed", { vars }, art("rabbit"))),
     colors.map((color, n) => pile(scene, color, around(n / colors.length, 36.5), fresh?.color === color && !fresh.hit)),
     fresh?.hit && h("span.burst.placed", { vars: { x: 0, y: 0 } }, art("splash")),
-    live && h("p.left.card", {}, art("balloon"), h("b", {}, game.balloons_left), h("span.hint", {}, "left")),
+    live && h("p.left.card", {}, art("balloon"), h("b", {}, game.balloons_left), h("span.hint", {}, tr("left"))),
   );
   const turnButtons = h(
     ".row.turn-tools",
     {},
-    last && button(callPicture(scene, last), "Fix", () => callSheet(scene, last), "", { "aria-label": "Fix the last throw" }),
-    button("away", "Missed the table", insert(OFF_THE_TABLE)),
-    !game.result && button("skip", "Skip", insert({ type: "skipped" })),
-    button("plus", "Add a throw", () => addSheet(scene), ".round"),
+    last && button(callPicture(scene, last), tr("Fix"), () => callSheet(scene, last), "", { "aria-label": tr("Fix the last throw") }),
+    button("away", tr("Missed the table"), insert(OFF_THE_TABLE)),
+    !game.result && button("skip", tr("Skip"), insert({ type: "skipped" })),
+    button("plus", tr("Add a throw"), () => addSheet(scene), ".round"),
   );
   return h(".garden", {}, lawn, live && turnButtons);
 }
@@ -73,27 +78,27 @@ function pile(scene, color, vars, landing) {
   const count = Object.hasOwn(game.loose, color) ? game.loose[color] : 0;
   const best = !game.result && game.hint.includes(color);
   const drawn = Math.min(BALLOONS_DRAWN, Math.max(1, count));
-  const label = `${count} ${color} on the table${best ? ", worth most" : ""}`;
+  const label = best ? tr("{count} {color} on the table, worth most", { count, color }) : tr("{count} {color} on the table", { count, color });
   const balloons = times(drawn, (n) => h(landing && n === drawn - 1 ? "span.fanned.landing" : "span.fanned", { vars: { fan: n - (drawn - 1) / 2 } }, balloon(scene, color)));
   const kind = count ? (best ? ".best" : "") : ".none";
   return h(`.pile.placed${kind}`, { vars, role: "img", "aria-label": label }, balloons, count > 0 && h("b.height", {}, count));
 }
 
-function colorButtons(scene, verb, handler) {
-  return Object.keys(scene.swatches).map((color) => button(balloon(scene, color), capital(color), handler(color), ".tile.narrow", { "aria-label": `${verb} ${color}` }));
+function colorButtons(scene, label, handler) {
+  return Object.keys(scene.swatches).map((color) => button(balloon(scene, color), colorTitle(color), handler(color), ".tile.narrow", { "aria-label": label({ color }) }));
 }
 
 function addSheet(scene) {
   const thrown = (hit) => (color) => insert({ type: "thrown", color, hit });
-  openSheet("Add a throw", group("It hit a rabbit", colorButtons(scene, "Hit with", thrown(true))), group("It missed", colorButtons(scene, "Miss with", thrown(false))));
+  openSheet(tr("Add a throw"), group(tr("It hit a rabbit"), colorButtons(scene, (words) => tr("Hit with {color}", words), thrown(true))), group(tr("It missed"), colorButtons(scene, (words) => tr("Miss with {color}", words), thrown(false))));
 }
 
 /** The gap is measured in balloon widths, and is negative where the balloon lies on the rabbit. */
 function gapInWords({ gap, hit }) {
   const percent = Math.round(100 * Math.abs(gap));
-  if (gap < 0 && percent) return `It overlaps the rabbit by ${percent}% of a balloon.`;
-  if (hit) return "It touches the rabbit.";
-  return gap < 1 ? `The gap is ${percent}% of a balloon.` : `The gap is ${gap.toFixed(1)} balloons wide.`;
+  if (gap < 0 && percent) return tr("It overlaps the rabbit by {percent}% of a balloon.", { percent });
+  if (hit) return tr("It touches the rabbit.");
+  return gap < 1 ? tr("The gap is {percent}% of a balloon.", { percent }) : tr("The gap is {gap:.1f} balloons wide.", { gap });
 }
 
 export function callSheet(scene, { id }) {
@@ -105,19 +110,19 @@ function aboutThrow(scene, event) {
   const { id, color, hit } = event;
   const { events } = scene.game;
   const previous = events[events.indexOf(event) - 1]?.id ?? 0;
-  const flip = color && button(hit ? balloon(scene, color) : art("splash"), hit ? "It was a miss" : "It was a hit", replace(id, { type: "thrown", color, hit: !hit }), ".wide.flip");
+  const flip = color && button(hit ? balloon(scene, color) : art("splash"), hit ? tr("It was a miss") : tr("It was a hit"), replace(id, { type: "thrown", color, hit: !hit }), ".wide.flip");
   return [
     event.text,
     exhibits(scene, id),
     typeof event.gap === "number" && h("p.measure", {}, gapInWords(event)),
     flip,
-    group("The colour was", colorButtons(scene, "Make it", (other) => replace(id, { type: "thrown", color: other, hit: Boolean(hit) }))),
+    group(tr("The colour was"), colorButtons(scene, (words) => tr("Make it {color}", words), (other) => replace(id, { type: "thrown", color: other, hit: Boolean(hit) }))),
     h(
       ".row",
       {},
-      color && button("away", "It missed the table", replace(id, OFF_THE_TABLE), ".tile"),
-      button("undo", "A throw before it missed the table", insert(OFF_THE_TABLE, previous), ".tile"),
-      button("bin", "Remove it", retract(id), ".tile.stop"),
+      color && button("away", tr("It missed the table"), replace(id, OFF_THE_TABLE), ".tile"),
+      button("undo", tr("A throw before it missed the table"), insert(OFF_THE_TABLE, previous), ".tile"),
+      button("bin", tr("Remove it"), retract(id), ".tile.stop"),
     ),
     reportButton(scene.game, ".report"),
   ];
@@ -125,14 +130,14 @@ function aboutThrow(scene, event) {
 
 export function setupForm({ most, fewest }, last) {
   const rows = times(most, (n) => ({
-    name: nameField(`Player ${n + 1}`, last?.players[n] ?? (n < fewest ? `Player ${n + 1}` : ""), "Nobody"),
-    starts: startsField(`Player ${n + 1}`, n === (last?.first ?? 0)),
+    name: nameField(numbered(n + 1), last?.players[n] ?? (n < fewest ? numbered(n + 1) : ""), tr("Nobody")),
+    starts: startsField(numbered(n + 1), n === (last?.first ?? 0)),
   }));
-  const balloons = countField("Balloons", last?.balloons ?? BALLOONS);
-  const rabbits = countField("Rabbits", last?.rabbits ?? RABBITS);
+  const balloons = countField(tr("Balloons"), last?.balloons ?? BALLOONS);
+  const rabbits = countField(tr("Rabbits"), last?.rabbits ?? RABBITS);
   const fields = [
-    group("Players, in throwing order", rows.map((row, n) => h(".line", {}, figure("rabbit", crayon(n)), row.name, h("label", {}, row.starts, "1st")))),
-    group("Pieces", h("label", {}, "Balloons", balloons), h("label", {}, "Rabbits", rabbits)),
+    group(tr("Players, in throwing order"), rows.map((row, n) => h(".line", {}, figure("rabbit", crayon(n)), row.name, h("label", {}, row.starts, tr("1st"))))),
+    group(tr("Pieces"), h("label", {}, tr("Balloons"), balloons), h("label", {}, tr("Rabbits"), rabbits)),
   ];
   function read() {
     const chosen = rows.filter((row) => row.name.value.trim());

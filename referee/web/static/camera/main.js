@@ -36,6 +36,7 @@ function state() {
   if (run.filming.isSilent) return ["trouble", WORDS.interrupted];
   if (!run.uplink.delivered || table?.camera !== "running") return ["", WORDS.opening];
   if (run.fps !== null && run.fps < LEAST_FPS) return ["trouble", WORDS.slow];
+  if (table.trouble) return ["trouble", table.trouble];
   return [table.status === "watching" ? "good" : "", WORDS[table.status] ?? WORDS.connected];
 }
 
@@ -116,6 +117,7 @@ function beTheCamera() {
       draw();
     },
     () => (table = null),
+    () => Boolean(run),
   );
   addEventListener("pagehide", () => stop({ text: WORDS.prop }));
   draw();

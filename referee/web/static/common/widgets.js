@@ -3,6 +3,7 @@
 import { request } from "./api.js";
 import { icon } from "./art.js";
 import { h, nodes } from "./dom.js";
+import { tr } from "./language.js";
 
 const NOTE_MS = 6000;
 // The second tap of a double tap has come by now, and a deliberate one has not.
@@ -26,7 +27,7 @@ export function button(picture, label, onclick, kind = "", attributes = {}) {
 }
 
 export function openSheet(title, ...content) {
-  const heading = h("header", {}, h("h2", { id: "sheet-title" }, title), button("no", "Close", closeSheet, ".round"));
+  const heading = h("header", {}, h("h2", { id: "sheet-title" }, title), button("no", tr("Close"), closeSheet, ".round"));
   sheet.replaceChildren(h(".sheet-body", {}, heading, nodes(content)));
   if (!sheet.open) sheet.showModal();
   holdTaps();

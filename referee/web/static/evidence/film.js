@@ -3,6 +3,7 @@
 import { request } from "../common/api.js";
 import { icon } from "../common/art.js";
 import { h } from "../common/dom.js";
+import { tr } from "../common/language.js";
 import { addressOf } from "./pictures.js";
 
 const SLOWER = 4;
@@ -17,10 +18,10 @@ export const fetchShot = (game) => request("GET", addressOf(game, "shot")).catch
 
 /** Plays it on `stage`, and then clears the stage. A tap, or anything else that clears it, ends it early. */
 export async function playShot(stage, { frames }) {
-  const pictures = frames.map(({ picture }) => h("img", { src: picture, alt: "The winning shot" }));
+  const pictures = frames.map(({ picture }) => h("img", { src: picture, alt: tr("The winning shot") }));
   await Promise.allSettled(pictures.map((picture) => picture.decode()));
   const screen = h(".reel");
-  const film = h("button.film", { type: "button", "aria-label": "Stop the slow motion", onclick: () => film.remove() }, screen, h("span.slate", {}, icon("film"), "Slow motion"));
+  const film = h("button.film", { type: "button", "aria-label": tr("Stop the slow motion"), onclick: () => film.remove() }, screen, h("span.slate", {}, icon("film"), tr("Slow motion")));
   stage.replaceChildren(film);
   for (const [n, picture] of pictures.entries()) {
     if (!film.isConnected) return;

@@ -1,21 +1,27 @@
 // The pictures behind a call. One that was not kept takes itself off the page.
 
 import { h } from "../common/dom.js";
+import { tr } from "../common/language.js";
 import { button, note } from "../common/widgets.js";
 
-const CAPTIONS = { before: "Before", after: "After", gap: "Measured" };
+const CAPTIONS = { before: tr("Before"), after: tr("After"), gap: tr("Measured") };
 
 export const addressOf = (game, rest) => `/api/games/${game.game_id}/${rest}`;
 
 /** Practice has no `game_id`, and no pictures. */
 export function photo({ game }, id, side, alt = "") {
-  const onerror = ({ target }) => (target.closest("figure.exhibit") ?? target).remove();
+  function onerror({ target }) {
+    const [row, banner] = [target.closest(".exhibits"), target.closest(".banner")];
+    (target.closest("figure.exhibit") ?? target).remove();
+    if (side === "gap") row?.classList.remove("with-gap");
+    if (!banner?.querySelector(".exhibit")) banner?.classList.remove("exhibited");
+  }
   return game.game_id && h("img.photo", { src: addressOf(game, `pictures/${id}-${side}.jpg`), alt, onerror });
 }
 
 export function exhibits(scene, id, sides = scene.view.evidence) {
   const shown = sides.map((side) => h(`figure.exhibit.${side}`, {}, photo(scene, id, side, CAPTIONS[side]), h("figcaption", { "aria-hidden": "true" }, CAPTIONS[side])));
-  return scene.game.game_id && h(".exhibits", {}, shown);
+  return scene.game.game_id && h(sides.includes("gap") ? ".exhibits.with-gap" : ".exhibits", {}, shown);
 }
 
 /** Saves the game's archive on this device. Nothing is sent anywhere. */
@@ -26,8 +32,8 @@ export function reportButton(game, kind = "") {
     // It can be too large for a phone's memory, so the browser fetches it again, straight to a file.
     response.body.cancel();
     h("a", { href: response.url, download: true }).click();
-    note("Saved on this device. Correct the call first, and the file says what was right.");
+    note(tr("Saved on this device. Correct the call first, and the file says what was right."));
   }
-  const onclick = () => download().catch(() => note("The referee cannot be reached; check the Wi-Fi."));
-  return game?.game_id && button("save", "Report a wrong call", onclick, kind);
+  const onclick = () => download().catch(() => note(tr("The referee cannot be reached; check the Wi-Fi.")));
+  return game?.game_id && button("save", tr("Report a wrong call"), onclick, kind);
 }

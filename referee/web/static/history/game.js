@@ -5,10 +5,11 @@ import { addressOf, exhibits, reportButton } from "../evidence/pictures.js";
 import { request } from "../common/api.js";
 import { icon } from "../common/art.js";
 import { h, nodes } from "../common/dom.js";
+import { tr } from "../common/language.js";
 import { button, note } from "../common/widgets.js";
 import { confirmed, heading, pastScene, scoreLine, when } from "./parts.js";
 
-const START = { entries: 0, frame: 0, time: 0, lines: [{ kind: "start", text: "The game starts." }] };
+const START = { entries: 0, frame: 0, time: 0, lines: [{ kind: "start", text: tr("The game starts.") }] };
 const ICONS = { start: "play", doubt: "question", answer: "yes", withdrawn: "undo", corrected: "undo", result: "flag", call: "eye" };
 
 const clock = (seconds) => `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
@@ -18,10 +19,10 @@ export async function gamePage(id, owner) {
   const [game, { timeline, explanation, tables, shot }] = await Promise.all([request("GET", path), request("GET", `${path}/timeline`)]);
   const steps = [START, ...timeline];
   const whole = pastScene(game);
-  const [board, stage, evidence] = [h("section", { id: "board", "aria-label": "Board" }), h("div", { id: "replay" }), h("section.evidence", { "aria-label": "Evidence" })];
-  const slider = h("input", { type: "range", min: 0, max: timeline.length, value: timeline.length, "aria-label": "Step", oninput: () => go(Number(slider.value)) });
+  const [board, stage, evidence] = [h("section", { id: "board", "aria-label": tr("Board") }), h("div", { id: "replay" }), h("section.evidence", { "aria-label": tr("Evidence") })];
+  const slider = h("input", { type: "range", min: 0, max: timeline.length, value: timeline.length, "aria-label": tr("Step"), oninput: () => go(Number(slider.value)) });
   const items = steps.map((step, n) => h("button.call", { type: "button", onclick: () => go(n) }, symbol(whole, step), h("span", {}, step.lines.map(({ text }) => text).join(" ")), h("time.hint", {}, clock(step.time))));
-  const list = h("ol.timeline", { "aria-label": "Timeline" }, items.map((item) => h("li", {}, item)));
+  const list = h("ol.timeline", { "aria-label": tr("Timeline") }, items.map((item) => h("li", {}, item)));
   let at = timeline.length;
 
   function draw(scene) {
@@ -32,7 +33,7 @@ export async function gamePage(id, owner) {
     evidence.replaceChildren(
       ...nodes([
         h("p.told", { "aria-live": "polite" }, step.lines.map(({ text }) => text).join(" "), scoreLine(scene.game)),
-        table === undefined ? h("p.hint", {}, "No pictures were kept.") : h("img.table", { src: addressOf(game, `pictures/table-${table}.jpg`), alt: "The table at this step" }),
+        table === undefined ? h("p.hint", {}, tr("No pictures were kept.")) : h("img.table", { src: addressOf(game, `pictures/table-${table}.jpg`), alt: tr("The table at this step") }),
         pictured && exhibits(scene, pictured.id),
       ]),
     );
@@ -52,18 +53,18 @@ export async function gamePage(id, owner) {
     if (film) playShot(stage, film);
   }
 
-  const deletion = { question: "Delete this game?", detail: "Its result and pictures are gone for good.", label: "Delete", method: "DELETE", path };
+  const deletion = { question: tr("Delete this game?"), detail: tr("Its result and pictures are gone for good."), label: tr("Delete"), method: "DELETE", path };
   requestAnimationFrame(() => draw(whole));
   return h(
     "main.history.stepping",
     {},
-    heading("#", [game.result?.announcement ?? "Not finished", h("span.hint", {}, `${game.title} · ${when(game)}`)]),
+    heading("#", [game.result?.announcement ?? tr("Not finished"), h("span.hint", {}, `${game.title} · ${when(game)}`)]),
     board,
     stage,
-    h(".card.stepper", {}, button("back", "Step back", () => go(at - 1), ".round"), slider, button("next", "Step on", () => go(at + 1), ".round")),
+    h(".card.stepper", {}, button("back", tr("Step back"), () => go(at - 1), ".round"), slider, button("next", tr("Step on"), () => go(at + 1), ".round")),
     evidence,
-    h(".story", {}, explanation.length > 0 && h("details.card.why", {}, h("summary", {}, "Why?"), explanation.map((sentence) => h("p", {}, sentence))), list),
-    h("nav.row", {}, shot && button("film", "Winning shot", watch, ".tile"), reportButton(game, ".tile"), owner && button("bin", "Delete", confirmed(deletion, () => location.replace("#")), ".tile")),
+    h(".story", {}, explanation.length > 0 && h("details.card.why", {}, h("summary", {}, tr("Why?")), explanation.map((sentence) => h("p", {}, sentence))), list),
+    h("nav.row", {}, shot && button("film", tr("Winning shot"), watch, ".tile"), reportButton(game, ".tile"), owner && button("bin", tr("Delete"), confirmed(deletion, () => location.replace("#")), ".tile")),
   );
 }
 

@@ -2,6 +2,7 @@
 
 import { request } from "../common/api.js";
 import { h } from "../common/dom.js";
+import { tr } from "../common/language.js";
 import { closeSheet } from "../common/widgets.js";
 import { gamePage } from "./game.js";
 import { listPage } from "./list.js";
@@ -15,8 +16,8 @@ async function show() {
   const { hash } = location;
   const id = Number(hash.slice(1));
   const page = await request("GET", "/api/access")
-    .then(({ role }) => (id ? gamePage(id, role === "owner") : listPage(role === "owner", show)))
-    .catch((error) => h("main.history", {}, heading(id ? "#" : "/", "History"), h("p.card.nothing", {}, error.message)));
+    .then((access) => (id ? gamePage(id, access.role === "owner") : listPage(access, show)))
+    .catch((error) => h("main.history", {}, heading(id ? "#" : "/", tr("History")), h("p.card.nothing", {}, error.message)));
   if (hash !== location.hash) return;
   closeSheet();
   document.querySelector("main").replaceWith(page);

@@ -4,6 +4,7 @@ import { VIEWS } from "../scoreboard/scene.js";
 import { request } from "../common/api.js";
 import { art } from "../common/art.js";
 import { h } from "../common/dom.js";
+import { tr } from "../common/language.js";
 import { button, note } from "../common/widgets.js";
 import { bar, checkSize, heading, lesson, link, PHOTOS, picker, remark, show, sleep, upload } from "../wizard/parts.js";
 import { picture } from "../wizard/pictures.js";
@@ -14,7 +15,7 @@ const POLL_MS = 300;
 const MOST_FAILED_POLLS = 30;
 const RETRY_MS = [300, 1000, 3000];
 
-const top = () => heading("Score a recording", link("/?play", "no", "Back to the scoreboard", ".round"));
+const top = () => heading(tr("Score a recording"), link("/?play", "no", tr("Back to the scoreboard"), ".round"));
 let offer;
 
 function form(name, last, problem) {
@@ -35,29 +36,30 @@ function form(name, last, problem) {
   const onfiles = (files) => {
     const setup = { game: name, ...read() };
     const count = setup.players.length;
-    if ((count || !canLearn) && (count < about.fewest || count > about.most)) return note(`Choose ${about.fewest} to ${about.most} players.`);
+    if ((count || !canLearn) && (count < about.fewest || count > about.most)) return note(tr("Choose {fewest} to {most} players.", about));
     const chosen = choices(learning);
     score({ setup, learn: learning }, files, (problem) => form(name, chosen, problem));
   };
   const learn = h("input", { type: "checkbox", checked: learning, onchange: () => form(name, choices(learn.checked)) });
   const possible = calibrated || canLearn;
-  const how = `Prop the phone up to film the game from above, or take a photo before the first throw and after each one.${learning && canLearn ? " Start with the box empty, so that I can learn the kiwis." : ""}`;
+  const filming = tr("Prop the phone up to film the game from above, or take a photo before the first throw and after each one.");
+  const how = learning && canLearn ? [filming, tr("Start with the box empty, so that I can learn the kiwis.")].join(" ") : filming;
   show(
     top(),
     problem && remark("trouble", "warning", problem),
-    lesson("score", "Who won?", how),
+    lesson("score", tr("Who won?"), how),
     h(".row", {}, games),
     possible
-      ? h(".card.setup", {}, h(".fields", {}, fields, calibrated && canLearn && h("label", {}, learn, "Another box: learn it afresh")))
-      : remark("ask", "warning", `${about.title} needs a calibration first. A few photos will do.`),
-    possible && h("p.hint.limits", {}, `One video of up to ${offer.max_upload_mb} MB, or up to ${offer.max_photos} photos in the order of their names.`),
-    bar(possible ? picker("plus", "Choose photos or a video", onfiles, ".go", { accept: `${PHOTOS},video/*,.mkv,.h264,.mjpeg`, multiple: true }) : link(`/calibrate#${name}`, "search", "Calibrate", ".go")),
+      ? h(".card.setup", {}, h(".fields", {}, fields, calibrated && canLearn && h("label", {}, learn, tr("Another box: learn it afresh"))))
+      : remark("ask", "warning", tr("{game} needs a calibration first. A few photos will do.", { game: about.title })),
+    possible && h("p.hint.limits", {}, tr("One video of up to {max_upload_mb} MB, or up to {max_photos} photos in the order of their names.", offer)),
+    bar(possible ? picker("plus", tr("Choose photos or a video"), onfiles, ".go", { accept: `${PHOTOS},video/*,.mkv,.h264,.mjpeg`, multiple: true }) : link(`/calibrate#${name}`, "search", tr("Calibrate"), ".go")),
   );
 }
 
 function waitingRoom(oncancel) {
-  const [title, meter] = [h("h2", { tabindex: -1 }), h("progress", { "aria-label": "Progress" })];
-  show(top(), h(".card.finale", {}, picture("score"), title, meter), bar(button("no", "Cancel", oncancel)));
+  const [title, meter] = [h("h2", { tabindex: -1 }), h("progress", { "aria-label": tr("Progress") })];
+  show(top(), h(".card.finale", {}, picture("score"), title, meter), bar(button("no", tr("Cancel"), oncancel)));
   return (text, done, all) => {
     title.textContent = text;
     if (all) Object.assign(meter, { max: all, value: done });
@@ -66,10 +68,10 @@ function waitingRoom(oncancel) {
 }
 
 function checkLimits(files) {
-  if (files.length > offer.max_photos) throw new Error(`That is ${files.length} files; choose ${offer.max_photos} at most.`);
+  if (files.length > offer.max_photos) throw new Error(tr("That is {count} files; choose {most} at most.", { count: files.length, most: offer.max_photos }));
   for (const file of files) checkSize(file, offer.max_upload_mb);
   const total = files.reduce((sum, file) => sum + file.size, 0);
-  if (total > offer.max_total_mb * 2 ** 20) throw new Error(`Those are over ${offer.max_total_mb} MB together; choose fewer or smaller photos.`);
+  if (total > offer.max_total_mb * 2 ** 20) throw new Error(tr("Those are over {max_total_mb} MB together; choose fewer or smaller photos.", offer));
   return total;
 }
 
@@ -92,14 +94,14 @@ async function score(asked, files, back) {
   try {
     const total = checkLimits(files);
     files.sort((one, other) => one.name.localeCompare(other.name, "en", { numeric: true }));
-    tell("Sending…", 0, total);
+    tell(tr("Sending…"), 0, total);
     const { id } = await request("POST", "/api/recordings", { ...asked, files: files.map((file) => file.name) });
     path = `/api/recordings/${id}`;
     history.replaceState(null, "", `#${id}`);
     const failures = [];
     let sent = 0;
     for (const [position, file] of files.entries()) {
-      const send = () => upload(`/api/uploads/recordings/${id}`, file, { position }, (bytes) => tell("Sending…", sent + bytes, total));
+      const send = () => upload(`/api/uploads/recordings/${id}`, file, { position }, (bytes) => tell(tr("Sending…"), sent + bytes, total));
       // The referee makes a doubt of one photo that is lost. If it cannot be reached at all, there is no use going on.
       await withRetries(send).catch((error) => (failures.push(error), request("GET", path)));
       sent += file.size;
@@ -126,9 +128,9 @@ async function follow(id, tell) {
     });
     if (!scoring) continue;
     failed = 0;
-    if (scoring.state !== "scoring" && !scoring.rounds.length) throw new Error(scoring.problem ?? "The upload was interrupted; choose the files again.");
+    if (scoring.state !== "scoring" && !scoring.rounds.length) throw new Error(scoring.problem ?? tr("The upload was interrupted; choose the files again."));
     if (scoring.state === "done") return verdict(scoring, top);
-    tell("Watching the game…", scoring.frames, scoring.length);
+    tell(tr("Watching the game…"), scoring.frames, scoring.length);
   }
 }
 

@@ -1,10 +1,11 @@
 // A recording's verdict on the scoreboard's own board, and the ways to put it right.
 
 import { players } from "../scoreboard/players.js";
-import { VIEWS } from "../scoreboard/scene.js";
+import { namesIn, VIEWS } from "../scoreboard/scene.js";
 import { request } from "../common/api.js";
 import { icon, palette } from "../common/art.js";
-import { capital, h, nodes } from "../common/dom.js";
+import { h, nodes } from "../common/dom.js";
+import { colorTitle, tr } from "../common/language.js";
 import { button, closeSheet, group, note, openSheet } from "../common/widgets.js";
 import { bar, link, remark, show, stepper } from "../wizard/parts.js";
 
@@ -18,8 +19,7 @@ export function verdict(scoring, top) {
   function scene() {
     const { swatches } = scoring;
     const game = scoring.rounds[round];
-    const names = new Map(Object.entries(game.setup.names));
-    return { game, swatches, view: VIEWS[game.game], live: false, lookOf: palette(swatches), nameOf: (player) => capital(names.get(player) ?? player), isNew: () => false };
+    return { game, swatches, view: VIEWS[game.game], live: false, lookOf: palette(swatches), nameOf: namesIn(game.setup), isNew: () => false };
   }
 
   async function post(path, body, then = closeSheet) {
@@ -41,30 +41,30 @@ export function verdict(scoring, top) {
   function headline(now) {
     const { game, view } = now;
     if (!game.events.some((event) => view.callTypes.includes(event.type))) {
-      const advice = scoring.learning ? "With no calibration, the first picture must show the whole box, empty." : "Check that it shows the game that was calibrated, all of it, from above.";
-      return banner("trouble", icon("search"), "I saw no throws", advice);
+      const advice = scoring.learning ? tr("With no calibration, the first picture must show the whole box, empty.") : tr("Check that it shows the game that was calibrated, all of it, from above.");
+      return banner("trouble", icon("search"), tr("I saw no throws"), advice);
     }
     const { winners, announcement, provisional } = game.result;
     return banner(winners.length && !provisional ? "win" : "calm", winners.length ? winners.map((player) => view.avatar(now, player)) : icon("flag"), announcement);
   }
 
   const banner = (mood, drawing, title, text, answers) =>
-    h(`.card.banner.${mood}`, {}, h(".banner-picture", {}, drawing), h(".banner-words", {}, h("h2", { tabindex: -1 }, title), text && h("p", {}, text)), answers);
+    h(`.card.banner.${mood}`, {}, h(Array.isArray(drawing) ? ".banner-picture" : ".banner-picture.on-disc", {}, drawing), h(".banner-words", {}, h("h2", { tabindex: -1 }, title), text && h("p", {}, text)), answers);
 
   /** To a question about what went unseen, no is not the end of it: the game has to be put right. */
   function question({ id, message, about, best_answer: best }) {
     const answer = (yes) => correct({ type: "answer", id, yes });
-    const remedy = canFillIn() ? "Tap a crate to change its height" : "Tap a call to put it right, or score all the photos again";
-    const no = about === null && best ? () => note(`${remedy}, then answer yes.`) : answer(false);
-    return banner("ask", icon("question"), message, null, h(".answers", {}, button("yes", "Yes", answer(true), ".go"), button("no", "No", no, ".stop")));
+    const remedy = canFillIn() ? tr("Tap a crate to change its height, then answer yes.") : tr("Tap a call to put it right, or score all the photos again, then answer yes.");
+    const no = about === null && best ? () => note(remedy) : answer(false);
+    return banner("ask", icon("question"), message, null, h(".answers", {}, button("yes", tr("Yes"), answer(true), ".go"), button("no", tr("No"), no, ".stop")));
   }
 
   const canFillIn = () => Boolean(scene().game.stacks?.flat(2).length) && !scene().game.result.cells;
 
   function board(now) {
-    const drawn = h("section", { id: "board", "aria-label": "Board" }, now.view.board(now));
+    const drawn = h("section", { id: "board", "aria-label": tr("Board") }, now.view.board(now));
     if (!canFillIn()) return drawn;
-    for (const crate of drawn.querySelectorAll(".crate:has(.disc)")) crate.disabled = false;
+    for (const disc of drawn.querySelectorAll(".disc")) disc.closest(".crate").disabled = false;
     const onclick = (event) => {
       event.stopPropagation();
       const crate = event.target.closest(".crate:enabled");
@@ -78,13 +78,13 @@ export function verdict(scoring, top) {
   function stackSheet(cell) {
     const now = scene();
     const stack = now.game.stacks[cell[0]][cell[1]];
-    const row = (color, title, count, least, what) =>
+    const row = (color, title, count, least) =>
       h("li.card.buried", {}, now.view.avatar(now, color ?? stack[stack.length - 1]), h("span.words", {}, title),
-        stepper(h("output", {}, count), `One ${what} fewer`, `One ${what} more`, (change) => post("stacks", { cell, change, color }, () => stackSheet(cell)), { least: count <= least }));
+        stepper(h("output", {}, count), ...(color ? [tr("One {color} fewer", { color }), tr("One {color} more", { color })] : [tr("One kiwi fewer"), tr("One kiwi more")]), (change) => post("stacks", { cell, change, color }, () => stackSheet(cell)), { least: count <= least }));
     const rows = now.game.mode === "turns"
-      ? now.game.players.map((color) => row(color, now.nameOf(color), stack.filter((kiwi) => kiwi === color).length, Number(color === stack[stack.length - 1]), color))
-      : row(null, "Kiwis in all", stack.length, 1, "kiwi");
-    openSheet(`Crate ${crateName(cell)}`, h("p.hint", {}, "Lift the stack and count it."), h("ul.list", {}, rows), button("yes", "Done", closeSheet, ".go.wide"));
+      ? now.game.players.map((color) => row(color, now.nameOf(color), stack.filter((kiwi) => kiwi === color).length, Number(color === stack[stack.length - 1])))
+      : row(null, tr("Kiwis in all"), stack.length, 1);
+    openSheet(tr("Crate {crate}", { crate: crateName(cell) }), h("p.hint", {}, tr("Lift the stack and count it.")), h("ul.list", {}, rows), button("yes", tr("Done"), closeSheet, ".go.wide"));
   }
 
   function callSheet(event) {
@@ -94,30 +94,30 @@ export function verdict(scoring, top) {
     const others = Object.keys(now.swatches).filter((other) => other !== color);
     openSheet(
       event.text,
-      type === "thrown" && color && button("undo", hit ? "It was a miss" : "It was a hit", replace({ hit: !hit }), ".wide"),
-      color && group("The colour was", others.map((other) => button(now.view.callPicture(now, { ...event, color: other }), capital(other), replace({ color: other }), ".tile"))),
-      button("bin", "Remove it", correct({ type: "retract", id }), ".wide.stop"),
+      type === "thrown" && color && button("undo", hit ? tr("It was a miss") : tr("It was a hit"), replace({ hit: !hit }), ".wide"),
+      color && group(tr("The colour was"), others.map((other) => button(now.view.callPicture(now, { ...event, color: other }), colorTitle(other), replace({ color: other }), ".tile"))),
+      button("bin", tr("Remove it"), correct({ type: "retract", id }), ".wide.stop"),
     );
   }
 
   function draw() {
     const now = scene();
     const { game, view } = now;
-    const tabs = scoring.rounds.map((_, n) => button("flag", `Round ${n + 1}`, () => ((round = n), draw()), "", { "aria-pressed": String(n === round) }));
+    const tabs = scoring.rounds.map((_, n) => button("flag", tr("Round {number}", { number: n + 1 }), () => ((round = n), draw()), "", { "aria-pressed": String(n === round) }));
     const call = (event) =>
       h("li", {}, h("button.call", { type: "button", disabled: !view.callTypes.includes(event.type), onclick: () => callSheet(event) }, view.callPicture(now, event), h("span", {}, event.text)));
     page.replaceChildren(
       ...nodes([
-        scoring.left_out.map((text) => remark("trouble", "warning", `Left out: ${text}`)),
-        scoring.problem && remark("trouble", "warning", `${scoring.problem} This is the game up to there.`),
+        scoring.left_out.map((text) => remark("trouble", "warning", tr("Left out: {cause}", { cause: text }))),
+        scoring.problem && remark("trouble", "warning", tr("{problem} This is the game up to there.", scoring)),
         tabs.length > 1 && h(".row", {}, tabs),
         h("section", { id: "banner", "aria-live": "polite" }, headline(now)),
         game.doubts.slice(0, 1).map(question),
         board(now),
-        canFillIn() && remark("busy", "bulb", "A picture shows only the top kiwi. Tap a crate to fill in its height."),
-        h("ul", { id: "players", "aria-label": "Players" }, players({ ...now, live: true })),
-        h("ol", { id: "calls", "aria-label": "Calls" }, game.events.map(call)),
-        bar(button("undo", "Undo", () => post("undo"), ".minor", { disabled: !game.can_undo }), link("/score", "plus", "Score another", ".go")),
+        canFillIn() && remark("busy", "bulb", tr("A picture shows only the top kiwi. Tap a crate to fill in its height.")),
+        h("ul", { id: "players", "aria-label": tr("Players") }, players({ ...now, live: true })),
+        h("ol", { id: "calls", "aria-label": tr("Calls") }, game.events.map(call)),
+        bar(button("undo", tr("Undo"), () => post("undo"), ".minor", { disabled: !game.can_undo }), link("/score", "plus", tr("Score another"), ".go")),
       ]),
     );
   }

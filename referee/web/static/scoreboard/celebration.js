@@ -1,8 +1,8 @@
-// The countdown, and the party when somebody wins.
+// The countdown, and the confetti when somebody wins.
 
 import { h, times } from "../common/dom.js";
 
-const PARTY_MS = 6500;
+const CONFETTI_MS = 6500;
 const CONFETTI = ["#ffd23e", "#f2557a", "#3fb6ea", "#6fce62", "#ff9a3d", "#a47bf0"];
 let timer;
 
@@ -21,5 +21,5 @@ export function celebrate(stage, scene, before) {
     ...times(60, (n) => h("i", { vars: { ...scatter(), paint: CONFETTI[n % CONFETTI.length] } })),
     ...times(6, (n) => h(".flyer", { vars: scatter() }, scene.view.avatar(scene, winners[n % winners.length]))),
   );
-  timer = setTimeout(() => stage.replaceChildren(), PARTY_MS);
+  timer = setTimeout(() => stage.replaceChildren(), CONFETTI_MS);
 }

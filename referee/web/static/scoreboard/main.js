@@ -7,16 +7,18 @@ import { banner, headline } from "./banner.js";
 import { calls } from "./calls.js";
 import { celebrate, countdown } from "./celebration.js";
 import { noteRevision } from "./corrections.js";
+import { drawParty } from "./party.js";
 import { cameraWanted, showCamera } from "./picture.js";
 import { players } from "./players.js";
 import { followWin, hasShot, watchAgain } from "./replay.js";
-import { sceneOf } from "./scene.js";
+import { IS_TV, sceneOf } from "./scene.js";
 import { followSheet } from "./sheets.js";
-import { speak } from "./speech.js";
+import { isSpeaking, speak } from "./speech.js";
 import { tools, top } from "./tools.js";
 
 const part = (id) => document.getElementById(id);
 let scene;
+document.body.classList.toggle("tv", IS_TV);
 
 function draw() {
   const { screen, game, view, live, swatches, connected } = scene;
@@ -25,16 +27,19 @@ function draw() {
   document.body.dataset.phase = screen.phase;
   document.body.dataset.game = game.game;
   document.body.classList.toggle("decided", Boolean(game.result));
-  redraw(part("top"), [game.game, screen.status, screen.camera, connected], () => top(now));
+  redraw(part("top"), [game.game, screen.status, screen.trouble, screen.camera, connected], () => top(now));
   const news = headline(scene);
   redraw(part("banner"), [news, swatches, game.game_id, hasShot()], () => banner(scene, news, hasShot() && watchAgain));
   redraw(part("board"), board, () => view.board(scene));
   redraw(part("players"), board, () => players(scene));
+  part("players").dataset.count = part("players").children.length;
   redraw(part("calls"), board, () => calls(scene));
   const buttons = [screen.phase, game.game, live, game.can_undo, game.paused, game.unconfirmed, cameraWanted()];
-  redraw(part("tools"), buttons, () => tools(now, draw));
+  if (!IS_TV) redraw(part("tools"), buttons, () => tools(now, draw));
+  drawParty(part("guests"), now);
   redraw(part("countdown"), screen.phase, () => screen.phase === "countdown" && countdown());
   showCamera(part("camera"));
+  if (IS_TV) for (const button of document.querySelectorAll("main button")) button.disabled = true;
 }
 
 /** What the buttons would do. Another phone or the camera may change that just as a finger comes down. */
@@ -52,11 +57,12 @@ follow(
     draw();
     if (before && !before.game.result && scene.game.result) scrollTo(0, 0);
     speak(screen, before?.connected ? before.screen : null);
-    celebrate(part("party"), scene, before);
+    celebrate(part("confetti"), scene, before);
   },
   () => {
     if (!scene) return redraw(part("banner"), "lost", () => banner(null, headline({ connected: false })));
     scene = { ...scene, connected: false };
     draw();
   },
+  isSpeaking,
 );

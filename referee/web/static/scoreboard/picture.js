@@ -1,6 +1,7 @@
 // The live picture. The next one is asked for only when the last has come, so a slow screen just sees fewer.
 
 import { h } from "../common/dom.js";
+import { tr } from "../common/language.js";
 
 const PAUSE_MS = 250;
 const RETRY_MS = 1500;
@@ -16,10 +17,11 @@ export async function showCamera(frame) {
   if (running) return;
   running = true;
   while (wanted) {
-    const picture = h("img", { alt: "The table, with the referee’s calls drawn on" });
+    const picture = h("img", { alt: tr("The table, with the referee’s calls drawn on") });
     if (!document.hidden) picture.src = `/api/picture?at=${Date.now()}`;
     const came = await picture.decode().then(() => true, () => false);
-    frame.replaceChildren(came ? picture : h("figcaption.hint", {}, "No picture yet"));
+    frame.replaceChildren(came ? picture : h("figcaption.hint", {}, tr("No picture yet")));
+    frame.classList.toggle("filled", came);
     frame.hidden = !wanted;
     if (justAsked) frame.scrollIntoView({ block: "nearest" });
     justAsked = false;

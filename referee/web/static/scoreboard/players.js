@@ -2,6 +2,7 @@
 
 import { art } from "../common/art.js";
 import { h } from "../common/dom.js";
+import { tr } from "../common/language.js";
 
 export function players(scene) {
   const { game, view, live, nameOf } = scene;
@@ -9,12 +10,12 @@ export function players(scene) {
   return game.players.map((player) => {
     const won = game.result?.winners.includes(player) && !game.result.provisional;
     // Points count for nothing once a group has won, and a loser with the highest number would feel robbed.
-    const points = game.result?.cells ? won && art("star") : [game.scores[player], h("span.unseen", {}, ` ${view.words.point}${game.scores[player] === 1 ? "" : "s"}`)];
+    const points = game.result?.cells ? won && art("star") : [game.scores[player], h("span.unseen", {}, ` ${view.words.unit(game.scores[player])}`)];
     const score = h("b.score", {}, points);
     const shown = card(scene, player, score, won && art("crown"), view.supply(scene, player));
     shown.classList.toggle("winner", Boolean(won));
     if (game.turn === player) shown.setAttribute("aria-current", "true");
-    shown.setAttribute("aria-label", nameOf(player) + (won ? ", the winner" : ""));
+    shown.setAttribute("aria-label", won ? tr("{player}, the winner", { player: nameOf(player) }) : nameOf(player));
     return shown;
   });
 }

@@ -6,11 +6,20 @@ import { palette } from "../common/art.js";
 import { capital } from "../common/dom.js";
 
 export const VIEWS = { kiwis, splash };
+/** The television's page only watches. */
+export const IS_TV = location.pathname === "/tv";
+
+/** Gives a player's name: the one that they chose, or else their colour or their number. */
+export function namesIn({ game, names }) {
+  const chosen = new Map(Object.entries(names));
+  return (player) => capital(chosen.get(player) ?? VIEWS[game].unnamed(player));
+}
 
 /** The last game stays up between rounds, until somebody practises, gets ready, or brings out the other game. */
-function shown({ phase, game, practice, table, upcoming }) {
+function shown({ phase, game, practice, table, upcoming, party }) {
   if (!practice) return game;
-  if (phase === "waiting" && game?.game === table && !practice.events.length) return game;
+  const showsNextGroup = IS_TV && party.next;
+  if (phase === "waiting" && !showsNextGroup && game?.game === table && !practice.events.length) return game;
   return { ...practice, setup: upcoming, turn: null, result: null, doubts: [] };
 }
 
@@ -18,7 +27,6 @@ export function sceneOf(screen, before) {
   const game = shown(screen);
   const swatches = game.swatches ?? screen.games[game.game].swatches;
   const known = new Set(before?.game.events.map((event) => event.id));
-  const names = new Map(Object.entries(game.setup.names));
   return {
     screen,
     game,
@@ -27,7 +35,7 @@ export function sceneOf(screen, before) {
     view: VIEWS[game.game],
     live: game === screen.game, // Practice cannot be corrected.
     lookOf: palette(swatches),
-    nameOf: (player) => capital(names.get(player) ?? player),
+    nameOf: namesIn(game.setup),
     isNew: (id) => Boolean(before) && !known.has(id),
   };
 }

@@ -2,56 +2,60 @@
 
 import { art, icon } from "../common/art.js";
 import { h } from "../common/dom.js";
+import { tr } from "../common/language.js";
 import { act, button } from "../common/widgets.js";
 import { change } from "./corrections.js";
 import { openMenu } from "./menu.js";
 import { cameraWanted, toggleCamera } from "./picture.js";
+import { IS_TV } from "./scene.js";
 import { openSetup } from "./setup.js";
 
 const STATUS = {
-  watching: ["eye", "Watching"],
-  hand: ["hand", "Hand in view"],
-  dark: ["bulb", "Too dark"],
-  searching: ["search", "Looking"],
-  paused: ["pause", "Calibrating"],
-  starting: ["camera", "Starting"],
-  stalled: ["warning", "No camera"],
-  unavailable: ["warning", "No camera"],
-  ended: ["pause", "Recording over"],
-  offline: ["warning", "Offline"],
+  watching: ["eye", tr("Watching")],
+  hand: ["hand", tr("Hand in view")],
+  dark: ["bulb", tr("Too dark")],
+  trouble: ["warning", tr("Poor view")],
+  searching: ["search", tr("Looking")],
+  paused: ["pause", tr("Calibrating")],
+  starting: ["camera", tr("Starting")],
+  stalled: ["warning", tr("No camera")],
+  unavailable: ["warning", tr("No camera")],
+  ended: ["pause", tr("Recording over")],
+  offline: ["warning", tr("Offline")],
 };
 
 export function top(now) {
   const { screen, game, view, connected } = now();
-  const status = !connected ? "offline" : screen.camera === "running" ? screen.status : screen.camera;
+  const seen = screen.trouble && screen.status !== "dark" ? "trouble" : screen.status;
+  const status = !connected ? "offline" : screen.camera === "running" ? seen : screen.camera;
   const [picture, words] = STATUS[status];
   return [
     h("h1", {}, art(view.mascot), h("span", {}, screen.games[game.game].title)),
     h("p.status", { "data-status": status }, icon(picture), words),
-    button("menu", "Menu", () => openMenu(now().screen), ".round"),
+    !IS_TV && button("menu", tr("Menu"), () => openMenu(now().screen), ".round"),
   ];
 }
 
 export function tools(now, draw) {
   const { screen, game, live } = now();
   const tile = (picture, label, onclick, attributes, kind = "") => button(picture, label, onclick, `.tile${kind}`, attributes);
-  const finish = tile("flag", "Finish", change("finish"));
+  const finish = tile("flag", tr("Finish"), change("finish"));
   const pause = (paused) => () => act("/api/game/pause", { paused });
   const main = {
     playing: finish,
     over: game.unconfirmed ? finish : null,
-    clearing: tile("play", "Start now", () => act("/api/game", now().screen.upcoming), {}, ".go"),
-    countdown: tile("play", "Start", null, { disabled: true }, ".go"),
+    clearing: tile("play", tr("Start now"), () => act("/api/game", now().screen.upcoming), {}, ".go"),
+    countdown: tile("play", tr("Start"), null, { disabled: true }, ".go"),
   };
   const camera = () => {
     toggleCamera();
     draw();
   };
   return [
-    tile("undo", "Undo", change("undo"), { disabled: !(live && game.can_undo) }),
-    tile("camera", "Camera", camera, { "aria-pressed": String(cameraWanted()) }),
-    game.paused ? tile("play", "Resume", pause(false), {}, ".go") : screen.phase === "playing" && tile("pause", "Pause", pause(true)),
-    tile("people", "New game", () => openSetup(now().screen)),
-    main[screen.phase] ?? tile("play", live ? "Play again" : "Start", change("ready"), {}, ".go"),
+    tile("undo", tr("Undo"), change("undo"), { disabled: !(live && game.can_undo) }),
+    tile("camera", tr("Camera"), camera, { "aria-pressed": String(cameraWanted()) }),
+    game.paused ? tile("play", tr("Resume"), pause(false), {}, ".go") : screen.phase === "playing" && tile("pause", tr("Pause"), pause(true)),
+    tile("people", tr("New game"), () => openSetup(now().screen)),
+    main[screen.phase] ?? tile("play", live ? tr("Play again") : tr("Start"), change("ready"), {}, ".go"),
   ];
 }

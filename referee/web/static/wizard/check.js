@@ -2,13 +2,14 @@
 
 import { request } from "../common/api.js";
 import { capital, h } from "../common/dom.js";
+import { tr } from "../common/language.js";
 import { button, closeSheet, note, openSheet } from "../common/widgets.js";
 import { bar, heading, lesson, link, picker, remark, show, sleep } from "./parts.js";
 import { picture } from "./pictures.js";
 import { go, hasCamera, isLive, needs, ofDraft, pending, remember, send, sendPhoto, state, stopWatching, watch } from "./state.js";
 import { colorList, sourceButton, viewfinder } from "./view.js";
 
-const USUAL_NAME = "My table";
+const USUAL_NAME = tr("My table");
 // Long enough for the loudspeaker to have failed, if it is going to.
 const HELLO_MS = 1200;
 
@@ -24,51 +25,51 @@ function freeName() {
 async function warnOfAlike(place) {
   const { alike } = await request("GET", ofDraft("/api/wizard/alike")).catch((error) => (place.replaceChildren(remark("trouble", "warning", error.message)), {}));
   const warning = ([one, other]) =>
-    remark("ask", "warning", `${capital(one)} and ${other} look very alike. Redo them in brighter, whiter light, or play without one of them.`);
+    remark("ask", "warning", capital(tr("{color} and {rival} look very alike. Redo them in brighter, whiter light, or play without one of them.", { color: one, rival: other })));
   if (alike) place.replaceChildren(...alike.map(warning));
 }
 
 function soundTest() {
-  const verdict = h("p.hint", { role: "status" }, "I should say hello at the table.");
+  const verdict = h("p.hint", { role: "status" }, tr("I should say hello at the table."));
   async function test() {
     try {
       await request("POST", "/api/voice/test");
       await sleep(HELLO_MS);
       const { mute, voice_problem: problem } = await request("GET", "/api/wizard");
-      verdict.textContent = mute ? "The voice is switched off in the scoreboard’s menu." : (problem ?? "Heard nothing? Check the loudspeaker’s plug and volume.");
+      verdict.textContent = mute ? tr("The voice is switched off in the scoreboard’s menu.") : (problem ?? tr("Heard nothing? Check the loudspeaker’s plug and volume."));
     } catch (error) {
       note(error.message);
     }
   }
-  return h(".card.sound", {}, button("sound", "Test the sound", test, ".sunny"), verdict);
+  return h(".card.sound", {}, button("sound", tr("Test the sound"), test, ".sunny"), verdict);
 }
 
 function askToReplace(name, replace) {
-  const choices = [button("undo", "Choose another name", closeSheet, ".tile"), button("yes", "Replace", replace, ".tile.stop")];
-  openSheet(`Replace ${name}?`, h("p", {}, "A different calibration is saved under that name, and would be lost."), h(".row", {}, choices));
+  const choices = [button("undo", tr("Choose another name"), closeSheet, ".tile"), button("yes", tr("Replace"), replace, ".tile.stop")];
+  openSheet(tr("Replace {name}?", { name }), h("p", {}, tr("A different calibration is saved under that name, and would be lost.")), h(".row", {}, choices));
 }
 
 function saved(name, inUse) {
   stopWatching();
   state.draft = null;
   history.replaceState(null, "", "#");
-  const text = inUse ? "I will use it from now on." : "I was started with another calibration, or told to learn as we play. Start me the usual way to use this one.";
-  const [play, score] = [["/?play", "play", "Play"], ["/score", "camera", "Score a recording"]];
+  const text = inUse ? tr("I will use it from now on.") : tr("I was started with another calibration, or told to learn as we play. Start me the usual way to use this one.");
+  const [play, score] = [["/?play", "play", tr("Play")], ["/score", "camera", tr("Score a recording")]];
   const [first, second] = hasCamera() ? [play, score] : [score, play];
   show(
-    heading("Calibrate", button("no", "Back to the calibrations", () => go(""), ".round")),
-    h(".card.finale", {}, picture("done"), h("h2", { tabindex: -1 }, h("bdi", {}, name), " is saved!"), h("p", {}, text)),
+    heading(tr("Calibrate"), button("no", tr("Back to the calibrations"), () => go(""), ".round")),
+    h(".card.finale", {}, picture("done"), h("h2", { tabindex: -1 }, tr("{name} is saved!", { name })), h("p", {}, text)),
     bar(link(...second, ".minor"), link(...first, ".go")),
   );
 }
 
 export function check() {
-  const [view, list, alike] = [viewfinder("The table, with the calls drawn on"), colorList(), h(".remarks")];
+  const [view, list, alike] = [viewfinder(tr("The table, with the calls drawn on")), colorList(), h(".remarks")];
   const called = (calls) => calls.map((text) => ["good", "yes", text]);
   const idle = {
-    hand: ["ask", "hand", "Hands away, please."],
-    searching: ["ask", "search", needs().grid ? "Where is the box?" : "Where are the rabbits?"],
-    watching: ["busy", "eye", "I am watching. Throw one!"],
+    hand: ["ask", "hand", tr("Hands away, please.")],
+    searching: ["ask", "search", needs().grid ? tr("Where is the box?") : tr("Where are the rabbits?")],
+    watching: ["busy", "eye", tr("I am watching. Throw one!")],
   };
   function onlook({ picture, state: seen, calls }) {
     view.show(picture);
@@ -84,7 +85,7 @@ export function check() {
   if (isLive()) watch({ step: "check" }, onlook, trouble);
 
   const replaces = h("small.hint");
-  const warn = () => (replaces.textContent = isTaken(name.value) ? "This replaces the saved one of that name." : "");
+  const warn = () => (replaces.textContent = isTaken(name.value) ? tr("This replaces the saved one of that name.") : "");
   const oninput = () => (remember({ name: name.value }), warn());
   const name = h("input", { type: "text", maxlength: 40, autocomplete: "off", value: pending().name ?? state.draft.name ?? freeName(), oninput });
   warn();
@@ -96,13 +97,13 @@ export function check() {
     saveButton.disabled = false;
     if (answer) saved(name.value, answer.in_use);
   }
-  const saveButton = button("yes", "Save", () => save(false), ".go");
-  const saving = bar(h("label.card.naming", {}, "Save it as", name, replaces), !isLive() && picker("plus", "Try a photo", onfiles, ".sunny"), saveButton);
+  const saveButton = button("yes", tr("Save"), () => save(false), ".go");
+  const saving = bar(h("label.card.naming", {}, tr("Save it as"), name, replaces), !isLive() && picker("plus", tr("Try a photo"), onfiles, ".sunny"), saveButton);
   saving.classList.add("with-name");
-  const text = isLive() ? "Throw a few pieces, and see whether I call them right." : "Photograph a few thrown pieces, and see whether I call them right.";
+  const text = isLive() ? tr("Throw a few pieces, and see whether I call them right.") : tr("Photograph a few thrown pieces, and see whether I call them right.");
   return {
     content: [
-      lesson(`${state.draft.game}-check`, "Try it out", text),
+      lesson(`${state.draft.game}-check`, tr("Try it out"), text),
       alike,
       view.element,
       soundTest(),

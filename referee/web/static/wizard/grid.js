@@ -1,13 +1,14 @@
 // Confirming the grid: four corners to drag, with a magnifier, and the number of rows and columns.
 
 import { h, times } from "../common/dom.js";
+import { tr } from "../common/language.js";
 import { button, closeSheet, openSheet } from "../common/widgets.js";
 import { bar, lesson, remark, stepper } from "./parts.js";
 import { s } from "./pictures.js";
 import { go, nextStep, pending, photoOf, remember, send, state } from "./state.js";
 import { advice } from "./view.js";
 
-const CORNERS = ["Top left", "Top right", "Bottom right", "Bottom left"];
+const CORNERS = [tr("Top left corner"), tr("Top right corner"), tr("Bottom right corner"), tr("Bottom left corner")];
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 // The magnifier shows this share of the photo's longer side.
 const MAGNIFIED = 0.12;
@@ -47,8 +48,8 @@ export const keepMovedCorners = async () => !moved() || Boolean(await sendGrid(m
 /** One photo cannot tell a kiwi from a big fruit that is printed on the floor, so the user is asked. */
 function askIfEmpty({ text }, onward) {
   const choose = (action) => () => (closeSheet(), action());
-  const choices = [button("undo", "Retake", choose(() => go("empty")), ".tile.go"), button("yes", "It is only print", choose(onward), ".tile")];
-  openSheet("Is the box empty?", h("p", {}, text), h(".row", {}, choices));
+  const choices = [button("undo", tr("Retake"), choose(() => go("empty")), ".tile.go"), button("yes", tr("It is only print"), choose(onward), ".tile")];
+  openSheet(tr("Is the box empty?"), h("p", {}, text), h(".row", {}, choices));
 }
 
 export function grid() {
@@ -58,9 +59,9 @@ export function grid() {
   const crates = moved() ?? { ...found, corners: [...found.corners] };
   const changed = () => (remember({ crates, photo: empty.photo }), draw());
   const layers = () => [s("image", { href: photoOf("empty", empty), width, height }), s("path", { class: "walls-edge" }), s("path", { class: "walls" })];
-  const magnifier = s("svg", { class: "magnifier", role: "img", "aria-label": "Magnified corner", hidden: "" }, layers());
+  const magnifier = s("svg", { class: "magnifier", role: "img", "aria-label": tr("Magnified corner"), hidden: "" }, layers());
   const handles = CORNERS.map((_, n) => handle(n));
-  const photo = s("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": "The box, with the grid drawn on" }, layers());
+  const photo = s("svg", { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": tr("The box, with the grid drawn on") }, layers());
   const editor = h(".card.editor", { vars: { shape: width / height } }, photo, handles, magnifier);
 
   function draw() {
@@ -91,7 +92,7 @@ export function grid() {
     };
     return h("button.handle", {
       type: "button",
-      "aria-label": `${CORNERS[n]} corner`,
+      "aria-label": CORNERS[n],
       onpointerdown: (event) => {
         event.target.setPointerCapture(event.pointerId);
         event.target.focus({ preventScroll: true });
@@ -109,13 +110,13 @@ export function grid() {
     });
   }
 
-  function count(key, title) {
+  function count(key, title, fewer, more) {
     const shown = h("output", {}, crates[key]);
     const change = (by) => {
       shown.textContent = crates[key] = Math.min(Math.max(crates[key] + by, FEWEST_CRATES), state.about.max_crates);
       changed();
     };
-    return h(".card.count", {}, h("span.hint", {}, title), stepper(shown, `Fewer ${title.toLowerCase()}`, `More ${title.toLowerCase()}`, change));
+    return h(".card.count", {}, h("span.hint", {}, title), stepper(shown, fewer, more, change));
   }
 
   draw();
@@ -125,15 +126,17 @@ export function grid() {
     if (leftovers) askIfEmpty(leftovers, () => go(nextStep()));
     else go(nextStep());
   }
-  const title = placed ? "Do the lines fit?" : "Where are the crates?";
-  const text = `${placed ? "They should lie on top of the walls. If not, drag" : "I could not find them. Drag"} each ring to an outer corner of the crates.`;
+  const title = placed ? tr("Do the lines fit?") : tr("Where are the crates?");
+  const text = placed
+    ? tr("They should lie on top of the walls. If not, drag each ring to an outer corner of the crates.")
+    : tr("I could not find them. Drag each ring to an outer corner of the crates.");
   return {
     content: [
       lesson("kiwis-grid", title, text),
       advice(empty.advice).map((line) => remark(...line)),
       editor,
-      h(".counts", {}, count("rows", "Rows"), count("cols", "Columns")),
-      bar(button("undo", "Retake", () => go("empty"), ".minor"), button("yes", "They fit", confirm, ".go")),
+      h(".counts", {}, count("rows", tr("Rows"), tr("Fewer rows"), tr("More rows")), count("cols", tr("Columns"), tr("Fewer columns"), tr("More columns"))),
+      bar(button("undo", tr("Retake"), () => go("empty"), ".minor"), button("yes", tr("They fit"), confirm, ".go")),
     ],
   };
 }

@@ -3,6 +3,7 @@
 import { request } from "../common/api.js";
 import { art, icon } from "../common/art.js";
 import { h } from "../common/dom.js";
+import { colorName, tr } from "../common/language.js";
 import { button, closeSheet, openSheet } from "../common/widgets.js";
 import { heading, lesson, link, MASCOTS, show } from "./parts.js";
 import { picture } from "./pictures.js";
@@ -25,8 +26,8 @@ export function askToDiscard(draft, title, verb) {
     closeSheet();
     go("");
   }
-  const choices = h(".row", {}, button("undo", "Keep going", closeSheet, ".tile"), button("bin", verb, discard, ".tile.stop"));
-  openSheet(title, h("p", {}, "Your saved calibrations stay as they are."), choices);
+  const choices = h(".row", {}, button("undo", tr("Keep going"), closeSheet, ".tile"), button("bin", verb, discard, ".tile.stop"));
+  openSheet(title, h("p", {}, tr("Your saved calibrations stay as they are.")), choices);
 }
 
 async function change(path, body) {
@@ -36,20 +37,20 @@ async function change(path, body) {
 }
 
 function askToDelete(game, name) {
-  const choices = [button("undo", "Keep it", closeSheet, ".tile"), button("bin", "Delete", () => change("/api/calibrations/delete", { game, name }), ".tile.stop")];
-  openSheet(`Delete ${name}?`, h("p", {}, "Games that were played with it stay in the history."), h(".row", {}, choices));
+  const choices = [button("undo", tr("Keep it"), closeSheet, ".tile"), button("bin", tr("Delete"), () => change("/api/calibrations/delete", { game, name }), ".tile.stop")];
+  openSheet(tr("Delete {name}?", { name }), h("p", {}, tr("Games that were played with it stay in the history.")), h(".row", {}, choices));
 }
 
 function kept(game, { title, current }, name) {
   const inUse = name === current;
   const choose = () => change("/api/calibrations/choose", { game, name });
-  const words = h("span.words", {}, h("bdi", {}, name), h("small.hint", {}, title, inUse && " · chosen"));
+  const words = h("span.words", {}, h("bdi", {}, name), h("small.hint", {}, title, inUse && ` · ${tr("chosen")}`));
   return h(
     "li.card.kept",
     {},
-    h("button.choose", { type: "button", "aria-pressed": String(inUse), "aria-label": `Use ${name} for ${title}`, onclick: choose }, h("span.radio", {}, inUse && icon("yes")), words),
-    button("undo", `Redo a step of ${name}`, () => begin({ game, name }), ".round"),
-    button("bin", `Delete ${name}`, () => askToDelete(game, name), ".round"),
+    h("button.choose", { type: "button", "aria-pressed": String(inUse), "aria-label": tr("Use {name} for {game}", { name, game: title }), onclick: choose }, h("span.radio", {}, inUse && icon("yes")), words),
+    button("undo", tr("Redo a step of {name}", { name }), () => begin({ game, name }), ".round"),
+    button("bin", tr("Delete {name}", { name }), () => askToDelete(game, name), ".round"),
   );
 }
 
@@ -60,12 +61,12 @@ function offer(drawing, title, text, attributes) {
 
 function unsaved(draft) {
   const name = draft.name ?? state.about.games[draft.game].title;
-  const colors = draft.colors.map((color) => color.name).join(", ");
+  const colors = draft.colors.map((color) => colorName(color.name)).join(", ");
   return h(
     ".unsaved",
     {},
-    offer(art(MASCOTS[draft.game]), "Carry on", `${name} is not saved yet. ${colors && `It has ${colors}.`}`, { onclick: () => carryOn(draft) }),
-    button("bin", `Discard the unsaved ${name}`, () => askToDiscard(draft, "Discard it without saving?", "Discard"), ".round"),
+    offer(art(MASCOTS[draft.game]), tr("Carry on"), `${tr("{name} is not saved yet.", { name })} ${colors && tr("It has {colors}.", { colors })}`, { onclick: () => carryOn(draft) }),
+    button("bin", tr("Discard the unsaved {name}", { name }), () => askToDiscard(draft, tr("Discard it without saving?"), tr("Discard")), ".round"),
   );
 }
 
@@ -76,15 +77,15 @@ export function home() {
   const saved = games.flatMap(([game, known]) => known.saved.map((name) => kept(game, known, name)));
   const learning = games.filter(([, { learned }]) => learned);
   show(
-    heading("Calibrate", link("/?play", "no", "Back to the scoreboard", ".round")),
-    lesson("kiwis-empty", "Which game?", "Show me your pieces once, and I will know them every time. It takes two minutes."),
+    heading(tr("Calibrate"), link("/?play", "no", tr("Back to the scoreboard"), ".round")),
+    lesson("kiwis-empty", tr("Which game?"), tr("Show me your pieces once, and I will know them every time. It takes two minutes.")),
     h(".row", {}, choices),
     about.drafts.filter((draft) => draft.unsaved || (draft.empty && draft.id === state.draft?.id)).map(unsaved),
     learning.map(([game, { title, learned }]) => [
-      learned.length > 0 && offer(art("star"), "Save what I learned", `I met ${learned.join(", ")} while you played.`, { onclick: () => begin({ game, learned: true }) }),
-      offer(art("hand"), `Just play ${title}`, "Start with the box empty. I learn the colours as they land.", { href: "/?play" }),
+      learned.length > 0 && offer(art("star"), tr("Save what I learned"), tr("I met {colors} while you played.", { colors: learned.map(colorName).join(", ") }), { onclick: () => begin({ game, learned: true }) }),
+      offer(art("hand"), tr("Just play {game}", { game: title }), tr("Start with the box empty. I learn the colours as they land."), { href: "/?play" }),
     ]),
-    offer(picture("score"), "Score a recording", "No camera over the table? Use photos or a video.", { href: "/score" }),
-    saved.length > 0 && [h("h2.section", {}, "Saved calibrations"), h("ul.list", {}, saved)],
+    offer(picture("score"), tr("Score a recording"), tr("No camera over the table? Use photos or a video."), { href: "/score" }),
+    saved.length > 0 && [h("h2.section", {}, tr("Saved calibrations")), h("ul.list", {}, saved)],
   );
 }

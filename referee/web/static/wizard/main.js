@@ -2,6 +2,7 @@
 
 import { art, icon } from "../common/art.js";
 import { h, redraw } from "../common/dom.js";
+import { tr } from "../common/language.js";
 import { button } from "../common/widgets.js";
 import { check } from "./check.js";
 import { grid, keepMovedCorners } from "./grid.js";
@@ -11,11 +12,11 @@ import { go, needs, nextStep, refresh, state, stopWatching } from "./state.js";
 import { colors, empty, rabbits } from "./steps.js";
 
 const STEPS = {
-  empty: { build: empty, label: "Camera", drawing: () => icon("camera") },
-  grid: { build: grid, label: "Grid", drawing: () => icon("expand") },
-  colors: { build: colors, label: "Colours", drawing: () => art(needs().grid ? "kiwi" : "balloon") },
-  rabbits: { build: rabbits, label: "Rabbits", drawing: () => art("rabbit") },
-  check: { build: check, label: "Check", drawing: () => icon("flag") },
+  empty: { build: empty, label: tr("Camera"), drawing: () => icon("camera") },
+  grid: { build: grid, label: tr("Grid"), drawing: () => icon("expand") },
+  colors: { build: colors, label: tr("Colours"), drawing: () => art(needs().grid ? "kiwi" : "balloon") },
+  rabbits: { build: rabbits, label: tr("Rabbits"), drawing: () => art("rabbit") },
+  check: { build: check, label: tr("Check"), drawing: () => icon("flag") },
 };
 
 const stepNames = () => Object.keys(STEPS).filter((name) => needs()[name] !== false);
@@ -28,7 +29,7 @@ function stepButtons(current) {
   });
 }
 
-const leave = () => askToDiscard(state.draft, "Leave without saving?", "Leave");
+const leave = () => askToDiscard(state.draft, tr("Leave without saving?"), tr("Leave"));
 
 async function route() {
   const [name, color] = location.hash.slice(1).split("/");
@@ -43,17 +44,17 @@ async function route() {
   }
   if (!state.draft || !Object.hasOwn(STEPS, name)) return home();
   if (!isOpen(name)) return location.replace(`#${nextStep()}`);
-  const steps = h("nav.steps", { "aria-label": "Steps" });
+  const steps = h("nav.steps", { "aria-label": tr("Steps") });
   const { content, ondraft } = STEPS[name].build(Number(color) || null);
   state.ondraft = () => {
     redraw(steps, nextStep(), () => stepButtons(name));
     ondraft?.();
   };
   state.ondraft();
-  show(heading(state.about.games[state.draft.game].title, button("no", "Leave the wizard", leave, ".round")), steps, content);
+  show(heading(state.about.games[state.draft.game].title, button("no", tr("Leave the wizard"), leave, ".round")), steps, content);
 }
 
-const routeOrExplain = () => route().catch((error) => show(heading("Calibrate"), remark("trouble", "warning", error.message)));
+const routeOrExplain = () => route().catch((error) => show(heading(tr("Calibrate")), remark("trouble", "warning", error.message)));
 addEventListener("hashchange", routeOrExplain);
 addEventListener("pagehide", () => state.draft && navigator.sendBeacon("/api/wizard/rest"));
 routeOrExplain();

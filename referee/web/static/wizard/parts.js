@@ -2,6 +2,7 @@
 
 import { icon } from "../common/art.js";
 import { h, nodes } from "../common/dom.js";
+import { tr } from "../common/language.js";
 import { button } from "../common/widgets.js";
 import { picture } from "./pictures.js";
 
@@ -17,7 +18,7 @@ export function show(...content) {
 export const link = (href, drawing, label, kind = "") => h(`a.button${kind}`, { href }, icon(drawing), h("span.label", {}, label));
 export const heading = (title, ...tools) => h("header.heading", {}, h("h1", {}, title), tools);
 export const lesson = (scene, title, text) => h(".card.lesson", {}, picture(scene), h("", {}, h("h2", { tabindex: -1 }, title), h("p", {}, text)));
-export const bar = (...buttons) => h("nav.bar", { "aria-label": "What next" }, buttons);
+export const bar = (...buttons) => h("nav.bar", { "aria-label": tr("What next") }, buttons);
 
 /** `mood` is good, busy, ask or trouble. */
 export const remark = (mood, drawing, text) => h(`p.remark.${mood}`, {}, typeof drawing === "string" ? icon(drawing) : drawing, h("span", {}, text));
@@ -34,7 +35,7 @@ export function picker(drawing, label, onfiles, kind = "", { accept = PHOTOS, mu
 
 /** Refuses here what the referee would refuse, before a slow network has carried it there. */
 export function checkSize(file, mostMb) {
-  if (file.size > mostMb * 2 ** 20) throw new Error(`${file.name} is over the limit of ${mostMb} MB; use a smaller file, or raise max_upload_mb in the settings.`);
+  if (file.size > mostMb * 2 ** 20) throw new Error(tr("{name} is over the limit of {most} MB; use a smaller file, or raise max_upload_mb in the settings.", { name: file.name, most: mostMb }));
 }
 
 /** Sends a file as the request's body. `fetch` cannot tell how much has gone. An error's `status` is 0 if no answer came. */
@@ -45,8 +46,8 @@ export function upload(path, file, query = {}, onsent = () => {}) {
     sending.responseType = "json";
     sending.upload.onprogress = ({ loaded }) => onsent(loaded);
     const fail = (text) => reject(Object.assign(new Error(text), { status: sending.status }));
-    sending.onerror = () => fail(`${file.name} could not be sent; check the Wi-Fi.`);
-    sending.onload = () => (sending.status < 300 ? resolve(sending.response) : fail(sending.response?.detail ?? "That did not work; try again."));
+    sending.onerror = () => fail(tr("{name} could not be sent; check the Wi-Fi.", { name: file.name }));
+    sending.onload = () => (sending.status < 300 ? resolve(sending.response) : fail(sending.response?.detail ?? tr("That did not work; try again.")));
     sending.send(file);
   });
 }

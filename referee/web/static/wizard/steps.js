@@ -2,6 +2,7 @@
 
 import { cameraButton } from "../camera/chooser.js";
 import { h } from "../common/dom.js";
+import { tr } from "../common/language.js";
 import { button } from "../common/widgets.js";
 import { bar, lesson, picker } from "./parts.js";
 import { go, isLive, needs, nextStep, photoOf, refresh, remember, send, sendPhoto, state, watch } from "./state.js";
@@ -9,16 +10,16 @@ import { advice, colorList, sourceButton, viewfinder } from "./view.js";
 
 const WORDS = {
   kiwis: {
-    empty: ["Aim at the empty box", "Point the camera straight down, with the whole box in view."],
-    photo: ["Photograph the empty box", "From straight above, with the whole box in view."],
-    taken: "The box is empty",
-    lay: "Lay four kiwis of one colour flat in crates, two each way up.",
+    empty: [tr("Aim at the empty box"), tr("Point the camera straight down, with the whole box in view.")],
+    photo: [tr("Photograph the empty box"), tr("From straight above, with the whole box in view.")],
+    taken: tr("The box is empty"),
+    lay: tr("Lay four kiwis of one colour flat in crates, two each way up."),
   },
   splash: {
-    empty: ["Aim at the bare table", "Point the camera straight down at where the rabbits will lie."],
-    photo: ["Photograph the bare table", "From straight above, where the rabbits will lie."],
-    taken: "The table is bare",
-    lay: "Lay three or four balloons apart, all with the same colour up.",
+    empty: [tr("Aim at the bare table"), tr("Point the camera straight down at where the rabbits will lie.")],
+    photo: [tr("Photograph the bare table"), tr("From straight above, where the rabbits will lie.")],
+    taken: tr("The table is bare"),
+    lay: tr("Lay three or four balloons apart, all with the same colour up."),
   },
 };
 
@@ -28,8 +29,8 @@ const take = (step, color) => send("POST", `/api/wizard/photos/${step}${color ? 
 
 /** What a step that takes its picture by itself says about a look. */
 function waitingFor({ state: seen, text }, bare, taken) {
-  if (seen === "hand") return ["ask", "hand", "Hands away, please."];
-  if (seen === "moving") return ["busy", "clock", "Wait a moment…"];
+  if (seen === "hand") return ["ask", "hand", tr("Hands away, please.")];
+  if (seen === "moving") return ["busy", "clock", tr("Wait a moment…")];
   if (seen === "refused") return ["trouble", "warning", text];
   if (seen === "taken") return taken;
   return text ? ["ask", "eye", text] : ["busy", "eye", bare];
@@ -42,11 +43,11 @@ async function useCamera() {
 }
 
 export function empty() {
-  const view = viewfinder("What the camera sees");
+  const view = viewfinder(tr("What the camera sees"));
   const onward = (answer) => answer && go(needs().grid ? "grid" : nextStep());
   const onlook = (look) => {
     view.show(look.picture);
-    view.say(...(look.advice.length ? advice(look.advice) : [["good", "yes", "That looks good."]]));
+    view.say(...(look.advice.length ? advice(look.advice) : [["good", "yes", tr("That looks good.")]]));
   };
   const onfiles = async ([file]) => {
     const answer = await sendPhoto("empty", file, null, isLive() ? undefined : trouble(view));
@@ -55,20 +56,20 @@ export function empty() {
   };
   if (isLive()) watch({ step: "empty" }, onlook, trouble(view));
   else if (state.draft.empty) view.show(photoOf("empty", state.draft.empty));
-  else view.say(["busy", "bulb", `Take every photo from the same place, in the same light. Each may be up to ${state.about.max_upload_mb} MB.`]);
+  else view.say(["busy", "bulb", tr("Take every photo from the same place, in the same light. Each may be up to {max_upload_mb} MB.", state.about)]);
   const buttons = isLive()
-    ? [picker("plus", "Use a photo", onfiles, ".minor"), button("camera", words().taken, async () => onward(await take("empty")), ".go")]
-    : [sourceButton(), picker("plus", "Choose a photo", onfiles, ".go")];
+    ? [picker("plus", tr("Use a photo"), onfiles, ".minor"), button("camera", words().taken, async () => onward(await take("empty")), ".go")]
+    : [sourceButton(), picker("plus", tr("Choose a photo"), onfiles, ".go")];
   return { content: [lesson(`${state.draft.game}-${isLive() ? "empty" : "photo"}`, ...(isLive() ? words().empty : words().photo)), view.element, h(".row.more", {}, cameraButton(useCamera)), bar(buttons)] };
 }
 
 export function colors(id) {
   const again = state.draft.colors.find((color) => color.id === id);
-  const [view, list] = [viewfinder("The pieces"), colorList()];
+  const [view, list] = [viewfinder(tr("The pieces")), colorList()];
   const latest = () => (again ? state.draft.colors.find((color) => color.id === id) : state.draft.colors.slice(-1)[0]);
-  const got = () => ["good", "yes", `Got ${latest()?.name}! Now the next colour.`];
+  const got = () => ["good", "yes", tr("Got {color}! Now the next colour.", { color: latest()?.name ?? "" })];
   const done = () => go(nextStep() === "check" ? "check" : "colors");
-  const next = button("yes", again ? "Keep it" : "That’s all", again ? done : () => go(nextStep()), ".go");
+  const next = button("yes", again ? tr("Keep it") : tr("That’s all"), again ? done : () => go(nextStep()), ".go");
 
   async function onfiles(files) {
     const refusals = [];
@@ -79,7 +80,8 @@ export function colors(id) {
   function onlook(look) {
     if (again && look.state === "taken") return done();
     view.show(look.picture);
-    view.say(waitingFor(look, `Ready for ${again ? again.name : state.draft.colors.length ? "the next colour" : "the first colour"}.`, got()));
+    const another = state.draft.colors.length ? tr("Ready for the next colour.") : tr("Ready for the first colour.");
+    view.say(waitingFor(look, again ? tr("Ready for {color}.", { color: again.name }) : another, got()));
   }
   function ondraft() {
     list.update();
@@ -89,24 +91,24 @@ export function colors(id) {
   if (isLive()) watch({ step: "colors", color: again?.id }, onlook, trouble(view));
   else if (!needs().grid && !state.draft.colors.length) view.say(...advice(state.draft.empty.advice));
 
-  const title = again ? `Show me ${again.name} again` : "Show me each colour";
-  const how = isLive() ? "I take the picture when your hands are gone." : "Take one photo for each colour.";
+  const title = again ? tr("Show me {color} again", { color: again.name }) : tr("Show me each colour");
+  const how = isLive() ? tr("I take the picture when your hands are gone.") : tr("Take one photo for each colour.");
   const add = isLive()
-    ? button("camera", "Take it now", async () => (await take("colors", again?.id)) && again && done(), ".minor")
-    : picker("plus", again ? "Choose a photo" : "Add photos", onfiles, ".sunny", { multiple: !again });
+    ? button("camera", tr("Take it now"), async () => (await take("colors", again?.id)) && again && done(), ".minor")
+    : picker("plus", again ? tr("Choose a photo") : tr("Add photos"), onfiles, ".sunny", { multiple: !again });
   const remove = async () => (await send("DELETE", `/api/wizard/colors/${id}`)) && go("colors");
-  const more = h(".row.more", {}, again && button("bin", `Remove ${again.name}`, remove, ".minor"), sourceButton());
+  const more = h(".row.more", {}, again && button("bin", tr("Remove {color}", { color: again.name }), remove, ".minor"), sourceButton());
   return { content: [lesson(`${state.draft.game}-colors`, title, `${words().lay} ${how}`), view.element, !again && list.element, more, bar(add, next)], ondraft };
 }
 
 export function rabbits() {
-  const view = viewfinder("The rabbits");
-  const next = button("yes", "That’s all", () => go("check"), ".go");
-  const got = () => ["good", "yes", state.draft.rabbits.seen === null ? "Got the rabbits!" : `I count ${state.draft.rabbits.seen}. Is that all of them?`];
+  const view = viewfinder(tr("The rabbits"));
+  const next = button("yes", tr("That’s all"), () => go("check"), ".go");
+  const got = () => ["good", "yes", state.draft.rabbits.seen === null ? tr("Got the rabbits!") : tr("I count {count}. Is that all of them?", { count: state.draft.rabbits.seen })];
   function onlook(look) {
     view.show(look.picture);
     const taken = state.draft.rabbits && (look.state === "taken" || (look.state === "waiting" && !look.text));
-    view.say(...(taken ? [got(), ...advice(state.draft.rabbits.advice)] : [waitingFor(look, "Ready for the rabbits.")]));
+    view.say(...(taken ? [got(), ...advice(state.draft.rabbits.advice)] : [waitingFor(look, tr("Ready for the rabbits."))]));
   }
   function ondraft() {
     next.disabled = !state.draft.rabbits;
@@ -116,8 +118,8 @@ export function rabbits() {
   }
   if (isLive()) watch({ step: "rabbits" }, onlook, trouble(view));
   const add = isLive()
-    ? button("camera", "Take it now", () => take("rabbits"), ".minor")
-    : picker("plus", "Choose a photo", ([file]) => sendPhoto("rabbits", file, null, trouble(view)), ".sunny");
-  const text = "Take the balloons away, and lay out all the rabbits a little apart.";
-  return { content: [lesson("splash-rabbits", "Now the rabbits", text), view.element, sourceButton(), bar(add, next)], ondraft };
+    ? button("camera", tr("Take it now"), () => take("rabbits"), ".minor")
+    : picker("plus", tr("Choose a photo"), ([file]) => sendPhoto("rabbits", file, null, trouble(view)), ".sunny");
+  const text = tr("Take the balloons away, and lay out all the rabbits a little apart.");
+  return { content: [lesson("splash-rabbits", tr("Now the rabbits"), text), view.element, sourceButton(), bar(add, next)], ondraft };
 }

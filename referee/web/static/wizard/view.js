@@ -2,6 +2,7 @@
 
 import { art, figure, palette } from "../common/art.js";
 import { h, redraw } from "../common/dom.js";
+import { colorName, tr } from "../common/language.js";
 import { button } from "../common/widgets.js";
 import { remark } from "./parts.js";
 import { go, hasCamera, isLive, needs, remember, send, state } from "./state.js";
@@ -12,7 +13,7 @@ export const advice = (list) => list.map(({ kind, text }) => ["ask", ADVICE[kind
 
 export function viewfinder(alt) {
   const image = h("img", { alt });
-  const frame = h("figure.card.viewfinder", { hidden: !isLive() }, h("span.hint", {}, "Looking…"));
+  const frame = h("figure.card.viewfinder", { hidden: !isLive() }, h("span.hint", {}, tr("Looking…")));
   const remarks = h(".remarks", { role: "status" });
   return {
     element: [frame, remarks],
@@ -32,7 +33,7 @@ export function sourceButton() {
     remember({ photos: isLive() });
     go(location.hash.slice(1));
   };
-  return hasCamera() && button("camera", isLive() ? "Use photos" : "Use the camera", flip, ".minor");
+  return hasCamera() && button("camera", isLive() ? tr("Use photos") : tr("Use the camera"), flip, ".minor");
 }
 
 export function lookOf(name) {
@@ -43,7 +44,7 @@ export const piece = (name) => figure(needs().grid ? "kiwi" : "balloon", lookOf(
 
 /** A row for each colour. A row stays as others come, so that a name can be typed meanwhile. */
 export function colorList() {
-  const list = h("ul.list.colors", { "aria-label": "Colours" });
+  const list = h("ul.list.colors", { "aria-label": tr("Colours") });
   const rows = new Map();
   function update() {
     const { colors } = state.draft;
@@ -60,15 +61,15 @@ function colorRow(id) {
   const path = `/api/wizard/colors/${id}`;
   const rename = async () => {
     await send("PUT", path, { name: name.value });
-    name.value = state.draft.colors.find((color) => color.id === id)?.name ?? "";
+    name.value = colorName(state.draft.colors.find((color) => color.id === id)?.name ?? "");
   };
   const name = h("input", { type: "text", maxlength: 40, autocomplete: "off", autocapitalize: "none", enterkeyhint: "done", onchange: rename });
   const [drawing, tools] = [h("span"), h("span")];
   function update(color) {
-    if (document.activeElement !== name) name.value = color.name;
-    name.setAttribute("aria-label", `Name of ${color.name}`);
+    if (document.activeElement !== name) name.value = colorName(color.name);
+    name.setAttribute("aria-label", tr("Name of {color}", { color: color.name }));
     redraw(drawing, lookOf(color.name), () => piece(color.name));
-    redraw(tools, color.name, () => button("undo", `Redo or remove ${color.name}`, () => go(`colors/${id}`), ".round"));
+    redraw(tools, color.name, () => button("undo", tr("Redo or remove {color}", { color: color.name }), () => go(`colors/${id}`), ".round"));
   }
   return { element: h("li.card.color", {}, drawing, name, tools), update };
 }

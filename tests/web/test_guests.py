@@ -1,0 +1,121 @@
+"""What a party's guests and a television may do, and the settings page's routes."""
+
+import json
+import shutil
+import time
+from pathlib import Path
+
+import httpx
+import pytest
+
+from referee.storage.keys import Keys, save_keys
+from referee.web import tv
+from tests.live.scripted import PINK_SQUARE
+from tests.live.waiting import eventually
+
+KEYS = Keys(owner="o" * 22, guest="g" * 22)
+OWNER = {"key": KEYS.owner}
+
+
+def play(table, **setup):
+    id = table.http.post("/api/game", params=OWNER, json={"game": "kiwis", **setup}).json()["game_id"]
+    table.tables["kiwis"].table.show(*PINK_SQUARE)
+    eventually(lambda: table.http.get("/api/game", params=OWNER).json()["result"])
+    return id
+
+
+def messages(stream):
+    return (json.loads(line[5:]) for line in stream.iter_lines() if line.startswith("data:"))
+
+
+def test_a_guest_link_shows_only_its_partys_games_and_ends_with_it(serve, run, tmp_path, monkeypatch):
+    save_keys(tmp_path, KEYS)
+    table = serve(keys=KEYS)
+    http, earlier = table.http, play(table, names={"pink": "Earlier"})
+    http.post("/api/party", params=OWNER)
+    link = run("link", "--guest", "--host", "table.local", "--state-dir", tmp_path).out.splitlines()[0]
+    guest = {"key": link.partition("key=")[2]}
+    for path in ("game", *(f"games/{earlier}{part}" for part in ("", "/archive", "/pictures/1-after.jpg"))):
+        assert http.get(f"/api/{path}", params=guest).status_code == 404, path
+    assert http.post("/api/game/undo", params=guest).status_code == 404
+    assert [http.post(f"/api/party{end}", params=guest).status_code for end in ("", "/end")] == [403, 403]
+    with (
+        http.stream("GET", "/api/screen", params=guest) as screens,
+        http.stream("GET", "/api/events", params=guest, headers={"Last-Event-ID": "0"}) as events,
+    ):
+        shown = messages(screens)
+        assert "Earlier" not in json.dumps(next(shown))
+        ours = play(table)
+        assert [game["game_id"] for game in http.get("/api/games", params=guest).json()["games"]] == [ours]
+        with monkeypatch.context() as patch:
+            patch.setattr("referee.storage.keys.time", type("Tomorrow", (), {"time": lambda: time.time() + 14 * 3600}))
+            assert KEYS.role_of(guest["key"], table.live.party_id) is None
+        http.post("/api/party/end", params=OWNER)
+        play(table)
+        assert {screen["game"]["game_id"] for screen in shown if screen.get("game")} == {ours}
+        assert {event["game_id"] for event in messages(events) if "game_id" in event} == {ours}
+    assert http.get("/api/games", params=guest).status_code == 401
+    assert len(http.get("/api/games", params={"key": KEYS.guest}).json()["games"]) == 3, "an old link lasts"
+
+
+def test_a_paired_television_can_only_watch(serve):
+    table = serve(keys=KEYS)
+    play(table)
+    code = table.http.post("/api/tv/code", params=OWNER).json()["code"]
+    with httpx.Client(base_url=table.url, trust_env=False) as television:
+        assert television.post("/api/tv/pair", json={"code": f"{code[:3]} {code[3:]}"}).status_code == 204
+        assert table.http.post("/api/tv/pair", json={"code": code}).status_code == 401
+        for path in ("/tv", "/api/game", "/api/guest-link.svg"):
+            assert television.get(path).status_code == 200, path
+        assert television.get("/").headers["location"] == "/tv"
+        for path, methods in table.http.get("/openapi.json").json()["paths"].items():
+            for method in methods.keys() - {"get"} if path != "/api/tv/pair" else ():
+                assert television.request(method, path.replace("{id}", "1")).status_code == 403, path
+
+
+@pytest.mark.parametrize(("wrong", "late", "paired"), [(4, 299, True), (5, 0, False), (0, 301, False)])
+def test_a_code_is_void_after_five_wrong_tries_or_five_minutes(monkeypatch, wrong, late, paired):
+    pairing = tv.Pairing()
+    assert not pairing.accepts("")
+    monkeypatch.setattr(tv, "time", clock := type("Clock", (), {"monotonic": lambda: 0}))
+    code = pairing.new_code()
+    assert not any(pairing.accepts("ü") for _ in range(wrong))
+    clock.monotonic = lambda: late
+    assert pairing.accepts(code) == paired
+
+
+def test_a_guest_list_that_makes_no_party_is_refused_and_the_last_one_stays(serve):
+    http = serve().http
+    before = http.put("/api/party/guests", json={"guests": ["Mia", "<b>Ben</b>"]}).json()
+    for body, complaint in [
+        ({"guests": ["Mia"]}, "2 to 40"),
+        ({"guests": ["Mia", "Ben"], "resting": ["Ben"]}, "2 to 40"),
+        ({"guests": list(map(str, range(41)))}, "2 to 40"),
+        ({"guests": ["Mia", "Ben", "MIA "]}, "listed twice"),
+        ({"guests": ["Mia", "B\x07en"]}, "control character"),
+    ]:
+        assert complaint in http.put("/api/party/guests", json=body).json()["detail"]
+    assert before.items() < http.get("/api/party").json().items()
+
+
+def test_settings_take_effect_at_once_outlast_a_restart_and_can_be_forgotten(serve):
+    table = serve()
+    table.http.post("/api/game", json={"game": "kiwis"})
+    assert table.http.patch("/api/settings", json={"language": "de", "quiet_seconds": 45}).status_code == 200
+    assert table.live.ask(lambda flow: flow.current.timer.settings.quiet_seconds).result() == 45
+    for wrong in ({"device": "file:/tmp/x"}, {"language": "xx"}, {"quiet_seconds": 0}, {"phrases": "x"}):
+        assert table.http.patch("/api/settings", json=wrong).status_code in (400, 422)
+    table.stop()
+    table = serve(language="en")
+    assert [table.http.get("/api/settings").json()[key] for key in ("language", "quiet_seconds")] == ["en", 45]
+    table.stop()
+    http = serve().http
+    assert http.post("/api/game/undo").json()["detail"] == "Es gibt noch nichts rückgängig zu machen."
+    assert [http.delete("/api/settings").json()[key] for key in ("language", "quiet_seconds")] == ["en", 20]
+
+
+def test_stored_preferences_keep_their_meaning(serve, tmp_path):
+    stored = Path(
+        shutil.copy(Path(__file__).parents[1] / "formats" / "preferences-1.json", tmp_path / "preferences.json")
+    )
+    assert json.loads(stored.read_text())["chosen"].items() < serve().http.get("/api/settings").json().items()

@@ -1,0 +1,96 @@
+"""A party in German on a phone and a TV, and what older televisions need of the pages."""
+
+import re
+
+from playwright.sync_api import expect
+
+from referee.live import game_flow, view_timer
+from referee.rules.reasons import Reason
+from referee.storage.keys import Keys
+from referee.vision.watcher import View
+from referee.web.pages import STATIC
+from tests.live.scripted import BARE, HAND
+from tests.live.waiting import eventually
+from tests.rules.games import lands
+from tests.web.test_scoreboard import headline, tap
+
+KEYS = Keys(owner="o" * 22, guest="g" * 22)
+CHILDREN = ["Mia", "Ben", "Zoë", "Emil", "Ida", "Noah", "Lea", "<i>Paul</i>"]
+# What came after Chromium 85 and would leave a page broken, not just plainer.
+NEWER_CSS = r":has\(|:is\(|:where\(|@container|\dcq|color-mix|(?<![\w-])(inset|translate|rotate|scale|margin-inline):"
+NEWER_JS = r"structuredClone|randomUUID|\.toSorted|\.toReversed|\.findLastIndex|groupBy|AbortSignal\.|^await |:has\("
+AS_CHROMIUM_85 = "delete Array.prototype.at; delete Array.prototype.findLast; delete Object.hasOwn; delete Element.prototype.replaceChildren"  # noqa: E501
+
+
+def test_a_german_party_of_eight_plays_heats_and_a_final_on_a_phone_and_a_tv(serve, open_page, monkeypatch):
+    for module, wait in (
+        (game_flow, "COUNTDOWN_SECONDS"),
+        (game_flow, "CLEARED_SECONDS"),
+        (view_timer, "READY_SECONDS"),
+    ):
+        monkeypatch.setattr(module, wait, 0.1)
+    table = serve(keys=KEYS)
+    box = table.tables["kiwis"].table
+    phone, tv = open_page(f"{table.url}/settings?key={KEYS.owner}"), open_page("about:blank", tv=True)
+    phone.get_by_label("Pages and voice").select_option("de")
+    phone.get_by_role("link", name="Anzeige").click()
+
+    tv.add_init_script(AS_CHROMIUM_85)
+    tv.goto(f"{table.url}/tv")
+    tap(phone, "Menü")
+    tap(phone, "Fernseher verbinden")
+    tv.get_by_label("Code").fill(phone.locator(".digits").inner_text())
+    tv.keyboard.press("Enter")
+    expect(tv.get_by_role("img", name="QR-Code des Gäste-Links")).to_be_visible()
+    tap(phone, "Schließen")
+    tap(phone, "Menü")
+    tap(phone, "Gästeliste")
+    phone.get_by_label("Die Namen der Kinder").fill("\n".join(CHILDREN) + "\n")
+    tap(phone, "Party starten")
+
+    def play(group, winner, color):
+        expect(tv.locator(".party-in-front #players .name")).to_have_text(group)
+        expect(phone.locator(".next-up bdi")).to_have_text(group)
+        box.view = HAND
+        expect(headline(tv)).to_have_text("Los!")
+        box.show(*lands(color, "A1 A2 B1 B2"))
+        expect(headline(tv)).to_have_text(f"Fliegende Kiwis! {winner} gewinnt.")
+        expect(tv.locator("button:enabled")).to_have_count(0)
+        box.view = BARE
+
+    play(CHILDREN[:4], "Zoë", "green")
+    play(CHILDREN[4:], "<i>Paul</i>", "blue")
+    expect(tv.get_by_label("Zoë: 1 Sieg")).to_be_visible()
+    tap(phone, "Finale spielen")
+    expect(headline(tv)).to_have_text("Zeit fürs Finale!")
+    box.view = View("watching", clear=True, trouble=Reason.GRAINY)
+    expect(tv.locator("#banner")).to_contain_text("Das Bild ist ganz krisselig.")
+    box.view = BARE
+    play(["Zoë", "<i>Paul</i>"], "Zoë", "pink")
+    tap(phone, "Party beenden")
+    phone.get_by_role("dialog").get_by_role("button", name="Party beenden").click()
+    for page in (phone, tv):
+        expect(page.locator(".awards li")).to_have_count(8)
+        expect(page.locator(".awards li").first).to_have_text("Zoë hat das Finale gewonnen!")
+    expect(tv.locator(".awards li").last).to_be_in_viewport(ratio=1)
+
+
+def test_a_hidden_tab_lets_go_of_its_stream_and_an_old_browser_is_told_so(serve, open_page):
+    table = serve()
+    phone = open_page(table.url)
+    hide = "hidden => { Object.defineProperty(document, 'hidden', { value: hidden, configurable: true }); "
+    hide += "document.dispatchEvent(new Event('visibilitychange')); }"
+    for hidden in (False, True, False):
+        phone.evaluate(hide, hidden)
+        eventually(lambda hidden=hidden: table.live.screens.clients == (not hidden))
+    expect(headline(phone)).to_have_text("Ready to play?")
+    phone.add_init_script("delete String.prototype.replaceAll")
+    phone.reload()
+    expect(phone.get_by_role("heading", name="This browser is too old")).to_be_visible()
+
+
+def test_the_pages_use_nothing_that_chromium_85_lacks():
+    """The wizard's style sheet uses :has only to make its pages prettier."""
+    for path in [*STATIC.rglob("*.css"), *STATIC.rglob("*.js")]:
+        text = path.read_text("utf-8").replace(":has(", "" if path.name == "wizard.css" else ":has(")
+        assert not re.search(NEWER_CSS if path.suffix == ".css" else NEWER_JS, text, re.MULTILINE), path
