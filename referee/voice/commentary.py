@@ -36,8 +36,8 @@ class Commentary:
             yield self.line("play_on", urgent=True)
         yield from self._best_calls(update)
         calls = [line for event in update.new_events for line in self._call(event)]
-        if not (after.outcome and after.outcome.cells):
-            yield from calls
+        is_group_win = after.outcome and after.outcome.cells
+        yield from (SpokenLine("", effect=line.effect) for line in calls) if is_group_win else calls
         if not (corrected or after.outcome):
             yield from self._cheers(update)
         if _verdict(after) != _verdict(before):
@@ -104,7 +104,10 @@ class Commentary:
         before, after = update.before.state, update.after.state
         if not (isinstance(before, KiwiState) and isinstance(after, KiwiState)):
             return
-        for color in sorted(after.one_short() - before.one_short()):
+        were_short, are_short = before.one_short(), after.one_short()
+        if were_short - are_short:
+            yield SpokenLine("", topic="one_more")  # It may be true no longer.
+        for color in sorted(are_short - were_short):
             yield replace(self.line("one_more", [color]), topic="one_more")
         for what in (event.call.what for event in update.new_events):
             if not isinstance(what, Landed):

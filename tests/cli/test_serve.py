@@ -81,7 +81,8 @@ def test_link_prints_each_key_of_a_version_1_file_with_a_qr_code(run, tmp_path):
     address, *code = run("link", "--state-dir", tmp_path).out.splitlines()
     assert address == "http://table.local:8123/?key=owner-key-for-tests-only"
     assert len(code) > 10
-    assert "key=guest-key-for-tests-only\n" in run("link", "--guest", "--state-dir", tmp_path).out
+    guest = run("link", "--guest", "--state-dir", tmp_path).out.splitlines()[0].partition("key=")[2]
+    assert [load_keys(tmp_path).role_of(key, "") for key in (guest, "guest-key-for-tests-only")] == ["party", "guest"]
 
 
 def test_keys_are_made_once_and_kept_private(run, tmp_path):

@@ -91,7 +91,7 @@ def test_a_round_of_kiwis_has_a_beat_a_plop_for_each_landing_and_a_win_call_that
         studio.room.box.show(call)
         studio.wait(0.9)
     studio.wait(5)
-    assert all(studio.loudness(moment, 0.1) > 0.1 for moment in landed)
+    assert all(studio.loudness(moment, 0.04) > 0.1 for moment in landed)
     *_, one_more, win = studio.lines
     assert (one_more.text, win.text) == ("Pink needs one more!", "Flying kiwis! Pink wins.")
     assert win.start - landed[-1] < 0.03 and one_more.end > win.start
