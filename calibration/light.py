@@ -27,15 +27,19 @@ def tones(image: Image, gains: Floats = NEUTRAL) -> Floats:
     """Height × width × (brightness, redness, yellowness), after `gains`: one a channel, or a matrix."""
     mixing = np.column_stack([_MIX @ (np.diag(gains) if gains.ndim == 1 else gains), _MIX.sum(axis=1) * BLACK_LIFT])
     total, red, yellow = cv2.split(cv2.transform(image.astype(np.float32), mixing))
+    total = np.maximum(total, np.float32(BLACK_LIFT))
     return cv2.merge([cv2.log(total) * BRIGHTNESS_WEIGHT, cv2.divide(red, total), cv2.divide(yellow, total)])
 
 
-def colors_of(tones: Floats) -> Image:
+def levels_of(tones: Floats) -> Floats:
     """The blue, green and red that have these tones."""
     total = np.exp(tones[..., :1] / BRIGHTNESS_WEIGHT)
-    mixed = np.concatenate([total, total * tones[..., 1:]], axis=-1)
-    colors: Image = np.clip(mixed @ _UNMIX.T - BLACK_LIFT, 0, 255).round().astype(np.uint8)
-    return colors
+    levels: Floats = np.concatenate([total, total * tones[..., 1:]], axis=-1) @ _UNMIX.T - BLACK_LIFT
+    return levels
+
+
+def colors_of(tones: Floats) -> Image:
+    return np.clip(levels_of(tones), 0, 255).round().astype(np.uint8)
 
 
 def color_of(tone: Floats) -> Rgb:

@@ -39,7 +39,7 @@ class Game:
 
 # Each game's vision is imported when it is first wanted, which spares a Pi the other game's start-up time and memory.
 def _kiwi_table(calibration: Calibration) -> Table:
-    from referee.vision.kiwis.table import KiwiTable
+    from referee.vision.kiwis.calibrated_box import KiwiTable
 
     return KiwiTable(calibration)
 

@@ -9,33 +9,39 @@ from calibration.file import Calibration
 from calibration.grid import Grid
 from calibration.gridfinder import count_crates, find_grid
 from calibration.kiwis.alignment import Landmarks
-from calibration.kiwis.picture import GreyCard, Picture
+from calibration.kiwis.picture import ColorCard, Picture
 from calibration.kiwis.plan import Plan, Projector, turned
-from calibration.light import NEUTRAL, tones
+from calibration.kiwis.viewpoint import Viewpoint
+from calibration.kiwis.walls import viewpoint_of
+from calibration.light import tones
 
 MOST_CRATES_A_SIDE = 12
 # Pixels to a crate below which a kiwi is a smudge.
 SMALLEST_PITCH = 12
+# In tones: once the colours are matched, no lamp or camera leaves most of the rim this far from its calibrated tint.
+OTHER_TINT = 0.05
 
 
 class Box:
-    def __init__(self, image: Image, grid: Grid) -> None:
+    def __init__(self, image: Image, grid: Grid, viewpoint: Viewpoint | None = None) -> None:
+        self.viewpoint = viewpoint.moved_to(grid, image.shape) if viewpoint else viewpoint_of(image, grid)
         self.image, self.grid, self.plan = image, grid, Plan.fine(grid)
         self.landmarks = Landmarks(image, grid)
-        drawn = Projector(self.plan, grid).draw(image)
-        self.grey_card = GreyCard(drawn, self.plan, grid, NEUTRAL)
-        self.empty = Picture(self.plan, tones(drawn))
+        self.drawn = Projector(self.plan, grid).draw(image)
+        self.empty = Picture(self.plan, tones(self.drawn))
         self.wall_tops, self.with_rim = self.plan.walls(grid, 0.015), self.plan.box(grid, 0.3)
-        coarse = Plan.coarse(grid)
-        self.coarse_empty = Picture(coarse, tones(Projector(coarse, grid).draw(image)))
 
     def turned(self, quarters: int) -> "Box":
-        return Box(self.image, turned(self.grid, quarters)) if quarters % 4 else self
+        return Box(self.image, turned(self.grid, quarters), self.viewpoint) if quarters % 4 else self
 
     def picture(self, image: Image, grid: Grid) -> Picture:
         """A picture in which the box lies at `grid`, in the calibration's light."""
-        drawn = Projector(self.plan, grid).draw(image)
-        return Picture(self.plan, tones(drawn, self.grey_card.gains(drawn)))
+        return ColorCard(self.drawn, self.plan, self.grid).matched(Projector(self.plan, grid).draw(image))
+
+    def is_itself(self, picture: Picture) -> bool:
+        """Whether a picture of some box of this size shows this one, in any light."""
+        rim = self.plan.box(self.grid, 0.08) & ~self.plan.box(self.grid, 0.02)
+        return bool(np.mean(np.linalg.norm((picture.soft - self.empty.soft)[rim][:, 1:], axis=-1) > OTHER_TINT) < 0.6)
 
 
 def upright_turns(grid: Grid) -> int:

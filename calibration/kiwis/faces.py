@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -55,6 +55,10 @@ class Rings:
 
 
 SHARP, ROUGH, OUTLINE = Rings.filling(10, 64), Rings.filling(5, 16), Rings([1.0], 32)
+SHADOW_BANDS = np.hstack(
+    [np.maximum(0, 1 - np.abs(v[:, None] - np.linspace(-1, 1, 6)) / 0.4) for v in (SHARP.across, SHARP.down)]
+)
+"""Soft bands across and down the face: a wall's shadow runs parallel to the wall."""
 
 
 def circle(x: float, y: float, radius: float) -> Floats:
@@ -102,6 +106,13 @@ class Print:
         filled: Floats = np.where(self.seen[..., None] > 0.5, self.tones, self.ring_means)
         return filled
 
+    def unshaded(self) -> Self:
+        """Without the walls' shadows, which are judged by the rim, since that is printed alike all round."""
+        steps = (self.tones - self.ring_means)[..., 0].ravel()
+        weighted = SHADOW_BANDS.T * (np.minimum(self.seen, 1) * (SHARP.radii > 0.8)[:, None]).ravel()
+        shadow = SHADOW_BANDS @ np.linalg.solve(weighted @ SHADOW_BANDS + 3 * np.eye(len(weighted)), weighted @ steps)
+        return type(self)((self.tones - shadow.reshape(*self.seen.shape, 1) * (1, 0, 0)).astype(np.float32), self.seen)
+
     def merged(self, other: Self) -> Self:
         seen = self.seen + other.seen
         total = self.tones * self.seen[..., None] + other.tones * other.seen[..., None]
@@ -121,24 +132,27 @@ class Print:
         return np.fft.rfft(np.stack([detail, detail**2, seen]).transpose(0, 1, 3, 2).reshape(3, -1, SHARP.spokes))
 
 
+@dataclass(eq=False)
+class Face:
+    color: str
+    """Learned in play, it can turn out to be another's."""
+    print: Print
+    contrast: float
+    """Its mean squared distance from the likest patch of the empty box."""
+    warp: float = 0.0
+    """How oval its own print may be, as a share of the radius, for having been learned from one kiwi in play."""
+
+
 def difference(now: Print, other: Print) -> float:
     """The mean squared distance in tones between two prints as they lie, leaving out what a wall's shadow could do."""
     weights = (np.minimum(now.seen, 1) * np.minimum(other.seen, 1) * SHARP.areas).ravel()
     weights = weights / (weights.sum() + 1e-6)
     errors = (now.tones - other.tones).reshape(-1, 3)
-    bands = _shadow_bands()
-    weighted = bands.T * weights
+    weighted = SHADOW_BANDS.T * weights
     pull = weighted @ errors[:, 0]
-    shadow = pull @ np.linalg.solve(weighted @ bands + 0.01 * np.eye(len(pull)), pull)
+    shadow = pull @ np.linalg.solve(weighted @ SHADOW_BANDS + 0.01 * np.eye(len(pull)), pull)
     tint = (weights @ errors[:, 1:]) ** 2 @ FORGIVEN[1:]
     return max(0.0, float(weights @ (errors**2).sum(axis=1) - shadow - tint))
-
-
-@cache
-def _shadow_bands() -> Floats:
-    """Soft bands across and down the face: a wall's shadow runs parallel to the wall."""
-    knots = np.linspace(-1, 1, 6)
-    return np.hstack([np.maximum(0, 1 - np.abs(v[:, None] - knots) / 0.4) for v in (SHARP.across, SHARP.down)])
 
 
 def agreement(now: Print, before: Print) -> Floats:

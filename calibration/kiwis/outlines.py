@@ -6,15 +6,15 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from calibration.arrays import Floats, Mask
+from calibration.arrays import Floats, Mask, Points
 from calibration.kiwis.faces import Rings, circle
 from calibration.kiwis.picture import CHANGED, Picture
 from calibration.kiwis.plan import Cell, Plan
 from calibration.light import distances
 
 RADII = np.arange(0.22, 0.51, 0.02).tolist()
-# How far a flat kiwi can appear from its crate's centre: its play between the walls, and the floor's depth seen at
-# the steepest slant supported.
+# How far a kiwi in a crate can appear from the crate's centre at half its depth: its play between the walls, and the
+# other half seen at the steepest slant supported.
 OFF_CENTRE = 0.33
 # How far to each side of an outline the tone is still blurred by it.
 EDGE_BLUR = 0.032
@@ -27,6 +27,7 @@ SLIDE, GROW, STRETCH = np.eye(5)[:2], circle(0, 0, 0.7)[None], np.eye(5)[2:]
 _EDGE = Rings((1, 1), 24, beyond=(-EDGE_BLUR, EDGE_BLUR))
 _SPARSE, _BOUNDS = Rings((0.4, 0.8), 4), Rings((0.4, 0.85, 1.25), 8)
 _ACROSS_THE_EDGE = Rings((0.5, 1, 1, 1), 32, beyond=(0, -1.4 * EDGE_BLUR, 0, 1.7 * EDGE_BLUR))
+_OUTER_PART = Rings(np.linspace(0.7, 1.12, 8).tolist(), 48)
 _AT_THE_EDGE = Rings((1, 1), 32, beyond=(-0.85 * EDGE_BLUR, 0.85 * EDGE_BLUR))
 
 
@@ -63,13 +64,25 @@ def roundest(picture: Picture, change: Floats, sight: Floats, poses: Floats, way
     return pose, float(scores.max())
 
 
-def flat_poses(cell: Cell, radii: Sequence[float], step: float) -> Floats:
-    """Every rough way to lie flat in a crate."""
-    return np.vstack([around(OFF_CENTRE, step) + circle(cell[1] + 0.5, cell[0] + 0.5, radius) for radius in radii])
+def centred(picture: Picture, pose: Floats, sight: Floats) -> Floats:
+    """The pose nearby at which the kiwi's edge and printed rings run truest. A shadow on one side misleads less."""
+    for reach, step in ((0.06, 0.015), (0.01, 0.0035)):
+        poses = pose + _around(reach, step)
+        tones, seen = _OUTER_PART.read(picture.plan, poses, picture.tones, sight)
+        both = (seen[:, 1:] * seen[:, :-1])[..., None]
+        steps = np.diff(tones, axis=1)
+        steps /= np.sqrt((steps**2).sum(axis=-1, keepdims=True) + CHANGED**2) ** 0.5
+        pose = poses[(((steps * both).sum(axis=2) / (both.sum(axis=2) + 4)) ** 2).sum(axis=(1, 2)).argmax()]
+    return pose
 
 
-@lru_cache(8)
-def around(reach: float, step: float) -> Floats:
+def flat_poses(centre: Points, radii: Sequence[float], step: float, reach: float = OFF_CENTRE) -> Floats:
+    """Every rough way to lie flat around a place."""
+    return np.vstack([_around(round(reach, 2), step) + circle(centre[0], centre[1], radius) for radius in radii])
+
+
+@lru_cache(32)
+def _around(reach: float, step: float) -> Floats:
     offsets = np.linspace(-reach, reach, 2 * round(reach / step) + 1)
     return np.array([circle(x, y, 0) for x in offsets for y in offsets])
 

@@ -11,7 +11,7 @@ from calibration.arrays import Floats, Image, Mask
 from calibration.grid import Grid
 from calibration.kiwis.faces import SHARP, Print, outline
 from calibration.kiwis.plan import Cell, Plan
-from calibration.light import distances, gains_between, shading_between
+from calibration.light import ColorMatch, distances, shading_between, tones
 
 # Half the width of a wall's top with its blur. A flat kiwi is never seen nearer than this to a wall's middle.
 HALF_WALL = 0.035
@@ -33,12 +33,12 @@ class Picture:
         tones, seen = SHARP.read(self.plan, pose[None], self.tones, sight)
         return Print(tones[0], seen[0])
 
-    def sight(self, cell: Cell | None = None, behind: Iterable[Floats] = ()) -> Floats:
+    def sight(self, cell: Cell | None = None, behind: Iterable[Floats] = (), berth: float = 1.1) -> Floats:
         """1 where a kiwi would show: inside the crate's walls if it lies flat in one, and not under these poses."""
         sight = np.zeros(self.tones.shape[:2], np.float32)
         sight[self.plan.crate(cell, HALF_WALL) if cell else ...] = 1
         for pose in behind:
-            paint(sight, self.plan, pose, 0, size=1.1)
+            paint(sight, self.plan, pose, 0, size=berth)
         return sight
 
     def relit(self, like: "Picture") -> "Picture":
@@ -56,16 +56,35 @@ def paint(canvas: Mask, plan: Plan, pose: Floats, value: float, size: float = 1.
     cv2.fillConvexPoly(canvas, np.round(plan.to_pixels(outline(pose, size)) * 8).astype(np.int32), [value], shift=3)
 
 
-class GreyCard:
-    """The walls and the rim, used as a photographer uses a grey card."""
+class ColorCard:
+    """The parts of the box that are known not to have changed, used as a photographer uses a colour chart.
 
-    SAMPLES = 600
+    The empty box may be all wood, which says little of a camera's saturation. Each kiwi that lands adds its colours.
+    """
 
-    def __init__(self, plan_image: Image, plan: Plan, grid: Grid, gains: Floats) -> None:
-        fixed = np.flatnonzero(plan.walls(grid, 0.02) | (plan.box(grid, 0.12) & ~plan.box(grid)))
-        self._where = fixed[:: max(1, len(fixed) // self.SAMPLES)]
-        self._pixels = plan_image.reshape(-1, 3)[self._where] * gains
+    STRIDE, MARGIN = 9, 0.15
 
-    def gains(self, plan_image: Image) -> Floats:
-        """What takes this plan's light back to the calibration's."""
-        return gains_between(plan_image.reshape(-1, 3)[self._where], self._pixels)
+    def __init__(self, drawn: Image, plan: Plan, grid: Grid) -> None:
+        self.match, self._plan = ColorMatch(), plan
+        self._window = plan.window(-self.MARGIN, -self.MARGIN, grid.cols + self.MARGIN, grid.rows + self.MARGIN)
+        self._colors = self._latest = self._samples(drawn)
+
+    def matched(self, drawn: Image) -> Picture:
+        """A plan in the calibration's light and colours."""
+        samples = self._samples(drawn)
+        matrix = self.match.fit(samples, self._colors)
+        self._latest = np.maximum(samples @ matrix.T, 0)
+        return Picture(self._plan, tones(drawn, matrix))
+
+    def renew(self, changed: Iterable[Cell]) -> None:
+        """Takes these crates as they were in the plan last matched."""
+        fresh = np.zeros((self._plan.height, self._plan.width), bool)
+        for cell in changed:
+            fresh[self._plan.crate(cell)] = True
+        self._colors = np.where(self._sparse(fresh).reshape(-1, 1), self._latest, self._colors)
+
+    def _samples(self, drawn: Image) -> Floats:
+        return self._sparse(cv2.blur(drawn, (5, 5))).reshape(-1, 3).astype(np.float32)
+
+    def _sparse(self, image: Image) -> Image:
+        return image[self._window][:: self.STRIDE, :: self.STRIDE]

@@ -155,5 +155,10 @@ def carried(grid: Grid, scale: float, shift: Points) -> Grid:
     return replace(grid, homography=to_new @ grid.homography, lens_centre=(x, y), lens_bend=grid.lens_bend / scale**2)
 
 
+def reduced(grid: Grid, factor: int) -> Grid:
+    """The grid after its picture is made so many times smaller."""
+    return carried(grid, 1 / factor, np.full(2, (1 / factor - 1) / 2))
+
+
 def cells(grid: Grid) -> list[Cell]:
     return [(row, column) for row in range(grid.rows) for column in range(grid.cols)]

@@ -5,27 +5,30 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
-from calibration.arrays import Floats, Rgb
+from calibration.arrays import Floats, Points, Rgb
 from calibration.errors import CalibrationError
 from calibration.file import Photo
 from calibration.kiwis.box import Box
-from calibration.kiwis.faces import ROUGH, SHARP, Deck, Print, agreement, circle
-from calibration.kiwis.fitting import Face, Fitter
-from calibration.kiwis.outlines import GROW, RADII, SLIDE, flat_poses, roundest
+from calibration.kiwis.faces import ROUGH, SHARP, Deck, Face, Print, Rings, agreement, circle
+from calibration.kiwis.outlines import GROW, RADII, SLIDE, centred, flat_poses, roundest
 from calibration.kiwis.picture import CHANGED, Picture
 from calibration.kiwis.plan import Cell, cells
 from calibration.light import color_of
 
 # The share of a crate that changes when even the smallest kiwi lies in it, and the roundness that a flat one reaches.
-LEAST_CHANGE, LEAST_ROUNDNESS = 0.15, 0.45
+LEAST_CHANGE, LEAST_ROUNDNESS = 0.1, 0.45
 # More kiwis of a colour than this teach nothing new, and every face kept costs time at each landing.
 MOST_SAMPLES, MOST_FACES = 8, 4
 # Two readings are of one face if they are closer than this share of their distance from the floor.
-SAME_FACE = 0.12
+# A quarter of that is asked of them unless their details agree this well, which those of a plain face do not.
+SAME_FACE, SAME_PRINT = 0.12, 0.6
 # Colours whose faces are closer than this, in mean squared tones, are within the noise of a cheap camera;
 # closer than the second, they are told apart with little to spare.
 TOO_ALIKE, RATHER_ALIKE = 0.012**2, 0.025**2
+
+_ACROSS = Rings(np.linspace(0.86, 1.24, 39).tolist(), 48)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,21 +37,31 @@ class _Sample:
     picture: Picture
     change: Floats
     cell: Cell
+    centre: Points
 
     def outline(self, radii: Sequence[float]) -> tuple[Floats, float]:
         ways = np.vstack([SLIDE, GROW]) if len(radii) > 1 else SLIDE
-        return roundest(
-            self.picture, self.change, self.picture.sight(self.cell), flat_poses(self.cell, radii, 0.047), ways
-        )
+        sight = self.picture.sight(self.cell)
+        pose, roundness = roundest(self.picture, self.change, sight, flat_poses(self.centre, radii, 0.047), ways)
+        return centred(self.picture, pose, sight), roundness
+
+    def print_at(self, pose: Floats) -> Print:
+        return self.picture.print_at(pose, self.picture.sight(self.cell)).unshaded()
 
 
-def learn_faces(box: Box, photos: Mapping[str, Photo]) -> Fitter:
+def learn_faces(box: Box, photos: Mapping[str, Photo]) -> tuple[list[Face], float]:
+    """The faces, and the radius of a kiwi."""
     samples = [sample for color, photo in photos.items() for sample in _occupied_crates(box, color, photo)]
     sized = [each.outline(RADII) for each in samples[:: 1 + len(samples) // 7]]
     radius = float(np.median([pose[2] for pose, _ in sized]))
-    faces = []
+    poses = {
+        each: pose for each in samples for pose, roundness in [each.outline([radius])] if roundness >= LEAST_ROUNDNESS
+    }
+    radius, faces = radius * _outer_edge(box, poses), []
     for color, photo in photos.items():
-        prints = [seen for each in samples if each.color == color and (seen := _print_of(each, radius))]
+        prints = [
+            each.print_at(circle(pose[0], pose[1], radius)) for each, pose in poses.items() if each.color == color
+        ]
         if not prints:
             raise _no_kiwi(color, photo)
         faces += [face_of(box, color, seen, radius) for seen in _distinct(box, prints, radius)]
@@ -58,7 +71,7 @@ def learn_faces(box: Box, photos: Mapping[str, Photo]) -> Fitter:
                 f"The kiwis in {photos[one].name} and {photos[other].name} look the same; "
                 "check that each photo shows only its own colour, and use brighter, whiter light."
             )
-    return Fitter(faces, radius)
+    return faces, radius
 
 
 def face_of(box: Box, color: str, seen: Print, radius: float) -> Face:
@@ -96,23 +109,32 @@ def _occupied_crates(box: Box, color: str, photo: Photo) -> list[_Sample]:
     picture = box.picture(photo.image, placing.grid if placing else box.grid)
     change = picture.change_from(box.empty.relit(picture))
     shares = {cell: float(np.mean(change[box.plan.crate(cell, 0.1)] > CHANGED)) for cell in cells(box.grid)}
-    least = max(LEAST_CHANGE, 0.45 * max(shares.values()))
+    least = max(LEAST_CHANGE, 0.35 * max(shares.values()))
     occupied = sorted((cell for cell in shares if shares[cell] >= least), key=lambda cell: -shares[cell])
     if placing is None and len(occupied) > len(shares) * 0.6:
         raise CalibrationError(f"The box is not in {photo.name}; take it from the same place as the empty box.")
     if not occupied:
         raise _no_kiwi(color, photo)
     spread = occupied[:: -(-len(occupied) // MOST_SAMPLES)]
-    return [_Sample(color, picture, change, cell) for cell in spread]
+    return [_Sample(color, picture, change, cell, box.viewpoint.centre_of(cell)) for cell in spread]
 
 
 def _no_kiwi(color: str, photo: Photo) -> CalibrationError:
     return CalibrationError(f"There is no kiwi in {photo.name}; lay a few {color} kiwis flat, showing both faces.")
 
 
-def _print_of(each: _Sample, radius: float) -> Print | None:
-    pose, roundness = each.outline([radius])
-    return each.picture.print_at(pose, each.picture.sight(each.cell)) if roundness >= LEAST_ROUNDNESS else None
+def _outer_edge(box: Box, poses: Mapping[_Sample, Floats]) -> float:
+    """How many radii out the kiwis end. A dull border shows less than the bright print inside it."""
+    steps = []
+    for each, pose in poses.items():
+        pictures = each.picture.tones, box.empty.relit(each.picture).tones, each.picture.sight(each.cell)
+        now, bare, seen = (values[0] for values in _ACROSS.read(box.plan, pose[None], *pictures))
+        steps.append(np.linalg.norm(now - bare, axis=-1)[:, seen[-1] > 0.9])
+    if not sum(step.size for step in steps):
+        return 1.0
+    profile = np.median(np.hstack(steps), axis=1)
+    is_kiwi = (profile > 0.6 * maximum_filter1d(profile, 11, origin=5)) & (profile > 3 * profile[-1])
+    return float(_ACROSS.radii[is_kiwi].max()) if is_kiwi.any() else 1.0
 
 
 def _distinct(box: Box, prints: Sequence[Print], radius: float) -> list[Print]:
@@ -122,8 +144,11 @@ def _distinct(box: Box, prints: Sequence[Print], radius: float) -> list[Print]:
         if faces:
             apart = _distances([seen], faces)[0]
             likest = int(apart.argmin())
-            if apart[likest] < SAME_FACE * _contrast(box, seen, radius):
-                faces[likest] = faces[likest].merged(seen.turned(int(agreement(faces[likest], seen).argmax())))
+            by_turn = agreement(faces[likest], seen)
+            if apart[likest] < (SAME_FACE if by_turn.max() > SAME_PRINT else SAME_FACE / 4) * _contrast(
+                box, seen, radius
+            ):
+                faces[likest] = faces[likest].merged(seen.turned(int(by_turn.argmax())))
                 continue
         faces.append(seen)
     return faces[:MOST_FACES]

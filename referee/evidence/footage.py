@@ -78,9 +78,9 @@ class Footage:
         self._last_kept, self._left_out = stamp.frame, None
 
     def _has_changed(self, frame: Frame) -> bool:
-        sparse = frame.sparse(4)
-        size = GLANCE_SIDE, max(1, GLANCE_SIDE * sparse.shape[0] // sparse.shape[1])
-        glance, before = cv2.resize(sparse, size, interpolation=cv2.INTER_LINEAR), self._reference
+        small = frame.reduced(4)
+        size = GLANCE_SIDE, max(1, GLANCE_SIDE * small.shape[0] // small.shape[1])
+        glance, before = cv2.resize(small, size, interpolation=cv2.INTER_LINEAR), self._reference
         if before is not None and before.shape == glance.shape:
             drift = np.abs(np.subtract(cv2.mean(glance), cv2.mean(before))).max()
             if drift <= DRIFT_LEVELS and np.mean(cv2.absdiff(glance, before) > CHANGED_LEVELS) <= CHANGED_SHARE:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -102,6 +103,18 @@ class KiwiState(State):
                 if color and held == len(cells) - 1 and fits and color in self.players and self.kiwis_left(color):
                     found.add(color)
         return found
+
+    def won_with(self, landings: Sequence[Landed]) -> set[Cell]:
+        """The crates of the groups that would win after these landings."""
+        trial = copy(self)
+        trial.stacks = self.stacks | {landed.cell: [Kiwi(landed.color, 0)] for landed in landings}
+        return {cell for group in trial.groups() for cell in group.cells} if self.setup.mode == "classic" else set()
+
+    def accounts_for(self, cell: Cell, color: str) -> bool:
+        """Whether a kiwi that shows on top is no news: it is the top, or the players have overruled the camera."""
+        overruled = {call.color for call in self.overruled if isinstance(call, Landed) and call.cell == cell}
+        is_under_theirs = self.top(cell) in overruled and any(kiwi.color == color for kiwi in self.stacks[cell])
+        return color == self.top(cell) or color in overruled or is_under_theirs
 
     def decided(self, frame: int) -> Outcome | None:
         groups = list(self.groups()) if self.setup.mode == "classic" else []

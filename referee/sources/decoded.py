@@ -1,6 +1,6 @@
 """A video's frame, turned into an image only if someone looks at all of it.
 
-That costs as much as decoding does, and most frames get no more than a sparse glance.
+That costs as much as decoding does, and most frames get no more than a glance.
 """
 
 import threading
@@ -13,7 +13,7 @@ import numpy as np
 from av.video.reformatter import ColorPrimaries, ColorRange, ColorTrc, VideoReformatter
 
 from calibration.arrays import Image
-from referee.sources.frame import Frame, every, halved
+from referee.sources.frame import Frame, halved
 from referee.sources.photos import fitted
 
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
@@ -83,16 +83,6 @@ class _Planes(Frame):
         for _ in range(factor.bit_length() - 2):
             planes = [halved(plane) for plane in planes]
         return cv2.transform(cv2.merge(planes), _TO_BGR)
-
-    def sparse(self, step: int) -> Image:
-        if self.decoded is None:
-            return super().sparse(step)
-        luma, *chroma = map(_samples, self.decoded.planes)
-        luma = every(luma[:, : self.decoded.width], step)
-        height, width = (side // 2 for side in luma.shape)
-        whole = cv2.merge([plane[: height * step, : width * step] for plane in chroma])
-        halves = cv2.resize(whole, (width, height), interpolation=cv2.INTER_NEAREST)
-        return cv2.cvtColorTwoPlane(luma, halves, cv2.COLOR_YUV2BGR_NV12)
 
 
 def _samples(plane: Any) -> Image:

@@ -56,23 +56,10 @@ class Frame:
     def _reduce(self, factor: int) -> Image:
         return halved(self.reduced(factor // 2))
 
-    def sparse(self, step: int) -> Image:
-        """About every `step`th pixel across and down.
-
-        A source may have a cheaper way to these, with a little less colour detail, and then uses it for every frame.
-        """
-        return every(self.image, step)
-
 
 def halved(image: Image) -> Image:
     height, width = (max(1, side // 2) for side in image.shape[:2])
     return cv2.resize(image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
-
-
-def every(image: Image, step: int) -> Image:
-    """Every `step`th pixel, from the first, to an even width and height."""
-    height, width = (side // (2 * step) * 2 for side in image.shape[:2])
-    return cv2.resize(image[: height * step, : width * step], (width, height), interpolation=cv2.INTER_NEAREST)
 
 
 class Source(Protocol):

@@ -128,7 +128,7 @@ def spliced(path, *sizes):
 def test_a_video_that_changes_size_gives_each_frame_at_its_own(tmp_path, name):
     frames = list(Video.open(spliced(tmp_path / name, (96, 64), (64, 48), (200, 120))).frames())
     assert [frame.image.shape[1::-1] for frame in frames[::2]] == [(96, 64), (64, 48), (200, 120)]
-    assert [frame.sparse(2).shape[1::-1] for frame in frames[1::2]] == [(48, 32), (32, 24), (100, 60)]
+    assert [frame.reduced(2).shape[1::-1] for frame in frames[1::2]] == [(48, 32), (32, 24), (100, 60)]
     assert all(frame.image[-1, -1].tolist() == pytest.approx((30, 60, 220), abs=8) for frame in frames)
 
 

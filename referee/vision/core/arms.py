@@ -21,11 +21,17 @@ def arms_in(now: Floats, expected: Floats, changed: Mask, area: Mask, scale: Sca
 
     A bare hand on bare wood can pass for a shadow. To be `wary` is to take a sharp shadow for an arm instead.
     """
-    hidden = scale.grown(changed, 0.15) & foreign(now, expected, scale, wary)
-    solid = scale.grown(scale.grown(hidden, 0.1), -0.3)
     outside = ~scale.grown(area, ENTRANCE)
     outside[:3] = outside[-3:] = outside[:, :3] = outside[:, -3:] = True
-    arms = patches(scale.grown(solid, 0.2), SMALLEST_ARM * scale.piece_area, outside)
+
+    def thick(mask: Mask) -> Mask:
+        return scale.grown(scale.grown(scale.grown(mask, 0.1), -0.3), 0.2)
+
+    arms = reaching = patches(thick(scale.grown(changed, 0.15)), SMALLEST_ARM * scale.piece_area, outside)
+    if reaching.any() and not wary:
+        # Over a plain table of its own colour, the rest of an arm shows only as a change.
+        arms = patches(thick(reaching & foreign(now, expected, scale)), SMALLEST_ARM / 1.5 * scale.piece_area)
+        arms = arms | patches(reaching & ~area, 0, arms) if (arms & area).any() else arms
     return scale.grown(arms, BERTH) if arms.any() else arms
 
 

@@ -24,6 +24,17 @@ class Flight:
     times: list[float] = field(default_factory=list)
     places: list[Points] = field(default_factory=list)
     """In the frame's pixels."""
+    areas: list[float] = field(default_factory=list)
+    """Of what moved, in pieces."""
+
+    def heading_for(self, time: float) -> Points:
+        """Where it will be then, unless it bounces."""
+        if len(self.times) < 2 or self.times[-1] <= self.times[-2]:
+            return self.places[-1]
+        place: Points = self.places[-1] + (self.places[-1] - self.places[-2]) * (time - self.times[-1]) / (
+            self.times[-1] - self.times[-2]
+        )
+        return place
 
     @property
     def span(self) -> float:
@@ -42,17 +53,21 @@ class Flights:
         closed = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
         _, _, stats, centres = cv2.connectedComponentsWithStats(closed)
         areas = stats[1:, cv2.CC_STAT_AREA] / scale.piece_area
-        places = scale.to_frame(centres[1:][(areas > AREAS[0]) & (areas < AREAS[1])])
+        is_a_piece = (areas > AREAS[0]) & (areas < AREAS[1])
+        places, areas = scale.to_frame(centres[1:][is_a_piece]), areas[is_a_piece]
         self.recent = [flight for flight in self.recent if time - flight.times[-1] < REMEMBERED_SECONDS]
         aloft = [flight for flight in self.recent if time - flight.times[-1] <= step + UNSEEN_SECONDS]
         owners: dict[int, Flight] = {}
         if aloft and len(places):
             waits = np.array([[time - flight.times[-1]] for flight in aloft])
             reach = (1 + FASTEST * step / 2 + FASTEST * waits / 4) * scale.piece * scale.factor
-            costs = np.minimum(cdist([flight.places[-1] for flight in aloft], places) / reach + waits - step, 1)
+            ahead = cdist([flight.heading_for(time) for flight in aloft], places)
+            bounced = np.minimum(ahead, cdist([flight.places[-1] for flight in aloft], places))
+            costs = np.minimum((2 * bounced + ahead) / 3 / reach + waits - step, 1)
             owners = {to: aloft[of] for of, to in zip(*linear_sum_assignment(costs), strict=True) if costs[of, to] < 1}
         for index, place in enumerate(places):
             if (flight := owners.get(index)) is None:
                 self.recent.append(flight := Flight())
             flight.times.append(time)
             flight.places.append(place)
+            flight.areas.append(float(areas[index]))

@@ -12,10 +12,10 @@ from referee.rules.reasons import Reason
 from referee.sources.frame import Frame
 from referee.vision.core.arms import SMALLEST_ARM, arms_in, foreign
 from referee.vision.core.flights import Flights
-from referee.vision.core.noise import TOO_GRAINY, Noise, overall
+from referee.vision.core.noise import TOO_GRAINY, Noise, light_between
 from referee.vision.core.picture_health import Focus, Freeze, defect_of
 from referee.vision.core.steadying import Steadier
-from referee.vision.core.thumbnail import Scale
+from referee.vision.core.thumbnail import Scale, patches
 from referee.vision.core.unread import HIDING_SECONDS
 
 # Longer than a bounce, shorter than the gap between two shots at one place.
@@ -23,7 +23,7 @@ REST_SECONDS = 0.095
 # No piece or arm changes this share of the picture between two frames. If it is back within that long, it was torn.
 UPHEAVAL, TORN_SECONDS = 0.2, 0.07
 # How often noise, shadows and focus are measured, and how often arms are looked for while much has changed.
-MEASURE_SECONDS, ARM_SECONDS = 0.4, 0.1
+MEASURE_SECONDS, ARM_SECONDS = 0.4, 0.09
 # Whatever has reached in and then kept this still for that long may have been put down.
 STILL_SHARE, PARKED_SECONDS = 0.02, 1.5
 # In widths of a piece: shadows are broader than the first, and steadying gives up beyond the second.
@@ -77,8 +77,10 @@ class Monitor:
         self._nothing = np.zeros(self.area.shape, bool)
         self._activity = Activity(self._nothing, np.zeros(self.area.shape, np.float32), self._nothing, False, False)
         self._measured = self._sought_arms = self._arms_moved = LONG_AGO
+        self._lately = deque([(frame.time, picture)])
+        self._intruders = self._nothing
         self._upheaval_since: float | None = None
-        self._shown = frame.time
+        self._shown, self.step = frame.time, 0.0
         self._thawed: tuple[float, Mask] | None = None
 
     def see(self, frame: Frame) -> Activity | Reason | None:
@@ -108,18 +110,19 @@ class Monitor:
             self._measured = time
             self.noise.measure(picture, last if is_upheaval else self._previous)
             moved = self.noise.changed(picture, self._previous)
-        step, self._previous = time - self._frames[-1].time, picture
+        self.step, self._previous = time - self._frames[-1].time, picture
         self._frames.append(frame)
+        moved |= self._crept(picture, time)
         if self.noise.usual_limit > TOO_GRAINY and not is_upheaval:
             return Reason.GRAINY
         if is_moving := bool(moved.any()):
             self.last_moved[moved] = time
-        if is_moving or is_due or time - self.last_moved.max() < 2 * REST_SECONDS + step:
-            if self._focus.is_awaited(picture, self.area, time):
+        if is_moving or is_due or time - self.last_moved.max() < 2 * REST_SECONDS + self.step:
+            if self._focus.is_awaited(picture, self.area, time) and self._has_its_shapes(picture):
                 return Reason.BLURRED
             self._activity = self._compare(picture, moved, time, is_due)
             if is_moving:
-                self.flights.follow(moved & self._activity.changed & ~self._activity.arms, time, step)
+                self.flights.follow(moved & self._activity.changed & ~self._activity.arms, time, self.step)
         self._glanced = thumbnail
         lapse = (Reason.GAP, last_shown) if time - last_shown > HIDING_SECONDS else self._thaw(moved)
         return replace(self._activity, moved=moved, lapse=lapse)
@@ -130,11 +133,9 @@ class Monitor:
 
     def accept(self, where: Mask) -> None:
         """Takes these parts of the latest frame as how the table lies."""
-        # The rest is brought into the same light, or the seam would show as a change.
-        self._settled, self._expected = (
-            cv2.copyTo(self._previous, where.view(np.uint8), cv2.add(each, overall(self._previous - each)))
-            for each in (self._settled, self._expected)
-        )
+        # The rest is brought into the same light, or the seams would pass for a pattern.
+        lit = cv2.add(self._expected, light_between(self._previous, self._expected))
+        self._settled = self._expected = cv2.copyTo(self._previous, where.view(np.uint8), lit)
         self._activity.excess[where] = 0
         self._steadier.refer_to(self._settled)
 
@@ -145,6 +146,11 @@ class Monitor:
         enlarge = np.array([[factor, 0, (factor - 1) / 2], [0, factor, (factor - 1) / 2], [0, 0, 1]])
         motion: Floats = enlarge @ self._steadier.motion @ np.linalg.inv(enlarge)
         return motion
+
+    @property
+    def is_adrift(self) -> bool:
+        """Whether the camera has moved so far that it is time for another monitor."""
+        return self._steadier.drift > FARTHEST_DRIFT * self.scale.piece
 
     def close_up(self, factor: int, since: float) -> Image:
         """The latest frame, reduced by `factor`. If it is noisy, it is averaged with those from `since` on."""
@@ -166,20 +172,43 @@ class Monitor:
         excess = self.noise.excess(picture, self._expected)
         is_much = np.count_nonzero(excess > 1) > SMALLEST_ARM * scale.piece_area
         if is_much and (is_due or time - self._sought_arms > ARM_SECONDS):
-            if self._wary and arms.any():  # or a shadow that was once taken for an arm would stay one
+            if arms.any():  # or a shadow that was once taken for an arm would stay one
                 arms = arms & foreign(picture, self._expected, scale)
             self._sought_arms, self._expected = time, relit(self._settled, picture, SHADOW_WIDTH * scale.piece, arms)
             excess = self.noise.excess(picture, self._expected)
-            arms = arms_in(picture, self._expected, excess > 1, self.area, scale, self._wary)
+            # A piece that flies close to the lens is as large as a hand, but is gone by the next look.
+            earlier, self._intruders = (
+                self._intruders,
+                arms_in(picture, self._expected, excess > 1, self.area, scale, self._wary),
+            )
+            lasting = patches(self._intruders & earlier, SMALLEST_ARM * scale.piece_area)
+            arms = patches(self._intruders, 0, lasting) if lasting.any() else self._nothing
         elif not is_much:
-            arms = self._nothing
+            arms = self._intruders = self._nothing
         changed = excess > 1
         if not before.arms.any() or np.count_nonzero(moved & arms) > STILL_SHARE * np.count_nonzero(arms):
             self._arms_moved = time
-        is_adrift = self._steadier.drift > FARTHEST_DRIFT * scale.piece
-        may_be_knocked = is_adrift or np.count_nonzero(changed & self.area) > UPHEAVAL * np.count_nonzero(self.area)
+        may_be_knocked = self.is_adrift or np.count_nonzero(changed & self.area) > UPHEAVAL * np.count_nonzero(
+            self.area
+        )
         is_parked = time - self._arms_moved > PARKED_SECONDS
         return Activity(moved, excess, arms, is_parked, bool(may_be_knocked))
+
+    def _has_its_shapes(self, picture: Floats) -> bool:
+        """Whether the play area is broadly as it was, and has not lost its detail by being covered or taken away."""
+        now, before = (cv2.blur(each, (round(self.scale.piece),) * 2) for each in (picture, self._expected))
+        return bool(np.mean(self.noise.excess(now, before)[self.area] > 1) < UPHEAVAL)
+
+    def _crept(self, picture: Floats, time: float) -> Mask:
+        """What is about to count as at rest, and has only been moving too slowly to show between two frames."""
+        self._lately.append((time, picture))
+        while len(self._lately) > 1 and self._lately[1][0] <= time - REST_SECONDS:
+            self._lately.popleft()
+        then, earlier = self._lately[0]
+        resting = (self.last_moved <= then) & (self.last_moved > then - 1.5 * self.step)
+        if len(self._lately) < 3 or not resting.any():
+            return self._nothing
+        return self.noise.changed(picture, earlier) & self.scale.grown(resting, 0.3) & (self.last_moved <= then)
 
     def _thaw(self, moved: Mask) -> tuple[Reason, float] | None:
         """A freeze shows in the second frame after it: something came with the first, and is already at rest."""
@@ -192,11 +221,9 @@ class Monitor:
 
 def relit(before: Floats, now: Floats, reach: float, ignored: Mask | None = None) -> Floats:
     """One picture of tones under the broad shadows and the overall tint of another."""
-    steps = cv2.subtract(now, before)
-    whole = np.median(steps[3::7, 3::7].reshape(-1, 3), axis=0)
-    brightness = steps[..., 0] - whole[0]
+    lit: Floats = cv2.add(before, light_between(now, before))
+    brightness = now[..., 0] - lit[..., 0]
     if ignored is not None:
         brightness[ignored] = 0
-    lit: Floats = cv2.add(before, np.append(whole.astype(float), 0))
     lit[..., 0] += shading_between(brightness, reach)
     return lit

@@ -27,9 +27,10 @@ class Noise:
     def measure(self, picture: Floats, before: Floats) -> None:
         """From two frames, of which less than half has really changed."""
         brightness = np.exp(cv2.extractChannel(picture, 0) / BRIGHTNESS_WEIGHT)
-        steps = (picture[2::5, 2::5] - before[2::5, 2::5]).reshape(-1, 3)
-        steps = np.abs(steps - middle(steps)) * brightness[2::5, 2::5].reshape(-1, 1)
-        self.levels = np.maximum(1.48 * middle(steps), 0.7 * self.levels)
+        # Between pixels a little apart, since a shadow that sweeps the table changes them alike.
+        steps = cv2.subtract(picture, before)
+        steps = np.abs(steps[2::5, :-2:5] - steps[2::5, 2::5]) * brightness[2::5, 2::5, None] / np.sqrt(2, dtype="f")
+        self.levels = np.maximum(1.48 * middle(steps.reshape(-1, 3)), 0.7 * self.levels)
         limits = np.maximum(cv2.transform(1 / brightness, MULTIPLE * self.levels[:, None]), np.float32(FAINTEST))
         self.usual_limit = float(middle(limits[2::5, 2::5].reshape(-1, 3)).max())
         slopes = cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
@@ -41,9 +42,7 @@ class Noise:
 
     def excess(self, now: Floats, before: Floats) -> Floats:
         """For each pixel, the square of its change as a multiple of its limit, apart from the light as a whole."""
-        steps = cv2.subtract(now, before)
-        steps = cv2.subtract(steps, overall(steps))
-        steps = cv2.multiply(steps, self._weights)
+        steps = cv2.multiply(cv2.subtract(cv2.subtract(now, before), light_between(now, before)), self._weights)
         return cv2.transform(steps * steps, np.ones((1, 3), np.float32))
 
     def changed(self, now: Floats, before: Floats) -> Mask:
@@ -61,9 +60,11 @@ def smoothed(image: Image) -> Image:
     return cv2.GaussianBlur(image, (0, 0), spread) if spread > 0.5 else image
 
 
-def overall(steps: Floats) -> Floats:
-    """The change of light that most of a picture shares, as a scalar for OpenCV."""
-    return np.append(middle(steps[4::9, 4::9].reshape(-1, 3)).astype(float), 0)
+def light_between(now: Floats, before: Floats) -> Floats:
+    """What the light as a whole adds to each tone, as a scalar for OpenCV."""
+    light = np.zeros(4)
+    light[:3] = middle((now[4::9, 4::9] - before[4::9, 4::9]).reshape(-1, 3))
+    return light
 
 
 def middle(rows: Floats) -> Floats:

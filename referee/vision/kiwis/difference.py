@@ -1,17 +1,19 @@
 """Where a new picture of the box differs from the settled one."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from calibration.arrays import Mask
-from calibration.kiwis.fitting import Disc
+from calibration.arrays import Floats, Mask
+from calibration.kiwis.faces import difference
 from calibration.kiwis.picture import CHANGED, HALF_WALL, Picture, paint
 from calibration.kiwis.plan import Cell
 from calibration.light import distances
-from referee.vision.kiwis.scene import Scene
+from referee.vision.core.arms import DEEPEST_SHADOW, SHADOW_TINT
+from referee.vision.kiwis.fitting import Disc
+from referee.vision.kiwis.scene import BoxScene
 
 # The area, in crates, of the smallest change worth explaining, and the length of wall that a kiwi askew hides.
 SMALLEST_PATCH, SHORTEST_STRETCH = 0.03, 0.15
@@ -19,68 +21,86 @@ SMALLEST_PATCH, SHORTEST_STRETCH = 0.03, 0.15
 WALL_SIDE = 0.12
 # How many times the usual crate's noise a printed kiwi's can be.
 NOISY = 1.7
-# Of a crate's four walls, a hand hides this many lengths, which is more than one kiwi askew does.
-WALL_UNDER_A_HAND = 1.5
-# A kiwi that has left its wall lays at least this share of it bare.
-WALL_LAID_BARE = 0.3
+# A change must be this many times the usual crate's, which is only noise.
+NOISE_MULTIPLE = 2.6
+# The share of a crate that half a kiwi hides.
+HALF_A_KIWI = 0.22
+# The share of their pattern that a crate's walls keep under any lamp, and out of focus, and the share that it
+# takes to show that an arm has gone.
+WALLS_LEFT = (0.25, 0.75)
 
 
 class Difference:
-    def __init__(self, scene: Scene, picture: Picture, ignored: Mask | None) -> None:
+    def __init__(self, scene: BoxScene, picture: Picture) -> None:
         self._scene, self._picture, self._plan = scene, picture, picture.plan
         self.settled = scene.settled.relit(picture)
         self.change = picture.change_from(self.settled)
-        if ignored is not None:
-            self.change[ignored] = 0
-        self._changed = (self.change > CHANGED).view(np.uint8)
+        self._means = {cell: cv2.mean(self.change[self._plan.crate(cell, WALL_SIDE)])[0] for cell in scene.crates}
+        self._usual = sorted(self._means.values())[len(self._means) // 4] + 1e-4
+        self._limit = max(CHANGED, min(NOISE_MULTIPLE * self._usual, 2 * CHANGED))
+        self._changed = (self.change > self._limit).view(np.uint8)
 
     def share_of_crate(self, cell: Cell) -> float:
         inside = self._changed[self._plan.crate(cell, 2 * HALF_WALL)]
         return cv2.countNonZero(inside) / inside.size
 
+    def share_of(self, disc: Disc) -> float:
+        place = np.zeros_like(self._changed)
+        paint(place, self._plan, disc.pose, 1, size=0.9)
+        return float(cv2.mean(self._changed, place)[0])
+
+    def area_recolored(self, sight: Floats) -> float:
+        """In crates, of what is in sight."""
+        return np.count_nonzero(self._covered & (sight > 0)) / self._plan.density**2
+
     def is_only_noise(self, cell: Cell) -> bool:
-        return self._crate_means[cell] < 0.6 * CHANGED and self.prominence(cell) < NOISY
+        return self._means[cell] < (0.6 if self.prominence(cell) < NOISY else 0.15) * self._limit
+
+    def is_recolored(self, patch: Mask) -> bool:
+        """Whether much of a patch has another tint, which no shadow gives it."""
+        return bool(self._recolored[patch].mean() > 0.4)
 
     def prominence(self, cell: Cell) -> float:
         """How many times more a crate has changed than the usual one, which has only its noise."""
-        return self._crate_means[cell] / (sorted(self._crate_means.values())[len(self._crate_means) * 2 // 5] + 1e-4)
+        return self._means[cell] / self._usual
 
-    @cached_property
-    def _crate_means(self) -> dict[Cell, float]:
-        return {cell: cv2.mean(self.change[self._plan.crate(cell, WALL_SIDE)])[0] for cell in self._scene.crates}
+    def shows_floor(self, before: Disc, sight: Floats) -> bool:
+        """Whether the floor is bare where a kiwi lay."""
+        now = self._picture.print_at(before.pose, sight)
+        bare = difference(now, self._scene.floor.print_at(before.pose, sight))
+        return bool(now.seen.mean() > 0.3 and bare < 0.4 * difference(now, before.print))
 
-    def share_of(self, disc: Disc) -> float:
-        return float(cv2.mean(self._changed, self._place_of(disc))[0])
-
-    def shows_walls(self, cell: Cell) -> bool:
-        """Whether most of a crate's walls look as they did. A hand can pass for its floor, but not for them too."""
-        return self.wall_hidden(self._changed & ~self._bare, cell) < WALL_UNDER_A_HAND
-
-    def still_covers_wall(self, disc: Disc) -> bool:
-        """Whether most of the wall that a kiwi hid is hidden yet, by it or by something else."""
-        wall = (self._place_of(disc) & self._scene.box.wall_tops) > 0
-        return bool(wall.any() and self._bare[wall].mean() < WALL_LAID_BARE)
-
-    def _place_of(self, disc: Disc) -> Mask:
-        place = np.zeros_like(self._changed)
-        paint(place, self._plan, disc.pose, 1, size=0.9)
-        return place
+    def hides_floor(self, cell: Cell, behind: Collection[Floats], had_an_arm: bool) -> bool:
+        """Whether something other than a shadow and the kiwis at these poses lies over an empty crate."""
+        sight = self._picture.sight(behind=behind)
+        inside, picture, floor = self._plan.crate(cell, HALF_WALL), self._picture, self._scene.floor
+        steps = (picture.soft[inside] - floor.soft[inside]) / (DEEPEST_SHADOW, *[SHADOW_TINT + self._usual] * 2)
+        steps -= np.median(steps, axis=(0, 1))  # Glare, or the light of a coloured lamp.
+        if np.mean(((steps**2).sum(axis=-1) > 1) * sight[inside]) > HALF_A_KIWI:
+            return True
+        # A hand can pass for the floor, but not for the walls too.
+        window = self._plan.crate(cell, -2 * HALF_WALL)
+        walls = (self._plan.walls(self._scene.box.grid, HALF_WALL)[window] * sight[window]) > 0
+        now, was = (each.tones[window] - cv2.blur(each.tones[window], (7, 7)) for each in (picture, floor))
+        return bool(np.vdot(now[walls], was[walls]) < WALLS_LEFT[had_an_arm] * np.vdot(was[walls], was[walls]))
 
     def unexplained(
-        self, restless: Collection[Cell], flat: Collection[tuple[Cell, Disc]], askew: Collection[Disc], vacated: bool
+        self, restless: Collection[Cell], tops: Mapping[Cell, Disc], askew: Collection[Disc], vacated: bool
     ) -> Mask:
         """What has come that is none of these kiwis. If a kiwi has `vacated` a place, bare box may have come too."""
         rest: Mask = self._covered & ~self._bare if vacated else self._covered.copy()
+        if vacated:
+            rest |= self._covered_before & ~self._bare
         for cell in restless:
             rest[self._scene.surroundings(cell)] = 0
         for disc in askew:
             paint(rest, self._plan, disc.pose, 0, size=1.2)
-        for cell, disc in flat:
+        for cell, disc in tops.items():
             rest[self._plan.crate(cell, WALL_SIDE)] = 0
             beside, inside = np.ones_like(rest), self._plan.crate(cell, HALF_WALL)
             paint(beside, self._plan, disc.pose, 0, size=1.12)
             rest[inside] &= beside[inside]
-        return cv2.morphologyEx(rest, cv2.MORPH_OPEN, np.ones((4, 4), np.uint8))
+        return cv2.morphologyEx(rest, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
 
     def patches(self, unexplained: Mask, kiwi_radius: float) -> Iterator[Mask]:
         """The pieces that could be a kiwi, largest first: they hide a stretch of wall, or are a third of a kiwi."""
@@ -100,14 +120,28 @@ class Difference:
         return np.count_nonzero(patch[window] & self._scene.box.wall_tops[window]) / (2 * self._plan.density)
 
     @cached_property
+    def _recolored(self) -> Mask:
+        step = self._picture.soft - self.settled.soft
+        return cv2.transform(step * step, np.array([[0, 1, 1]], np.float32)) > (0.7 * self._limit) ** 2
+
+    @cached_property
     def _covered(self) -> Mask:
         """Where something has come that is no shadow: it has a colour of its own, or it hides the top of a wall."""
-        box, step = self._scene.box, self._picture.soft - self.settled.soft
-        recoloured: Mask = cv2.transform(step * step, np.array([[0, 1, 1]], np.float32)) > (0.7 * CHANGED) ** 2
+        box = self._scene.box
         on_walls = cv2.erode(self._changed, np.ones((3, 3), np.uint8)) & box.wall_tops
-        covered: Mask = self._changed & (recoloured | cv2.dilate(on_walls, np.ones((9, 9), np.uint8))) & box.with_rim
+        covered: Mask = (
+            self._changed & (self._recolored | cv2.dilate(on_walls, np.ones((9, 9), np.uint8))) & box.with_rim
+        )
         return covered
 
     @cached_property
+    def _covered_before(self) -> Mask:
+        """A kiwi that has only shifted still covers most of its place, and that is no change."""
+        places = np.zeros_like(self._changed)
+        for disc in self._scene.askew:
+            paint(places, self._plan, disc.pose, 1)
+        return places
+
+    @cached_property
     def _bare(self) -> Mask:
-        return distances(self._picture.soft, self._scene.floor.tones) < (1.5 * CHANGED) ** 2
+        return distances(self._picture.soft, self._scene.floor.soft) < (1.5 * self._limit) ** 2

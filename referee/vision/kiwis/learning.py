@@ -10,11 +10,11 @@ from calibration.file import Calibration, Photo
 from calibration.grid import Grid
 from calibration.gridfinder import find_grid
 from calibration.kiwis.box import Box
-from calibration.kiwis.pieces import Pieces, Snapshot
 from calibration.kiwis.plan import cells
 from calibration.kiwis.samples import MOST_FACES
 from referee.errors import RefereeError
-from referee.vision.kiwis.table import read_photo
+from referee.vision.kiwis.calibrated_box import read_photo
+from referee.vision.kiwis.known_faces import KnownFaces, Snapshot
 from referee.vision.kiwis.watcher import KiwiWatcher
 from referee.vision.watcher import Reading, Rgb, Watcher
 
@@ -22,7 +22,7 @@ from referee.vision.watcher import Reading, Rgb, Watcher
 class KiwiLearner:
     def __init__(self, names: Sequence[str]) -> None:
         self._names = names
-        self._pieces: Pieces | None = None
+        self._pieces: KnownFaces | None = None
 
     @property
     def swatches(self) -> Mapping[str, Rgb]:
@@ -43,19 +43,19 @@ class KiwiLearner:
         assert pieces.fitter
         box, samples = pieces.box, {}
         for color in pieces.swatches:
-            snapshots = [each for each in pieces.snapshots if each.color == color][:MOST_FACES]
+            snapshots = [each for each in pieces.snapshots if each.face.color == color][:MOST_FACES]
             if snapshots:
                 samples[color] = Photo.of(f"the {color} kiwis", _staged(box, snapshots, pieces.fitter.radius))
         return Calibration("kiwis", Photo.of("the empty box", box.image), samples, grid=(box.grid.rows, box.grid.cols))
 
-    def _learned(self) -> Pieces:
+    def _learned(self) -> KnownFaces:
         if not (self._pieces and self._pieces.snapshots):
             raise RefereeError("No kiwi has been learned yet; start on the empty box, and land a few of each colour.")
         return self._pieces
 
-    def _pieces_for(self, image: Image, colors: Sequence[str]) -> Pieces | None:
+    def _pieces_for(self, image: Image, colors: Sequence[str]) -> KnownFaces | None:
         if self._pieces is None and (grid := find_grid(image)):
-            self._pieces = Pieces(Box(image, grid), None, {}, colors or self._names)
+            self._pieces = KnownFaces(Box(image, grid), None, {}, colors or self._names)
         return self._pieces
 
 

@@ -1,73 +1,84 @@
 """Kiwis that come to rest on the table around the box."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 import cv2
 import numpy as np
 
-from calibration.arrays import Floats, Image, Mask, Points
+from calibration.arrays import Image, Mask, Points
 from calibration.kiwis.faces import apart
-from calibration.kiwis.fitting import Disc, Fitter
+from calibration.kiwis.outlines import flat_poses
 from calibration.kiwis.picture import CHANGED, Picture
-from calibration.kiwis.plan import FINE, Plan, Projector
+from calibration.kiwis.plan import FINE, Plan, Projector, reduced
 from calibration.light import tones
-from referee.sources.frame import Frame
+from referee.vision.kiwis.fitting import ROUGH_STEP, Disc, Fitter
+from referee.vision.kiwis.known_faces import USUAL_RADIUS
 from referee.vision.kiwis.posture import CLEAR_EDGE
-from referee.vision.kiwis.view import BoxView
+from referee.vision.kiwis.registration import BoxPlace
 
-# The area, in crates, of a kiwi half out of the picture, and of two together with their shadows.
-PATCH_AREAS = (0.15, 1.4)
-# More change than this on the table at once is the light, or the box moved over the table.
-MOST_CHANGE = 3.0
 # A miss changes no score, so one is counted only when it is plain.
 GOOD_FIT = 0.35
 # Nearer to the grid than this, a kiwi is on the rim.
 BEYOND_RIM = 0.45
+# In areas of a kiwi: one that is half out of the picture, and two together with their shadows.
+MISS_AREAS = (0.35, 3.5)
+# More change than this many kiwis' worth on the table at once is the light, or the box moved over the table.
+MOST_MISSES = 8
+
+
+def spots_in(changed: Mask, kiwi_area: float) -> Points:
+    """The middles of the patches of change that could be kiwis."""
+    _, _, stats, centres = cv2.connectedComponentsWithStats(changed.view(np.uint8))
+    areas = stats[1:, cv2.CC_STAT_AREA] / kiwi_area
+    spots: Points = centres[1:][(areas > MISS_AREAS[0]) & (areas < MISS_AREAS[1]) & (areas.sum() < MOST_MISSES)]
+    return spots
 
 
 class Misses:
-    def __init__(self) -> None:
+    def __init__(self, place: BoxPlace) -> None:
+        self._place = place
         self.discs: list[Disc] = []
+        self._last_photo: tuple[Picture, Mask] | None = None
 
-    def find(self, frame: Frame, view: BoxView, fitter: Fitter, change: Floats, at_rest: Mask) -> list[Disc]:
-        """The kiwis that are new among the changed pixels of the coarse plan. One that was only pushed is not."""
-        plan, new = view.coarse_plan, []
-        changed = (change > 1.2 * CHANGED) & at_rest & view.in_view & ~plan.box(view.grid, 0.2)
-        if not PATCH_AREAS[0] <= np.count_nonzero(changed) / plan.density**2 <= MOST_CHANGE:
+    def spots_in_photo(self, small: Image) -> list[Points]:
+        """Where on the plan the table differs from the photo before."""
+        grid = self._place.grid
+        projector = Projector(plan := Plan.coarse(grid), reduced(grid, self._place.factor))
+        now, shown = (
+            Picture(plan, tones(projector.draw(small), self._place.colors.match.matrix)),
+            projector.in_view(small),
+        )
+        (before, was_shown), self._last_photo = self._last_photo or (now, shown), (now, shown)
+        changed = (now.change_from(before.relit(now)) > 1.2 * CHANGED) & shown & was_shown & ~plan.box(grid, 0.2)
+        return list(plan.to_crates(spots_in(changed, np.pi * (USUAL_RADIUS * plan.density) ** 2)))
+
+    def find(self, small: Image, fitter: Fitter | None, spots: Iterable[Points]) -> list[Disc]:
+        """The kiwis that are new at these places on the plan. One that was only pushed is not."""
+        if fitter is None:
             return []
-        for place in _patches(changed, plan):
-            disc = _read(frame.image, view, fitter, place, reach=0.27)
-            if disc is None or any(_same_place(disc, other) for other in self.discs):
+        new = []
+        for spot in spots:
+            disc = self._read(small, fitter, spot, reach=0.2)
+            if disc is None or any(disc.color == old.color and apart(disc.pose, old.pose) < 0.15 for old in self.discs):
                 continue
-            pushed = next((other for other in self.discs if _has_left(other, disc, frame.image, view, fitter)), None)
-            self.discs = [other for other in self.discs if other is not pushed] + [disc]
+            pushed = next(
+                (old for old in self.discs if old.color == disc.color and self._has_left(old, small, fitter)), None
+            )
+            self.discs = [old for old in self.discs if old is not pushed] + [disc]
             new += [] if pushed else [disc]
         return new
 
+    def _read(self, small: Image, fitter: Fitter, spot: Points, reach: float) -> Disc | None:
+        grid, plan = self._place.grid, Plan(spot[0] - 1, spot[1] - 1, 2 * FINE, 2 * FINE, FINE)
+        projector = Projector(plan, reduced(grid, self._place.factor))
+        picture = Picture(plan, tones(projector.draw(small), self._place.colors.match.matrix))
+        sight = projector.in_view(small).astype(np.float32)
+        disc = fitter.search(picture, flat_poses(spot, [fitter.radius], ROUGH_STEP, reach), sight)
+        if disc is None:
+            return None
+        outside = np.maximum(-disc.pose[:2], disc.pose[:2] - (grid.cols, grid.rows)).max()
+        return disc if disc.misfit < GOOD_FIT and disc.edge > CLEAR_EDGE and outside > BEYOND_RIM else None
 
-def _patches(changed: Mask, plan: Plan) -> Iterator[Points]:
-    solid = cv2.morphologyEx(changed.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
-    _, _, stats, centres = cv2.connectedComponentsWithStats(solid)
-    for area, centre in zip(stats[1:, cv2.CC_STAT_AREA] / plan.density**2, centres[1:], strict=True):
-        if PATCH_AREAS[0] <= area <= PATCH_AREAS[1]:
-            yield plan.to_crates(centre)
-
-
-def _read(image: Image, view: BoxView, fitter: Fitter, place: Points, reach: float) -> Disc | None:
-    plan = Plan(place[0] - 1, place[1] - 1, 2 * FINE, 2 * FINE, FINE)
-    projector = Projector(plan, view.grid)
-    picture = Picture(plan, tones(projector.draw(image), view.gains))
-    disc = fitter.near(picture, place, reach, projector.in_view(image).astype(np.float32))
-    outside = np.maximum(-disc.pose[:2], disc.pose[:2] - (view.grid.cols, view.grid.rows)).max()
-    return disc if disc.misfit < GOOD_FIT and disc.edge > CLEAR_EDGE and outside > BEYOND_RIM else None
-
-
-def _same_place(disc: Disc, other: Disc) -> bool:
-    return disc.color == other.color and apart(disc.pose, other.pose) < 0.15
-
-
-def _has_left(old: Disc, new: Disc, image: Image, view: BoxView, fitter: Fitter) -> bool:
-    if old.color != new.color:
-        return False
-    still_there = _read(image, view, fitter, old.pose[:2], reach=0.07)
-    return still_there is None or still_there.color != old.color
+    def _has_left(self, old: Disc, small: Image, fitter: Fitter) -> bool:
+        still_there = self._read(small, fitter, old.pose[:2], reach=0)
+        return still_there is None or still_there.color != old.color

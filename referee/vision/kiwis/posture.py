@@ -1,58 +1,135 @@
 """Whether a reading is a kiwi at all, and whether it lies flat."""
 
-from collections.abc import Collection
+from dataclasses import dataclass
 
 import numpy as np
 
-from calibration.kiwis.faces import Print, apart, difference
-from calibration.kiwis.fitting import Disc
-from calibration.kiwis.outlines import OFF_CENTRE
-from calibration.kiwis.picture import HALF_WALL
+from calibration.arrays import Floats
+from calibration.kiwis.faces import Print, Rings, difference
+from calibration.kiwis.picture import CHANGED, HALF_WALL, Picture
+from calibration.kiwis.plan import Cell
+from calibration.kiwis.viewpoint import SIDES, Viewpoint
+from referee.vision.core.decision import chance
+from referee.vision.kiwis.fitting import Disc
 
 # A kiwi is its face beyond question under the first misfit, and up to the second if its outline is clear too.
 GOOD_FIT, FAIR_FIT, CLEAR_EDGE = 0.2, 0.55, 0.55
 # The outline of a white kiwi on a white one.
-FAINT_EDGE = 0.45
-# Widths against its length: a kiwi narrower than the first is tilted by over 30 degrees, and narrower than the
-# second shows no face at all.
-LEVEL, ON_EDGE = 0.86, 0.12
+FAINT_EDGE = 0.33
+# In crates: thicker than any card.
+THICKEST = 0.055
+# In crates, how far a kiwi's blur makes it reach beyond its edge, and as a share of its radius, how oval a flat one
+# measures at best.
+HALO, ROUND = 0.005, 0.002
+# In degrees, and how often a kiwi that is not flat in a crate has each tilt. A few lie level, and a few at a tilt that
+# people would argue over.
+TILTS = np.array([0, 8, 13, 17, 20, 23, 26, 30, 35, 41, 48, 56, 66, 78])
+TILT_SHARES = np.array([2, 1, 3, 7, 9, 9, 10, 10, 11, 11, 9, 7, 6, 5]) / 100
+# The logarithm of the odds that a kiwi in a crate lies flat, before it is looked at.
+USUALLY_FLAT = 2.0
+# For each kiwi in a crate, the share of the leaners there that rest on those, and not on the top of a wall.
+SHORT_OF_THE_WALL = 0.04
+# The degrees of freedom of Student's distribution, by which errors are weighed.
+TAILS = 12
+
+_RAISED = np.column_stack([wave(np.arange(24) * np.pi / 12) for wave in (np.cos, np.sin)])
+_RIM = Rings([0.7, 0.82, 0.92], 64)
 
 
-def is_kiwi(disc: Disc, floor: Print) -> bool:
-    """Whether the reading looks like its face, and more like that than like the bare floor in the same place."""
-    if disc.misfit > FAIR_FIT or disc.edge < (FAINT_EDGE if disc.misfit < GOOD_FIT / 2 else CLEAR_EDGE):
-        return False
-    return difference(disc.print, floor) > max(1.4 * disc.cost, GOOD_FIT * disc.face.contrast)
+def odds_of_a_kiwi(disc: Disc, floor: Print) -> float:
+    """The logarithm of the odds that a reading is a kiwi: like its face, unlike the bare floor, and with an outline."""
+    unlike = difference(disc.print, floor) / max(1.4 * disc.cost, GOOD_FIT * disc.face.contrast)
+    return float(min(8 * np.log(unlike + 1e-6), 50 * _edge_to_spare(disc), 25 * (FAIR_FIT - disc.misfit)))
 
 
-def is_plainly_flat(disc: Disc, askew: Collection[Disc] = ()) -> bool:
-    """A kiwi that leans can pass for a flat one only if that one would be half hidden, or a rough likeness."""
-    overhung = any(apart(disc.pose, other.pose) < 2 * disc.pose[2] for other in askew)
-    return disc.misfit < GOOD_FIT and disc.edge > CLEAR_EDGE and (disc.share_seen > 0.9 or overhung)
+def odds_of_a_leaner(disc: Disc, was_there: Print) -> float:
+    """Tilted away from the lamp a face is a rough likeness, which will do if it is far better than what was there.
+
+    Unless its outline is beyond question, it must also be better than a blank.
+    """
+    blank = Print(np.broadcast_to(disc.print.filled.mean(axis=(0, 1)), disc.print.tones.shape), disc.print.seen)
+    gain, detail = (difference(disc.print, other) / (disc.cost + 1e-9) + 1e-9 for other in (was_there, blank))
+    needed = 2 if disc.misfit < FAIR_FIT and disc.edge > CLEAR_EDGE else 5
+    has_print = max(5 * np.log(detail / 1.5), 50 * (disc.edge - CLEAR_EDGE - 0.15))
+    return float(min(5 * np.log(gain / needed), has_print, 50 * (disc.edge - FAINT_EDGE - 0.1)))
 
 
-def lies_level_in_a_crate(disc: Disc) -> bool:
-    return disc.squash > LEVEL and bool(np.abs(disc.pose[:2] % 1 - 0.5).max() < OFF_CENTRE)
+def is_plain(disc: Disc) -> bool:
+    return disc.misfit < GOOD_FIT and _edge_to_spare(disc) > 0
 
 
-def is_askew(disc: Disc, was_there: Print, flat: Disc | None, hides_wall: bool) -> bool:
-    """Whether the reading is a new kiwi that rests on a wall. `flat` is the rival reading of the crate it is in."""
-    if disc.squash < ON_EDGE or lies_level_in_a_crate(disc):
-        return False
-    # A tilted reading has more ways to fit, so one that is nearly level must fit clearly better.
-    freedom = GOOD_FIT if disc.squash > 0.8 and not hides_wall else 0
-    if flat and apart(flat.pose, disc.pose) < flat.pose[2] * 2 / 3 and flat.doubtfulness < disc.doubtfulness + freedom:
-        return False
-    # Beside a flat kiwi, the sliver of a buried one looks like a leaner, but it stays inside the walls.
-    reach = np.abs(disc.pose[:2] % 1 - 0.5) + np.hypot(disc.pose[2:4], disc.pose[4])
-    if reach.max() < 0.5 - 2 * HALF_WALL or (flat and is_plainly_flat(flat) and not (hides_wall and reach.max() > 0.5)):
-        return False
-    # Tilted away from the lamp a face is a rough likeness, which will do if it is far better than what was there.
-    gain = difference(disc.print, was_there) / (disc.cost + 1e-9)
-    return disc.edge > FAINT_EDGE and gain > (2 if disc.misfit < FAIR_FIT and disc.edge > CLEAR_EDGE else 5)
+def _edge_to_spare(disc: Disc) -> float:
+    """The better the likeness, the fainter the outline may be."""
+    return disc.edge - float(np.interp(disc.misfit, (GOOD_FIT / 3, 1.5 * GOOD_FIT), (FAINT_EDGE, CLEAR_EDGE)))
 
 
-def is_still_askew(now: Disc, before: Disc) -> bool:
-    return (
-        now.color == before.color and now.misfit < max(GOOD_FIT, 1.5 * before.misfit) and now.edge > 0.7 * before.edge
+@dataclass(frozen=True)
+class Posture:
+    oval: float
+    """How far the outline is from a circle, as a share of its radius."""
+    beyond: float
+    """How much further towards a wall it shows than a flat kiwi can, in crates."""
+    overhang: float
+    """How much of it shows over a wall, from -1 where the wall is in front to 1."""
+    chance_flat: float
+
+
+def posture_of(disc: Disc, cell: Cell, picture: Picture, before: Picture, view: Viewpoint, beneath: int) -> Posture:
+    """A leaner is oval, or reaches further than the walls let a flat kiwi, or covers the top of the wall that it rests
+    on. Which of these shows depends on the camera's side. At most `beneath` kiwis lie under this one.
+    """
+    (x, y, across, down, skew), centre = disc.pose, np.array(cell[::-1]) + 0.5
+    reaches = SIDES @ ((x, y) - centre) + np.repeat([np.hypot(across, skew), np.hypot(down, skew)], 2) - HALO
+    walls, depths = centre + SIDES * (0.5 - HALF_WALL / 2), (view.depth, max(0, view.depth - THICKEST * (beneath + 1)))
+    limits = np.max([((view.seen_at(walls, depth) - centre) * SIDES).sum(axis=1) for depth in depths], axis=0)
+    error = view.grid_error * (1 + 5 * disc.misfit) + 0.08 * np.abs(limits - 0.5)
+    shows = _overhang(disc, centre, picture, before)
+    within_walls = np.exp(_tails(np.maximum(reaches - limits, 0) / error, 1).sum() - 9 * max(0, shows.max()))
+    on_walls = np.exp(_tails(np.maximum(0.5 - HALF_WALL - reaches, 0) / (error + HALO), 1) + 7 * np.minimum(shows, 0))
+    # Few flat kiwis come as close to a wall's top as nearly every leaner does.
+    supported = SHORT_OF_THE_WALL * (0.4 + min(beneath, 3)) + 7 * (on_walls * (_RAISED @ SIDES.T > 0.4)).max(axis=1)
+
+    slope, oval = view.slope(centre), np.array([across - down, 2 * skew]) / (across + down)
+    spread = (
+        ROUND * (1 + 2 * np.hypot(*slope) + 8 * disc.misfit)
+        + view.grid_error / 4
+        + disc.face.warp
+        + 0.08 * (1 - disc.share_seen) ** 2
     )
+    spread = float(np.sqrt(spread**2 + np.trace(disc.shape_error) / 2 * (0.25 + 5 * disc.misfit)))
+    ovals = _ovals(slope)
+    spreads = np.hypot(spread, 0.15 * np.linalg.norm(ovals, axis=-1))
+    if_tilted = np.exp(_tails(np.linalg.norm(ovals - oval, axis=-1) / spreads, 2)) / spreads**2 * supported
+    if_flat = np.exp(_tails(np.hypot(*oval) / spread, 2)) / spread**2 * within_walls
+    by_tilt = if_tilted.mean(axis=1) * TILT_SHARES
+    odds = USUALLY_FLAT + np.log(if_flat + 1e-30) - np.log(by_tilt.sum() + 1e-30)
+    overhang = float(shows[np.abs(shows).argmax()])
+    return Posture(float(np.hypot(*oval)), float((reaches - limits).max()), overhang, chance(float(odds)))
+
+
+def _ovals(slope: Floats) -> Floats:
+    """Tilts × directions × the two ways of being oval: how a leaner shows from this side."""
+    tilts = np.radians(TILTS)[:, None, None]
+    along, beside = np.cos(tilts) * _RAISED + np.sin(tilts) * slope, _RAISED[:, ::-1] * (-1, 1)
+    (a, b), (c, d) = np.moveaxis(along, -1, 0), beside.T
+    size = a**2 + b**2 + 1 + 2 * np.abs(a * d - b * c)
+    ovals: Floats = np.stack([a**2 + c**2 - b**2 - d**2, 2 * (a * b + c * d)], axis=-1) / size[..., None]
+    return ovals
+
+
+def _overhang(disc: Disc, centre: Floats, picture: Picture, before: Picture) -> Floats:
+    """For each wall, whether the part of the kiwi that is past it looks like the kiwi's rim, or as it did before."""
+    pose = disc.pose[None]
+    now, was = (each.reshape(-1, 3) for each in _RIM.read(picture.plan, pose, picture.tones, before.tones))
+    rim = np.repeat(disc.face.print.ring_means[-3:, 0], _RIM.spokes, axis=0)
+    to_rim, to_before = (np.linalg.norm(now - other, axis=1) for other in (rim, was))
+    votes = np.clip((to_before - to_rim) / (np.linalg.norm(rim - was, axis=1) + CHANGED), -1, 1)
+    past = (_RIM.points(pose)[0] - centre) @ SIDES.T > 0.5 - HALF_WALL / 3
+    shows: Floats = votes @ past / (past.sum(axis=0) + 4)
+    return shows
+
+
+def _tails(errors: Floats | float, dimensions: int) -> Floats:
+    """The logarithm of how much rarer a measurement this many standard errors out is, with Student's long tails."""
+    logs: Floats = -(TAILS + dimensions) / 2 * np.log1p(np.square(errors) / TAILS)
+    return logs

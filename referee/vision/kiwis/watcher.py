@@ -1,120 +1,119 @@
 """The watcher of Flying Kiwis: finds the box, keeps it in view, and has each round reported."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-
-import cv2
-import numpy as np
 
 from calibration.arrays import Image
 from calibration.kiwis.box import upright_turns
-from calibration.kiwis.pieces import Pieces
 from referee.rules.kiwis import KiwiState
 from referee.rules.log import BoxSeen, Doubt
+from referee.rules.reasons import Reason
 from referee.rules.state import State
 from referee.sources.frame import Frame
-from referee.vision.kiwis.lookout import Lookout
-from referee.vision.kiwis.marks import kiwi_mark, wall_marks
-from referee.vision.kiwis.reporter import Reporter
-from referee.vision.kiwis.view import BoxView
-from referee.vision.motion import is_dark
+from referee.vision.core.search import SearchTimer
+from referee.vision.core.trace import Note, Trace
+from referee.vision.core.unread import Unread
+from referee.vision.kiwis.box_reader import BoxReader
+from referee.vision.kiwis.known_faces import KnownFaces
+from referee.vision.kiwis.overlay import kiwi_mark, wall_marks
+from referee.vision.kiwis.registration import BoxPlace
+from referee.vision.kiwis.round_report import RoundReport
 from referee.vision.watcher import Mark, Sighting, View
 
-# A search for a lost box takes long on a Pi, so it is made this seldom, and only once this share of the picture has
-# changed by this many levels since the last.
-SEARCH_SECONDS, SEARCH_SHARE, SEARCH_LEVELS = 0.4, 0.02, 12
 # A box that has been gone from an otherwise unchanged table for this long was lifted.
 LIFTED_SECONDS = 2.0
 
 
 class KiwiWatcher:
-    def __init__(self, pieces_for: Callable[[Image, Sequence[str]], Pieces | None]) -> None:
-        """`pieces_for` is given a round's first picture and the colours in play."""
-        self._pieces_for = pieces_for
-        self.view = View()
-        self._box_view: BoxView | None = None
-        self._round: tuple[Lookout, Reporter] | None = None
-        self._searched: tuple[float, Image] | None = None
-        self._lost_at: float | None = None
+    def __init__(self, faces_for: Callable[[Image, Sequence[str]], KnownFaces | None]) -> None:
+        """`faces_for` is given a round's first picture and the colours in play."""
+        self._faces_for, self.view = faces_for, View()
+        self._place: BoxPlace | None = None
         self._lifted = False
+        self.new_round()
 
     def new_round(self) -> None:
-        self._round = self._searched = self._lost_at = None
+        self._round: tuple[BoxReader, RoundReport] | None = None
+        self._search, self._before_found = SearchTimer(), Unread[None]()
+        self._lost_at: float | None = None
+        self._is_wrong_box = False
 
     def see(self, frame: Frame, believed: State) -> Sequence[Sighting]:
         assert isinstance(believed, KiwiState)
         if self._round:
             return self._watch(frame, *self._round, believed)
-        if not (lookout := self._find_box(frame, believed)):
-            return ()
-        self._round, self._searched = (lookout, Reporter(lookout, leftovers=self._lifted)), None
-        size = BoxSeen(lookout.view.grid.rows, lookout.view.grid.cols)
+        if not (reader := self._find_box(frame, believed)):
+            is_wrong_box = self._is_wrong_box and self._search.trouble == Reason.LOST
+            trouble = Reason.WRONG_BOX if is_wrong_box else self._search.trouble
+            self._before_found.hide([None], trouble, frame.time)
+            return self._unseen(frame, trouble, self._before_found.trouble(frame.time), believed)
+        self._round = reader, RoundReport(reader, leftovers=self._lifted)
+        size = BoxSeen(reader.place.grid.rows, reader.place.grid.cols)
         resized = [Sighting(size)] if (size.rows, size.cols) != (believed.rows, believed.cols) else []
-        return [*resized, *self._watch(frame, *self._round, believed)]
+        return [*resized, *self._read(frame, *self._round, believed)]
 
     def marks(self, believed: State) -> Sequence[Mark]:
         if self._round is None or self._lost_at is not None or not isinstance(believed, KiwiState):
             return ()
-        lookout = self._round[0]
-        grid, marks = lookout.view.grid, wall_marks(lookout.view.grid)
-        for cell in lookout.scene.tops.keys() & believed.stacks.keys():
-            marks.append(kiwi_mark(grid, lookout.scene.tops[cell], str(len(believed.stacks[cell])), believed.top(cell)))
-        marks += [kiwi_mark(grid, disc, "askew") for disc in lookout.scene.askew]
-        return marks + [kiwi_mark(grid, disc, "miss") for disc in lookout.misses.discs]
+        reader = self._round[0]
+        grid, tops = reader.place.grid, reader.scene.tops
+        counted = tops.keys() & believed.stacks.keys()
+        marks = [kiwi_mark(grid, tops[cell], str(len(believed.stacks[cell])), believed.top(cell)) for cell in counted]
+        marks += [kiwi_mark(grid, disc, "askew") for disc in reader.scene.askew]
+        return [*wall_marks(grid), *marks, *(kiwi_mark(grid, disc, "miss") for disc in reader.misses.discs)]
 
-    def _find_box(self, frame: Frame, state: KiwiState) -> Lookout | None:
-        if not self._worth_searching(frame) or not (pieces := self._pieces_for(frame.image, state.setup.players)):
+    def _find_box(self, frame: Frame, state: KiwiState) -> BoxReader | None:
+        if not self._search.is_due(frame) or not (known := self._faces_for(frame.image, state.setup.players)):
             return None
-        view = self._box_view
-        if not (view and not frame.still and view.picture(frame.image) and upright_turns(view.grid) == 0):
-            if (placing := pieces.box.landmarks.find(frame.image)) is None:
-                return None
-            view = self._box_view = BoxView(pieces.box, frame.image, placing.grid)
-        return Lookout(view, pieces)
+        place = self._place
+        if place and not frame.still and place.search(frame.image) and upright_turns(place.grid) == 0:
+            place = BoxPlace(place.box, frame.image, place.grid)
+        elif placing := known.box.landmarks.find(frame.image):
+            place = BoxPlace(known.box, frame.image, placing.grid)
+        else:
+            return None
+        self._is_wrong_box = not place.box.is_itself(place.picture(frame.reduced(place.factor)))
+        if self._is_wrong_box:
+            return None
+        self._place = place
+        return BoxReader(place, known, frame)
 
-    def _watch(self, frame: Frame, lookout: Lookout, reporter: Reporter, state: KiwiState) -> Sequence[Sighting]:
-        if is_dark(lookout.view.thumbnail(frame)):
-            reporter.note_blindness()
-            self.view = replace(self.view, status="dark")
-            return _unreadable(frame, "is too dark", state)
+    def _watch(self, frame: Frame, reader: BoxReader, report: RoundReport, state: KiwiState) -> Sequence[Sighting]:
         if frame.still or self._lost_at is not None:
-            if not (self._worth_searching(frame) and lookout.view.search(frame.image)):
-                return self._while_lost(frame, lookout, reporter, state)
-            self._lost_at = self._searched = None
-        look = lookout.look(frame)
-        if look.lost:
-            return self._while_lost(frame, lookout, reporter, state)
-        sightings = reporter.report(frame, look, state)
-        self._lifted = reporter.leftovers
-        empty, moving = reporter.box_is_empty, lookout.is_moving
-        self.view = View("watching" if lookout.arm is None else "hand", empty, moving, lookout.view.area)
+            if not (self._search.is_due(frame) and reader.place.search(frame.image)):
+                return self._blind(frame, self._search.trouble, reader, report, state)
+            self._lost_at, self._search = None, SearchTimer()
+            reader.restart(frame)
+        return self._read(frame, reader, report, state)
+
+    def _read(self, frame: Frame, reader: BoxReader, report: RoundReport, state: KiwiState) -> Sequence[Sighting]:
+        findings = reader.read(frame)
+        if findings.trouble:
+            return self._blind(frame, findings.trouble, reader, report, state)
+        sightings = report.report(frame, findings, state)
+        self._lifted, trouble = report.leftovers, reader.unread.trouble(frame.time + frame.still * LIFTED_SECONDS)
+        empty, moving = report.box_is_empty, reader.is_moving
+        self.view = View(
+            "hand" if reader.has_arm else "watching", empty, moving, reader.place.area, trouble, findings.trace
+        )
         return sightings
 
-    def _while_lost(self, frame: Frame, lookout: Lookout, reporter: Reporter, state: KiwiState) -> Sequence[Sighting]:
-        reporter.note_blindness()
-        self.view = replace(self.view, status="searching", clear=False)
-        if frame.still:
-            return _unreadable(frame, "does not show the box", state)
-        if self._lost_at is None:
-            self._lost_at = frame.time
-        if frame.time - self._lost_at > LIFTED_SECONDS and state.has_begun and not self._lifted:
-            self._lifted = reporter.leftovers = lookout.table_is_bare(frame)
-            return reporter.end(frame) if self._lifted else ()
-        return ()
+    def _blind(
+        self, frame: Frame, why: Reason, reader: BoxReader, report: RoundReport, state: KiwiState
+    ) -> list[Sighting]:
+        reader.unread.hide(reader.scene.crates, why, frame.time)
+        if why == Reason.LOST and not frame.still:
+            self._lost_at = frame.time if self._lost_at is None else self._lost_at
+            if reader.is_lifted(frame) and frame.time - self._lost_at > LIFTED_SECONDS and state.has_begun:
+                self._lifted = report.leftovers = True
+                self.view = View()
+                return report.end(frame)
+        overdue = reader.unread.overdue(frame.time) if state.has_begun and not state.outcome else None
+        doubts = self._unseen(frame, why, reader.unread.trouble(frame.time), state)
+        return doubts or ([Sighting(overdue, 0.5)] if overdue else [])
 
-    def _worth_searching(self, frame: Frame) -> bool:
-        last = None if frame.still else self._searched
-        if last and abs(frame.time - last[0]) < SEARCH_SECONDS:
-            return False
-        glance = cv2.resize(frame.sparse(4), (32, 24), interpolation=cv2.INTER_AREA)
-        self.view = replace(self.view, status="dark" if is_dark(glance) else "searching", clear=False)
-        unchanged = last is not None and np.mean(cv2.absdiff(glance, last[1]) > SEARCH_LEVELS) < SEARCH_SHARE
-        self._searched = (frame.time, last[1] if last and unchanged else glance)
-        return not unchanged and not is_dark(glance)
-
-
-def _unreadable(frame: Frame, why: str, state: KiwiState) -> Sequence[Sighting]:
-    """A video's next frame will do as well, but a photo that cannot be read may be the only sight of a kiwi."""
-    if not frame.still or state.outcome:
-        return ()
-    return [Sighting(Doubt(message=f"Photo {frame.index} {why}, so it was passed over. Are the stacks right?"), 0.5)]
+    def _unseen(self, frame: Frame, why: Reason, trouble: Reason | None, state: KiwiState) -> list[Sighting]:
+        """A video's next frame will do as well, but a photo that cannot be read may be the only sight of a kiwi."""
+        self.view = View.blind(why, why if frame.still else trouble, self.view, Trace([Note("core", why.value)]))
+        if not frame.still or state.outcome:
+            return []
+        return [Sighting(Doubt(Reason.PHOTO_SKIPPED, values={"photo": frame.index}), 0.5)]

@@ -4,13 +4,13 @@ Crates are read as they come to rest, so a kiwi that completes a group can be re
 """
 
 from collections.abc import Mapping, Sequence
-from copy import copy
 from dataclasses import dataclass, replace
 
-from referee.rules.kiwis import Kiwi, KiwiState
+from referee.rules.kiwis import KiwiState
 from referee.rules.log import Doubt, Landed
-from referee.rules.words import Cell, cell_name
-from referee.vision.kiwis.calls import Finding
+from referee.rules.reasons import Reason
+from referee.rules.words import Cell
+from referee.vision.watcher import Sighting
 
 # Long enough for a busy crate to come to rest, and short enough for the call to follow the shot.
 LONGEST_WAIT_SECONDS = 0.6
@@ -18,7 +18,7 @@ LONGEST_WAIT_SECONDS = 0.6
 
 @dataclass(frozen=True, eq=False)
 class Timed:
-    finding: Finding
+    sighting: Sighting
     rested: float
     """When its crate stopped moving."""
 
@@ -28,35 +28,30 @@ class WinGuard:
         self._held: list[Timed] = []
 
     def release(
-        self, new: Sequence[Timed], state: KiwiState, unread_since: Mapping[Cell, float], deadline: float
-    ) -> list[Finding]:
+        self, new: Sequence[Timed], state: KiwiState, unclear_since: Mapping[Cell, float], deadline: float
+    ) -> list[Sighting]:
         """What can be reported now. Whatever rested before `deadline` has waited long enough."""
         queue, self._held = sorted([*self._held, *new], key=lambda each: each.rested), []
-        if not queue or state.outcome or state.setup.mode != "classic":
-            return [each.finding for each in queue]
-        trial = copy(state)
-        trial.stacks = dict(state.stacks)
-        for moment in sorted({each.rested for each in queue}):
-            now = [each for each in queue if each.rested == moment]
-            for each in now:
-                if isinstance(what := each.finding.what, Landed):
-                    trial.stacks[what.cell] = [Kiwi(what.color, 0)]
-            if not (group := {cell for found in trial.groups() for cell in found.cells}):
+        for moment in sorted({each.rested for each in queue}) if not state.outcome else ():
+            earlier, now = (
+                [each.sighting for each in queue if each.rested < moment],
+                [each for each in queue if each.rested == moment],
+            )
+            calls = (sighting.what for sighting in [*earlier, *(each.sighting for each in now)])
+            if not (group := state.won_with([call for call in calls if isinstance(call, Landed)])):
                 continue
-            earlier = [each.finding for each in queue if each.rested < moment]
             self._held = [each for each in queue if each.rested > moment]
-            stale = sorted(cell for cell in group if unread_since.get(cell, moment + 1) <= moment)
+            stale = sorted(cell for cell in group if unclear_since.get(cell, moment + 1) <= moment)
             if stale and moment > deadline:
                 self._held = now + self._held
                 return earlier
-            return earlier + [_asked(each.finding, group, stale) for each in now]
-        return [each.finding for each in queue]
+            return earlier + [_asked(each.sighting, group, stale) for each in now]
+        return [each.sighting for each in queue]
 
 
-def _asked(finding: Finding, group: set[Cell], stale: Sequence[Cell]) -> Finding:
-    if not (stale and isinstance(finding.what, Landed) and finding.cell in group) or finding.doubt:
-        return finding
-    question = (
-        f"{cell_name(stale[0])} is hidden. Does the {finding.what.color} kiwi in {cell_name(finding.cell)} count?"
-    )
-    return replace(finding, confidence=min(finding.confidence, 0.6), doubt=Doubt(message=question, cell=finding.cell))
+def _asked(sighting: Sighting, group: set[Cell], stale: Sequence[Cell]) -> Sighting:
+    call = sighting.what
+    if not (stale and isinstance(call, Landed) and call.cell in group) or sighting.doubt:
+        return sighting
+    doubt = Doubt(Reason.GROUP_UNCLEAR, stale[0], values={"color": call.color})
+    return replace(sighting, confidence=min(sighting.confidence, 0.6), doubt=doubt)

@@ -7,14 +7,15 @@ from calibration.file import Calibration
 from calibration.grid import Grid
 from calibration.kiwis.alignment import SURE
 from calibration.kiwis.box import Box, grid_of
-from calibration.kiwis.pieces import Pieces
 from calibration.kiwis.samples import RATHER_ALIKE, learn_faces, likeness_of_colors, swatches_of
 from referee.errors import RefereeError
 from referee.rules.words import capital, cell_name
-from referee.vision.kiwis.marks import kiwi_mark, wall_marks
-from referee.vision.kiwis.reading import Moment, read
-from referee.vision.kiwis.scene import Scene
-from referee.vision.kiwis.view import BoxView
+from referee.vision.kiwis.detection import Detector
+from referee.vision.kiwis.fitting import Fitter
+from referee.vision.kiwis.known_faces import KnownFaces
+from referee.vision.kiwis.overlay import kiwi_mark, wall_marks
+from referee.vision.kiwis.registration import BoxPlace
+from referee.vision.kiwis.scene import BoxScene
 from referee.vision.kiwis.watcher import KiwiWatcher
 from referee.vision.watcher import Reading, Rgb, Watcher
 
@@ -22,7 +23,7 @@ from referee.vision.watcher import Reading, Rgb, Watcher
 class KiwiTable:
     def __init__(self, calibration: Calibration) -> None:
         self._box = Box(calibration.empty.image, grid_of(calibration))
-        self._fitter = learn_faces(self._box, calibration.samples)
+        self._fitter = Fitter(*learn_faces(self._box, calibration.samples))
         self._swatches = swatches_of(self._fitter.faces)
 
     @property
@@ -47,18 +48,18 @@ class KiwiTable:
         """Reads a photo in which the user has said where the grid is."""
         return read_photo(self._pieces(), image, grid, scale)
 
-    def _pieces(self, colors: Sequence[str] = ()) -> Pieces:
+    def _pieces(self, colors: Sequence[str] = ()) -> KnownFaces:
         """A fresh set for each use, since a watcher may add to it."""
         swatches = {color: rgb for color, rgb in self._swatches.items() if color in colors} or self._swatches
-        return Pieces(self._box, self._fitter.of_colors(swatches), swatches)
+        return KnownFaces(self._box, self._fitter.of_colors(swatches), swatches)
 
 
-def read_photo(pieces: Pieces, image: Image, grid: Grid | None, scale: float) -> Reading:
+def read_photo(pieces: KnownFaces, image: Image, grid: Grid | None, scale: float) -> Reading:
     known = pieces.box.grid
     if grid is None:
         if (placing := pieces.box.landmarks.find(image)) is None:
             raise RefereeError("The calibrated box is not in this photo; photograph all of it, or give --corners.")
-        view = BoxView(pieces.box, image, placing.grid)
+        view = BoxPlace(pieces.box, image, placing.grid)
         box, grid = view.box, view.grid
     elif {grid.rows, grid.cols} == {known.rows, known.cols}:
         box = pieces.box.turned(int(grid.rows != known.rows))
@@ -66,8 +67,8 @@ def read_photo(pieces: Pieces, image: Image, grid: Grid | None, scale: float) ->
         raise RefereeError(
             f"The calibration is of a {known.rows}x{known.cols} grid; give that size, or calibrate again."
         )
-    scene = Scene(box)
-    read(scene, pieces, box.picture(image, grid), Moment(scene.crates))
+    empty, viewpoint = BoxScene(box), box.viewpoint.moved_to(grid, image.shape)
+    scene = Detector(empty, pieces, box.picture(image, grid), viewpoint).detect(empty.crates, empty.crates)
     tops = {cell: disc.color for cell, disc in sorted(scene.tops.items())}
     facts = {
         "grid": {"rows": grid.rows, "cols": grid.cols, "corners": (grid.corners * scale).round().astype(int).tolist()},

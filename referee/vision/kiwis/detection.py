@@ -1,0 +1,348 @@
+"""Finds the kiwis that show in the crates that have changed: the one on top in each, and any that lie askew."""
+
+from collections.abc import Set
+from dataclasses import asdict, dataclass, field, replace
+
+import numpy as np
+
+from calibration.arrays import Floats, Mask
+from calibration.kiwis.faces import apart
+from calibration.kiwis.outlines import askew_poses, flat_poses, roundness
+from calibration.kiwis.picture import Picture
+from calibration.kiwis.plan import Cell
+from calibration.kiwis.viewpoint import Viewpoint
+from referee.vision.kiwis import posture, sameness
+from referee.vision.kiwis.difference import SHORTEST_STRETCH, Difference
+from referee.vision.kiwis.fitting import ROUGH_STEP, Disc
+from referee.vision.kiwis.known_faces import KnownFaces
+from referee.vision.kiwis.new_faces import ON_EDGE, new_face_in
+from referee.vision.kiwis.scene import BoxScene
+
+# Shares of a crate's pixels: what may change with nothing having happened there, and what the dullest kiwi changes
+# when it lands on the floor with most of it behind a wall.
+UNDISTURBED, BARELY_COVERED = 0.012, 0.07
+# While the colours are being learned, a worse fit than this may be a colour that has not been met yet.
+FAMILIAR = 0.12
+# The area, in crates, of a crescent that shows enough of a kiwi to know it by.
+PEEPING = 0.05
+# With less than this share of a kiwi in sight, two readings of it can differ much.
+MOSTLY = 0.6
+MOST_SEARCHES, POSES_TRIED = 8, 100
+# With no history, a kiwi may lie on this many.
+TALL_STACK = 4
+
+
+@dataclass(eq=False)
+class Detections:
+    """Kiwis that are untouched are the scene's own."""
+
+    read: set[Cell]
+    tops: dict[Cell, Disc] = field(default_factory=dict)
+    under: dict[Cell, Disc] = field(default_factory=dict)
+    """What has newly come to peep out from under a new top."""
+    glimpsed: set[Disc] = field(default_factory=set)
+    """Those of them that were seen on top a moment ago."""
+    askew: list[Disc] = field(default_factory=list)
+    odds: dict[Disc, float] = field(default_factory=dict)
+    """For each new reading, the logarithm of the odds that it is a kiwi."""
+    bare: set[Cell] = field(default_factory=set)
+    """Crates whose floor shows where their top kiwi lay."""
+    unexplained: set[Cell] = field(default_factory=set)
+    """Crates that show neither their floor nor a kiwi."""
+    candidates: dict[Disc, dict[str, float]] = field(default_factory=dict)
+    """Every reading that was weighed, with its scores."""
+
+
+class Detector:
+    """Reads one picture. The scene only tells it what need not be read again, and what to try first."""
+
+    def __init__(self, scene: BoxScene, known: KnownFaces, picture: Picture, view: Viewpoint) -> None:
+        self.scene, self.known, self.picture, self.view = scene, known, picture, view
+        self.difference = Difference(scene, picture)
+
+    def detect(
+        self, at_rest: Set[Cell], stirred: Set[Cell], struck: Set[Cell] = frozenset(), covered: Set[Cell] = frozenset()
+    ) -> Detections:
+        """`stirred` crates have moved, however little, a flight ended in those that were `struck`, and an arm may
+        lie still over those that are `covered`.
+        """
+        scene, tops = self.scene, self.scene.tops
+        found = self._found = Detections(set(at_rest), tops.copy())
+        self._struck, self._rough = struck, dict[Cell, Disc | None]()
+        moved = [disc for disc in scene.askew if self._is_disturbed(disc)]
+        found.askew = [disc for disc in scene.askew if disc not in moved]
+        for disc in reversed(moved):
+            self._try_again(disc)
+        for cell in sorted(at_rest):
+            least = UNDISTURBED if cell in stirred and cell in tops else BARELY_COVERED
+            if cell in struck or self.difference.share_of_crate(cell) > least:
+                self._read_crate(cell)
+        leftover = self._explain_the_rest(bool(moved))
+        for disc in reversed(moved):
+            self._try_again(disc)
+        for cell, rough in list(self._rough.items()):
+            self._settle_for(cell, rough)
+        for cell, top in found.tops.items():
+            if top is not tops.get(cell) and cell not in scene.unseen:
+                self._look_under(cell, top)
+        found.unexplained = {
+            cell for cell in found.read if self._is_unexplained(cell, cell in stirred, cell in covered)
+        }
+        self._wait_for_neighbours(leftover)
+        return found
+
+    def look_back(self, cell: Cell, earlier: Picture, at_rest: Floats) -> None:
+        """Adds a kiwi that lay in the crate a moment ago, and was covered before the crate could be read."""
+        found, top = self._found, self._found.tops.get(cell)
+        if top is None or top is self.scene.tops.get(cell):
+            return
+        disc = self._newcomer(cell, earlier, self.sight(cell) * at_rest)
+        if disc and disc.color not in [one.color for one in (top, *found.askew) if one in found.odds]:
+            beside = self.sight(cell) * self.picture.sight(behind=[top.pose])
+            if sameness.odds_of_lying_there(disc, self.picture, earlier, beside) > -2:
+                found.under[cell] = disc
+                found.glimpsed.add(disc)
+
+    def sight(self, cell: Cell | None = None) -> Floats:
+        return self.picture.sight(cell, [disc.pose for disc in self._found.askew])
+
+    def _is_disturbed(self, disc: Disc) -> bool:
+        return bool(self.scene.crates_under(disc) & self._found.read) and self.difference.share_of(disc) > 0.1
+
+    def _try_again(self, before: Disc) -> None:
+        """Keeps a kiwi that lay askew if it is still there, in sight or under another that lies askew."""
+        askew, older = self._found.askew, self.scene.askew[: self.scene.askew.index(before) + 1]
+        newcomers = [disc for disc in askew if disc not in self.scene.askew]
+        if before in askew or any(sameness.lies_at(disc, before, 0.2) for disc in newcomers):
+            return
+        sight = self.picture.sight(behind=[disc.pose for disc in askew if disc not in older])
+        is_overlaid = any(apart(disc.pose, before.pose) < 2 * disc.pose[2] for disc in newcomers)
+        peeps_out = (
+            is_overlaid and sameness.odds_of_lying_there(before, self.picture, self.difference.settled, sight) > 1.5
+        )
+        if peeps_out or sameness.is_untouched(before, self.picture, sight):
+            askew.insert(0, before)
+
+    def _read_crate(self, cell: Cell) -> None:
+        found, sight, before = self._found, self.sight(cell), self.scene.tops.get(cell)
+        self._rough[cell] = None
+        found.tops.pop(cell, None)
+        if before and self._is_untouched(cell, before, sight):
+            self._take(cell, before)
+            return
+        if not (fitter := self.known.fitter):
+            return
+        poses = flat_poses(self.view.centre_of(cell), [fitter.radius], ROUGH_STEP)
+        more = None
+        if before or self.difference.share_of_crate(cell) > 2 * BARELY_COVERED:
+            more = poses[np.argsort(-roundness(self.picture, self.difference.change, sight, poses))[:2]]
+        if (disc := fitter.search(self.picture, poses, sight, more)) is None:
+            return
+        if before and sameness.is_illegible(disc, before) and self.difference.prominence(cell) > sameness.PROMINENT:
+            disc = sameness.newest_outline(fitter, self.picture, self.difference.settled, poses, sight) or disc
+        disc = self._judged(disc, cell, before)
+        is_familiar = disc.misfit < FAMILIAR or not self.known.learning
+        if not (posture.is_plain(disc) and is_familiar and found.odds[disc] > 0):
+            self._rough[cell] = disc
+        else:
+            self._take(cell, disc)
+
+    def _is_untouched(self, cell: Cell, top: Disc, sight: Floats) -> bool:
+        """After a flight it takes a second reading to tell, unless too little of the kiwi shows for one to be exact."""
+        if cell in self._struck and top.share_seen > MOSTLY:
+            return False
+        is_recolored = self.difference.area_recolored(sight) > PEEPING / 5
+        return self.difference.is_only_noise(cell) or sameness.is_untouched(
+            top, self.picture, sight, is_recolored or top.share_seen > MOSTLY
+        )
+
+    def _judged(self, disc: Disc, cell: Cell, top: Disc | None = None) -> Disc:
+        """With the chance that it lies flat in this crate. One that lies just where the `top` lay has not stood up."""
+        scene, found = self.scene, self._found
+        beneath = TALL_STACK if cell in scene.unseen else len(scene.stacks[cell]) + len(scene.askew) // 2
+        judged = posture.posture_of(disc, cell, self.picture, self.scene.uncovered, self.view, beneath)
+        disc = replace(disc, flat=max(judged.chance_flat, top.flat if top and sameness.lies_at(disc, top) else 0))
+        found.odds[disc] = posture.odds_of_a_kiwi(disc, scene.floor.print_at(disc.pose, self.sight(cell)))
+        if not scene.stacks[cell] and self.difference.share_of(disc) < 0.24 * min(disc.share_seen, disc.squash):
+            found.odds[disc] = -np.inf
+        scores = {"misfit": disc.misfit, "edge": disc.edge, "lead": disc.lead, "kiwi": found.odds[disc]}
+        found.candidates[disc] = scores | asdict(judged)
+        return disc
+
+    def _add_askew(self, disc: Disc) -> None:
+        found = self._found
+        if len(found.askew) < len(self.scene.askew) + MOST_SEARCHES:
+            found.askew.append(disc)
+            for cell in sorted(self.scene.crates_under(disc) & found.read):
+                self._read_crate(cell)
+
+    def _explain_the_rest(self, vacated: bool) -> Mask:
+        """Looks for kiwis that lie askew, or wear an unknown face, wherever those found do not explain the change."""
+        found = self._found
+        tried = np.zeros(self.difference.change.shape, bool)
+        for _ in range(MOST_SEARCHES):
+            leftover = self.difference.unexplained(self.scene.crates - found.read, found.tops, found.askew, vacated)
+            radius = self.known.radius
+            if (patch := next(self.difference.patches(leftover & ~tried, radius), None)) is None:
+                break
+            if disc := self._askew_in(patch, radius):
+                self._take(self.scene.nearest_crate(disc), disc)
+            elif not self._new_face_in(patch):
+                tried |= patch
+        return leftover
+
+    def _askew_in(self, patch: Mask, radius: float) -> Disc | None:
+        grid, sight, fitter = self.scene.box.grid, self.sight(), self.known.fitter
+        poses = askew_poses(self.picture.plan, (grid.rows, grid.cols), radius, patch, self.difference.change)
+        if not (fitter and len(poses)):
+            return None
+        is_level = (poses[:, 2] == poses[:, 3]) & (poses[:, 4] == 0)
+        if (
+            disc := fitter.search(
+                self.picture,
+                np.vstack([poses[is_level][: POSES_TRIED // 2], poses[~is_level][:POSES_TRIED]]),
+                sight,
+                poses[:2],
+            )
+        ) is None:
+            return None
+        cell = self.scene.nearest_crate(disc)
+        disc, rival = self._judged(disc, cell), self._rough.get(cell) or self._found.tops.get(cell)
+        odds = posture.odds_of_a_leaner(disc, self.scene.uncovered.print_at(disc.pose, sight))
+        self._found.odds[disc] = odds
+        self._found.candidates[disc]["kiwi"] = odds
+        is_same_kiwi = rival and apart(rival.pose, disc.pose) < radius * 2 / 3
+        if (
+            rival
+            and is_same_kiwi
+            and rival.doubtfulness < disc.doubtfulness + 0.05
+            and self._found.odds.get(rival, 1) > 0
+        ):
+            return None
+        # Beside a flat kiwi, the sliver of a buried one looks like a leaner, but it covers no wall.
+        if rival and posture.is_plain(rival) and self.difference.wall_hidden(patch) < SHORTEST_STRETCH:
+            return None
+        is_strange = self.known.learning and disc.misfit > posture.GOOD_FIT
+        is_taken = disc.flat > 0.5 and (cell in self._found.tops or cell not in self._found.read)
+        return disc if odds > 0 and not is_taken and disc.squash > ON_EDGE and not is_strange else None
+
+    def _new_face_in(self, patch: Mask) -> bool:
+        found = self._found
+        cell = max(found.read, key=lambda each: np.count_nonzero(patch[self.picture.plan.crate(each)]))
+        rough = self._rough.get(cell)
+        if cell in found.tops or (
+            not self.known.learning and (self._is_overhung(cell) or (rough and found.odds[rough] > 0))
+        ):
+            return False
+        if not self.known.learning and not (
+            self.difference.is_recolored(patch) and self._is_beside_the_top(cell, patch)
+        ):
+            return False
+        behind = [disc.pose for disc in found.askew]
+        if (
+            disc := new_face_in(patch, cell, self.view, self.picture, self.difference, self.known, behind, rough)
+        ) is None:
+            return False
+        cell = self.scene.nearest_crate(disc)
+        self._take(cell, self._judged(disc, cell))
+        return True
+
+    def _is_beside_the_top(self, cell: Cell, patch: Mask) -> bool:
+        """A change that is all on the old top may be that kiwi in a strange light."""
+        elsewhere = self.picture.sight(cell, [top.pose for top in self.scene.stacks[cell][-1:]], 1.25)
+        return bool(elsewhere[patch].mean() > 0.15)
+
+    def _settle_for(self, cell: Cell, disc: Disc | None) -> None:
+        """Takes a crate's poor reading, since there is no better."""
+        found, before = self._found, self.scene.tops.get(cell)
+        if cell not in self._rough or self._rough[cell] is not disc:
+            return
+        is_shadow = disc and not before and disc.edge < posture.CLEAR_EDGE + 0.07 and self._is_overhung(cell)
+        if disc and found.odds[disc] > 0 and not is_shadow:
+            if self.known.learning and not (before and sameness.lies_at(disc, before)):
+                disc = self._judged(self.known.meet(self.picture, disc.pose, self.sight(cell)) or disc, cell)
+            self._take(cell, disc)
+        elif before and self.difference.shows_floor(before, self.sight(cell)):
+            found.bare.add(cell)
+        if before and cell not in found.tops and cell not in found.bare and self._is_overhung(cell):
+            found.tops[cell] = before
+
+    def _look_under(self, cell: Cell, top: Disc) -> None:
+        sight = self.sight(cell) * self.picture.sight(behind=[top.pose])
+        if self.difference.area_recolored(sight) > PEEPING and (disc := self._newcomer(cell, self.picture, sight)):
+            self._found.under[cell] = disc
+
+    def _newcomer(self, cell: Cell, picture: Picture, sight: Floats) -> Disc | None:
+        """A kiwi that lies flat where it did not before, of which only a part is in sight."""
+        poses = flat_poses(self.view.centre_of(cell, 0.8), [self.known.radius], ROUGH_STEP, 0.25)
+        disc = self.known.fitter.search(picture, poses, sight) if self.known.fitter else None
+        if disc is None or not posture.is_plain(disc):
+            return None
+        disc = replace(disc, flat=self._found.tops[cell].flat)
+        odds = self._found.odds[disc] = posture.odds_of_a_kiwi(disc, self.scene.uncovered.print_at(disc.pose, sight))
+        self._found.candidates[disc] = {"misfit": disc.misfit, "lead": disc.lead, "kiwi": odds}
+        return disc if odds > 0 and disc.squash > 0.88 else None
+
+    def _take(self, cell: Cell, disc: Disc) -> None:
+        self._rough.pop(cell, None)
+        if disc.flat > 0.5:
+            self._found.tops[cell] = disc
+        else:
+            self._add_askew(disc)
+
+    def _is_overhung(self, cell: Cell) -> bool:
+        return any(cell in self.scene.crates_under(disc) for disc in self._found.askew)
+
+    def _is_unexplained(self, cell: Cell, is_stirred: bool, is_covered: bool) -> bool:
+        found, before = self._found, self.scene.tops.get(cell)
+        if cell in found.tops or not (is_stirred or cell in self._rough):
+            return False
+        if before and cell not in found.bare:
+            return True
+        return self.difference.hides_floor(cell, [disc.pose for disc in found.askew], is_covered)
+
+    def _has_successor(self, gone: Disc) -> bool:
+        news = (disc for disc in [*self._found.tops.values(), *self._found.askew] if disc in self._found.odds)
+        return any(disc.color == gone.color and apart(disc.pose, gone.pose) < 1 for disc in news)
+
+    def _wait_for_neighbours(self, leftover: Mask) -> None:
+        """Leaves unread every crate whose story also needs one that is still moving."""
+        found, scene = self._found, self.scene
+        restless = scene.crates - found.read
+        found.read -= found.unexplained
+        for cell in list(found.read) if restless and leftover.any() else ():
+            if scene.around(cell) & restless and self.difference.wall_hidden(leftover, cell) > SHORTEST_STRETCH:
+                found.read.discard(cell)
+        if len(found.unexplained) > 1:  # A hand, whose fingers reach further than the crates that it hides.
+            beside = set().union(*map(scene.around, found.unexplained))
+            found.read -= {
+                cell for cell in beside if found.tops.get(cell) in found.odds and found.tops[cell].misfit > FAMILIAR
+            }
+        found.askew += [
+            disc
+            for disc in scene.askew
+            if disc not in found.askew
+            and scene.crates_under(disc) & found.unexplained
+            and not self._has_successor(disc)
+        ]
+        changed = set(found.askew) ^ set(scene.askew)
+        # Where a kiwi has gone is known only when all that it can have fallen into is read, or it plainly lies there.
+        news = [disc for disc in [*found.tops.values(), *found.askew] if disc in found.odds and posture.is_plain(disc)]
+        linked = []
+        for disc in changed:
+            crates = scene.crates_under(disc, 1.1 if disc in found.askew else 1.25) - found.unexplained
+            alike = (
+                [disc]
+                if disc in news
+                else []
+                if disc in found.askew
+                else [one for one in news if one.color == disc.color]
+            )
+            lies_in = {scene.nearest_crate(one) for one in alike} & crates & found.read
+            linked.append(lies_in | {scene.nearest_crate(disc)} if lies_in else crates)
+        while waiting := [crates for crates in linked if crates & found.read and crates - found.read]:
+            found.read -= set().union(*waiting)
+        is_read = {disc: bool(crates & found.read) for disc, crates in zip(changed, linked, strict=True)}
+        found.askew = [disc for disc in scene.askew if not is_read.get(disc)] + [
+            disc for disc in found.askew if is_read.get(disc)
+        ]

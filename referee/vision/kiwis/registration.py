@@ -1,0 +1,98 @@
+"""Where the box is in each picture, and its plan in the calibration's colours."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from calibration.arrays import Floats, Image, Points
+from calibration.grid import Grid
+from calibration.kiwis.alignment import FOUND, SURE, Landmarks, drift
+from calibration.kiwis.box import Box, upright_turns
+from calibration.kiwis.picture import ColorCard, Picture
+from calibration.kiwis.plan import FINE, Projector, moved, reduced, turned
+from calibration.light import tones
+from referee.vision.watcher import Region
+
+# In crates: a drift too small to show as a change, and the largest that the fine plan can measure by itself.
+STEADY, SLIGHT = 0.006, 0.05
+
+
+class BoxPlace:
+    """The box in one game, numbered from the top left of the game's first picture."""
+
+    def __init__(self, box: Box, image: Image, grid: Grid) -> None:
+        quarters = upright_turns(grid)
+        self.box = box.turned(quarters)
+        self.colors = ColorCard(self.box.drawn, self.box.plan, self.box.grid)
+        self.viewpoint = self.box.viewpoint
+        self.grid: Grid
+        self._drawn_at: Points
+        self._arrive(turned(grid, quarters), image)
+        self._landmarks, self._likeness = Landmarks(image, self.grid), 1.0
+
+    @property
+    def area(self) -> Region:
+        return Region.around(self.grid.corners, self.grid.pitch)
+
+    def outline(self, left: float, top: float, right: float, bottom: float) -> Points:
+        return self.grid.to_pixels(np.array([[left, top], [right, top], [right, bottom], [left, bottom]]))
+
+    def carry(self, motion: Floats) -> None:
+        """Goes along with a movement of the whole picture, given in its pixels."""
+        grid = replace(self.grid, homography=motion @ self.grid.homography)
+        self.grid = grid
+        if np.abs(grid.corners - self._drawn_at).max() > STEADY / 2 * grid.pitch:
+            self._place(grid)
+
+    def search(self, image: Image) -> bool:
+        """Looks for the box anywhere in the picture, which may have been stretched to another size."""
+        stretch = np.diag([*np.divide(image.shape[1::-1], self._shape[1::-1]), 1])
+        stretched = replace(self.grid, homography=stretch @ self.grid.homography, lens_bend=0.0)
+        placing = self._landmarks.find(image, self.grid if image.shape == self._shape else None)
+        if image.shape != self._shape and not (placing and placing.likeness > SURE):
+            placing = self._landmarks.find(image, stretched) or placing
+        if placing:
+            self._arrive(placing.grid, image)
+        return placing is not None
+
+    def check(self, image: Image, small: Image) -> bool:
+        """Corrects the box's place by its walls. False if it is not near there. `small` is smaller by `factor`."""
+        motion, likeness = self._landmarks.check(self._projector.draw(small))
+        distance = drift(motion, self.grid)
+        if likeness < min(SURE, 0.85 * self._likeness) or distance > SLIGHT:
+            placing = self._landmarks.follow(image, self.grid)
+            if placing.likeness < FOUND:
+                return False
+            self._arrive(placing.grid, image)
+            likeness = placing.likeness
+        elif distance > STEADY:
+            self._place(moved(self.grid, motion))
+        self._likeness = likeness
+        return True
+
+    def picture(self, small: Image) -> Picture:
+        return self.colors.matched(self._projector.draw(small))
+
+    def earlier(self, small: Image) -> Picture:
+        """The plan of a frame from a moment ago, in the same light."""
+        return Picture(self.box.plan, tones(self._projector.draw(small), self.colors.match.matrix))
+
+    def refresh(self, image: Image, is_still: bool) -> None:
+        """Takes a picture with no hand in it as the box's look, if the light has made the old one a poor guide."""
+        if self._likeness < SURE:
+            self._landmarks, self._likeness = Landmarks(image, self.grid), 1.0
+        elif is_still:
+            self._landmarks.note_print(image, self.grid)
+
+    def _arrive(self, grid: Grid, image: Image) -> None:
+        self._shape, self.viewpoint = image.shape, self.viewpoint.moved_to(grid, image.shape)
+        self.factor: int = 2 ** max(0, int(np.log2(grid.pitch / FINE / 0.85)))
+        """By how much a picture can be reduced and still have a pixel for each of the plan's."""
+        self._place(grid)
+
+    def _place(self, grid: Grid) -> None:
+        self.grid, self._drawn_at, self._projector = (
+            grid,
+            grid.corners,
+            Projector(self.box.plan, reduced(grid, self.factor)),
+        )

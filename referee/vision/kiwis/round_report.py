@@ -1,0 +1,86 @@
+"""Reports one round: turns what the reader finds into sightings, given what the game already holds."""
+
+from math import inf
+
+from referee.rules.kiwis import KiwiState
+from referee.rules.log import Askew, Doubt, Finished, Landed, Missed, Reached
+from referee.rules.reasons import Reason
+from referee.sources.frame import Frame
+from referee.vision.kiwis.box_reader import BoxReader, Findings
+from referee.vision.kiwis.calls import calls_for, renamings
+from referee.vision.kiwis.overlay import kiwi_mark
+from referee.vision.kiwis.wins import LONGEST_WAIT_SECONDS, Timed, WinGuard
+from referee.vision.watcher import Region, Sighting
+
+# Kiwis that are taken out or handled with shorter pauses than this belong to one clearing of the box.
+CLEARING_PAUSE_SECONDS = 6.0
+
+
+class RoundReport:
+    def __init__(self, reader: BoxReader, leftovers: bool) -> None:
+        """With `leftovers`, whatever is in the box belongs to the last round, and nothing counts until it is empty."""
+        self._reader, self._guard, self.leftovers = reader, WinGuard(), leftovers
+        self._handling: tuple[float, float] | None = None
+        """When the latest spell of handling began, and when it was last seen."""
+        self._warned_of_burials = self._ended = False
+
+    @property
+    def box_is_empty(self) -> bool:
+        scene = self._reader.scene
+        return not (scene.tops or scene.askew or scene.unseen)
+
+    def report(self, frame: Frame, findings: Findings, state: KiwiState) -> list[Sighting]:
+        reader = self._reader
+        if not reader.is_moving and self.box_is_empty:
+            self.leftovers = False
+            if _had_kiwis(state):
+                return self.end(frame)
+        if self.leftovers or self._ended:
+            return []
+        if any(change.kind == "left" or change.cell in findings.handled for change in findings.changes):
+            began, latest = self._handling or (frame.time, frame.time)
+            self._handling = (began if frame.time - latest < CLEARING_PAUSE_SECONDS else frame.time, frame.time)
+        timed = [Timed(call, reader.last_moved[cell]) for cell, call in calls_for(findings, state, reader.place.grid)]
+        deadline = inf if frame.still else frame.time - LONGEST_WAIT_SECONDS
+        unclear = dict.fromkeys(reader.scene.crates, -inf) if reader.known.is_unsure else reader.unread.since
+        sightings = self._guard.release(timed, state, unclear, deadline)
+        if reader.known.was_renamed:
+            reader.known.was_renamed = False
+            sightings = [*renamings(reader.scene.stacks, state), *sightings]
+        overdue = reader.unread.overdue(frame.time) if state.has_begun and not state.outcome else None
+        if doubt := findings.doubt or overdue or self._burials(frame, sightings, state, bool(findings.first_sight)):
+            sightings.append(Sighting(doubt, 0.5, focus=reader.place.area))
+        if reader.has_arm and state.has_begun and not (state.warned or state.outcome):
+            sightings.append(Sighting(Reached(), focus=reader.place.area))
+        for disc in findings.misses:
+            if state.kiwis_left(disc.color):
+                mark = kiwi_mark(reader.place.grid, disc)
+                focus = Region.around(mark.outline, 0.3 * reader.place.grid.pitch)
+                sightings.append(Sighting(Missed(disc.color), 1 - disc.misfit, focus=focus, marks=(mark,)))
+        return sightings
+
+    def end(self, frame: Frame) -> list[Sighting]:
+        """Ends the round as it lay before the clearing began."""
+        if self._ended:
+            return []
+        self._ended = True
+        began, latest = self._handling or (frame.time, -inf)
+        return [
+            Sighting(Finished("cleared", frame.time - began if frame.time - latest < CLEARING_PAUSE_SECONDS else None))
+        ]
+
+    def _burials(self, frame: Frame, sightings: list[Sighting], state: KiwiState, first_sight: bool) -> Doubt | None:
+        """Kiwis that arrive between two pictures can bury one another, so the points are not to be trusted."""
+        seen = [sighting.what for sighting in sightings]
+        launched = sum(isinstance(what, Askew) or (isinstance(what, Landed) and not what.fell) for what in seen)
+        were_there = first_sight and launched and not state.has_begun
+        if self._warned_of_burials or not (were_there or (launched > 1 and (frame.still or first_sight))):
+            return None
+        self._warned_of_burials = True
+        return Doubt(Reason.ALREADY_THERE if were_there else Reason.SEVERAL_AT_ONCE)
+
+
+def _had_kiwis(state: KiwiState) -> bool:
+    """One kiwi that vanishes was taken out; more were tipped out. Those that the players entered were never seen."""
+    seen = (event.call for event in state.events if event.call.by == "camera")
+    return sum(isinstance(call.what, Landed | Askew) for call in seen) > 1
