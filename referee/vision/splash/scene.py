@@ -87,7 +87,7 @@ class Tabletop:
             part = _Part(self, now, region, own, light, shade)
             change = part.change(known, (), ())
             over = [one.footprint for one in change.came if one.credit > UNVOUCHED_CREDIT]
-            over += [one.footprint for one in known if change.left.get(one, 0) < 0.5]
+            over += [one.footprint for one in known if one not in change.left]
             if pushed := self._follow_rabbits(now, part, over, busy):
                 change = part.change(known, *pushed)
             whole.came += change.came
