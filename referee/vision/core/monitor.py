@@ -183,6 +183,7 @@ class Monitor:
             )
             lasting = patches(self._intruders & earlier, SMALLEST_ARM * scale.piece_area)
             arms = patches(self._intruders, 0, lasting) if lasting.any() else self._nothing
+            arms = self._intruders if self._wary else arms
         elif not is_much:
             arms = self._intruders = self._nothing
         changed = excess > 1

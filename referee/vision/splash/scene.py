@@ -14,7 +14,7 @@ from calibration.splash.edges import snap
 from calibration.splash.outline import Footprint, uncovered
 from referee.vision.core.regions import Hides, Regions
 from referee.vision.core.thumbnail import Scale
-from referee.vision.splash.detection import Balloon, Comparison
+from referee.vision.splash.detection import GOOD_CREDIT, Balloon, Comparison
 from referee.vision.splash.rabbits import UNMISTAKABLE, Rabbit, light_on, plane_under
 from referee.vision.splash.registration import camera_move
 from referee.vision.splash.survey import DRAWN_DIFFERENCE, RIM_PIXELS, UNVOUCHED_CREDIT, Surveyor
@@ -86,8 +86,7 @@ class Tabletop:
         for region, own in self._regions(settled):
             part = _Part(self, now, region, own, light, shade)
             change = part.change(known, (), ())
-            over = [one.footprint for one in change.came if one.credit > UNVOUCHED_CREDIT]
-            over += [one.footprint for one in known if one not in change.left]
+            over = [one for one in (*change.came, *known) if one.credit > UNVOUCHED_CREDIT and one not in change.left]
             if pushed := self._follow_rabbits(now, part, over, busy):
                 change = part.change(known, *pushed)
             whole.came += change.came
@@ -138,10 +137,10 @@ class Tabletop:
         return mask
 
     def _follow_rabbits(
-        self, now: Image, part: "_Part", balloons: Sequence[Footprint], busy: Mask
+        self, now: Image, part: "_Part", over: Sequence[Balloon], busy: Mask
     ) -> tuple[list[Rabbit], list[Rabbit]] | None:
         """Measures again the rabbits near a change. If any were pushed, laid or taken: as they lie, and as they lay."""
-        before, kept, unsure = self.rabbits, [], []
+        before, kept, unsure, balloons = self.rabbits, [], [], [one.footprint for one in over]
         for rabbit in before:
             if not self.share(part.near, rabbit.footprint) or self.share(busy, rabbit.footprint) > 3 * DISTURBED:
                 kept.append(rabbit)
@@ -153,7 +152,9 @@ class Tabletop:
                 unsure.append(rabbit)
         could_be_one = np.count_nonzero(part.own) > self.scale.piece_area
         if could_be_one and len(kept) < self._rabbit_finder.most:
-            kept += self._rabbit_finder.find_at(now, self.plane, kept, balloons)
+            # A poor balloon may be the print of the very rabbit that is missing.
+            good = [one.footprint for one in over if one.credit > GOOD_CREDIT]
+            kept += self._rabbit_finder.find_at(now, self.plane, kept, good)
         self.rabbits = kept = kept + [one for one in unsure if not any(map(one.is_replaced_by, kept))]
 
         def without(rabbits: list[Rabbit], others: list[Rabbit]) -> list[Rabbit]:
