@@ -1,6 +1,7 @@
 """Where the crates are in a picture."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import cv2
@@ -39,11 +40,11 @@ class Grid:
         bent += self.lens_centre
         return bent
 
-    @property
+    @cached_property
     def corners(self) -> Points:
         return self.to_pixels(np.array([[0, 0], [self.cols, 0], [self.cols, self.rows], [0, self.rows]]))
 
-    @property
+    @cached_property
     def pitch(self) -> float:
         """The side of an average crate, in pixels."""
         return float(np.sqrt(cv2.contourArea(self.corners.astype(np.float32)) / (self.rows * self.cols)))

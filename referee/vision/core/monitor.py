@@ -28,6 +28,8 @@ MEASURE_SECONDS, ARM_SECONDS = 0.4, 0.09
 STILL_SHARE, PARKED_SECONDS = 0.02, 1.5
 # In widths of a piece: shadows are broader than the first, and steadying gives up beyond the second.
 SHADOW_WIDTH, FARTHEST_DRIFT = 2.0, 0.6
+# A camera that has moved is followed on every frame for this long.
+TREMBLING_SECONDS = 1.0
 FRAMES_AVERAGED = 4
 # A thumbnail that is nowhere this many levels from the last one analysed needs no analysis, until a measurement is due.
 IDLE_LEVELS = 7
@@ -76,7 +78,7 @@ class Monitor:
         self._frames: deque[Frame] = deque([frame], FRAMES_AVERAGED)
         self._nothing = np.zeros(self.area.shape, bool)
         self._activity = Activity(self._nothing, np.zeros(self.area.shape, np.float32), self._nothing, False, False)
-        self._measured = self._sought_arms = self._arms_moved = LONG_AGO
+        self._measured = self._trembled = self._sought_arms = self._arms_moved = LONG_AGO
         self._lately = deque([(frame.time, picture)])
         self._intruders = self._nothing
         self._upheaval_since: float | None = None
@@ -95,8 +97,7 @@ class Monitor:
             self._frames.append(frame)
             return replace(self._activity, moved=self._nothing, lapse=None)
         motion, self._glanced = self._steadier.motion, None
-        picture = self._steadier.steadied(self.scale.tones(frame), self._previous)
-        moved = self.noise.changed(picture, self._previous)
+        picture, moved = self._steadied(frame)
         last, self._last = self._last, picture
         if is_upheaval := np.count_nonzero(moved) > UPHEAVAL * moved.size:
             self._upheaval_since = time if self._upheaval_since is None else self._upheaval_since
@@ -159,6 +160,19 @@ class Monitor:
             return self._frames[-1].reduced(factor)
         total = sum(frame.reduced(factor).astype(np.uint16) for frame in frames)
         return cv2.convertScaleAbs(np.asarray(total), alpha=1 / len(frames))
+
+    def _steadied(self, frame: Frame) -> tuple[Floats, Mask]:
+        """The thumbnail and what has moved in it. The camera's place is measured only if it may have changed."""
+        tones, steadier = self.scale.tones(frame), self._steadier
+        if frame.time - self._trembled > TREMBLING_SECONDS and frame.time - self._measured < MEASURE_SECONDS:
+            picture = steadier.steadied(tones, self._previous)
+            moved = self.noise.changed(picture, self._previous)
+            if np.count_nonzero(moved) < SMALLEST_ARM * self.scale.piece_area:
+                return picture, moved
+        if steadier.follow(tones):
+            self._trembled = frame.time
+        picture = steadier.steadied(tones, self._previous)
+        return picture, self.noise.changed(picture, self._previous)
 
     def _is_idle(self, thumbnail: Image, time: float, last_shown: float) -> bool:
         """Whether nothing has been going on, and a glance says that nothing has begun."""

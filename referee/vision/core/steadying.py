@@ -31,18 +31,17 @@ class Steadier:
         steepness = cv2.magnitude(across, down) * self._anchor
         # The steepest of each neighbourhood come first, so that a few bold pieces cannot outvote the table.
         steepness = (steepness * (1 + 3 * (steepness >= cv2.dilate(steepness, np.ones((3, 3)))))).ravel()
-        chosen = np.argpartition(-steepness, min(MOST_POINTS, steepness.size // 4))[
-            : min(MOST_POINTS, steepness.size // 4)
-        ]
+        count = min(MOST_POINTS, steepness.size // 4)
+        chosen = np.argpartition(-steepness, count)[:count]
         y, x = np.divmod(chosen, detail.shape[1])
         gx, gy, self._values = (each.take(chosen) for each in (across, down, detail))
         self._points = np.dstack([x, y]).astype(np.float32)
         self._slopes = np.stack([gx, gy, gx * x + gy * y, gy * x - gx * y, self._values], axis=1)
         self._steepness = np.hypot(gx, gy) + 1e-4
 
-    def steadied(self, picture: Floats, previous: Floats) -> Floats:
-        """What has left the view is filled in from the `previous` steadied picture."""
-        detail = _detail(picture)
+    def follow(self, picture: Floats) -> bool:
+        """Whether the camera has moved."""
+        detail, before = _detail(picture), self.motion
         for _ in range(MOST_STEPS):
             at = cv2.transform(self._points, self.motion[:2])
             errors = cv2.remap(detail, at[..., 0], at[..., 1], cv2.INTER_LINEAR)[0] - self._values
@@ -54,6 +53,10 @@ class Steadier:
             if not np.isfinite(step).all() or _farthest(change, self._points[:, ::50]) < NEGLIGIBLE:
                 break
             self.motion = self.motion @ np.linalg.inv(change)
+        return self.motion is not before
+
+    def steadied(self, picture: Floats, previous: Floats) -> Floats:
+        """What has left the view is filled in from the `previous` steadied picture."""
         if self.drift < NEGLIGIBLE:
             return picture
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP

@@ -12,6 +12,7 @@ from calibration.kiwis.picture import CHANGED, HALF_WALL, Picture, paint
 from calibration.kiwis.plan import Cell
 from calibration.light import distances
 from referee.vision.core.arms import DEEPEST_SHADOW, SHADOW_TINT
+from referee.vision.core.noise import middle
 from referee.vision.kiwis.fitting import Disc
 from referee.vision.kiwis.scene import BoxScene
 
@@ -37,7 +38,7 @@ class Difference:
         self.change = picture.change_from(self.settled)
         self._means = {cell: cv2.mean(self.change[self._plan.crate(cell, WALL_SIDE)])[0] for cell in scene.crates}
         self._usual = sorted(self._means.values())[len(self._means) // 4] + 1e-4
-        self._limit = max(CHANGED, min(NOISE_MULTIPLE * self._usual, 2 * CHANGED))
+        self._limit = max(CHANGED, min(NOISE_MULTIPLE * self._usual, 3 * CHANGED))
         self._changed = (self.change > self._limit).view(np.uint8)
 
     def share_of_crate(self, cell: Cell) -> float:
@@ -74,8 +75,8 @@ class Difference:
         """Whether something other than a shadow and the kiwis at these poses lies over an empty crate."""
         sight = self._picture.sight(behind=behind)
         inside, picture, floor = self._plan.crate(cell, HALF_WALL), self._picture, self._scene.floor
-        steps = (picture.soft[inside] - floor.soft[inside]) / (DEEPEST_SHADOW, *[SHADOW_TINT + self._usual] * 2)
-        steps -= np.median(steps, axis=(0, 1))  # Glare, or the light of a coloured lamp.
+        steps = (picture.soft[inside] - floor.soft[inside]) / (DEEPEST_SHADOW, *[SHADOW_TINT + 1.5 * self._usual] * 2)
+        steps -= middle(steps[::3, ::3].reshape(-1, 3))  # Glare, or the light of a coloured lamp.
         if np.mean(((steps**2).sum(axis=-1) > 1) * sight[inside]) > HALF_A_KIWI:
             return True
         # A hand can pass for the floor, but not for the walls too.

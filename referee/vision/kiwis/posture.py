@@ -82,7 +82,7 @@ def posture_of(disc: Disc, cell: Cell, picture: Picture, before: Picture, view: 
     reaches = SIDES @ ((x, y) - centre) + np.repeat([np.hypot(across, skew), np.hypot(down, skew)], 2) - HALO
     walls, depths = centre + SIDES * (0.5 - HALF_WALL / 2), (view.depth, max(0, view.depth - THICKEST * (beneath + 1)))
     limits = np.max([((view.seen_at(walls, depth) - centre) * SIDES).sum(axis=1) for depth in depths], axis=0)
-    error = view.grid_error * (1 + 5 * disc.misfit) + 0.08 * np.abs(limits - 0.5)
+    error = view.grid_error * (1 + 5 * disc.misfit) + 3 * disc.face.warp + 0.08 * np.abs(limits - 0.5)
     shows = _overhang(disc, centre, picture, before)
     within_walls = np.exp(_tails(np.maximum(reaches - limits, 0) / error, 1).sum() - 9 * max(0, shows.max()))
     on_walls = np.exp(_tails(np.maximum(0.5 - HALF_WALL - reaches, 0) / (error + HALO), 1) + 7 * np.minimum(shows, 0))

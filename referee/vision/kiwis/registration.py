@@ -11,6 +11,7 @@ from calibration.kiwis.box import Box, upright_turns
 from calibration.kiwis.picture import ColorCard, Picture
 from calibration.kiwis.plan import FINE, Projector, moved, reduced, turned
 from calibration.light import tones
+from referee.vision.core.noise import smoothed
 from referee.vision.watcher import Region
 
 # In crates: a drift too small to show as a change, and the largest that the fine plan can measure by itself.
@@ -29,10 +30,6 @@ class BoxPlace:
         self._drawn_at: Points
         self._arrive(turned(grid, quarters), image)
         self._landmarks, self._likeness = Landmarks(image, self.grid), 1.0
-
-    @property
-    def area(self) -> Region:
-        return Region.around(self.grid.corners, self.grid.pitch)
 
     def outline(self, left: float, top: float, right: float, bottom: float) -> Points:
         return self.grid.to_pixels(np.array([[left, top], [right, top], [right, bottom], [left, bottom]]))
@@ -71,11 +68,11 @@ class BoxPlace:
         return True
 
     def picture(self, small: Image) -> Picture:
-        return self.colors.matched(self._projector.draw(small))
+        return self.colors.matched(smoothed(self._projector.draw(small)))
 
     def earlier(self, small: Image) -> Picture:
         """The plan of a frame from a moment ago, in the same light."""
-        return Picture(self.box.plan, tones(self._projector.draw(small), self.colors.match.matrix))
+        return Picture(self.box.plan, tones(smoothed(self._projector.draw(small)), self.colors.match.matrix))
 
     def refresh(self, image: Image, is_still: bool) -> None:
         """Takes a picture with no hand in it as the box's look, if the light has made the old one a poor guide."""
@@ -91,6 +88,7 @@ class BoxPlace:
         self._place(grid)
 
     def _place(self, grid: Grid) -> None:
+        self.area = Region.around(grid.corners, grid.pitch)
         self.grid, self._drawn_at, self._projector = (
             grid,
             grid.corners,

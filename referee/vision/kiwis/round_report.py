@@ -42,7 +42,8 @@ class RoundReport:
             self._handling = (began if frame.time - latest < CLEARING_PAUSE_SECONDS else frame.time, frame.time)
         timed = [Timed(call, reader.last_moved[cell]) for cell, call in calls_for(findings, state, reader.place.grid)]
         deadline = inf if frame.still else frame.time - LONGEST_WAIT_SECONDS
-        unclear = dict.fromkeys(reader.scene.crates, -inf) if reader.known.is_unsure else reader.unread.since
+        since = dict.fromkeys(reader.scene.crates, -inf) if reader.known.is_unsure else reader.unread.since
+        unclear = {cell: (began, reader.last_moved[cell]) for cell, began in since.items()}
         sightings = self._guard.release(timed, state, unclear, deadline)
         if reader.known.was_renamed:
             reader.known.was_renamed = False

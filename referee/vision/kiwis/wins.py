@@ -5,6 +5,7 @@ Crates are read as they come to rest, so a kiwi that completes a group can be re
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 from referee.rules.kiwis import KiwiState
 from referee.rules.log import Doubt, Landed
@@ -14,6 +15,10 @@ from referee.vision.watcher import Sighting
 
 # Long enough for a busy crate to come to rest, and short enough for the call to follow the shot.
 LONGEST_WAIT_SECONDS = 0.6
+# A neighbour's kiwi or shadow can keep a crate moving for a frame longer than its own, so landings this close are one.
+TIE_SECONDS = 0.04
+
+Span: TypeAlias = tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,21 +33,23 @@ class WinGuard:
         self._held: list[Timed] = []
 
     def release(
-        self, new: Sequence[Timed], state: KiwiState, unclear_since: Mapping[Cell, float], deadline: float
+        self, new: Sequence[Timed], state: KiwiState, unclear: Mapping[Cell, Span], deadline: float
     ) -> list[Sighting]:
-        """What can be reported now. Whatever rested before `deadline` has waited long enough."""
+        """What can be reported now. Whatever rested before `deadline` has waited long enough.
+
+        `unclear` has the crates that are not up to date, with when each began to move and when it last did.
+        """
         queue, self._held = sorted([*self._held, *new], key=lambda each: each.rested), []
         for moment in sorted({each.rested for each in queue}) if not state.outcome else ():
-            earlier, now = (
-                [each.sighting for each in queue if each.rested < moment],
-                [each for each in queue if each.rested == moment],
-            )
-            calls = (sighting.what for sighting in [*earlier, *(each.sighting for each in now)])
+            earlier = [each.sighting for each in queue if each.rested < moment]
+            now = [each for each in queue if moment <= each.rested <= moment + TIE_SECONDS]
+            calls = (each.sighting.what for each in queue if each.rested <= moment)
             if not (group := state.won_with([call for call in calls if isinstance(call, Landed)])):
                 continue
-            self._held = [each for each in queue if each.rested > moment]
-            stale = sorted(cell for cell in group if unclear_since.get(cell, moment + 1) <= moment)
-            if stale and moment > deadline:
+            self._held = [each for each in queue if each.rested > moment + TIE_SECONDS]
+            stale = sorted(cell for cell in group & unclear.keys() if unclear[cell][0] <= moment)
+            is_tied = any(moment < last <= moment + TIE_SECONDS for _, last in unclear.values())
+            if (stale or is_tied) and moment > deadline:
                 self._held = now + self._held
                 return earlier
             return earlier + [_asked(each.sighting, group, stale) for each in now]
