@@ -52,6 +52,9 @@ def evaluate(
         print(json.dumps({"recordings": [_row(*scored) for scored in scores], "groups": totals, "total": total}))
         return
     print()
+    for band in total["by_confidence"]:
+        share = f"{band['right'] / band['calls']:.1%} of {counted(band['calls'], 'call')} right"
+        say(f"confidence {band['from']:.0%} to {band['to']:.0%} (mean {band['mean']:.1%}): {share}")
     for group, figures in (*totals.items(), ("all", total)):
         say(f"{group}: {_in_words(figures)}")
 
@@ -97,7 +100,11 @@ def _in_words(figures: Mapping[str, Any]) -> str:
         counted(figures["doubts"], "doubt"),
     ]
     if figures["right_verdicts"] < figures["games"]:
-        parts += [counted(figures["false_wins"], "false win"), f"{figures['silently_wrong']} wrong with no doubt"]
+        parts += [
+            counted(figures["false_wins"], "false win"),
+            f"{counted(figures['wrong_winners'], 'wrong winner')} outright",
+            f"{figures['silently_wrong']} wrong with no doubt",
+        ]
     for key, words in (("p95_delay_ms", "p95 delay"), ("slowest_win_ms", "slowest win")):
         if figures[key] is not None:
             parts.append(f"{words} {figures[key]} ms")

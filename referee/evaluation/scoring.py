@@ -1,7 +1,9 @@
 """Pairs the referee's calls with the true ones, and compares the verdicts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -22,6 +24,8 @@ LATE_SECONDS = 1.0
 # A doubt without a crate points at a call that is this near to it.
 DOUBT_SECONDS = 2.0
 DOUBT_PHOTOS = 1
+# Calls are counted in bands of confidence, each from one of these up to the next. The referee asks below 0.9.
+BANDS = (0.0, 0.5, 0.75, 0.9, 0.99, 1.0)
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,8 @@ class Score:
     verdict_right: bool
     false_win: bool
     """A group was announced outright, and the verdict is wrong."""
+    wrong_winner: bool
+    """The winners are wrong, and the result is not provisional."""
     silently_wrong: bool
     """The verdict is wrong and no doubt points at a wrong call."""
     doubts: tuple[OpenDoubt, ...]
@@ -54,6 +60,8 @@ class Score:
     """For each right call in a video, the seconds since the piece came to rest."""
     win_delay: float | None
     announcement: str | None
+    confidences: tuple[tuple[float, bool], ...]
+    """For each call that was made, its confidence and whether it was right."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +89,8 @@ def score_replay(replay: Replay, game: TrueGame) -> Score:
 
 def score(ruling: Ruling, game: TrueGame, fps: float | None) -> Score:
     window, outcome = _Window(fps), ruling.outcome
-    right, wrong = _paired(game.events, _calls_made(ruling), window)
+    made = _calls_made(ruling)
+    right, wrong = _paired(game.events, [said for said, _ in made], window)
     verdict = outcome is not None and _same_verdict(outcome, game.result, window)
     pointed = any(window.points_at(asked, call) for asked in ruling.doubts for one in wrong for call in one.calls)
     won_at = game.result.frame
@@ -90,11 +99,13 @@ def score(ruling: Ruling, game: TrueGame, fps: float | None) -> Score:
         wrong=tuple(wrong),
         verdict_right=verdict,
         false_win=bool(outcome and outcome.cells) and not verdict and not ruling.provisional,
+        wrong_winner=outcome is not None and not _same_winners(outcome, game.result) and not ruling.provisional,
         silently_wrong=not verdict and not pointed,
         doubts=ruling.doubts,
         delays=tuple(delay for true, said in right if (delay := window.delay(said.frame, true.frame)) is not None),
         win_delay=window.delay(outcome.frame, won_at) if outcome and verdict and won_at is not None else None,
         announcement=announcement(ruling),
+        confidences=tuple((confidence, any(said is one for _, one in right)) for said, confidence in made),
     )
 
 
@@ -109,16 +120,31 @@ def summary(scores: Sequence[Score]) -> dict[str, Any]:
         "accuracy": max(0.0, 1 - wrong / max(1, calls)),
         "right_verdicts": sum(one.verdict_right for one in scores),
         "false_wins": sum(one.false_win for one in scores),
+        "wrong_winners": sum(one.wrong_winner for one in scores),
         "silently_wrong": sum(one.silently_wrong for one in scores),
         "doubts": sum(len(one.doubts) for one in scores),
         "p95_delay_ms": round(1000 * float(np.percentile(delays, 95, method="lower"))) if delays else None,
         "slowest_win_ms": round(1000 * max(wins)) if wins else None,
+        "by_confidence": list(_bands([call for one in scores for call in one.confidences])),
     }
 
 
-def _calls_made(ruling: Ruling) -> list[TrueCall]:
+def _bands(calls: Sequence[tuple[float, bool]]) -> Iterator[dict[str, float]]:
+    for low, high in pairwise(BANDS):
+        if band := [call for call in calls if low <= call[0] and (call[0] < high or high == BANDS[-1])]:
+            confidences, right = zip(*band, strict=True)
+            yield {
+                "from": low,
+                "to": high,
+                "calls": len(band),
+                "right": sum(right),
+                "mean": round(fmean(confidences), 4),
+            }
+
+
+def _calls_made(ruling: Ruling) -> list[tuple[TrueCall, float]]:
     events = (event for event in ruling.state.events if isinstance(event.call.what, Landed | Thrown))
-    return [TrueCall.model_validate(event_json(event, ruling.state.setup)) for event in events]
+    return [(TrueCall.model_validate(event_json(one, ruling.state.setup)), one.call.confidence) for one in events]
 
 
 def _paired(
@@ -151,11 +177,15 @@ def _same_call(true: TrueCall, said: TrueCall) -> bool:
 
 def _same_verdict(said: Outcome, true: TrueResult, window: _Window) -> bool:
     return (
-        set(map(_folded, said.winners)) == set(map(_folded, true.winners))
+        _same_winners(said, true)
         and said.reason == true.reason
         and (true.scores is None or _folded_scores(said.scores or {}) == _folded_scores(true.scores))
-        and (true.frame is None or true.reason == "points" or window.holds(said.frame, true.frame))
+        and (true.frame is None or true.reason == "points" or window.holds(said.frame, true.frame, true.down))
     )
+
+
+def _same_winners(said: Outcome, true: TrueResult) -> bool:
+    return set(map(_folded, said.winners)) == set(map(_folded, true.winners))
 
 
 def _folded_scores(scores: Mapping[str, int]) -> dict[object, int]:

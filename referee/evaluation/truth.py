@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import AliasChoices, BaseModel, Field, ValidationError, model_validator
 
 from referee.api.calibrating import read_calibration
 from referee.api.replaying import Replay
@@ -28,8 +28,8 @@ class TrueCall(BaseModel):
 
     frame: int = Field(ge=0)
     """The first frame or photo that shows the piece at rest."""
-    earliest: int | None = Field(None, ge=0)
-    """Where that is not known, it is this one, `frame`, or one between them."""
+    earliest: int | None = Field(None, ge=0, validation_alias=AliasChoices("down", "earliest"))
+    """A call is right from this one on: the piece is down but still rattling, or the moment is not known better."""
     color: str | None
     cell: Cell | None = None
     player: str | None = None
@@ -47,6 +47,7 @@ class TrueResult(BaseModel):
     winners: list[str]
     reason: Literal["square", "line", "points"]
     frame: int | None = None
+    down: int | None = None
     scores: dict[str, int] | None = None
 
 

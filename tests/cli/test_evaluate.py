@@ -37,7 +37,8 @@ def test_each_wrong_call_is_told(run, folder, table):
     table.script[2] = [Landed((2, 1), "Pink")]
     out = run("evaluate", folder).out
     assert "it was blue in B3 at frame 2; the referee said Pink in B3 at frame 2" in out
-    assert "wrong verdict: Pink wins with 2 points." in out
+    assert "wrong verdict: Pink wins with 2 points." in out and "1 wrong winner outright" in out
+    assert "confidence 99% to 100% (mean 100.0%): 50.0% of 2 calls right" in out
     report = json.loads(run("evaluate", folder, "--json").out)
     assert report["total"] == report["groups"]["kiwis steady"] and report["total"]["accuracy"] == 0.5
     assert report["recordings"][0]["wrong"][0]["true"] == TRUTH["recordings"]["photos"]["events"][1]

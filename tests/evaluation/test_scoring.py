@@ -6,6 +6,7 @@ from referee.evaluation.scoring import score, summary
 from referee.evaluation.truth import TrueGame
 from referee.games import GAMES
 from referee.rules.log import Doubt, Entry, Finished, Landed, Thrown
+from referee.rules.reasons import Reason
 from referee.rules.ruling import judge
 from referee.rules.setup import Setup
 
@@ -33,6 +34,30 @@ def truth(landings, result=PINK_WINS):
 def test_a_call_counts_only_inside_the_window(late, fps, right):
     scored = score(ruling([(frame + late, kiwi) for frame, kiwi in SQUARE]), truth(SQUARE), fps)
     assert (scored.verdict_right, scored.false_win, len(scored.wrong)) == (right, not right, 0 if right else 8)
+
+
+@pytest.mark.parametrize(("early", "right"), [(14, True), (15, False)])
+def test_a_call_and_a_win_count_from_when_the_piece_is_down(early, right):
+    events = [{"frame": frame, "down": frame - 10, "cell": kiwi.cell, "color": kiwi.color} for frame, kiwi in SQUARE]
+    true = TrueGame(events=events, result=PINK_WINS | {"down": 390})
+    scored = score(ruling([(frame - early, kiwi) for frame, kiwi in SQUARE]), true, FPS)
+    assert (scored.verdict_right, not scored.wrong) == (right, right)
+
+
+@pytest.mark.parametrize(("doubts", "outright"), [([], 1), ([(350, Doubt(Reason.FROZEN))], 0)])
+def test_a_wrong_winner_counts_only_if_announced_outright(doubts, outright):
+    said = ruling([*SQUARE[:3], *doubts, SQUARE[3]])
+    scores = [score(said, truth(SQUARE, ON_POINTS | {"winners": [winner]}), FPS) for winner in ("blue", "pink")]
+    assert [summary([one])["wrong_winners"] for one in scores] == [outright, 0]
+
+
+def test_calls_are_counted_by_their_confidence():
+    confidences = zip(SQUARE, (0.6, 0.7, 0.9, 1.0), strict=True)
+    log = [Entry(id, frame, frame / FPS, kiwi, sure) for id, ((frame, kiwi), sure) in enumerate(confidences, 1)]
+    said = judge(GAMES["kiwis"].rules, Setup("kiwis", ("pink", "blue")), log)
+    bands = summary([score(said, truth(SQUARE[1:]), FPS)])["by_confidence"]
+    assert bands[0] == {"from": 0.5, "to": 0.75, "calls": 2, "right": 1, "mean": 0.65}
+    assert [(band["from"], band["calls"], band["right"]) for band in bands[1:]] == [(0.9, 1, 1), (0.99, 1, 1)]
 
 
 def test_delays_are_those_of_the_right_calls():
