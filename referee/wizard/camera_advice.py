@@ -8,6 +8,7 @@ import numpy as np
 from calibration import quality
 from calibration.arrays import Image
 from calibration.grid import Grid
+from calibration.kiwis.walls import viewpoint_of
 from referee.language import tr, tr_later
 from referee.photo_checks.crate_shapes import CrateShapes, crates_in_words
 from referee.vision.watcher import Region
@@ -16,11 +17,15 @@ from referee.vision.watcher import Region
 LEAST_PITCH = 45
 # Crates of table that must show round the grid: room for the rim, and to see an arm coming.
 LEAST_MARGIN = 0.25
+# 40 degrees off vertical is supported, and is measured to within a degree or two.
+MOST_DEGREES = 42
+# The share of a crate's floor that its near wall may hide. Deep crates reach it at a smaller angle.
+MOST_HIDDEN = 0.42
 
 
 @dataclass(frozen=True)
 class Advice:
-    kind: Literal["dark", "no_box", "cut_off", "small", "blurred", "glare", "not_empty"]
+    kind: Literal["dark", "no_box", "cut_off", "small", "slant", "blurred", "glare", "not_empty"]
     english: str
     crates: str = ""
 
@@ -38,6 +43,7 @@ NO_BOX = Advice(
 )
 CUT_OFF = Advice("cut_off", tr_later("The box is cut off at the edge. Move it to the middle, or raise the camera."))
 SMALL = Advice("small", tr_later("The box looks small. Bring the camera closer."))
+SLANT = Advice("slant", tr_later("The walls hide too much from here. Put the camera higher, and more above the box."))
 BLURRED = Advice("blurred", tr_later("The picture is blurred. Wipe the lens, steady the camera, and check its focus."))
 GLARE = Advice("glare", tr_later("There is glare. Move the lamp to one side, or the table out of the sun."))
 NOT_EMPTY = tr_later("I see something round in {crates}. Take every kiwi out.")
@@ -62,6 +68,9 @@ def advice_on_box(image: Image, grid: Grid | None) -> list[Advice]:
         return [*advice_on_pieces(image), NO_BOX]
     margin = min(grid.corners.min(), (np.array(image.shape[1::-1]) - grid.corners).min())
     framing = [CUT_OFF] if margin < LEAST_MARGIN * grid.pitch else [SMALL] if grid.pitch < LEAST_PITCH else []
+    viewpoint = viewpoint_of(image, grid)
+    if viewpoint.degrees(grid) > MOST_DEGREES or viewpoint.floor_hidden(grid) > MOST_HIDDEN:
+        framing.append(SLANT)
     box = Region.around(grid.corners).cut_from(image)
     return framing + advice_on_pieces(box if box.size else image)
 

@@ -11,7 +11,7 @@ from calibration.grid import Grid
 from referee.errors import RefereeError
 from referee.rules.setup import Setup
 from referee.sentences import event_text
-from referee.wizard.camera_advice import advice_on_box
+from referee.wizard.camera_advice import SLANT, advice_on_box
 from referee.wizard.camera_steps import LAID_SECONDS, CaptureStep, CheckStep
 from referee.wizard.draft import Draft
 from tests.wizard.hands import with_arm
@@ -108,6 +108,17 @@ def test_aiming_names_each_fault(box):
     assert kinds(image[:, left:], corners - (left, 0)) == ["cut_off"]
     assert kinds(cv2.resize(image, None, fx=0.3, fy=0.3, interpolation=cv2.INTER_AREA), corners * 0.3) == ["small"]
     assert kinds(image, None) == ["no_box"]
+
+
+@pytest.mark.parametrize(("degrees", "is_advised"), [(25, False), (52, True)])
+def test_a_camera_that_is_too_low_is_named(box, degrees, is_advised):
+    """The picture is laid on the table and seen from aside, so only the angle tells."""
+    image, corners = box.empty.image, box.grid.corners
+    size, tilt = np.array(image.shape[1::-1]), np.radians(degrees)
+    x, y = np.array([[-1, 1, 1, -1], [-1, -1, 1, 1]]) * 0.2
+    seen = size / 2 + 1.1 * size[0] * np.column_stack([x, y * np.cos(tilt)]) / (1 - y * np.sin(tilt))[:, None]
+    slanted = cv2.warpPerspective(image, cv2.findHomography(corners, seen)[0], size, borderMode=cv2.BORDER_REPLICATE)
+    assert (SLANT in advice_on_box(slanted, Grid.from_corners(seen, 4, 4))) == is_advised
 
 
 def test_a_typed_name_stays_and_is_not_suggested_again(box, calibration_of):

@@ -7,7 +7,7 @@ import { button } from "../common/widgets.js";
 import { remark } from "./parts.js";
 import { go, hasCamera, isLive, needs, remember, send, state } from "./state.js";
 
-const ADVICE = { dark: "bulb", glare: "bulb", blurred: "eye", no_box: "search", cut_off: "expand", small: "search", not_empty: "warning" };
+const ADVICE = { dark: "bulb", glare: "bulb", blurred: "eye", no_box: "search", cut_off: "expand", small: "search", slant: "expand", not_empty: "warning" };
 
 export const advice = (list) => list.map(({ kind, text }) => ["ask", ADVICE[kind], text]);
 
