@@ -45,6 +45,14 @@ def draw(image: Image, marks: Sequence[Mark], swatches: Mapping[str, Rgb], capti
     return canvas
 
 
+def write_at_top(canvas: Image, lines: Sequence[Mapping[str, Rgb]]) -> None:
+    """Writes on the picture itself. A line is some phrases, each with its colour."""
+    height = max(11, round(0.8 * min(canvas.shape[:2]) * TEXT_HEIGHT))
+    for row, line in enumerate(lines):
+        plates = [_lettering(words, height) * (np.array(color[::-1]) / 255) for words, color in line.items()]
+        _paste(canvas, np.hstack(plates).astype(np.uint8), 0, row * len(plates[0]))
+
+
 def _outline(canvas: Image, points: Image, mark: Mark, swatches: Mapping[str, Rgb], width: int) -> None:
     line = [np.round(np.asarray(points) * 2**SUBPIXEL_BITS).astype(np.int32)]
     color = swatches.get(mark.color or "", PLAIN)[::-1]

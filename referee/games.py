@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from calibration.errors import CalibrationError
 from calibration.file import MOST_COLORS, Calibration
 from referee.errors import RefereeError
-from referee.language import tr
+from referee.language import tr, tr_later
 from referee.rules.kiwis import KiwiState
 from referee.rules.setup import MOST_PIECES, SHAPES, Setup
 from referee.rules.splash import SplashState
@@ -59,8 +59,10 @@ def _splash_table(calibration: Calibration) -> Table:
 GAMES = {
     game.name: game
     for game in (
-        Game("kiwis", "Flying Kiwis", "the box", Needs(grid=True), KiwiState, _kiwi_table, _kiwi_learner),
-        Game("splash", "Splish Splash Catapult", "the rabbits", Needs(rabbits=True), SplashState, _splash_table),
+        Game("kiwis", "Flying Kiwis", tr_later("the box"), Needs(grid=True), KiwiState, _kiwi_table, _kiwi_learner),
+        Game(
+            "splash", "Splish Splash Catapult", tr_later("the rabbits"), Needs(rabbits=True), SplashState, _splash_table
+        ),
     )
 }
 

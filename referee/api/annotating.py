@@ -1,7 +1,6 @@
 """Saves a replay with its calls drawn on: as a video, a folder of pictures, or its last picture."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
 
@@ -11,7 +10,9 @@ import PIL.Image
 
 from calibration.arrays import Image
 from referee.annotate import draw
+from referee.api.arguments import writing
 from referee.api.replaying import Replay
+from referee.api.tracing import TraceLayers
 from referee.errors import RefereeError
 from referee.match import Step
 from referee.sentences import announcement, event_text
@@ -22,10 +23,10 @@ VIDEO_SUFFIXES = (".mp4", ".mov", ".mkv", ".avi")
 MILLISECOND = Fraction(1, 1000)
 
 
-def annotated(steps: Iterable[Step], replay: Replay, out: Path) -> Iterator[Step]:
+def annotated(steps: Iterable[Step], replay: Replay, out: Path, layers: TraceLayers | None = None) -> Iterator[Step]:
     """Passes the steps on and saves their pictures. What was read before a damaged frame is saved too."""
     held: tuple[Frame, Image] | None = None
-    with _writing(out):
+    with writing(out):
         writer = _writer(out, replay)
         try:
             for step in steps:
@@ -33,7 +34,8 @@ def annotated(steps: Iterable[Step], replay: Replay, out: Path) -> Iterator[Step
                 if held and held[0] is not step.frame:
                     writer.add(*held)
                 marks = step.match.watcher.marks(step.match.ruling.believed)
-                held = step.frame, draw(step.frame.image, marks, replay.table.swatches, _caption(step))
+                image = draw(step.frame.image, marks, replay.table.swatches, _caption(step))
+                held = step.frame, layers.drawn_on(image, step) if layers else image
                 yield step
         finally:
             if held:
@@ -44,7 +46,7 @@ def annotated(steps: Iterable[Step], replay: Replay, out: Path) -> Iterator[Step
 def save_picture(image: Image, path: Path) -> None:
     if path.suffix.lower() not in SUFFIXES:
         raise RefereeError(f"{path} is not a picture's name; end it with .png or .jpg.")
-    with _writing(path):
+    with writing(path):
         PIL.Image.fromarray(cv2.cvtColor(image, cv2.COLOR_BGR2RGB)).save(path, quality=92)
 
 
@@ -53,14 +55,6 @@ def _caption(step: Step) -> str:
     return announcement(ruling) or next(
         (event_text(event, step.match.setup) for event in reversed(ruling.state.events)), ""
     )
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, av.FFmpegError) as error:
-        raise RefereeError(f"Cannot write {path} ({error.strerror or error}); choose another place.") from error
 
 
 class _LastPicture:

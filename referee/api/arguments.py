@@ -1,10 +1,12 @@
 """Checks what a caller gives: paths, calibration files, grids and corners."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
+import av
 import cv2
 import numpy as np
 
@@ -49,6 +51,14 @@ def check_output(out: PathName, inputs: Sequence[PathName | None]) -> None:
     among_photos = path.is_file() and path.suffix.lower() in SUFFIXES and path.resolve().parent in read
     if among_photos or path.resolve() in read:
         raise RefereeError(f"Writing {path} would replace what is being read; choose another name.")
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, av.FFmpegError) as error:
+        raise RefereeError(f"Cannot write {path} ({error.strerror or error}); choose another place.") from error
 
 
 def checked_grid(grid: tuple[int, int] | None) -> tuple[int, int] | None:

@@ -9,6 +9,7 @@ from typing import Any, cast, get_args
 from calibration.errors import CalibrationError
 from calibration.file import Calibration
 from referee.api.arguments import PathName, load_calibration
+from referee.api.unreadable import UnreadableError, refusing_unreadable
 from referee.errors import RefereeError
 from referee.evidence.archive import Archive, open_recording_or_archive
 from referee.game_json import game_json
@@ -61,13 +62,13 @@ def replay(
 
     With no calibration, kiwis are learned as they land. An archive brings its own calibration and set-up; otherwise
     the game is classic and every shape wins. A damaged recording yields what came before the damage, and then raises
-    `RefereeError`.
+    `RefereeError`. So does one in which nothing can be read, before it yields anything.
     """
     paths = [source] if isinstance(source, str | os.PathLike) else source
     recording = open_recording_or_archive([Path(path) for path in paths], fps)
     loaded = load_calibration(calibration, game) if calibration else own_calibration(recording)
     steps = Replay.prepare(recording, loaded, setup_of(recording, loaded, game, players, mode, win)).steps()
-    return (game_json(match.ruling) for match in rounds(steps))
+    return (game_json(match.ruling) for match in rounds(refusing_unreadable(steps)))
 
 
 def own_calibration(recording: Recording) -> Calibration | None:
@@ -114,8 +115,8 @@ def rounds(steps: Iterable[Step]) -> Iterator[Match]:
             if match and step.match is not match:
                 yield match
             match = step.match
-    except RefereeError:
-        if match:
+    except RefereeError as error:
+        if match and not isinstance(error, UnreadableError):
             yield match
         raise
     if match:

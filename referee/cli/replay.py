@@ -52,6 +52,10 @@ def replay(
     report: Annotated[
         Path | None, typer.Option(metavar="OUT.html", help="Write a page with the verdict, timeline and evidence.")
     ] = None,
+    trace: Annotated[
+        Path | None,
+        typer.Option(metavar="OUT", help="Write why each call was or was not made, and draw it with --annotate."),
+    ] = None,
     save_calibration: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Save what was learned without a calibration.")
     ] = None,
@@ -68,8 +72,11 @@ def replay(
 
     if calibration and (learn or save_calibration):
         raise RefereeError("--learn and --save-calibration work without a calibration; leave out --calibration.")
-    for out in filter(None, (annotate, report, save_calibration)):
+    outputs = list(filter(None, (annotate, report, trace, save_calibration)))
+    for out in outputs:
         arguments.check_output(out, [*source, calibration])
+    if len({out.resolve() for out in outputs}) < len(outputs):
+        raise RefereeError("Two options would write the same file; give each a name of its own.")
     if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
         raise RefereeError(f"{report} is not a page's name; give --report a file that ends with .html.")
     recording = open_recording_or_archive(source, fps)
@@ -86,7 +93,7 @@ def replay(
         print("There is no saved calibration, so the pieces are learned as they land.", file=sys.stderr)
     try:
         with speaking(language or "en"):
-            show(prepared, as_json, annotate, report, learning=known is None)
+            show(prepared, as_json, annotate, report, trace, learning=known is None)
     except RefereeError:
         with suppress(RefereeError):
             _save_learned(prepared, save_calibration)
@@ -99,21 +106,28 @@ def show(
     as_json: bool = False,
     annotate: Path | None = None,
     report: Path | None = None,
+    trace: Path | None = None,
     *,
     learning: bool = False,
 ) -> None:
     from referee.api.annotating import annotated
     from referee.api.replaying import rounds
+    from referee.api.tracing import TraceLayers, traced
+    from referee.api.unreadable import refusing_unreadable
     from referee.cli.commentary import commentate, with_progress
 
     steps = prepared.steps()
+    if trace:
+        steps = traced(steps, trace)
     if annotate:
-        steps = annotated(steps, prepared, annotate)
+        steps = annotated(steps, prepared, annotate, TraceLayers() if trace else None)
     if report:
         from referee.evidence.report import reported
 
         steps = reported(steps, prepared.table, report)
-    steps = _explaining_silence(steps, learning)
+    steps = refusing_unreadable(steps)
+    if learning:
+        steps = _explaining_silence(steps)
     steps = with_progress(steps, prepared.recording.length)
     if as_json:
         for match in rounds(steps):
@@ -122,21 +136,13 @@ def show(
         commentate(prepared, steps)
 
 
-def _explaining_silence(steps: Iterable["Step"], learning: bool) -> Iterator["Step"]:
-    """Says why nothing was played. Learning takes the first picture for the empty box, and so misses what is in it."""
-    from referee.games import game_named
-
-    played, statuses = False, set[str]()
+def _explaining_silence(steps: Iterable["Step"]) -> Iterator["Step"]:
+    """Learning takes the first picture for the empty box, and so misses what is in it."""
+    played = False
     for step in steps:
         played = played or step.match.ruling.state.has_begun
-        statuses.add(step.match.watcher.view.status)
         yield step
-    if statuses == {"dark"}:
-        raise RefereeError("Every picture is too dark to read; record the game in more light.")
-    if statuses <= {"searching", "dark"}:
-        sought = game_named(step.match.setup.game).sought
-        raise RefereeError(f"No picture shows {sought}; film from above with all in view, or calibrate on this table.")
-    if learning and not played:
+    if not played:
         print(
             "No kiwi was seen to land. Learning needs the empty box in the first picture; "
             "start with that, or give a --calibration.",

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from referee.api.replaying import Replay, rounds
+from referee.api.unreadable import refusing_unreadable
 from referee.errors import RefereeError
 from referee.game_json import game_json
 from referee.language import tr
@@ -113,7 +114,7 @@ class ScoringJob:
         setup, self._length = self._setup, recording.length
         replay = Replay(recording, self._table, setup) if self._table else Replay.prepare(recording, None, setup)
         self._table = replay.table
-        for step in replay.steps():
+        for step in refusing_unreadable(replay.steps()):
             if self._cancelled:
                 return
             self._frames = step.frame.index + 1

@@ -52,3 +52,19 @@ def test_the_grid_is_given_in_the_original_photos_pixels(images, tmp_path):
 def test_a_mistake_is_a_referee_error_before_anything_is_iterated(images, calibration_file_of):
     with pytest.raises(referee.RefereeError, match="calibration for Flying Kiwis"):
         referee.replay(images / "splash-1/video.mp4", calibration_file_of("kiwis-3"), game="splash")
+
+
+@pytest.mark.parametrize(
+    ("filmed", "calibrated", "mode", "cause"),
+    [
+        ("kiwis-6", "kiwis-3", "RGB", "not the calibrated box"),
+        ("kiwis-3", "kiwis-3", "L", "no colour"),
+        ("splash-1", "splash-1", "L", "no colour"),
+    ],
+)
+def test_what_cannot_be_read_is_refused_with_its_cause(
+    images, calibration_file_of, tmp_path, filmed, calibrated, mode, cause
+):
+    PIL.Image.open(images / filmed / "stills/001.jpg").convert(mode).save(tmp_path / "1.jpg")
+    with pytest.raises(referee.RefereeError, match=cause):
+        next(referee.replay(tmp_path, calibration_file_of(calibrated)))

@@ -14,7 +14,7 @@ class ScriptedTable:
 
     def __init__(self):
         self.script, self.learned, self.swatches = {}, [], {}
-        self.view = View("watching")
+        self.view, self.views = View("watching"), None
 
     def learn(self, calibration):
         self.learned.append(calibration)
@@ -33,6 +33,8 @@ class ScriptedTable:
         return self
 
     def see(self, frame, believed):
+        if self.views:
+            self.view = self.views.get(frame.index, View("watching"))
         return [Sighting(what) for what in self.script.get(frame.index, ())]
 
     def new_round(self):

@@ -7,7 +7,9 @@ import pytest
 
 from calibration.file import Calibration
 from referee.rules.log import Doubt, Finished, Landed, Replace, Retract, Thrown
+from referee.rules.reasons import Reason
 from referee.sources.video import Video
+from referee.vision.core.trace import Note, Trace
 from referee.vision.watcher import View
 from tests.sources.films import write_film
 
@@ -156,11 +158,43 @@ def test_annotating_never_writes_over_or_among_the_photos(run, kiwis, refused, p
     refused(run("replay", photos, "--annotate", photos / "1.jpg"), "would replace")
 
 
-@pytest.mark.parametrize(("status", "cause"), [("searching", "No picture shows the box"), ("dark", "too dark")])
-def test_a_recording_in_which_the_table_is_never_seen_is_named(run, refused, table, calibrate, photos, status, cause):
-    calibrate()
-    table.view = View(status)
-    refused(run("replay", photos), cause)
+@pytest.mark.parametrize(
+    ("view", "cause"),
+    [
+        (View("searching"), "No picture shows the box"),
+        (View("dark"), "too dark"),
+        (View("searching", trouble=Reason.WRONG_BOX), "not the calibrated box"),
+    ],
+)
+def test_a_recording_in_which_the_table_is_never_seen_has_no_verdict(run, refused, kiwis, photos, view, cause):
+    kiwis.view, kiwis.script = view, {}
+    for options in ([], ["--json"]):
+        refused(ran := run("replay", photos, *options), cause)
+        assert ran.out == ""
+
+
+def test_the_trace_has_a_line_for_each_frame_with_news(run, kiwis, photos, tmp_path):
+    kiwis.script = {1: [Landed((0, 0), "blue")]}
+    facts = {"cell": (np.int64(0), 1), "flat": np.float32(0.25), "odds": -np.inf, "seen": np.True_}
+    note = Note("detection", "kiwi", facts, np.array([[100.0, 60], [140, 60], [140, 100], [100, 100]]), np.True_)
+    views = {2: View("hand", trouble=Reason.HAND), 3: View("hand", trouble=Reason.HAND)}
+    kiwis.views = views | {
+        5: View("watching", trace=Trace([note], {"covered": np.array([[False, False], [True, False]])}))
+    }
+    assert run("replay", photos, "--trace", tmp_path / "why", "--annotate", tmp_path / "drawn.png").code == 0
+    assert (tmp_path / "why").read_text() == (Path(__file__).parents[1] / "formats/trace-1.jsonl").read_text()
+    drawn = np.asarray(PIL.Image.open(tmp_path / "drawn.png")).astype(int)
+    covered, rejected, untouched = drawn[70, 20], drawn[100, 120], drawn[50, 150]
+    assert covered[2] - covered[1] > 50 and rejected[0] - rejected[1] > 100 and np.ptp(untouched) == 0
+
+
+def test_the_trace_is_kept_from_a_refused_recording_and_replaces_nothing(run, refused, kiwis, photos, tmp_path):
+    kiwis.view, kiwis.script, out = View("dark"), {}, tmp_path / "why.png"
+    refused(run("replay", photos, "--trace", out), "too dark")
+    assert json.loads(out.read_text().splitlines()[0])["status"] == "dark"
+    refused(run("replay", photos, "--trace", photos / "1.jpg"), "would replace")
+    refused(run("replay", photos, "--trace", out, "--annotate", out), "the same file")
+    refused(run("replay", photos, "--trace", tmp_path), "Cannot write")
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")

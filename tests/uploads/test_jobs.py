@@ -14,6 +14,7 @@ from referee.uploads.files import UploadedFiles
 from referee.uploads.jobs import MOST_UNFINISHED, ScoringJobs
 from referee.vision.watcher import Sighting
 from tests.live.scripted import PINK_SQUARE, ScriptedTable
+from tests.live.waiting import eventually
 
 
 def send(files, name, position=None, grey=0, side=32):
@@ -69,3 +70,11 @@ def test_an_upload_is_dropped_for_another_only_once_it_is_abandoned(tmp_path, mo
     assert {path.parent.name for path in tmp_path.glob("uploads/*/*")} == {job.id for job in begun}
     monkeypatch.setattr("referee.uploads.jobs.ABANDONED_SECONDS", -1)
     assert [jobs.new(Setup("kiwis"), None).id] == [folder.name for folder in (tmp_path / "uploads").iterdir()]
+
+
+def test_a_recording_that_cannot_be_read_has_a_cause_and_no_round(tmp_path):
+    job = ScoringJobs(tmp_path, 2**20).new(Setup("kiwis"), None)
+    send(job.files, "1.png", grey=128, side=96)
+    job.start()
+    eventually(lambda: job.state == "done")
+    assert "no colour" in job.as_json()["problem"] and job.as_json()["rounds"] == []
