@@ -18,6 +18,8 @@ from referee.vision.core.thumbnail import Scale, patches
 
 # In areas of a piece, the least change that is read.
 SPECK = 0.15
+# No more than this much of a piece at rest seems to move when the stand trembles.
+TREMOR = 0.1
 # What has come to rest waits this long for whatever else one throw has set moving.
 TOGETHER_SECONDS = 0.5
 # What reaches in for less than this may be a piece that flies close to the lens, and fingertips linger as long.
@@ -80,7 +82,7 @@ class RegionSorter:
             joined, moving = _joined(changed, monitor.scale), monitor.moving(time) & changed
             touching = _Patches(joined | activity.arms).touching
             arms = self._arms(activity, touching, moving, time, look) if activity.arms.any() else arms
-            busy = arms | touching(moving)
+            busy = arms | touching(moving, TREMOR * monitor.scale.piece_area)
             settled = joined & ~busy
         self._handled = (self._handled | arms) & changed
         self.clear_at = self.clear_at if np.any(arms & monitor.area) else time
@@ -90,6 +92,8 @@ class RegionSorter:
             return Regions(self._nothing, busy | settled, arms, self._handled)
         self._unsettled_at = time
         if settled.any():
+            # A last rattle is not another flight.
+            monitor.flights.recent = monitor.flights.recent if np.any(busy & ~arms) else []
             busy = monitor.scale.grown(busy | (monitor.moving(time) & changed), 0.2) & ~settled
         return Regions(settled, busy, arms, self._handled)
 
@@ -146,8 +150,8 @@ class _Patches:
         self._count, labels = cv2.connectedComponents(mask.view(np.uint8))
         self._labels = np.asarray(labels, np.intp)
 
-    def touching(self, mask: Mask) -> Mask:
-        wanted = np.bincount(self._labels[mask], minlength=self._count) > 0
+    def touching(self, mask: Mask, least: float = 0) -> Mask:
+        wanted = np.bincount(self._labels[mask], minlength=self._count) > least
         wanted[0] = False
         return wanted.take(self._labels)
 
