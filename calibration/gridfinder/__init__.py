@@ -19,9 +19,9 @@ from calibration.gridfinder.evenness import on_even_tops
 from calibration.gridfinder.growth import Candidate, candidates
 from calibration.gridfinder.holes import find_holes
 from calibration.gridfinder.lattice import is_sound, upright
-from calibration.gridfinder.picture import Picture
-from calibration.gridfinder.survey import survey
 from calibration.gridfinder.tops import settle
+from calibration.gridfinder.wall_survey import survey
+from calibration.gridfinder.working_picture import WorkingPicture
 
 __all__ = ["count_crates", "find_grid"]
 
@@ -39,7 +39,7 @@ def find_grid(image: Image, shape: tuple[int, int] | None = None) -> Grid | None
     """
     if min(image.shape[:2]) < SMALLEST_PICTURE:
         return None
-    picture = Picture(image)
+    picture = WorkingPicture(image)
     most = max(MOST_CRATES, *shape) if shape else MOST_CRATES
 
     def is_wanted(grid: Grid) -> bool:
@@ -82,7 +82,7 @@ def _area(grid: Grid) -> float:
     return grid.rows * grid.cols * grid.pitch**2
 
 
-def _on_tops(picture: Picture, grid: Grid) -> Grid:
+def _on_tops(picture: WorkingPicture, grid: Grid) -> Grid:
     """The final fit, first from further off and then close by."""
     steps = 96 if max(grid.rows, grid.cols) < 6 else 64
 

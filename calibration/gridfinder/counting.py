@@ -7,7 +7,7 @@ from calibration.arrays import Floats, Image, Points
 from calibration.grid import Grid
 from calibration.gridfinder.holes import find_holes
 from calibration.gridfinder.lattice import upright
-from calibration.gridfinder.picture import Picture
+from calibration.gridfinder.working_picture import WorkingPicture
 
 # The outline is straightened to a square of this many pixels, and read in this many bands.
 SIDE, BANDS = 480, 24
@@ -28,7 +28,7 @@ NOISE = 0.002
 
 def count_between(image: Image, corners: Points, most_crates: int) -> tuple[int, int] | None:
     """Rows and columns, from where straight edges repeat across the outline or, failing that, from holes."""
-    picture = Picture(image)
+    picture = WorkingPicture(image)
     view = picture.from_above(Grid.from_corners(picture.from_photo(corners), 1, 1), 0, SIDE)
     (rows, down), (cols, across) = (_count(_edges(turned), most_crates) for turned in (cv2.transpose(view), view))
     clarity = min(down, across)
@@ -41,7 +41,7 @@ def _count_holes(image: Image, corners: Points, most_crates: int) -> tuple[int, 
     size = SIDE * _proportions(corners, image.shape[1], image.shape[0])
     wanted = (np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) + MARGIN) * size
     straighten = cv2.getPerspectiveTransform(corners, wanted.astype(np.float32))
-    picture = Picture(cv2.warpPerspective(image, straighten, (size * (1 + 2 * MARGIN)).astype(int).tolist()))
+    picture = WorkingPicture(cv2.warpPerspective(image, straighten, (size * (1 + 2 * MARGIN)).astype(int).tolist()))
     holes = find_holes(picture, most_crates)
     if holes is None:
         return None

@@ -10,8 +10,8 @@ import numpy as np
 from calibration.arrays import Floats
 from calibration.grid import Grid
 from calibration.gridfinder.lattice import Sightings, fit, is_sound
-from calibration.gridfinder.picture import Picture
-from calibration.gridfinder.survey import without_glare
+from calibration.gridfinder.wall_survey import without_glare
+from calibration.gridfinder.working_picture import WorkingPicture
 
 STEPS = 64
 # How far, in steps, the middle of a wall is sought, and how far its ends are from level with that.
@@ -22,7 +22,7 @@ HALF_UNLIKE = 0.06
 BETTER = 0.85
 
 
-def on_even_tops(picture: Picture, grid: Grid) -> Grid | None:
+def on_even_tops(picture: WorkingPicture, grid: Grid) -> Grid | None:
     """The grid with its less even walls moved to the colour of the others, if that is clearly better."""
     views = _views(picture, grid)
     colours = [np.median(_on_walls(view), axis=(0, 1)) for view in views]
@@ -36,7 +36,7 @@ def on_even_tops(picture: Picture, grid: Grid) -> Grid | None:
     return mended if after < BETTER * min(before, unevenness[axis]) else None
 
 
-def _views(picture: Picture, grid: Grid) -> tuple[Floats, Floats]:
+def _views(picture: WorkingPicture, grid: Grid) -> tuple[Floats, Floats]:
     """The grid from above, with first its upright and then its level walls running down the picture."""
     view = without_glare(picture.from_above(grid, 0, STEPS))
     return view, cv2.transpose(view)

@@ -9,10 +9,10 @@ import numpy as np
 from calibration.arrays import Floats, Points
 from calibration.grid import Grid
 from calibration.gridfinder.lattice import is_sound, window
-from calibration.gridfinder.picture import Picture
 from calibration.gridfinder.seeds import seed_crates
-from calibration.gridfinder.survey import Survey, survey, without_glare
 from calibration.gridfinder.tops import settle
+from calibration.gridfinder.wall_survey import WallSurvey, survey, without_glare
+from calibration.gridfinder.working_picture import WorkingPicture
 
 # The search stops when it has surveyed this many crates: about a dozen small lattices, or four large ones.
 MOST_WORK = 520
@@ -31,7 +31,7 @@ RUNS_ON = 0.6
 @dataclass(frozen=True)
 class Candidate:
     grid: Grid
-    walls: Survey
+    walls: WallSurvey
 
     @property
     def is_walled(self) -> bool:
@@ -84,7 +84,7 @@ def belief(sides: Floats) -> float:
     return float(shown.mean()) if 2 * len(shown) >= len(sides) else 0.0
 
 
-def candidates(picture: Picture, most_crates: int) -> Iterator[Candidate]:
+def candidates(picture: WorkingPicture, most_crates: int) -> Iterator[Candidate]:
     """The lattices that grow from the best guesses, to at most a little over `most_crates` a side."""
     seeds = seed_crates(picture)
     colours = _colours(picture, seeds)
@@ -105,7 +105,7 @@ def candidates(picture: Picture, most_crates: int) -> Iterator[Candidate]:
             yield grown
 
 
-def _colours(picture: Picture, seeds: Points) -> Floats:
+def _colours(picture: WorkingPicture, seeds: Points) -> Floats:
     """The mean colour of the nine crates round each guess."""
     coarse = cv2.resize(picture.tones, None, fx=1 / 8, fy=1 / 8, interpolation=cv2.INTER_AREA)
     a, b, c, d = seeds.swapaxes(0, 1)[:, :, None] / 8
@@ -132,7 +132,7 @@ def _within(seeds: Points, grid: Grid) -> Floats:
     return within
 
 
-def grow(picture: Picture, grid: Grid, most_crates: int) -> Candidate | None:
+def grow(picture: WorkingPicture, grid: Grid, most_crates: int) -> Candidate | None:
     for _ in range(2 * most_crates):
         if is_sound(grid):
             grid = settle(picture, grid, reach=0.17, steps=48, lens=max(grid.rows, grid.cols) > 4)
@@ -151,7 +151,7 @@ def grow(picture: Picture, grid: Grid, most_crates: int) -> Candidate | None:
     return None
 
 
-def _trim(picture: Picture, grown: Candidate) -> Candidate:
+def _trim(picture: WorkingPicture, grown: Candidate) -> Candidate:
     """Drop outer rows and columns that no walls cross: a guess on the grid's edge starts with one."""
     left, right, top, bottom = (int(belief(walls) < TRACE) for walls in grown.walls.wall_ends)
     rows, cols = grown.grid.rows - top - bottom, grown.grid.cols - left - right

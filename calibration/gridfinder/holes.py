@@ -9,8 +9,8 @@ import numpy as np
 from calibration.arrays import Floats, Points
 from calibration.grid import Grid
 from calibration.gridfinder.lattice import LONGEST_ASPECT, Sightings, fit, is_sound, window
-from calibration.gridfinder.picture import Picture
 from calibration.gridfinder.seeds import CROSSING, LARGEST_PITCH, SMALLEST_PITCH
+from calibration.gridfinder.working_picture import WorkingPicture
 
 # Outlines are traced twice, for crisp holes and for faint ones: the blur in pixels, and the slope of log brightness,
 # a pixel, at which an outline starts.
@@ -42,7 +42,7 @@ MOST_HOLES, MOST_TRIES = 1200, 30
 STEPS = 24
 
 
-def find_holes(picture: Picture, most_crates: int) -> Grid | None:
+def find_holes(picture: WorkingPicture, most_crates: int) -> Grid | None:
     """The largest even rectangle of holes that ends inside the picture, with a hole in the middle of each crate."""
     centres, widths, roundness = _holes(picture)
     untried = np.ones(len(centres), bool)
@@ -63,7 +63,7 @@ def find_holes(picture: Picture, most_crates: int) -> Grid | None:
     return max(filter(None, boards), key=lambda board: board.rows * board.cols, default=None)
 
 
-def _holes(picture: Picture) -> tuple[Points, Floats, Floats]:
+def _holes(picture: WorkingPicture) -> tuple[Points, Floats, Floats]:
     """The centres, widths and roundness of compact, convex outlines, roundest first; the outermost where they nest."""
     found = []
     for outline in _outlines(picture):
@@ -81,7 +81,7 @@ def _holes(picture: Picture) -> tuple[Points, Floats, Floats]:
     return table[:, 1:3], table[:, 0], table[:, 3]
 
 
-def _outlines(picture: Picture) -> Iterator[Points]:
+def _outlines(picture: WorkingPicture) -> Iterator[Points]:
     for blur, slope in EDGE_LEVELS:
         smooth = cv2.GaussianBlur(picture.tones, (0, 0), blur)
         # Canny takes whole numbers, so slopes are in twentieths of the threshold. Sobel's kernel sums to eight.
@@ -135,7 +135,7 @@ def _through_lens(grid: Grid, places: Points, centres: Points) -> Grid | None:
     return grid if np.linalg.norm(grid.to_pixels(places) - centres, axis=1).mean() < EVEN * grid.pitch else None
 
 
-def _bounded(picture: Picture, grid: Grid, most_crates: int) -> Grid | None:
+def _bounded(picture: WorkingPicture, grid: Grid, most_crates: int) -> Grid | None:
     """The grid with the rows and columns that look like its holes, unless they run out of the picture."""
     for _ in range(4):
         if min(grid.rows, grid.cols) < 3 or max(grid.rows, grid.cols) > most_crates or not is_sound(grid):
@@ -156,7 +156,7 @@ def _bounded(picture: Picture, grid: Grid, most_crates: int) -> Grid | None:
     return None
 
 
-def _seen_to_end(picture: Picture, grid: Grid) -> bool:
+def _seen_to_end(picture: WorkingPicture, grid: Grid) -> bool:
     """Whether the picture goes on past two opposite sides, or was cropped to the board.
 
     A pattern that fills the picture stops only because the picture does.
@@ -168,7 +168,7 @@ def _seen_to_end(picture: Picture, grid: Grid) -> bool:
     return bool(picture.shows(grid.to_pixels(middle + sides * (middle + PAST_END))).reshape(2, 2).all(axis=1).any())
 
 
-def _likeness(picture: Picture, grid: Grid) -> Floats:
+def _likeness(picture: WorkingPicture, grid: Grid) -> Floats:
     """How well the edges in each crate, and in a ring of crates beyond, correlate with those of the usual crate."""
     view = cv2.GaussianBlur(picture.from_above(grid, 1, STEPS), (0, 0), 0.8)
     edges = np.sqrt(np.linalg.norm(np.concatenate(np.gradient(view, axis=(0, 1)), axis=2), axis=2))

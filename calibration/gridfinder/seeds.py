@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.arrays import Floats, Mask, Points
 from calibration.gridfinder.lattice import LONGEST_ASPECT
-from calibration.gridfinder.picture import WORKING_SIDE, Picture
+from calibration.gridfinder.working_picture import WORKING_SIDE, WorkingPicture
 
 # A third of the picture's height shared between eight crates, and all of it between three, each with some to spare.
 SMALLEST_PITCH = WORKING_SIDE / 42
@@ -32,7 +32,7 @@ class Lines:
     """Half of each line's length."""
 
 
-def seed_crates(picture: Picture) -> Points:
+def seed_crates(picture: WorkingPicture) -> Points:
     """The four corners of each guess, in order round the crate, the most promising guess first."""
     grey = cv2.transform(picture.tones, np.full((1, 3), 1 / 3))
     crates = _crates_between(_join(_segments(grey, picture.softness), OFF_LINE * picture.softness))

@@ -11,7 +11,7 @@ import numpy as np
 from calibration.arrays import Floats
 from calibration.grid import Grid
 from calibration.gridfinder.lattice import Sightings, fit
-from calibration.gridfinder.picture import Picture
+from calibration.gridfinder.working_picture import WorkingPicture
 
 # The widest top, in crates: the gaps between a puzzle cube's stickers come close to it.
 WIDEST_TOP = 0.3
@@ -26,7 +26,7 @@ CROSSING_REACH, SLIGHT_BREAK = 0.17, 0.1
 STRETCHES = ((0.12, 0.5), (0.5, 0.88))
 
 
-def settle(picture: Picture, grid: Grid, *, reach: float, steps: int, lens: bool = False) -> Grid:
+def settle(picture: WorkingPicture, grid: Grid, *, reach: float, steps: int, lens: bool = False) -> Grid:
     """The grid moved onto tops up to `reach` crates away, looking at `steps` pixels a crate."""
     view = picture.from_above(grid, 0, steps)
     views = (view, cv2.transpose(view))

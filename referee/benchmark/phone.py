@@ -46,7 +46,7 @@ POLL_SECONDS = 0.05
 
 
 @dataclass
-class Measures:
+class Timings:
     delays: list[float] = field(default_factory=list)
     """Seconds from the capture of the frame on which a call was made until a scoreboard's stream had that call."""
     same_games: int = 0
@@ -74,7 +74,7 @@ class CountingPhone(Phone):
         self.sent += len(jpeg)
 
 
-class Round:
+class ServedRound:
     """One served game. Its calls are timed by their ids."""
 
     def __init__(self, live: Live, port: int) -> None:
@@ -96,7 +96,7 @@ class Round:
                 for event in game["events"] if game else ():
                     self.shown.setdefault(event["id"], time.time())
 
-    def play(self, replay: Replay, seconds: float, measures: Measures, expected: list[str]) -> None:
+    def play(self, replay: Replay, seconds: float, measures: Timings, expected: list[str]) -> None:
         def seen() -> int:
             health = self.live.capture.health()
             return health.frames - health.dropped
@@ -120,14 +120,14 @@ def _calls(ruling: Ruling) -> list[str]:
 
 
 @contextmanager
-def _served(replay: Replay, capture: Capture) -> Iterator[tuple[Round, str]]:
+def _served(replay: Replay, capture: Capture) -> Iterator[tuple[ServedRound, str]]:
     game = replay.setup.game
     tables = Tables({game: GameTable(game, replay.table, CalibrationFile(b""))})
     with tempfile.TemporaryDirectory() as state_dir:
         live = Live(Settings(state_dir=Path(state_dir), voice=VoiceSettings(mute=True)), capture, lambda: tables)
         listener = listen(HOST, 0)
         with serving(live, listener, None) as web:
-            yield Round(live, listener.getsockname()[1]), web.https.camera_links()[0]
+            yield ServedRound(live, listener.getsockname()[1]), web.https.camera_links()[0]
 
 
 def _film(replay: Replay, path: Path, noise: float) -> float:
@@ -145,13 +145,13 @@ def _film(replay: Replay, path: Path, noise: float) -> float:
     return frame.time
 
 
-def _locally(replay: Replay, film: Path, seconds: float, measures: Measures, expected: list[str]) -> None:
+def _locally(replay: Replay, film: Path, seconds: float, measures: Timings, expected: list[str]) -> None:
     with _served(replay, playback := Playback(open_recording([film], FPS))) as (round, _):
         round.play(replay, BEFORE_SECONDS + seconds + 1, measures, expected)
         measures.delays += round.delays(playback.began + time.time() - time.monotonic())
 
 
-def _by_phone(replay: Replay, film: Path, seconds: float, measures: Measures, expected: list[str]) -> None:
+def _by_phone(replay: Replay, film: Path, seconds: float, measures: Timings, expected: list[str]) -> None:
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         raise RefereeError("This benchmark needs Chromium; install it.")
     flags = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={film}"]
@@ -183,7 +183,7 @@ def main(
     noise: Annotated[float, typer.Option(min=0, help="A sensor's noise, in levels of 255. Renders have none.")] = 3,
 ) -> None:
     """FOLDER is a set-up with a truth.json and a video.mp4."""
-    replay, local, phone = KnownSetup.load(folder).replay(VIDEO), Measures(), Measures()
+    replay, local, phone = KnownSetup.load(folder).replay(VIDEO), Timings(), Timings()
     expected = _calls(next(iter(rounds(replay.steps()))).ruling)
     with tempfile.TemporaryDirectory() as scratch:
         seconds = _film(replay, film := Path(scratch) / "camera.mjpeg", noise)

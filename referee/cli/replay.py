@@ -114,7 +114,7 @@ def show(
     from referee.api.replaying import rounds
     from referee.api.tracing import TraceLayers, traced
     from referee.api.unreadable import refusing_unreadable
-    from referee.cli.commentary import commentate, with_progress
+    from referee.cli.transcript import commentate, with_progress
 
     steps = prepared.steps()
     if trace:

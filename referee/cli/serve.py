@@ -241,7 +241,7 @@ def _settings(state_dir: Path | None, host: str | None, port: int | None) -> "Se
 
 
 def _capture(spec: str | None, settings: "Settings") -> "Capture":
-    from referee.sources.choice import first_camera
+    from referee.live.camera_choice import first_camera
     from referee.sources.realtime import Capture, Playback
 
     if source := first_camera(spec, settings):

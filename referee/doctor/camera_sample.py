@@ -11,9 +11,9 @@ import numpy as np
 from calibration.arrays import Image
 from referee.errors import RefereeError
 from referee.evidence.archive import open_recording_or_archive
+from referee.live.camera_choice import first_camera
 from referee.settings import Settings
 from referee.sources.cameras import NamedWebcam
-from referee.sources.choice import first_camera
 from referee.sources.phone import Phone
 from referee.sources.stream import Stream
 from referee.storage import keys

@@ -21,7 +21,7 @@ class TimelineLine:
 
 
 @dataclass(frozen=True)
-class Change:
+class TimelineItem:
     entries: int
     """The length of the log after it."""
     frame: int
@@ -30,12 +30,12 @@ class Change:
     lines: tuple[TimelineLine, ...]
 
 
-def timeline(setup: Setup, log: Sequence[Entry]) -> Iterator[Change]:
+def timeline(setup: Setup, log: Sequence[Entry]) -> Iterator[TimelineItem]:
     """Leaves out what changed nothing on the scoreboard, such as landings after a win."""
     for update in updates(setup, log):
         if lines := tuple(_lines(update, log)):
             last = update.entries[-1]
-            yield Change(last.id, last.frame, round(last.time, 2), last.by, lines)
+            yield TimelineItem(last.id, last.frame, round(last.time, 2), last.by, lines)
 
 
 def _lines(update: Update, log: Sequence[Entry]) -> Iterator[TimelineLine]:

@@ -11,9 +11,9 @@ from fastapi.staticfiles import StaticFiles
 from calibration.errors import CalibrationError
 from referee.errors import RefereeError
 from referee.language import tr
+from referee.live.camera_choice import CameraChoice
 from referee.live.loop import BusyError, Live
 from referee.sources import phone
-from referee.sources.choice import CameraChoice
 from referee.uploads.jobs import ScoringJobs
 from referee.web import (
     camera,

@@ -9,8 +9,8 @@ from starlette.requests import ClientDisconnect
 
 from referee.errors import RefereeError
 from referee.language import tr
+from referee.live.camera_choice import CameraChoice
 from referee.live.game_flow import GameFlow
-from referee.sources.choice import CameraChoice
 from referee.sources.phone import MOST_FPS
 from referee.storage.chosen_camera import CameraName
 from referee.web.access import owner

@@ -10,7 +10,7 @@ from calibration.grid import Grid
 from calibration.gridfinder import count_crates, find_grid
 from calibration.gridfinder.evenness import on_even_tops
 from calibration.gridfinder.lattice import quarter_turn
-from calibration.gridfinder.picture import Picture
+from calibration.gridfinder.working_picture import WorkingPicture
 from tests.calibration.grid_scenes import KINDS, TABLES, Scene, miss
 
 IMAGES = Path(__file__).parents[2] / "fixtures" / "images"
@@ -128,7 +128,7 @@ def test_a_turned_small_dim_copy_gives_the_same_grid(folder):
 
 @pytest.mark.parametrize("quarters", [0, 1])
 def test_walls_that_were_left_on_the_floor_are_moved_to_the_colour_of_the_others(quarters):
-    picture, true = Picture(empty_photo(BOXES[0])), find_grid(empty_photo(BOXES[0]))
+    picture, true = WorkingPicture(empty_photo(BOXES[0])), find_grid(empty_photo(BOXES[0]))
     on_tops = replace(Grid.from_corners(picture.from_photo(true.corners), 4, 4), lens_centre=picture.centre)
     on_tops = quarter_turn(on_tops) if quarters else on_tops
     sheared = replace(on_tops, homography=on_tops.homography @ [[1, 0, 0], [0.06, 1.05, -0.3], [0, 0, 1]])

@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from referee.live.camera_choice import first_camera
 from referee.settings import CameraSettings, Settings
 from referee.sources import phone
 from referee.sources.cameras import AnyCamera, NamedWebcam
-from referee.sources.choice import first_camera
 from referee.sources.phone import Phone, TooManyPictures
 from referee.sources.pi import PiCamera
 from referee.sources.realtime import Capture, Playback

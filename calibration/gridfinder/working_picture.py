@@ -14,7 +14,7 @@ WORKING_SIDE = 800
 BLACK_LEVEL = 0.12
 
 
-class Picture:
+class WorkingPicture:
     """A photo scaled to the working size, as logarithms: a wall in shade has the same contrast as one in the light."""
 
     def __init__(self, image: Image) -> None:

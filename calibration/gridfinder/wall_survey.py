@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.arrays import Floats
 from calibration.grid import Grid
-from calibration.gridfinder.picture import Picture
+from calibration.gridfinder.working_picture import WorkingPicture
 
 STEPS = 40
 # How far from a lattice line a wall's edge may be, in crates.
@@ -30,7 +30,7 @@ TOP_REACH = 0.075
 
 
 @dataclass(frozen=True)
-class Survey:
+class WallSurvey:
     """Belief from 0 to 1 in each side, NaN where it is out of the picture, with a ring of crates round the grid.
 
     Both arrays are indexed [line, crate along it], so the grid's own lines are [1:-1] and its inner walls [2:-2].
@@ -69,7 +69,7 @@ class Survey:
         return [lines[2:-2, index] for lines in (self.level, self.upright) for index in (0, -1)]
 
 
-def survey(picture: Picture, grid: Grid) -> Survey:
+def survey(picture: WorkingPicture, grid: Grid) -> WallSurvey:
     view = picture.from_above(grid, 1.5, STEPS)
     readings = [_read(view), _read(cv2.transpose(view))]
     usual = np.median(np.concatenate([edges[2:-2, 1:-1].ravel() for edges, _ in readings]))
@@ -85,7 +85,7 @@ def survey(picture: Picture, grid: Grid) -> Survey:
         believed = ratio**3 / (1 + ratio**3)
         believed[2:-2, [0, 1, -2, -1]] *= kinships[axis][:, [0, 1, -2, -1]]
         beliefs.append(np.where(shown, believed, np.nan))
-    return Survey(*beliefs)
+    return WallSurvey(*beliefs)
 
 
 def without_glare(tones: Floats) -> Floats:
