@@ -111,7 +111,7 @@ class BoxReader:
         crates.note_glimpses(unread.since.keys() - at_rest - covered, frame, activity)
         at_rest -= set() if activity.is_parked else covered
         due = {cell for cell in at_rest & unread.since.keys() if self._is_due(cell, time, at_rest)}
-        flights = {cell: crates.odds_of_a_landing(cell, unread.since[cell], time) for cell in due}
+        flights = {cell: crates.odds_of_a_landing(cell, unread.since[cell]) for cell in due}
         flights |= {
             cell: NO_FLIGHT for cell in due if unread.hidden_by(cell) == Reason.HAND and flights[cell] <= FLOWN_IN
         }

@@ -10,6 +10,7 @@ from calibration.arrays import Floats, Mask, Points
 from calibration.grid import Grid
 from calibration.kiwis.plan import Cell, Plan, Projector, cells, reduced
 from referee.sources.frame import Frame
+from referee.vision.core.flights import Flight
 from referee.vision.core.monitor import REST_SECONDS, Activity, Monitor
 from referee.vision.core.thumbnail import patches
 from referee.vision.kiwis.misses import MISS_AREAS, spots_in
@@ -23,9 +24,9 @@ LONGEST_STEP_SECONDS = 0.055
 SHORTEST_FLIGHT, END_OF_FLIGHT = 1.3, 0.55
 # Logarithms of the odds of a new kiwi: when a flight ended in the crate, and when none came near.
 FLOWN_IN, NO_FLIGHT = 3.5, -2.0
-# A flight is beyond mistaking if it ends with two sights this near the crate's middle, of this much of a kiwi, and
-# was a whole flight away this lately. Only a legible print can then show that no kiwi came.
-SKID_REACH, SKID_AREA, SKID_SECONDS, SKIDDED_IN = 0.45, 0.3, 0.25, 12.0
+# A flight is beyond mistaking if it ends with two sights this near the crate's middle, of this much of a kiwi, at fewer
+# crates a second than this, and was a whole flight away this lately. Only a legible print can then show that none came.
+SKID_REACH, SKID_AREA, SKID_SPEED, SKID_SECONDS, SKIDDED_IN = 0.45, 0.3, 11, 0.25, 12.0
 # The share of a kiwi that must be seen lying still to know it by.
 GLIMPSE_AREA = 0.35
 
@@ -69,23 +70,23 @@ class CrateMap:
         """Whether a crate was only flown over."""
         return bool(np.count_nonzero(activity.excess.take(self._pixels[cell]) > 0.7) < 2)
 
-    def odds_of_a_landing(self, cell: Cell, since: float, time: float) -> float:
+    def odds_of_a_landing(self, cell: Cell, since: float) -> float:
         """The logarithm of the odds that a kiwi has come to this crate, by the flights since it began to move."""
         if self.monitor.step > LONGEST_STEP_SECONDS:
             return 0.0
-        odds = NO_FLIGHT
-        for flight in self.monitor.flights.recent:
-            if flight.times[-1] > since - LONGEST_STEP_SECONDS:
-                distances = np.abs(self._in_crates(np.array(flight.places)) - 0.5 - cell[::-1]).max(axis=1)
-                if distances[-1] < END_OF_FLIGHT and flight.span > SHORTEST_FLIGHT * self._grid.pitch:
-                    # Kiwis that it shook in passing can lengthen its trail, but with far less motion.
-                    skid = (distances < SKID_REACH) & (np.array(flight.areas) > SKID_AREA)
-                    is_direct = (
-                        distances[np.array(flight.times) > flight.times[-1] - SKID_SECONDS] > SHORTEST_FLIGHT
-                    ).any()
-                    return SKIDDED_IN if skid[-2:].all() and is_direct else FLOWN_IN
-                odds = max(odds, 0.0 if distances[-1] < 1 else NO_FLIGHT / 2 if distances.min() < 1 else odds)
-        return odds
+        flights = [flight for flight in self.monitor.flights.recent if flight.times[-1] > since - LONGEST_STEP_SECONDS]
+        return max((self._odds_by(flight, cell) for flight in flights), default=NO_FLIGHT)
+
+    def _odds_by(self, flight: Flight, cell: Cell) -> float:
+        places, times = self._in_crates(np.array(flight.places)), np.array(flight.times)
+        distances = np.abs(places - 0.5 - cell[::-1]).max(axis=1)
+        if distances[-1] > END_OF_FLIGHT or flight.span < SHORTEST_FLIGHT * self._grid.pitch:
+            return 0.0 if distances[-1] < 1 else NO_FLIGHT / 2 if distances.min() < 1 else NO_FLIGHT
+        # Kiwis that it shook in passing can lengthen its trail, but with far less motion.
+        skids = ((distances < SKID_REACH) & (np.array(flight.areas) > SKID_AREA))[-2:].all()
+        is_slow = np.hypot(*(places[-1] - places[-2])) < SKID_SPEED * (times[-1] - times[-2])
+        is_direct = (distances[times > times[-1] - SKID_SECONDS] > SHORTEST_FLIGHT).any()
+        return SKIDDED_IN if skids and is_slow and is_direct else FLOWN_IN
 
     def note_glimpses(self, restless: Iterable[Cell], frame: Frame, activity: Activity) -> None:
         """Keeps the best sight of anything that lies still in a crate in which something else goes on moving."""

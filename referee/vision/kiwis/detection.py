@@ -160,7 +160,8 @@ class Detector:
         """With the chance that it lies flat in this crate. One that lies just where the `top` lay has not stood up."""
         scene, found = self.scene, self._found
         beneath = TALL_STACK if cell in scene.unseen else len(scene.stacks[cell]) + len(scene.askew) // 2
-        judged = posture.posture_of(disc, cell, self.picture, self.scene.uncovered, self.view, beneath)
+        is_off_top = any(apart(disc.pose, each.pose) > 0.95 * self.known.radius for each in scene.stacks[cell][-1:])
+        judged = posture.posture_of(disc, cell, self.picture, scene.uncovered, self.view, beneath, is_off_top)
         disc = replace(disc, flat=max(judged.chance_flat, top.flat if top and sameness.lies_at(disc, top) else 0))
         found.odds[disc] = posture.odds_of_a_kiwi(disc, scene.floor.print_at(disc.pose, self.sight(cell)))
         if not scene.stacks[cell] and self.difference.share_of(disc) < 0.24 * min(disc.share_seen, disc.squash):
@@ -299,7 +300,7 @@ class Detector:
             return False
         if before and cell not in found.bare:
             return True
-        return self.difference.hides_floor(cell, [disc.pose for disc in found.askew], is_covered)
+        return self.difference.hides_floor(cell, [disc.pose for disc in found.askew], is_covered or bool(before))
 
     def _has_successor(self, gone: Disc) -> bool:
         news = (disc for disc in [*self._found.tops.values(), *self._found.askew] if disc in self._found.odds)
@@ -313,7 +314,7 @@ class Detector:
         for cell in list(found.read) if restless and leftover.any() else ():
             if scene.around(cell) & restless and self.difference.wall_hidden(leftover, cell) > SHORTEST_STRETCH:
                 found.read.discard(cell)
-        if len(found.unexplained) > 1:  # A hand, whose fingers reach further than the crates that it hides.
+        if found.unexplained:  # It may be a hand, whose fingers reach further than the crates that it hides.
             beside = set().union(*map(scene.around, found.unexplained))
             found.read -= {
                 cell for cell in beside if found.tops.get(cell) in found.odds and found.tops[cell].misfit > FAMILIAR

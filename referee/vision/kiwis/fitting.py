@@ -36,6 +36,8 @@ class Disc:
     pose: Floats
     face: Face
     print: Print
+    turn: float
+    """In degrees, from its face as that was learned."""
     cost: float
     """The mean squared distance in tones from its face."""
     edge: float
@@ -119,7 +121,9 @@ class Fitter:
             rival, lead = self.faces[second].color, float((costs[second] - costs.min()) / (between + 1e-9))
         is_hidden = (seen.seen * SHARP.areas).sum() < LEAST_SEEN or axes(pose)[0] <= 0
         cost = 1.0 if is_hidden else min(float(costs.min()), difference(seen, ideal))
-        return Disc(pose, face, seen, cost, float(edges(picture, pose[None], sight)[0]), rival, lead, fit.shape_error)
+        return Disc(
+            pose, face, seen, turn, cost, float(edges(picture, pose[None], sight)[0]), rival, lead, fit.shape_error
+        )
 
     def _match(self, seen: Print) -> tuple[Face, float, Floats]:
         """The likest face, by how many degrees it is turned, and every face's cost."""

@@ -25,10 +25,12 @@ HALO, ROUND = 0.005, 0.002
 # people would argue over.
 TILTS = np.array([0, 8, 13, 17, 20, 23, 26, 30, 35, 41, 48, 56, 66, 78])
 TILT_SHARES = np.array([2, 1, 3, 7, 9, 9, 10, 10, 11, 11, 9, 7, 6, 5]) / 100
-# The logarithm of the odds that a kiwi in a crate lies flat, before it is looked at.
-USUALLY_FLAT = 2.0
+# The logarithm of the odds that a kiwi in a crate lies flat, before it is looked at, and if it hangs off a stack.
+USUALLY_FLAT, SELDOM_FLAT = 2.25, 0.7
 # For each kiwi in a crate, the share of the leaners there that rest on those, and not on the top of a wall.
 SHORT_OF_THE_WALL = 0.04
+# Nearly all of those have their middle off the top kiwi, and few flat ones do.
+OFF_THE_TOP = 12
 # The degrees of freedom of Student's distribution, by which errors are weighed.
 TAILS = 12
 
@@ -74,9 +76,12 @@ class Posture:
     chance_flat: float
 
 
-def posture_of(disc: Disc, cell: Cell, picture: Picture, before: Picture, view: Viewpoint, beneath: int) -> Posture:
+def posture_of(
+    disc: Disc, cell: Cell, picture: Picture, before: Picture, view: Viewpoint, beneath: int, is_off_top: bool
+) -> Posture:
     """A leaner is oval, or reaches further than the walls let a flat kiwi, or covers the top of the wall that it rests
-    on. Which of these shows depends on the camera's side. At most `beneath` kiwis lie under this one.
+    on. Which of these shows depends on the camera's side. At most `beneath` kiwis lie under this one, and its middle may
+    be off the top one.
     """
     (x, y, across, down, skew), centre = disc.pose, np.array(cell[::-1]) + 0.5
     reaches = SIDES @ ((x, y) - centre) + np.repeat([np.hypot(across, skew), np.hypot(down, skew)], 2) - HALO
@@ -87,11 +92,15 @@ def posture_of(disc: Disc, cell: Cell, picture: Picture, before: Picture, view: 
     within_walls = np.exp(_tails(np.maximum(reaches - limits, 0) / error, 1).sum() - 9 * max(0, shows.max()))
     on_walls = np.exp(_tails(np.maximum(0.5 - HALF_WALL - reaches, 0) / (error + HALO), 1) + 7 * np.minimum(shows, 0))
     # Few flat kiwis come as close to a wall's top as nearly every leaner does.
-    supported = SHORT_OF_THE_WALL * (0.4 + min(beneath, 3)) + 7 * (on_walls * (_RAISED @ SIDES.T > 0.4)).max(axis=1)
+    supported = SHORT_OF_THE_WALL * (0.4 + min(beneath, 3) * (OFF_THE_TOP if is_off_top else 0.5)) + 7 * (
+        on_walls * (_RAISED @ SIDES.T > 0.4)
+    ).max(axis=1)
 
+    # A shadow's edge across a kiwi pulls at its outline.
+    shading = float(np.std(disc.print.tones[..., 0] - disc.print.unshaded().tones[..., 0]))
     slope, oval = view.slope(centre), np.array([across - down, 2 * skew]) / (across + down)
     spread = (
-        ROUND * (1 + 2 * np.hypot(*slope) + 8 * disc.misfit)
+        ROUND * (1 + 2 * np.hypot(*slope) + 8 * disc.misfit + 30 * shading)
         + view.grid_error / 4
         + disc.face.warp
         + 0.08 * (1 - disc.share_seen) ** 2
@@ -102,7 +111,11 @@ def posture_of(disc: Disc, cell: Cell, picture: Picture, before: Picture, view: 
     if_tilted = np.exp(_tails(np.linalg.norm(ovals - oval, axis=-1) / spreads, 2)) / spreads**2 * supported
     if_flat = np.exp(_tails(np.hypot(*oval) / spread, 2)) / spread**2 * within_walls
     by_tilt = if_tilted.mean(axis=1) * TILT_SHARES
-    odds = USUALLY_FLAT + np.log(if_flat + 1e-30) - np.log(by_tilt.sum() + 1e-30)
+    odds = (
+        (SELDOM_FLAT if is_off_top and beneath > 1 else USUALLY_FLAT)
+        + np.log(if_flat + 1e-30)
+        - np.log(by_tilt.sum() + 1e-30)
+    )
     overhang = float(shows[np.abs(shows).argmax()])
     return Posture(float(np.hypot(*oval)), float((reaches - limits).max()), overhang, chance(float(odds)))
 

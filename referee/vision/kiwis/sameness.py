@@ -80,17 +80,22 @@ def odds_of_the_same(now: Disc, before: Disc, picture: Picture, sight: Floats, m
         followed = agreement(picture.print_at(pose, sight), before.print)
         if followed.max() > by_turn.max() - 0.03 and apart(pose, now.pose) < 0.03:
             shift, by_turn = apart(pose, before.pose), followed
-    fits = -SHARPNESS * np.log(1 - np.clip(by_turn, 0, 1) ** 2 / 1.15)
+    shown = min(now.share_seen, before.share_seen) ** 2
+    fits = -SHARPNESS * shown * np.log(1 - np.clip(by_turn, 0, 1) ** 2 / 1.15)
     if_same = [np.log(rate) + _spread(shift, far) + _averaged(fits, turn) for rate, far, turn in moves]
     if_another = (
         _spread(shift, SCATTER if moves is SHOVES else 0.45) + np.logaddexp(_averaged(fits, 1000), 0) - np.log(2)
     )
     # Two readings of one face differ by about as much as each does from the face itself, and no less for a turn.
-    turn = int(_TURNS[by_turn.argmax()])
-    unturned, turned = (difference(now.print, before.print.turned(each)) + FAINTEST_STEP for each in (0, turn))
-    other_face = np.clip(min(unturned, turned) / (now.cost + before.cost + FAINTEST_STEP) - 1, 0, 3)
-    has_turned = np.clip(np.log(unturned / turned), 0, 1) if abs(turn) > 10 and moves is SHOVES else 0
-    weight = (6 if moves is SHOVES else 2) * min(now.share_seen, before.share_seen) ** 2
+    turns = [turn for turn in (int(by_turn.argmax()), round(now.turn - before.turn) % 360) if abs(_TURNS[turn]) > 10]
+    unturned, *others = (difference(now.print, before.print.turned(turn)) + FAINTEST_STEP for turn in (0, *turns))
+    turned = min([unturned, *others])
+    other_face = np.clip(turned / (now.cost + before.cost + FAINTEST_STEP) - 1, 0, 3)
+    has_turned = min(1.5 * np.log(unturned / turned), 2) if moves is SHOVES else 0
+    # Prints that are each like their face would be like each other, if they were one.
+    expected = np.prod([agreement(each.print, each.face.print).max() for each in (now, before)])
+    has_turned += 3 * max(0, expected - by_turn[np.abs(_TURNS) < 25].max()) if moves is SHOVES else 0
+    weight = (6 if moves is SHOVES else 2) * shown
     return float(logsumexp(if_same) - if_another - weight * (other_face + has_turned))
 
 

@@ -23,6 +23,8 @@ from referee.vision.kiwis.fitting import Disc
 STAYS_IN_SIGHT, UNDER_ITS_CRATE, UNDER_ANOTHER_CRATE, UNDER_A_FAR_CRATE = 6.0, 4.0, -0.5, -3.0
 # Two kiwis that slide down one wall can end up squarely one on the other, so no sign of the first counts this at most.
 WELL_HIDDEN = -1.5
+# One newcomer in three has the colour of the kiwi that it knocks flat.
+ITS_OWN_COLOR = -1.1
 # Between two photos a kiwi has usually been launched.
 UNFILMED = 0.7
 # A flat kiwi is seldom lifted off its stack. If it has gone and one of its colour leans there, it was knocked up.
@@ -102,7 +104,9 @@ class Tracker:
     def _weigh_fall(self, kiwi: Disc) -> None:
         for cell, now in [*self._tops.items(), *((None, disc) for disc in self._askew)]:
             if now.color == kiwi.color:
-                odds = STAYS_IN_SIGHT + max(self._same(now, kiwi, cell, sameness.FALLS), -2 * kiwi.squash)
+                odds = STAYS_IN_SIGHT + max(
+                    self._same(now, kiwi, cell, sameness.FALLS), -2 * min(kiwi.squash, 0.7) ** 2
+                )
                 flight = min(self._flights[cell], FLOWN_IN) / 3 if cell else 0
                 self._story.allow(kiwi, now, odds - flight - apart(now.pose, kiwi.pose) ** 2)
         for cell in self._scene.around(self._scene.nearest_crate(kiwi)) & self._tops.keys():
@@ -127,7 +131,7 @@ class Tracker:
         peeps = sameness.odds_of_lying_under(kiwi, poses, detector.picture, self._scene.uncovered, sight)
         had_its_foot_in = np.abs(kiwi.pose[:2] - 0.5 - cell[::-1]).max() < (0.42 if kiwi.squash > 0.9 else 0.52)
         if had_its_foot_in:
-            return UNDER_ITS_CRATE + (peeps if kiwi.color == top.color else max(peeps, WELL_HIDDEN))
+            return UNDER_ITS_CRATE + (peeps + ITS_OWN_COLOR if kiwi.color == top.color else max(peeps, WELL_HIDDEN))
         return peeps + (UNDER_ANOTHER_CRATE if cell in self._scene.crates_under(kiwi, 1.2) else UNDER_A_FAR_CRATE)
 
     def _changes(self) -> Iterator[Change]:

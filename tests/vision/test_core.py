@@ -1,0 +1,52 @@
+from itertools import permutations
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from calibration.light import ColorMatch, tones
+from referee.rules.reasons import Reason
+from referee.vision.core.assignment import Assignment
+from referee.vision.core.unread import HIDING_SECONDS, OVERDUE_SECONDS, Unread
+
+
+@given(st.lists(st.integers(-9, 9), min_size=9, max_size=9))
+def test_no_explanation_is_better_than_the_one_chosen(odds):
+    table, story = np.reshape(odds, (3, 3)), Assignment()
+    for old, new in np.ndindex(3, 3):
+        story.allow(old, str(new), table[old, new])
+    pairs = [(old, new) for old in range(3) if (new := story.partner_of(old))]
+
+    best = max(np.maximum(table[range(3), order], 0).sum() for order in permutations(range(3)))
+    assert sum(table[old, int(new)] for old, new in pairs) == best
+    assert all(story.owner_of(new) == old and story.chance(old, new) >= 0.5 for old, new in pairs)
+
+
+@given(st.floats(0, 2.9), st.booleans())
+def test_a_blind_spell_is_a_doubt_if_it_could_hide_a_landing_and_there_is_news(seconds, is_news):
+    unread = Unread()
+    unread.hide(["A1"], Reason.DARK, 0)
+    unread.hide(["A1"], Reason.DARK, seconds)
+
+    assert bool(unread.read(["A1"], ["A1"] if is_news else [])) == (is_news and seconds > HIDING_SECONDS)
+    assert unread.trouble(100) is None
+
+
+def test_a_part_that_never_comes_to_rest_is_asked_about_once():
+    unread = Unread()
+    unread.stir(["A1"], 0)
+    doubts = [unread.overdue(time) for time in (OVERDUE_SECONDS - 0.1, OVERDUE_SECONDS + 0.1, 60)]
+
+    assert [doubt and doubt.reason for doubt in doubts] == [None, Reason.RESTLESS, None]
+
+
+@given(st.floats(0.65, 1.4), st.floats(0.85, 1.15), st.floats(0.85, 1.15), st.floats(0.4, 1))
+def test_another_cameras_colours_are_matched_though_a_fifth_of_the_card_is_covered(saturation, blue, red, exposure):
+    card = np.random.default_rng(0).uniform(60, 170, (200, 3))
+    seen = card * (blue, 1, red) * exposure
+    grey = seen @ np.array([[0.114], [0.587], [0.299]])
+    seen = grey + saturation * (seen - grey)
+    seen[:40] = 30, 40, 200
+
+    matched = tones(seen[None], ColorMatch().fit(seen, card))
+    assert np.abs(matched - tones(card[None]))[0, 40:].mean() < 0.01
