@@ -12,7 +12,7 @@ from referee.sources.frame import Frame
 from referee.vision.core.monitor import LONG_AGO, REST_SECONDS, Activity, Monitor
 from referee.vision.core.trace import Note, Trace
 from referee.vision.core.unread import Unread
-from referee.vision.kiwis.crate_map import FLOWN_IN, NO_FLIGHT, CrateMap
+from referee.vision.kiwis.crate_map import CrateMap
 from referee.vision.kiwis.detection import Detector
 from referee.vision.kiwis.fitting import Disc
 from referee.vision.kiwis.known_faces import KnownFaces
@@ -67,7 +67,8 @@ class BoxReader:
 
     @property
     def is_moving(self) -> bool:
-        return bool(self.unread.since) or self.has_arm
+        """A crate that makes no sense does not hold the round up for ever."""
+        return self.has_arm or any(self.unread.hidden_by(cell) != Reason.UNEXPLAINED for cell in self.unread.since)
 
     def is_lifted(self, frame: Frame) -> bool:
         """Whether the box has gone from a table that is otherwise in view as it was."""
@@ -111,9 +112,9 @@ class BoxReader:
         crates.note_glimpses(unread.since.keys() - at_rest - covered, frame, activity)
         at_rest -= set() if activity.is_parked else covered
         due = {cell for cell in at_rest & unread.since.keys() if self._is_due(cell, time, at_rest)}
-        flights = {cell: crates.odds_of_a_landing(cell, unread.since[cell]) for cell in due}
-        flights |= {
-            cell: NO_FLIGHT for cell in due if unread.hidden_by(cell) == Reason.HAND and flights[cell] <= FLOWN_IN
+        flights = {
+            cell: crates.odds_of_a_landing(cell, unread.since[cell], unread.hidden_by(cell) == Reason.HAND)
+            for cell in due
         }
         passed = {cell for cell in due - self._wanted if flights[cell] <= 0 and crates.is_as_before(cell, activity)}
         unread.read(passed - covered)
@@ -160,7 +161,7 @@ class BoxReader:
         detector = Detector(scene, self.known, self.place.picture(close_up), self.place.viewpoint)
         stirred = at_rest if frame.still else at_rest & unread.since.keys()
         found = detector.detect(at_rest, stirred, {cell for cell, odds in flights.items() if odds > 0}, covered)
-        for cell in found.read if self._map else ():
+        for cell in found.read:
             if self._map and (glimpse := self._map.glimpse_of(cell, scene.box.plan)):
                 detector.look_back(cell, self.place.earlier(glimpse[0].reduced(self.place.factor)), glimpse[1])
         first_sight = scene.unseen & found.read

@@ -70,12 +70,13 @@ class CrateMap:
         """Whether a crate was only flown over."""
         return bool(np.count_nonzero(activity.excess.take(self._pixels[cell]) > 0.7) < 2)
 
-    def odds_of_a_landing(self, cell: Cell, since: float) -> float:
+    def odds_of_a_landing(self, cell: Cell, since: float, had_a_hand: bool) -> float:
         """The logarithm of the odds that a kiwi has come to this crate, by the flights since it began to move."""
         if self.monitor.step > LONGEST_STEP_SECONDS:
             return 0.0
         flights = [flight for flight in self.monitor.flights.recent if flight.times[-1] > since - LONGEST_STEP_SECONDS]
-        return max((self._odds_by(flight, cell) for flight in flights), default=NO_FLIGHT)
+        odds = max((self._odds_by(flight, cell) for flight in flights), default=NO_FLIGHT)
+        return NO_FLIGHT if had_a_hand and odds < SKIDDED_IN else odds  # Fingers and their shadows pass for flights.
 
     def _odds_by(self, flight: Flight, cell: Cell) -> float:
         places, times = self._in_crates(np.array(flight.places)), np.array(flight.times)

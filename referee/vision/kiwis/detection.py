@@ -1,7 +1,7 @@
 """Finds the kiwis that show in the crates that have changed: the one on top in each, and any that lie askew."""
 
 from collections.abc import Set
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from referee.vision.kiwis.fitting import ROUGH_STEP, Disc
 from referee.vision.kiwis.known_faces import KnownFaces
 from referee.vision.kiwis.new_faces import ON_EDGE, new_face_in
 from referee.vision.kiwis.scene import BoxScene
+from referee.vision.kiwis.waiting import Detections, put_off
 
 # Shares of a crate's pixels: what may change with nothing having happened there, and what the dullest kiwi changes
 # when it lands on the floor with most of it behind a wall.
@@ -30,27 +31,6 @@ MOSTLY = 0.6
 MOST_SEARCHES, POSES_TRIED = 8, 100
 # With no history, a kiwi may lie on this many.
 TALL_STACK = 4
-
-
-@dataclass(eq=False)
-class Detections:
-    """Kiwis that are untouched are the scene's own."""
-
-    read: set[Cell]
-    tops: dict[Cell, Disc] = field(default_factory=dict)
-    under: dict[Cell, Disc] = field(default_factory=dict)
-    """What has newly come to peep out from under a new top."""
-    glimpsed: set[Disc] = field(default_factory=set)
-    """Those of them that were seen on top a moment ago."""
-    askew: list[Disc] = field(default_factory=list)
-    odds: dict[Disc, float] = field(default_factory=dict)
-    """For each new reading, the logarithm of the odds that it is a kiwi."""
-    bare: set[Cell] = field(default_factory=set)
-    """Crates whose floor shows where their top kiwi lay."""
-    unexplained: set[Cell] = field(default_factory=set)
-    """Crates that show neither their floor nor a kiwi."""
-    candidates: dict[Disc, dict[str, float]] = field(default_factory=dict)
-    """Every reading that was weighed, with its scores."""
 
 
 class Detector:
@@ -88,7 +68,7 @@ class Detector:
         found.unexplained = {
             cell for cell in found.read if self._is_unexplained(cell, cell in stirred, cell in covered)
         }
-        self._wait_for_neighbours(leftover)
+        put_off(found, scene, {cell for cell in found.read if self._hides_its_wall(leftover, cell)})
         return found
 
     def look_back(self, cell: Cell, earlier: Picture, at_rest: Floats) -> None:
@@ -198,60 +178,42 @@ class Detector:
         if not (fitter and len(poses)):
             return None
         is_level = (poses[:, 2] == poses[:, 3]) & (poses[:, 4] == 0)
-        if (
-            disc := fitter.search(
-                self.picture,
-                np.vstack([poses[is_level][: POSES_TRIED // 2], poses[~is_level][:POSES_TRIED]]),
-                sight,
-                poses[:2],
-            )
-        ) is None:
+        tried = np.vstack([poses[is_level][: POSES_TRIED // 2], poses[~is_level][:POSES_TRIED]])
+        if (disc := fitter.search(self.picture, tried, sight, poses[:2])) is None:
             return None
-        cell = self.scene.nearest_crate(disc)
-        disc, rival = self._judged(disc, cell), self._rough.get(cell) or self._found.tops.get(cell)
+        cell, found = self.scene.nearest_crate(disc), self._found
+        disc, rival = self._judged(disc, cell), self._rough.get(cell) or found.tops.get(cell)
         odds = posture.odds_of_a_leaner(disc, self.scene.uncovered.print_at(disc.pose, sight))
-        self._found.odds[disc] = odds
-        self._found.candidates[disc]["kiwi"] = odds
-        is_same_kiwi = rival and apart(rival.pose, disc.pose) < radius * 2 / 3
-        if (
-            rival
-            and is_same_kiwi
-            and rival.doubtfulness < disc.doubtfulness + 0.05
-            and self._found.odds.get(rival, 1) > 0
-        ):
-            return None
-        # Beside a flat kiwi, the sliver of a buried one looks like a leaner, but it covers no wall.
-        if rival and posture.is_plain(rival) and self.difference.wall_hidden(patch) < SHORTEST_STRETCH:
-            return None
+        found.odds[disc] = found.candidates[disc]["kiwi"] = odds
+        if rival and found.odds.get(rival, 1) > 0:
+            is_read_better = (
+                apart(rival.pose, disc.pose) < radius * 2 / 3 and rival.doubtfulness < disc.doubtfulness + 0.05
+            )
+            # Beside a flat kiwi, the sliver of a buried one looks like a leaner, but it covers no wall.
+            if is_read_better or (posture.is_plain(rival) and self.difference.wall_hidden(patch) < SHORTEST_STRETCH):
+                return None
         is_strange = self.known.learning and disc.misfit > posture.GOOD_FIT
-        is_taken = disc.flat > 0.5 and (cell in self._found.tops or cell not in self._found.read)
+        is_taken = disc.flat > 0.5 and (cell in found.tops or cell not in found.read)
         return disc if odds > 0 and not is_taken and disc.squash > ON_EDGE and not is_strange else None
 
     def _new_face_in(self, patch: Mask) -> bool:
         found = self._found
         cell = max(found.read, key=lambda each: np.count_nonzero(patch[self.picture.plan.crate(each)]))
         rough = self._rough.get(cell)
-        if cell in found.tops or (
-            not self.known.learning and (self._is_overhung(cell) or (rough and found.odds[rough] > 0))
-        ):
-            return False
-        if not self.known.learning and not (
-            self.difference.is_recolored(patch) and self._is_beside_the_top(cell, patch)
-        ):
+        if cell in found.tops or not (self.known.learning or self._may_be_unknown(cell, patch, rough)):
             return False
         behind = [disc.pose for disc in found.askew]
-        if (
-            disc := new_face_in(patch, cell, self.view, self.picture, self.difference, self.known, behind, rough)
-        ) is None:
-            return False
-        cell = self.scene.nearest_crate(disc)
-        self._take(cell, self._judged(disc, cell))
-        return True
+        if disc := new_face_in(patch, cell, self.view, self.picture, self.difference, self.known, behind, rough):
+            cell = self.scene.nearest_crate(disc)
+            self._take(cell, self._judged(disc, cell))
+        return disc is not None
 
-    def _is_beside_the_top(self, cell: Cell, patch: Mask) -> bool:
-        """A change that is all on the old top may be that kiwi in a strange light."""
+    def _may_be_unknown(self, cell: Cell, patch: Mask, rough: Disc | None) -> bool:
+        """A face that the samples did not show is no half-hidden kiwi, and not the old top in a strange light."""
+        if self._is_overhung(cell) or (rough and self._found.odds[rough] > 0):
+            return False
         elsewhere = self.picture.sight(cell, [top.pose for top in self.scene.stacks[cell][-1:]], 1.25)
-        return bool(elsewhere[patch].mean() > 0.15)
+        return self.difference.is_recolored(patch) and elsewhere[patch].mean() > 0.15
 
     def _settle_for(self, cell: Cell, disc: Disc | None) -> None:
         """Takes a crate's poor reading, since there is no better."""
@@ -302,48 +264,5 @@ class Detector:
             return True
         return self.difference.hides_floor(cell, [disc.pose for disc in found.askew], is_covered or bool(before))
 
-    def _has_successor(self, gone: Disc) -> bool:
-        news = (disc for disc in [*self._found.tops.values(), *self._found.askew] if disc in self._found.odds)
-        return any(disc.color == gone.color and apart(disc.pose, gone.pose) < 1 for disc in news)
-
-    def _wait_for_neighbours(self, leftover: Mask) -> None:
-        """Leaves unread every crate whose story also needs one that is still moving."""
-        found, scene = self._found, self.scene
-        restless = scene.crates - found.read
-        found.read -= found.unexplained
-        for cell in list(found.read) if restless and leftover.any() else ():
-            if scene.around(cell) & restless and self.difference.wall_hidden(leftover, cell) > SHORTEST_STRETCH:
-                found.read.discard(cell)
-        if found.unexplained:  # It may be a hand, whose fingers reach further than the crates that it hides.
-            beside = set().union(*map(scene.around, found.unexplained))
-            found.read -= {
-                cell for cell in beside if found.tops.get(cell) in found.odds and found.tops[cell].misfit > FAMILIAR
-            }
-        found.askew += [
-            disc
-            for disc in scene.askew
-            if disc not in found.askew
-            and scene.crates_under(disc) & found.unexplained
-            and not self._has_successor(disc)
-        ]
-        changed = set(found.askew) ^ set(scene.askew)
-        # Where a kiwi has gone is known only when all that it can have fallen into is read, or it plainly lies there.
-        news = [disc for disc in [*found.tops.values(), *found.askew] if disc in found.odds and posture.is_plain(disc)]
-        linked = []
-        for disc in changed:
-            crates = scene.crates_under(disc, 1.1 if disc in found.askew else 1.25) - found.unexplained
-            alike = (
-                [disc]
-                if disc in news
-                else []
-                if disc in found.askew
-                else [one for one in news if one.color == disc.color]
-            )
-            lies_in = {scene.nearest_crate(one) for one in alike} & crates & found.read
-            linked.append(lies_in | {scene.nearest_crate(disc)} if lies_in else crates)
-        while waiting := [crates for crates in linked if crates & found.read and crates - found.read]:
-            found.read -= set().union(*waiting)
-        is_read = {disc: bool(crates & found.read) for disc, crates in zip(changed, linked, strict=True)}
-        found.askew = [disc for disc in scene.askew if not is_read.get(disc)] + [
-            disc for disc in found.askew if is_read.get(disc)
-        ]
+    def _hides_its_wall(self, leftover: Mask, cell: Cell) -> bool:
+        return self.difference.wall_hidden(leftover, cell) > SHORTEST_STRETCH

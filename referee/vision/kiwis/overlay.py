@@ -8,9 +8,9 @@ from calibration.grid import Grid
 from calibration.kiwis.faces import outline
 from referee.rules.words import Cell
 from referee.vision.core.trace import Note
-from referee.vision.kiwis.detection import Detections
 from referee.vision.kiwis.fitting import Disc
 from referee.vision.kiwis.tracking import Change
+from referee.vision.kiwis.waiting import Detections
 from referee.vision.watcher import Mark, Region
 
 

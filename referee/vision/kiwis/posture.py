@@ -80,8 +80,9 @@ def posture_of(
     disc: Disc, cell: Cell, picture: Picture, before: Picture, view: Viewpoint, beneath: int, is_off_top: bool
 ) -> Posture:
     """A leaner is oval, or reaches further than the walls let a flat kiwi, or covers the top of the wall that it rests
-    on. Which of these shows depends on the camera's side. At most `beneath` kiwis lie under this one, and its middle may
-    be off the top one.
+    on. Which of these shows depends on the camera's side.
+
+    At most `beneath` kiwis lie under this one, and its middle may be off the top one.
     """
     (x, y, across, down, skew), centre = disc.pose, np.array(cell[::-1]) + 0.5
     reaches = SIDES @ ((x, y) - centre) + np.repeat([np.hypot(across, skew), np.hypot(down, skew)], 2) - HALO

@@ -31,7 +31,7 @@ class RoundReport:
 
     def report(self, frame: Frame, findings: Findings, state: KiwiState) -> list[Sighting]:
         reader = self._reader
-        if not reader.is_moving and self.box_is_empty:
+        if not (reader.has_arm or reader.unread.since) and self.box_is_empty:
             self.leftovers = False
             if _had_kiwis(state):
                 return self.end(frame)

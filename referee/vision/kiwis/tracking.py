@@ -15,8 +15,9 @@ from calibration.kiwis.plan import Cell
 from referee.vision.core.assignment import Assignment
 from referee.vision.kiwis import sameness
 from referee.vision.kiwis.crate_map import FLOWN_IN, NO_FLIGHT
-from referee.vision.kiwis.detection import Detections, Detector
+from referee.vision.kiwis.detection import Detector
 from referee.vision.kiwis.fitting import Disc
+from referee.vision.kiwis.waiting import Detections
 
 # Logarithms of odds, against its having left. A kiwi that is no longer askew usually shows nearby, or lies under a
 # newcomer in the crate that it had its foot in. From the top of a wall it can as well have flown off.
