@@ -6,20 +6,19 @@ from typing import Literal, TypeAlias
 import cv2
 import numpy as np
 
-from calibration.arrays import Image, Mask, Points
+from calibration.arrays import Floats, Image, Mask, Points
 from calibration.light import gains_between, tones
+from referee.vision.core.arms import arms_in
+from referee.vision.core.monitor import SHADOW_WIDTH, relit
+from referee.vision.core.noise import Noise
+from referee.vision.core.thumbnail import Scale, patches
 
 RestState: TypeAlias = Literal["moving", "hand", "bare", "same", "new"]
 
-THUMBNAIL = (192, 144)
-# In tones: more than a camera's noise and a soft shadow, less than the dullest piece differs from a table.
-CHANGED = 0.07
-# The share of the picture that one small piece covers.
-LEAST_CHANGE = 0.0006
-# An arm is thicker than this many thumbnail pixels, and the doubled walls of a nudged box are not.
-THINNEST_ARM = 7
-# The share of the picture that a child's hand and wrist cover.
-SMALLEST_ARM = 0.012
+# No piece has been measured yet, so its width in the thumbnail is that of a small one.
+THUMBNAIL, SCALE = (192, 144), Scale(1, 10)
+# In areas of such a piece: the least change that may be one.
+LEAST_CHANGE = 0.25
 # With no grid to go by, the pieces lie within this middle part of the picture.
 MIDDLE = np.array([[0.15, 0.15], [0.85, 0.15], [0.85, 0.85], [0.15, 0.85]])
 # A piece of which less than this share has changed is still lying there.
@@ -27,24 +26,26 @@ UNTOUCHED = 0.15
 
 
 def thumbnail(image: Image) -> Image:
-    return cv2.resize(image, THUMBNAIL, interpolation=cv2.INTER_AREA)
+    """Of one size, since the photo of the empty table may be another camera's."""
+    return cv2.GaussianBlur(cv2.resize(image, THUMBNAIL, interpolation=cv2.INTER_AREA), (3, 3), 0.6)
 
 
-def changes(now: Image, before: Image) -> Mask:
-    """Where two thumbnails differ by more than the light did as a whole."""
-    gains = gains_between(now[::4, ::4].reshape(-1, 3), before[::4, ::4].reshape(-1, 3))
-    changed: Mask = np.linalg.norm(tones(now, gains) - tones(before), axis=-1) > CHANGED
-    return changed
+def compared(now: Image, before: Image) -> tuple[Floats, Floats, Mask]:
+    """Two thumbnails as tones in the same light, and where they differ by more than noise."""
+    picture = tones(now, gains_between(now[::4, ::4].reshape(-1, 3), before[::4, ::4].reshape(-1, 3)))
+    expected, noise = relit(tones(before), picture, SHADOW_WIDTH * SCALE.piece), Noise(picture)
+    noise.measure(picture, expected)
+    return picture, expected, noise.changed(picture, expected)
 
 
 def differs(now: Image, before: Image, within: Mask | None = None) -> bool:
-    changed = changes(now, before)
-    return bool((changed if within is None else changed & within).mean() > LEAST_CHANGE)
+    *_, changed = compared(now, before)
+    return bool(patches(changed if within is None else changed & within, LEAST_CHANGE * SCALE.piece_area).any())
 
 
 def still_lie(pieces: Sequence[Points], then: Image, now: Image) -> bool:
     """Whether any of the pieces that were outlined in one picture is untouched in another."""
-    changed, size = changes(thumbnail(now), thumbnail(then)), then.shape[1::-1]
+    (*_, changed), size = compared(thumbnail(now), thumbnail(then)), then.shape[1::-1]
     places = (inside(piece / size, THUMBNAIL) for piece in pieces)
     return any(changed[place].sum() < UNTOUCHED * place.sum() for place in places)
 
@@ -70,7 +71,7 @@ class RestDetector:
         small = thumbnail(image)
         if self._resting is None or differs(small, self._resting[0], self._area):
             self._resting = (small, now)
-        if all(self._has_arm(changes(small, before)) for before in self._handless):
+        if all(self._has_arm(small, before) for before in self._handless):
             self._resting = None
             return "hand"
         if now - self._resting[1] < self._rest_seconds:
@@ -82,14 +83,8 @@ class RestDetector:
             return "bare"
         return "new" if unread else "same"
 
-    def _has_arm(self, changed: Mask) -> bool:
-        """An arm of any skin or sleeve is one thick patch that reaches from the picture's edge to the pieces."""
-        closed = cv2.morphologyEx(changed.view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3)))
-        solid = cv2.morphologyEx(closed, cv2.MORPH_OPEN, np.ones((THINNEST_ARM, THINNEST_ARM)))
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(solid)
-        at_edge = np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])
-        reaching = np.intersect1d(at_edge, labels[self._area])
-        return bool((stats[reaching[reaching > 0], cv2.CC_STAT_AREA] > SMALLEST_ARM * labels.size).any())
+    def _has_arm(self, now: Image, before: Image) -> bool:
+        return bool((arms_in(*compared(now, before), self._area, SCALE) & self._area).any())
 
 
 def inside(outline: Points, size: Sequence[int]) -> Mask:

@@ -65,6 +65,14 @@ def test_a_colour_is_taken_once_and_only_with_hands_gone_and_pieces_at_rest(box,
     assert camera.colors == [("pink", 4)]
 
 
+def test_a_shadow_or_another_lamp_is_neither_a_hand_nor_a_piece(box, pictures):
+    camera, empty = Camera(CaptureStep(), box), box.empty.image
+    shade = np.interp(np.linspace(0, 1, empty.shape[1]), [0.35, 0.55], [0.6, 1])[:, None]
+    for light in (shade, (0.6, 0.7, 0.85)):
+        assert camera.rest_on((empty * light).astype(np.uint8)).state == "bare"
+    assert camera.rest_on((pictures["pink"] * shade).astype(np.uint8)).state == "taken"
+
+
 def test_a_slow_hand_adds_to_a_colour_and_leftovers_do_not_get_into_the_next(box, pictures):
     camera, empty = Camera(CaptureStep(), box), box.empty.image
     assert "a few more" in camera.rest_on(only([(0, 1)], pictures["pink"], empty, box.grid)).text
