@@ -17,7 +17,7 @@ class _Demo:
 
 
 _DEMOS = {
-    "kiwis": _Demo("kiwis-3", ("pink", "yellow", "green", "blue"), ("pink", "yellow", "green")),
+    "kiwis": _Demo("kiwis-played", ("blue", "pink", "yellow", "green"), ("blue", "pink", "yellow")),
     "splash": _Demo("splash-1", ("red", "blue", "yellow", "green", "purple"), ("Player 1", "Player 2"), "rabbit"),
 }
 

@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[2]
 
 @pytest.mark.parametrize(
     ("options", "verdict"),
-    [([], "Flying kiwis! Yellow wins."), (["--game", "splash"], "Player 1 wins with 6 balloons.")],
+    [([], "Flying kiwis! Blue wins."), (["--game", "splash"], "Player 1 wins with 6 balloons.")],
 )
 def test_the_demo_ends_with_the_true_verdict(run, options, verdict):
     ran = run("demo", *options)
