@@ -271,7 +271,9 @@ class GameFlow:
     def _call_the_next(self) -> None:
         is_open = self.phase == "over" and self.current.match.ruling.provisional
         if self.phase not in ("playing", "countdown") and not is_open:
-            self._speak(self._host.news(self.next_group))
+            self._speak(self._host.news(group := self.next_group))
+            if group:
+                self._rehearse(group)
 
     def _rehearse(self, setup: Setup) -> None:
         players = setup.players or game_named(setup.game).rules(setup).players or self.colors

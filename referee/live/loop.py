@@ -154,7 +154,9 @@ class Live:
                 self._asked_for = Preferences()
             self._chosen, self.settings = chosen, chosen.updated(self._asked_for).over(self._given)
             use_language(self.settings.voice.language)
-            self.speaker.use(self.settings)
+            # What the menu has muted stays so, unless this is about that.
+            from_menu = Preferences(mute=self.speaker.mute, volume=self.speaker.volume)
+            self.speaker.use(from_menu.updated(changes).over(self.settings) if changes else self.settings)
             self.ask(lambda flow: flow.change_settings(self.settings.play)).result()
 
     @property

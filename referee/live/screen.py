@@ -92,9 +92,14 @@ def without_earlier_games(screen: Message, first_game: int, *, keeps_farewell: b
         "game": None,
         "practice": screen["practice"] or game_json(judge(GAMES[setup.game].rules, setup, ())),
         "upcoming": party.get("next") or {**screen["upcoming"], "names": {}, "players": [], "first": 0},
-        "party": party if keeps_farewell or party["stage"] != "ended" else {"id": party["id"], "stage": "none"},
+        "party": party if keeps_farewell else without_farewell(party),
         "said": [{**line, "text": ""} for line in screen["said"]],
     }
+
+
+def without_farewell(party: Message) -> Message:
+    """A guest of the next party is not told the names of the last."""
+    return {"id": party["id"], "stage": "none"} if party["stage"] == "ended" else party
 
 
 def _game(name: str, table: GameTable | None) -> dict[str, object]:

@@ -1,6 +1,7 @@
 """One open stream to the loudspeaker: through aplay on Linux, and PortAudio elsewhere. Writing keeps its pace."""
 
 import re
+import select
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -15,8 +16,12 @@ from referee.voice.audio import RATE, Sound
 
 Write: TypeAlias = Callable[[Sound], None]
 
-# A new sound waits behind one block (12 ms), the pipe (46 ms, the smallest that Linux has) and the card's buffer.
-BLOCK, PIPE_BYTES, BUFFER_SECONDS = 256, 4096, 0.04
+# A new sound waits behind two blocks of 12 ms, the player's period of 15 ms, and the card's buffer.
+BLOCK, BUFFER_SECONDS = 256, 0.06
+# A pipe of one page is ready for more only when it is empty, so it never holds more than a block.
+PIPE_BYTES = 4096
+# A sound device that takes nothing for this long has hung.
+HUNG_SECONDS = 10.0
 CLOSING_SECONDS = 2.0
 
 
@@ -57,6 +62,8 @@ def _aplay(device: str) -> Iterator[Write]:
 
     def write(block: Sound) -> None:
         assert player.stdin
+        if not select.select([], [player.stdin], [], HUNG_SECONDS)[1]:
+            raise TimeoutError
         player.stdin.write(_samples(block))
 
     try:
@@ -77,7 +84,7 @@ def _port_audio(device: str) -> Iterator[Write]:
     import sounddevice
 
     try:
-        with sounddevice.RawOutputStream(RATE, BLOCK, device or None, 2, "int16", 2 * BUFFER_SECONDS) as stream:
+        with sounddevice.RawOutputStream(RATE, BLOCK, device or None, 2, "int16", BUFFER_SECONDS) as stream:
             yield lambda block: stream.write(_samples(block))
     except (sounddevice.PortAudioError, ValueError) as error:
         raise _broken() from error

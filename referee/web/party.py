@@ -11,11 +11,11 @@ from referee.games import check_names
 from referee.language import tr
 from referee.live.game_flow import GameFlow
 from referee.live.loop import Live
-from referee.live.screen import party_json
+from referee.live.screen import party_json, without_farewell
 from referee.party.party import Party
 from referee.storage.games import reading
 from referee.web.access import host, player
-from referee.web.match_thread import Referee, ask
+from referee.web.match_thread import FirstVisible, Referee, ask
 
 router = APIRouter(prefix="/api/party", dependencies=[Depends(player)], tags=["party"])
 
@@ -39,11 +39,12 @@ def _first_game(flow: GameFlow) -> int:
 
 
 @router.get("")
-def party(live: Referee) -> dict[str, object]:
+def party(live: Referee, first: FirstVisible) -> dict[str, object]:
     """Each player's wins today, or since the party began if that was later; and the guest list, as it stands."""
     live.ask(lambda flow: flow.games.catch_up()).result()
+    guests = live.ask(party_json).result()
     with reading(live.settings.state_dir) as games:
-        return {"wins": history.wins(games.readable(games.party())), **live.ask(party_json).result()}
+        return {"wins": history.wins(games.readable(games.party())), **(without_farewell(guests) if first else guests)}
 
 
 @router.post("", dependencies=[Depends(host)], status_code=204)

@@ -88,8 +88,11 @@ def test_one_stream_carries_every_line_and_the_first_waits_until_a_tv_has_woken(
     assert abs(stream).max() == pytest.approx(0.5 * 0.7 * 32767, rel=0.01)
 
 
-def test_missing_sound_is_a_problem_to_show_and_no_error(tmp_path, aplay, monkeypatch):
-    aplay.write_text("#!/bin/sh\nexit 1\n")
+@pytest.mark.parametrize("player", ["exit 1", "exec sleep 60"], ids=["fails", "hangs"])
+def test_missing_sound_is_a_problem_to_show_and_no_error(tmp_path, aplay, monkeypatch, player):
+    aplay.write_text(f"#!/bin/sh\n{player}\n")
+    for wait in ("HUNG_SECONDS", "CLOSING_SECONDS"):
+        monkeypatch.setattr(output, wait, 0.1)
     with running(tmp_path) as loudspeaker:
         loudspeaker.say(SpokenLine("Nobody hears this."))
         assert "loudspeaker does not play" in eventually(lambda: loudspeaker.problem)

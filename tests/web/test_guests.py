@@ -101,7 +101,8 @@ def test_a_guest_list_that_makes_no_party_is_refused_and_the_last_one_stays(serv
 def test_settings_take_effect_at_once_outlast_a_restart_and_can_be_forgotten(serve):
     table = serve()
     table.http.post("/api/game", json={"game": "kiwis"})
-    assert table.http.patch("/api/settings", json={"language": "de", "quiet_seconds": 45}).status_code == 200
+    table.http.post("/api/voice", json={"volume": 10})
+    assert table.http.patch("/api/settings", json={"language": "de", "quiet_seconds": 45}).json()["volume"] == 10
     assert table.live.ask(lambda flow: flow.current.timer.settings.quiet_seconds).result() == 45
     for wrong in ({"device": "file:/tmp/x"}, {"language": "xx"}, {"quiet_seconds": 0}, {"phrases": "x"}):
         assert table.http.patch("/api/settings", json=wrong).status_code in (400, 422)

@@ -8,7 +8,8 @@ import { LANGUAGE, tr } from "../common/language.js";
 import { button, closeSheet, note, openSheet } from "../common/widgets.js";
 
 // The browser's own region, such as en-GB, if it is one of the table's language.
-const LOCALES = [...navigator.languages.filter((tag) => tag.startsWith(LANGUAGE)), LANGUAGE];
+const { locale } = new Intl.DateTimeFormat().resolvedOptions();
+const LOCALE = locale.startsWith(LANGUAGE) ? locale : LANGUAGE;
 
 /** What a board view needs to draw a stored game. Its evidence can be opened, but it cannot be corrected. */
 export function pastScene(game) {
@@ -24,7 +25,7 @@ export function heading(back, title, ...more) {
 export function when({ started }) {
   const date = new Date(1000 * started);
   const today = date.toDateString() === new Date().toDateString();
-  return date.toLocaleString(LOCALES, today ? { timeStyle: "short" } : { dateStyle: "medium", timeStyle: "short" });
+  return date.toLocaleString(LOCALE, today ? { timeStyle: "short" } : { dateStyle: "medium", timeStyle: "short" });
 }
 
 /** Each player's points. They count for nothing once a group has won, so then there are only the names. */

@@ -33,7 +33,8 @@ export function headline(scene) {
     const invitation = screen.camera === "ended" ? tr("Press Start to play the recording.") : IS_TV ? view.words.hand : view.words.signal;
     if (won && !screen.held) return result(won, invitation);
     if (screen.status === "searching" && screen.camera !== "ended") return { mood: "calm", icon: "search", title: view.words.missing, text: tr("Set the game up under the camera.") };
-    const title = screen.held ? tr("Keep it there…") : game.events.length ? tr("Practice") : party.stage === "final" ? tr("Time for the final!") : tr("Ready to play?");
+    const call = party.stage === "final" ? tr("Time for the final!") : IS_TV && party.next ? tr("Next up") : tr("Ready to play?");
+    const title = screen.held ? tr("Keep it there…") : game.events.length ? tr("Practice") : call;
     return { mood: "calm", art: "hand", held: screen.held, title, text: game.events.length ? `${view.words.clear}. ${invitation}` : invitation };
   }
   if (screen.closing_in !== null) return { mood: "ask", number: screen.closing_in, title: tr("Any more shots?"), text: tr("If not, I will count the points.") };
@@ -62,7 +63,7 @@ export function banner(scene, news, watchAgain) {
   );
   const lookCloser = () => openSheet(news.title, h(".doubted", {}, exhibits(scene, news.doubt)), answers(news.doubt));
   const asked = news.doubt && [h("button.closer", { type: "button", "aria-label": tr("Look closer"), onclick: lookCloser }, exhibits(scene, news.doubt)), !IS_TV && answers(news.doubt)];
-  const again = news.mood === "win" && !IS_TV && watchAgain && button("film", tr("Watch the winning shot"), watchAgain, ".round");
+  const again = news.mood === "win" && news.players && !IS_TV && watchAgain && button("film", tr("Watch the winning shot"), watchAgain, ".round");
   const phone = news.offersPhone && !IS_TV && h("a.button.wide", { href: "/camera" }, icon("camera"), tr("Use a phone"));
   const words = h(".banner-words", {}, h(news.title.length > LONG_TITLE ? "h2.long" : "h2", {}, news.title), news.text && h("p", {}, news.text));
   return h(`.card.banner.${news.mood}${news.doubt ? ".exhibited" : ""}`, { "data-doubt": news.doubt }, picture, words, asked, again, phone);

@@ -23,7 +23,7 @@ export function drawParty(panel, now) {
   const { screen, game } = now();
   const { party, phase } = screen;
   const isBreak = phase === "waiting" || (phase === "over" && !game.unconfirmed && !game.doubts.length);
-  const invites = IS_TV && access.keyed && ["owner", "tv"].includes(access.role) && party.stage !== "ended";
+  const invites = IS_TV && phase === "waiting" && access.keyed && ["owner", "tv"].includes(access.role) && party.stage !== "ended";
   const shown = isBreak && (party.stage !== "none" || invites);
   // On a TV the standings take the board's place once the box is empty.
   const isLarge = shown && party.stage !== "none" && (party.stage === "ended" || (IS_TV && phase === "waiting" && !screen.practice.events.length));

@@ -41,7 +41,7 @@ function form(now) {
       line(tr("Speak at the table"), toggle(!now.mute, (on) => ({ mute: !on }))),
       line(tr("Plops and fanfares"), toggle(now.effects, (effects) => ({ effects }))),
       line(tr("Volume"), number("volume", { type: "range", min: 0, max: 100, step: 10 })),
-      line(tr("Voice"), choice("name", (name) => name || tr("The best one installed"))),
+      line(tr("Voice"), choice("name", (name) => name || tr("Automatic"))),
       line(tr("Loudspeaker"), choice("device", (device) => device.replace("sysdefault:CARD=", "") || tr("The usual one"))),
       button("sound", tr("Test the sound"), () => test().catch((error) => note(error.message)), ".sunny"),
       problem,
