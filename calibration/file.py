@@ -21,6 +21,7 @@ from pydantic import BaseModel, Field
 
 from calibration.arrays import Image
 from calibration.errors import CalibrationError
+from calibration.messages import tr
 
 VERSION = 1
 MANIFEST = "calibration.json"
@@ -68,7 +69,9 @@ class Calibration:
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.samples) <= MOST_COLORS:
-            raise CalibrationError(f"A calibration holds 1 to {MOST_COLORS} colours; give one sample photo for each.")
+            raise CalibrationError(
+                tr("A calibration holds 1 to {most} colours; give one sample photo for each.", most=MOST_COLORS)
+            )
 
     def to_bytes(self) -> bytes:
         buffer = io.BytesIO()
@@ -101,7 +104,9 @@ class Calibration:
             draft.replace(path)
         except OSError as error:
             draft.unlink(missing_ok=True)
-            raise CalibrationError(f"Cannot write {path} ({error.strerror}); choose another place.") from error
+            raise CalibrationError(
+                tr("Cannot write {path} ({cause}); choose another place.", path=path, cause=error.strerror)
+            ) from error
 
     @classmethod
     def load(cls, path: Path) -> "Calibration":
@@ -109,11 +114,15 @@ class Calibration:
             with path.open("rb") as file:
                 return cls.from_bytes(file.read(MOST_BYTES + 1), str(path))
         except OSError as error:
-            raise CalibrationError(f"Cannot read {path} ({error.strerror}); check the name, or calibrate.") from error
+            raise CalibrationError(
+                tr("Cannot read {path} ({cause}); check the name, or calibrate.", path=path, cause=error.strerror)
+            ) from error
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str) -> "Calibration":
-        too_large = CalibrationError(f"{name} is over {MOST_BYTES >> 20} MB, so it is no calibration; check the name.")
+        too_large = CalibrationError(
+            tr("{name} is over {most} MB, so it is no calibration; check the name.", name=name, most=MOST_BYTES >> 20)
+        )
         if len(data) > MOST_BYTES:
             raise too_large
         try:
@@ -124,7 +133,9 @@ class Calibration:
         except CalibrationError:
             raise
         except _DAMAGE as error:
-            raise CalibrationError(f"{name} is damaged or is not a calibration; calibrate again.") from error
+            raise CalibrationError(
+                tr("{name} is damaged or is not a calibration; calibrate again.", name=name)
+            ) from error
 
 
 _DAMAGE = (
@@ -159,7 +170,9 @@ class _Manifest(BaseModel, allow_inf_nan=False):
 def _unpack(archive: zipfile.ZipFile, name: str) -> Calibration:
     fields = json.loads(archive.read(MANIFEST))
     if fields["version"] > VERSION:
-        raise CalibrationError(f"{name} was saved by a newer referee; upgrade this one, or calibrate again.")
+        raise CalibrationError(
+            tr("{name} was saved by a newer referee; upgrade this one, or calibrate again.", name=name)
+        )
     manifest = _Manifest.model_validate(fields)
 
     def photo(stored: _StoredPhoto) -> Photo:

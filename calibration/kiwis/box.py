@@ -14,6 +14,7 @@ from calibration.kiwis.plan import Plan, Projector, turned
 from calibration.kiwis.viewpoint import Viewpoint
 from calibration.kiwis.walls import viewpoint_of
 from calibration.light import tones
+from calibration.messages import tr
 
 MOST_CRATES_A_SIDE = 12
 # Pixels to a crate below which a kiwi is a smudge.
@@ -59,25 +60,34 @@ def grid_of(calibration: Calibration) -> Grid:
     """The grid in the photo of the empty box: as the user gave it, or found."""
     photo, shape = calibration.empty, calibration.grid
     if shape and not all(2 <= side <= MOST_CRATES_A_SIDE for side in shape):
-        raise CalibrationError(f"A grid has 2 to {MOST_CRATES_A_SIDE} rows and columns; count them again.")
+        raise CalibrationError(
+            tr("A grid has 2 to {most} rows and columns; count them again.", most=MOST_CRATES_A_SIDE)
+        )
     if calibration.corners:
         corners = np.array(calibration.corners, np.float32)
         if not cv2.isContourConvex(corners) or cv2.contourArea(corners, oriented=True) <= 0:
             raise CalibrationError(
-                "The corners do not go round the grid; give them as top left, top right, bottom right, bottom left."
+                tr("The corners do not go round the grid; give them as top left, top right, bottom right, bottom left.")
             )
         if not (np.abs(corners / photo.image.shape[1::-1] - 0.5) < 0.6).all():
-            raise CalibrationError(f"A corner is outside {photo.name}; give the corners in that photo's pixels.")
+            raise CalibrationError(
+                tr("A corner is outside {name}; give the corners in that photo's pixels.", name=photo.name)
+            )
         if not (shape := shape or count_crates(photo.image, corners)):
-            raise CalibrationError(f"Cannot count the crates in {photo.name}; give the rows and columns with --grid.")
+            raise CalibrationError(
+                tr("Cannot count the crates in {name}; give the rows and columns with --grid.", name=photo.name)
+            )
         grid: Grid | None = Grid.from_corners(corners, *shape)
     else:
         grid = find_grid(photo.image, shape)
     if grid is None:
         raise CalibrationError(
-            f"There is no grid of crates in {photo.name}; photograph the whole empty box from above, "
-            "or give --corners and --grid."
+            tr(
+                "There is no grid of crates in {name}; photograph the whole empty box from above, or give "
+                "--corners and --grid.",
+                name=photo.name,
+            )
         )
     if grid.pitch < SMALLEST_PITCH:
-        raise CalibrationError(f"The box is too small in {photo.name}; bring the camera closer.")
+        raise CalibrationError(tr("The box is too small in {name}; bring the camera closer.", name=photo.name))
     return grid

@@ -16,6 +16,7 @@ from calibration.kiwis.outlines import GROW, RADII, SLIDE, centred, flat_poses, 
 from calibration.kiwis.picture import CHANGED, Picture
 from calibration.kiwis.plan import Cell, cells
 from calibration.light import color_of
+from calibration.messages import tr
 
 # The share of a crate that changes when even the smallest kiwi lies in it, and the roundness that a flat one reaches.
 LEAST_CHANGE, LEAST_ROUNDNESS = 0.1, 0.45
@@ -68,8 +69,12 @@ def learn_faces(box: Box, photos: Mapping[str, Photo]) -> tuple[list[Face], floa
     for one, other, distance in likeness_of_colors(faces):
         if distance < TOO_ALIKE:
             raise CalibrationError(
-                f"The kiwis in {photos[one].name} and {photos[other].name} look the same; "
-                "check that each photo shows only its own colour, and use brighter, whiter light."
+                tr(
+                    "The kiwis in {name} and {other_name} look the same; check that each photo shows only its "
+                    "own colour, and use brighter, whiter light.",
+                    name=photos[one].name,
+                    other_name=photos[other].name,
+                )
             )
     return faces, radius
 
@@ -105,14 +110,18 @@ def swatches_of(faces: Sequence[Face]) -> dict[str, Rgb]:
 def _occupied_crates(box: Box, color: str, photo: Photo) -> list[_Sample]:
     placing = box.landmarks.find(photo.image)
     if placing is None and photo.image.shape != box.image.shape:
-        raise CalibrationError(f"The box is not in {photo.name}; take it from the same place as the empty box.")
+        raise CalibrationError(
+            tr("The box is not in {name}; take it from the same place as the empty box.", name=photo.name)
+        )
     picture = box.picture(photo.image, placing.grid if placing else box.grid)
     change = picture.change_from(box.empty.relit(picture))
     shares = {cell: float(np.mean(change[box.plan.crate(cell, 0.1)] > CHANGED)) for cell in cells(box.grid)}
     least = max(LEAST_CHANGE, 0.35 * max(shares.values()))
     occupied = sorted((cell for cell in shares if shares[cell] >= least), key=lambda cell: -shares[cell])
     if placing is None and len(occupied) > len(shares) * 0.6:
-        raise CalibrationError(f"The box is not in {photo.name}; take it from the same place as the empty box.")
+        raise CalibrationError(
+            tr("The box is not in {name}; take it from the same place as the empty box.", name=photo.name)
+        )
     if not occupied:
         raise _no_kiwi(color, photo)
     spread = occupied[:: -(-len(occupied) // MOST_SAMPLES)]
@@ -120,7 +129,13 @@ def _occupied_crates(box: Box, color: str, photo: Photo) -> list[_Sample]:
 
 
 def _no_kiwi(color: str, photo: Photo) -> CalibrationError:
-    return CalibrationError(f"There is no kiwi in {photo.name}; lay a few {color} kiwis flat, showing both faces.")
+    return CalibrationError(
+        tr(
+            "There is no kiwi in {name}; lay a few {color} kiwis flat, showing both faces.",
+            name=photo.name,
+            color=color,
+        )
+    )
 
 
 def _outer_edge(box: Box, poses: Mapping[_Sample, Floats]) -> float:

@@ -9,6 +9,7 @@ from calibration.kiwis.alignment import SURE
 from calibration.kiwis.box import Box, grid_of
 from calibration.kiwis.samples import RATHER_ALIKE, learn_faces, likeness_of_colors, swatches_of
 from referee.errors import RefereeError
+from referee.language import tr
 from referee.rules.words import capital, cell_name
 from referee.vision.kiwis.detection import Detector
 from referee.vision.kiwis.fitting import Fitter
@@ -58,14 +59,18 @@ def read_photo(pieces: KnownFaces, image: Image, grid: Grid | None, scale: float
     known = pieces.box.grid
     if grid is None:
         if (placing := pieces.box.landmarks.find(image)) is None:
-            raise RefereeError("The calibrated box is not in this photo; photograph all of it, or give --corners.")
+            raise RefereeError(tr("The calibrated box is not in this photo; photograph all of it, or give --corners."))
         view = BoxPlace(pieces.box, image, placing.grid)
         box, grid = view.box, view.grid
     elif {grid.rows, grid.cols} == {known.rows, known.cols}:
         box = pieces.box.turned(int(grid.rows != known.rows))
     else:
         raise RefereeError(
-            f"The calibration is of a {known.rows}x{known.cols} grid; give that size, or calibrate again."
+            tr(
+                "The calibration is of a {rows}x{cols} grid; give that size, or calibrate again.",
+                rows=known.rows,
+                cols=known.cols,
+            )
         )
     empty, viewpoint = BoxScene(box), box.viewpoint.moved_to(grid, image.shape)
     scene = Detector(empty, pieces, box.picture(image, grid), viewpoint).detect(empty.crates, empty.crates)
@@ -74,10 +79,10 @@ def read_photo(pieces: KnownFaces, image: Image, grid: Grid | None, scale: float
         "grid": {"rows": grid.rows, "cols": grid.cols, "corners": (grid.corners * scale).round().astype(int).tolist()},
         "tops": [[tops.get((row, column)) for column in range(grid.cols)] for row in range(grid.rows)],
     }
-    lines = [f"A grid of {grid.rows} rows and {grid.cols} columns."]
+    lines = [tr("A grid of {rows} rows and {cols} columns.", rows=grid.rows, cols=grid.cols)]
     for color in pieces.swatches:
         if crates := [cell_name(cell) for cell, top in tops.items() if top == color]:
-            lines.append(f"{capital(color)} is on top in {', '.join(crates)}.")
-    lines += [f"A {disc.color} kiwi is not lying flat." for disc in scene.askew]
+            lines.append(capital(tr("{color} is on top in {crates}.", color=color, crates=", ".join(crates))))
+    lines += [tr("A {color} kiwi is not lying flat.", color=disc.color) for disc in scene.askew]
     marks = [kiwi_mark(grid, disc, disc.color) for disc in scene.tops.values()]
     return Reading(facts, lines, [*wall_marks(grid), *marks, *(kiwi_mark(grid, disc, "askew") for disc in scene.askew)])

@@ -13,6 +13,7 @@ from calibration.kiwis.box import Box
 from calibration.kiwis.plan import cells
 from calibration.kiwis.samples import MOST_FACES
 from referee.errors import RefereeError
+from referee.language import tr
 from referee.vision.kiwis.calibrated_box import read_photo
 from referee.vision.kiwis.known_faces import KnownFaces, Snapshot
 from referee.vision.kiwis.watcher import KiwiWatcher
@@ -50,7 +51,9 @@ class KiwiLearner:
 
     def _learned(self) -> KnownFaces:
         if not (self._pieces and self._pieces.snapshots):
-            raise RefereeError("No kiwi has been learned yet; start on the empty box, and land a few of each colour.")
+            raise RefereeError(
+                tr("No kiwi has been learned yet; start on the empty box, and land a few of each colour.")
+            )
         return self._pieces
 
     def _pieces_for(self, image: Image, colors: Sequence[str]) -> KnownFaces | None:
