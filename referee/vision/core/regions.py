@@ -20,6 +20,8 @@ from referee.vision.core.thumbnail import Scale, patches
 SPECK = 0.15
 # No more than this much of a piece at rest seems to move when the stand trembles.
 TREMOR = 0.1
+# A piece in the air shows more than this much of itself in at least two frames, and specks of noise do not.
+FLYER = 0.4
 # What has come to rest waits this long for whatever else one throw has set moving.
 TOGETHER_SECONDS = 0.5
 # What reaches in for less than this may be a piece that flies close to the lens, and fingertips linger as long.
@@ -77,23 +79,25 @@ class RegionSorter:
 
     def sort(self, activity: Activity, frame: Frame, look: Callable[[Mask], Hides]) -> Regions:
         monitor, changed, time = self.monitor, activity.changed, frame.time
-        settled = busy = arms = self._nothing
+        settled = busy = astir = arms = self._nothing
         if np.count_nonzero(changed) >= SPECK * monitor.scale.piece_area:
             joined, moving = _joined(changed, monitor.scale), monitor.moving(time) & changed
             touching = _Patches(joined | activity.arms).touching
             arms = self._arms(activity, touching, moving, time, look) if activity.arms.any() else arms
-            busy = arms | touching(moving, TREMOR * monitor.scale.piece_area)
+            busy = astir = arms | touching(moving, TREMOR * monitor.scale.piece_area)
+            if np.any(arms & monitor.area):  # What a hand has done can wait until it and its shadow have gone.
+                busy = busy | touching(self._handled)
             settled = joined & ~busy
         self._handled = (self._handled | arms) & changed
         self.clear_at = self.clear_at if np.any(arms & monitor.area) else time
         self.reached_at = time if time - self.clear_at > REACH_SECONDS else self.reached_at
-        is_early = np.any(busy & ~arms) and time - self._unsettled_at <= TOGETHER_SECONDS
+        is_early = np.any(astir & ~arms) and time - self._unsettled_at <= TOGETHER_SECONDS
         if settled.any() and (is_early or self.is_blurred(frame)):
             return Regions(self._nothing, busy | settled, arms, self._handled)
         self._unsettled_at = time
         if settled.any():
             # A last rattle is not another flight.
-            monitor.flights.recent = monitor.flights.recent if np.any(busy & ~arms) else []
+            monitor.flights.recent = monitor.flights.recent if np.any(astir & ~arms) else []
             busy = monitor.scale.grown(busy | (monitor.moving(time) & changed), 0.2) & ~settled
         return Regions(settled, busy, arms, self._handled)
 
@@ -102,7 +106,7 @@ class RegionSorter:
         for flight in self.monitor.flights.recent if time - self.reached_at > REACH_SECONDS else ():
             x, y = (flight.places[-1] // self.monitor.scale.factor).astype(int)
             if flight.times[-1] == time and not regions.arms[y, x]:
-                yield flight.span if self.monitor.area[y, x] else 0.0
+                yield flight.span if self.monitor.area[y, x] and sum(area > FLYER for area in flight.areas) > 1 else 0.0
 
     def picture(self, where: Mask) -> Image:
         """The best picture of a part that is at rest, moved back to where the camera first was."""

@@ -35,9 +35,14 @@ HEAP = 4
 def nearest_gap(balloon: Footprint, rabbits: Sequence[Footprint]) -> tuple[Gap, Footprint] | None:
     near = [rabbit for rabbit in rabbits if rabbit.is_near(balloon, balloon.radius)]
     near = near or sorted(rabbits, key=balloon.distance)[:1]
-    return min(
-        ((gap_between(balloon, rabbit), rabbit) for rabbit in near), key=lambda pair: pair[0].pixels, default=None
-    )
+    return min(((_gap(balloon, rabbit), rabbit) for rabbit in near), key=lambda pair: pair[0].pixels, default=None)
+
+
+def _gap(balloon: Footprint, rabbit: Footprint) -> Gap:
+    """As wide as it would look from above."""
+    gap = gap_between(balloon, rabbit)
+    outwards = rabbit.normals[np.hypot(*(rabbit.points - gap.ends[1]).T).argmin()]
+    return replace(gap, pixels=gap.pixels * rabbit.radius / float(np.hypot(*outwards @ rabbit.axes)))
 
 
 def widest_touch(balloon: Footprint) -> float:

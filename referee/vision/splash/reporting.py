@@ -59,7 +59,7 @@ class ThrowReporter:
         new = [stay for stay in tracker.open if stay.is_thrown and stay not in self._called and not stay.call_id]
         new = [stay for stay in new if stay.chance_thrown > 0.5 or isinstance(stay.source, Toss)]
         if new and not withdrawn:
-            sightings += [*self._wrongly_taken(in_photo=False), *self._not_taken(), *self._one_too_many()]
+            sightings += [*self._wrongly_taken(in_photo=False), *self._not_taken(time), *self._one_too_many()]
         sightings += self._flips(came)
         # A hit is collected before anybody throws again.
         throws = sorted(((one, measure_throw(one.balloon, rabbits)) for one in new), key=lambda pair: pair[1].call.hit)
@@ -178,13 +178,13 @@ class ThrowReporter:
             return [*overruled, Sighting(doubt, 1 - LIKELIER)]
         return [*overruled, Sighting(Remark(reason=Reason.PUT_BACK, values={"colors": colors}))]
 
-    def _not_taken(self) -> list[Sighting]:
+    def _not_taken(self, time: float) -> list[Sighting]:
         believed = self._believed
         won = [one for one in self._tracker.on_table() if one.id in believed.throws.keys() - believed.lying.keys()]
         left = [
             one
             for one in won
-            if one.left_at is None
+            if one.seen_at == time
             and one.sight != Sight.UNDER_HAND
             and one.in_play
             and one.origin not in self._mentioned
