@@ -51,6 +51,6 @@ def new_face_in(
     if score < ROUND and likest and likest.edge > SHARP_EDGE + 0.1 and difference.share_of(likest) > 0.25:
         # On its own colour a kiwi changes only where the two faces differ, but the known face still finds its edge.
         return known.meet(picture, likest.pose, in_crate)
-    if score < ROUND or edges(picture, pose[None], sight)[0] < SHARP_EDGE:
+    if score < ROUND or edges(picture, pose[None], sight)[0] < max(SHARP_EDGE, likest.edge - 0.1 if likest else 0):
         return None
     return known.meet(picture, pose, sight)

@@ -18,13 +18,15 @@ GOOD_FIT, FAIR_FIT, CLEAR_EDGE = 0.2, 0.55, 0.55
 FAINT_EDGE = 0.33
 # In crates: thicker than any card.
 THICKEST = 0.055
+# How often the grid is on the shadows of dark walls and not their tops, and by how many crates it is then out.
+MISPLACED = (0.04, 0.07)
 # In crates, how far a kiwi's blur makes it reach beyond its edge, and as a share of its radius, how oval a flat one
 # measures at best.
 HALO, ROUND = 0.005, 0.002
-# In degrees, and how often a kiwi that is not flat in a crate has each tilt. A few lie level, and a few at a tilt that
-# people would argue over.
-TILTS = np.array([0, 8, 13, 17, 20, 23, 26, 30, 35, 41, 48, 56, 66, 78])
-TILT_SHARES = np.array([2, 1, 3, 7, 9, 9, 10, 10, 11, 11, 9, 7, 6, 5]) / 100
+# In degrees, and how often a kiwi that is not flat in a crate has each tilt. A few are at a tilt that people would
+# argue over.
+TILTS = np.array([8, 13, 17, 20, 23, 26, 30, 35, 41, 48, 56, 66, 78])
+TILT_SHARES = np.array([1, 3, 7, 9, 9, 10, 10, 11, 11, 9, 7, 6, 5]) / 100
 # The logarithm of the odds that a kiwi in a crate lies flat, before it is looked at, and if it hangs off a stack.
 USUALLY_FLAT, SELDOM_FLAT = 2.25, 0.7
 # For each kiwi in a crate, the share of the leaners there that rest on those, and not on the top of a wall.
@@ -41,7 +43,7 @@ _RIM = Rings([0.7, 0.82, 0.92], 64)
 def odds_of_a_kiwi(disc: Disc, floor: Print) -> float:
     """The logarithm of the odds that a reading is a kiwi: like its face, unlike the bare floor, and with an outline."""
     unlike = difference(disc.print, floor) / max(1.4 * disc.cost, GOOD_FIT * disc.face.contrast)
-    return float(min(8 * np.log(unlike + 1e-6), 50 * _edge_to_spare(disc), 25 * (FAIR_FIT - disc.misfit)))
+    return float(min(8 * np.log(unlike + 1e-6), 50 * _edge_to_spare(disc), 25 * _fit_to_spare(disc)))
 
 
 def odds_of_a_leaner(disc: Disc, was_there: Print) -> float:
@@ -51,13 +53,18 @@ def odds_of_a_leaner(disc: Disc, was_there: Print) -> float:
     """
     blank = Print(np.broadcast_to(disc.print.filled.mean(axis=(0, 1)), disc.print.tones.shape), disc.print.seen)
     gain, detail = (difference(disc.print, other) / (disc.cost + 1e-9) + 1e-9 for other in (was_there, blank))
-    needed = 2 if disc.misfit < FAIR_FIT and disc.edge > CLEAR_EDGE else 5
+    needed = 2 if _fit_to_spare(disc) > 0 and disc.edge > CLEAR_EDGE else 5
     has_print = max(5 * np.log(detail / 1.5), 50 * (disc.edge - CLEAR_EDGE - 0.15))
     return float(min(5 * np.log(gain / needed), has_print, 50 * (disc.edge - FAINT_EDGE - 0.1)))
 
 
 def is_plain(disc: Disc) -> bool:
     return disc.misfit < GOOD_FIT and _edge_to_spare(disc) > 0
+
+
+def _fit_to_spare(disc: Disc) -> float:
+    """A face that was burnt out in its samples is a poor likeness in the shade, but its outline is as clear."""
+    return FAIR_FIT + 2 * max(0, disc.edge - CLEAR_EDGE - 0.17) - disc.misfit
 
 
 def _edge_to_spare(disc: Disc) -> float:
@@ -90,7 +97,9 @@ def posture_of(
     limits = np.max([((view.seen_at(walls, depth) - centre) * SIDES).sum(axis=1) for depth in depths], axis=0)
     error = view.grid_error * (1 + 5 * disc.misfit) + 3 * disc.face.warp + 0.08 * np.abs(limits - 0.5)
     shows = _overhang(disc, centre, picture, before)
-    within_walls = np.exp(_tails(np.maximum(reaches - limits, 0) / error, 1).sum() - 9 * max(0, shows.max()))
+    beyond = np.maximum(reaches - limits, 0)
+    if_misplaced = np.log(MISPLACED[0]) + _tails(beyond.max() / MISPLACED[1], 1)
+    within_walls = np.exp(max(_tails(beyond / error, 1).sum(), if_misplaced) - 9 * max(0, shows.max()))
     on_walls = np.exp(_tails(np.maximum(0.5 - HALF_WALL - reaches, 0) / (error + HALO), 1) + 7 * np.minimum(shows, 0))
     # Few flat kiwis come as close to a wall's top as nearly every leaner does.
     supported = SHORT_OF_THE_WALL * (0.4 + min(beneath, 3) * (OFF_THE_TOP if is_off_top else 0.5)) + 7 * (

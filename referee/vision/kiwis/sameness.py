@@ -12,6 +12,7 @@ from calibration.kiwis.picture import CHANGED, Picture
 from referee.vision.kiwis.fitting import Disc, Fitter
 from referee.vision.kiwis.posture import is_plain
 from referee.vision.kiwis.refining import refined
+from referee.vision.kiwis.scene import BoxScene
 
 Moves: TypeAlias = tuple[tuple[float, float, float], ...]
 
@@ -108,12 +109,14 @@ def odds_of_lying_there(before: Disc, picture: Picture, settled: Picture, sight:
     return float(np.clip(np.clip(1 - steps / (1.5 * CHANGED), -1, 1).sum() / 3, -3, 3))
 
 
-def odds_of_lying_under(kiwi: Disc, poses: Floats, picture: Picture, uncovered: Picture, sight: Floats) -> float:
+def odds_of_lying_under(kiwi: Disc, poses: Floats, picture: Picture, scene: BoxScene, sight: Floats) -> float:
     """Whether a kiwi's rim has newly come to peep out at one of these poses. Even odds where none can show."""
-    now, was, seen = (each[:, 0] for each in _RIM.read(picture.plan, poses, picture.tones, uncovered.tones, sight))
+    pictures = picture.tones, scene.uncovered.tones, scene.floor.tones
+    *tones, seen = (each[:, 0] for each in _RIM.read(picture.plan, poses, *pictures, sight))
     rim = kiwi.face.print.ring_means[-1, 0]
-    unlike, was_unlike = (np.linalg.norm((each - rim) * (0.5, 1, 1), axis=-1) / (2 * CHANGED) for each in (now, was))
-    votes = np.where(unlike < 1, np.minimum(was_unlike, 1) * (1 - unlike), np.maximum(1 - unlike, -1)) * (seen > 0.9)
+    unlike, *others = (np.linalg.norm((each - rim) * (0.5, 1, 1), axis=-1) / (2 * CHANGED) for each in tones)
+    is_news = np.clip(np.minimum(*others) - unlike, 0, 1)
+    votes = np.where(unlike < 1, is_news * (1 - unlike), np.maximum(1 - unlike, -1)) * (seen > 0.9)
     return float(np.clip(logsumexp(0.5 * votes.sum(axis=1)) - np.log(len(poses)), -4, 5))
 
 

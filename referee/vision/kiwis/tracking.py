@@ -116,24 +116,31 @@ class Tracker:
 
     def _weigh_under(self, cell: Cell, now: Disc) -> None:
         stack, shown = self._scene.stacks[cell], self._beside(cell, self._tops[cell])
-        # One from lower down cannot have come to hide the old top.
-        is_higher = now in self._found.glimpsed or (
-            stack and self._lies_there(stack[-1], shown - self._beside(cell, now) * shown) < -2
-        )
-        for kiwi in [*stack[-1 if is_higher else 0 :], *self._gone]:
+        around, is_glimpsed = shown * self._beside(cell, now), now in self._found.glimpsed
+        for kiwi in self._gone:
             if _is_alike(now, kiwi):
-                self._story.allow(kiwi, now, UNDER_ITS_CRATE + STAYS_IN_SIGHT if kiwi in self._gone else SHOVED_UNDER)
+                self._story.allow(kiwi, now, UNDER_ITS_CRATE + STAYS_IN_SIGHT)
+        for top in stack[-1:]:
+            if _is_alike(now, top):
+                is_another = is_glimpsed and now.face is not top.face and not sameness.lies_at(now, top, 0.1)
+                self._story.allow(top, now, SHOVED_UNDER - 2 * is_another - min(self._lies_there(top, around), 2) / 2)
+            # One from lower down can be laid bare where it was, but cannot be shoved over the old top.
+            is_higher = is_glimpsed or self._lies_there(top, shown - around) < -2
+            for kiwi in stack[:-1]:
+                if _is_alike(now, kiwi) and (sameness.lies_at(now, kiwi, 0.12) or not is_higher):
+                    self._story.allow(kiwi, now, SHOVED_UNDER)
 
     def _odds_of_a_burial(self, kiwi: Disc, cell: Cell) -> float:
         top, detector = self._tops[cell], self._detector
         radius = float(top.pose[2])
         poses = flat_poses(detector.view.centre_of(cell, 0.8), [radius], 0.03, max(0.03, 0.48 - radius))
-        sight = self._beside(cell, top, 1.06)
-        peeps = sameness.odds_of_lying_under(kiwi, poses, detector.picture, self._scene.uncovered, sight)
+        sight = self._beside(cell, top, 1.06) * self._beside(cell, self._under.get(cell, top), 1.06)
+        peeps = sameness.odds_of_lying_under(kiwi, poses, detector.picture, self._scene, sight)
         had_its_foot_in = np.abs(kiwi.pose[:2] - 0.5 - cell[::-1]).max() < (0.42 if kiwi.squash > 0.9 else 0.52)
         if had_its_foot_in:
             return UNDER_ITS_CRATE + (peeps + ITS_OWN_COLOR if kiwi.color == top.color else max(peeps, WELL_HIDDEN))
-        return peeps + (UNDER_ANOTHER_CRATE if cell in self._scene.crates_under(kiwi, 1.2) else UNDER_A_FAR_CRATE)
+        is_beside = cell in self._scene.crates_under(kiwi, 1.2) and kiwi.cell in self._scene.crates
+        return peeps + (UNDER_ANOTHER_CRATE if is_beside else UNDER_A_FAR_CRATE)
 
     def _changes(self) -> Iterator[Change]:
         story, tops, crate_of = self._story, self._tops, self._scene.nearest_crate
