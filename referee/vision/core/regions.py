@@ -20,6 +20,8 @@ from referee.vision.core.thumbnail import Scale, patches
 SPECK = 0.15
 # No more than this much of a piece at rest seems to move when the stand trembles.
 TREMOR = 0.1
+# An arm that stirs moves more than this, and the specks of noise in a large patch do not.
+STIR = 1.0
 # A piece in the air shows more than this much of itself in at least two frames, and specks of noise do not.
 FLYER = 0.4
 # What has come to rest waits this long for whatever else one throw has set moving.
@@ -79,25 +81,23 @@ class RegionSorter:
 
     def sort(self, activity: Activity, frame: Frame, look: Callable[[Mask], Hides]) -> Regions:
         monitor, changed, time = self.monitor, activity.changed, frame.time
-        settled = busy = astir = arms = self._nothing
+        settled = busy = arms = self._nothing
         if np.count_nonzero(changed) >= SPECK * monitor.scale.piece_area:
             joined, moving = _joined(changed, monitor.scale), monitor.moving(time) & changed
             touching = _Patches(joined | activity.arms).touching
             arms = self._arms(activity, touching, moving, time, look) if activity.arms.any() else arms
-            busy = astir = arms | touching(moving, TREMOR * monitor.scale.piece_area)
-            if np.any(arms & monitor.area):  # What a hand has done can wait until it and its shadow have gone.
-                busy = busy | touching(self._handled)
+            busy = arms | touching(moving, TREMOR * monitor.scale.piece_area)
             settled = joined & ~busy
         self._handled = (self._handled | arms) & changed
         self.clear_at = self.clear_at if np.any(arms & monitor.area) else time
         self.reached_at = time if time - self.clear_at > REACH_SECONDS else self.reached_at
-        is_early = np.any(astir & ~arms) and time - self._unsettled_at <= TOGETHER_SECONDS
+        is_early = np.any(busy & ~arms) and time - self._unsettled_at <= TOGETHER_SECONDS
         if settled.any() and (is_early or self.is_blurred(frame)):
             return Regions(self._nothing, busy | settled, arms, self._handled)
         self._unsettled_at = time
         if settled.any():
             # A last rattle is not another flight.
-            monitor.flights.recent = monitor.flights.recent if np.any(astir & ~arms) else []
+            monitor.flights.recent = monitor.flights.recent if np.any(busy & ~arms) else []
             busy = monitor.scale.grown(busy | (monitor.moving(time) & changed), 0.2) & ~settled
         return Regions(settled, busy, arms, self._handled)
 
@@ -130,14 +130,14 @@ class RegionSorter:
     def _arms(
         self,
         activity: Activity,
-        touching: Callable[[Mask], Mask],
+        touching: Callable[..., Mask],
         moving: Mask,
         time: float,
         look: Callable[[Mask], Hides],
     ) -> Mask:
         """Leaves out light, things that were put down, the place that an arm has left, and a lid over everything."""
-        arms = touching(activity.arms)
-        if time - self._looked_at <= LOOK_SECONDS or not (paused := arms & ~touching(moving)).any():
+        arms, least = touching(activity.arms), STIR * self.monitor.scale.piece_area
+        if time - self._looked_at <= LOOK_SECONDS or not (paused := arms & ~touching(moving, least)).any():
             return arms
         changed = paused & _joined(activity.changed, self.monitor.scale)
         self._looked_at, hides = time, look(changed) if changed.any() else Hides.NONE
@@ -145,7 +145,7 @@ class RegionSorter:
             self._handled = self._handled & ~paused
             return arms & ~paused
         if hides == Hides.NONE or (hides == Hides.ALL and activity.is_parked):
-            return arms & touching(activity.changed & (self.monitor.last_moved > time - LEFT_SECONDS))
+            return arms & touching(activity.changed & (self.monitor.last_moved > time - LEFT_SECONDS), least)
         return arms
 
 
