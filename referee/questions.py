@@ -40,7 +40,6 @@ QUESTIONS = {
     Reason.ANOTHER_KIWI: tr_later("Did another {color} kiwi land in {crate}?"),
     Reason.POSTURE: tr_later("Is the {color} kiwi in {crate} lying flat?"),
     Reason.LEANING: tr_later("Is the {color} kiwi at {crate} leaning, or on a wall?"),
-    Reason.FELL: tr_later("Did the {color} kiwi that lay askew fall flat in {crate}?"),
     Reason.FELL_UNDER: tr_later("Did the {color} kiwi fall flat in {crate}, under the {rival} one?"),
     Reason.TAKEN_OUT: tr_later("The {color} kiwi has gone from {crate}. Should it still count?"),
     Reason.UNDER_HAND: tr_later("A hand was over {crate}. Did the {color} kiwi land there by itself?"),

@@ -35,7 +35,6 @@ class Reason(StrEnum):
     KIWI_COLOR = "kiwi_color"
     ANOTHER_KIWI = "another_kiwi"
     POSTURE = "posture"
-    FELL = "fell"
     FELL_UNDER = "fell_under"
     TAKEN_OUT = "taken_out"
     UNDER_HAND = "under_hand"

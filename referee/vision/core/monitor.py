@@ -12,7 +12,7 @@ from referee.rules.reasons import Reason
 from referee.sources.frame import Frame
 from referee.vision.core.arms import SMALLEST_ARM, arms_in, foreign
 from referee.vision.core.flights import Flights
-from referee.vision.core.noise import TOO_GRAINY, Noise, light_between
+from referee.vision.core.noise import SLACKS, TOO_GRAINY, Noise, light_between
 from referee.vision.core.picture_health import Focus, Freeze, defect_of
 from referee.vision.core.steadying import Steadier
 from referee.vision.core.thumbnail import Scale, patches
@@ -30,6 +30,8 @@ STILL_SHARE, PARKED_SECONDS = 0.02, 1.5
 SHADOW_WIDTH, FARTHEST_DRIFT = 2.0, 0.6
 # A camera that has moved is followed on every frame for this long.
 TREMBLING_SECONDS = 1.0
+# One that has moved more often than this between two measurements trembles.
+TREMBLES = 2
 FRAMES_AVERAGED = 4
 # A thumbnail that is nowhere this many levels from the last one analysed needs no analysis, until a measurement is due.
 IDLE_LEVELS = 7
@@ -80,7 +82,7 @@ class Monitor:
         self._activity = Activity(self._nothing, np.zeros(self.area.shape, np.float32), self._nothing, False, False)
         self._measured = self._trembled = self._sought_arms = self._arms_moved = LONG_AGO
         self._lately = deque([(frame.time, picture)])
-        self._intruders = self._nothing
+        self._intruders, self._trembles = self._nothing, 0
         self._upheaval_since: float | None = None
         self._shown, self.step = frame.time, 0.0
         self._thawed: tuple[float, Mask] | None = None
@@ -109,7 +111,8 @@ class Monitor:
         is_due = bool(is_upheaval) or time - self._measured > MEASURE_SECONDS
         if is_due:
             self._measured = time
-            self.noise.measure(picture, last if is_upheaval else self._previous)
+            self.noise.measure(picture, last if is_upheaval else self._previous, self._trembles > TREMBLES)
+            self._trembles = 0
             moved = self.noise.changed(picture, self._previous)
         self.step, self._previous = time - self._frames[-1].time, picture
         self._frames.append(frame)
@@ -170,7 +173,7 @@ class Monitor:
             if np.count_nonzero(moved) < SMALLEST_ARM * self.scale.piece_area:
                 return picture, moved
         if steadier.follow(tones):
-            self._trembled = frame.time
+            self._trembled, self._trembles = frame.time, self._trembles + (steadier.shift > SLACKS[0] / 2)
         picture = steadier.steadied(tones, self._previous)
         return picture, self.noise.changed(picture, self._previous)
 

@@ -10,10 +10,10 @@ from calibration.light import BRIGHTNESS_WEIGHT, tones
 MULTIPLE = 5.0
 # In tones: what mains flicker, a codec's blocks and the edge of a passing shadow stay under, however clean the camera.
 FAINTEST = 0.024
-# In the thumbnail's pixels: how far steadying can be out.
-SLACK = 0.12
+# In the thumbnail's pixels: how far steadying can be out, with a still camera and with one that trembles.
+SLACKS = (0.12, 0.36)
 # With limits this wide, a dull piece on a dull table would go unseen.
-TOO_GRAINY = 0.11
+TOO_GRAINY = 0.15
 # Grain is smoothed over this many pixels for each unit of its tint from one pixel to the next, and that many at most.
 SMOOTHING, MOST_SMOOTHING = 20.0, 2.0
 
@@ -24,7 +24,7 @@ class Noise:
         """The standard deviation of each tone between two frames, times the pixel's brightness."""
         self.measure(picture, picture)
 
-    def measure(self, picture: Floats, before: Floats) -> None:
+    def measure(self, picture: Floats, before: Floats, is_trembling: bool = False) -> None:
         """From two frames, of which less than half has really changed."""
         brightness = np.exp(cv2.extractChannel(picture, 0) / BRIGHTNESS_WEIGHT)
         # Between pixels a little apart, since a shadow that sweeps the table changes them alike.
@@ -34,7 +34,7 @@ class Noise:
         limits = np.maximum(cv2.transform(1 / brightness, MULTIPLE * self.levels[:, None]), np.float32(FAINTEST))
         self.usual_limit = float(middle(limits[2::5, 2::5].reshape(-1, 3)).max())
         slopes = cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-        self._weights = 1 / cv2.scaleAdd(slopes, SLACK / 2, limits)
+        self._weights = 1 / cv2.scaleAdd(slopes, SLACKS[is_trembling] / 2, limits)
 
     @property
     def is_slight(self) -> bool:

@@ -22,6 +22,8 @@ class Steadier:
         """`anchor` is the part that is to be held still."""
         self.motion = np.eye(3)
         """From the reference's pixels to the latest thumbnail's."""
+        self.shift = 0.0
+        """How many pixels it moved when it was last followed."""
         self._anchor = anchor
         self.refer_to(reference)
 
@@ -53,6 +55,7 @@ class Steadier:
             if not np.isfinite(step).all() or _farthest(change, self._points[:, ::50]) < NEGLIGIBLE:
                 break
             self.motion = self.motion @ np.linalg.inv(change)
+        self.shift = _farthest(self.motion @ np.linalg.inv(before), self._points[:, ::50])
         return self.motion is not before
 
     def steadied(self, picture: Floats, previous: Floats) -> Floats:

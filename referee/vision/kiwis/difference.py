@@ -26,8 +26,8 @@ NOISY = 1.7
 NOISE_MULTIPLE = 2.6
 # The share of a crate that half a kiwi hides.
 HALF_A_KIWI = 0.22
-# The share of their pattern that a crate's walls keep under any lamp, and out of focus, and the share that it
-# takes to show that an arm has gone.
+# The share of their pattern that a crate's walls keep under any lamp, and the share that it takes to show
+# that an arm has gone.
 WALLS_LEFT = (0.25, 0.75)
 
 
@@ -75,15 +75,21 @@ class Difference:
         """Whether something other than a shadow and the kiwis at these poses lies over an empty crate."""
         sight = self._picture.sight(behind=behind)
         inside, picture, floor = self._plan.crate(cell, HALF_WALL), self._picture, self._scene.floor
-        steps = (picture.soft[inside] - floor.soft[inside]) / (DEEPEST_SHADOW, *[SHADOW_TINT + 1.5 * self._usual] * 2)
+        steps = cv2.blur(picture.soft[inside] - floor.soft[inside], (7, 7)) / (
+            DEEPEST_SHADOW,
+            *[SHADOW_TINT + 1.5 * self._usual] * 2,
+        )
         steps -= middle(steps[::3, ::3].reshape(-1, 3))  # Glare, or the light of a coloured lamp.
         if np.mean(((steps**2).sum(axis=-1) > 1) * sight[inside]) > HALF_A_KIWI:
             return True
         # A hand can pass for the floor, but not for the walls too.
-        window = self._plan.crate(cell, -2 * HALF_WALL)
-        walls = (self._plan.walls(self._scene.box.grid, HALF_WALL)[window] * sight[window]) > 0
-        now, was = (each.tones[window] - cv2.blur(each.tones[window], (7, 7)) for each in (picture, floor))
-        return bool(np.vdot(now[walls], was[walls]) < WALLS_LEFT[had_an_arm] * np.vdot(was[walls], was[walls]))
+        window, (left, whole) = self._plan.crate(cell, -2 * HALF_WALL), self._wall_pattern
+        # Out of focus, all the walls fade together.
+        focus = np.clip(left.sum() / (whole.sum() + 1e-9), 0.3, 1)
+        return bool(
+            np.vdot(left[window], sight[window])
+            < WALLS_LEFT[had_an_arm] * focus * np.vdot(whole[window], sight[window])
+        )
 
     def unexplained(
         self, restless: Collection[Cell], tops: Mapping[Cell, Disc], askew: Collection[Disc], vacated: bool
@@ -119,6 +125,14 @@ class Difference:
         """The length of wall that a patch covers, in all or around one crate."""
         window = self._plan.crate(cell, -HALF_WALL) if cell else ...
         return np.count_nonzero(patch[window] & self._scene.box.wall_tops[window]) / (2 * self._plan.density)
+
+    @cached_property
+    def _wall_pattern(self) -> tuple[Floats, Floats]:
+        """On the walls: how much of the bare box's pattern the picture has, and how much there is."""
+        now, was = (each.tones - cv2.blur(each.tones, (7, 7)) for each in (self._picture, self._scene.floor))
+        walls = self._plan.walls(self._scene.box.grid, HALF_WALL)
+        left, whole = (cv2.transform(each * was, np.ones((1, 3))) * walls for each in (now, was))
+        return left, whole
 
     @cached_property
     def _recolored(self) -> Mask:
