@@ -181,9 +181,10 @@ class BalloonFinder:
         shape = self.shape_at(seen.plane, guess.footprint.centre)
         fit = fit_outline(guess.footprint, shape.axes, seen.now, seen.before, over)
         balloon = self._if_new(seen, fit, shape, over)
-        if guess.edge > PLAIN_EDGE and not (balloon and balloon.credit > GOOD_CREDIT):
-            # Bold print can draw an outline off a faint rim, which the guess still had.
-            other = self._if_new(seen, snap(guess.footprint, seen.now, seen.before, over, 1, 0.6, True), shape, over)
+        if not (balloon and balloon.credit > GOOD_CREDIT):
+            # Bold print can draw an outline off a faint rim, so the guess is tried too, at the size that it should be.
+            sized = replace(guess.footprint, axes=guess.footprint.axes * shape.radius / guess.footprint.radius)
+            other = self._if_new(seen, snap(sized, seen.now, seen.before, over, 1, 0.6, True), shape, over)
             return max(filter(None, (balloon, other)), key=lambda one: one.credit, default=None)
         return balloon
 
