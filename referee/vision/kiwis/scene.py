@@ -32,8 +32,11 @@ class BoxScene:
     def tops(self) -> dict[Cell, Disc]:
         return {cell: stack[-1] for cell, stack in self.stacks.items() if stack}
 
-    def settle(self, read: Iterable[Cell], picture: Picture, relit: Picture) -> None:
-        """Takes these crates from a picture. `relit` is the settled picture in its light."""
+    def settle(self, read: Iterable[Cell], picture: Picture, relit: Picture, unexplained: Iterable[Cell] = ()) -> None:
+        """Takes these crates from a picture. `relit` is the settled picture in its light.
+
+        What is `unexplained` may be a hand, so the crates around it teach nothing of the bare box.
+        """
         fresh = np.zeros(picture.tones.shape[:2], np.uint8)
         for cell in read:
             fresh[self.surroundings(cell)] = 1
@@ -41,6 +44,8 @@ class BoxScene:
         self.settled = Picture(picture.plan, cv2.copyTo(picture.tones, fresh, relit.tones.copy()))
         for disc in self.askew:
             paint(fresh, picture.plan, disc.pose, 0, size=1.1)
+        for cell in set[Cell]().union(*map(self.around, unexplained)):
+            fresh[self.surroundings(cell)] = 0
         self.uncovered = Picture(picture.plan, cv2.copyTo(picture.tones, fresh, self.uncovered.tones.copy()))
         for cell in self.tops:
             fresh[picture.plan.crate(cell)] = 0

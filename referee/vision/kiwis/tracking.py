@@ -83,7 +83,8 @@ class Tracker:
         for cell in self._covered.keys() - self._tops.keys():
             self._scene.stacks[cell].clear()
         self._scene.askew = self._found.askew
-        self._scene.settle(self._found.read, self._detector.picture, self._detector.difference.settled)
+        found, detector = self._found, self._detector
+        self._scene.settle(found.read, detector.picture, detector.difference.settled, found.unexplained)
         return changes
 
     def _weigh_top(self, cell: Cell, before: Disc) -> None:
