@@ -14,8 +14,9 @@ from calibration.gridfinder.wall_survey import without_glare
 from calibration.gridfinder.working_picture import WorkingPicture
 
 STEPS = 64
-# How far, in steps, the middle of a wall is sought, and how far its ends are from level with that.
-REACH, TILT = 20, 16
+# How far, in steps, the middle of a wall is sought, and how far its ends are from level with that. At a slant the
+# foot of a wall shows almost half a crate from its top.
+REACH, TILT = 31, 16
 # A difference from the tops' colour, in log units, that counts half. Larger ones are pieces or hands, and count alike.
 HALF_UNLIKE = 0.06
 # Walls are moved only if that leaves less than this share of their unevenness.

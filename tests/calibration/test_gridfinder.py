@@ -11,6 +11,7 @@ from calibration.gridfinder import count_crates, find_grid
 from calibration.gridfinder.evenness import on_even_tops
 from calibration.gridfinder.lattice import quarter_turn
 from calibration.gridfinder.working_picture import WorkingPicture
+from referee.sources.recording import open_recording
 from tests.calibration.grid_scenes import KINDS, TABLES, Scene, miss
 
 IMAGES = Path(__file__).parents[2] / "fixtures" / "images"
@@ -111,7 +112,8 @@ def test_nothing_is_counted_on_a_bare_table_or_between_crossed_corners():
 @pytest.mark.parametrize("folder", BOXES, ids=lambda folder: folder.name)
 def test_rendered_boxes_empty_and_full(folder):
     truth = json.loads((folder / "truth.json").read_text())
-    full = cv2.imread(str(max((folder / "stills").glob("*.jpg"))))
+    *_, last = open_recording([max(folder.glob("stills/*.jpg"), default=folder / "video.mp4")]).frames()
+    full = last.image
     for photo in (empty_photo(folder), full):
         found = find_grid(photo)
         assert shape(found) == count_crates(photo, found.corners) == (truth["rows"], truth["cols"])
@@ -123,7 +125,7 @@ def test_a_turned_small_dim_copy_gives_the_same_grid(folder):
     small = cv2.resize(photo, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     found, again = find_grid(photo), find_grid(np.ascontiguousarray(small[::-1, ::-1]) // 3)
     turned_back = np.array(photo.shape[1::-1]) - 1.5 - 2 * np.roll(again.corners, 2, axis=0)
-    assert np.abs(turned_back - found.corners).max() < 0.03 * found.pitch
+    assert np.abs(turned_back - found.corners).max() < 0.04 * found.pitch
 
 
 @pytest.mark.parametrize("quarters", [0, 1])

@@ -209,11 +209,16 @@ class Detector:
         return disc is not None
 
     def _may_be_unknown(self, cell: Cell, patch: Mask, rough: Disc | None) -> bool:
-        """A face that the samples did not show is no half-hidden kiwi, and not the old top in a strange light."""
-        if self._is_overhung(cell) or (rough and self._found.odds[rough] > 0):
+        """A face that the samples did not show is no half-hidden kiwi, and not the old top in a strange light.
+
+        The old top, where it always lay, does not explain what has come to hide a wall.
+        """
+        if self._is_overhung(cell) or not self.difference.is_recolored(patch):
             return False
-        elsewhere = self.picture.sight(cell, [top.pose for top in self.scene.stacks[cell][-1:]], 1.25)
-        return self.difference.is_recolored(patch) and elsewhere[patch].mean() > 0.15
+        tops = self.scene.stacks[cell][-1:]
+        if rough and self._found.odds[rough] > 0:
+            return any(sameness.lies_at(rough, top) for top in tops) and self._hides_its_wall(patch, cell)
+        return bool(self.picture.sight(cell, [top.pose for top in tops], 1.25)[patch].mean() > 0.15)
 
     def _settle_for(self, cell: Cell, disc: Disc | None) -> None:
         """Takes a crate's poor reading, since there is no better."""

@@ -10,7 +10,7 @@ from calibration.kiwis.outlines import GROW, SLIDE, STRETCH, askew_poses, edges,
 from calibration.kiwis.picture import Picture
 from calibration.kiwis.plan import Cell
 from calibration.kiwis.viewpoint import Viewpoint
-from referee.vision.kiwis.difference import Difference
+from referee.vision.kiwis.difference import SHORTEST_STRETCH, Difference
 from referee.vision.kiwis.fitting import SIZE_RANGE, Disc
 from referee.vision.kiwis.known_faces import KnownFaces
 
@@ -39,7 +39,7 @@ def new_face_in(
     poses = flat_poses(view.centre_of(cell), [fitter.radius] if fitter else FIRST_RADII, 0.047)
     pose, score = roundest(picture, change, in_crate, poses, SLIDE if fitter else np.vstack([SLIDE, GROW]))
     sight = in_crate
-    if known.learning and score < ROUND + 0.2:
+    if score < ROUND + 0.2 and (known.learning or difference.wall_hidden(patch, cell) > 2 * SHORTEST_STRETCH):
         grid, radius = known.box.grid, known.radius
         poses = askew_poses(picture.plan, (grid.rows, grid.cols), radius, patch, change)[:60]
         if len(poses):

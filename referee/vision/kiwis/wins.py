@@ -52,8 +52,17 @@ class WinGuard:
             if (stale or is_tied) and moment > deadline:
                 self._held = now + self._held
                 return earlier
-            return earlier + [_asked(each.sighting, group, stale) for each in now]
+            # The call that wins comes last, so that it is the one which Undo takes back.
+            in_order = sorted(now, key=lambda each: _is_needed(each, now, earlier, state))
+            return earlier + [_asked(each.sighting, group, stale) for each in in_order]
         return [each.sighting for each in queue]
+
+
+def _is_needed(landing: Timed, now: Sequence[Timed], earlier: Sequence[Sighting], state: KiwiState) -> bool:
+    """Whether there would be no win without the calls in this landing's crate."""
+    cell = landing.sighting.what.cell if isinstance(landing.sighting.what, Landed) else None
+    calls = (sighting.what for sighting in (*earlier, *(each.sighting for each in now)))
+    return not state.won_with([call for call in calls if isinstance(call, Landed) and call.cell != cell])
 
 
 def _asked(sighting: Sighting, group: set[Cell], stale: Sequence[Cell]) -> Sighting:
