@@ -129,10 +129,11 @@ def test_a_turned_small_dim_copy_gives_the_same_grid(folder):
 
 
 @pytest.mark.parametrize("quarters", [0, 1])
-def test_walls_that_were_left_on_the_floor_are_moved_to_the_colour_of_the_others(quarters):
+@pytest.mark.parametrize("slip", [(0.06, 1.05, -0.3), (0, 1, 0.4)], ids=["sheared", "at-their-feet"])
+def test_walls_that_were_left_on_the_floor_are_moved_to_the_colour_of_the_others(quarters, slip):
     picture, true = WorkingPicture(empty_photo(BOXES[0])), find_grid(empty_photo(BOXES[0]))
     on_tops = replace(Grid.from_corners(picture.from_photo(true.corners), 4, 4), lens_centre=picture.centre)
     on_tops = quarter_turn(on_tops) if quarters else on_tops
-    sheared = replace(on_tops, homography=on_tops.homography @ [[1, 0, 0], [0.06, 1.05, -0.3], [0, 0, 1]])
+    sheared = replace(on_tops, homography=on_tops.homography @ [[1, 0, 0], slip, [0, 0, 1]])
     assert miss(on_even_tops(picture, sheared), on_tops) < 0.1 < miss(sheared, on_tops) / 2
     assert on_even_tops(picture, on_tops) is None
