@@ -27,7 +27,7 @@ MOST_FACES = 20
 UNPRINTED = 0.06
 MOST_PLAYERS = 4
 # How oval a print can come out when it is learned from a kiwi that leans, and from one that seems to lie flat.
-WARP = (0.02, 0.005)
+WARP = (0.02, 0.01)
 # Brown and cream are the colours of card, wood and birds, and no player's: this warm, in degrees, and this dull.
 WARM_HUES, DULL = (15, 52), 0.3
 # The agreement of two prints whose drawings differ only in colour.

@@ -29,6 +29,8 @@ TILTS = np.array([8, 13, 17, 20, 23, 26, 30, 35, 41, 48, 56, 66, 78])
 TILT_SHARES = np.array([1, 3, 7, 9, 9, 10, 10, 11, 11, 9, 7, 6, 5]) / 100
 # The logarithm of the odds that a kiwi in a crate lies flat, before it is looked at, and if it hangs off a stack.
 USUALLY_FLAT, SELDOM_FLAT = 2.25, 0.7
+# Added to those for a face that was learned in play: it may be off centre, which makes flat kiwis seem oval.
+LEARNED_IN_PLAY = 1.3
 # For each kiwi in a crate, the share of the leaners there that rest on those, and not on the top of a wall.
 SHORT_OF_THE_WALL = 0.04
 # Nearly all of those have their middle off the top kiwi, and few flat ones do.
@@ -95,7 +97,7 @@ def posture_of(
     reaches = SIDES @ ((x, y) - centre) + np.repeat([np.hypot(across, skew), np.hypot(down, skew)], 2) - HALO
     walls, depths = centre + SIDES * (0.5 - HALF_WALL / 2), (view.depth, max(0, view.depth - THICKEST * (beneath + 1)))
     limits = np.max([((view.seen_at(walls, depth) - centre) * SIDES).sum(axis=1) for depth in depths], axis=0)
-    error = view.grid_error * (1 + 5 * disc.misfit) + 3 * disc.face.warp + 0.08 * np.abs(limits - 0.5)
+    error = view.grid_error * (1 + 5 * disc.misfit) + disc.face.warp / 2 + 0.08 * np.abs(limits - 0.5)
     shows = _overhang(disc, centre, picture, before)
     beyond = np.maximum(reaches - limits, 0)
     if_misplaced = np.log(MISPLACED[0]) + _tails(beyond.max() / MISPLACED[1], 1)
@@ -123,6 +125,7 @@ def posture_of(
     by_tilt = if_tilted.mean(axis=1) * TILT_SHARES
     odds = (
         (SELDOM_FLAT if is_off_top and beneath > 1 else USUALLY_FLAT)
+        + LEARNED_IN_PLAY * (disc.face.warp > 0)
         + np.log(if_flat + 1e-30)
         - np.log(by_tilt.sum() + 1e-30)
     )
