@@ -79,7 +79,8 @@ class Difference:
             DEEPEST_SHADOW,
             *[SHADOW_TINT + 1.5 * self._usual] * 2,
         )
-        steps -= middle(steps[::3, ::3].reshape(-1, 3))  # Glare, or the light of a coloured lamp.
+        if (in_sight := sight[inside][::3, ::3] > 0).any():
+            steps -= middle(steps[::3, ::3][in_sight])  # Glare, or the light of a coloured lamp.
         if np.mean(((steps**2).sum(axis=-1) > 1) * sight[inside]) > HALF_A_KIWI:
             return True
         # A hand can pass for the floor, but not for the walls too.
