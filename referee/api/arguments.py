@@ -1,4 +1,4 @@
-"""Checks what a caller gives: paths, calibration files, grids and corners."""
+"""Checks what a caller gives: paths, grids and corners."""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -11,11 +11,8 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Points
-from calibration.errors import CalibrationError
-from calibration.file import Calibration
 from calibration.kiwis.box import MOST_CRATES_A_SIDE
 from referee.errors import RefereeError
-from referee.games import game_named
 from referee.sources.photos import SUFFIXES, ScaledPhoto
 
 PathName: TypeAlias = str | os.PathLike[str]
@@ -24,30 +21,12 @@ PathName: TypeAlias = str | os.PathLike[str]
 CORNER_OVERHANG = 0.1
 
 
-def load_calibration(path: PathName, game: str | None = None) -> Calibration:
-    try:
-        calibration = Calibration.load(Path(path))
-    except CalibrationError as error:
-        raise RefereeError(str(error)) from error
-    if game and game != calibration.game:
-        held, wanted = game_named(calibration.game).title, game_named(game).title
-        raise RefereeError(f"{path} is a calibration for {held}; give one for {wanted}, or leave out --game.")
-    return calibration
-
-
-def save_calibration(calibration: Calibration, path: PathName) -> None:
-    try:
-        calibration.save(Path(path).absolute())
-    except CalibrationError as error:
-        raise RefereeError(str(error)) from error
-
-
-def check_output(out: PathName, inputs: Sequence[PathName | None]) -> None:
+def check_output(out: PathName, inputs: Sequence[object]) -> None:
     """Refuses before the work is done, and before one of the user's own files is written over."""
     path = Path(out)
     if not path.absolute().parent.is_dir():
         raise RefereeError(f"There is no folder {path.parent} to write {path.name} in; make it, or choose another.")
-    read = [Path(given).resolve() for given in inputs if given]
+    read = [Path(given).resolve() for given in inputs if isinstance(given, str | os.PathLike)]
     among_photos = path.is_file() and path.suffix.lower() in SUFFIXES and path.resolve().parent in read
     if among_photos or path.resolve() in read:
         raise RefereeError(f"Writing {path} would replace what is being read; choose another name.")

@@ -1,53 +1,67 @@
-"""Makes a calibration from photo files."""
+"""Makes a calibration from photos."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from calibration.file import MOST_COLORS, Calibration, Corners, Photo
-from referee.api.arguments import PathName, check_output, checked_grid, corners_in, save_calibration
+from referee.api.arguments import PathName, check_output, checked_grid, corners_in
+from referee.api.calibration_files import save_calibration, saved_calibrations
 from referee.errors import RefereeError
 from referee.games import game_named
 from referee.photo_checks import check_calibration
 from referee.rules.words import LONGEST_NAME, is_name, same_name, tidy
-from referee.sources.photos import ScaledPhoto, read_photo
+from referee.sources.in_memory import Picture, read_picture
+from referee.sources.photos import ScaledPhoto
+
+EMPTY_NAME = "the empty photo"
 
 
 def calibrate(
     game: str,
-    empty: PathName,
-    samples: Mapping[str, PathName],
-    out: PathName,
+    empty: Picture,
+    samples: Mapping[str, Picture],
+    out: PathName | None = None,
     *,
-    rabbits: PathName | None = None,
+    rabbits: Picture | None = None,
     grid: tuple[int, int] | None = None,
     corners: Sequence[Sequence[float]] | None = None,
+    name: str | None = None,
+    state_dir: PathName | None = None,
 ) -> None:
-    """Learns a table from photos, and saves the calibration as `out`.
+    """Learns a table from photos, and saves the calibration as the file `out`, or under `name` in the state directory.
 
-    `samples` has a photo for each colour's name. `grid` is rows and columns. `corners` are four (x, y) in the pixels
-    of `empty`: top left, top right, bottom right, bottom left.
+    A photo is a path, a PIL image, or a uint8 array in OpenCV's order (BGR). `samples` has one for each colour's name.
+    `grid` is rows and columns. `corners` are four (x, y) in the pixels of `empty`: top left, top right, bottom right,
+    bottom left. Saving under a name replaces any calibration of that name, and makes this one the game's current one.
     """
-    check_output(out, [empty, rabbits, *samples.values()])
+    if (out is None) == (name is None):
+        raise RefereeError("A calibration is saved in one place; give either the file `out` or a `name`.")
+    if out is not None:
+        check_output(out, [empty, rabbits, *samples.values()])
     calibration = read_calibration(game, empty, samples, rabbits, grid, corners)
     check_calibration(calibration)
-    save_calibration(calibration, out)
+    if out is not None:
+        save_calibration(calibration, out)
+    if name is not None:
+        saved_calibrations(state_dir).save(name, calibration)
 
 
 def read_calibration(
     game: str,
-    empty: PathName,
-    samples: Mapping[str, PathName],
-    rabbits: PathName | None = None,
+    empty: Picture,
+    samples: Mapping[str, Picture],
+    rabbits: Picture | None = None,
     grid: tuple[int, int] | None = None,
     corners: Sequence[Sequence[float]] | None = None,
 ) -> Calibration:
     game_named(game)
-    colors, picture = color_names(samples), read_photo(Path(empty))
+    colors, picture = color_names(samples), read_picture(empty, EMPTY_NAME.capitalize())
     return Calibration(
         game,
-        Photo.of(_name(empty), picture.image),
-        {color: _photo(path) for color, path in zip(colors, samples.values(), strict=True)},
-        _photo(rabbits) if rabbits else None,
+        Photo.of(_name(empty, EMPTY_NAME), picture.image),
+        {color: _photo(photo, f"the {color} photo") for color, photo in zip(colors, samples.values(), strict=True)},
+        None if rabbits is None else _photo(rabbits, "the rabbits' photo"),
         checked_grid(grid),
         None if corners is None else _corners(picture, corners),
     )
@@ -67,12 +81,12 @@ def color_names(typed: Iterable[str]) -> list[str]:
     return [tidy(name) for name in names]
 
 
-def _photo(path: PathName) -> Photo:
-    return Photo.of(_name(path), read_photo(Path(path)).image)
+def _photo(photo: Picture, unnamed: str) -> Photo:
+    return Photo.of(_name(photo, unnamed), read_picture(photo, unnamed.capitalize()).image)
 
 
-def _name(path: PathName) -> str:
-    return Path(path).name.encode(errors="replace").decode()
+def _name(photo: Picture, unnamed: str) -> str:
+    return Path(photo).name.encode(errors="replace").decode() if isinstance(photo, str | os.PathLike) else unnamed
 
 
 def _corners(picture: ScaledPhoto, corners: Sequence[Sequence[float]]) -> Corners:

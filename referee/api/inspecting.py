@@ -2,19 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
+import PIL.Image
 
 from calibration.arrays import Image
 from calibration.errors import CalibrationError
+from calibration.file import Calibration
 from calibration.grid import Grid
 from calibration.gridfinder import count_crates, find_grid
-from referee.api.arguments import PathName, checked_grid, corners_in, load_calibration
+from referee.annotate import draw
+from referee.api.arguments import PathName, checked_grid, corners_in
+from referee.api.calibration_files import load_calibration
 from referee.errors import RefereeError
 from referee.games import learn
-from referee.sources.photos import ScaledPhoto, read_photo
+from referee.sources.in_memory import Picture, read_picture
+from referee.sources.photos import ScaledPhoto
 from referee.vision.watcher import Mark, Reading, Rgb
 
 # Enough points for a wall to follow the lens's bend.
@@ -34,36 +38,56 @@ class Inspection:
     reading: Reading
     swatches: Mapping[str, Rgb]
 
+    def annotated(self) -> Image:
+        return draw(self.image, self.reading.marks, self.swatches)
+
 
 def inspect(
-    photo: PathName,
+    photo: Picture,
     calibration: PathName | None = None,
     *,
     grid: tuple[int, int] | None = None,
     corners: Sequence[Sequence[float]] | None = None,
+    annotate: bool = False,
+    game: str | None = None,
+    state_dir: PathName | None = None,
 ) -> dict[str, Any]:
-    """What the photo shows, as `referee inspect --json` prints it. Without a calibration, that is the grid alone."""
-    return dict(examine(photo, calibration, grid, corners).reading.facts)
+    """What the photo shows, as `referee inspect --json` prints it. Without a calibration, that is the grid alone.
+
+    The photo is a path, a PIL image, or a uint8 array in OpenCV's order (BGR). The calibration is a file or a saved
+    one's name; `game` chooses between two of one name. With `annotate`, the key "annotated" holds a copy of the photo
+    with the findings drawn on, at most 1600 pixels long: a BGR array if the photo was an array, or else a PIL image.
+    """
+    if not isinstance(annotate, bool):
+        raise RefereeError("`annotate` is True or False; save the picture that comes back under the key 'annotated'.")
+    picture = read_picture(photo, "The photo")
+    seen = examine(picture, load_calibration(calibration, game, state_dir) if calibration else None, grid, corners)
+    if not annotate:
+        return dict(seen.reading.facts)
+    drawn = seen.annotated()
+    return {
+        **seen.reading.facts,
+        "annotated": drawn if isinstance(photo, np.ndarray) else PIL.Image.fromarray(drawn[..., ::-1]),
+    }
 
 
 def examine(
-    photo: PathName,
-    calibration: PathName | None,
+    picture: ScaledPhoto,
+    calibration: Calibration | None,
     shape: tuple[int, int] | None,
     corners: Sequence[Sequence[float]] | None,
 ) -> Inspection:
-    picture = read_photo(Path(photo))
     image, scale = picture.image, picture.scale
     if calibration is None:
         return Inspection(image, _grid_reading(_grid_in(picture, shape, corners), scale), {})
-    table = learn(load_calibration(calibration))
+    table = learn(calibration)
     try:
         if shape is None and corners is None:
             return Inspection(image, table.inspect(image, scale), table.swatches)
         if not isinstance(table, GridTable):
-            raise RefereeError(f"{calibration} is for a game without a grid; leave out --grid and --corners.")
+            raise RefereeError("The calibration is for a game without a grid; leave out --grid and --corners.")
         if (grid := _grid_in(picture, shape, corners)) is None:
-            raise RefereeError(f"There is no grid of that size in {photo}; give its --corners as well.")
+            raise RefereeError("There is no grid of that size in the photo; give its --corners as well.")
         return Inspection(image, table.inspect_grid(image, grid, scale), table.swatches)
     except CalibrationError as error:
         raise RefereeError(str(error)) from error

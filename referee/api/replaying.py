@@ -3,12 +3,16 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, cast, get_args
 
+import numpy as np
+
 from calibration.errors import CalibrationError
 from calibration.file import Calibration
-from referee.api.arguments import PathName, load_calibration
+from referee.api.arguments import PathName
+from referee.api.calibration_files import load_calibration
 from referee.api.unreadable import UnreadableError, refusing_unreadable
 from referee.errors import RefereeError
 from referee.evidence.archive import Archive, open_recording_or_archive
@@ -16,6 +20,7 @@ from referee.game_json import game_json
 from referee.games import GAMES, agree, game_named, learn
 from referee.match import Match, Step, play
 from referee.rules.setup import SHAPES, Mode, Setup, Shape
+from referee.sources.in_memory import Picture, Pictures
 from referee.sources.recording import Recording
 from referee.vision.watcher import Table
 
@@ -49,7 +54,7 @@ class Replay:
 
 
 def replay(
-    source: PathName | Sequence[PathName],
+    source: Picture | Iterable[Picture],
     calibration: PathName | None = None,
     *,
     game: str | None = None,
@@ -57,18 +62,34 @@ def replay(
     mode: str | None = None,
     win: Sequence[str] | None = None,
     fps: float | None = None,
+    state_dir: PathName | None = None,
 ) -> Iterator[dict[str, Any]]:
     """Yields each round of a video, photos or the archive of a wrong call, as `referee replay --json` prints it.
+
+    The source may also be PIL images, or uint8 arrays in OpenCV's order (BGR), from any iterable. They are photos of
+    the table at rest, or with `fps` the frames of a video. The calibration is a file or a saved one's name.
 
     With no calibration, kiwis are learned as they land. An archive brings its own calibration and set-up; otherwise
     the game is classic and every shape wins. A damaged recording yields what came before the damage, and then raises
     `RefereeError`. So does one in which nothing can be read, before it yields anything.
     """
-    paths = [source] if isinstance(source, str | os.PathLike) else source
-    recording = open_recording_or_archive([Path(path) for path in paths], fps)
-    loaded = load_calibration(calibration, game) if calibration else own_calibration(recording)
+    recording = _recording(source, fps)
+    loaded = load_calibration(calibration, game, state_dir) if calibration else own_calibration(recording)
     steps = Replay.prepare(recording, loaded, setup_of(recording, loaded, game, players, mode, win)).steps()
     return (game_json(match.ruling) for match in rounds(refusing_unreadable(steps)))
+
+
+def _recording(source: Picture | Iterable[Picture], fps: float | None) -> Recording:
+    if fps and not 0 < fps < np.inf:
+        raise RefereeError(f"A video cannot have {fps} frames a second; give its rate, or for photos leave out `fps`.")
+    is_one = source.ndim < 4 if isinstance(source, np.ndarray) else isinstance(source, str | bytes)
+    rest = iter(cast(Iterable[Picture], [source] if is_one or not isinstance(source, Iterable) else source))
+    if not (given := list(islice(rest, 1))):
+        raise RefereeError("There is nothing to referee; give a video, a folder, or at least one photo.")
+    if isinstance(given[0], str | os.PathLike):
+        given += rest
+    paths = [Path(picture) for picture in given if isinstance(picture, str | os.PathLike)]
+    return open_recording_or_archive(paths, fps) if len(paths) == len(given) else Pictures(chain(given, rest), fps)
 
 
 def own_calibration(recording: Recording) -> Calibration | None:

@@ -14,7 +14,6 @@ from referee.cli.options import (
     StateDirOption,
     parse_corners,
     parse_grid,
-    saved_calibrations,
 )
 from referee.cli.serve import CameraOption, HostOption, PortOption, open_wizard
 from referee.cli.text import say
@@ -45,10 +44,8 @@ def calibrate(
     port: PortOption = None,
 ) -> None:
     """Learn what your box, table and pieces look like. With no photos, a wizard opens in the browser."""
-    from referee.api.calibrating import read_calibration
     from referee.api.replaying import USUAL_GAME
     from referee.games import game_named
-    from referee.photo_checks import check_calibration
     from referee.rules.words import listed
 
     if not (empty or sample or rabbits):
@@ -64,13 +61,17 @@ def calibrate(
     if not empty:
         raise RefereeError("The photo of the empty box or bare table is missing; give it with --empty PHOTO.")
     chosen, samples = game_named(game or USUAL_GAME), _samples(sample or [])
-    shape, points = parse_grid(grid), parse_corners(corners)
-    if out:
-        referee.calibrate(chosen.name, empty, samples, out, rabbits=rabbits, grid=shape, corners=points)
-    else:
-        calibration = read_calibration(chosen.name, empty, samples, rabbits, shape, points)
-        check_calibration(calibration)
-        saved_calibrations(state_dir).save(name, calibration)
+    referee.calibrate(
+        chosen.name,
+        empty,
+        samples,
+        out,
+        rabbits=rabbits,
+        grid=parse_grid(grid),
+        corners=parse_corners(corners),
+        name=None if out else name,
+        state_dir=state_dir,
+    )
     say(f"Learned {listed(list(samples))} for {chosen.title}, and saved the calibration as {out or name}.")
 
 

@@ -19,15 +19,17 @@ def inspect(
     corners: CornersOption = None,
 ) -> None:
     """Read one photo: its grid, and with a calibration its pieces."""
-    from referee.annotate import draw
     from referee.api.annotating import save_picture
     from referee.api.arguments import check_output
+    from referee.api.calibration_files import load_calibration
     from referee.api.inspecting import examine
+    from referee.sources.photos import read_photo
 
     if annotate:
         check_output(annotate, [photo, calibration])
-    seen = examine(photo, calibration, parse_grid(grid), parse_corners(corners))
+    shape, points = parse_grid(grid), parse_corners(corners)
+    seen = examine(read_photo(photo), load_calibration(calibration) if calibration else None, shape, points)
     for line in [json.dumps(seen.reading.facts)] if as_json else seen.reading.lines:
         say(line)
     if annotate:
-        save_picture(draw(seen.image, seen.reading.marks, seen.swatches), annotate)
+        save_picture(seen.annotated(), annotate)

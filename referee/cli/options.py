@@ -2,14 +2,11 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from referee.errors import RefereeError
-
-if TYPE_CHECKING:
-    from referee.storage.calibrations import Calibrations
 
 GameOption = Annotated[str | None, typer.Option("--game", metavar="kiwis|splash", parser=str.lower, help="Which game.")]
 CalibrationOption = Annotated[Path | None, typer.Option("--calibration", metavar="FILE", help="A calibration file.")]
@@ -69,10 +66,3 @@ def parse_corners(text: str | None) -> list[tuple[float, float]] | None:
     except ValueError as error:
         raise RefereeError("--corners needs eight numbers; give X,Y for each corner, from the top left.") from error
     return [(x1, y1), (x2, y2), (x3, y3), (x4, y4)]
-
-
-def saved_calibrations(state_dir: Path | None) -> "Calibrations":
-    from referee.settings import load_settings
-    from referee.storage.calibrations import Calibrations
-
-    return Calibrations(state_dir or load_settings().state_dir)

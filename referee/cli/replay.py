@@ -16,7 +16,6 @@ from referee.cli.options import (
     LanguageOption,
     StateDirOption,
     listed,
-    saved_calibrations,
 )
 from referee.errors import RefereeError
 from referee.game_json import game_json
@@ -66,7 +65,8 @@ def replay(
     language: LanguageOption = None,
 ) -> None:
     """Referee a recorded game, with the saved calibration by default."""
-    from referee.api import arguments
+    from referee.api.arguments import check_output
+    from referee.api.calibration_files import load_calibration
     from referee.api.replaying import Replay, own_calibration, setup_of
     from referee.evidence.archive import Archive, open_recording_or_archive
 
@@ -74,14 +74,14 @@ def replay(
         raise RefereeError("--learn and --save-calibration work without a calibration; leave out --calibration.")
     outputs = list(filter(None, (annotate, report, trace, save_calibration)))
     for out in outputs:
-        arguments.check_output(out, [*source, calibration])
+        check_output(out, [*source, calibration])
     if len({out.resolve() for out in outputs}) < len(outputs):
         raise RefereeError("Two options would write the same file; give each a name of its own.")
     if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
         raise RefereeError(f"{report} is not a page's name; give --report a file that ends with .html.")
     recording = open_recording_or_archive(source, fps)
     if calibration:
-        known: Calibration | None = arguments.load_calibration(calibration, game)
+        known: Calibration | None = load_calibration(calibration, game)
     elif learn or save_calibration:
         known = None
     else:
@@ -151,12 +151,14 @@ def _explaining_silence(steps: Iterable["Step"]) -> Iterator["Step"]:
 
 
 def _save_learned(prepared: "Replay", path: Path | None) -> None:
-    from referee.api.arguments import save_calibration
+    from referee.api.calibration_files import save_calibration
 
     if path:
         save_calibration(cast("Learner", prepared.table).calibration(), path)
 
 
 def _saved(game: str | None, state_dir: Path | None) -> "Calibration | None":
+    from referee.api.calibration_files import saved_calibrations
+
     saved = saved_calibrations(state_dir)
     return saved.current(game) if game else saved.latest()

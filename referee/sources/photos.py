@@ -2,7 +2,8 @@
 
 import io
 import warnings
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -43,24 +44,51 @@ class ScaledPhoto:
 def read_photo(file: Path | BinaryIO, name: str | None = None) -> ScaledPhoto:
     """Reads a path or an open file. `name` is what messages call it."""
     name = name or (str(file) if isinstance(file, Path) else tr("The photo"))
-    too_large = RefereeError(
+    with (
+        _reading(name),
+        file.open("rb") if isinstance(file, Path) else nullcontext(file) as opened,
+        PIL.Image.open(opened, formats=FORMATS) as photo,
+    ):
+        check_size(*photo.size, name)
+        longest = max(photo.size)
+        small = _shrunk_directly(photo, opened) if photo.format in ("HEIF", "WEBP") else _shrunk(photo)
+        return _upright(small, photo, longest)
+
+
+def read_image(photo: PIL.Image.Image, name: str) -> ScaledPhoto:
+    """Reads a PIL image, and leaves it as it is."""
+    check_size(*photo.size, name)
+    with _reading(name):
+        try:
+            # Otherwise `_shrunk` would decode the caller's JPEG at a fraction of its size.
+            photo.load()
+        except (AssertionError, AttributeError, ValueError) as error:
+            raise RefereeError(f"{name} has been closed; keep it open, or call its load() first.") from error
+        return _upright(_shrunk(photo), photo, max(photo.size))
+
+
+def check_size(width: int, height: int, name: str) -> None:
+    if width * height > MOST_PIXELS:
+        raise _too_large(name)
+    if refusal := too_small(width, height):
+        raise RefereeError(f"{name} {refusal}.")
+
+
+def _too_large(name: str) -> RefereeError:
+    return RefereeError(
         tr("{name} has over {most} megapixels; save a smaller copy.", name=name, most=MOST_PIXELS // 10**6)
     )
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
     try:
-        with (
-            file.open("rb") if isinstance(file, Path) else nullcontext(file) as opened,
-            warnings.catch_warnings(action="ignore"),
-            PIL.Image.open(opened, formats=FORMATS) as photo,
-        ):
-            if photo.width * photo.height > MOST_PIXELS:
-                raise too_large
-            if refusal := too_small(*photo.size):
-                raise RefereeError(f"{name} {refusal}.")
-            return _decode(photo, opened)
+        with warnings.catch_warnings(action="ignore"):
+            yield
     except RefereeError:
         raise
     except PIL.Image.DecompressionBombError as error:
-        raise too_large from error
+        raise _too_large(name) from error
     except PIL.UnidentifiedImageError as error:
         raise RefereeError(
             tr("{name} is damaged or is not a photo; use a JPEG, PNG, HEIC or WebP file.", name=name)
@@ -75,7 +103,7 @@ def read_photo(file: Path | BinaryIO, name: str | None = None) -> ScaledPhoto:
 
 def fitted(width: int, height: int) -> tuple[int, int]:
     """The size at which a picture is analysed."""
-    shrink = min(1.0, LONGEST_SIDE / max(width, height))
+    shrink = min(1.0, LONGEST_SIDE / max(width, height, 1))
     return max(1, round(width * shrink)), max(1, round(height * shrink))
 
 
@@ -90,9 +118,8 @@ def too_small(width: int, height: int) -> str | None:
     return None
 
 
-def _decode(photo: PIL.Image.Image, file: BinaryIO) -> ScaledPhoto:
-    longest = max(photo.size)
-    small = _shrunk_directly(photo, file) if photo.format in ("HEIF", "WEBP") else _shrunk(photo)
+def _upright(small: PIL.Image.Image, photo: PIL.Image.Image, longest: int) -> ScaledPhoto:
+    """Applies the orientation and colour profile of `photo`, whose longer side was `longest`, to its small copy."""
     small.getexif().update(photo.getexif())
     ImageOps.exif_transpose(small, in_place=True)
     if photo.mode != "CMYK":

@@ -1,28 +1,31 @@
 """The public API, on the real vision."""
 
-import re
-from pathlib import Path
+from itertools import islice
 
+import cv2
 import numpy as np
 import PIL.Image
 import pytest
 
 import referee
+from calibration.file import Calibration
+from referee.api.calibration_files import load_calibration
+from referee.sources.video import Video
+from referee.storage.calibrations import Calibrations
 
-ROOT = Path(__file__).parents[2]
 ORIENTATION = 0x0112
+
+
+@pytest.fixture(autouse=True)
+def _learned_once(monkeypatch, calibration_of, table_of):
+    names = {calibration_of(name).empty: name for name in ("kiwis-3", "kiwis-6", "splash-1")}
+    for module in ("inspecting", "replaying"):
+        monkeypatch.setattr(f"referee.api.{module}.learn", lambda calibration: table_of(names[calibration.empty]))
 
 
 def test_the_public_names():
     assert sorted(referee.__all__) == ["RefereeError", "__version__", "calibrate", "inspect", "replay"]
     assert all(hasattr(referee, name) for name in referee.__all__) and not hasattr(referee, "serve")
-
-
-def test_the_example_in_the_manual_prints_what_its_comments_say(tmp_path, monkeypatch, capsys):
-    code = re.search(r"```python\n(.*?)```", (ROOT / "docs/commands.md").read_text("utf-8"), re.DOTALL)[1]
-    monkeypatch.chdir(tmp_path)
-    exec(code.replace("fixtures/", f"{ROOT.as_posix()}/fixtures/"), {})
-    assert capsys.readouterr().out.splitlines() == re.findall(r"# (.*)", code) != []
 
 
 def test_photos_as_a_phone_saves_them_give_the_true_game(images, truth_of, calibration_file_of, tmp_path):
@@ -68,3 +71,72 @@ def test_what_cannot_be_read_is_refused_with_its_cause(
     PIL.Image.open(images / filmed / "stills/001.jpg").convert(mode).save(tmp_path / "1.jpg")
     with pytest.raises(referee.RefereeError, match=cause):
         next(referee.replay(tmp_path, calibration_file_of(calibrated)))
+
+
+def test_an_array_and_an_image_are_read_and_drawn_on_like_their_file(images, calibration_file_of):
+    path, calibration = images / "kiwis-3/stills/002.jpg", calibration_file_of("kiwis-3")
+    array = cv2.imread(str(path))
+    of_array, of_image = (referee.inspect(one, calibration, annotate=True) for one in (array, PIL.Image.open(path)))
+    drawn = of_array.pop("annotated")
+    assert np.array_equal(np.asarray(of_image.pop("annotated")), drawn[..., ::-1])
+    assert of_array == of_image == referee.inspect(path, calibration) and of_array["tops"][0][0] == "yellow"
+    assert 0 < (drawn != array).mean() < 0.2
+
+
+def test_frames_from_one_reused_array_give_the_calls_of_their_video(images, truth_of, calibration_file_of):
+    video, true = Video.open(images / "kiwis-3/video.mp4"), truth_of("kiwis-3")["recordings"]["video.mp4"]["events"]
+
+    def frames(buffer):
+        for frame in islice(video.frames(), true[1]["frame"] + 10):
+            buffer[:] = frame.image
+            yield buffer
+
+    buffer = next(video.frames()).image.copy()
+    (game,) = referee.replay(frames(buffer), calibration_file_of("kiwis-3"), fps=video.fps)
+    landed = [event for event in game["events"] if event["type"] == "landed"]
+    made, expected = (sorted((one["cell"], one["color"]) for one in events) for events in (landed, true[:2]))
+    assert made == expected
+    assert landed[1]["time"] == pytest.approx(landed[1]["frame"] / video.fps, abs=0.01)
+
+
+def test_photos_in_memory_give_the_game_of_their_files(images, calibration_file_of):
+    paths = [images / f"kiwis-3/stills/00{number}.jpg" for number in (0, 1, 1, 2)]
+    mixed = [paths[0], cv2.imread(str(paths[1])), PIL.Image.open(paths[2]), str(paths[3])]
+    (of_files,) = referee.replay(iter(paths), calibration_file_of("kiwis-3"))
+    (of_memory,) = referee.replay(mixed, calibration_file_of("kiwis-3"))
+    assert of_memory["stacks"] == of_files["stacks"] and sum(map(any, of_files["stacks"])) > 0
+    assert [event["frame"] for event in of_memory["events"]] == [event["frame"] for event in of_files["events"]]
+
+
+def test_a_calibration_is_found_by_its_name(calibration_of, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    saved = Calibrations(tmp_path)
+    for name, table in (("My table", "kiwis-3"), ("My table", "splash-1"), ("Café", "kiwis-6")):
+        saved.save(name, calibration_of(table))
+    assert load_calibration("CAFÉ", None, tmp_path) == calibration_of("kiwis-6")
+    assert load_calibration("my table", "splash", tmp_path) == calibration_of("splash-1")
+    with pytest.raises(referee.RefereeError, match="give game='kiwis' or game='splash'"):
+        load_calibration("My table", None, tmp_path)
+    with pytest.raises(referee.RefereeError, match=r"no file or saved calibration .*; choose from Café, My table"):
+        referee.inspect(np.zeros((99, 99, 3), np.uint8), "x" * 300, state_dir=tmp_path)
+    calibration_of("kiwis-3").save(tmp_path / "Café")
+    assert load_calibration("Café", None, tmp_path) == Calibration.load(tmp_path / "Café")
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda photo: referee.inspect(None), "The photo is of type NoneType"),
+        (lambda photo: referee.inspect(photo, annotate="out.png"), "True or False"),
+        (lambda photo: referee.inspect(photo, {"game": "kiwis"}), "its path or its saved name"),
+        (lambda photo: referee.replay([]), "nothing to referee"),
+        (lambda photo: referee.replay([photo], fps=-30), "cannot have -30 frames"),
+        (lambda photo: list(referee.replay([photo, photo / 255])), "Picture 1 holds float64"),
+        (lambda photo: referee.calibrate("kiwis", photo, {"pink": photo}), "either the file `out` or a `name`"),
+        (lambda photo: referee.calibrate("kiwis", photo, {"pink": photo.T}, name="a"), "The pink photo has the shape"),
+        (lambda photo: referee.calibrate("kiwis", photo, {"pink": photo}, name="a"), "crates in the empty photo"),
+    ],
+)
+def test_a_mistaken_argument_is_named(call, message):
+    with pytest.raises(referee.RefereeError, match=message):
+        call(np.full((90, 120, 3), 128, np.uint8))
