@@ -1,7 +1,5 @@
 """Gets a look through the camera: directly, or through the running referee that holds it."""
 
-import http.client
-import json
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,6 +7,7 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Image
+from referee.doctor.running_referee import RunningReferee
 from referee.errors import RefereeError
 from referee.evidence.archive import open_recording_or_archive
 from referee.live.camera_choice import first_camera
@@ -16,11 +15,8 @@ from referee.settings import Settings
 from referee.sources.cameras import NamedWebcam
 from referee.sources.phone import Phone
 from referee.sources.stream import Stream
-from referee.storage import keys
 
 WATCH_SECONDS = 2.0
-# A referee on this computer answers at once, even on a busy Pi.
-ANSWER_SECONDS = 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,29 +44,15 @@ def through_camera(spec: str | None, settings: Settings) -> CameraSample:
     return CameraSample(name, last.image, (last.index - first.index) / span if span else None)
 
 
-def through_referee(settings: Settings) -> CameraSample | None:
+def through_referee(referee: RunningReferee) -> CameraSample | None:
     """None unless a referee is running and has pictures; then the camera is free to be tried directly."""
-    saved = keys.load_keys(settings.state_dir) if (settings.state_dir / keys.FILE).exists() else None
-    host, port = (saved and saved.host) or settings.server.host, (saved and saved.port) or settings.server.port
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    health = referee.read("/api/health")
     try:
-        health = json.loads(_get(host, port, "/api/health"))
         if health["camera"] not in ("starting", "running", "ended"):
             return None
         fps, dropped = float(health["fps"]) or None, health["dropped"] / max(1, health["frames"])
-        picture = _get(host, port, "/api/picture/plain", saved.guest if saved else "")
-    except (OSError, http.client.HTTPException, ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError):
         return None
+    picture = referee.request("GET", "/api/picture/plain")
     image = cv2.imdecode(np.frombuffer(picture, np.uint8), cv2.IMREAD_COLOR) if picture else None
-    return CameraSample(f"the referee on port {port}", image, fps, dropped)
-
-
-def _get(host: str, port: int, path: str, key: str = "") -> bytes:
-    """The answer's body, or nothing if the request was refused."""
-    connection = http.client.HTTPConnection(host, port, timeout=ANSWER_SECONDS)
-    try:
-        connection.request("GET", path, headers={"Authorization": f"Bearer {key}"} if key else {})
-        answer = connection.getresponse()
-        return answer.read() if answer.status == http.HTTPStatus.OK else b""
-    finally:
-        connection.close()
+    return CameraSample(f"the referee on port {referee.port}", image, fps, dropped)

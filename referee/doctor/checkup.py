@@ -6,6 +6,7 @@ from pathlib import Path
 from referee.doctor import camera_checks, computer
 from referee.doctor.camera_sample import through_camera, through_referee
 from referee.doctor.check_result import CheckResult
+from referee.doctor.running_referee import RunningReferee
 from referee.errors import RefereeError
 from referee.settings import Settings
 from referee.storage.preferences import load_preferences
@@ -15,7 +16,7 @@ def check_up(settings: Settings, camera: str | None = None, calibration: Path | 
     """A `camera` that is named is opened directly, even while a referee runs."""
     sample = None
     try:
-        sample = None if camera else through_referee(settings)
+        sample = None if camera else through_referee(RunningReferee.of(settings))
         sample = sample or through_camera(camera, settings)
         yield camera_checks.camera(sample)
     except RefereeError as error:

@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 
 from referee.doctor.check_result import CheckResult
+from referee.doctor.running_referee import RunningReferee
 from referee.errors import RefereeError
 from referee.language import speaking
 from referee.settings import Settings
@@ -36,12 +37,21 @@ def sound(settings: Settings) -> CheckResult:
     if voice.mute or not voice.volume:
         return CheckResult("sound", "warning", "The voice is switched off.", "Check `mute` and `volume` under [voice].")
     try:
-        speak_now(settings, SpokenLine(greeting, phrase="sound_test"))
+        _speak(settings, greeting)
     except RefereeError as error:
         failed = CheckResult.of_error("sound", "warning", error)
         return CheckResult("sound", "warning", failed.seen, f"{failed.remedy} {_devices()}".strip())
     remedy = f"If you heard nothing, turn the loudspeaker up, or set `device` under [voice]. {_devices()}".strip()
     return CheckResult("sound", "ok", f"Spoke on {voice.device or 'the default device'}.", remedy)
+
+
+def _speak(settings: Settings, greeting: str) -> None:
+    """A Pi's HDMI serves one program at a time, and a running referee keeps it open while anyone is at the table."""
+    try:
+        speak_now(settings, SpokenLine(greeting, phrase="sound_test"))
+    except RefereeError:
+        if not RunningReferee.of(settings).says_hello_on(settings.voice.device):
+            raise
 
 
 def _devices() -> str:

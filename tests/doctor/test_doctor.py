@@ -45,19 +45,26 @@ def tools(tmp_path, monkeypatch):
 def running(photo, tmp_path):
     """A stand-in for a running referee, and settings whose own camera is missing."""
     health = {"camera": "running", "fps": 30, "frames": 1000, "dropped": 2}
+    voice, posted = {"device": "hdmi", "mute": False, "problem": None}, []
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            keyed = self.headers["Authorization"] == f"Bearer {KEYS['guest']}"
+            keyed = self.headers["Authorization"] == f"Bearer {KEYS['owner']}"
             self.send_response(200 if keyed or self.path == "/api/health" else 401)
             self.end_headers()
-            self.wfile.write(json.dumps(health).encode() if self.path == "/api/health" else photo.read_bytes())
+            answer = {"/api/health": health, "/api/settings": voice}.get(self.path)
+            self.wfile.write(json.dumps(answer).encode() if answer else photo.read_bytes())
+
+        def do_POST(self):
+            posted.append(self.path)
+            self.send_response(204)
+            self.end_headers()
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         save_keys(tmp_path, Keys(**KEYS, host="0.0.0.0", port=server.server_port))
         settings = Settings(state_dir=tmp_path, camera={"source": str(tmp_path / "gone.mp4")}, voice={"mute": True})
-        yield SimpleNamespace(health=health, settings=settings, port=server.server_port)
+        yield SimpleNamespace(health=health, voice=voice, posted=posted, settings=settings, port=server.server_port)
         server.shutdown()
 
 
@@ -123,16 +130,33 @@ def test_calibrations(photo, tmp_path, calibration_of):
 @pytest.mark.parametrize(
     ("device", "verdict"), [("sysdefault:CARD=Speaker", "ok"), ("sysdefault:CARD=Gone", "warning")]
 )
-def test_sound_is_played_on_the_device_and_the_others_are_listed(tools, device, verdict):
+def test_sound_is_played_on_the_device_and_the_others_are_listed(tools, tmp_path, device, verdict):
     listed = "plughw:CARD=Speaker\\nsysdefault:CARD=Speaker\\n  USB\\n"
     aplay = f'[ "$1" = -L ] && printf "{listed}" || {{ [ "$3" = sysdefault:CARD=Speaker ] && /bin/cat; }}'
     tools(aplay=aplay, **{"espeak-ng": ""})
-    finding = computer.sound(Settings(voice=VoiceSettings(device=device)))
+    finding = computer.sound(Settings(state_dir=tmp_path, voice=VoiceSettings(device=device)))
     assert finding.verdict == verdict and finding.remedy.endswith("There are: sysdefault:CARD=Speaker")
 
 
+@pytest.mark.parametrize(
+    ("voice", "verdict", "asked"),
+    [
+        ({}, "ok", 1),
+        ({"problem": "unplugged"}, "warning", 1),
+        ({"device": "usb"}, "warning", 0),
+        ({"mute": True}, "warning", 0),
+    ],
+)
+def test_a_sound_card_that_the_referee_holds_is_tried_through_it(running, tools, monkeypatch, voice, verdict, asked):
+    monkeypatch.setattr("referee.doctor.running_referee.SPEAKING_SECONDS", 0)
+    tools(aplay="exit 1", **{"espeak-ng": ""})
+    running.voice.update(voice)
+    finding = computer.sound(running.settings.model_copy(update={"voice": VoiceSettings(device="hdmi")}))
+    assert (finding.verdict, running.posted) == (verdict, ["/api/voice/test"] * asked)
+
+
 def test_missing_speech_is_a_warning_and_missing_phrases_a_fault(tools, tmp_path):
-    assert "espeak-ng is not installed" in computer.sound(Settings()).seen
+    assert "espeak-ng is not installed" in computer.sound(Settings(state_dir=tmp_path)).seen
     assert computer.sound(Settings(voice={"phrases": tmp_path / "gone.toml"})).verdict == "fault"
 
 
