@@ -124,14 +124,19 @@ add_user() {
 }
 
 # Makes the new environment the running one. If it does not start, the one before it takes over again.
+# A Pi is switched off by pulling its plug, so each step is on the card before the next relies on it.
 switch_to() {
     local new=$1 old
     old=$(readlink "$PROGRAMS/current" || true)
+    sync -f "$PROGRAMS"
     ln -sfn "$(basename "$new")" "$PROGRAMS/current"
     say "Starting the service."
     systemctl daemon-reload
     systemctl enable $NAME
-    systemctl restart $NAME && return
+    if systemctl restart $NAME; then
+        sync -f "$PROGRAMS"
+        return
+    fi
     if [ -n "$old" ]; then
         ln -sfn "$old" "$PROGRAMS/current"
         systemctl restart $NAME || true

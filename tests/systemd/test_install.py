@@ -1,6 +1,6 @@
 """The installer, run under a scratch root with stand-ins for every command that changes a system.
 
-`.ci/installer` builds the Python environment for real.
+`.ci/installer` builds the Python environment for real, and `tests/emulated_pi` runs the whole of it.
 """
 
 import os
@@ -20,6 +20,7 @@ UNIT = (SYSTEMD / "table-referee.service").read_text()
 STAND_INS = {
     "apt-get": "",
     "usermod": "",
+    "sync": 'readlink "$2/current" >> "$DESTDIR/synced" || true',
     "sudo": "echo the link",
     "id": 'echo "${USER_ID:-0}"',
     "dpkg": 'echo "${ARCHITECTURE:-arm64}"',
@@ -85,6 +86,13 @@ def test_an_upgrade_replaces_the_program_and_keeps_the_rest(pi):
     assert pi.run().returncode == 0
     assert pi.environments() == [pi.current.resolve()] != [old]
     assert load_settings(pi.settings).voice.volume == 5 and "useradd" not in pi.calls
+
+
+def test_an_upgrade_is_on_the_card_before_the_switch_and_before_the_link(pi):
+    pi.run()
+    old, synced = pi.current.readlink(), pi.write("synced")
+    pi.run()
+    assert synced.read_text().split() == [str(old), str(pi.current.readlink())]
 
 
 @pytest.mark.parametrize(
