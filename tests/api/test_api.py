@@ -86,15 +86,17 @@ def test_an_array_and_an_image_are_read_and_drawn_on_like_their_file(images, cal
 def test_frames_from_one_reused_array_give_the_calls_of_their_video(images, truth_of, calibration_file_of):
     video, true = Video.open(images / "kiwis-3/video.mp4"), truth_of("kiwis-3")["recordings"]["video.mp4"]["events"]
 
+    landings = next(count for count in range(2, 9) if true[count]["frame"] - true[count - 1]["frame"] > 20)
+
     def frames(buffer):
-        for frame in islice(video.frames(), true[1]["frame"] + 10):
+        for frame in islice(video.frames(), true[landings - 1]["frame"] + 15):
             buffer[:] = frame.image
             yield buffer
 
     buffer = next(video.frames()).image.copy()
     (game,) = referee.replay(frames(buffer), calibration_file_of("kiwis-3"), fps=video.fps)
     landed = [event for event in game["events"] if event["type"] == "landed"]
-    made, expected = (sorted((one["cell"], one["color"]) for one in events) for events in (landed, true[:2]))
+    made, expected = (sorted((one["cell"], one["color"]) for one in events) for events in (landed, true[:landings]))
     assert made == expected
     assert landed[1]["time"] == pytest.approx(landed[1]["frame"] / video.fps, abs=0.01)
 
