@@ -27,7 +27,7 @@ TILE_SHADE = 0.15
 def sample(image: Image, points: Points) -> Floats:
     """The picture's values at any array of points, interpolated."""
     flat = points.reshape(1, -1, 2) if points.ndim < 3 else points.reshape(-1, *points.shape[-2:])
-    values = cv2.remap(image, flat.astype(np.float32), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    values = cv2.remap(image, flat.astype(np.float32, "C"), None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return np.asarray(values, np.float32).reshape(*points.shape[:-1], *image.shape[2:])
 
 

@@ -2,6 +2,8 @@
 
 Across a tile's rim, each pixel is a mixture of the tile and of what lies under it, which may be in the tile's shade.
 The share of tile, summed along a line across the rim, says where the edge is, however blurred the picture.
+
+Arrays are channels × steps outwards × lines round the rim, since numpy is slow when the last axis is short.
 """
 
 from collections.abc import Sequence
@@ -11,7 +13,7 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image, Mask, Points
-from calibration.splash.contrast import BLACK_LEVELS, BURNT_OUT, OPPONENTS, length, sample
+from calibration.splash.contrast import BLACK_LEVELS, BURNT_OUT, OPPONENTS, sample
 from calibration.splash.outline import RAY_COUNT, RAYS, Footprint, radii_of, uncovered
 
 # A step in tone of this size, over two pixels, is as likely to be an edge as the grain of the picture.
@@ -35,12 +37,11 @@ ENDLESS_WEIGHT = 0.05
 # An outline whose edge is this sure on average needs no help from steps in brightness, which shade also makes.
 VIVID = 0.6
 # How many points of the outline it takes to outvote a guess at its place, size, turn and foreshortening.
-STIFFNESS = np.array([0.1, 0.1, 0.5, 0.1, 10, 10])
+STIFFNESS = np.diag([0.1, 0.1, 0.5, 0.1, 10, 10])
 # Points this far from where the rest put the edge count half, in a first pass and a second.
 STRAY_PIXELS = (3.0, 1.0)
 SETTLED_PIXELS = 0.25
 
-_ONES = np.ones(3, np.float32)
 # The ways an outline's axes can change: larger, turned, and squashed in two directions.
 _WAYS = np.array([[[1, 0], [0, 1]], [[0, -1], [1, 0]], [[1, 0], [0, -1]], [[0, 1], [1, 0]]], float)
 
@@ -50,18 +51,20 @@ def steps_along(lines: Points, now: Image, before: Image | None = None) -> Float
 
     With `before`, only edges that are new count: neither the table's pattern nor the print that a tile hides.
     """
-    values = sample(now, lines)
-    level = cv2.blur(values, (7, 1), borderType=cv2.BORDER_REPLICATE)[:, 1:-1] + BLACK_LEVELS
+    seen = sample(now, lines)
+    level = _planes(cv2.blur(seen, (1, 7), borderType=cv2.BORDER_REPLICATE)[1:-1]) + BLACK_LEVELS
 
     def steps(values: Floats) -> Floats:
-        return length(cv2.transform(_smoothed((values[:, 2:] - values[:, :-2]) / level), OPPONENTS))
+        ratios = _smoothed(_planes(values[2:] - values[:-2]) / level)
+        tones = (OPPONENTS @ ratios.reshape(3, -1)).reshape(ratios.shape)
+        return _dot(tones, tones)
 
-    return steps(values) if before is None else np.minimum(steps(values), steps(values - sample(before, lines)))
+    return np.sqrt(steps(seen) if before is None else np.minimum(steps(seen), steps(seen - sample(before, lines))))
 
 
 def clearness(footprint: Footprint, now: Image, before: Image | None = None) -> Floats:
     """For each point of an outline, from 0 to 1, how clearly an edge runs through it."""
-    steps = steps_along(across(footprint, np.arange(-2.0, 3)), now, before).max(axis=1)
+    steps = steps_along(across(footprint, np.arange(-2.0, 3)), now, before).max(axis=0)
     return np.asarray(steps / (steps + FAINT_EDGE))
 
 
@@ -70,14 +73,14 @@ def tile_shares(lines: Points, face: Points, now: Image, before: Image | None) -
 
     `face` has a point on the tile for each line. Without `before`, what is at a line's end is taken to be under it all.
     """
-    seen, tile = sample(now, lines), _smoothed(sample(now, face))[:, None]
-    under = np.broadcast_to(_smoothed(seen[:, -1:]), seen.shape) if before is None else sample(before, lines)
+    seen, tile = _planes(sample(now, lines)), _smoothed(_planes(sample(now, face[None])))
+    under = _smoothed(seen[:, -1:]) if before is None else _planes(sample(before, lines))
     # Back from mixed light to the picture's own levels, in which its noise is even.
     slope = GAMMA * ((tile + under[:, -1:]) / 2 + BLACK_LEVELS) ** (GAMMA - 1)
     scale = np.where(tile > BURNT_OUT, np.float32(BURNT_WEIGHT), 1) / slope
     seen, tile, under = (levels**GAMMA * scale for levels in (seen, tile, under))
     power = _dot(under, under) + 1e-3
-    shade = np.clip(_dot(seen[:, -1:], under[:, -1:]) / power[:, -1:], DEEPEST_SHADE, 1.05)[..., None]
+    shade = (_dot(seen[:, -1], under[:, -1]) / power[-1]).clip(DEEPEST_SHADE, 1.05)
     seen, tile = seen - shade * under, tile - shade * under
     darkening = _dot(tile, under)
     discounted = (1 - SHADE_WEIGHT) * darkening / power
@@ -87,28 +90,29 @@ def tile_shares(lines: Points, face: Points, now: Image, before: Image | None) -
     # Print near the rim has another colour than the face, and is tile all the same.
     unexplained = _dot(seen, seen) - (1 - SHADE_WEIGHT) * darker**2 / power - shares**2 * contrast
     other_print = np.maximum(unexplained - GRAIN_LEVELS**2, 0) / np.minimum(contrast, PRINT_LEVELS**2)
-    return np.maximum(shares, 0) + np.sqrt(other_print), contrast / (contrast + FAINT_LEVELS**2)
+    sure = np.broadcast_to(contrast / (contrast + FAINT_LEVELS**2), shares.shape)
+    return np.maximum(shares, 0) + np.sqrt(other_print), sure
 
 
 def edge_offsets(
     footprint: Footprint, now: Image, before: Image | None, reach: float = 1.0, faint: bool = False
 ) -> tuple[Floats, Floats]:
     """How many pixels outside each point of an outline the tile's edge is, and from 0 to 1 how sure that is."""
-    offsets = np.linspace(-BLUR_PIXELS, BLUR_PIXELS, 7) * reach * max(1.0, footprint.radius / 100)
+    offsets = np.arange(-3, 4) * (BLUR_PIXELS / 3 * reach * max(1.0, footprint.radius / 100))
     lines = across(footprint, offsets)
-    shares, sure = tile_shares(lines, lines[:, 0], now, before)
-    mixed = (np.clip(shares[:, 1:-1], 0, 1) - 0.5).sum(axis=1) * (offsets[1] - offsets[0])
-    sure = sure[:, 2:-1].min(axis=1)
+    shares, sure = tile_shares(lines, lines[0], now, before)
+    mixed = (np.minimum(shares[1:-1], 1) - 0.5).sum(axis=0) * (offsets[1] - offsets[0])
+    sure = sure[2:-1].min(axis=0)
     # A line that is tile from end to end has run into a neighbour of the same colour, or starts too far in.
-    has_edge = np.clip(1.5 - 1.5 * shares[:, -2:].min(axis=1), ENDLESS_WEIGHT, 1)
+    has_edge = (1.5 - 1.5 * np.minimum(shares[-2], shares[-1])).clip(ENDLESS_WEIGHT, 1)
     if sure.mean() > VIVID and not faint:
         return mixed, sure * has_edge
     # Where the tile has the colour of what is under it, only a step in brightness shows its edge.
     steps = steps_along(lines, now, before)
-    peaks, step = steps**4 + 1e-12, steps.max(axis=1) ** 2
+    peaks, step = (steps**2) ** 2 + 1e-12, steps.max(axis=0) ** 2
     weight = (1 - sure) * step / (step + FAINT_EDGE**2) / 2
     sure = sure * has_edge * (0.1 if faint else 1)
-    return (mixed * sure + peaks @ offsets[1:-1] / peaks.sum(axis=1) * weight) / (sure + weight + 1e-6), sure + weight
+    return (mixed * sure + offsets[1:-1] @ peaks / peaks.sum(axis=0) * weight) / (sure + weight + 1e-6), sure + weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,12 +141,12 @@ def snap(
         offsets, sure = edge_offsets(footprint, now, before, reach, faint)
         sure, ways = sure * visible, _WAYS @ footprint.axes / footprint.radius
         shifts = ways @ (RAYS * footprint.radii[:, None]).T
-        slopes = np.column_stack([footprint.normals, (shifts * footprint.normals.T).sum(axis=1).T])
+        slopes = np.concatenate([footprint.normals.T, np.einsum("wxp,px->wp", shifts, footprint.normals)])
         left = offsets
         for scale in STRAY_PIXELS:
-            weighted = slopes.T * (sure / (1 + (left / scale) ** 2))
-            change = np.linalg.solve(weighted @ slopes + np.diag(STIFFNESS), weighted @ offsets - STIFFNESS * moved)
-            left = offsets - slopes @ change
+            weighted = slopes * (sure / (1 + (left / scale) ** 2))
+            change = solved(weighted @ slopes.T + STIFFNESS, weighted @ offsets - STIFFNESS @ moved)
+            left = offsets - change @ slopes
         moved += change
         footprint = Footprint(
             footprint.radii,
@@ -151,7 +155,7 @@ def snap(
         )
         if np.abs(change).max() < SETTLED_PIXELS:
             break
-    return OutlineFit(footprint, float(np.average(np.abs(left), weights=sure + 1e-6)))
+    return OutlineFit(footprint, float(np.abs(left) @ (sure + 1e-6) / (sure + 1e-6).sum()))
 
 
 def silhouette(
@@ -167,24 +171,34 @@ def silhouette(
     steps = np.linspace(0.9 * footprint.radii.min(), 1.1 * footprint.radii.max(), 14)
     step = steps[1] - steps[0]
     face = plain.place(RAYS * (np.minimum(guess, np.median(guess)) - BLUR_PIXELS / plain.radius)[:, None])
-    lines = plain.place(RAYS[:, None] * np.append(steps, steps[-1] + 0.2)[:, None])
-    shares, sure = (values[:, :-1] for values in tile_shares(lines, face, now, before))
-    sure = sure * uncovered(lines[:, :-1].reshape(-1, 2), over, 0.05).reshape(sure.shape)
+    lines = plain.place(RAYS * np.append(steps, steps[-1] + 0.2)[:, None, None])
+    shares, sure = (values[:-1] for values in tile_shares(lines, face, now, before))
+    sure = sure * uncovered(lines[:-1].reshape(-1, 2), over, 0.05).reshape(sure.shape)
     # A knot is often darker than the face, so less than half a share is already tile.
-    filled = sure * np.clip(2 * shares - 0.4, 0, 1) + (1 - sure) * np.clip((guess[:, None] - steps) / step + 0.5, 0, 1)
-    return Footprint(steps[0] + (filled.sum(axis=1) - 0.5) * step, footprint.centre, axes)
+    filled = sure * np.clip(2 * shares - 0.4, 0, 1) + (1 - sure) * np.clip((guess - steps[:, None]) / step + 0.5, 0, 1)
+    return Footprint(steps[0] + (filled.sum(axis=0) - 0.5) * step, footprint.centre, axes)
 
 
 def across(footprint: Footprint, offsets: Floats) -> Points:
     """A line across each point of an outline, at these distances outwards in pixels."""
-    return np.asarray(footprint.points[:, None] + footprint.normals[:, None] * offsets[:, None])
+    return np.asarray(footprint.points + footprint.normals * offsets[:, None, None])
+
+
+def solved(matrix: Floats, vector: Floats) -> Floats:
+    """As `np.linalg.solve`, whose checks cost many times what a small system does."""
+    return cv2.solve(matrix.astype(float), vector.astype(float)[:, None])[1][:, 0]
+
+
+def _planes(values: Floats) -> Floats:
+    return values.transpose(2, 0, 1).copy()
 
 
 def _smoothed(values: Floats) -> Floats:
     """Averaged with the neighbouring lines."""
-    around = np.concatenate([values[-1:], values, values[:1]])
-    return np.asarray((around[:-2] + around[1:-1] + around[2:]) / 3)
+    around = np.concatenate([values[..., -1:], values, values[..., :1]], axis=-1)
+    return np.asarray((around[..., :-2] + around[..., 1:-1] + around[..., 2:]) / 3)
 
 
 def _dot(one: Floats, other: Floats) -> Floats:
-    return np.asarray((one * other) @ _ONES)
+    blue, green, red = one * other
+    return np.asarray(blue + green + red)

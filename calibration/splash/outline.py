@@ -1,5 +1,6 @@
 """A tile's outline, and where it lies in a picture."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,7 @@ from calibration.arrays import Floats, Mask, Points
 RAY_COUNT = 120
 ANGLES = np.arange(RAY_COUNT) * 2 * np.pi / RAY_COUNT
 RAYS = np.stack([np.cos(ANGLES), np.sin(ANGLES)], axis=1)
+_NEXT, _PREVIOUS = (np.roll(np.arange(RAY_COUNT), shift) for shift in (-1, 1))
 
 
 def turned(angle: float) -> Floats:
@@ -32,7 +34,13 @@ def disc_points(steps: int) -> Points:
 
 def spread_over(radii: Floats, disc: Points) -> Points:
     """Points of the unit disc, moved to the matching places inside an outline."""
-    return disc * np.interp(np.arctan2(disc[:, 1], disc[:, 0]), ANGLES, radii, period=2 * np.pi)[:, None]
+    return disc * _radii_towards(radii, disc)[:, None]
+
+
+def _radii_towards(radii: Floats, points: Points) -> Floats:
+    """As `np.interp` with a `period`, which sorts the angles each time."""
+    rays = np.arctan2(points[:, 1], points[:, 0]) * (RAY_COUNT / 2 / np.pi) % RAY_COUNT
+    return np.asarray(np.interp(rays, np.arange(RAY_COUNT + 1), np.concatenate([radii, radii[:1]])))
 
 
 _FACE = disc_points(5) * 0.9
@@ -65,7 +73,7 @@ class Footprint:
 
     @cached_property
     def normals(self) -> Points:
-        along = np.roll(self.points, -1, axis=0) - np.roll(self.points, 1, axis=0)
+        along = self.points.take(_NEXT, axis=0) - self.points.take(_PREVIOUS, axis=0)
         outward: Points = along[:, ::-1] * (1, -1) / np.hypot(*along.T)[:, None]
         return outward
 
@@ -79,7 +87,7 @@ class Footprint:
         return np.asarray(points @ self.axes.T + self.centre)
 
     def unplace(self, pixels: Points) -> Points:
-        return np.asarray((pixels - self.centre) @ np.linalg.inv(self.axes).T)
+        return np.asarray((pixels - self.centre) @ cv2.invert(self.axes)[1].T)
 
     def inside(self, disc: Points) -> Points:
         """The pixels that match points of the unit disc."""
@@ -87,12 +95,12 @@ class Footprint:
 
     def covers(self, pixels: Points, margin: float = 0.0) -> Mask:
         """Which of the pixels lie on it, or within `margin` radii of it."""
-        x, y = self.unplace(pixels).T
-        return np.asarray(np.hypot(x, y) < np.interp(np.arctan2(y, x), ANGLES, self.radii, period=2 * np.pi) + margin)
+        points = self.unplace(pixels)
+        return np.asarray(np.hypot(*points.T) < _radii_towards(self.radii, points) + margin)
 
     def distance(self, other: "Footprint") -> float:
         """Between the centres, in pixels."""
-        return float(np.hypot(*(self.centre - other.centre)))
+        return math.dist(self.centre.tolist(), other.centre.tolist())
 
     def furthest_from(self, other: "Footprint") -> float:
         """How far apart the two have any point of their outline, in pixels."""

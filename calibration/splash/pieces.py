@@ -196,7 +196,7 @@ def _traced(rough: Footprint, exhibit: Exhibit) -> Footprint:
     smooth = np.median([np.roll(rough.radii, shift) for shift in (-1, 0, 1)], axis=0) * rough.radius
     distances = smooth[:, None] + offsets
     rays = rough.centre + RAYS[:, None] * distances[..., None]
-    steps = steps_along(rays, exhibit.image, exhibit.table)
+    steps = steps_along(rays.swapaxes(0, 1), exhibit.image, exhibit.table).T
     unlike = sample(exhibit.unlike, rays)[:, 1:-1]
     beyond = np.pad(unlike, ((0, 0), (0, 4)), "edge")
     outside = np.minimum(beyond[:, 3:-1], beyond[:, 4:])

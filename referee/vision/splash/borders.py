@@ -18,7 +18,7 @@ INK, MOST_OF_THE_RIM = 0.85, 0.75
 def border_width(footprint: Footprint, now: Image, before: Image) -> float:
     """How many radii the card reaches beyond the outline."""
     offsets = np.arange(-BLUR_PIXELS, BLUR_PIXELS + WIDEST_BORDER * footprint.radius, 0.25)
-    lines = across(footprint, offsets)[::3]
+    lines = across(footprint, offsets)[:, ::3].swapaxes(0, 1)
     seen, under = sample(now, lines), sample(before, lines)
     return (_pale(offsets, seen, under) or _dark(offsets, seen, under)) / footprint.radius
 

@@ -5,6 +5,7 @@ import numpy as np
 
 from calibration.arrays import Floats, Image, Points
 from calibration.splash.contrast import BURNT_OUT, sample
+from calibration.splash.edges import solved
 from calibration.splash.outline import Footprint, disc_points, spread_over
 
 # Sample points to a radius: few enough to pull a poor guess in, then enough to place it within a pixel.
@@ -41,14 +42,16 @@ class Portrait:
             visible &= ~tile.covers(guess.place(points), 0.15)
         if visible.mean() < 0.2:
             return guess, 0.0
-        points, look, slopes = points[visible], look[visible], self._slopes[steps][visible].reshape(-1, 6)
-        ranked = self._ranked[steps] if visible.all() else np.sort(look, axis=0)
+        ranked, slopes = self._ranked[steps], self._slopes[steps]
+        if hidden:
+            points, look, slopes = points[visible], look[visible], slopes.compress(visible.repeat(3), axis=1)
+            ranked = np.sort(look, axis=0)
         for _ in range(MOST_STEPS[steps]):
             seen = _toned_like(patch.at(guess.place(points)), ranked)
             errors = (seen - look).ravel()
-            weighted = slopes.T / (1 + errors**2 / (2 * np.mean(errors**2) + 1))
-            normal = weighted @ slopes
-            change = -np.linalg.solve(normal + np.eye(6) * (STIFFNESS * np.trace(normal) / 6 + 1), weighted @ errors)
+            weighted = slopes / (1 + errors**2 / (2 * (errors @ errors) / len(errors) + 1))
+            normal = weighted @ slopes.T
+            change = -solved(normal + np.eye(6, dtype="f") * (STIFFNESS * normal.trace() / 6 + 1), weighted @ errors)
             pixels = change.reshape(3, 2) @ guess.axes.T
             guess = guess.adjusted(pixels)
             if np.abs(pixels).max() < SETTLED_PIXELS * FINE / steps:
@@ -92,7 +95,7 @@ class Portrait:
             axis=2,
         ) / (2 * step)
         terms = np.column_stack([points, np.ones(len(points))])
-        return np.asarray(terms[:, None, :, None] * gradient[:, :, None, :]).reshape(len(points), 3, 6)
+        return np.asarray(terms[:, None, :, None] * gradient[:, :, None, :]).reshape(-1, 6).T.astype(np.float32, "C")
 
 
 class _Patch:
@@ -124,5 +127,5 @@ def _tone_curve(then: Floats, now: Floats) -> Image:
     terms, line = np.column_stack([then, np.ones(len(then))]), np.array([np.median((now + 1) / (then + 1)), 0])
     for scale in (16, 8, 8):
         weighted = terms.T / (1 + ((terms @ line - now) / scale) ** 2) ** 2
-        line = np.linalg.solve(weighted @ terms + np.diag([1, 0.05]), weighted @ now)
+        line = solved(weighted @ terms + np.diag([1, 0.05]), weighted @ now)
     return np.asarray(np.clip(np.arange(256) * line[0] + line[1], 0, 255), np.uint8)
