@@ -40,6 +40,8 @@ HOPELESS = 0.7
 
 # A balloon changes at least this share of the table under it. It can land on its own colour, so not all of it.
 LEAST_CHANGE = 0.3
+# A balloon hides the pattern under it. Where that correlates this well with what it was, the change is light or blur.
+SHOWS_THROUGH = 0.85
 # The clearness of a balloon's edge, averaged around the part of it that can be seen.
 LEAST_EDGE = 0.4
 # With less `credit` than this, not even a flight that ended there makes it a balloon.
@@ -117,6 +119,12 @@ class Comparison:
         points = points[uncovered(points, list(over), 0.1)]
         return float((sample(self.unlike, points) > 1).mean()) if len(points) >= 0.1 * len(footprint.face) else None
 
+    def likeness(self, footprint: Footprint) -> float:
+        """The correlation between the pattern that is in a place and the one that was."""
+        now, before = (sample(picture, footprint.face) for picture in (self.now, self.before))
+        now, before = now - now.mean(axis=0), before - before.mean(axis=0)
+        return float(np.vdot(now, before) / np.sqrt(np.vdot(now, now) * np.vdot(before, before) + 1))
+
 
 class BalloonFinder:
     def __init__(self, look: Look) -> None:
@@ -176,6 +184,8 @@ class BalloonFinder:
         over = [other.footprint for other in found if other.footprint.is_near(guess.footprint)]
         if (seen.changed_share(guess.footprint, over) or 0) < LEAST_CHANGE:
             return None
+        if seen.likeness(guess.footprint) > SHOWS_THROUGH:
+            return None
         if guess.edge < PLAIN_EDGE and self._color_of(seen, guess.footprint, over).strangeness > HOPELESS:
             return None
         shape = self.shape_at(seen.plane, guess.footprint.centre)
@@ -211,11 +221,13 @@ class _Search:
         now, before = (tones(self._small(image)) for image in (seen.now, seen.before))
         edges = np.minimum(_edges(now), _edges(now - before))
         edges = cv2.GaussianBlur(edges / (edges + HALF_EDGE), (3, 3), 0.6)
-        self._edges = np.pad(edges, ((MARGIN, MARGIN), (MARGIN, MARGIN), (0, 0)))
+        self._edges = cv2.copyMakeBorder(edges, MARGIN, MARGIN, MARGIN, MARGIN, cv2.BORDER_CONSTANT)
         unlike = self._small(seen.unlike)
         # Beside a strong change, a faint one is its shade.
         half = np.maximum(1, 0.15 * cv2.dilate(unlike, np.ones((SEARCH_RADIUS + 1,) * 2, np.uint8)))
-        self._change = np.pad(unlike**3 / (unlike**3 + half**3), MARGIN)
+        self._change = cv2.copyMakeBorder(
+            1 - 1 / (1 + cv2.pow(unlike / half, 3)), MARGIN, MARGIN, MARGIN, MARGIN, cv2.BORDER_CONSTANT
+        )
         self._tried = np.zeros(self._change.shape, np.uint8)
         self._filled = self._fill(self._change)
 
