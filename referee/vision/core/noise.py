@@ -53,11 +53,16 @@ class Noise:
 
 def smoothed(image: Image) -> Image:
     """Blurred as far as its grain needs, which would otherwise show an edge everywhere. A clean one stays as it is."""
+    return cv2.GaussianBlur(image, (0, 0), spread) if (spread := grain_of(image)) else image
+
+
+def grain_of(image: Image) -> float:
+    """Over how many pixels a picture needs to be smoothed: 0 for a clean one."""
     if image.shape[1] < 16:
-        return image
+        return 0.0
     here, beside = (tones(image[::16, start::16][:, : image.shape[1] // 16]) for start in (0, 2))
-    spread = min(MOST_SMOOTHING, SMOOTHING * float(np.median(np.abs(here - beside)[..., 1:])))
-    return cv2.GaussianBlur(image, (0, 0), spread) if spread > 0.5 else image
+    spread = min(MOST_SMOOTHING, SMOOTHING * float(middle(np.abs(here - beside)[..., 1:].ravel())))
+    return spread if spread > 0.5 else 0.0
 
 
 def light_between(now: Floats, before: Floats) -> Floats:

@@ -12,10 +12,10 @@ from calibration.splash.alignment import Move, refined
 from calibration.splash.contrast import LIGHT_WINDOW, difference, light_between, relit, sample, shrunk, tone_steps
 from calibration.splash.edges import snap
 from calibration.splash.outline import Footprint, uncovered
-from referee.vision.core.regions import Hides, Regions
 from referee.vision.core.thumbnail import Scale
 from referee.vision.splash.detection import GOOD_CREDIT, Balloon, Comparison
 from referee.vision.splash.rabbits import UNMISTAKABLE, Rabbit, light_on, plane_under
+from referee.vision.splash.regions import Hides, Regions
 from referee.vision.splash.registration import camera_move
 from referee.vision.splash.survey import DRAWN_DIFFERENCE, RIM_PIXELS, UNVOUCHED_CREDIT, Surveyor
 from referee.vision.watcher import Region
@@ -81,7 +81,8 @@ class Tabletop:
         """What has come and gone where things have settled. `known` has the lower balloons first."""
         settled, busy, tiles = regions.settled, regions.busy, self._mask_of(known)
         light = light_between(self.picture, now, cells=round(LIGHT_WINDOW * len(now) / self.width / LIGHT_WIDTHS))
-        shade = light_between(self.bare, now, self._enlarged(settled | busy) | tiles)
+        ignored = cv2.resize(tiles, settled.shape[::-1], interpolation=cv2.INTER_NEAREST) | settled | busy
+        shade = light_between(self.bare, now, ignored)
         whole = TableChange()
         for region, own in self._regions(settled):
             part = _Part(self, now, region, own, light, shade)
@@ -193,12 +194,14 @@ class _Part:
         self.own, self.near = own, scene.scale.grown(own, 0.25)
         self._shade = self._stretched(shade)
         self._before = self._relit(scene.picture, self._stretched(light))
+        self._weights = self._stretched(self.near.view(np.uint8)) / np.float32(LEAST_DIFFERENCE)
+        self._plain = self._comparison(self._before, None)
 
     def change(self, known: Sequence[Balloon], pushed: Sequence[Rabbit], vacated: Sequence[Rabbit]) -> TableChange:
         """Rubs out the tiles that have moved, draws the rabbits that were `pushed`, and looks for balloons."""
         scene, now, cut = self._scene, self._now, self._region.cut_from
         stirred = [one for one in known if scene.share(self.near, one.footprint)]
-        seen = plain = self._comparison(self._before, None)
+        seen = plain = self._plain
         vacancies, size = {}, np.count_nonzero(self.own) / scene.scale.piece_area
         if stirred or pushed or vacated or size > BALLOONS_TO_A_TRY:
             under = self._under()
@@ -209,8 +212,10 @@ class _Part:
                 tile.paint(drawn, 1, grow=RIM_PIXELS)
             for balloon in set(known) - set(moved):
                 balloon.footprint.paint(staying, 1, grow=1)
-            before = cv2.copyTo(under, drawn, self._before.copy())
-            seen = self._comparison(cv2.copyTo(now, drawn & staying, before), drawn)
+            before = self._before.copy()
+            cv2.copyTo(cut(under), cut(drawn), cut(before))
+            cv2.copyTo(cut(now), cv2.min(cut(drawn), cut(staying)), cut(before))
+            seen = self._comparison(before, drawn)
             # Where a thing or a shadow has gone, the change is no balloon.
             np.minimum(cut(seen.unlike), difference(cut(under), cut(now), 1) / LEAST_DIFFERENCE, out=cut(seen.unlike))
         patience = min(MOST_PATIENCE, 1 + size / BALLOONS_TO_A_TRY)
@@ -260,11 +265,8 @@ class _Part:
 
     def _comparison(self, before: Image, drawn: Mask | None) -> Comparison:
         cut, unlike = self._region.cut_from, np.zeros(before.shape[:2], np.float32)
-        watched = self._stretched(self.near.view(np.uint8))
-        weights = watched / np.float32(LEAST_DIFFERENCE)
-        if drawn is not None:
-            weights[cut(drawn) > 0] = 1 / DRAWN_DIFFERENCE
-        cut(unlike)[:] = difference(cut(before), cut(self._now), slack=1) * weights
+        weights = self._weights if drawn is None else np.where(cut(drawn), 1 / DRAWN_DIFFERENCE, self._weights)
+        np.multiply(difference(cut(before), cut(self._now), slack=1), weights, out=cut(unlike))
         light = self._scene.light * cv2.mean(self._shade)[:3]
         return Comparison(before, self._now, unlike, light, self._scene.saturation, self._scene.plane, self._region)
 

@@ -11,14 +11,13 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple, TypeAlias
 
-import numpy as np
-from scipy.optimize import linear_sum_assignment
-from scipy.special import softmax
-
 from referee.rules.log import Thrown
+from referee.vision.core.assignment import Assignment
 from referee.vision.splash.detection import Balloon
 
 NEVER = 1e3
+# No explanation that costs more than this is weighed, and every balloon has one that costs less.
+DEAREST = 15.0
 # An explanation can be revised for the first time, and a balloon that was won is carried to its pile within the second.
 OPEN_SECONDS, CARRY_SECONDS = 4.0, 8.0
 # A bounce takes a balloon out of the picture for less than the first time, and it is at rest within the second.
@@ -153,10 +152,10 @@ class BalloonTracker:
         """Whether no balloon that may have been thrown lies around the rabbits."""
         return not any(stay.in_play and (stay.id or stay.sight != Sight.UNDER_HAND) for stay in self.on_table())
 
-    def see_motion(self, time: float, is_far: bool) -> None:
-        """Something of a balloon's size is moving, and may have come `far`."""
+    def see_motion(self, time: float, is_far: bool, since: float = math.inf) -> None:
+        """Something of a balloon's size has been moving `since` then, and may have come `far`."""
         last = self.tosses[-1] if self.tosses else None
-        if last and not last.is_over and time - last.end < BOUNCE_SECONDS:
+        if last and time - last.end < BOUNCE_SECONDS and (not last.is_over or since <= last.end):
             last.end = time
         elif is_far:
             self.tosses.append(Toss(time, time))
@@ -174,19 +173,22 @@ class BalloonTracker:
         ids = [id for id in owed if id not in held or any(stay.source == id for stay in self.open)]
         shared: list[Source] = [one for one in self.stays if one.left_at is not None or one in self.open]
         shared += [*self.tosses, *ids]
-        sources = shared + [cause for _ in self.open for cause in Cause]
-        costs = np.full((len(self.open), len(sources)), NEVER)
-        for row, stay in enumerate(self.open):
-            own = len(shared) + 2 * row
-            costs[row, : len(shared)] = [_cost(stay, source, owed, loose) for source in shared]
-            costs[row, own : own + 2] = [each[not stay.in_play] for each in stay.sight.value[:2]]
-        for row, column in zip(*linear_sum_assignment(costs), strict=True):
-            options = np.flatnonzero(costs[row] < NEVER / 2).tolist()
-            chances = softmax([-_least_with(costs, row, option) for option in options])
-            self.open[row].source = sources[column]
-            self.open[row].chances = {sources[one]: float(chance) for one, chance in zip(options, chances, strict=True)}
-            if isinstance(toss := sources[column], Toss):
-                toss.is_over = True
+        assignment, options = Assignment[Stay, Source | tuple[Stay, Cause]](), {}
+        for stay in self.open:
+            costs = {source: _cost(stay, source, owed, loose) for source in (*shared, *Cause)}
+            options[stay] = {
+                (stay, one) if isinstance(one, Cause) else one: one for one in costs if costs[one] < DEAREST
+            }
+            for option, source in options[stay].items():
+                assignment.allow(stay, option, 2 * DEAREST - costs[source])
+        for stay, sources in options.items():
+            # The odds of each explanation against the best one.
+            chances = {source: assignment.chance(stay, option) for option, source in sources.items()}
+            odds = {source: chance / max(chance, 1 - chance) for source, chance in chances.items()}
+            stay.chances = {source: each / sum(odds.values()) for source, each in odds.items()}
+            stay.source = sources[assignment.partner_of(stay) or stay]
+            if isinstance(stay.source, Toss):
+                stay.source.is_over = True
 
     def _close(self, time: float, loose: Mapping[int, str]) -> None:
         """Makes old explanations final, and forgets what they used up and the balloons that were carried off."""
@@ -203,21 +205,15 @@ class BalloonTracker:
         ]
 
 
-def _least_with(costs: np.ndarray, row: int, column: int) -> float:
-    """The cost of the best whole explanation that has this part."""
-    others = np.delete(costs, row, axis=0)
-    others[:, column] = NEVER
-    return float(costs[row, column] + others[linear_sum_assignment(others)].sum())
-
-
 def _cost(stay: Stay, source: Source, owed: Mapping[int, str], loose: Mapping[int, str]) -> float:
     """Of explaining a stay by a source, less that of leaving the source unexplained."""
+    if isinstance(source, Cause):
+        return (stay.sight.value.thrown if source is Cause.THROWN else stay.sight.value.put_down)[not stay.in_play]
     if isinstance(source, Toss):
         return source.cost if source.start <= stay.since < source.end + LANDING_SECONDS else NEVER
     if isinstance(source, int):
         is_likelier = 0.1 * (stay.in_play + (source in loose))
         return stay.sight.value.entered - is_likelier if owed[source] == stay.balloon.color else NEVER
-    assert isinstance(source, Stay)
     is_loose = source.id in loose
     if source is stay:
         cost = min(stay.balloon.log_odds, 1.0) if _had_paused(stay) else stay.balloon.log_odds
@@ -244,7 +240,8 @@ def _moves(old: Stay, new: Stay, is_loose: bool) -> Iterator[float]:
         yield (SAME_COLOR if same else TURNED_OVER) + (0 if is_loose else -SAME_COLOR if new.in_play else PILED)
     place = old.balloon.footprint
     distance = new.balloon.footprint.distance(place) / place.radius
-    is_late = abs(new.since - old.left_at) > LANDING_SECONDS
+    # A balloon that was struck can roll for a while, and one that a hand has brushed cannot.
+    is_late = abs(new.since - old.left_at) > (PAUSE_SECONDS if old.is_taken else LANDING_SECONDS)
     delay = RETURNED * max(old.vacancy, 0.5) * (is_late + (old.vacancy > VACATED and old.is_taken and not is_loose))
     yield delay + _scatter(distance, SLIDE) + (SAME_COLOR if same else misread)
     yield delay + _scatter(distance, TUMBLE) + (NEVER if same else FLIPPED)

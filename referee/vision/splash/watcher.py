@@ -14,12 +14,12 @@ from referee.sources.frame import Frame
 from referee.vision.core.monitor import LONG_AGO, Activity
 from referee.vision.core.noise import smoothed
 from referee.vision.core.picture_health import STOPPED_SECONDS, defect_of
-from referee.vision.core.regions import Regions, RegionSorter, photo_regions
 from referee.vision.core.search import SearchTimer
 from referee.vision.core.trace import Trace
 from referee.vision.core.unread import Unread
 from referee.vision.splash.calls import is_in_play, without_heaps
 from referee.vision.splash.overlay import notes, table_marks
+from referee.vision.splash.regions import Regions, RegionSorter, photo_regions
 from referee.vision.splash.registration import lie_still
 from referee.vision.splash.reporting import LIKELIER, ThrowReporter
 from referee.vision.splash.scene import DISTURBED, Tabletop
@@ -29,6 +29,9 @@ from referee.vision.watcher import Mark, Sighting, View
 
 # A photo counts as this long after the one before, which is past every wait for a bounce or a hand.
 STILL_SECONDS = 4.5
+# A frame that comes sooner than this after the last one watched is passed over: one throw at a time needs only
+# fifteen a second, and half of those will do while a hand is at work.
+STEP_SECONDS, HAND_STEP_SECONDS = 0.035, 0.11
 # How often the rabbits are asked whether the camera has moved, and for how long pictures of another size are tried.
 KNOCK_SECONDS, LOST_SECONDS = 0.3, 5.0
 # Picking up has ended the first time after the hands have gone. A balloon can hit and be collected in the second.
@@ -48,7 +51,7 @@ class SplashWatcher:
         self._sorter: RegionSorter | None = None
         self.view, self._trace = View(), Trace()
         self._time, self._clock = 0.0, np.inf
-        self._located_at = self._seen_at = LONG_AGO
+        self._located_at = self._seen_at = self._watched_at = LONG_AGO
         self.new_round()
 
     def new_round(self) -> None:
@@ -109,7 +112,12 @@ class SplashWatcher:
     def _see_video(self, table: Tabletop, frame: Frame) -> Iterator[Sighting]:
         first = Frame(table.picture, frame.index, frame.time)
         sorter = self._sorter = self._sorter or RegionSorter(first, table.outline(), table.scale)
+        if frame.time - self._watched_at < (
+            HAND_STEP_SECONDS if sorter.reached_at == self._watched_at else STEP_SECONDS
+        ):
+            return
         activity, time = sorter.monitor.see(frame), frame.time
+        self._watched_at = time
         if self._was_knocked(table, sorter, activity, frame):
             self._sorter = None
             return self._unread.hide(TABLE, Reason.SHAKY, time)
@@ -121,8 +129,8 @@ class SplashWatcher:
         self._seen_at, self._trace.layers["motion"] = time, activity.moved
         if sorter.reached_at == time:
             self._tracker.see_hand(sorter.clear_at)
-        for distance in sorter.aloft(regions, time):
-            self._tracker.see_motion(time, distance > THROW * table.width)
+        for since, distance in sorter.aloft(regions, time):
+            self._tracker.see_motion(time, distance > THROW * table.width, since)
         if regions.settled.any():
             yield from self._read(table, sorter.picture(regions.settled), regions, Sight.WATCHED)
             sorter.monitor.accept(regions.accepted)

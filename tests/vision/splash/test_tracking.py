@@ -125,6 +125,14 @@ def test_a_poor_likeness_is_a_throw_only_at_the_end_of_a_flight(flight, throws):
     assert (len(game.throws), game.doubts) == (throws, [])
 
 
+def test_a_flight_that_goes_on_after_a_call_brings_no_second_balloon():
+    game = Script()
+    game.read(balloon("red", 2, credit=0.42))
+    game.tracker.see_motion(game.time + 0.1, is_far=True, since=game.time - 0.3)
+    game.read(balloon("blue", 7), after=0.5, flight=False)
+    assert (game.throws, game.doubts) == ([("ada", "blue", 0)], [])
+
+
 def test_one_balloon_too_many_withdraws_the_least_likely_and_mends_the_turns():
     game = Script(balloons=3)
     for one in (balloon("red", 6), balloon("green", 9, credit=0.42), balloon("blue", -6), balloon("red", 2)):

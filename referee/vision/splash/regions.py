@@ -12,9 +12,9 @@ from calibration.light import tones
 from referee.sources.frame import Frame
 from referee.vision.core.arms import arms_in
 from referee.vision.core.monitor import LONG_AGO, SHADOW_WIDTH, Activity, Monitor, relit
-from referee.vision.core.noise import Noise, smoothed
+from referee.vision.core.noise import Noise, grain_of, smoothed
 from referee.vision.core.picture_health import Focus
-from referee.vision.core.thumbnail import Scale, patches
+from referee.vision.core.thumbnail import Scale
 
 # In areas of a piece, the least change that is read.
 SPECK = 0.15
@@ -66,8 +66,8 @@ def photo_regions(before: Image, photo: Frame, scale: Scale, middle: Points) -> 
     expected, noise = relit(scale.tones(Frame(before, 0, 0)), now, SHADOW_WIDTH * scale.piece), Noise(now)
     noise.measure(now, expected)
     changed, inside = _joined(noise.excess(now, expected) > 1, scale), scale.mask(middle, now.shape)
-    arms = patches(arms_in(now, expected, changed, scale.grown(inside, 4), scale), 0, inside)
-    arms = patches(changed | arms, 0, arms)
+    arms = _Patches(arms_in(now, expected, changed, scale.grown(inside, 4), scale)).touching(inside)
+    arms = _Patches(changed | arms).touching(arms)
     return Regions(changed & ~arms, arms, arms, np.zeros_like(arms))
 
 
@@ -101,16 +101,17 @@ class RegionSorter:
             busy = monitor.scale.grown(busy | (monitor.moving(time) & changed), 0.2) & ~settled
         return Regions(settled, busy, arms, self._handled)
 
-    def aloft(self, regions: Regions, time: float) -> Iterator[float]:
-        """For all that moves in this frame, how many pixels it has come into the play area. Fingers do not count."""
+    def aloft(self, regions: Regions, time: float) -> Iterator[tuple[float, float]]:
+        """For all but fingers that moves in this frame: since when, and how many pixels it has come into play."""
         for flight in self.monitor.flights.recent if time - self.reached_at > REACH_SECONDS else ():
             x, y = (flight.places[-1] // self.monitor.scale.factor).astype(int)
             if flight.times[-1] == time and not regions.arms[y, x]:
-                yield flight.span if self.monitor.area[y, x] and sum(area > FLYER for area in flight.areas) > 1 else 0.0
+                is_flying = self.monitor.area[y, x] and sum(area > FLYER for area in flight.areas) > 1
+                yield flight.times[0], flight.span if is_flying else 0.0
 
     def picture(self, where: Mask) -> Image:
         """The best picture of a part that is at rest, moved back to where the camera first was."""
-        if smoothed(image := self.monitor.close_up(1, np.inf)) is not image:
+        if grain_of(image := self.monitor.close_up(1, np.inf)):
             image = smoothed(self.monitor.close_up(1, float(self.monitor.last_moved[where].max())))
         motion, size = self.monitor.motion[:2].copy(), image.shape[1::-1]
         places = np.array([[0.25], [0.5], [0.75]]) * size
@@ -157,9 +158,9 @@ class _Patches:
     def touching(self, mask: Mask, least: float = 0) -> Mask:
         wanted = np.bincount(self._labels[mask], minlength=self._count) > least
         wanted[0] = False
-        return wanted.take(self._labels)
+        return wanted.take(self._labels) if wanted.any() else np.zeros_like(mask)
 
 
 def _joined(changed: Mask, scale: Scale) -> Mask:
     """The changes without specks, and joined up where they are near each other."""
-    return scale.grown(patches(changed, SPECK * scale.piece_area), 0.15)
+    return scale.grown(_Patches(changed).touching(changed, SPECK * scale.piece_area), 0.15)
