@@ -173,6 +173,8 @@ class Match:
         return Update((self.log[-1],), before, self.ruling)
 
     def _write(self, what: Observation | Doubt | Correction, by: Author, confidence: float = 1.0) -> int:
+        if isinstance(what, Finished) and what.cause == "cleared":  # Marked, so that stored games keep their winners.
+            what = replace(what, provisional=True)
         self.log.append(Entry(len(self.log) + 1, self.frame, self.time, what, float(confidence), by))
         self.ruling = judge(self._rules, self.setup, self.log)
         return len(self.log)

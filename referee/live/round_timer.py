@@ -13,8 +13,6 @@ from referee.vision.watcher import View
 SETTLE_SECONDS = 1.5
 # Time to hear the warning out and load a catapult.
 WARNING_SECONDS = 10
-# With more of the pieces left than this, a quiet spell is a break and not the end.
-MOST_UNLAUNCHED = 1 / 3
 
 
 @dataclass(frozen=True)
@@ -73,7 +71,7 @@ class RoundTimer:
             return Finished("quiet", provisional=True) if now >= self.closes else None
         if self.prompted or quiet < self.settings.quiet_seconds:
             return None
-        if ruling.state.share_unlaunched > MOST_UNLAUNCHED:
+        if ruling.state.is_far_from_over:
             self.prompted = True
             return QuietPrompt()
         self.closes = now + WARNING_SECONDS

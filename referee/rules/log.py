@@ -101,7 +101,10 @@ class Finished:
     unsettled: float | None = None
     """For how many seconds the table was being cleared. What the camera reported meanwhile does not count."""
     provisional: bool = False
-    """If pieces are unaccounted for, the next launch reopens the round and the next `Finished` confirms it."""
+    """If pieces are unaccounted for, the next launch reopens the round and the next `Finished` confirms it.
+
+    A cleared table cannot be played on, so with too many unlaunched it is abandoned. Old logs leave this unset.
+    """
     type: Literal["finished"] = "finished"
 
 

@@ -10,6 +10,9 @@ from referee.rules.reasons import Refusal
 from referee.rules.setup import Setup
 from referee.rules.words import Cell
 
+# With more of the pieces left than this, a quiet spell is only a break, and clearing the table gives the round up.
+MOST_UNLAUNCHED = 1 / 3
+
 
 @dataclass(frozen=True)
 class Call:
@@ -80,12 +83,17 @@ class State(ABC):
     def all_launched(self) -> bool:
         return self.share_unlaunched == 0
 
+    @property
+    def is_far_from_over(self) -> bool:
+        return self.share_unlaunched > MOST_UNLAUNCHED
+
     def _ended_by(self, finished: Finished, frame: int) -> Outcome:
         if self.all_launched or not self.has_begun:
             return self.on_points(frame)
-        if finished.cause == "abandoned":
+        cleared = finished.cause == "cleared"
+        if finished.cause == "abandoned" or (cleared and finished.provisional and self.is_far_from_over):
             return Outcome((), "points", frame, self.scores())
-        return replace(self.on_points(frame), unconfirmed=finished.provisional)
+        return replace(self.on_points(frame), unconfirmed=finished.provisional and not cleared)
 
     def on_points(self, frame: int) -> Outcome:
         """Most points wins, and equal scores share the win. Nobody wins a game in which nothing was launched."""

@@ -79,8 +79,15 @@ def test_a_table_that_was_bare_all_along_confirms_nothing_until_the_ready_signal
     assert winners_in_the_tally(room) == ["Bo"]
 
 
-def test_a_quiet_end_in_a_log_of_version_1_stands():
-    result = splash(hit("red"), Finished("quiet"), hit("blue"))["result"]
+@pytest.mark.parametrize(("throws", "winners"), [(3, []), (4, ["Bo"])])
+def test_clearing_the_table_with_over_a_third_unlaunched_abandons_the_round(room, throws, winners):
+    play(room, *FOUR_THROWS[:throws], Finished("cleared"))
+    assert (room.flow.phase, room.ruling.provisional, winners_in_the_tally(room)) == ("waiting", False, winners)
+
+
+@pytest.mark.parametrize("cause", ["quiet", "cleared"])
+def test_an_early_end_in_an_old_log_stands(cause):
+    result = splash(hit("red"), Finished(cause), hit("blue"))["result"]
     assert (result["winners"], result["provisional"]) == (["ada"], False)
 
 
