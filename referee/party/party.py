@@ -3,6 +3,7 @@
 import secrets
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal, TypeAlias
@@ -30,10 +31,11 @@ class Party:
         self._state_dir, self._games = state_dir, games
         self.stored = load_party(state_dir)
         self._heats: dict[int, Heat] = {}
-        self._active = self.stored.changed
+        self._active, self._moved = self.stored.changed, 0.0
         self.reload()
 
     def reload(self) -> None:
+        self._follow_clock()
         self._heats = {}
         ids = [id for id in reversed(self._games.ids()) if self._includes(id)] if self.stored.guests else []
         for game in self._games.readable(ids):
@@ -50,6 +52,7 @@ class Party:
     @property
     def stage(self) -> Stage:
         """A list that was left overnight is put away, so that today's rounds are not credited to yesterday's guests."""
+        self._follow_clock()
         stored = self.stored
         if not stored.guests or time.time() - self._active > NIGHT_SECONDS:
             return "none"
@@ -167,6 +170,14 @@ class Party:
         rules = game_named(setup.game).rules
         most = min(rules.player_range[-1], self.stored.at_once or MOST_GUESTS)
         return min(most, len(colors)) if rules.players_are_colors else most
+
+    def _follow_clock(self) -> None:
+        """The list moves with the games, or a clock that is put forward would pass for a night."""
+        if jump := self._games.seconds_moved() - self._moved:
+            self._moved, self._active = self._moved + jump, self._active + jump
+            self.stored = self.stored.model_copy(update={"changed": self.stored.changed + jump})
+            with suppress(RefereeError):
+                save_party(self._state_dir, self.stored)
 
     def _keep(self, party: StoredParty, **changes: object) -> None:
         party = party.model_copy(update={**changes, "changed": time.time()})

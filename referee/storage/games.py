@@ -129,11 +129,13 @@ class Games(History):
         self.problem: str | None = None
         """Why not everything is on the disk."""
         self._unwritten: dict[int, tuple[StoredGame, CalibrationFile | None]] = {}
-        self._first_id, self._clock = self.last_id + 1, WallClock()
-        self._undated = 0.0
-        """The seconds by which the stored games of this run are behind a clock that has jumped."""
+        self._clock = WallClock(state_dir, self.last_id + 1)
+        self._moved = self._undated = 0.0
+        """The seconds by which the stored games are behind a clock that has jumped."""
         self._needs_tidying = True
         """Whether a calibration may be unused, or lie in the journal."""
+        self._follow_clock()
+        self._write_all()
 
     def close(self) -> None:
         self.catch_up()
@@ -179,6 +181,11 @@ class Games(History):
         """If no game has been played yet, the one that will be first."""
         return min([*self.party(), *self._unwritten], default=self.last_id + 1)
 
+    def seconds_moved(self) -> float:
+        """How far the latest games have been moved, in all, to follow a clock that was put forward."""
+        self._follow_clock()
+        return self._moved
+
     def new_party(self, first_game: int) -> None:
         with explained(), self._db as db:
             db.execute("DELETE FROM parties")
@@ -197,8 +204,9 @@ class Games(History):
             self._file.empty_journal()
 
     def _follow_clock(self) -> None:
-        """The games since the referee started were dated by the clock before it was put forward."""
-        if (jump := self._clock.jump()) > 0:
+        """The games since the computer started were dated by the clock before it was put forward."""
+        if (jump := self._clock.jump()) > 0 and self.last_id >= self._clock.first_game:
+            self._moved += jump
             self._undated += jump
             for id, (game, calibration) in self._unwritten.items():
                 self._unwritten[id] = replace(game, started=game.started + jump), calibration
@@ -206,8 +214,9 @@ class Games(History):
     def _write_all(self) -> None:
         try:
             if self._undated:
+                query = "UPDATE games SET started = started + ? WHERE id >= ?"
                 with explained(), self._db as db:
-                    db.execute("UPDATE games SET started = started + ? WHERE id >= ?", (self._undated, self._first_id))
+                    db.execute(query, (self._undated, self._clock.first_game))
                 self._undated = 0.0
             for id in sorted(self._unwritten):
                 self._write(*self._unwritten[id])

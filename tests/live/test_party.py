@@ -119,6 +119,24 @@ def test_splash_takes_five_and_a_child_who_never_played_is_thanked(room):
     assert (awards["Zoë"], awards["Noah"]) == ("Zoë splashed a rabbit!", "Noah, it was lovely to have you here!")
 
 
+@pytest.mark.parametrize("stopped", [False, True])
+def test_the_guests_keep_their_wins_when_the_clock_is_put_forward(room, monkeypatch, stopped):
+    invite(room, CHILDREN)
+    heat(room)
+    now, close = time.time(), room.flow.games.close
+
+    def put_forward():
+        monkeypatch.setattr(time, "time", lambda: now + 30 * 24 * 3600)
+
+    if stopped:
+        monkeypatch.setattr(room.flow.games, "close", lambda: (close(), put_forward()))
+        room.restart()
+    put_forward()
+    for _ in range(2):
+        assert (room.flow.party.stage, room.flow.party.standings[0].wins) == ("heats", 1)
+        room.restart()
+
+
 def test_a_stored_list_opens_and_is_put_away_overnight(room, monkeypatch):
     shutil.copy(Path(__file__).parents[1] / "formats" / "party-1.json", room.state_dir / "party.json")
     monkeypatch.setattr(time, "time", lambda: 1798232400.0 + 60)

@@ -14,6 +14,7 @@ from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
 from referee.storage.database import FILE, SPARE_FILE, VERSION
 from referee.storage.games import CalibrationFile, DamagedGameError, Games, StoredGame
+from referee.storage.wall_clock import WallClock
 
 FORMATS = Path(__file__).parents[1] / "formats"
 HOUR = 3600
@@ -152,20 +153,38 @@ def test_a_damaged_row_costs_only_its_own_game(tmp_path, damage):
             games.load(2)
 
 
+def boot(folder, monkeypatch, id):
+    (folder / "boot_id").write_text(f"{id}\n")
+    monkeypatch.setattr("referee.storage.wall_clock.BOOT_ID", folder / "boot_id")
+
+
+@pytest.mark.parametrize(("booted", "first_game"), [("first boot", 7), ("another", 9)])
+def test_a_version_1_clock_holds_until_the_computer_is_restarted(tmp_path, monkeypatch, booted, first_game):
+    shutil.copy(FORMATS / "clock-1.json", tmp_path / "clock.json")
+    boot(tmp_path, monkeypatch, booted)
+    clock = WallClock(tmp_path, 9)
+    assert (clock.first_game, bool(clock.jump()), clock.jump()) == (first_game, booted == "first boot", 0)
+
+
 @pytest.mark.parametrize("jump", [30 * 24 * HOUR, -30 * 24 * HOUR])
-@pytest.mark.parametrize("restarted", [False, True])
-def test_a_clock_that_jumps_neither_empties_the_party_nor_adds_last_weeks(tmp_path, monkeypatch, jump, restarted):
+@pytest.mark.parametrize("when", ["running", "before a restart", "stopped"])
+def test_a_clock_that_jumps_neither_empties_the_party_nor_adds_last_weeks(tmp_path, monkeypatch, jump, when):
     def play(games, started):
         games.save(replace(GAME, id=games.new_id(), started=started))
 
     now = time.time()
+    boot(tmp_path, monkeypatch, "last week")
     with closing(Games(tmp_path)) as games:
         play(games, now - 7 * 24 * HOUR)
+    boot(tmp_path, monkeypatch, "today")
     games = Games(tmp_path)
     play(games, now)
-    monkeypatch.setattr(time, "time", lambda: now + jump)
-    if restarted:
+    if when == "stopped":
         games.close()
+    monkeypatch.setattr(time, "time", lambda: now + jump)
+    if when == "before a restart":
+        games.close()
+    if when != "running":
         games = Games(tmp_path)
     with closing(games):
         play(games, now + jump)
@@ -177,6 +196,7 @@ def test_a_party_goes_on_past_midnight_and_ends_with_the_night(tmp_path, monkeyp
     parties = []
     for hours in (-9, -1, 0.5, 14):
         monkeypatch.setattr(time, "time", lambda hours=hours: midnight + hours * HOUR)
+        boot(tmp_path, monkeypatch, f"at {hours}")
         with closing(Games(tmp_path)) as games:
             games.save(replace(GAME, id=games.new_id(), started=time.time()))
             parties.append(games.party())
