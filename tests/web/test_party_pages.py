@@ -36,6 +36,7 @@ def test_a_german_party_of_eight_plays_heats_and_a_final_on_a_phone_and_a_tv(ser
     phone.get_by_role("link", name="Anzeige").click()
 
     tv.add_init_script(AS_CHROMIUM_85)
+    tv.set_viewport_size({"width": 960, "height": 540})
     tv.goto(f"{table.url}/tv")
     tap(phone, "Menü")
     tap(phone, "Fernseher verbinden")
@@ -56,6 +57,7 @@ def test_a_german_party_of_eight_plays_heats_and_a_final_on_a_phone_and_a_tv(ser
         box.show(*lands(color, "A1 A2 B1 B2"))
         expect(headline(tv)).to_have_text(f"Fliegende Kiwis! {winner} gewinnt.")
         expect(tv.locator("button:enabled")).to_have_count(0)
+        expect(tv.locator("#players")).to_be_in_viewport(ratio=1)
         box.view = BARE
 
     play(CHILDREN[:4], "Zoë", "green")
