@@ -154,7 +154,7 @@ def _invite_phone(https: "Https", page: str) -> None:
         return
     if sys.stdout.isatty():
         segno.make(address, micro=False).terminal(compact=True, border=2)
-        say(PHONE_STEPS)
+        print(PHONE_STEPS)
     say(f"The QR code that makes a phone the camera is at {page}")
     if https.is_local:
         print(f"No phone can reach {https.host}; use --host 0.0.0.0, or name no host.", file=sys.stderr)

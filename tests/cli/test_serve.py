@@ -110,4 +110,4 @@ def test_a_phone_is_invited_over_the_network_unless_a_host_is_named(run, tmp_pat
     key = load_keys(tmp_path).owner
     assert (ran.code, asked, "No phone can reach" in ran.err) == (0, [host], bool(named))
     assert [text.startswith("https://") and text.endswith(f"/camera?key={key}") for text in coded] == [True] * terminal
-    assert ("will warn" in ran.out) == terminal and key not in ran.out + ran.err
+    assert ("\nIts browser will warn" in ran.out) == terminal and key not in ran.out + ran.err
