@@ -86,9 +86,9 @@ class View:
 class Watcher(Protocol):
     """Follows one game on one table, frame by frame, with no look-ahead.
 
-    Whatever it remembers can be rebuilt from the believed state and a picture. Given a state with pieces that it has
-    not seen (a resumed game), it reports only what differs. Where the players corrected the state, it leaves that
-    place alone until the pixels there change.
+    Given a state with pieces that it has not seen (a resumed game), it reports only what differs; how buried pieces
+    lay is lost with the watcher that saw them. Where the players corrected the state, it leaves that place alone
+    until the pixels there change.
     """
 
     @property

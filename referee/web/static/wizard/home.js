@@ -78,7 +78,7 @@ export function home() {
   const learning = games.filter(([, { learned }]) => learned);
   show(
     heading(tr("Calibrate"), link("/?play", "no", tr("Back to the scoreboard"), ".round")),
-    lesson("kiwis-empty", tr("Which game?"), tr("Show me your pieces once, and I will know them every time. It takes two minutes.")),
+    lesson("kiwis-empty", tr("Which game?"), tr("Show me your pieces once, in the light that you will play in. It takes two minutes.")),
     h(".row", {}, choices),
     about.drafts.filter((draft) => draft.unsaved || (draft.empty && draft.id === state.draft?.id)).map(unsaved),
     learning.map(([game, { title, learned }]) => [
