@@ -25,7 +25,7 @@ PAGES = {
     for path in (ROOT / "README.md", ROOT / "fixtures/images/README.md", *sorted(ROOT.glob("docs/**/*.md")))
 }
 FENCED = re.compile(r"```(\w*)\n(.*?)```", re.DOTALL)
-COMMAND = re.compile(r"(?:^|`|uv run (?:--python \S+ )?)referee (-*[a-z][^`#|\n]*)", re.MULTILINE)
+COMMAND = re.compile(r"(?:^|`|uv run (?:--no-dev )?(?:--python \S+ )?)referee (-*[a-z][^`#|\n]*)", re.MULTILINE)
 
 
 def blocks(language, *pages):
