@@ -20,15 +20,27 @@ _MIX = np.array([[1, 1, 1], [0, -1, 1], np.array([-2, 1, 1]) / np.sqrt(3)])
 _UNMIX = np.linalg.inv(_MIX)
 _LOGARITHM = np.log(np.arange(256, dtype=np.float32) + BLACK_LIFT)
 _LUMA = np.array([[0.114, 0.587, 0.299]] * 3)
+_LIFTS = _MIX.sum(axis=1) * BLACK_LIFT
+_AS_IT_IS = np.column_stack([_MIX, _LIFTS])
+_SUM = np.ones((1, 3), np.float32)
 NEUTRAL = np.ones(3)
 
 
 def tones(image: Image, gains: Floats = NEUTRAL) -> Floats:
     """Height × width × (brightness, redness, yellowness), after `gains`: one a channel, or a matrix."""
-    mixing = np.column_stack([_MIX @ (np.diag(gains) if gains.ndim == 1 else gains), _MIX.sum(axis=1) * BLACK_LIFT])
-    total, red, yellow = cv2.split(cv2.transform(image.astype(np.float32), mixing))
-    total = np.maximum(total, np.float32(BLACK_LIFT))
-    return cv2.merge([cv2.log(total) * BRIGHTNESS_WEIGHT, cv2.divide(red, total), cv2.divide(yellow, total)])
+    mixing = _AS_IT_IS
+    if gains is not NEUTRAL:
+        mixing = np.column_stack([_MIX * gains if gains.ndim == 1 else _MIX @ gains, _LIFTS])
+    # In place, since the time goes on fetching memory.
+    mixed = image.astype(np.float32)
+    cv2.transform(mixed, mixing, mixed)
+    total, red, yellow = (cv2.extractChannel(mixed, channel) for channel in range(3))
+    np.maximum(total, np.float32(BLACK_LIFT), out=total)
+    red /= total
+    yellow /= total
+    np.log(total, out=total)
+    total *= np.float32(BRIGHTNESS_WEIGHT)
+    return cv2.merge([total, red, yellow], mixed)
 
 
 def levels_of(tones: Floats) -> Floats:
@@ -117,8 +129,12 @@ def shading_between(steps: Floats, reach: float) -> Floats:
 
 def distances(one: Floats, other: Floats) -> Floats:
     """The squared distance between two pictures of tones, pixel by pixel."""
-    difference = one - other
-    return cv2.transform(difference * difference, np.ones((1, 3), np.float32))
+    return squared(one - other)
+
+
+def squared(steps: Floats) -> Floats:
+    """The squared length of each pixel's step in tones. `steps` is left holding the squares of its parts."""
+    return cv2.transform(np.square(steps, out=steps), _SUM)
 
 
 def relief(image: Image, reach: int, steps: float) -> Floats:

@@ -43,9 +43,9 @@ class Picture:
 
     def relit(self, like: "Picture") -> "Picture":
         """This picture under the broad shadows of another."""
-        tones = self.tones.copy()
-        tones[..., 0] += shading_between(like.tones[..., 0] - self.tones[..., 0], self.plan.density)
-        return Picture(self.plan, tones)
+        brightness = cv2.extractChannel(self.tones, 0)
+        brightness += shading_between(cv2.extractChannel(like.tones, 0) - brightness, self.plan.density)
+        return Picture(self.plan, cv2.insertChannel(brightness, self.tones.copy(), 0))
 
     def change_from(self, before: "Picture") -> Floats:
         """The distance in tones from a picture in the same light."""

@@ -107,23 +107,12 @@ class Projector:
         # Reading further apart than every other pixel would skip thin walls, so larger pictures are shrunk first.
         self._shrink = max(1, round(grid.pitch / plan.density / 2))
         self._shrunk_map = (self._map + 0.5) / self._shrink - 0.5 if self._shrink > 1 else self._map
-        self.step = max(1, round(grid.pitch / plan.density / 2.5))
-        """A picture's every so many pixels are enough for `sketch`."""
 
     def draw(self, image: Image) -> Image:
         if self._shrink > 1:
             image = cv2.resize(image, None, fx=1 / self._shrink, fy=1 / self._shrink)
             image = cv2.blur(image, (3, 3))
         return warp(image, self._shrunk_map, cv2.BORDER_REPLICATE)
-
-    def sketch(self, sparse: Image) -> Image:
-        """Draws the plan from every `step`th pixel of a picture, averaging a few for each of its own."""
-        return warp(cv2.blur(sparse, (3, 3)) if self.step > 1 else sparse, self._sparse_map, cv2.BORDER_REPLICATE)
-
-    @cached_property
-    def _sparse_map(self) -> Points:
-        sparse: Points = self._map / self.step
-        return sparse
 
     def in_view(self, image: Image) -> Mask:
         height, width = image.shape[:2]

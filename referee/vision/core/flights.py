@@ -8,7 +8,7 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.distance import cdist
 
 from calibration.arrays import Mask, Points
-from referee.vision.core.thumbnail import Scale
+from referee.vision.core.thumbnail import Scale, window_around
 
 # In areas of a piece: one that is edge on or only skids, and one that is close to the lens and smeared.
 AREAS = (0.15, 7.0)
@@ -50,12 +50,15 @@ class Flights:
     def follow(self, mask: Mask, time: float, step: float) -> None:
         """`mask` is what has moved in the `step` seconds since the last frame, and is not the table."""
         scale = self._scale
-        closed = cv2.morphologyEx(mask.view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+        self.recent = [flight for flight in self.recent if time - flight.times[-1] < REMEMBERED_SECONDS]
+        if (window := window_around(mask, 2)) is None:
+            return
+        closed = cv2.morphologyEx(mask[window].view(np.uint8), cv2.MORPH_CLOSE, None)
         _, _, stats, centres = cv2.connectedComponentsWithStats(closed)
         areas = stats[1:, cv2.CC_STAT_AREA] / scale.piece_area
         is_a_piece = (areas > AREAS[0]) & (areas < AREAS[1])
-        places, areas = scale.to_frame(centres[1:][is_a_piece]), areas[is_a_piece]
-        self.recent = [flight for flight in self.recent if time - flight.times[-1] < REMEMBERED_SECONDS]
+        corner = window[1].start, window[0].start
+        places, areas = scale.to_frame(centres[1:][is_a_piece] + corner), areas[is_a_piece]
         aloft = [flight for flight in self.recent if time - flight.times[-1] <= step + UNSEEN_SECONDS]
         owners: dict[int, Flight] = {}
         if aloft and len(places):

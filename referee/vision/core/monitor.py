@@ -15,7 +15,7 @@ from referee.vision.core.flights import Flights
 from referee.vision.core.noise import SLACKS, TOO_GRAINY, Noise, light_between
 from referee.vision.core.picture_health import Focus, Freeze, defect_of
 from referee.vision.core.steadying import Steadier
-from referee.vision.core.thumbnail import Scale, patches
+from referee.vision.core.thumbnail import Scale, patches, window_around
 from referee.vision.core.unread import HIDING_SECONDS
 
 # Longer than a bounce, shorter than the gap between two shots at one place.
@@ -46,6 +46,8 @@ class Activity:
     """Since the frame before."""
     excess: Floats
     """The difference from how the table last lay. Above 1 it is more than noise and light can do."""
+    changed: Mask
+    """Where it is."""
     arms: Mask
     """Whatever reaches in from outside, with a berth around it."""
     is_parked: bool
@@ -54,10 +56,6 @@ class Activity:
     """So much has changed that the game should look for its landmarks."""
     lapse: tuple[Reason, float] | None = None
     """It has only now turned out that nothing was seen, for this reason and since this time."""
-
-    @property
-    def changed(self) -> Mask:
-        return self.excess > 1
 
 
 class Monitor:
@@ -79,8 +77,9 @@ class Monitor:
         self._glanced: Image | None = None
         self._frames: deque[Frame] = deque([frame], FRAMES_AVERAGED)
         self._nothing = np.zeros(self.area.shape, bool)
-        self._activity = Activity(self._nothing, np.zeros(self.area.shape, np.float32), self._nothing, False, False)
-        self._measured = self._trembled = self._sought_arms = self._arms_moved = LONG_AGO
+        excess = np.zeros(self.area.shape, np.float32)
+        self._activity = Activity(self._nothing, excess, excess > 1, self._nothing, False, False)
+        self._measured = self._trembled = self._sought_arms = self._arms_moved = self._stirred = LONG_AGO
         self._lately = deque([(frame.time, picture)])
         self._intruders, self._trembles = self._nothing, 0
         self._upheaval_since: float | None = None
@@ -98,13 +97,13 @@ class Monitor:
         if self._is_idle(thumbnail, time, last_shown):
             self._frames.append(frame)
             return replace(self._activity, moved=self._nothing, lapse=None)
-        motion, self._glanced = self._steadier.motion, None
+        before, self._glanced = (self._steadier.motion, self._steadier.drift), None
         picture, moved = self._steadied(frame)
         last, self._last = self._last, picture
         if is_upheaval := np.count_nonzero(moved) > UPHEAVAL * moved.size:
             self._upheaval_since = time if self._upheaval_since is None else self._upheaval_since
             if time - self._upheaval_since < TORN_SECONDS:
-                self._steadier.motion = motion
+                self._steadier.motion, self._steadier.drift = before
                 return None
         else:
             self._upheaval_since = None
@@ -116,12 +115,12 @@ class Monitor:
             moved = self.noise.changed(picture, self._previous)
         self.step, self._previous = time - self._frames[-1].time, picture
         self._frames.append(frame)
-        moved |= self._crept(picture, time)
+        self._add_creeping(moved, picture, time)
         if self.noise.usual_limit > TOO_GRAINY and not is_upheaval:
             return Reason.GRAINY
         if is_moving := bool(moved.any()):
-            self.last_moved[moved] = time
-        if is_moving or is_due or time - self.last_moved.max() < 2 * REST_SECONDS + self.step:
+            self.last_moved[moved] = self._stirred = time
+        if is_due or time - self._stirred < 2 * REST_SECONDS + self.step:
             if self._focus.is_awaited(picture, self.area, time) and self._has_its_shapes(picture):
                 return Reason.BLURRED
             self._activity = self._compare(picture, moved, time, is_due)
@@ -140,7 +139,7 @@ class Monitor:
         # The rest is brought into the same light, or the seams would pass for a pattern.
         lit = cv2.add(self._expected, light_between(self._previous, self._expected))
         self._settled = self._expected = cv2.copyTo(self._previous, where.view(np.uint8), lit)
-        self._activity.excess[where] = 0
+        self._activity.excess[where] = self._activity.changed[where] = 0
         self._steadier.refer_to(self._settled)
 
     @property
@@ -181,52 +180,51 @@ class Monitor:
         """Whether nothing has been going on, and a glance says that nothing has begun."""
         if self._glanced is None or self._thawed or time - self._measured > MEASURE_SECONDS:
             return False
-        is_quiet = self.last_moved.max() < last_shown - 2 * REST_SECONDS
+        is_quiet = self._stirred < last_shown - 2 * REST_SECONDS
         return bool(is_quiet and cv2.norm(thumbnail, self._glanced, cv2.NORM_INF) < IDLE_LEVELS)
 
     def _compare(self, picture: Floats, moved: Mask, time: float, is_due: bool) -> Activity:
         scale, before, arms = self.scale, self._activity, self._activity.arms
         excess = self.noise.excess(picture, self._expected)
-        is_much = np.count_nonzero(excess > 1) > SMALLEST_ARM * scale.piece_area
+        changed = excess > 1
+        is_much = np.count_nonzero(changed) > SMALLEST_ARM * scale.piece_area
         if is_much and (is_due or time - self._sought_arms > ARM_SECONDS):
             if arms.any():  # or a shadow that was once taken for an arm would stay one
                 arms = arms & foreign(picture, self._expected, scale)
             self._sought_arms, self._expected = time, relit(self._settled, picture, SHADOW_WIDTH * scale.piece, arms)
             excess = self.noise.excess(picture, self._expected)
+            changed, earlier = excess > 1, self._intruders
+            self._intruders = arms_in(picture, self._expected, changed, self.area, scale, self._wary)
             # A piece that flies close to the lens is as large as a hand, but is gone by the next look.
-            earlier, self._intruders = (
-                self._intruders,
-                arms_in(picture, self._expected, excess > 1, self.area, scale, self._wary),
-            )
             lasting = patches(self._intruders & earlier, SMALLEST_ARM * scale.piece_area)
             arms = patches(self._intruders, 0, lasting) if lasting.any() else self._nothing
             arms = self._intruders if self._wary else arms
         elif not is_much:
             arms = self._intruders = self._nothing
-        changed = excess > 1
         if not before.arms.any() or np.count_nonzero(moved & arms) > STILL_SHARE * np.count_nonzero(arms):
             self._arms_moved = time
-        may_be_knocked = self.is_adrift or np.count_nonzero(changed & self.area) > UPHEAVAL * np.count_nonzero(
-            self.area
-        )
+        is_upset = np.count_nonzero(changed & self.area) > UPHEAVAL * np.count_nonzero(self.area)
         is_parked = time - self._arms_moved > PARKED_SECONDS
-        return Activity(moved, excess, arms, is_parked, bool(may_be_knocked))
+        return Activity(moved, excess, changed, arms, is_parked, self.is_adrift or bool(is_upset))
 
     def _has_its_shapes(self, picture: Floats) -> bool:
         """Whether the play area is broadly as it was, and has not lost its detail by being covered or taken away."""
         now, before = (cv2.blur(each, (round(self.scale.piece),) * 2) for each in (picture, self._expected))
         return bool(np.mean(self.noise.excess(now, before)[self.area] > 1) < UPHEAVAL)
 
-    def _crept(self, picture: Floats, time: float) -> Mask:
-        """What is about to count as at rest, and has only been moving too slowly to show between two frames."""
+    def _add_creeping(self, moved: Mask, picture: Floats, time: float) -> None:
+        """Adds what is about to count as at rest, and has only been moving too slowly to show between two frames."""
         self._lately.append((time, picture))
         while len(self._lately) > 1 and self._lately[1][0] <= time - REST_SECONDS:
             self._lately.popleft()
         then, earlier = self._lately[0]
-        resting = (self.last_moved <= then) & (self.last_moved > then - 1.5 * self.step)
-        if len(self._lately) < 3 or not resting.any():
-            return self._nothing
-        return self.noise.changed(picture, earlier) & self.scale.grown(resting, 0.3) & (self.last_moved <= then)
+        if len(self._lately) < 3 or self._stirred <= then - 1.5 * self.step:
+            return
+        is_still = self.last_moved <= then
+        resting = is_still & (self.last_moved > then - 1.5 * self.step)
+        if window := window_around(resting, round(self.scale.piece / 2)):
+            near = self.scale.grown(resting[window], 0.3) & is_still[window]
+            moved[window] |= near & self.noise.changed(picture, earlier, window)
 
     def _thaw(self, moved: Mask) -> tuple[Reason, float] | None:
         """A freeze shows in the second frame after it: something came with the first, and is already at rest."""

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image, Mask
-from calibration.light import BRIGHTNESS_WEIGHT, tones
+from calibration.light import BRIGHTNESS_WEIGHT, squared, tones
+from referee.vision.core.thumbnail import EVERYWHERE, Window
 
 # Of all the pixels of a thumbnail, noise takes hardly one this many standard deviations away.
 MULTIPLE = 5.0
@@ -40,14 +41,16 @@ class Noise:
     def is_slight(self) -> bool:
         return self.usual_limit < 1.01 * FAINTEST
 
-    def excess(self, now: Floats, before: Floats) -> Floats:
+    def excess(self, now: Floats, before: Floats, window: Window = EVERYWHERE) -> Floats:
         """For each pixel, the square of its change as a multiple of its limit, apart from the light as a whole."""
-        steps = cv2.multiply(cv2.subtract(cv2.subtract(now, before), light_between(now, before)), self._weights)
-        return cv2.transform(steps * steps, np.ones((1, 3), np.float32))
+        steps = now[window] - before[window]
+        cv2.subtract(steps, light_between(now, before), steps)
+        steps *= self._weights[window]
+        return squared(steps)
 
-    def changed(self, now: Floats, before: Floats) -> Mask:
+    def changed(self, now: Floats, before: Floats, window: Window = EVERYWHERE) -> Mask:
         """Leaves out the lone pixels that noise takes past their limits now and then."""
-        over = self.excess(now, before) > 1
+        over = self.excess(now, before, window) > 1
         return over & (cv2.boxFilter(over.view(np.uint8), -1, (3, 3), normalize=False) > 2) if over.any() else over
 
 

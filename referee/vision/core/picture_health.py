@@ -23,10 +23,9 @@ LONGEST_STEP_SECONDS = 0.1
 
 
 def defect_of(thumbnail: Image) -> Reason | None:
-    few = thumbnail[::2, ::2]
-    if sum(cv2.mean(few)[:3]) / 3 < DARK:
+    if sum(cv2.mean(thumbnail)) / 3 < DARK:
         return Reason.DARK
-    blue, green, red = cv2.split(few)
+    blue, green, red = (cv2.extractChannel(thumbnail, channel) for channel in range(3))
     is_grey = max(cv2.norm(blue, green, cv2.NORM_INF), cv2.norm(red, green, cv2.NORM_INF)) < GREY
     return Reason.COLORLESS if is_grey else None
 

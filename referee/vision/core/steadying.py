@@ -22,12 +22,16 @@ class Steadier:
         """`anchor` is the part that is to be held still."""
         self.motion = np.eye(3)
         """From the reference's pixels to the latest thumbnail's."""
-        self.shift = 0.0
-        """How many pixels it moved when it was last followed."""
+        self.shift = self.drift = 0.0
+        """How many pixels it moved when it was last followed, and has moved since the first reference."""
         self._anchor = anchor
-        self.refer_to(reference)
+        self._reference: Floats | None = None
+        self._choose_points(reference)
 
     def refer_to(self, reference: Floats) -> None:
+        self._reference = reference
+
+    def _choose_points(self, reference: Floats) -> None:
         detail = _detail(reference)
         across, down = (cv2.Sobel(detail, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
         steepness = cv2.magnitude(across, down) * self._anchor
@@ -43,7 +47,9 @@ class Steadier:
 
     def follow(self, picture: Floats) -> bool:
         """Whether the camera has moved."""
-        detail, before = _detail(picture), self.motion
+        if self._reference is not None:
+            self._choose_points(self._reference)
+        self._reference, detail, before = None, _detail(picture), self.motion
         for _ in range(MOST_STEPS):
             at = cv2.transform(self._points, self.motion[:2])
             errors = cv2.remap(detail, at[..., 0], at[..., 1], cv2.INTER_LINEAR)[0] - self._values
@@ -56,6 +62,7 @@ class Steadier:
                 break
             self.motion = self.motion @ np.linalg.inv(change)
         self.shift = _farthest(self.motion @ np.linalg.inv(before), self._points[:, ::50])
+        self.drift = _farthest(self.motion, self._points[:, ::50])
         return self.motion is not before
 
     def steadied(self, picture: Floats, previous: Floats) -> Floats:
@@ -66,11 +73,6 @@ class Steadier:
         return cv2.warpAffine(
             picture, self.motion[:2], picture.shape[1::-1], previous.copy(), flags, cv2.BORDER_TRANSPARENT
         )
-
-    @property
-    def drift(self) -> float:
-        """How many pixels the picture has moved since the first reference."""
-        return _farthest(self.motion, self._points[:, ::50])
 
 
 def _farthest(motion: Floats, points: Floats) -> float:

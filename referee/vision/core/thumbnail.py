@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -9,6 +10,9 @@ import numpy as np
 from calibration.arrays import Floats, Mask, Points
 from calibration.light import tones
 from referee.sources.frame import Frame
+
+Window: TypeAlias = tuple[slice, slice]
+EVERYWHERE: Window = slice(None), slice(None)
 
 # Pixels across a piece: enough to see it stir, and few enough to afford on every frame.
 PIECE_PIXELS = 9
@@ -53,6 +57,13 @@ class Scale:
         return (cv2.dilate if pieces > 0 else cv2.erode)(mask.view(np.uint8), np.ones((side, side), np.uint8)).view(
             bool
         )
+
+
+def window_around(mask: Mask, margin: int) -> Window | None:
+    """The rectangle that holds a mask with a margin, unless it is empty."""
+    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+    rows, columns = (slice(max(0, start - margin), start + size + margin) for start, size in ((y, height), (x, width)))
+    return (rows, columns) if width else None
 
 
 def patches(mask: Mask, least_area: float, touching: Mask | None = None) -> Mask:

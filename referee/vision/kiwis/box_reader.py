@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from calibration.arrays import Image
-from calibration.kiwis.plan import Cell, cells
+from calibration.kiwis.plan import Cell
 from referee.rules.log import Doubt
 from referee.rules.reasons import Reason
 from referee.sources.frame import Frame
-from referee.vision.core.monitor import LONG_AGO, REST_SECONDS, Activity, Monitor
+from referee.vision.core.monitor import LONG_AGO, Activity, Monitor
 from referee.vision.core.trace import Note, Trace
 from referee.vision.core.unread import Unread
 from referee.vision.kiwis.crate_map import CrateMap
@@ -20,11 +20,12 @@ from referee.vision.kiwis.misses import Misses
 from referee.vision.kiwis.overlay import notes_on
 from referee.vision.kiwis.registration import BoxPlace
 from referee.vision.kiwis.scene import BoxScene
+from referee.vision.kiwis.schedule import Schedule
 from referee.vision.kiwis.tracking import Change, Tracker
 
-# How often the place is checked while the box looks knocked, a crate that made no sense is read again, and the table
-# around the box is looked over.
-KNOCK_SECONDS, RETRY_SECONDS, TABLE_SECONDS = 0.25, 0.5, 0.3
+# How often the box's place is checked while it looks knocked and while it seems to stand still, and how often the
+# table around it is looked over.
+KNOCK_SECONDS, STANDING_SECONDS, TABLE_SECONDS = 0.25, 2.0, 0.3
 # Shares of a crate in the thumbnail: under an arm, and changed though nothing was seen to move.
 COVERED, CREPT = 0.08, 0.1
 # In crates: the thumbnails are watched afresh when the box is this far from where they have it.
@@ -52,18 +53,17 @@ class BoxReader:
     def __init__(self, place: BoxPlace, known: KnownFaces, frame: Frame) -> None:
         self.place, self.known, self.scene, self.misses = place, known, BoxScene(place.box), Misses(place)
         self.unread = Unread[Cell]()
-        self.last_moved = dict.fromkeys(cells(place.grid), LONG_AGO)
+        self.schedule = Schedule(self.scene, self.unread)
         self.has_arm = False
         self._checked = self._looked_around = LONG_AGO
-        self._retry: dict[Cell, float] = {}
         self.restart(frame)
 
     def restart(self, frame: Frame) -> None:
         """The box has just been found in this frame."""
         self._map = None if frame.still else CrateMap(frame, self.place, self.known.radius)
-        self._motion, self._checked, self._retry = np.eye(3), frame.time, {}
+        self._motion, self._checked = np.eye(3), frame.time
         self.unread.stir(self.scene.crates, frame.time)
-        self._wanted = set(self.scene.crates)
+        self.schedule.restart()
 
     @property
     def is_moving(self) -> bool:
@@ -96,9 +96,9 @@ class BoxReader:
         return findings
 
     def _watch(self, frame: Frame, crates: CrateMap, activity: Activity) -> Findings:
-        time, unread, monitor = frame.time, self.unread, crates.monitor
+        time, unread, monitor, schedule = frame.time, self.unread, crates.monitor, self.schedule
         stirred = crates.touched(activity.moved)
-        self.last_moved |= dict.fromkeys(stirred, time)
+        schedule.last_moved |= dict.fromkeys(stirred, time)
         covered = crates.over(activity.arms, COVERED)
         self.has_arm = bool(covered)
         unread.stir(stirred | crates.over(activity.changed, CREPT), time)
@@ -108,37 +108,26 @@ class BoxReader:
                 return Findings(trouble=Reason.LOST)
             if self._map is not crates:
                 return Findings()
-        at_rest = {cell for cell, moved in self.last_moved.items() if time - moved >= REST_SECONDS}
+        at_rest = schedule.at_rest(time)
         crates.note_glimpses(unread.since.keys() - at_rest - covered, frame, activity)
         at_rest -= set() if activity.is_parked else covered
-        due = {cell for cell in at_rest & unread.since.keys() if self._is_due(cell, time, at_rest)}
-        flights = {
-            cell: crates.odds_of_a_landing(cell, unread.since[cell], unread.hidden_by(cell) == Reason.HAND)
-            for cell in due
-        }
-        passed = {cell for cell in due - self._wanted if flights[cell] <= 0 and crates.is_as_before(cell, activity)}
-        unread.read(passed - covered)
-        crates.forget_glimpses(passed)
         findings = Findings()
-        if due := due - (passed - covered):
-            if time > self._checked and not self._check_place(frame, crates, activity):
+        if due := schedule.due(time, at_rest, covered, crates, activity):
+            self._follow(monitor)
+            needs_a_check = self.place.was_carried or time - self._checked > STANDING_SECONDS
+            if needs_a_check and time > self._checked and not self._check_place(frame, crates, activity):
                 return Findings(trouble=Reason.LOST)
-            close_up = monitor.close_up(self.place.factor, max(self.last_moved[cell] for cell in due))
-            findings = self._read(frame, close_up, at_rest, flights, covered)
+            close_up = monitor.close_up(self.place.factor, max(schedule.last_moved[cell] for cell in due))
+            findings = self._read(frame, close_up, at_rest, dict(schedule.flights), covered)
             if self._map is crates:
                 monitor.accept(crates.mask(at_rest - unread.since.keys()))
         if time - self._looked_around > TABLE_SECONDS and self._map is crates:
             self._looked_around = time
-            if (spots := crates.settle_table(activity, time, bool(covered & self._wanted))) and not self.scene.unseen:
+            is_covered = not covered.isdisjoint(schedule.put_off)
+            if (spots := crates.settle_table(activity, time, is_covered)) and not self.scene.unseen:
                 self._follow(monitor)
                 findings.misses = self.misses.find(frame.reduced(self.place.factor), self.known.fitter, spots)
         return findings
-
-    def _is_due(self, cell: Cell, time: float, at_rest: set[Cell]) -> bool:
-        """A crate that could not be read is tried again when it or a neighbour has moved since, or after a while."""
-        tried = self._retry.get(cell, LONG_AGO)
-        rested = (self.last_moved[other] + REST_SECONDS for other in self.scene.around(cell) & at_rest)
-        return time - tried > RETRY_SECONDS or any(tried < moment for moment in rested)
 
     def _follow(self, monitor: Monitor) -> None:
         motion = monitor.motion
@@ -148,7 +137,7 @@ class BoxReader:
     def _check_place(self, frame: Frame, crates: CrateMap, activity: Activity) -> bool:
         self._checked = frame.time
         self._follow(crates.monitor)
-        if not self.place.check(frame.image, frame.reduced(self.place.factor)):
+        if not self.place.check(frame):
             return crates.is_partly_as_before(activity)
         if crates.displacement(self.place.grid) > KNOCKED:
             self.restart(frame)
@@ -173,11 +162,9 @@ class BoxReader:
         unread.stir(at_rest - found.read, time)
         for cell in found.unexplained:
             unread.hide([cell], unread.hidden_by(cell) or Reason.UNEXPLAINED, time)
-        self._retry = {cell: tried for cell, tried in self._retry.items() if cell not in at_rest}
-        self._retry |= dict.fromkeys(at_rest - found.read, time)
-        self._wanted = self._wanted - found.read | (at_rest - found.read)
+        self.schedule.note_reading(time, at_rest, found.read, found.awaited)
         if found.read == scene.crates:
-            self.place.refresh(frame.image, frame.still)
+            self.place.refresh(frame)
         notes = notes_on(found, changes, self.place.grid)
         notes += [Note("tracking", "flight", {"cell": cell}) for cell, odds in flights.items() if odds > 0]
         return Findings(changes, found.odds, first_sight, handled, doubt=doubt, trace=Trace(notes))

@@ -61,14 +61,18 @@ class CrateMap:
         return mask
 
     def touched(self, mask: Mask) -> set[Cell]:
-        return {self._cells[index] for index in np.flatnonzero(self._counts(mask) > 1)}
+        return self._with_more_than(1, mask)
 
     def over(self, mask: Mask, share: float) -> set[Cell]:
-        return {self._cells[index] for index in np.flatnonzero(self._counts(mask) > share * self._sizes)}
+        return self._with_more_than(share * self._sizes, mask)
 
     def is_as_before(self, cell: Cell, activity: Activity) -> bool:
         """Whether a crate was only flown over."""
         return bool(np.count_nonzero(activity.excess.take(self._pixels[cell]) > 0.7) < 2)
+
+    def area_changed(self, cell: Cell, activity: Activity) -> float:
+        """In kiwis."""
+        return np.count_nonzero(activity.changed.take(self._pixels[cell])) / self.monitor.scale.piece_area
 
     def odds_of_a_landing(self, cell: Cell, since: float, had_a_hand: bool) -> float:
         """The logarithm of the odds that a kiwi has come to this crate, by the flights since it began to move."""
@@ -99,9 +103,8 @@ class CrateMap:
             if len(still) > least and not (best and self._is_covered(best)):
                 self._glimpses[cell] = _Glimpse(frame, still, self.monitor.moving(frame.time))
 
-    def forget_glimpses(self, crates: Iterable[Cell]) -> None:
-        for cell in crates:
-            self._glimpses.pop(cell, None)
+    def forget_glimpses(self, cell: Cell) -> None:
+        self._glimpses.pop(cell, None)
 
     def glimpse_of(self, cell: Cell, plan: Plan) -> tuple[Frame, Floats] | None:
         """A frame that showed something which has since been covered, and what was at rest in it."""
@@ -141,6 +144,11 @@ class CrateMap:
     def is_lifted(self, activity: Activity) -> bool:
         around = ~self.monitor.scale.grown(self.monitor.area, 1.5)
         return bool(around.any() and activity.changed[around].mean() < 0.35 and not self.is_partly_as_before(activity))
+
+    def _with_more_than(self, pixels: Floats | int, mask: Mask) -> set[Cell]:
+        if not np.count_nonzero(mask):
+            return set()
+        return {self._cells[index] for index in (self._counts(mask) > pixels).nonzero()[0].tolist()}
 
     def _counts(self, mask: Mask) -> Floats:
         return np.bincount(self._labels[mask], minlength=len(self._cells) + 1)[:-1]

@@ -12,16 +12,15 @@ from calibration.kiwis.picture import Picture
 from calibration.kiwis.plan import Cell
 from calibration.kiwis.viewpoint import Viewpoint
 from referee.vision.kiwis import posture, sameness
-from referee.vision.kiwis.difference import SHORTEST_STRETCH, Difference
-from referee.vision.kiwis.fitting import ROUGH_STEP, Disc
+from referee.vision.kiwis.difference import SHORTEST_STRETCH, UNDISTURBED, Difference
+from referee.vision.kiwis.fitting import ROUGH_STEP, UNPROMISING, Disc
 from referee.vision.kiwis.known_faces import KnownFaces
 from referee.vision.kiwis.new_faces import ON_EDGE, new_face_in
 from referee.vision.kiwis.scene import BoxScene
 from referee.vision.kiwis.waiting import Detections, put_off
 
-# Shares of a crate's pixels: what may change with nothing having happened there, and what the dullest kiwi changes
-# when it lands on the floor with most of it behind a wall.
-UNDISTURBED, BARELY_COVERED = 0.012, 0.07
+# The share of a crate's pixels that the dullest kiwi changes when it lands on the floor, mostly behind a wall.
+BARELY_COVERED = 0.07
 # While the colours are being learned, a worse fit than this may be a colour that has not been met yet.
 FAMILIAR = 0.12
 # The area, in crates, of a crescent that shows enough of a kiwi to know it by.
@@ -243,7 +242,7 @@ class Detector:
     def _newcomer(self, cell: Cell, picture: Picture, sight: Floats) -> Disc | None:
         """A kiwi that lies flat where it did not before, of which only a part is in sight."""
         poses = flat_poses(self.view.centre_of(cell, 0.8), [self.known.radius], ROUGH_STEP, 0.25)
-        disc = self.known.fitter.search(picture, poses, sight) if self.known.fitter else None
+        disc = self.known.fitter.search(picture, poses, sight, worst=UNPROMISING) if self.known.fitter else None
         if disc is None or not posture.is_plain(disc):
             return None
         disc = replace(disc, flat=self._found.tops[cell].flat)

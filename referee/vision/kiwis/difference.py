@@ -10,12 +10,15 @@ from calibration.arrays import Floats, Mask
 from calibration.kiwis.faces import difference
 from calibration.kiwis.picture import CHANGED, HALF_WALL, Picture, paint
 from calibration.kiwis.plan import Cell
-from calibration.light import distances
+from calibration.light import distances, squared
 from referee.vision.core.arms import DEEPEST_SHADOW, SHADOW_TINT
 from referee.vision.core.noise import middle
+from referee.vision.core.thumbnail import EVERYWHERE, Window
 from referee.vision.kiwis.fitting import Disc
 from referee.vision.kiwis.scene import BoxScene
 
+# The share of a crate's pixels that may change with nothing having happened there.
+UNDISTURBED = 0.012
 # The area, in crates, of the smallest change worth explaining, and the length of wall that a kiwi askew hides.
 SMALLEST_PATCH, SHORTEST_STRETCH = 0.03, 0.15
 # Nearer to a wall than this, what shows beside a flat kiwi may be something else than the kiwis buried under it.
@@ -35,7 +38,8 @@ class Difference:
     def __init__(self, scene: BoxScene, picture: Picture) -> None:
         self._scene, self._picture, self._plan = scene, picture, picture.plan
         self.settled = scene.settled.relit(picture)
-        self.change = picture.change_from(self.settled)
+        self._squares = cv2.blur(picture.tones - self.settled.tones, (3, 3))
+        self.change = cv2.sqrt(squared(self._squares))
         self._means = {cell: cv2.mean(self.change[self._plan.crate(cell, WALL_SIDE)])[0] for cell in scene.crates}
         self._usual = sorted(self._means.values())[len(self._means) // 4] + 1e-4
         self._limit = max(CHANGED, min(NOISE_MULTIPLE * self._usual, 3 * CHANGED))
@@ -73,6 +77,9 @@ class Difference:
 
     def hides_floor(self, cell: Cell, behind: Collection[Floats], had_an_arm: bool) -> bool:
         """Whether something other than a shadow and the kiwis at these poses lies over an empty crate."""
+        window = self._plan.crate(cell, -2 * HALF_WALL)
+        if not had_an_arm and self._changed[window].mean() < UNDISTURBED and cell not in self._scene.unseen:
+            return False
         sight = self._picture.sight(behind=behind)
         inside, picture, floor = self._plan.crate(cell, HALF_WALL), self._picture, self._scene.floor
         steps = cv2.blur(picture.soft[inside] - floor.soft[inside], (7, 7)) / (
@@ -84,13 +91,9 @@ class Difference:
         if np.mean(((steps**2).sum(axis=-1) > 1) * sight[inside]) > HALF_A_KIWI:
             return True
         # A hand can pass for the floor, but not for the walls too.
-        window, (left, whole) = self._plan.crate(cell, -2 * HALF_WALL), self._wall_pattern
-        # Out of focus, all the walls fade together.
-        focus = np.clip(left.sum() / (whole.sum() + 1e-9), 0.3, 1)
-        return bool(
-            np.vdot(left[window], sight[window])
-            < WALLS_LEFT[had_an_arm] * focus * np.vdot(whole[window], sight[window])
-        )
+        left, whole = self._wall_pattern(window, sight)
+        needed = WALLS_LEFT[had_an_arm] * whole
+        return left < needed and left < needed * self._focus
 
     def unexplained(
         self, restless: Collection[Cell], tops: Mapping[Cell, Disc], askew: Collection[Disc], vacated: bool
@@ -105,9 +108,10 @@ class Difference:
             paint(rest, self._plan, disc.pose, 0, size=1.2)
         for cell, disc in tops.items():
             rest[self._plan.crate(cell, WALL_SIDE)] = 0
-            beside, inside = np.ones_like(rest), self._plan.crate(cell, HALF_WALL)
-            paint(beside, self._plan, disc.pose, 0, size=1.12)
-            rest[inside] &= beside[inside]
+            if cv2.countNonZero(rest[inside := self._plan.crate(cell, HALF_WALL)]):
+                beside = np.ones_like(rest)
+                paint(beside, self._plan, disc.pose, 0, size=1.12)
+                rest[inside] &= beside[inside]
         return cv2.morphologyEx(rest, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
 
     def patches(self, unexplained: Mask, kiwi_radius: float) -> Iterator[Mask]:
@@ -127,23 +131,30 @@ class Difference:
         window = self._plan.crate(cell, -HALF_WALL) if cell else ...
         return np.count_nonzero(patch[window] & self._scene.box.wall_tops[window]) / (2 * self._plan.density)
 
+    def _wall_pattern(self, window: Window, sight: Floats) -> tuple[float, float]:
+        """On the walls in sight: how much of the bare box's pattern the picture has, and how much there is."""
+        parts = (each.tones[window] for each in (self._picture, self._scene.floor))
+        now, was = (part - cv2.blur(part, (7, 7)) for part in parts)
+        on_walls = self._plan.walls(self._scene.box.grid, HALF_WALL)[window] & (sight[window] > 0)
+        now, was = now[on_walls], was[on_walls]
+        return float(np.vdot(now, was)), float(np.vdot(was, was))
+
     @cached_property
-    def _wall_pattern(self) -> tuple[Floats, Floats]:
-        """On the walls: how much of the bare box's pattern the picture has, and how much there is."""
-        now, was = (each.tones - cv2.blur(each.tones, (7, 7)) for each in (self._picture, self._scene.floor))
-        walls = self._plan.walls(self._scene.box.grid, HALF_WALL)
-        left, whole = (cv2.transform(each * was, np.ones((1, 3))) * walls for each in (now, was))
-        return left, whole
+    def _focus(self) -> float:
+        """The share of their pattern that all the walls have. Out of focus, they fade together."""
+        left, whole = self._wall_pattern(EVERYWHERE, self._picture.sight())
+        return min(max(left / (whole + 1e-9), 0.3), 1)
 
     @cached_property
     def _recolored(self) -> Mask:
-        step = self._picture.soft - self.settled.soft
-        return cv2.transform(step * step, np.array([[0, 1, 1]], np.float32)) > (0.7 * self._limit) ** 2
+        return cv2.transform(self._squares, np.array([[0, 1, 1]], np.float32)) > (0.7 * self._limit) ** 2
 
     @cached_property
     def _covered(self) -> Mask:
         """Where something has come that is no shadow: it has a colour of its own, or it hides the top of a wall."""
         box = self._scene.box
+        if not cv2.countNonZero(self._changed):
+            return self._changed
         on_walls = cv2.erode(self._changed, np.ones((3, 3), np.uint8)) & box.wall_tops
         covered: Mask = (
             self._changed & (self._recolored | cv2.dilate(on_walls, np.ones((9, 9), np.uint8))) & box.with_rim

@@ -21,8 +21,8 @@ EDGE_WORTH = 0.035**2
 ROUGH_STEP = 0.066
 # A search that ends with a misfit above this may have missed the kiwi, so more poses are tried.
 SETTLED_FIT = 0.1
-# A rough misfit above this is no better than the floor's, so it is not worth refining.
-HOPELESS = 0.65
+# Rough misfits that are not worth refining: no better than the floor's, and too poor to end as a plain likeness.
+HOPELESS, UNPROMISING = 0.65, 0.22
 # A face that is closer than this to the floor is judged as if it were not, since light alone changes it as much.
 FAINTEST = 0.075**2
 
@@ -88,19 +88,24 @@ class Fitter:
     def of_colors(self, colors: Collection[str]) -> "Fitter":
         return Fitter([face for face in self.faces if face.color in colors] or self.faces, self.radius)
 
-    def search(self, picture: Picture, poses: Floats, sight: Floats, more: Floats | None = None) -> Disc | None:
-        """The best reading near one of these poses, unless none is like a face. `more` are likely on other grounds."""
+    def search(
+        self, picture: Picture, poses: Floats, sight: Floats, more: Floats | None = None, worst: float = HOPELESS
+    ) -> Disc | None:
+        """The best reading near one of these poses, unless each has the `worst` rough misfit or more.
+
+        `more` are likely on other grounds.
+        """
         likeliest = poses[self._ranks(picture, poses, sight)[0].argsort()[:3]]
         seeds = (np.vstack([likeliest, likeliest[:0] if more is None else more])[:, None] + _BETWEEN).reshape(-1, 5)
         ranks, misfits = self._ranks(picture, seeds, sight)
-        if misfits.min() > HOPELESS:
+        if misfits.min() > worst:
             return None
         disc = self.fit(picture, seeds[ranks.argmin()], sight)
         elsewhere = np.abs(seeds - seeds[ranks.argmin()]).max(axis=1) > ROUGH_STEP
-        if disc.misfit < SETTLED_FIT or not (elsewhere & (misfits < HOPELESS)).any():
+        second = np.where(elsewhere, ranks, np.inf).argmin()
+        if disc.misfit < SETTLED_FIT or not elsewhere[second] or misfits[second] > min(worst, disc.misfit + SETTLED_FIT):
             return disc
-        other = self.fit(picture, seeds[elsewhere][ranks[elsewhere].argmin()], sight)
-        return min(disc, other, key=lambda each: each.doubtfulness)
+        return min(disc, self.fit(picture, seeds[second], sight), key=lambda each: each.doubtfulness)
 
     def fit(self, picture: Picture, pose: Floats, sight: Floats) -> Disc:
         """The best reading close to a pose."""

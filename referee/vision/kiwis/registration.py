@@ -11,6 +11,7 @@ from calibration.kiwis.box import Box, upright_turns
 from calibration.kiwis.picture import ColorCard, Picture
 from calibration.kiwis.plan import FINE, Projector, moved, reduced, turned
 from calibration.light import tones
+from referee.sources.frame import Frame
 from referee.vision.core.noise import smoothed
 from referee.vision.watcher import Region
 
@@ -28,6 +29,8 @@ class BoxPlace:
         self.viewpoint = self.box.viewpoint
         self.grid: Grid
         self._drawn_at: Points
+        self._checked_at: Points
+        self._drawn: tuple[Image, Image] | None
         self._arrive(turned(grid, quarters), image)
         self._landmarks, self._likeness = Landmarks(image, self.grid), 1.0
 
@@ -52,45 +55,54 @@ class BoxPlace:
             self._arrive(placing.grid, image)
         return placing is not None
 
-    def check(self, image: Image, small: Image) -> bool:
-        """Corrects the box's place by its walls. False if it is not near there. `small` is smaller by `factor`."""
-        motion, likeness = self._landmarks.check(self._projector.draw(small))
+    @property
+    def was_carried(self) -> bool:
+        """Whether it has gone along with the picture for any distance since its walls were last checked."""
+        return bool(np.abs(self.grid.corners - self._checked_at).max() > STEADY / 2 * self.grid.pitch)
+
+    def check(self, frame: Frame) -> bool:
+        """Corrects the box's place by its walls. False if it is not near there."""
+        motion, likeness = self._landmarks.check(self._draw(frame.reduced(self.factor)))
         distance = drift(motion, self.grid)
         if likeness < min(SURE, 0.85 * self._likeness) or distance > SLIGHT:
-            placing = self._landmarks.follow(image, self.grid)
+            placing = self._landmarks.follow(frame.image, self.grid)
             if placing.likeness < FOUND:
                 return False
-            self._arrive(placing.grid, image)
+            self._arrive(placing.grid, frame.image)
             likeness = placing.likeness
         elif distance > STEADY:
             self._place(moved(self.grid, motion))
-        self._likeness = likeness
+        self._likeness, self._checked_at = likeness, self.grid.corners
         return True
 
     def picture(self, small: Image) -> Picture:
-        return self.colors.matched(smoothed(self._projector.draw(small)))
+        return self.colors.matched(smoothed(self._draw(small)))
 
     def earlier(self, small: Image) -> Picture:
         """The plan of a frame from a moment ago, in the same light."""
         return Picture(self.box.plan, tones(smoothed(self._projector.draw(small)), self.colors.match.matrix))
 
-    def refresh(self, image: Image, is_still: bool) -> None:
+    def refresh(self, frame: Frame) -> None:
         """Takes a picture with no hand in it as the box's look, if the light has made the old one a poor guide."""
         if self._likeness < SURE:
-            self._landmarks, self._likeness = Landmarks(image, self.grid), 1.0
-        elif is_still:
-            self._landmarks.note_print(image, self.grid)
+            self._landmarks, self._likeness = Landmarks(frame.image, self.grid), 1.0
+        elif frame.still:
+            self._landmarks.note_print(frame.image, self.grid)
+
+    def _draw(self, small: Image) -> Image:
+        """A picture whose place is checked is usually read next."""
+        if self._drawn is None or self._drawn[0] is not small:
+            self._drawn = small, self._projector.draw(small)
+        return self._drawn[1]
 
     def _arrive(self, grid: Grid, image: Image) -> None:
         self._shape, self.viewpoint = image.shape, self.viewpoint.moved_to(grid, image.shape)
         self.factor: int = 2 ** max(0, int(np.log2(grid.pitch / FINE / 0.85)))
         """By how much a picture can be reduced and still have a pixel for each of the plan's."""
+        self._checked_at = grid.corners
         self._place(grid)
 
     def _place(self, grid: Grid) -> None:
         self.area = Region.around(grid.corners, grid.pitch)
-        self.grid, self._drawn_at, self._projector = (
-            grid,
-            grid.corners,
-            Projector(self.box.plan, reduced(grid, self.factor)),
-        )
+        self.grid, self._drawn_at, self._drawn = grid, grid.corners, None
+        self._projector = Projector(self.box.plan, reduced(grid, self.factor))

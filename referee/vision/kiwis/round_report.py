@@ -40,11 +40,13 @@ class RoundReport:
         if any(change.kind == "left" or change.cell in findings.handled for change in findings.changes):
             began, latest = self._handling or (frame.time, frame.time)
             self._handling = (began if frame.time - latest < CLEARING_PAUSE_SECONDS else frame.time, frame.time)
-        timed = [Timed(call, reader.last_moved[cell]) for cell, call in calls_for(findings, state, reader.place.grid)]
+        last_moved = reader.schedule.last_moved
+        timed = [Timed(call, last_moved[cell]) for cell, call in calls_for(findings, state, reader.place.grid)]
         deadline = inf if frame.still else frame.time - LONGEST_WAIT_SECONDS
         since = dict.fromkeys(reader.scene.crates, -inf) if reader.known.is_unsure else reader.unread.since
-        unclear = {cell: (began, reader.last_moved[cell]) for cell, began in since.items()}
+        unclear = {cell: (began, last_moved[cell]) for cell, began in since.items()}
         sightings = self._guard.release(timed, state, unclear, deadline)
+        reader.schedule.is_hurried = self._guard.is_waiting
         if reader.known.was_renamed:
             reader.known.was_renamed = False
             sightings = [*renamings(reader.scene.stacks, state), *sightings]

@@ -65,7 +65,10 @@ def likeness(disc: Disc, before: Disc) -> float:
 
 def newest_outline(fitter: Fitter, picture: Picture, settled: Picture, poses: Floats, sight: Floats) -> Disc | None:
     """The kiwi whose edge was not there before. On a plain face of its own colour, nothing else gives it away."""
-    disc = fitter.fit(picture, poses[(edges(picture, poses, sight) - edges(settled, poses, sight)).argmax()], sight)
+    gains = edges(picture, poses, sight) - edges(settled, poses, sight)
+    if gains.max() < 0.8 * NEW_EDGE:
+        return None
+    disc = fitter.fit(picture, poses[gains.argmax()], sight)
     return disc if is_plain(disc) and disc.edge - edges(settled, disc.pose[None], sight)[0] > NEW_EDGE else None
 
 

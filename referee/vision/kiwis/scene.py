@@ -23,9 +23,9 @@ class BoxScene:
         """The crates that have never been read."""
         self.settled = box.empty
         """How the box looked with them."""
-        self.uncovered = box.empty
+        self.uncovered = Picture(box.plan, box.empty.tones.copy())
         """The same without those that lie askew."""
-        self.floor = box.empty
+        self.floor = Picture(box.plan, box.empty.tones.copy())
         """How each part of the box looked when it was last bare."""
 
     @property
@@ -33,7 +33,7 @@ class BoxScene:
         return {cell: stack[-1] for cell, stack in self.stacks.items() if stack}
 
     def settle(self, read: Iterable[Cell], picture: Picture, relit: Picture, unexplained: Iterable[Cell] = ()) -> None:
-        """Takes these crates from a picture. `relit` is the settled picture in its light.
+        """Takes these crates from a picture. `relit` is the settled picture in its light, and is painted over.
 
         What is `unexplained` may be a hand, so the crates around it teach nothing of the bare box.
         """
@@ -41,15 +41,15 @@ class BoxScene:
         for cell in read:
             fresh[self.surroundings(cell)] = 1
             self.unseen.discard(cell)
-        self.settled = Picture(picture.plan, cv2.copyTo(picture.tones, fresh, relit.tones.copy()))
+        self.settled = Picture(picture.plan, cv2.copyTo(picture.tones, fresh, relit.tones))
         for disc in self.askew:
             paint(fresh, picture.plan, disc.pose, 0, size=1.1)
         for cell in set[Cell]().union(*map(self.around, unexplained)):
             fresh[self.surroundings(cell)] = 0
-        self.uncovered = Picture(picture.plan, cv2.copyTo(picture.tones, fresh, self.uncovered.tones.copy()))
+        self.uncovered = Picture(picture.plan, cv2.copyTo(picture.tones, fresh, self.uncovered.tones))
         for cell in self.tops:
             fresh[picture.plan.crate(cell)] = 0
-        self.floor = Picture(picture.plan, cv2.copyTo(picture.tones, fresh, self.floor.tones.copy()))
+        self.floor = Picture(picture.plan, cv2.copyTo(picture.tones, fresh, self.floor.tones))
 
     def surroundings(self, cell: Cell) -> tuple[slice, slice]:
         """A crate's pixels, with the rim beside it if it is an outer one."""

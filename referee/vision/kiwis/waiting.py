@@ -27,6 +27,8 @@ class Detections:
     """Crates whose floor shows where their top kiwi lay."""
     unexplained: set[Cell] = field(default_factory=set)
     """Crates that show neither their floor nor a kiwi."""
+    awaited: set[Cell] = field(default_factory=set)
+    """Crates in motion that others were put off for."""
     candidates: dict[Disc, dict[str, float]] = field(default_factory=dict)
     """Every reading that was weighed, with its scores."""
 
@@ -57,5 +59,6 @@ def put_off(found: Detections, scene: BoxScene, overhung: Set[Cell]) -> None:
             stories[disc] = crates - found.unexplained
     while waiting := [crates for crates in stories.values() if crates & found.read and crates - found.read]:
         found.read -= set().union(*waiting)
+        found.awaited |= restless & set().union(*waiting)
     told = {disc for disc, crates in stories.items() if crates & found.read}
     found.askew = [disc for disc in scene.askew if disc not in told] + [disc for disc in found.askew if disc in told]

@@ -3,7 +3,7 @@
 Crates are read as they come to rest, so a kiwi that completes a group can be read before an earlier one that broke it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -32,6 +32,10 @@ class WinGuard:
     def __init__(self) -> None:
         self._held: list[Timed] = []
 
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._held)
+
     def release(
         self, new: Sequence[Timed], state: KiwiState, unclear: Mapping[Cell, Span], deadline: float
     ) -> list[Sighting]:
@@ -43,8 +47,7 @@ class WinGuard:
         for moment in sorted({each.rested for each in queue}) if not state.outcome else ():
             earlier = [each.sighting for each in queue if each.rested < moment]
             now = [each for each in queue if moment <= each.rested <= moment + TIE_SECONDS]
-            calls = (each.sighting.what for each in queue if each.rested <= moment)
-            if not (group := state.won_with([call for call in calls if isinstance(call, Landed)])):
+            if not (group := state.won_with(_landings(each.sighting for each in queue if each.rested <= moment))):
                 continue
             self._held = [each for each in queue if each.rested > moment + TIE_SECONDS]
             stale = sorted(cell for cell in group & unclear.keys() if unclear[cell][0] <= moment)
@@ -61,8 +64,12 @@ class WinGuard:
 def _is_needed(landing: Timed, now: Sequence[Timed], earlier: Sequence[Sighting], state: KiwiState) -> bool:
     """Whether there would be no win without the calls in this landing's crate."""
     cell = landing.sighting.what.cell if isinstance(landing.sighting.what, Landed) else None
-    calls = (sighting.what for sighting in (*earlier, *(each.sighting for each in now)))
-    return not state.won_with([call for call in calls if isinstance(call, Landed) and call.cell != cell])
+    calls = _landings([*earlier, *(each.sighting for each in now)])
+    return not state.won_with([call for call in calls if call.cell != cell])
+
+
+def _landings(sightings: Iterable[Sighting]) -> list[Landed]:
+    return [sighting.what for sighting in sightings if isinstance(sighting.what, Landed)]
 
 
 def _asked(sighting: Sighting, group: set[Cell], stale: Sequence[Cell]) -> Sighting:
