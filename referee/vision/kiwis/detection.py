@@ -11,9 +11,10 @@ from calibration.kiwis.outlines import askew_poses, flat_poses, roundness
 from calibration.kiwis.picture import Picture
 from calibration.kiwis.plan import Cell
 from calibration.kiwis.viewpoint import Viewpoint
+from referee.vision.core.decision import SURE
 from referee.vision.kiwis import posture, sameness
 from referee.vision.kiwis.difference import SHORTEST_STRETCH, UNDISTURBED, Difference
-from referee.vision.kiwis.fitting import ROUGH_STEP, UNPROMISING, Disc
+from referee.vision.kiwis.fitting import ROUGH_STEP, SETTLED_FIT, UNPROMISING, Disc
 from referee.vision.kiwis.known_faces import KnownFaces
 from referee.vision.kiwis.new_faces import ON_EDGE, new_face_in
 from referee.vision.kiwis.scene import BoxScene
@@ -27,6 +28,8 @@ FAMILIAR = 0.12
 PEEPING = 0.05
 # With less than this share of a kiwi in sight, two readings of it can differ much.
 MOSTLY = 0.6
+# In crates: how far a kiwi that lies askew can be followed by its print.
+SLIP = 0.15
 MOST_SEARCHES, POSES_TRIED = 8, 100
 # With no history, a kiwi may lie on this many.
 TALL_STACK = 4
@@ -51,7 +54,7 @@ class Detector:
         moved = [disc for disc in scene.askew if self._is_disturbed(disc)]
         found.askew = [disc for disc in scene.askew if disc not in moved]
         for disc in reversed(moved):
-            self._try_again(disc)
+            self._try_again(disc, may_have_slipped=True)
         for cell in sorted(at_rest):
             least = UNDISTURBED if cell in stirred and cell in tops else BARELY_COVERED
             if cell in struck or self.difference.share_of_crate(cell) > least:
@@ -88,7 +91,7 @@ class Detector:
     def _is_disturbed(self, disc: Disc) -> bool:
         return bool(self.scene.crates_under(disc) & self._found.read) and self.difference.share_of(disc) > 0.1
 
-    def _try_again(self, before: Disc) -> None:
+    def _try_again(self, before: Disc, may_have_slipped: bool = False) -> None:
         """Keeps a kiwi that lay askew if it is still there, in sight or under another that lies askew."""
         askew, older = self._found.askew, self.scene.askew[: self.scene.askew.index(before) + 1]
         newcomers = [disc for disc in askew if disc not in self.scene.askew]
@@ -101,6 +104,19 @@ class Detector:
         )
         if peeps_out or sameness.is_untouched(before, self.picture, sight):
             askew.insert(0, before)
+        elif may_have_slipped and (disc := self._slipped(before, sight)):
+            askew.insert(0, disc)
+
+    def _slipped(self, before: Disc, sight: Floats) -> Disc | None:
+        """The kiwi, if it still lies askew close to where it did. In a heap, a search from nothing can miss it."""
+        if not (fitter := self.known.fitter):
+            return None
+        disc = fitter.fit(self.picture, before.pose, sight)
+        if not sameness.lies_at(disc, before, SLIP) or disc.doubtfulness > before.doubtfulness + SETTLED_FIT:
+            return None
+        disc = self._judged(disc, self.scene.nearest_crate(disc))
+        self._found.odds[disc] = max(self._found.odds[disc], 1)
+        return disc if disc.flat < 1 - SURE else None
 
     def _read_crate(self, cell: Cell) -> None:
         found, sight, before = self._found, self.sight(cell), self.scene.tops.get(cell)
