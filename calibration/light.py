@@ -36,11 +36,9 @@ def tones(image: Image, gains: Floats = NEUTRAL) -> Floats:
     cv2.transform(mixed, mixing, mixed)
     total, red, yellow = (cv2.extractChannel(mixed, channel) for channel in range(3))
     np.maximum(total, np.float32(BLACK_LIFT), out=total)
-    red /= total
-    yellow /= total
-    np.log(total, out=total)
-    total *= np.float32(BRIGHTNESS_WEIGHT)
-    return cv2.merge([total, red, yellow], mixed)
+    shares = [np.divide(part, total, out=part) for part in (red, yellow)]
+    np.multiply(np.log(total, out=total), np.float32(BRIGHTNESS_WEIGHT), out=total)
+    return cv2.merge([total, *shares], mixed)
 
 
 def levels_of(tones: Floats) -> Floats:

@@ -112,7 +112,8 @@ def speed(replay: Replay, video: Video, repeats: int) -> Speed:
 def slow_play(replay: Replay, video: Video, game: TrueGame) -> SlowPlay:
     watcher = replay.table.watcher()
     clock = SlowClock(lambda: watcher.view.status != "searching")
-    first, *_ = rounds(play(clock.frames(video.frames()), replay.setup, watcher))
+    camera = (Frame(frame.image, frame.index, frame.time) for frame in video.frames())
+    first, *_ = rounds(play(clock.frames(camera), replay.setup, watcher))
     ruling = first.ruling
     scored, delay = score(ruling, game, game.fps or video.fps), None
     # A game on points that only the end of the recording finishes has no moment of winning.

@@ -14,6 +14,7 @@ class SlowClock:
     """Hands out the frames that would get through the live ring.
 
     Whatever CPU time passes between handing out one frame and being asked for the next is that frame's analysis.
+    The camera's thread has a core of its own, on which `prepare` is charged alike, and makes the frame that late.
     Nothing is charged until `started` first says so, since a live camera finds the table before the game begins.
     """
 
@@ -25,10 +26,14 @@ class SlowClock:
         self.longest_gap = 0.0
         self._started, self._cpu, self._charging, self._now = started, cpu, False, 0.0
 
-    def frames(self, camera: Iterable[Frame]) -> Iterator[Frame]:
+    def frames(self, camera: Iterable[Frame], prepare: Callable[[Frame], None] = Frame.prepare) -> Iterator[Frame]:
+        ready = 0.0
         for frame in camera:
-            yield from self._work_until(frame.time)
-            self._now = max(self._now, frame.time)
+            start = self._cpu()
+            prepare(frame)
+            ready = max(ready, frame.time) + SLOWDOWN * (self._cpu() - start)
+            yield from self._work_until(ready)
+            self._now = max(self._now, ready)
             self.arrived[frame.index] = frame.time
             self.ring.put(frame)
         yield from self._work_until(float("inf"))

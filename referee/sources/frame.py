@@ -9,6 +9,9 @@ import cv2
 
 from calibration.arrays import Image
 
+# Watchers glance at a frame at about this fraction of its size.
+USUAL_REDUCTION = 8
+
 
 @dataclass(frozen=True, eq=False)
 class Frame:
@@ -44,6 +47,10 @@ class Frame:
         if factor not in made:
             made[factor] = self._reduce(factor)
         return made[factor]
+
+    def prepare(self) -> None:
+        """Does the part of the analysis that needs no other frame, so that the camera's thread can."""
+        self.reduced(USUAL_REDUCTION)
 
     def repeats(self, other: "Frame") -> bool:
         """Whether a source is showing the very same picture again on purpose, which no camera does."""

@@ -119,6 +119,7 @@ class Capture:
         later = 0.0
         with closing(self._frames(source)) as frames:
             for count, frame in enumerate(frames):
+                frame.prepare()
                 with self._changed:
                     if self._is_done_with(source):
                         return

@@ -2,9 +2,9 @@
 
 from referee.sources.frame import Frame
 
-# A fifth of a second at 30 frames a second: enough to ride out the analysis of a landing, and little enough that a
-# slow machine's calls stay prompt.
-CAPACITY = 6
+# Two fifths of a second at 30 frames a second: enough for a Pi 4 to ride out the analysis of a landing, and little
+# enough that its calls stay prompt.
+CAPACITY = 12
 
 
 class Ring:

@@ -9,11 +9,16 @@ from referee.sources.ring import CAPACITY
 FPS = 25
 
 
-def analyse(costs, started=True):
+def analyse(costs, started=True, preparing=0.0):
     """Plays as many frames as there are costs, on a CPU clock that moves only by them."""
     spent = 0.0
     clock = SlowClock(lambda: started, lambda: spent)
-    for frame in clock.frames(Frame(None, index, index / FPS) for index in range(len(costs))):
+
+    def prepare(_):
+        nonlocal spent
+        spent += preparing
+
+    for frame in clock.frames((Frame(None, index, index / FPS) for index in range(len(costs))), prepare):
         spent += costs[frame.index]
     return clock
 
@@ -28,6 +33,16 @@ def test_a_burst_delays_the_next_frames_and_drops_what_the_ring_cannot_hold():
     clock = analyse([0.082] + [0] * 39)
     assert clock.ring.dropped == 20 - CAPACITY and clock.longest_gap > 1 / FPS
     assert (clock.finished[20], clock.finished[21]) == pytest.approx((0.82, 21 / FPS))
+
+
+def test_the_cameras_thread_delays_a_frame_but_works_beside_the_analysis():
+    clock = analyse([0.003] * 60, preparing=0.003)
+    assert clock.ring.dropped == 0 and clock.finished[59] - clock.arrived[59] == pytest.approx(0.06)
+
+
+def test_a_cameras_thread_that_cannot_keep_up_falls_behind():
+    clock = analyse([0] * 10, preparing=0.005)
+    assert clock.finished[9] == pytest.approx(0.5)
 
 
 def test_finding_the_table_is_not_charged():

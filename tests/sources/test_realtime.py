@@ -5,6 +5,7 @@ from referee.errors import RefereeError
 from referee.sources import realtime
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture, Playback
+from referee.sources.ring import CAPACITY
 from tests.live.scripted import PICTURE, StillCamera
 from tests.live.waiting import eventually
 
@@ -51,7 +52,7 @@ def test_a_recording_plays_again_from_where_it_is_rewound_to():
 def test_video_that_nobody_takes_is_dropped_but_photos_wait():
     with running(Playback(Film(40), speed=1000)) as video:
         eventually(lambda: video.health().camera == "ended")
-        assert (video.health().dropped, indexes(video)[-1]) == (34, 39)
+        assert (video.health().dropped, indexes(video)[-1]) == (40 - CAPACITY, 39)
     with running(Playback(Film(40, still=True), speed=1000)) as photos:
         assert indexes(photos) == list(range(40))
 

@@ -53,7 +53,7 @@ class Flights:
         self.recent = [flight for flight in self.recent if time - flight.times[-1] < REMEMBERED_SECONDS]
         if (window := window_around(mask, 2)) is None:
             return
-        closed = cv2.morphologyEx(mask[window].view(np.uint8), cv2.MORPH_CLOSE, None)
+        closed = cv2.morphologyEx(mask[window].view(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
         _, _, stats, centres = cv2.connectedComponentsWithStats(closed)
         areas = stats[1:, cv2.CC_STAT_AREA] / scale.piece_area
         is_a_piece = (areas > AREAS[0]) & (areas < AREAS[1])

@@ -205,7 +205,9 @@ class Monitor:
             self._arms_moved = time
         is_upset = np.count_nonzero(changed & self.area) > UPHEAVAL * np.count_nonzero(self.area)
         is_parked = time - self._arms_moved > PARKED_SECONDS
-        return Activity(moved, excess, changed, arms, is_parked, self.is_adrift or bool(is_upset))
+        # In a sudden storm of grain no landmark would be found, and the table is not lost for that.
+        may_be_knocked = (self.is_adrift or bool(is_upset)) and self.noise.usual_limit <= TOO_GRAINY
+        return Activity(moved, excess, changed, arms, is_parked, may_be_knocked)
 
     def _has_its_shapes(self, picture: Floats) -> bool:
         """Whether the play area is broadly as it was, and has not lost its detail by being covered or taken away."""

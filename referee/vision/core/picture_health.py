@@ -25,6 +25,8 @@ LONGEST_STEP_SECONDS = 0.1
 def defect_of(thumbnail: Image) -> Reason | None:
     if sum(cv2.mean(thumbnail)) / 3 < DARK:
         return Reason.DARK
+    if any(abs(blue - green) >= GREY for blue, green, _ in thumbnail[len(thumbnail) // 2, ::8].tolist()):
+        return None  # One row usually settles it.
     blue, green, red = (cv2.extractChannel(thumbnail, channel) for channel in range(3))
     is_grey = max(cv2.norm(blue, green, cv2.NORM_INF), cv2.norm(red, green, cv2.NORM_INF)) < GREY
     return Reason.COLORLESS if is_grey else None

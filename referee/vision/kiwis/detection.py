@@ -70,7 +70,8 @@ class Detector:
         found.unexplained = {
             cell for cell in found.read if self._is_unexplained(cell, cell in stirred, cell in covered)
         }
-        put_off(found, scene, {cell for cell in found.read if self._hides_its_wall(leftover, cell)})
+        overhung = (cell for cell in found.read if self._hides_its_wall(leftover, cell))
+        put_off(found, scene, {cell: self.difference.crates_reached(leftover, cell) for cell in overhung})
         return found
 
     def look_back(self, cell: Cell, earlier: Picture, at_rest: Floats) -> None:

@@ -131,6 +131,12 @@ class Difference:
         window = self._plan.crate(cell, -HALF_WALL) if cell else ...
         return np.count_nonzero(patch[window] & self._scene.box.wall_tops[window]) / (2 * self._plan.density)
 
+    def crates_reached(self, patch: Mask, cell: Cell) -> set[Cell]:
+        """Those that the part of a patch in and around one crate comes close to."""
+        part, window = np.zeros_like(patch), self._plan.crate(cell, -WALL_SIDE)
+        part[window] = patch[window]
+        return {other for other in self._scene.around(cell) if part[self._plan.crate(other, -WALL_SIDE)].any()}
+
     def _wall_pattern(self, window: Window, sight: Floats) -> tuple[float, float]:
         """On the walls in sight: how much of the bare box's pattern the picture has, and how much there is."""
         parts = (each.tones[window] for each in (self._picture, self._scene.floor))

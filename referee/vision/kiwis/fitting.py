@@ -103,7 +103,11 @@ class Fitter:
         disc = self.fit(picture, seeds[ranks.argmin()], sight)
         elsewhere = np.abs(seeds - seeds[ranks.argmin()]).max(axis=1) > ROUGH_STEP
         second = np.where(elsewhere, ranks, np.inf).argmin()
-        if disc.misfit < SETTLED_FIT or not elsewhere[second] or misfits[second] > min(worst, disc.misfit + SETTLED_FIT):
+        if (
+            disc.misfit < SETTLED_FIT
+            or not elsewhere[second]
+            or misfits[second] > min(worst, disc.misfit + SETTLED_FIT)
+        ):
             return disc
         return min(disc, self.fit(picture, seeds[second], sight), key=lambda each: each.doubtfulness)
 

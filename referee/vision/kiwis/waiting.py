@@ -1,6 +1,6 @@
 """What was found in one picture of the box, and which crates must wait for a later one."""
 
-from collections.abc import Set
+from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 
 from calibration.kiwis.faces import apart
@@ -33,16 +33,17 @@ class Detections:
     """Every reading that was weighed, with its scores."""
 
 
-def put_off(found: Detections, scene: BoxScene, overhung: Set[Cell]) -> None:
+def put_off(found: Detections, scene: BoxScene, overhung: Mapping[Cell, Set[Cell]]) -> None:
     """Leaves unread every crate whose story needs one that is moving or hidden.
 
-    Something that was not made out lies on the walls of the `overhung` ones.
+    Something that was not made out lies on the walls of the `overhung` ones, and may reach into their crates.
     """
     restless = scene.crates - found.read
     # What is unexplained may be a hand, whose fingers reach further than the crates that it hides.
     poorly_read = {cell for cell, top in found.tops.items() if top in found.odds and top.misfit > SETTLED_FIT}
     found.read -= found.unexplained | {cell for cell in poorly_read if scene.around(cell) & found.unexplained}
-    found.read -= {cell for cell in overhung if scene.around(cell) & restless}
+    found.read -= {cell for cell, reached in overhung.items() if reached & restless}
+    found.awaited |= restless & set().union(*overhung.values())
 
     news = [disc for disc in [*found.tops.values(), *found.askew] if disc in found.odds]
     stories: dict[Disc, set[Cell]] = {}
