@@ -1,10 +1,9 @@
 """Turns what changed in the box into calls and doubts."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 from calibration.grid import Grid
-from calibration.kiwis.plan import Cell
 from referee.rules.kiwis import KiwiState
 from referee.rules.log import Askew, Doubt, Landed, Observation, Replace
 from referee.rules.reasons import Reason
@@ -17,7 +16,7 @@ from referee.vision.kiwis.tracking import Change
 from referee.vision.watcher import Sighting
 
 
-def calls_for(findings: Findings, state: KiwiState, grid: Grid) -> Iterator[tuple[Cell, Sighting]]:
+def calls_for(findings: Findings, state: KiwiState, grid: Grid) -> Iterator[tuple[Change, Sighting]]:
     loose = [kiwi.color for kiwi in state.askew]
     for change in findings.changes:
         cell, disc = change.cell, change.disc
@@ -28,15 +27,7 @@ def calls_for(findings: Findings, state: KiwiState, grid: Grid) -> Iterator[tupl
                 loose.remove(disc.color)
                 change = replace(change, kind="fell" if disc.flat > 0.5 else "moved")
         if sighting := _call(change, findings, state):
-            yield cell, replace(sighting, focus=crate_region(grid, cell), marks=(kiwi_mark(grid, disc),))
-
-
-def renamings(stacks: Mapping[Cell, Sequence[Disc]], state: KiwiState) -> Iterator[Sighting]:
-    """Mends the calls of kiwis whose faces have turned out to be another player's."""
-    for cell, called in state.stacks.items():
-        for kiwi, disc in zip(called, stacks[cell], strict=False):
-            if kiwi.color != disc.color:
-                yield Sighting(Replace(kiwi.id, Landed(cell, disc.color)), SURE)
+            yield change, replace(sighting, focus=crate_region(grid, cell), marks=(kiwi_mark(grid, disc),))
 
 
 def _call(change: Change, findings: Findings, state: KiwiState) -> Sighting | None:

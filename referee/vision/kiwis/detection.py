@@ -16,14 +16,12 @@ from referee.vision.kiwis import posture, sameness
 from referee.vision.kiwis.difference import SHORTEST_STRETCH, UNDISTURBED, Difference
 from referee.vision.kiwis.fitting import ROUGH_STEP, SETTLED_FIT, UNPROMISING, Disc
 from referee.vision.kiwis.known_faces import KnownFaces
-from referee.vision.kiwis.new_faces import ON_EDGE, new_face_in
+from referee.vision.kiwis.new_faces import ON_EDGE, new_face_at, new_face_in
 from referee.vision.kiwis.scene import BoxScene
 from referee.vision.kiwis.waiting import Detections, put_off
 
 # The share of a crate's pixels that the dullest kiwi changes when it lands on the floor, mostly behind a wall.
 BARELY_COVERED = 0.07
-# While the colours are being learned, a worse fit than this may be a colour that has not been met yet.
-FAMILIAR = 0.12
 # The area, in crates, of a crescent that shows enough of a kiwi to know it by.
 PEEPING = 0.05
 # With less than this share of a kiwi in sight, two readings of it can differ much.
@@ -136,8 +134,10 @@ class Detector:
             return
         if before and sameness.is_illegible(disc, before) and self.difference.prominence(cell) > sameness.PROMINENT:
             disc = sameness.newest_outline(fitter, self.picture, self.difference.settled, poses, sight) or disc
+        is_familiar = self.known.recognises(disc)
+        if is_familiar and posture.is_plain(disc) and not (before and sameness.lies_at(disc, before)):
+            disc = self.known.studied(self.picture, disc, sight)
         disc = self._judged(disc, cell, before)
-        is_familiar = disc.misfit < FAMILIAR or not self.known.learning
         if not (posture.is_plain(disc) and is_familiar and found.odds[disc] > 0):
             self._rough[cell] = disc
         else:
@@ -182,9 +182,11 @@ class Detector:
             radius = self.known.radius
             if (patch := next(self.difference.patches(leftover & ~tried, radius), None)) is None:
                 break
+            if self.known.learning and self._new_face_in(patch):
+                continue
             if disc := self._askew_in(patch, radius):
                 self._take(self.scene.nearest_crate(disc), disc)
-            elif not self._new_face_in(patch):
+            elif self.known.learning or not self._new_face_in(patch):
                 tried |= patch
         return leftover
 
@@ -216,13 +218,19 @@ class Detector:
         found = self._found
         cell = max(found.read, key=lambda each: np.count_nonzero(patch[self.picture.plan.crate(each)]))
         rough = self._rough.get(cell)
-        if cell in found.tops or not (self.known.learning or self._may_be_unknown(cell, patch, rough)):
+        if not self.known.learning and (cell in found.tops or not self._may_be_unknown(cell, patch, rough)):
             return False
         behind = [disc.pose for disc in found.askew]
-        if disc := new_face_in(patch, cell, self.view, self.picture, self.difference, self.known, behind, rough):
-            cell = self.scene.nearest_crate(disc)
-            self._take(cell, self._judged(disc, cell))
-        return disc is not None
+        disc = new_face_in(patch, cell, self.view, self.picture, self.difference, self.known, behind, found.tops)
+        if not disc and rough and not self.known.recognises(rough) and self.difference.share_of(rough) > 0.25:
+            disc = new_face_at(rough, self.picture, self.sight(cell), self.known)
+        if disc is None:
+            return False
+        cell = self.scene.nearest_crate(disc)
+        disc = self._judged(disc, cell)
+        if is_news := disc.flat <= 0.5 or (cell in found.read and cell not in found.tops):
+            self._take(cell, disc)
+        return is_news
 
     def _may_be_unknown(self, cell: Cell, patch: Mask, rough: Disc | None) -> bool:
         """A face that the samples did not show is no half-hidden kiwi, and not the old top in a strange light.
@@ -243,8 +251,8 @@ class Detector:
             return
         is_shadow = disc and not before and disc.edge < posture.CLEAR_EDGE + 0.07 and self._is_overhung(cell)
         if disc and found.odds[disc] > 0 and not is_shadow:
-            if self.known.learning and not (before and sameness.lies_at(disc, before)):
-                disc = self._judged(self.known.meet(self.picture, disc.pose, self.sight(cell)) or disc, cell)
+            if not (self.known.recognises(disc) or (before and sameness.lies_at(disc, before))):
+                disc = self._judged(new_face_at(disc, self.picture, self.sight(cell), self.known) or disc, cell)
             self._take(cell, disc)
         elif before and self.difference.shows_floor(before, self.sight(cell)):
             found.bare.add(cell)

@@ -15,7 +15,9 @@ from calibration.kiwis.samples import MOST_FACES
 from referee.errors import RefereeError
 from referee.language import tr
 from referee.vision.kiwis.calibrated_box import read_photo
-from referee.vision.kiwis.known_faces import KnownFaces, Snapshot
+from referee.vision.kiwis.learned_face import LearnedFace
+from referee.vision.kiwis.learned_faces import LearnedFaces
+from referee.vision.kiwis.player_colors import WELL_SEEN
 from referee.vision.kiwis.watcher import KiwiWatcher
 from referee.vision.watcher import Reading, Rgb, Watcher
 
@@ -23,7 +25,7 @@ from referee.vision.watcher import Reading, Rgb, Watcher
 class KiwiLearner:
     def __init__(self, names: Sequence[str]) -> None:
         self._names = names
-        self._pieces: KnownFaces | None = None
+        self._pieces: LearnedFaces | None = None
 
     @property
     def swatches(self) -> Mapping[str, Rgb]:
@@ -43,32 +45,38 @@ class KiwiLearner:
         pieces = self._learned()
         assert pieces.fitter
         box, samples = pieces.box, {}
+        clear = _well_seen(pieces)
         for color in pieces.swatches:
-            snapshots = [each for each in pieces.snapshots if each.face.color == color][:MOST_FACES]
-            if snapshots:
+            if snapshots := [each.snapshot for each in clear if each.face.color == color][:MOST_FACES]:
                 samples[color] = Photo.of(f"the {color} kiwis", _staged(box, snapshots, pieces.fitter.radius))
         return Calibration("kiwis", Photo.of("the empty box", box.image), samples, grid=(box.grid.rows, box.grid.cols))
 
-    def _learned(self) -> KnownFaces:
-        if not (self._pieces and self._pieces.snapshots):
+    def _learned(self) -> LearnedFaces:
+        if not (self._pieces and _well_seen(self._pieces)):
             raise RefereeError(
                 tr("No kiwi has been learned yet; start on the empty box, and land a few of each colour.")
             )
         return self._pieces
 
-    def _pieces_for(self, image: Image, colors: Sequence[str]) -> KnownFaces | None:
+    def _pieces_for(self, image: Image, colors: Sequence[str]) -> LearnedFaces | None:
         if self._pieces is None and (grid := find_grid(image)):
-            self._pieces = KnownFaces(Box(image, grid), None, {}, colors or self._names)
+            self._pieces = LearnedFaces(Box(image, grid), colors or self._names)
         return self._pieces
 
 
-def _staged(box: Box, snapshots: Sequence[Snapshot], radius: float) -> Image:
+def _well_seen(pieces: LearnedFaces) -> list[LearnedFace]:
+    """Best first."""
+    in_use = (pieces.learned[face] for face in (pieces.fitter.faces if pieces.fitter else ()))
+    return sorted((each for each in in_use if each.look.quality > WELL_SEEN), key=lambda each: -each.weight)
+
+
+def _staged(box: Box, snapshots: Sequence[Image], radius: float) -> Image:
     staged = box.image.astype(np.float32)
     inner_first = sorted(
         cells(box.grid), key=lambda c: abs(2 * c[0] + 1 - box.grid.rows) + abs(2 * c[1] + 1 - box.grid.cols)
     )
     for snapshot, (row, column) in zip(snapshots, inner_first, strict=False):
-        staged = _pasted(staged, snapshot.image, box.grid, (column + 0.5, row + 0.5), radius)
+        staged = _pasted(staged, snapshot, box.grid, (column + 0.5, row + 0.5), radius)
     return staged.round().astype(np.uint8)
 
 

@@ -5,22 +5,27 @@ from collections.abc import Sequence
 import numpy as np
 
 from calibration.arrays import Floats, Mask
-from calibration.kiwis.faces import axes
-from calibration.kiwis.outlines import GROW, SLIDE, STRETCH, askew_poses, edges, flat_poses, roundest
+from calibration.kiwis.faces import apart, axes
+from calibration.kiwis.outlines import askew_poses, flat_poses
 from calibration.kiwis.picture import Picture
 from calibration.kiwis.plan import Cell
 from calibration.kiwis.viewpoint import Viewpoint
 from referee.vision.kiwis.difference import SHORTEST_STRETCH, Difference
+from referee.vision.kiwis.ellipses import Edges, Outline
 from referee.vision.kiwis.fitting import SIZE_RANGE, Disc
 from referee.vision.kiwis.known_faces import KnownFaces
 
-# Widths against its length: a kiwi narrower than the first is tilted by over 30 degrees, and narrower than the
-# second shows no face at all.
-LEVEL, ON_EDGE = 0.86, 0.12
+# A kiwi that is narrower than this against its length shows no face at all.
+ON_EDGE = 0.12
 # A kiwi is smaller than a crate, and no smaller than half of one.
-FIRST_RADII = (0.27, 0.31, 0.35, 0.39, 0.43, 0.47)
-# With no face to go by, an outline must be this round and this clear.
-ROUND, SHARP_EDGE = 0.5, 0.62
+RADII = (0.26, 0.3, 0.34, 0.38, 0.42, 0.46)
+# With no face to go by, an outline must be this clear, and this much of it in sight.
+CLEAR, LEAST_SEEN = 0.55, 0.35
+# An outline that is this clear all round leaves no room for a better.
+PERFECT = 0.8
+# Outlines whose middles are closer than this, in crates, are of one kiwi.
+SAME_PLACE = 0.07
+POSES_TRIED = 300
 
 
 def new_face_in(
@@ -31,26 +36,38 @@ def new_face_in(
     difference: Difference,
     known: KnownFaces,
     behind: Sequence[Floats],
-    likest: Disc | None,
+    tops: dict[Cell, Disc],
 ) -> Disc | None:
-    """Learns the kiwi that a patch of change is part of, if it is one. `likest` is the crate read by known faces."""
-    change, fitter = difference.change, known.fitter
-    in_crate, anywhere = picture.sight(cell, behind), picture.sight(behind=behind)
-    poses = flat_poses(view.centre_of(cell), [fitter.radius] if fitter else FIRST_RADII, 0.047)
-    pose, score = roundest(picture, change, in_crate, poses, SLIDE if fitter else np.vstack([SLIDE, GROW]))
-    sight = in_crate
-    if score < ROUND + 0.2 and (known.learning or difference.wall_hidden(patch, cell) > 2 * SHORTEST_STRETCH):
-        grid, radius = known.box.grid, known.radius
-        poses = askew_poses(picture.plan, (grid.rows, grid.cols), radius, patch, change)[:60]
-        if len(poses):
-            tilted, its_score = roundest(picture, change, anywhere, poses, np.vstack([SLIDE, STRETCH]))
-            shorter, longer = axes(tilted)
-            on_a_wall = shorter < LEVEL * longer or np.abs(tilted[:2] % 1 - 0.5).max() > longer
-            if its_score > score and on_a_wall and shorter > ON_EDGE * longer and longer > SIZE_RANGE[0] * 0.9 * radius:
-                pose, score, sight = tilted, its_score, anywhere
-    if score < ROUND and likest and likest.edge > SHARP_EDGE + 0.1 and difference.share_of(likest) > 0.25:
-        # On its own colour a kiwi changes only where the two faces differ, but the known face still finds its edge.
-        return known.meet(picture, likest.pose, in_crate)
-    if score < ROUND or edges(picture, pose[None], sight)[0] < max(SHARP_EDGE, likest.edge - 0.1 if likest else 0):
-        return None
-    return known.meet(picture, pose, sight)
+    """Learns the kiwi that a patch of change is part of, if it is one, and none of the `tops` that have been read."""
+    edges, radii = Edges(picture, difference.change), [known.radius] if known.is_measured else RADII
+    found = []
+    if cell not in tops:
+        poses = flat_poses(view.centre_of(cell), radii, 0.047)
+        found += edges.likeliest(poses, picture.sight(cell, behind), is_round=True)
+    if known.learning or difference.wall_hidden(patch, cell) > 2 * SHORTEST_STRETCH:
+        size, anywhere = (known.box.grid.rows, known.box.grid.cols), picture.sight(behind=behind)
+        askew = [askew_poses(picture.plan, size, each, patch, difference.change) for each in radii[len(radii) > 1 :: 2]]
+        poses = np.vstack([*(each.pose[None] for each in found[:2]), *(each[:POSES_TRIED] for each in askew)])
+        found += edges.likeliest(poses, anywhere, is_round=False) if len(poses) else []
+    others = [*behind, *(top.pose for top in tops.values())]
+    for outline in sorted(found, key=lambda each: -each.score)[:4]:
+        if outline.clarity < CLEAR or any(apart(outline.pose, other) < SAME_PLACE for other in others):
+            continue
+        outline = edges.outermost(outline, RADII[-1] + 0.03)
+        if _is_a_kiwi(outline, known):
+            return known.meet(picture, edges.exact(outline.pose, outline.sight))
+    return None
+
+
+def new_face_at(likest: Disc, picture: Picture, sight: Floats, known: KnownFaces) -> Disc | None:
+    """On its own colour a kiwi changes only where the two faces differ, but a known face still finds it roughly."""
+    edges, poses = Edges(picture), flat_poses(likest.pose[:2], [known.radius], 0.047, 0.1)
+    outline = edges.likeliest(poses, sight, is_round=True)[0]
+    return known.meet(picture, edges.exact(outline.pose, sight)) if _is_a_kiwi(outline, known) else None
+
+
+def _is_a_kiwi(outline: Outline, known: KnownFaces) -> bool:
+    shorter, longer = axes(outline.pose)
+    least, most = np.multiply(SIZE_RANGE, known.radius) if known.is_measured else (RADII[0] - 0.02, RADII[-1] + 0.03)
+    is_clear = outline.clarity > CLEAR and outline.share_seen > LEAST_SEEN
+    return bool(is_clear and least < longer < most and shorter > ON_EDGE * longer)

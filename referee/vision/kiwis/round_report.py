@@ -5,10 +5,12 @@ from math import inf
 from referee.rules.kiwis import KiwiState
 from referee.rules.log import Askew, Doubt, Finished, Landed, Missed, Reached
 from referee.rules.reasons import Reason
+from referee.rules.setup import KIWIS_EACH
 from referee.sources.frame import Frame
 from referee.vision.kiwis.box_reader import BoxReader, Findings
-from referee.vision.kiwis.calls import calls_for, renamings
+from referee.vision.kiwis.calls import calls_for
 from referee.vision.kiwis.overlay import kiwi_mark
+from referee.vision.kiwis.recoloring import Recoloring
 from referee.vision.kiwis.wins import LONGEST_WAIT_SECONDS, Timed, WinGuard
 from referee.vision.watcher import Region, Sighting
 
@@ -20,6 +22,7 @@ class RoundReport:
     def __init__(self, reader: BoxReader, leftovers: bool) -> None:
         """With `leftovers`, whatever is in the box belongs to the last round, and nothing counts until it is empty."""
         self._reader, self._guard, self.leftovers = reader, WinGuard(), leftovers
+        self._recoloring = Recoloring(reader.known)
         self._handling: tuple[float, float] | None = None
         """When the latest spell of handling began, and when it was last seen."""
         self._warned_of_burials = self._ended = False
@@ -40,16 +43,19 @@ class RoundReport:
         if any(change.kind == "left" or change.cell in findings.handled for change in findings.changes):
             began, latest = self._handling or (frame.time, frame.time)
             self._handling = (began if frame.time - latest < CLEARING_PAUSE_SECONDS else frame.time, frame.time)
-        last_moved = reader.schedule.last_moved
-        timed = [Timed(call, last_moved[cell]) for cell, call in calls_for(findings, state, reader.place.grid)]
+        known, last_moved, timed = reader.known, reader.schedule.last_moved, []
+        known.expect(state.setup.players, len(state.launched) == 1 and state.launched.total() > KIWIS_EACH)
+        for change, call in calls_for(findings, state, reader.place.grid):
+            self._recoloring.note(call, change.disc.face)
+            timed.append(Timed(call, last_moved[change.cell]))
         deadline = inf if frame.still else frame.time - LONGEST_WAIT_SECONDS
-        since = dict.fromkeys(reader.scene.crates, -inf) if reader.known.is_unsure else reader.unread.since
+        unsure = [cell for cell, top in reader.scene.tops.items() if known.is_unsure_of(top.face)]
+        since = reader.unread.since | dict.fromkeys(unsure, -inf)
         unclear = {cell: (began, last_moved[cell]) for cell, began in since.items()}
-        sightings = self._guard.release(timed, state, unclear, deadline)
+        # Until the old calls have been mended, the state cannot tell whether a new one wins.
+        sightings = list(self._recoloring.mendings(state))
+        sightings += self._guard.release(timed, state, unclear, deadline)
         reader.schedule.is_hurried = self._guard.is_waiting
-        if reader.known.was_renamed:
-            reader.known.was_renamed = False
-            sightings = [*renamings(reader.scene.stacks, state), *sightings]
         overdue = reader.unread.overdue(frame.time) if state.has_begun and not state.outcome else None
         if doubt := findings.doubt or overdue or self._burials(frame, sightings, state, bool(findings.first_sight)):
             sightings.append(Sighting(doubt, 0.5, focus=reader.place.area))
@@ -60,6 +66,7 @@ class RoundReport:
                 mark = kiwi_mark(reader.place.grid, disc)
                 focus = Region.around(mark.outline, 0.3 * reader.place.grid.pitch)
                 sightings.append(Sighting(Missed(disc.color), 1 - disc.misfit, focus=focus, marks=(mark,)))
+                self._recoloring.note(sightings[-1], disc.face)
         return sightings
 
     def end(self, frame: Frame) -> list[Sighting]:
