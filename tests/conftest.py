@@ -1,5 +1,6 @@
 """Fixtures for every test: the rendered set-ups, their calibrations, and the command line."""
 
+import gc
 import json
 from dataclasses import dataclass
 from functools import cache
@@ -12,11 +13,17 @@ from calibration.file import Calibration, Photo
 from referee.cli import main
 from referee.games import learn
 from referee.language import use_language
+from tests.remembering import each_photo_is_read_once  # noqa: F401
 
 IMAGES = Path(__file__).parents[1] / "fixtures" / "images"
 
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
+
+
+def pytest_collection_finish():
+    """What has been imported is never garbage, and looking through it made every full collection slow."""
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

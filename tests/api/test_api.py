@@ -16,13 +16,6 @@ from referee.storage.calibrations import Calibrations
 ORIENTATION = 0x0112
 
 
-@pytest.fixture(autouse=True)
-def _learned_once(monkeypatch, calibration_of, table_of):
-    names = {calibration_of(name).empty: name for name in ("kiwis-3", "kiwis-6", "splash-1")}
-    for module in ("inspecting", "replaying"):
-        monkeypatch.setattr(f"referee.api.{module}.learn", lambda calibration: table_of(names[calibration.empty]))
-
-
 def test_the_public_names():
     assert sorted(referee.__all__) == ["RefereeError", "__version__", "calibrate", "inspect", "replay"]
     assert all(hasattr(referee, name) for name in referee.__all__) and not hasattr(referee, "serve")

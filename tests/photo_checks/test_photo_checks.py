@@ -13,7 +13,6 @@ from referee.errors import RefereeError
 from referee.photo_checks.crate_shapes import CrateShapes
 from referee.wizard.camera_steps import AimStep
 from referee.wizard.draft import Draft
-from tests.wizard.searching import one_search_a_picture  # noqa: F401
 
 PINK, BLUE, GREEN = (150, 90, 230), (220, 120, 40), (60, 190, 110)
 

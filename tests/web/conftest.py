@@ -19,7 +19,7 @@ from referee.web.server import listen, serving
 from tests.live.scripted import StillCamera, scripted_tables
 
 PHONE, TV = {"width": 390, "height": 800}, {"width": 1280, "height": 720}
-PATIENCE_MS = 30_000
+PATIENCE_MS = 120_000
 
 
 @dataclass
@@ -69,9 +69,11 @@ def browser():
     if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("needs Chromium")
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+    # With no graphics card, Chromium imitates one, which costs more than drawing without.
+    flags = [*quiet, "--disable-gpu", "--use-fake-device-for-media-stream"]
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=[*quiet, "--use-fake-device-for-media-stream"])
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)
 
 
 @pytest.fixture

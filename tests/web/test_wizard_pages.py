@@ -10,7 +10,6 @@ from calibration.gridfinder import find_grid
 from referee.storage.calibrations import Calibrations
 from tests.web.guided import SlowCamera, colors_saved, save_kitchen_and_garden, served
 from tests.wizard.hands import with_arm
-from tests.wizard.searching import one_search_a_picture  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,6 @@ from referee.storage.calibrations import Calibrations
 from referee.storage.keys import Keys
 from tests.live.waiting import eventually
 from tests.web.guided import SlowCamera, colors_saved, save_kitchen_and_garden, served
-from tests.wizard.searching import one_search_a_picture  # noqa: F401
 
 BROWSER = {"Accept": "text/html"}
 KEYS = Keys(owner="o" * 22, guest="g" * 22)

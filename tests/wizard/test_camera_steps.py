@@ -15,7 +15,6 @@ from referee.wizard.camera_advice import SLANT, advice_on_box
 from referee.wizard.camera_steps import LAID_SECONDS, CaptureStep, CheckStep
 from referee.wizard.draft import Draft
 from tests.wizard.hands import with_arm
-from tests.wizard.searching import one_search_a_picture  # noqa: F401
 
 
 @pytest.fixture(scope="module")

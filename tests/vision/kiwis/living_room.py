@@ -64,10 +64,12 @@ def mains_flicker(image, time):
 
 @each_image
 def glare(image, time):
+    if time <= 5:
+        return image
     height, width = image.shape[:2]
     down, across = np.ogrid[:height, :width]
     spot = np.exp(-((across - 0.48 * width) ** 2 + (down - 0.45 * height) ** 2) / (0.11 * height) ** 2)
-    return cv2.add(image, cv2.cvtColor((80 * spot).astype(np.uint8), cv2.COLOR_GRAY2BGR)) if time > 5 else image
+    return cv2.add(image, cv2.cvtColor((80 * spot).astype(np.uint8), cv2.COLOR_GRAY2BGR))
 
 
 @each_image
