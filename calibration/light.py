@@ -32,7 +32,7 @@ def tones(image: Image, gains: Floats = NEUTRAL) -> Floats:
     if gains is not NEUTRAL:
         mixing = np.column_stack([_MIX * gains if gains.ndim == 1 else _MIX @ gains, _LIFTS])
     # In place, since the time goes on fetching memory.
-    mixed = image.astype(np.float32)
+    mixed = image.astype(np.float32, order="C")
     cv2.transform(mixed, mixing, mixed)
     total, red, yellow = (cv2.extractChannel(mixed, channel) for channel in range(3))
     np.maximum(total, np.float32(BLACK_LIFT), out=total)
