@@ -7,6 +7,7 @@
 4. `tops`: the best grid is fitted, with the lens bend, to the middle of the inner walls' tops. The outer walls are
    one pitch further out, wherever the box's rim is.
 5. `evenness`: walls that this has left on the grain of the floor are moved to the colour of the others.
+6. `rim`: if the tops are unclear, a grid that fills the box's rim is tried too.
 """
 
 import cv2
@@ -19,6 +20,7 @@ from calibration.gridfinder.evenness import on_even_tops
 from calibration.gridfinder.growth import Candidate, candidates
 from calibration.gridfinder.holes import find_holes
 from calibration.gridfinder.lattice import is_sound, upright
+from calibration.gridfinder.rim import borne_out_by_rim
 from calibration.gridfinder.tops import settle
 from calibration.gridfinder.wall_survey import survey
 from calibration.gridfinder.working_picture import WorkingPicture
@@ -56,6 +58,7 @@ def find_grid(image: Image, shape: tuple[int, int] | None = None) -> Grid | None
         best = _on_tops(picture, holes) if Candidate(holes, survey(picture, holes)).is_walled else holes
     elif best:
         best = _on_tops(picture, best)
+        best = by_rim if is_wanted(by_rim := borne_out_by_rim(picture, best)) else best
     return upright(picture.in_photo(best)) if best else None
 
 

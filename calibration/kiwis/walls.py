@@ -17,9 +17,9 @@ DEPTHS = np.linspace(0, 0.7, 57)
 HALF_THICKNESS, BLUR = 0.02, 0.018
 # The profile beside a wall: its pixels to a crate, and how many of them lie on the other side of the wall's middle.
 DENSITY, BEHIND = 96, 12
-# A wall whose top has the colour of its sides shows as one band, and the grid may lie anywhere in it. These are how
+# A wall whose top has the colour of its sides shows as one band, and only the rim places the grid in it. These are how
 # clear the edges of the tops are in such a box and in one with plain tops, and how far out the grid is, in crates.
-CLARITIES, GRID_ERRORS = (0.6, 1.4), (0.022, 0.007)
+CLARITIES, GRID_ERRORS = (0.6, 1.4), (0.014, 0.007)
 
 
 def viewpoint_of(image: Image, grid: Grid) -> Viewpoint:

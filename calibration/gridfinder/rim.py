@@ -1,0 +1,115 @@
+"""Placing a grid by the inside of the box's rim.
+
+A wall whose top has the colour of its faces shows as one band, and a grid can settle anywhere between its top and its
+foot. The rim's edge has no such doubt. But a rim need not be level with the walls, or one crate from the last of them,
+so its grid is only taken if the inner walls bear it out.
+"""
+
+import cv2
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from calibration.arrays import Floats
+from calibration.grid import Grid
+from calibration.gridfinder.lattice import Sightings, fit, is_sound, window
+from calibration.gridfinder.tops import settle
+from calibration.gridfinder.wall_survey import without_glare
+from calibration.gridfinder.working_picture import WorkingPicture
+
+STEPS = 96
+# In crates: how far from the outer walls the rim is sought, and half the thickness of a wall.
+FAR, NEAR, HALF_THICKNESS = 0.75, 0.25, 0.02
+# The clarity of inner tops that need no second opinion, and by how much another grid must be clearer.
+CLEAR, CLEARER = 0.55, 0.03
+# In steps: how far the rim's colour bleeds inwards.
+BLUR = 2
+# Colours are told apart in steps of this, in log units.
+SHADE = 0.06
+# Each crate's side is read in this many stretches.
+STRETCHES = 3
+
+
+def borne_out_by_rim(picture: WorkingPicture, grid: Grid) -> Grid:
+    """This grid, or one that fills the rim and lies more clearly on the walls' tops."""
+    inner, outer = _clarity(picture, grid)
+    if inner > CLEAR:
+        return grid
+    best = (2 * inner + outer) / 3 + CLEARER
+    for rough in _inside_rim(picture, grid, FAR), _inside_rim(picture, grid, NEAR):
+        if (close := rough and _inside_rim(picture, rough, NEAR)) is None:
+            continue
+        for other in filter(is_sound, (close, settle(picture, close, reach=0.03, steps=STEPS, lens=True))):
+            inner, outer = _clarity(picture, other)
+            if (2 * inner + outer) / 3 > best:
+                best, grid = (2 * inner + outer) / 3, other
+    return grid
+
+
+def _inside_rim(picture: WorkingPicture, grid: Grid, reach: float) -> Grid | None:
+    """The grid of about this pitch that fills the rim. A row or column that is mostly rim is left out."""
+    sides = _rim_beyond(picture, grid, reach)
+    left, right, top, bottom = (float(np.median(side)) for side in sides)
+    rows, cols = round(grid.rows + top + bottom), round(grid.cols + left + right)
+    if rows < grid.rows or cols < grid.cols:
+        fewer = window(grid, (right - left + grid.cols - cols) / 2, (bottom - top + grid.rows - rows) / 2, rows, cols)
+        return _inside_rim(picture, fewer, reach) if min(rows, cols) >= 3 else None
+    seen = []
+    for side, beyond in enumerate(sides):
+        axis, is_far = divmod(side, 2)
+        line, outward = (grid.cols, grid.rows)[axis] * is_far, 2 * is_far - 1
+        for along, miss in enumerate(beyond - HALF_THICKNESS):
+            seen.append((*(line, (along + 0.5) / STRETCHES)[:: 1 - 2 * axis], axis, outward * miss))
+    table = np.array(seen)
+    grid = fit(grid, Sightings(table[:, :2], table[:, 2].astype(int), table[:, 3], np.ones(len(table))), lens=True)
+    return grid if is_sound(grid) else None
+
+
+def _clarity(picture: WorkingPicture, grid: Grid) -> tuple[float, float]:
+    """How well sharp edges, however faint, run along the sides of the inner walls' tops, and of the outer ones'."""
+    view, inner, outer = picture.from_above(grid, 0.5, STEPS), [], []
+    for turned in (view, cv2.transpose(view)):
+        steps = _steps(_stretches(turned[STEPS // 2 : -STEPS // 2]))
+        steps = np.log(steps + 4 * np.median(steps))
+        peaks = (gaussian_filter1d(steps, 0.6) - gaussian_filter1d(steps, 4)).reshape(len(steps), -1, STEPS)
+        half = round(HALF_THICKNESS * STEPS)
+        sides = peaks[..., [STEPS // 2 - half, STEPS // 2 + half]].mean(axis=(0, 2))
+        inner += [*sides[1:-1]]
+        outer += [sides[0], sides[-1]]
+    return float(np.mean(inner)), float(np.mean(outer))
+
+
+def _rim_beyond(picture: WorkingPicture, grid: Grid, reach: float) -> list[Floats]:
+    """For the left, right, top and bottom: how many crates beyond the grid the rim begins, stretch by stretch."""
+    view, span = picture.from_above(grid, reach, STEPS), round(reach * STEPS)
+    both, found = np.dstack([view, _outsideness(view, span)]), []
+    for turned in (both, both.swapaxes(0, 1)):
+        for outward in (turned[span:-span, 2 * span :: -1], turned[span:-span, -2 * span - 1 :]):
+            stretches = _stretches(outward)
+            first = np.cumsum(stretches[..., 3], axis=1).argmin(axis=1)[:, None] + 1
+            # The colours say about where, and the sharpest edge there says exactly.
+            near = np.exp(-(((np.arange(2 * span + 1) - first - BLUR) / BLUR) ** 2))
+            weights = (_steps(stretches[..., :3]) * near) ** 3 + 1e-12 * near
+            found.append((weights @ np.arange(2 * span + 1) / weights.sum(axis=1) - span - 1) / STEPS)
+    return found
+
+
+def _outsideness(view: Floats, span: int) -> Floats:
+    """From -1 for a colour that only the crates have to 1 for one that only their surroundings have."""
+    shades = np.floor(without_glare(cv2.blur(view, (3, 3))) / SHADE).astype(int) % 32 @ (32 * 32, 32, 1)
+    inset = span + STEPS // 2
+    inner, around = shades[inset:-inset, inset:-inset], np.ones(shades.shape, bool)
+    around[span:-span, span:-span] = False
+    inside, outside = (np.bincount(each.ravel(), minlength=32**3) / each.size for each in (inner, shades[around]))
+    # The outer crates spill into the surroundings, whereas the rim never shows in the middle.
+    share: Floats = ((outside - 4 * inside) / (outside + 4 * inside + 1e-4))[shades]
+    return share
+
+
+def _stretches(view: Floats) -> Floats:
+    return np.median(view.reshape(-1, STEPS // STRETCHES, *view.shape[1:])[:, ::4], axis=1)
+
+
+def _steps(profiles: Floats) -> Floats:
+    """The change of colour into each place from the one before."""
+    steps: Floats = np.linalg.norm(np.diff(profiles, axis=1, prepend=profiles[:, :1]), axis=-1)
+    return steps
