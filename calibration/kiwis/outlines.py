@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Mask, Points
-from calibration.kiwis.faces import Rings, circle
+from calibration.kiwis.faces import Rings, axes, circle
 from calibration.kiwis.picture import CHANGED, Picture
 from calibration.kiwis.plan import Cell, Plan
 from calibration.light import distances
@@ -79,6 +79,12 @@ def centred(picture: Picture, pose: Floats, sight: Floats) -> Floats:
 def flat_poses(centre: Points, radii: Sequence[float], step: float, reach: float = OFF_CENTRE) -> Floats:
     """Every rough way to lie flat around a place."""
     return np.vstack([_around(round(reach, 2), step) + circle(centre[0], centre[1], radius) for radius in radii])
+
+
+def slipped_poses(pose: Floats, step: float) -> Floats:
+    """Rough ways for a kiwi that leans to have slid a little, or to stand a little steeper or flatter."""
+    rounder = circle(pose[0], pose[1], axes(pose)[1]) - pose
+    return np.vstack([_around(2 * step, step) + pose + share * rounder for share in (-0.3, 0, 0.3)])
 
 
 @lru_cache(32)

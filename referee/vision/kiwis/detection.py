@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.arrays import Floats, Mask
 from calibration.kiwis.faces import apart
-from calibration.kiwis.outlines import askew_poses, flat_poses, roundness
+from calibration.kiwis.outlines import askew_poses, flat_poses, roundness, slipped_poses
 from calibration.kiwis.picture import Picture
 from calibration.kiwis.plan import Cell
 from calibration.kiwis.viewpoint import Viewpoint
@@ -27,7 +27,7 @@ PEEPING = 0.05
 # With less than this share of a kiwi in sight, two readings of it can differ much.
 MOSTLY = 0.6
 # In crates: how far a kiwi that lies askew can be followed by its print.
-SLIP = 0.15
+SLIP = 0.2
 MOST_SEARCHES, POSES_TRIED = 8, 100
 # With no history, a kiwi may lie on this many.
 TALL_STACK = 4
@@ -110,8 +110,8 @@ class Detector:
         """The kiwi, if it still lies askew close to where it did. In a heap, a search from nothing can miss it."""
         if not (fitter := self.known.fitter):
             return None
-        disc = fitter.fit(self.picture, before.pose, sight)
-        if not sameness.lies_at(disc, before, SLIP) or disc.doubtfulness > before.doubtfulness + SETTLED_FIT:
+        disc = fitter.search(self.picture, slipped_poses(before.pose, ROUGH_STEP), sight, before.pose[None])
+        if not (disc and sameness.lies_at(disc, before, SLIP)) or disc.doubtfulness > before.doubtfulness + SETTLED_FIT:
             return None
         disc = self._judged(disc, self.scene.nearest_crate(disc))
         self._found.odds[disc] = max(self._found.odds[disc], 1)
@@ -153,12 +153,17 @@ class Detector:
         )
 
     def _judged(self, disc: Disc, cell: Cell, top: Disc | None = None) -> Disc:
-        """With the chance that it lies flat in this crate. One that lies just where the `top` lay has not stood up."""
+        """With the chance that it lies flat in this crate.
+
+        One that lies just where the `top` lay has not stood up, and one that lies just where it leaned has not fallen.
+        """
         scene, found = self.scene, self._found
         beneath = TALL_STACK if cell in scene.unseen else len(scene.stacks[cell]) + len(scene.askew) // 2
         is_off_top = any(apart(disc.pose, each.pose) > 0.95 * self.known.radius for each in scene.stacks[cell][-1:])
-        judged = posture.posture_of(disc, cell, self.picture, scene.uncovered, self.view, beneath, is_off_top)
-        disc = replace(disc, flat=max(judged.chance_flat, top.flat if top and sameness.lies_at(disc, top) else 0))
+        company = posture.Company(beneath, is_off_top, any(old.cell == cell for old in scene.askew))
+        judged = posture.posture_of(disc, cell, self.picture, scene.uncovered, self.view, company)
+        flat = min([judged.chance_flat, *(old.flat for old in scene.askew if sameness.is_unmoved(disc, old))])
+        disc = replace(disc, flat=max(flat, top.flat if top and sameness.lies_at(disc, top) else 0))
         found.odds[disc] = posture.odds_of_a_kiwi(disc, scene.floor.print_at(disc.pose, self.sight(cell)))
         if not scene.stacks[cell] and self.difference.share_of(disc) < 0.24 * min(disc.share_seen, disc.squash):
             found.odds[disc] = -np.inf
@@ -272,7 +277,7 @@ class Detector:
             return None
         disc = replace(disc, flat=self._found.tops[cell].flat)
         odds = self._found.odds[disc] = posture.odds_of_a_kiwi(disc, self.scene.uncovered.print_at(disc.pose, sight))
-        self._found.candidates[disc] = {"misfit": disc.misfit, "lead": disc.lead, "kiwi": odds}
+        self._found.candidates[disc] = {"misfit": disc.misfit, "edge": disc.edge, "lead": disc.lead, "kiwi": odds}
         return disc if odds > 0 and disc.squash > 0.88 else None
 
     def _take(self, cell: Cell, disc: Disc) -> None:

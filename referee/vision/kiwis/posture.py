@@ -1,6 +1,7 @@
 """Whether a reading is a kiwi at all, and whether it lies flat."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,6 +30,8 @@ TILTS = np.array([8, 13, 17, 20, 23, 26, 30, 35, 41, 48, 56, 66, 78])
 TILT_SHARES = np.array([1, 3, 7, 9, 9, 10, 10, 11, 11, 9, 7, 6, 5]) / 100
 # The logarithm of the odds that a kiwi in a crate lies flat, before it is looked at, and if it hangs off a stack.
 USUALLY_FLAT, SELDOM_FLAT = 2.25, 0.7
+# Taken from those if a kiwi leant in the crate already, and the more the less of this one is in sight.
+IN_A_HEAP, HIDDEN_IN_A_HEAP = 0.7, 3.0
 # Added to those for a face that was learned in play: it may be off centre, which makes flat kiwis seem oval.
 LEARNED_IN_PLAY = 1.3
 # For each kiwi in a crate, the share of the leaners there that rest on those, and not on the top of a wall.
@@ -74,6 +77,16 @@ def _edge_to_spare(disc: Disc) -> float:
     return disc.edge - float(np.interp(disc.misfit, (GOOD_FIT / 3, 1.5 * GOOD_FIT), (FAINT_EDGE, CLEAR_EDGE)))
 
 
+class Company(NamedTuple):
+    """What else is in a kiwi's crate."""
+
+    beneath: int
+    """At most this many lie under it."""
+    is_off_top: bool
+    """Its middle is off the top one."""
+    has_a_leaner: bool
+
+
 @dataclass(frozen=True)
 class Posture:
     oval: float
@@ -85,14 +98,11 @@ class Posture:
     chance_flat: float
 
 
-def posture_of(
-    disc: Disc, cell: Cell, picture: Picture, before: Picture, view: Viewpoint, beneath: int, is_off_top: bool
-) -> Posture:
+def posture_of(disc: Disc, cell: Cell, picture: Picture, before: Picture, view: Viewpoint, company: Company) -> Posture:
     """A leaner is oval, or reaches further than the walls let a flat kiwi, or covers the top of the wall that it rests
     on. Which of these shows depends on the camera's side.
-
-    At most `beneath` kiwis lie under this one, and its middle may be off the top one.
     """
+    beneath, is_off_top, has_a_leaner = company
     (x, y, across, down, skew), centre = disc.pose, np.array(cell[::-1]) + 0.5
     reaches = SIDES @ ((x, y) - centre) + np.repeat([np.hypot(across, skew), np.hypot(down, skew)], 2) - HALO
     walls, depths = centre + SIDES * (0.5 - HALF_WALL / 2), (view.depth, max(0, view.depth - THICKEST * (beneath + 1)))
@@ -125,6 +135,7 @@ def posture_of(
     by_tilt = if_tilted.mean(axis=1) * TILT_SHARES
     odds = (
         (SELDOM_FLAT if is_off_top and beneath > 1 else USUALLY_FLAT)
+        - has_a_leaner * (IN_A_HEAP + HIDDEN_IN_A_HEAP * (1 - disc.share_seen))
         + LEARNED_IN_PLAY * (disc.face.warp > 0)
         + np.log(if_flat + 1e-30)
         - np.log(by_tilt.sum() + 1e-30)

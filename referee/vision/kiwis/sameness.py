@@ -23,6 +23,8 @@ SHOVES = ((8, 0.01, 2), (1, 0.03, 4), (0.15, 0.15, 12), (0.008, 0.12, 1000))
 FALLS = ((0.7, 0.15, 20), (0.3, 0.45, 1000))
 # In crates: how far apart two kiwis land in one crate.
 SCATTER = 0.13
+# In crates: how far two readings of one kiwi differ, when another has come to hide a part of it.
+UNMOVED = 0.02
 # How sharply the agreement of two prints tells the turn between them.
 SHARPNESS = 18
 # Correlations of detail: above the first a print has enough to show how it is turned; above the second it is the same.
@@ -51,6 +53,11 @@ def is_untouched(disc: Disc, picture: Picture, sight: Floats, by_its_detail: boo
 
 def lies_at(disc: Disc, before: Disc, within: float = 0.045) -> bool:
     return disc.color == before.color and apart(disc.pose, before.pose) < within
+
+
+def is_unmoved(disc: Disc, before: Disc) -> bool:
+    """Whether it has the same place and shape, as nearly as two readings do."""
+    return disc.color == before.color and bool(np.abs(disc.pose - before.pose).max() < UNMOVED)
 
 
 def is_illegible(disc: Disc, before: Disc) -> bool:

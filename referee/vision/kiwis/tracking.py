@@ -2,6 +2,7 @@
 and only what none of them accounts for has come. Whole explanations are weighed against each other.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -14,7 +15,7 @@ from calibration.kiwis.outlines import flat_poses
 from calibration.kiwis.plan import Cell
 from referee.vision.core.assignment import Assignment
 from referee.vision.kiwis import sameness
-from referee.vision.kiwis.crate_map import FLOWN_IN, NO_FLIGHT
+from referee.vision.kiwis.crate_map import FLOWN_IN
 from referee.vision.kiwis.detection import Detector
 from referee.vision.kiwis.fitting import Disc
 from referee.vision.kiwis.waiting import Detections
@@ -26,6 +27,8 @@ STAYS_IN_SIGHT, UNDER_ITS_CRATE, UNDER_ANOTHER_CRATE, UNDER_A_FAR_CRATE = 6.0, 4
 WELL_HIDDEN = -1.5
 # One newcomer in three has the colour of the kiwi that it knocks flat.
 ITS_OWN_COLOR = -1.1
+# Beneath a kiwi that has just come to lie askew, what has changed was struck by it, and seldom came with it.
+TWO_AT_ONCE = -4.0
 # Between two photos a kiwi has usually been launched.
 UNFILMED = 0.7
 # A flat kiwi is seldom lifted off its stack. If it has gone and one of its colour leans there, it was knocked up.
@@ -58,8 +61,11 @@ class Tracker:
         self._covered = {cell: old[cell] for cell in (self._tops.keys() | found.bare & found.read) & old.keys()}
         self._flights = {cell: flights.get(cell, UNFILMED) for cell in self._tops}
         # A kiwi that has newly come to lie askew accounts for the flights that ended beneath it.
-        for disc in self._askew if len(self._askew) > len(self._gone) else ():
-            self._flights |= dict.fromkeys(scene.crates_under(disc), NO_FLIGHT)
+        gained = Counter(disc.color for disc in self._askew) - Counter(disc.color for disc in self._gone)
+        for disc in (disc for disc in self._askew if disc.color in gained):
+            self._flights |= dict.fromkeys(scene.crates_under(disc), TWO_AT_ONCE)
+        self._stayed: dict[Cell, float] = {}
+        """The logarithm of the odds that each crate's top is still the same kiwi."""
         self._story = Assignment[Disc, Disc | Cell]()
         """Each old kiwi's partner is the new reading that it has become, or the crate in which it is buried."""
 
@@ -97,8 +103,12 @@ class Tracker:
         if sameness.likeness(now, before) > sameness.LEGIBLE:
             flight = min(flight, FLOWN_IN)
         # A kiwi that slid uncovers what it lay on, whereas one that was landed on still peeps out from beneath.
+        # That shows little if what it lay on has its colour.
         peeps = self._lies_there(before, self._beside(cell, now))
-        self._story.allow(before, now, self._same(now, before, cell, sameness.SHOVES) - peeps - flight)
+        if any(lower.color == before.color for lower in self._scene.stacks[cell][-2:-1]):
+            peeps = min(peeps, peeps / 3)
+        self._stayed[cell] = self._same(now, before, cell, sameness.SHOVES) - peeps - flight
+        self._story.allow(before, now, self._stayed[cell])
         for lower in self._scene.stacks[cell][-2:-1]:
             if sameness.lies_at(now, lower):
                 self._story.allow(lower, now, self._same(now, lower, cell, sameness.SHOVES) + LIFTED)
@@ -113,7 +123,8 @@ class Tracker:
                 self._story.allow(kiwi, now, odds - flight - apart(now.pose, kiwi.pose) ** 2)
         for cell in self._scene.around(self._scene.nearest_crate(kiwi)) & self._tops.keys():
             if not (cell in self._under and _is_alike(self._under[cell], kiwi)):
-                self._story.allow(kiwi, cell, self._odds_of_a_burial(kiwi, cell))
+                # It can hardly get under a top that has only been shaken.
+                self._story.allow(kiwi, cell, self._odds_of_a_burial(kiwi, cell) - max(0, self._stayed.get(cell, 0)))
 
     def _weigh_under(self, cell: Cell, now: Disc) -> None:
         stack, shown = self._scene.stacks[cell], self._beside(cell, self._tops[cell])
