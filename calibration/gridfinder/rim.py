@@ -5,6 +5,8 @@ foot. The rim's edge has no such doubt. But a rim need not be level with the wal
 so its grid is only taken if the inner walls bear it out.
 """
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -17,10 +19,13 @@ from calibration.gridfinder.wall_survey import without_glare
 from calibration.gridfinder.working_picture import WorkingPicture
 
 STEPS = 96
-# In crates: how far from the outer walls the rim is sought, and half the thickness of a wall.
-FAR, NEAR, HALF_THICKNESS = 0.75, 0.25, 0.02
-# The clarity of inner tops that need no second opinion, and by how much another grid must be clearer.
-CLEAR, CLEARER = 0.55, 0.03
+# In crates: how far from the outer walls the rim is sought.
+FAR, NEAR = 0.75, 0.25
+# In steps: half the width of a wall's top, from card to plywood.
+HALF_WIDTHS = np.arange(2, 7)
+# The clarity of inner walls that are barely to be seen, and of those that need no second opinion; and by how much
+# another grid must be clearer.
+FAINT, CLEAR, CLEARER = 0.12, 0.5, 0.03
 # In steps: how far the rim's colour bleeds inwards.
 BLUR = 2
 # Colours are told apart in steps of this, in log units.
@@ -29,19 +34,26 @@ SHADE = 0.06
 STRETCHES = 3
 
 
+class Clarity(NamedTuple):
+    """How well sharp edges, however faint, run along both sides of the walls' tops."""
+
+    overall: float
+    inner: float
+    """Of the inner walls in their less clear direction."""
+
+
 def borne_out_by_rim(picture: WorkingPicture, grid: Grid) -> Grid:
     """This grid, or one that fills the rim and lies more clearly on the walls' tops."""
-    inner, outer = _clarity(picture, grid)
-    if inner > CLEAR:
+    best = _clarity(picture, grid)
+    if best.inner > CLEAR:
         return grid
-    best = (2 * inner + outer) / 3 + CLEARER
+    needed, least = best.overall + CLEARER, max(FAINT, best.inner - CLEARER)
     for rough in _inside_rim(picture, grid, FAR), _inside_rim(picture, grid, NEAR):
         if (close := rough and _inside_rim(picture, rough, NEAR)) is None:
             continue
         for other in filter(is_sound, (close, settle(picture, close, reach=0.03, steps=STEPS, lens=True))):
-            inner, outer = _clarity(picture, other)
-            if (2 * inner + outer) / 3 > best:
-                best, grid = (2 * inner + outer) / 3, other
+            if (clarity := _clarity(picture, other)).overall > needed and clarity.inner > least:
+                needed, grid = clarity.overall, other
     return grid
 
 
@@ -57,25 +69,25 @@ def _inside_rim(picture: WorkingPicture, grid: Grid, reach: float) -> Grid | Non
     for side, beyond in enumerate(sides):
         axis, is_far = divmod(side, 2)
         line, outward = (grid.cols, grid.rows)[axis] * is_far, 2 * is_far - 1
-        for along, miss in enumerate(beyond - HALF_THICKNESS):
+        for along, miss in enumerate(beyond - HALF_WIDTHS[0] / STEPS):
             seen.append((*(line, (along + 0.5) / STRETCHES)[:: 1 - 2 * axis], axis, outward * miss))
     table = np.array(seen)
     grid = fit(grid, Sightings(table[:, :2], table[:, 2].astype(int), table[:, 3], np.ones(len(table))), lens=True)
     return grid if is_sound(grid) else None
 
 
-def _clarity(picture: WorkingPicture, grid: Grid) -> tuple[float, float]:
-    """How well sharp edges, however faint, run along the sides of the inner walls' tops, and of the outer ones'."""
+def _clarity(picture: WorkingPicture, grid: Grid) -> Clarity:
+    """At the width of top that suits the grid best."""
     view, inner, outer = picture.from_above(grid, 0.5, STEPS), [], []
     for turned in (view, cv2.transpose(view)):
         steps = _steps(_stretches(turned[STEPS // 2 : -STEPS // 2]))
         steps = np.log(steps + 4 * np.median(steps))
-        peaks = (gaussian_filter1d(steps, 0.6) - gaussian_filter1d(steps, 4)).reshape(len(steps), -1, STEPS)
-        half = round(HALF_THICKNESS * STEPS)
-        sides = peaks[..., [STEPS // 2 - half, STEPS // 2 + half]].mean(axis=(0, 2))
-        inner += [*sides[1:-1]]
-        outer += [sides[0], sides[-1]]
-    return float(np.mean(inner)), float(np.mean(outer))
+        peaks = (gaussian_filter1d(steps, 0.6) - gaussian_filter1d(steps, 4)).mean(axis=0).reshape(-1, STEPS)
+        by_width = (peaks[:, STEPS // 2 - HALF_WIDTHS] + peaks[:, STEPS // 2 + HALF_WIDTHS]) / 2
+        inner.append(by_width[1:-1].mean(axis=0))
+        outer.append(by_width[[0, -1]].mean(axis=0))
+    overall = (2 * np.mean(inner, axis=0) + np.mean(outer, axis=0)) / 3
+    return Clarity(float(overall.max()), float(np.min(inner, axis=0)[overall.argmax()]))
 
 
 def _rim_beyond(picture: WorkingPicture, grid: Grid, reach: float) -> list[Floats]:
