@@ -225,8 +225,10 @@ class Detector:
         rough = self._rough.get(cell)
         if not self.known.learning and (cell in found.tops or not self._may_be_unknown(cell, patch, rough)):
             return False
-        behind = [disc.pose for disc in found.askew]
-        disc = new_face_in(patch, cell, self.view, self.picture, self.difference, self.known, behind, found.tops)
+        behind, tops = [disc.pose for disc in found.askew], found.tops
+        if rough and found.odds[rough] > 0 and not self.known.learning:
+            tops = tops | {cell: rough}  # The old top is no new face, however strange the light.
+        disc = new_face_in(patch, cell, self.view, self.picture, self.difference, self.known, behind, tops)
         if not disc and rough and not self.known.recognises(rough) and self.difference.share_of(rough) > 0.25:
             disc = new_face_at(rough, self.picture, self.sight(cell), self.known)
         if disc is None:
