@@ -5,11 +5,11 @@ Only new photos are checked, so a saved calibration always opens.
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, cast
+from typing import Any, Protocol, cast, runtime_checkable
 
 import numpy as np
 
-from calibration.arrays import Points
+from calibration.arrays import Image, Points
 from calibration.file import Calibration, Photo
 from calibration.grid import Grid
 from referee.errors import RefereeError
@@ -17,7 +17,14 @@ from referee.games import learn
 from referee.language import tr
 from referee.photo_checks.crate_shapes import CrateShapes, crates_in_words
 from referee.photo_checks.mixed_colors import is_mixed
-from referee.vision.watcher import Mark, Table
+from referee.vision.watcher import Mark, Reading, Table
+
+
+@runtime_checkable
+class ReadsSamples(Protocol):
+    def inspect_sample(self, image: Image) -> Reading:
+        """As `inspect`, without the long search for landmarks that a sample photo does not show."""
+        ...
 
 
 def check_calibration(calibration: Calibration) -> None:
@@ -82,7 +89,7 @@ def _crates(photo: Photo, table: Table) -> CrateShapes | None:
 def _read(photo: Photo, table: Table) -> tuple[list[Mark], Grid | None]:
     """Nothing, where the box is too plain to be recognised."""
     try:
-        reading = table.inspect(photo.image)
+        reading = table.inspect_sample(photo.image) if isinstance(table, ReadsSamples) else table.inspect(photo.image)
     except RefereeError:
         return [], None
     found = cast(Mapping[str, Any] | None, reading.facts.get("grid"))

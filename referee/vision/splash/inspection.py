@@ -13,6 +13,7 @@ from referee.rules.words import capital
 from referee.vision.core.noise import smoothed
 from referee.vision.splash.calls import nearest_gap, widest_touch
 from referee.vision.splash.overlay import gap_marks
+from referee.vision.splash.rabbits import Rabbit
 from referee.vision.splash.survey import Surveyor
 from referee.vision.splash.watcher import SplashWatcher
 from referee.vision.watcher import Mark, Reading, Rgb, Watcher
@@ -39,7 +40,13 @@ class SplashTable:
 
     def inspect(self, image: Image, scale: float = 1.0) -> Reading:
         image = smoothed(image)
-        found, balloons, _ = self._surveyor.survey(image, self._finder.find(image))
+        return self._reading(image, self._finder.find(image), scale)
+
+    def inspect_sample(self, image: Image) -> Reading:
+        return self._reading(smoothed(image), [], 1.0)
+
+    def _reading(self, image: Image, found: list[Rabbit], scale: float) -> Reading:
+        found, balloons, _ = self._surveyor.survey(image, found)
         rabbits = sorted((rabbit.footprint for rabbit in found), key=_reading_order)
         marks, facts, touching = [Mark(rabbit.points) for rabbit in rabbits], [], []
         for balloon in sorted(balloons, key=lambda balloon: _reading_order(balloon.footprint)):
