@@ -1,7 +1,7 @@
 """Finds the balloons that one picture has and an earlier one lacks."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import cv2
@@ -112,6 +112,8 @@ class Comparison:
     """The 3×3 matrix that makes this camera's colours as vivid as the calibration's."""
     plane: Plane
     region: Region
+    origin: Points = field(default_factory=lambda: np.zeros(2))
+    """Where these pictures were cut from the one that `plane` describes."""
 
     def changed_share(self, footprint: Footprint, over: Sequence[Footprint] = ()) -> float | None:
         """How much has changed of the part of a tile that none of `over` hides; none if that part is too small."""
@@ -136,7 +138,7 @@ class BalloonFinder:
 
     def find(self, seen: Comparison, patience: float) -> list[Balloon]:
         """The balloons that have come, upper ones first. Gives up after `patience` patches that are something else."""
-        radius = self.shape_at(seen.plane, np.reshape(seen.region, (2, 2)).mean(axis=0)).radius
+        radius = self._shape_in(seen, np.reshape(seen.region, (2, 2)).mean(axis=0)).radius
         if np.count_nonzero(seen.region.cut_from(seen.unlike) > 1) < LEAST_CHANGE * np.pi * radius**2 / 2:
             return []
         search, found, poor = _Search(seen, radius), list[Balloon](), list[tuple[Balloon, _Guess, int]]()
@@ -146,7 +148,7 @@ class BalloonFinder:
             search.explain(balloon.footprint)
 
         for seed in search.seeds():
-            guess = search.guess(self.shape_at(seen.plane, seed))
+            guess = search.guess(self._shape_in(seen, seed))
             balloon = self._examine(seen, guess, found) if guess else None
             if balloon and balloon.credit > GOOD_CREDIT:
                 keep(balloon)
@@ -176,6 +178,9 @@ class BalloonFinder:
             return replace(balloon, border=border_width(footprint, seen.now, seen.before))
         return None
 
+    def _shape_in(self, seen: Comparison, pixel: Points) -> Footprint:
+        return self.shape_at(seen.plane, pixel + seen.origin).shifted(-seen.origin)
+
     def _color_of(self, seen: Comparison, footprint: Footprint, over: Sequence[Footprint]) -> ColorReading:
         face = uncovered(footprint.inside(RINGS.reshape(-1, 2)), over, 0.1) if over else None
         return self.palette.read(resaturated(ring_samples(seen.now, footprint), seen.saturation), seen.light, face)
@@ -188,7 +193,7 @@ class BalloonFinder:
             return None
         if guess.edge < PLAIN_EDGE and self._color_of(seen, guess.footprint, over).strangeness > HOPELESS:
             return None
-        shape = self.shape_at(seen.plane, guess.footprint.centre)
+        shape = self._shape_in(seen, guess.footprint.centre)
         fit = fit_outline(guess.footprint, shape.axes, seen.now, seen.before, over)
         balloon = self._if_new(seen, fit, shape, over)
         if not (balloon and balloon.credit > GOOD_CREDIT):

@@ -17,6 +17,7 @@ MOST_STEPS = {COARSE: 14, FINE: 6}
 # Keeps a fit from squashing or turning a tile whose picture says little about that.
 STIFFNESS = 0.005
 
+_CORNER = np.zeros(2, int)
 _CHANNELS = np.arange(3)
 _CHANNEL_STARTS = 256 * _CHANNELS
 
@@ -64,12 +65,13 @@ class Portrait:
         points = self._points[COARSE]
         return sample(self.image, self.footprint.place(points)), sample(image, footprint.place(points))
 
-    def paint(self, canvas: Image, image: Image, footprint: Footprint) -> None:
-        """Draws the tile on `canvas` as it lies and is lit in `image`."""
-        left, top = np.maximum(footprint.points.min(axis=0) - 2, 0).astype(int)
-        right, bottom = np.maximum(footprint.points.max(axis=0) + 3, 0).astype(int)
+    def paint(self, canvas: Image, image: Image, footprint: Footprint, origin: Points = _CORNER) -> None:
+        """Draws the tile as it lies and is lit in `image`, on a `canvas` that was cut from it at `origin`."""
+        bounds = np.array([footprint.points.min(axis=0) - 2, footprint.points.max(axis=0) + 3]).astype(int)
+        start, end = np.clip(bounds, origin, origin + canvas.shape[1::-1])
+        (left, top), (right, bottom) = start - origin, end - origin
         around = np.s_[top:bottom, left:right]
-        seen, here = image[around], Footprint(footprint.radii, footprint.centre - (left, top), footprint.axes)
+        seen, here = image[start[1] : end[1], start[0] : end[0]], footprint.shifted(-start)
         if not seen.size:
             return
         axes = here.axes @ np.linalg.inv(self.footprint.axes)

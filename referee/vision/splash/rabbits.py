@@ -19,6 +19,7 @@ from calibration.splash.plane import Plane
 from referee.rules.setup import RABBITS
 from referee.vision.splash.palette import resaturated
 from referee.vision.splash.portraits import COARSE, FINE, INNER, Portrait
+from referee.vision.watcher import Region
 
 # The search looks at a copy in which the middle of a rabbit has this radius in pixels, and turns it this many ways.
 SEARCH_RADIUS = 5
@@ -137,11 +138,16 @@ class RabbitFinder:
         return [_at_its_best_turn(rabbit, image) if rabbit.likeness < UNMISTAKABLE else rabbit for rabbit in found]
 
     def find_at(
-        self, image: Image, plane: Plane, known: Sequence[Rabbit] = (), balloons: Sequence[Footprint] = ()
+        self,
+        image: Image,
+        plane: Plane,
+        known: Sequence[Rabbit] = (),
+        balloons: Sequence[Footprint] = (),
+        within: Region | None = None,
     ) -> list[Rabbit]:
-        """The rabbits on a plane, other than those `known`."""
+        """The rabbits on a plane, other than those `known`, in the whole picture or only those `within` a region."""
         fits: list[_Fit] = []
-        for portrait, guess in self._guesses(image, plane, known, balloons):
+        for portrait, guess in self._guesses(image, plane, known, balloons, within):
             rival = max((fit.likeness for fit in fits if _overlap(guess, fit.place)), default=0.0)
             is_used = any(fit.portrait is portrait and fit.likeness > UNMISTAKABLE for fit in fits)
             is_complete = sum(fit.likeness > UNRIVALLED for fit in fits) + len(known) >= self.most
@@ -161,10 +167,10 @@ class RabbitFinder:
         return found[len(known) :]
 
     def _guesses(
-        self, image: Image, plane: Plane, known: Sequence[Rabbit], balloons: Sequence[Footprint]
+        self, image: Image, plane: Plane, known: Sequence[Rabbit], balloons: Sequence[Footprint], within: Region | None
     ) -> list[tuple[Portrait, Footprint]]:
         """The best few places and turns for each rabbit, best first."""
-        small, view = _from_above(image, plane, self._shrink)
+        small, view = _from_above(image, plane, self._shrink, within)
         if min(small.shape[:2]) < 2 * SEARCH_RADIUS + 2:
             return []
         to_small = partial(mapped, np.linalg.inv(view))
@@ -237,11 +243,18 @@ def _oversize(rabbit: Rabbit, plane: Plane) -> float:
     return rabbit.footprint.radius / rabbit.portrait.size / plane.zoom_at(rabbit.footprint.centre) - 1
 
 
-def _from_above(image: Image, plane: Plane, shrink: float) -> tuple[Floats, Floats]:
+def _from_above(image: Image, plane: Plane, shrink: float, within: Region | None) -> tuple[Floats, Floats]:
     """A small, smooth copy of the table as seen from above, and the homography from that to the picture."""
     half = np.ceil(np.array(plane.size) / 2 * shrink / plane.zoom / np.cos(plane.tilt[::-1]))
-    view = plane.homography @ np.array([[1, 0, -half[0]], [0, 1, -half[1]], [0, 0, shrink]])
-    finer, size = view @ np.array([[1, 0, -1.5], [0, 1, -1.5], [0, 0, 4]]), (8 * half).astype(int).tolist()
+    start, end = -half, half
+    if within:
+        corners = np.take(within, [[0, 1], [2, 1], [2, 3], [0, 3]])
+        # Whole pixels, and enough of them for a rabbit whose middle is on the region's edge.
+        places = np.rint(mapped(np.linalg.inv(plane.homography), corners) * shrink)
+        start = np.clip(places.min(axis=0) - SEARCH_RADIUS - 1, -half, half - 1)
+        end = np.clip(places.max(axis=0) + SEARCH_RADIUS + 1, start + 1, half)
+    view = plane.homography @ np.array([[1, 0, start[0]], [0, 1, start[1]], [0, 0, shrink]])
+    finer, size = view @ np.array([[1, 0, -1.5], [0, 1, -1.5], [0, 0, 4]]), (4 * (end - start)).astype(int).tolist()
     rough = cv2.warpPerspective(image, finer, size, flags=cv2.WARP_INVERSE_MAP, borderMode=cv2.BORDER_REPLICATE)
     small = cv2.resize(rough, None, fx=1 / 4, fy=1 / 4, interpolation=cv2.INTER_AREA)
     return cv2.GaussianBlur(small.astype(np.float32), (3, 3), SEARCH_BLUR), view

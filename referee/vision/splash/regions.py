@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Image, Mask, Points
-from calibration.light import tones
+from calibration.light import BLACK_LIFT
 from referee.sources.frame import Frame
 from referee.vision.core.arms import arms_in
 from referee.vision.core.monitor import LONG_AGO, SHADOW_WIDTH, Activity, Monitor, relit
@@ -30,6 +30,8 @@ TOGETHER_SECONDS = 0.5
 REACH_SECONDS = 0.22
 # What has reached in and paused is looked at this often, and may have been put down when it has kept still that long.
 LOOK_SECONDS, LEFT_SECONDS = 0.3, 0.5
+# A picture that is out of line by less than this is read as it is.
+ASTRAY_PIXELS = 0.7
 
 
 class Hides(Enum):
@@ -116,16 +118,20 @@ class RegionSorter:
         motion, size = self.monitor.motion[:2].copy(), image.shape[1::-1]
         places = np.array([[0.25], [0.5], [0.75]]) * size
         shifts = places @ motion[:, :2].T + motion[:, 2] - places
-        if np.abs(shifts).max() < 0.7:
+        if np.abs(shifts).max() < ASTRAY_PIXELS:
             return image
         # The middle moves by whole pixels, which keeps it sharp.
-        motion[:, 2] += np.rint(shifts[1]) - shifts[1]
+        whole = np.rint(shifts[1])
+        if np.abs(shifts - whole).max() < ASTRAY_PIXELS:
+            return _slid(image, *whole.astype(int).tolist())
+        motion[:, 2] += whole - shifts[1]
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(image, motion, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
     def is_blurred(self, frame: Frame) -> bool:
         """A blur that hardly shows in the thumbnail still closes the gap between two pieces."""
-        picture = tones(frame.reduced(max(1, self.monitor.scale.factor // 2)))
+        small = frame.reduced(max(1, self.monitor.scale.factor // 2))
+        picture = cv2.log(cv2.transform(small.astype(np.float32), np.array([[1, 1, 1, 3 * BLACK_LIFT]])))
         return self._focus.is_awaited(picture, np.ones(picture.shape[:2], bool), frame.time)
 
     def _arms(
@@ -159,6 +165,13 @@ class _Patches:
         wanted = np.bincount(self._labels[mask], minlength=self._count) > least
         wanted[0] = False
         return wanted.take(self._labels) if wanted.any() else np.zeros_like(mask)
+
+
+def _slid(image: Image, x: int, y: int) -> Image:
+    """The picture that has this pixel in its corner, at a quarter of the cost of a warp."""
+    left, top, right, bottom = (max(0, side) for side in (-x, -y, x, y))
+    kept = image[bottom : image.shape[0] - top, right : image.shape[1] - left]
+    return cv2.copyMakeBorder(kept, top, bottom, left, right, cv2.BORDER_REPLICATE)
 
 
 def _joined(changed: Mask, scale: Scale) -> Mask:

@@ -19,10 +19,11 @@ from referee.vision.core.trace import Trace
 from referee.vision.core.unread import Unread
 from referee.vision.splash.calls import is_in_play, without_heaps
 from referee.vision.splash.overlay import notes, table_marks
+from referee.vision.splash.patch import DISTURBED
 from referee.vision.splash.regions import Regions, RegionSorter, photo_regions
 from referee.vision.splash.registration import lie_still
 from referee.vision.splash.reporting import LIKELIER, ThrowReporter
-from referee.vision.splash.scene import DISTURBED, Tabletop
+from referee.vision.splash.scene import Tabletop
 from referee.vision.splash.survey import Surveyor
 from referee.vision.splash.tracking import PHOTO, BalloonTracker, Sight, Stay, Toss
 from referee.vision.watcher import Mark, Sighting, View

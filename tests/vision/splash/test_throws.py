@@ -4,8 +4,10 @@ import cv2
 import numpy as np
 import pytest
 
+from calibration.splash.shapes import fit_outline
 from referee.rules.log import Answer, Thrown
 from referee.rules.reasons import Reason
+from referee.vision.splash import detection
 from tests.vision.splash.tabletop import BALLOON, LAID, Game, Tile, beside
 
 VIDEO_AND_PHOTOS = pytest.mark.parametrize("fps", [15, None])
@@ -57,6 +59,15 @@ def test_a_balloon_on_print_of_its_own_colour_is_one_hit_and_leaves_nothing_behi
 def test_a_pushed_rabbit_is_followed_and_is_no_throw(fps):
     game, pushed = Game(fps), Tile(5, LAID[5].x + 22, LAID[5].y + 12)
     game.reach(take=[LAID[5]], put=[pushed])
+    game.throw(beside("red", 0, pushed))
+    assert (game.throws, game.doubts) == ([("red", 1)], [])
+
+
+def test_a_rabbit_pushed_too_far_to_follow_is_found_again_with_no_balloon_tried_on_it(monkeypatch):
+    game, pushed, fitted = Game(), Tile(5, LAID[5].x + 60, LAID[5].y + 25), []
+    monkeypatch.setattr(detection, "fit_outline", lambda *given: fitted.append(given) or fit_outline(*given))
+    game.reach(take=[LAID[5]], put=[pushed])
+    assert fitted == []
     game.throw(beside("red", 0, pushed))
     assert (game.throws, game.doubts) == ([("red", 1)], [])
 
