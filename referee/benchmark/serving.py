@@ -1,4 +1,4 @@
-"""Measures a served game: `python -m referee.benchmark.serving FOLDER [--games N] [--rounds N]`."""
+"""Measures a served game: `python -m referee.benchmark.serving FOLDER [--games N] [--rounds N] [--upload SPEED]`."""
 
 import json
 import math
@@ -9,7 +9,8 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
 from http.client import HTTPConnection, HTTPException
@@ -54,7 +55,7 @@ class Bench:
 
     def call(self, method: str, path: str, body: object = None) -> bytes:
         with closing(HTTPConnection(HOST, self.port)) as connection:
-            content = None if body is None else json.dumps(body)
+            content = body if isinstance(body, bytes | None) else json.dumps(body)
             connection.request(method, path, content, {"Content-Type": "application/json"})
             return connection.getresponse().read()
 
@@ -64,6 +65,17 @@ class Bench:
             time.sleep(POLL_SECONDS)
         game: dict[str, Any] = json.loads(self.call("GET", "/api/game"))
         return game
+
+    def score(self, replay: Replay, video: Path, is_enough: Callable[[], bool]) -> int:
+        """Uploads a video, and says how many of its frames were scored."""
+        job = json.loads(self.call("POST", "/api/recordings", {"setup": asdict(replay.setup)}))
+        self.call("POST", f"/api/uploads/recordings/{job['id']}?name={video.name}", video.read_bytes())
+        self.call("POST", f"/api/recordings/{job['id']}/score")
+        while job["state"] != "done" and not is_enough():
+            time.sleep(PICTURE_SECONDS)
+            job = json.loads(self.call("GET", f"/api/recordings/{job['id']}"))
+        self.call("DELETE", f"/api/recordings/{job['id']}")
+        return int(job["frames"])
 
     def _listen(self, client: int) -> None:
         with closing(HTTPConnection(HOST, self.port)) as connection, suppress(OSError, HTTPException):
@@ -110,16 +122,29 @@ def latency(replay: Replay, rest_seconds: float, games: int) -> str:
     )
 
 
+def beside_uploads(replay: Replay, video: Path, speed: float) -> str:
+    """Plays a game alone, and then again while its own video is uploaded and scored over and over."""
+    with bench(replay, speed) as served, ThreadPoolExecutor(1) as player:
+        served.play(replay)
+        alone, game, frames = served.playback.health().dropped, player.submit(served.play, replay), 0
+        while not game.done():
+            frames += served.score(replay, video, game.done)
+        beside = served.playback.health().dropped - alone
+    return f"frames dropped: {alone} alone, {beside} while {frames} of uploads were scored; peak {_peak_mb():.0f} MB"
+
+
 def memory(replay: Replay, count: int) -> str:
     peaks = []
     with bench(replay, speed=math.inf) as served:
         for _ in range(count):
             served.play(replay)
-            peaks.append(
-                resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-            )
+            peaks.append(_peak_mb())
     shown = sorted({1, math.ceil(count / 10), math.ceil(count / 2), count})
     return "peak memory: " + ", ".join(f"{peaks[number - 1]:.0f} MB after round {number}" for number in shown)
+
+
+def _peak_mb() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def _calls(game: dict[str, Any]) -> list[str]:
@@ -130,6 +155,9 @@ def main(
     folder: Path,
     games: Annotated[int, typer.Option(min=0, help="How many games to time, in real time.")] = 5,
     count: Annotated[int, typer.Option("--rounds", min=0, help="How many rounds to serve in a row, flat out.")] = 100,
+    upload: Annotated[
+        float, typer.Option(min=0, metavar="SPEED", help="Play at this speed beside an upload; 1 is real time.")
+    ] = 0,
 ) -> None:
     """FOLDER is a set-up with a truth.json and a video.mp4."""
     known = KnownSetup.load(folder)
@@ -139,6 +167,8 @@ def main(
     if games:
         deciding = truth.result.frame or truth.events[-1].frame
         print(latency(replay, next(f.time for f in replay.recording.frames() if f.index == deciding), games))
+    if upload:
+        print(beside_uploads(replay, folder / VIDEO, upload))
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from referee.live.events import messages
 from referee.live.feed import Feed
 from referee.live.game_flow import GameFlow
 from referee.live.game_tables import Tables
-from referee.live.mqtt import MqttPublisher
+from referee.live.memory import give_back, limit_heaps
 from referee.match import updates
 from referee.moment import Moment
 from referee.party.party import Party
@@ -48,6 +48,8 @@ MOST_REQUESTS = 64
 FAULT_SECONDS = 10.0
 # What a full disk refused is offered to it again this often.
 CATCH_UP_SECONDS = 2.0
+# Other work takes a step this often, even if the match never catches up with the camera.
+GIVE_WAY_SECONDS = 1.0
 UNSAVED = tr_later("This game cannot be saved just now, but play can go on; check that the disk is not full.")
 UNREADABLE = tr_later("The recording cannot be read to its end; copy it from the camera again.")
 
@@ -75,7 +77,11 @@ class Live:
         self.settings = settings = self._chosen.updated(self._asked_for).over(settings)
         use_language(settings.voice.language)
         self.capture, self._load_tables, self.speaker = capture, load_tables, Speaker(settings)
-        self._mqtt = MqttPublisher(settings.mqtt) if settings.mqtt.host else None
+        self._mqtt = None
+        if settings.mqtt.host:
+            from referee.live.mqtt import MqttPublisher  # Few tables have a broker, and its library takes memory.
+
+            self._mqtt = MqttPublisher(settings.mqtt)
         self.is_demo = False
         """A demo ends when its page has gone, so that page stays connected while it is hidden."""
         self.events, self.screens = Feed(EVENTS_KEPT), Feed(1)
@@ -89,7 +95,7 @@ class Live:
         self.listeners: list[Callable[[Moment], None]] = []
         """Called on the match thread after each announcement and for each frame of a round, so they must be quick."""
         self._requests: queue.Queue[tuple[Callable[[GameFlow], Any], Future[Any]]] = queue.Queue(MOST_REQUESTS)
-        self._wake = threading.Event()
+        self._wake, self._idle = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._run, name="match", daemon=True)
         self._said: deque[dict[str, object]] = deque(maxlen=LINES_KEPT)
         self._lines = 0
@@ -99,6 +105,7 @@ class Live:
         self._stopping = False
 
     def start(self) -> None:
+        limit_heaps()
         flow = self._flow
         flow.resume(time.monotonic())
         if round := flow.round:
@@ -139,6 +146,10 @@ class Live:
             raise BusyError(tr("The referee has too many requests waiting; try again in a moment.")) from None
         self._wake.set()
         return answer
+
+    def give_way(self) -> None:
+        """For other threads' long work, between its steps: waits until no frame is being analysed or waiting to be."""
+        self._idle.wait(GIVE_WAY_SECONDS)
 
     def reload(self) -> None:
         """Loads the calibrations again. The slow part runs on the caller's thread, so play goes on meanwhile."""
@@ -187,6 +198,7 @@ class Live:
                 flow.now = time.monotonic()
                 self._serve_requests()
                 if frame := self.capture.take():
+                    self._idle.clear()
                     self._see(frame)
                 flow.tick(time.monotonic())
                 if flow.now - caught_up > CATCH_UP_SECONDS:
@@ -196,6 +208,7 @@ class Live:
             except Exception as error:
                 self._report(error)
             if frame is None:
+                self._idle.set()
                 self._wake.wait(TICK_SECONDS)
 
     def _see(self, frame: Frame) -> None:
@@ -247,6 +260,7 @@ class Live:
         if flow.phase != self._phase:
             self._phase = flow.phase
             self._send({"type": "phase", "phase": flow.phase})
+            give_back()
 
     def _send(self, message: dict[str, object], id: int = 0) -> None:
         self.events.publish(max(id, self.events.last_id + 1), message)

@@ -37,11 +37,18 @@ ABANDONED_SECONDS = 600.0
 class ScoringJob:
     """One recording: first its files, then the work, then its rounds. The files go as soon as they have been read."""
 
-    def __init__(self, files: UploadedFiles, setup: Setup, table: Table | None, turn: threading.Lock) -> None:
-        """With no `table`, the pieces are learned as they land. The work waits for `turn`."""
+    def __init__(
+        self,
+        files: UploadedFiles,
+        setup: Setup,
+        table: Table | None,
+        turn: threading.Lock,
+        give_way: Callable[[], None],
+    ) -> None:
+        """With no `table`, the pieces are learned as they land. The work waits for `turn`, and each frame gives way."""
         self.id, self.files, self._setup, self._table, self._turn = files.folder.name, files, setup, table, turn
         self.state: Literal["uploading", "scoring", "done"] = "uploading"
-        self._learning = table is None
+        self._learning, self._give_way = table is None, give_way
         self._lock = threading.Lock()
         self._rounds: list[Match] = []
         self._problem: str | None = None
@@ -119,6 +126,7 @@ class ScoringJob:
                 return
             self._frames = step.frame.index + 1
             yield step
+            self._give_way()
 
 
 def _round_json(match: Match) -> dict[str, object]:
@@ -129,10 +137,10 @@ def _round_json(match: Match) -> dict[str, object]:
 class ScoringJobs:
     """Several people may upload at once. One recording is scored at a time, since a Pi may be refereeing as well."""
 
-    def __init__(self, state_dir: Path, most_upload_bytes: int) -> None:
+    def __init__(self, state_dir: Path, most_upload_bytes: int, give_way: Callable[[], None] = lambda: None) -> None:
         self._folder, self._room = state_dir / "uploads", most_upload_bytes * UPLOADS_OF_ROOM
         self._kept: dict[str, ScoringJob] = {}
-        self._lock, self._turn = threading.Lock(), threading.Lock()
+        self._lock, self._turn, self._give_way = threading.Lock(), threading.Lock(), give_way
 
     def __getitem__(self, id: str) -> ScoringJob:
         if job := self._kept.get(id):
@@ -149,7 +157,7 @@ class ScoringJobs:
                 raise RefereeError(
                     tr("Cannot store the recording ({cause}); free some space.", cause=error.strerror)
                 ) from error
-            job = ScoringJob(UploadedFiles(folder, self._room, names), setup, table, self._turn)
+            job = ScoringJob(UploadedFiles(folder, self._room, names), setup, table, self._turn, self._give_way)
             self._kept[job.id] = job
             return job
 

@@ -54,7 +54,8 @@ def create_app(live: Live, access: Access, https: Https) -> FastAPI:
     app = FastAPI(title="Table referee", version=version("table-referee"), docs_url=None, redoc_url=None)
     app.state.live, app.state.access, app.state.picture = live, access, devices.LivePicture(live)
     server, most_upload = live.settings.server, live.settings.server.max_upload_mb * 2**20
-    app.state.wizard, app.state.jobs = wizard.WizardQueue(), ScoringJobs(live.settings.state_dir, most_upload)
+    app.state.wizard = wizard.WizardQueue()
+    app.state.jobs = ScoringJobs(live.settings.state_dir, most_upload, live.give_way)
     app.state.https, app.state.cameras = https, CameraChoice(live.capture, live.settings)
     app.state.pairing = tv.Pairing()
     for router in ROUTERS:

@@ -14,7 +14,6 @@ from starlette.types import ASGIApp
 from referee.errors import RefereeError
 from referee.language import tr
 from referee.settings import Settings
-from referee.storage.certificate import certificate_for
 from referee.storage.keys import Keys
 from referee.web.access import EVERYWHERE, bracketed, is_loopback
 from referee.web.listening import listen, web_server
@@ -72,6 +71,8 @@ class Https:
                 opened.server.should_exit = True
 
     def _port_for(self, host: str) -> int:
+        from referee.storage.certificate import certificate_for  # Its library takes 8 MB, and only a phone needs it.
+
         with self._lock:
             certificate = certificate_for(self._settings.state_dir, host)
             if not self._open.done():

@@ -1,3 +1,5 @@
+import threading
+
 import cv2
 import numpy as np
 import pytest
@@ -5,15 +7,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from referee.errors import RefereeError
-from referee.live.loop import BusyError
+from referee.live.loop import BusyError, Live
 from referee.match import Match
 from referee.rules.log import Answer, Entry
 from referee.rules.setup import Setup
+from referee.settings import Settings, VoiceSettings
 from referee.sources.frame import Frame
+from referee.sources.realtime import Capture
 from referee.uploads.files import UploadedFiles
 from referee.uploads.jobs import MOST_UNFINISHED, ScoringJobs
 from referee.vision.watcher import Sighting
-from tests.live.scripted import PINK_SQUARE, ScriptedTable
+from tests.live.scripted import PINK_SQUARE, ScriptedTable, StillCamera, scripted_tables
 from tests.live.waiting import eventually
 
 
@@ -78,3 +82,30 @@ def test_a_recording_that_cannot_be_read_has_a_cause_and_no_round(tmp_path):
     job.start()
     eventually(lambda: job.state == "done")
     assert "no colour" in job.as_json()["problem"] and job.as_json()["rounds"] == []
+
+
+def test_scoring_waits_while_a_live_frame_is_analysed(tmp_path, monkeypatch):
+    tables, analysing, release = scripted_tables(), threading.Event(), threading.Event()
+
+    def slow(frame, believed):
+        analysing.set()
+        release.wait()
+        return []
+
+    monkeypatch.setattr(tables.by_game["kiwis"].table, "see", slow)
+    monkeypatch.setattr("referee.live.loop.GIVE_WAY_SECONDS", 60)
+    live = Live(Settings(state_dir=tmp_path, voice=VoiceSettings(mute=True)), Capture(StillCamera()), lambda: tables)
+    job = ScoringJobs(tmp_path, 2**20, live.give_way).new(Setup("kiwis"), ScriptedTable("kiwis"))
+    for number in range(3):
+        send(job.files, f"{number}.png", grey=number)
+    live.start()
+    try:
+        eventually(analysing.is_set)
+        job.start()
+        eventually(lambda: job.as_json()["frames"])
+        assert not release.wait(0.1) and job.as_json()["frames"] == 1
+        release.set()
+        eventually(lambda: job.as_json()["frames"] == 3)
+    finally:
+        release.set()
+        live.stop()
