@@ -16,7 +16,7 @@ from referee.vision.kiwis import posture, sameness
 from referee.vision.kiwis.difference import SHORTEST_STRETCH, UNDISTURBED, Difference
 from referee.vision.kiwis.fitting import ROUGH_STEP, SETTLED_FIT, UNPROMISING, Disc
 from referee.vision.kiwis.known_faces import KnownFaces
-from referee.vision.kiwis.new_faces import ON_EDGE, new_face_at, new_face_in
+from referee.vision.kiwis.new_faces import ON_EDGE, NewFaces
 from referee.vision.kiwis.scene import BoxScene
 from referee.vision.kiwis.waiting import Detections, put_off
 
@@ -39,6 +39,7 @@ class Detector:
     def __init__(self, scene: BoxScene, known: KnownFaces, picture: Picture, view: Viewpoint) -> None:
         self.scene, self.known, self.picture, self.view = scene, known, picture, view
         self.difference = Difference(scene, picture)
+        self._new_faces = NewFaces(picture, view, self.difference, known)
 
     def detect(
         self, at_rest: Set[Cell], stirred: Set[Cell], struck: Set[Cell] = frozenset(), covered: Set[Cell] = frozenset()
@@ -134,8 +135,9 @@ class Detector:
             return
         if before and sameness.is_illegible(disc, before) and self.difference.prominence(cell) > sameness.PROMINENT:
             disc = sameness.newest_outline(fitter, self.picture, self.difference.settled, poses, sight) or disc
-        is_familiar = self.known.recognises(disc)
-        if is_familiar and posture.is_plain(disc) and not (before and sameness.lies_at(disc, before)):
+        is_new = not (before and sameness.lies_at(disc, before))
+        is_familiar = self.known.recognises(disc) and (self.known.is_measured or not is_new)
+        if is_new and is_familiar and posture.is_plain(disc):
             disc = self.known.studied(self.picture, disc, sight)
         disc = self._judged(disc, cell, before)
         if not (posture.is_plain(disc) and is_familiar and found.odds[disc] > 0):
@@ -225,13 +227,14 @@ class Detector:
         rough = self._rough.get(cell)
         if not self.known.learning and (cell in found.tops or not self._may_be_unknown(cell, patch, rough)):
             return False
-        behind, tops = [disc.pose for disc in found.askew], found.tops
-        if rough and found.odds[rough] > 0 and not self.known.learning:
-            tops = tops | {cell: rough}  # The old top is no new face, however strange the light.
-        disc = new_face_in(patch, cell, self.view, self.picture, self.difference, self.known, behind, tops)
-        if not disc and rough and not self.known.recognises(rough) and self.difference.share_of(rough) > 0.25:
-            disc = new_face_at(rough, self.picture, self.sight(cell), self.known)
-        if disc is None:
+        tops, before = found.tops, self.scene.tops.get(cell)
+        likest = rough if rough and found.odds[rough] > 0 else None
+        if likest and before and sameness.lies_at(likest, before):
+            # The old top is no new face, however strange the light. Another kiwi there would be turned.
+            is_itself = posture.is_plain(likest) and sameness.likeness(likest, before) > sameness.LEGIBLE
+            tops, likest = tops | {cell: likest} if is_itself or not self.known.learning else tops, None
+        likest = likest if likest and self.difference.share_of(likest) > 0.25 else None
+        if (disc := self._new_faces.in_patch(patch, cell, found.askew, tops, likest)) is None:
             return False
         cell = self.scene.nearest_crate(disc)
         disc = self._judged(disc, cell)
@@ -259,7 +262,7 @@ class Detector:
         is_shadow = disc and not before and disc.edge < posture.CLEAR_EDGE + 0.07 and self._is_overhung(cell)
         if disc and found.odds[disc] > 0 and not is_shadow:
             if not (self.known.recognises(disc) or (before and sameness.lies_at(disc, before))):
-                disc = self._judged(new_face_at(disc, self.picture, self.sight(cell), self.known) or disc, cell)
+                disc = self._judged(self._new_faces.at(disc, self.sight(cell)) or disc, cell)
             self._take(cell, disc)
         elif before and self.difference.shows_floor(before, self.sight(cell)):
             found.bare.add(cell)

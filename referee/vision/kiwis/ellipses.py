@@ -3,16 +3,17 @@
 An edge counts only if it runs along the outline, so that neither the walls nor a shadow can pass for a part of it.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.signal import find_peaks
+from scipy.ndimage import maximum_filter1d
 
 from calibration.arrays import Floats
-from calibration.kiwis.faces import SHARP, Print, Rings, axes
+from calibration.kiwis.faces import SHARP, Print, Rings, apart, circle
+from calibration.kiwis.outlines import GROW, SLIDE, STRETCH, centred
 from calibration.kiwis.picture import CHANGED, Picture
-from calibration.kiwis.plan import FINE
+from calibration.kiwis.plan import FINE, Plan
 from referee.vision.kiwis.refining import refined
 
 # In tones a pixel: the slope at which an edge counts for half.
@@ -22,15 +23,17 @@ HIDDEN = 0.35
 # Step by step, how many pixels away an edge still pulls at the outline.
 REACHES = (2.5, 2.0, 1.5, 1.0, 1.0)
 MOST_FOLLOWED = 8
-# Inside a kiwi's outline there may be printed rings. They have this share of its radius at least.
-SMALLEST_RING = 0.66
-# A kiwi's own edge can be this much less clear than such a ring.
-FAINT_RING = 0.5
-# In tones: a ring that varies less than this is printed alike all round.
-EVEN = 0.05
+# In radii: any less that has changed outside an outline is its blur and its shadow.
+NARROWEST_RIM = 1.12
+# In tones: a ring that varies less than the first is printed alike all round, and no shadow moves a tint by the second.
+EVEN, ONE_TINT = 0.05, 0.15
+# A tilt narrows an outline on both sides, and a shadow on one. So a fit that moves the middle by more than this, in
+# crates, must be this much clearer to be believed.
+LOPSIDED, CLEARER = 0.012, 0.05
 
 _SPOKES, _OFFSETS = 32, np.arange(-4, 4.1, 0.5)
 _ON, _ACROSS = Rings([1.0], _SPOKES), Rings(np.ones(len(_OFFSETS)).tolist(), _SPOKES, (_OFFSETS / FINE).tolist())
+_INSIDE, _OUTWARDS = Rings([0.9], _SPOKES), Rings(np.arange(0.9, 1.7, 0.02).tolist(), _SPOKES)
 _COS, _SIN = _ON.across, _ON.down
 
 
@@ -41,10 +44,12 @@ class Outline:
     clarity: float
     """How much of what is in sight is an edge, from 0 to 1."""
     share_seen: float
+    evenness: float
+    """How much of the rim inside it has one tint. Little has, if it is the edge here and a printed ring there."""
 
     @property
     def score(self) -> float:
-        return HIDDEN + (self.clarity - HIDDEN) * self.share_seen
+        return HIDDEN + (self.clarity * (1 + self.evenness) / 2 - HIDDEN) * self.share_seen
 
 
 class Edges:
@@ -62,15 +67,11 @@ class Edges:
         """The outlines that the best of some rough poses lead to, best first."""
         clarity, seen = self._measure(poses, sight)
         best = poses[np.argsort((HIDDEN - clarity) * seen)[:MOST_FOLLOWED]]
-        return sorted(self._outlines(self._followed(best, sight, is_round), sight), key=lambda each: -each.score)
+        return sorted(self.outlines(self._followed(best, sight, is_round), sight), key=lambda each: -each.score)
 
-    def outermost(self, ring: Outline, largest: float) -> Outline:
-        """The kiwi's own edge, if this was only a ring that is printed on it."""
-        sizes = np.arange(0.9, min(1 / SMALLEST_RING, largest / axes(ring.pose)[1]) + 0.03, 0.015)
-        poses = ring.pose * np.column_stack([sizes**0] * 2 + [sizes] * 3)
-        clarity = self._measure(poses, ring.sight)[0]
-        peaks = find_peaks(clarity, height=FAINT_RING * ring.clarity, prominence=0.04)[0]
-        return replace(ring, pose=poses[peaks[-1]]) if len(peaks) else ring
+    def circle_near(self, pose: Floats, radius: float, sight: Floats) -> Outline:
+        """The one that the edge and the printed rings run truest to."""
+        return self.outlines(centred(self._picture, circle(pose[0], pose[1], radius), sight)[None], sight)[0]
 
     def exact(self, pose: Floats, sight: Floats) -> Outline:
         """To a fraction of a pixel, by the edge and the rings that are printed alike all round."""
@@ -78,11 +79,15 @@ class Edges:
         usual = np.median(seen.filled, axis=1, keepdims=True)
         is_even = np.median(np.linalg.norm(seen.filled - usual, axis=-1), axis=1, keepdims=True) < EVEN
         rings = Print(usual + 0 * seen.tones, (is_even & (SHARP.radii > 0.7)[:, None]) + 0 * seen.seen)
-        return self._outlines(refined(self._picture, pose, sight, rings).pose[None], sight)[0]
+        rough, fine = self.outlines(np.array([pose, refined(self._picture, pose, sight, rings).pose]), sight)
+        return fine if apart(pose, fine.pose) < LOPSIDED or fine.clarity > rough.clarity + CLEARER else rough
 
-    def _outlines(self, poses: Floats, sight: Floats) -> list[Outline]:
-        measures = zip(poses, *self._measure(poses, sight), strict=True)
-        return [Outline(pose, sight, float(clarity), float(seen)) for pose, clarity, seen in measures]
+    def outlines(self, poses: Floats, sight: Floats) -> list[Outline]:
+        rims, seen = (each[:, 0] for each in _INSIDE.read(self._picture.plan, poses, self._picture.tones, sight))
+        gaps = np.linalg.norm(rims[:, None, :, 1:] - rims[:, :, None, 1:], axis=-1)
+        alike = (np.exp(-((gaps / ONE_TINT) ** 2)) * seen[:, None]).sum(axis=2).max(axis=1) / (seen.sum(axis=1) + 1e-6)
+        measures = np.column_stack([*self._measure(poses, sight), alike]).tolist()
+        return [Outline(pose, sight, *each) for pose, each in zip(poses, measures, strict=True)]
 
     def _measure(self, poses: Floats, sight: Floats) -> tuple[Floats, Floats]:
         slopes, seen = (each[:, 0] for each in _ON.read(self._picture.plan, poses, self._slopes, sight))
@@ -92,8 +97,9 @@ class Edges:
 
     def _followed(self, poses: Floats, sight: Floats, is_round: bool) -> Floats:
         """Each pose after moving its outline onto the nearest edges, by least squares that leave strays out."""
-        ways = np.array([[1, 0, 0, 0, 0], [0, 1, 0, 0, 0], [0, 0, 1, 1, 0]], float) if is_round else np.eye(5)
         for reach in REACHES:
+            # From further off, a circle that may shrink is caught by a printed ring on one side.
+            ways = np.vstack([SLIDE, STRETCH if not is_round else GROW if reach == REACHES[-1] else GROW[:0]])
             slopes, seen = _ACROSS.read(self._picture.plan, poses, self._slopes, sight)
             normals = x, y = _normals(poses)
             steep = np.maximum(_along(slopes, normals[:, :, None]), 0) * (seen > 0.9)
@@ -107,6 +113,17 @@ class Edges:
             steps = np.linalg.solve(weighted @ moves + 0.3 * np.eye(len(ways)), weighted @ gaps[..., None])
             poses = poses + steps[..., 0] @ ways / FINE
         return poses
+
+
+def outermost(ring: Outline, plan: Plan, change: Floats) -> Floats:
+    """The pose of the kiwi's own edge. If the picture has changed all round an outline, that is only a printed ring."""
+    changed, seen = (each[0] for each in _OUTWARDS.read(plan, ring.pose[None], change, ring.sight))
+    if (in_sight := seen[np.searchsorted(_OUTWARDS.radii, 1.25)] > 0.9).mean() < 0.25:
+        return ring.pose
+    all_round = np.quantile(changed[:, in_sight], 0.35, axis=1)
+    is_kiwi = (all_round > 0.55 * maximum_filter1d(all_round, 11, origin=5)) & (all_round > CHANGED)
+    size = _OUTWARDS.radii[is_kiwi].max(initial=1)
+    return ring.pose * (1, 1, size, size, size) if NARROWEST_RIM < size < _OUTWARDS.radii[-1] else ring.pose
 
 
 def _normals(poses: Floats) -> Floats:

@@ -25,6 +25,8 @@ SETTLED_FIT = 0.1
 HOPELESS, UNPROMISING = 0.65, 0.22
 # A face that is closer than this to the floor is judged as if it were not, since light alone changes it as much.
 FAINTEST = 0.075**2
+# A face that was learned in play may be a copy of the very kiwi that is read. Another would have this misfit.
+USUAL_MISFIT = 0.03
 
 _BETWEEN = np.array([circle(x, y, 0) for x in (-1, 1) for y in (-1, 1)] + [circle(0, 0, 0)]) * ROUGH_STEP / 3
 
@@ -130,6 +132,7 @@ class Fitter:
             rival, lead = self.faces[second].color, float((costs[second] - costs.min()) / (between + 1e-9))
         is_hidden = (seen.seen * SHARP.areas).sum() < LEAST_SEEN or axes(pose)[0] <= 0
         cost = 1.0 if is_hidden else min(float(costs.min()), difference(seen, ideal))
+        cost = max(cost, USUAL_MISFIT * face.contrast) if face.warp else cost
         return Disc(
             pose, face, seen, turn, cost, float(edges(picture, pose[None], sight)[0]), rival, lead, fit.shape_error
         )

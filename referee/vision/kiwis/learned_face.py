@@ -55,11 +55,14 @@ class LearnedFace:
         self.face.print, self.face.contrast = average, face_of(self._box, "", average, self.radius).contrast
         self.face.warp = 0 if self.is_settled else min(WARP[0] / np.sqrt(self.weight), WARP[1])
 
-    def is_shown_by(self, disc: Disc) -> bool:
-        """Whether a reading is of this very face, and not of the likest one that has been met so far."""
-        leeway = 1 + 2 * (1 - min(self.look.quality, disc.squash**2))
+    def is_shown_by(self, disc: Disc, quality: float = 1.0) -> bool:
+        """Whether a reading is of this very face, and not of the likest one that has been met so far.
+
+        A poor view is a poorer likeness. Only its outline can say so, since another face fits best when it is squashed.
+        """
+        leeway = 1 + 2 * (1 - min(self.look.quality, quality))
         is_alike = agreement(disc.print, self.face.print).max() > SAME_PRINT
-        return disc.misfit < leeway * SAME_FACE / (1 if is_alike else 4) and not self.is_recolored_in(disc)
+        return disc.misfit < leeway * SAME_FACE / (1 if is_alike else 2) and not self.is_recolored_in(disc)
 
     def is_recolored_in(self, disc: Disc) -> bool:
         """One drawing in two colours can differ in only a small part, and two faces in only their rims."""

@@ -7,18 +7,20 @@ import numpy as np
 
 from calibration.arrays import Floats
 from calibration.kiwis.box import Box
-from calibration.kiwis.faces import Face, axes
+from calibration.kiwis.faces import Face, axes, circle
 from calibration.kiwis.picture import Picture
 from referee.vision.kiwis.ellipses import Edges, Outline
 from referee.vision.kiwis.fitting import Disc, Fitter
 from referee.vision.kiwis.known_faces import GUESSED, KnownFaces
-from referee.vision.kiwis.learned_face import LearnedFace
+from referee.vision.kiwis.learned_face import LearnedFace, quality_of
 from referee.vision.kiwis.player_colors import MOST_PLAYERS, grouped, named
 
 # Four players' two sides, and as many that were seen too badly to be known again.
 MOST_FACES = 16
 # A face that is further than this share from the others' size was learned from something else than a kiwi's edge.
 SAME_SIZE = 0.13
+# An outline that is rounder than this is likelier to be a flat kiwi's, pulled by a shadow, than a leaner's.
+ROUND = 0.93
 
 
 class LearnedFaces(KnownFaces):
@@ -29,6 +31,7 @@ class LearnedFaces(KnownFaces):
         super().__init__(box, None, {})
         self.learned: dict[Face, LearnedFace] = {}
         self._names, self._are_several, self._is_proven = list(names), False, False
+        self._players: set[str] = set()
         self._rivals: dict[Face, str | None] = {}
         """For each face whose colour is a close call, the next likeliest."""
 
@@ -37,7 +40,8 @@ class LearnedFaces(KnownFaces):
         return sum(each.weight for each in self._of_the_size(self.radius)) > 1.5
 
     def is_unsure_of(self, face: Face) -> bool:
-        return not self._is_proven or face in self._rivals
+        """A player who seems to have landed nothing may have been taken for another."""
+        return not self._is_proven or face in self._rivals or not self.swatches.keys() >= self._players
 
     def recognises(self, disc: Disc) -> bool:
         return disc.face in self.learned and self.learned[disc.face].is_shown_by(disc)
@@ -48,6 +52,7 @@ class LearnedFaces(KnownFaces):
         return self.meet(picture, Edges(picture).exact(disc.pose, sight))
 
     def expect(self, players: Sequence[str], are_several: bool) -> None:
+        self._players = set(players)
         names = self._names + [name for name in players if name not in self._names]
         if names != self._names or are_several > self._are_several:
             self._names = list(dict.fromkeys([*self.swatches, *names])) if not self._names and players else names
@@ -56,22 +61,26 @@ class LearnedFaces(KnownFaces):
 
     def meet(self, picture: Picture, outline: Outline) -> Disc:
         pose, sight = outline.pose, outline.sight
-        seen = picture.print_at(pose, sight).unshaded()
+        shorter, longer = axes(pose)
+        true = circle(pose[0], pose[1], (shorter + longer) / 2) if shorter > ROUND * longer else pose
+        seen = picture.print_at(true, sight).unshaded()
+        outline, is_first = replace(outline, pose=true), False
         disc = self.fitter.fit(picture, pose, sight) if self.fitter else None
-        if disc and self.recognises(disc) and abs(axes(pose)[1] / self.radius - 1) < SAME_SIZE:
-            met = self.learned[disc.face]
+        met = self.learned[disc.face] if disc and abs(longer / self.radius - 1) < SAME_SIZE else None
+        if disc and met and met.is_shown_by(disc, quality_of(outline, seen)):
             if met.is_settled:
                 return disc
             met.add(picture, outline, seen.turned(-disc.turn))
         else:
-            met = LearnedFace(self.box, picture, outline, seen)
+            met, is_first = LearnedFace(self.box, picture, outline, seen), True
             self.learned[met.face] = met
-        self._regroup()
         self._choose_faces()
+        self._regroup()
         assert self.fitter
-        disc = (self.fitter if met.face in self.fitter.faces else Fitter([met.face], met.radius)).fit(
-            picture, pose, sight
-        )
+        fitter = self.fitter if met.face in self.fitter.faces else Fitter([met.face], met.radius)
+        disc = fitter.fit(picture, pose, sight)
+        if is_first:  # The face has this very view's shape, and so cannot tell whether it is oval.
+            disc = replace(disc, pose=pose, print=picture.print_at(pose, sight))
         return replace(disc, rival=self._rivals[disc.face], lead=GUESSED) if disc.face in self._rivals else disc
 
     def _choose_faces(self) -> None:
@@ -89,7 +98,8 @@ class LearnedFaces(KnownFaces):
     def _regroup(self) -> None:
         if not self.learned:
             return
-        looks = [each.look for each in self.learned.values()]
+        kiwis = self._of_the_size(self.radius)
+        looks = [each.look if each in kiwis else replace(each.look, quality=0) for each in self.learned.values()]
         grouping = grouped(looks, len(self._names) or MOST_PLAYERS, self._are_several)
         names = named(grouping.shades, self._names, self.swatches)
         self.swatches, self._is_proven = dict(zip(names, grouping.shades, strict=True)), grouping.is_proven
