@@ -35,6 +35,8 @@ class KnownFaces:
 
     def __init__(self, box: Box, fitter: Fitter | None, swatches: Mapping[str, Rgb]) -> None:
         self.box, self.fitter, self.swatches = box, fitter, dict(swatches)
+        self.rivals: dict[Face, str] = {}
+        """For each face whose player is a close call, the next likeliest."""
 
     @property
     def radius(self) -> float:

@@ -32,8 +32,6 @@ class LearnedFaces(KnownFaces):
         self.learned: dict[Face, LearnedFace] = {}
         self._names, self._are_several, self._is_proven = list(names), False, False
         self._players: set[str] = set()
-        self._rivals: dict[Face, str | None] = {}
-        """For each face whose colour is a close call, the next likeliest."""
 
     @property
     def is_measured(self) -> bool:
@@ -41,7 +39,7 @@ class LearnedFaces(KnownFaces):
 
     def is_unsure_of(self, face: Face) -> bool:
         """A player who seems to have landed nothing may have been taken for another."""
-        return not self._is_proven or face in self._rivals or not self.swatches.keys() >= self._players
+        return not self._is_proven or face in self.rivals or not self.swatches.keys() >= self._players
 
     def recognises(self, disc: Disc) -> bool:
         return disc.face in self.learned and self.learned[disc.face].is_shown_by(disc)
@@ -81,7 +79,7 @@ class LearnedFaces(KnownFaces):
         disc = fitter.fit(picture, pose, sight)
         if is_first:  # The face has this very view's shape, and so cannot tell whether it is oval.
             disc = replace(disc, pose=pose, print=picture.print_at(pose, sight))
-        return replace(disc, rival=self._rivals[disc.face], lead=GUESSED) if disc.face in self._rivals else disc
+        return replace(disc, rival=self.rivals[disc.face], lead=GUESSED) if disc.face in self.rivals else disc
 
     def _choose_faces(self) -> None:
         """The size is the one that most of the views agree on. The worst faces make room for new ones."""
@@ -103,8 +101,8 @@ class LearnedFaces(KnownFaces):
         grouping = grouped(looks, len(self._names) or MOST_PLAYERS, self._are_several)
         names = named(grouping.shades, self._names, self.swatches)
         self.swatches, self._is_proven = dict(zip(names, grouping.shades, strict=True)), grouping.is_proven
-        self._rivals = {}
+        self.rivals = {}
         for index, face in enumerate(self.learned):
             face.color = names[grouping.groups[index]]
             if (rival := grouping.rival_of(index)) is not None:
-                self._rivals[face] = names[rival]
+                self.rivals[face] = names[rival]

@@ -1,14 +1,19 @@
 """Mends the calls of kiwis whose faces have turned out to be another player's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 
 from calibration.kiwis.faces import Face
+from calibration.kiwis.plan import Cell
 from referee.rules.kiwis import KiwiState
 from referee.rules.log import Askew, Doubt, Landed, Missed, Replace
 from referee.rules.reasons import Reason
+from referee.vision.core.decision import SURE
 from referee.vision.kiwis.known_faces import KnownFaces
 from referee.vision.watcher import Sighting
+
+# The confidence of a mended call that is also a question.
+UNSURE = 0.6
 
 
 @dataclass(eq=False)
@@ -39,12 +44,22 @@ class Recoloring:
         on_top = [call for each, call in mended.items() if isinstance(call, Landed) and ids[id(each.call)] in tops]
         group = state.won_with(on_top)
         for each, call in mended.items():
-            confidence, doubt = each.sighting.confidence, each.sighting.doubt
-            doubt = _recolored(doubt, call.color) if doubt and doubt.reason != Reason.KIWI_COLOR else None
-            if isinstance(call, Landed) and call.cell in group and not doubt:
-                confidence, doubt = 0.6, Doubt(Reason.GROUP_UNCLEAR, call.cell, values={"color": call.color})
-            yield Sighting(Replace(ids[id(each.call)], call), confidence, doubt)
+            mending, doubt = Replace(ids[id(each.call)], call), each.sighting.doubt
+            if doubt and doubt.reason != Reason.KIWI_COLOR:
+                yield Sighting(mending, each.sighting.confidence, _recolored(doubt, call.color))
+            elif doubt := self._doubt_of(call, each.face, group):
+                yield Sighting(mending, UNSURE, doubt)
+            else:
+                yield Sighting(mending, max(each.sighting.confidence, SURE))
             each.call = call
+
+    def _doubt_of(self, call: Landed | Askew | Missed, face: Face, group: Set[Cell]) -> Doubt | None:
+        if not isinstance(call, Landed):
+            return None
+        if rival := self._known.rivals.get(face):
+            values = {"color": call.color, "rival": rival}
+            return Doubt(Reason.KIWI_COLOR, call.cell, instead=replace(call, color=rival), values=values)
+        return Doubt(Reason.GROUP_UNCLEAR, call.cell, values={"color": call.color}) if call.cell in group else None
 
 
 def _recolored(doubt: Doubt, color: str) -> Doubt:

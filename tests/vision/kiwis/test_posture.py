@@ -40,12 +40,12 @@ def painter(calibration_of):
         drawn, cover = (cv2.warpPerspective(each, placing, image.shape[1::-1]) for each in (picture, disc))
         return np.uint8(image + (drawn - image.astype(np.float32)) * cover[..., None])
 
-    def judged(*kiwis):
+    def judged(*kiwis, players=()):
         images = [empty]
         for kiwi in kiwis:
             images.append(paint(images[-1], *kiwi))
         frames = (Frame(image, index, index, still=True) for index, image in enumerate(images))
-        *_, last = play(frames, Setup("kiwis"), KiwiLearner(()).watcher())
+        *_, last = play(frames, Setup("kiwis", players), KiwiLearner(players).watcher())
         return game_json(last.match.ruling)
 
     return judged
@@ -70,3 +70,11 @@ def test_a_group_in_the_only_colour_ever_seen_is_a_question(painter):
     judged = painter(*((face(GREEN, YELLOW), cell) for cell in [(0, 0), (0, 1), (1, 0), (1, 1)]))
 
     assert (judged["result"]["reason"], judged["result"]["provisional"]) == ("square", True)
+
+
+@pytest.mark.parametrize(("players", "is_a_question"), [(("red", "green"), False), (("red", "green", "pink"), True)])
+def test_a_group_is_a_question_while_a_player_may_have_been_taken_for_another(painter, players, is_a_question):
+    square = [(face(RED, YELLOW), cell) for cell in [(0, 0), (0, 1), (1, 0), (1, 1)]]
+    result = painter((face(GREEN, YELLOW), (2, 2)), *square, players=players)["result"]
+
+    assert (result["winners"], result["provisional"]) == (["red"], is_a_question)
