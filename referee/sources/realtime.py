@@ -23,6 +23,8 @@ RETRY_SECONDS = 2.0
 # Many frame periods even in dim light.
 STALL_SECONDS = 2.0
 FRAMES_TIMED = 30
+# Photos are large and can wait their turn, so they are read only this far ahead.
+PHOTOS_AHEAD = 2
 
 
 @dataclass(frozen=True)
@@ -208,7 +210,9 @@ class Playback(Capture):
             with self._changed:
                 due = self.began + (frame.time - zero) / self._speed
                 self._changed.wait_for(self._interrupted, due - time.monotonic())
-                if frame.still or math.isinf(self._speed):
+                if frame.still:
+                    self._changed.wait_for(lambda: self._interrupted() or len(self._ring) < PHOTOS_AHEAD)
+                elif math.isinf(self._speed):
                     self._changed.wait_for(lambda: self._interrupted() or not self._ring.full)
                 if self._interrupted():
                     return
