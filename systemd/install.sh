@@ -162,7 +162,7 @@ install_service() {
     new=$(mktemp -d "$PROGRAMS/environment-XXXXXX")
     chmod 755 "$new"
     build_environment "$new"
-    "$new/bin/python" -I -c 'import picamera2' ||
+    "$new/bin/python" -I -c 'import picamera2' 2>/dev/null ||
         say "picamera2 does not load, so only a webcam will work; referee doctor says more."
     write_first_settings
     check_settings "$new"
