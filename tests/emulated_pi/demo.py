@@ -1,0 +1,49 @@
+"""Compares the demos' calls on ARM with this computer's. Emulating one program is much faster than a whole system."""
+
+import json
+import sys
+from subprocess import PIPE
+from zipfile import ZipFile
+
+from tests.emulated_pi.packages import PYTHON, run, unpack
+
+# As in an installation, numpy is Debian's and the other libraries are wheels.
+WHEELS = "usr/local/lib/python3.11/dist-packages"
+LIBRARIES = "/usr/lib/aarch64-linux-gnu"
+
+
+def calls_are_the_same(work):
+    arm, same = _arm_python(work), True
+    for game in ("kiwis", "splash"):
+        here, there = (_calls(python, game, work / "shared/checkout") for python in ([sys.executable], arm))
+        print(f"{game}: {len(there['events'])} calls on ARM. {there['result']['announcement']}", flush=True)
+        if not here["events"] or here != there:
+            print(f"Here: {here}\nARM:  {there}", flush=True)
+            same = False
+    return same
+
+
+def _arm_python(work):
+    root = work / "root"
+    if not root.exists():
+        draft = work / "root.draft"
+        (draft / WHEELS).mkdir(parents=True, exist_ok=True)
+        for deb in work.glob("apt/archives/*.deb"):
+            unpack(deb, draft)
+        run(PYTHON, "-m", "compileall", "-q", "-x", "/tests?/", draft / "usr/lib/python3.11", draft / "usr/lib/python3")
+        for wheel in work.glob("shared/wheels/*.whl"):
+            if not wheel.name.startswith("numpy-"):
+                with ZipFile(wheel) as packed:
+                    packed.extractall(draft / WHEELS)
+        draft.rename(root)
+    return [
+        *("qemu-aarch64", "-cpu", "cortex-a72", "-L", root),
+        *("-E", f"LD_LIBRARY_PATH={LIBRARIES}/blas:{LIBRARIES}/lapack", root / "usr/bin/python3.11", "-s"),
+    ]
+
+
+def _calls(python, game, checkout):
+    """With their frames, but without measurements such as a confidence, which may differ in their last digits."""
+    printed = run(*python, "-m", "referee", "demo", "--json", "--game", game, stdout=PIPE, cwd=checkout).stdout
+    played = json.loads(printed, parse_float=lambda _: None)
+    return {part: played.get(part) for part in ("events", "stacks", "doubts", "result")}
