@@ -12,8 +12,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import cv2
+import numpy as np
 from cv2_enumerate_cameras import enumerate_cameras
 
+from calibration.arrays import Image
 from referee.errors import RefereeError
 from referee.language import tr
 from referee.settings import CameraSettings
@@ -144,11 +146,7 @@ class _Running:
         while not self._stopped.is_set():
             while not self._wishes.empty():
                 self._wishes.get()(capture)
-            try:
-                delivered, image = capture.read()
-            except cv2.error:
-                delivered = False
-            if delivered:
+            if (image := _picture(capture)) is not None:
                 self._offer(Shot(image, now := clock()))
                 deadline = now + STALL_SECONDS
             elif clock() > deadline:
@@ -200,6 +198,18 @@ class _Running:
                 number=self._webcam.number,
             )
         )
+
+
+def _picture(capture: cv2.VideoCapture) -> Image | None:
+    with suppress(cv2.error, ValueError):
+        delivered, image = capture.read()
+        if delivered and image.ndim == 2:
+            # OpenCV 4.11, which Bookworm needs, gives a picture that wanted no conversion as one row of bytes.
+            height, width = (int(capture.get(side)) for side in (cv2.CAP_PROP_FRAME_HEIGHT, cv2.CAP_PROP_FRAME_WIDTH))
+            image = image.reshape(height, width, 3)
+        if delivered:
+            return np.asarray(image, np.uint8)
+    return None
 
 
 def _set_power_line(number: int, mains_hz: int) -> None:

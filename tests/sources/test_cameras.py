@@ -307,6 +307,17 @@ def test_failed_reads_are_a_gap_and_not_the_end_of_a_webcam(capture, room):
         assert watch(frames, 1)[1] == pytest.approx(1.5)
 
 
+def test_a_picture_that_comes_as_one_row_of_bytes_is_given_its_shape(capture, room, monkeypatch):
+    def read_flat():
+        delivered, image = read()
+        return delivered, image.reshape(1, -1)
+
+    read = capture.read
+    monkeypatch.setattr(capture, "read", read_flat)
+    with closing(Webcam(0, SMALL, lambda: room.time).frames()) as frames:
+        assert next(frames).image.shape == (SMALL.width * 9 // 16, SMALL.width, 3)
+
+
 @pytest.mark.parametrize("answered_after", [3, 60])
 def test_macos_is_given_time_to_ask_for_permission(capture, room, monkeypatch, answered_after):
     def open_when_allowed(*arguments):

@@ -31,7 +31,8 @@ class Capture:
         self.room.is_open = False
 
     def get(self, key):
-        assert key == cv2.CAP_PROP_EXPOSURE
+        if key != cv2.CAP_PROP_EXPOSURE:
+            return float(self.values[key])
         return round(self.sensor.seconds * 1e4) if self.reports_exposure else 20
 
     def set(self, key, value):
