@@ -25,7 +25,7 @@ FAR, NEAR = 0.75, 0.25
 HALF_WIDTHS = np.arange(2, 7)
 # The clarity of inner walls that are barely to be seen, and of those that need no second opinion; and by how much
 # another grid must be clearer.
-FAINT, CLEAR, CLEARER = 0.12, 0.5, 0.03
+FAINT, CLEAR, CLEARER = 0.08, 0.5, 0.03
 # In steps: how far the rim's colour bleeds inwards.
 BLUR = 2
 # Colours are told apart in steps of this, in log units.
