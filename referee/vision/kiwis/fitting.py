@@ -105,11 +105,9 @@ class Fitter:
         disc = self.fit(picture, seeds[ranks.argmin()], sight)
         elsewhere = np.abs(seeds - seeds[ranks.argmin()]).max(axis=1) > ROUGH_STEP
         second = np.where(elsewhere, ranks, np.inf).argmin()
-        if (
-            disc.misfit < SETTLED_FIT
-            or not elsewhere[second]
-            or misfits[second] > min(worst, disc.misfit + SETTLED_FIT)
-        ):
+        # A fair reading is seldom bettered from a much worse start, but a poor one can be from any.
+        limit = min(worst, disc.misfit + SETTLED_FIT) if disc.misfit < UNPROMISING else worst
+        if disc.misfit < SETTLED_FIT or not elsewhere[second] or misfits[second] > limit:
             return disc
         return min(disc, self.fit(picture, seeds[second], sight), key=lambda each: each.doubtfulness)
 
