@@ -13,7 +13,8 @@ GAME_BEFORE, KEPT = Path("/root/game.json"), Path("/root/kept.sha256")
 
 def install():
     """The power is cut straight afterwards, so every other check shows that the installation was on the card."""
-    assert _link() in run_installer("/mnt/checkout").split()
+    printed = run_installer("/mnt/checkout")
+    assert _link() in printed.split()
 
 
 def update():
