@@ -17,12 +17,12 @@ BLACK_LIFT = 6.0
 BRIGHTNESS_WEIGHT = 0.22
 
 _MIX = np.array([[1, 1, 1], [0, -1, 1], np.array([-2, 1, 1]) / np.sqrt(3)])
-_UNMIX = np.linalg.inv(_MIX)
+UNMIX = np.linalg.inv(_MIX)
 _LOGARITHM = np.log(np.arange(256, dtype=np.float32) + BLACK_LIFT)
 _LUMA = np.array([[0.114, 0.587, 0.299]] * 3)
 _LIFTS = _MIX.sum(axis=1) * BLACK_LIFT
 _AS_IT_IS = np.column_stack([_MIX, _LIFTS])
-_SUM = np.ones((1, 3), np.float32)
+_SUM, _THIRDS = np.ones((1, 3), np.float32), np.full(3, 1 / 3, np.float32)
 NEUTRAL = np.ones(3)
 
 
@@ -44,7 +44,7 @@ def tones(image: Image, gains: Floats = NEUTRAL) -> Floats:
 def levels_of(tones: Floats) -> Floats:
     """The blue, green and red that have these tones."""
     total = np.exp(tones[..., :1] / BRIGHTNESS_WEIGHT)
-    levels: Floats = np.concatenate([total, total * tones[..., 1:]], axis=-1) @ _UNMIX.T - BLACK_LIFT
+    levels: Floats = np.concatenate([total, total * tones[..., 1:]], axis=-1) @ UNMIX.T - BLACK_LIFT
     return levels
 
 
@@ -99,15 +99,16 @@ class ColorMatch:
             return np.append(robust * np.sqrt(self.WITNESSES / len(then)), logs / self.USUAL)
 
         def brightening() -> float:
-            return float(np.median((reference.sum(axis=1) + 3.0) / (now[0] @ self._mixing(self._logs).sum(axis=0) + 3)))
+            return float(middle((reference.sum(axis=1) + 3.0) / (now[0] @ self._mixing(self._logs).sum(axis=0) + 3)))
 
         level = brightening()
         is_first = not self._logs.any()
-        if is_first or np.abs(np.median(errors(self._logs), axis=0)).max() > self.CLOSE_ENOUGH / self.SCATTER:
+        if is_first or np.abs(middle(errors(self._logs))).max() > self.CLOSE_ENOUGH / self.SCATTER:
             blue, green, red = np.log(gains_between(now[0] @ self._mixing(self._logs).T, reference))
             start = self._logs + np.array([blue - green, red - green, 0])
             self._logs = leastsq(residuals, start, epsfcn=1e-4, xtol=0.02, ftol=0.003, full_output=True)[0]
-        self.matrix = self._mixing(self._logs) * brightening()
+            level = brightening()
+        self.matrix = self._mixing(self._logs) * level
         return self.matrix
 
     @staticmethod
@@ -123,6 +124,17 @@ def shading_between(steps: Floats, reach: float) -> Floats:
     coarse = np.clip(steps[step // 2 :: step, step // 2 :: step] * 400 + 128, 0, 255).astype(np.uint8)
     shading: Floats = (cv2.medianBlur(coarse, 11).astype(np.float32) - 128) / 400
     return cv2.resize(cv2.blur(shading, (3, 3)), steps.shape[::-1])
+
+
+def softened(values: Floats) -> Floats:
+    """The mean of each pixel and its neighbours, at half the cost of `cv2.blur`."""
+    return cv2.sepFilter2D(values, -1, _THIRDS, _THIRDS)
+
+
+def middle(rows: Floats) -> Floats:
+    """The median of each column, at a quarter of the cost of `np.median`."""
+    median: Floats = np.sort(rows, axis=0)[len(rows) // 2]
+    return median
 
 
 def distances(one: Floats, other: Floats) -> Floats:

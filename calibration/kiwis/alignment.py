@@ -57,14 +57,12 @@ class Level:
         outward = gx * x + gy * y
         self._slopes = np.stack([gx * x, gx * y, gx, gy * x, gy * y, gy, -outward * x, -outward * y], axis=1)
         self._settled = 0.05 / (plan.density * size)
-        (left, top), density = plan.to_pixels(np.zeros(2)), plan.density
-        self._to_pixels = np.array([[density, 0, left], [0, density, top], [0, 0, 1]])
 
     def slide(self, seen: Floats) -> tuple[Floats, float]:
         """The motion that takes the reference's points to the same points of `seen`, and how alike they then are."""
         motion, alike = np.eye(3), 0.0
         for _ in range(self.MOST_STEPS):
-            at = cv2.perspectiveTransform(self._points, self._to_pixels @ motion)
+            at = cv2.perspectiveTransform(self._points, self.plan.matrix @ motion)
             values = cv2.remap(seen, at[..., 0], at[..., 1], cv2.INTER_LINEAR)[0]
             values = values * (self._spread / (values.std() + 1e-6))
             alike = float((values - values.mean()) @ self._values) / (len(values) * self._spread**2)
@@ -185,11 +183,10 @@ class Landmarks:
         """The likeliest few places, from sliding the thumbnail over the surroundings at each turn and size."""
         wide = Plan.around(grid.rows, grid.cols, margin, COARSE)
         seen, found = self._relief(image, wide, grid), []
-        (x, y), (left, top) = wide.to_pixels(np.zeros(2)), (self._outline.left, self._outline.top)
-        to_pixels = np.array([[COARSE, 0, x], [0, COARSE, y], [0, 0, 1]])
+        left, top = self._outline.left, self._outline.top
         for turn, size in product(turns, sizes):
             motion = _about(grid, turn, size)
-            warp = (to_pixels @ motion @ np.linalg.inv(to_pixels))[:2]
+            warp = (wide.matrix @ motion @ np.linalg.inv(wide.matrix))[:2]
             warped = cv2.warpAffine(seen, warp, seen.shape[::-1], flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
             _, peak, _, corner = cv2.minMaxLoc(cv2.matchTemplate(warped, self._thumbnail, cv2.TM_CCORR))
             across, down = np.array(corner) / COARSE + (wide.left - left, wide.top - top)

@@ -3,9 +3,10 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
+import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Points
@@ -35,30 +36,36 @@ class Rings:
         du, dv = (np.outer(beyond + 0 * self.radii, wave(angles)).ravel() for wave in (np.cos, np.sin))
         terms = [(zero + 1, zero), (zero, zero + 1), (u, zero), (zero, v), (v, u), (du, dv)]
         basis = np.array(terms).transpose(0, 2, 1).reshape(6, -1)
-        self._by_pose, self._fixed = basis[:5], basis[5]
+        self.by_pose, self.fixed = basis[:5], basis[5]
 
     @classmethod
     def filling(cls, count: int, spokes: int) -> Self:
         return cls(np.linspace(0.6 / count, OUTERMOST_RING, count).tolist(), spokes)
 
     def points(self, poses: Floats) -> Points:
-        points: Points = poses @ self._by_pose + self._fixed
+        points: Points = poses @ self.by_pose + self.fixed
         return points.reshape(len(poses), -1, 2)
 
     def read(self, plan: Plan, poses: Floats, *pictures: Floats) -> list[Floats]:
         """Poses × rings × spokes (× channels) of each of some pictures drawn on the plan."""
-        in_pixels = ((poses - (plan.left, plan.top, 0, 0, 0)) * plan.density - (0.5, 0.5, 0, 0, 0)).astype(np.float32)
-        at = in_pixels @ self._by_pose.astype(np.float32)
-        at += (self._fixed * plan.density).astype(np.float32)
+        by_pose, fixed = _in_pixels(self, plan)
+        at = poses.astype(np.float32) @ by_pose
+        at += fixed
         at, shape = at.reshape(len(poses), -1, 2), (len(poses), len(self.radii), self.spokes)
         return [warp(picture, at).reshape(shape + picture.shape[2:]) for picture in pictures]
 
 
+@lru_cache(64)
+def _in_pixels(rings: Rings, plan: Plan) -> tuple[Floats, Floats]:
+    fixed = plan.to_pixels(rings.fixed.reshape(-1, 2)).ravel()
+    return (rings.by_pose * plan.density).astype(np.float32), fixed.astype(np.float32)
+
+
 SHARP, ROUGH, OUTLINE = Rings.filling(10, 64), Rings.filling(5, 16), Rings([1.0], 32)
-SHADOW_BANDS = np.hstack(
-    [np.maximum(0, 1 - np.abs(v[:, None] - np.linspace(-1, 1, 6)) / 0.4) for v in (SHARP.across, SHARP.down)]
-)
-"""Soft bands across and down the face: a wall's shadow runs parallel to the wall."""
+SHADOW_BANDS = np.vstack(
+    [np.maximum(0, 1 - np.abs(v - np.linspace(-1, 1, 6)[:, None]) / 0.4) for v in (SHARP.across, SHARP.down)]
+).astype(np.float32)
+"""Soft bands across and down the face, one to a row: a wall's shadow runs parallel to the wall."""
 
 
 def circle(x: float, y: float, radius: float) -> Floats:
@@ -94,10 +101,10 @@ class Print:
         spokes = round(degrees / 360 * SHARP.spokes)
         return type(self)(np.roll(self.tones, spokes, axis=1), np.roll(self.seen, spokes, axis=1))
 
-    @property
+    @cached_property
     def ring_means(self) -> Floats:
-        weights = self.seen[..., None] + 1e-4
-        means: Floats = (self.tones * weights).sum(axis=1, keepdims=True) / weights.sum(axis=1, keepdims=True)
+        weights = self.seen[:, None] + 1e-4
+        means: Floats = weights @ self.tones / weights.sum(axis=2, keepdims=True)
         return means
 
     @cached_property
@@ -107,11 +114,15 @@ class Print:
         return filled
 
     def unshaded(self) -> Self:
-        """Without the walls' shadows, which are judged by the rim, since that is printed alike all round."""
-        steps = (self.tones - self.ring_means)[..., 0].ravel()
-        weighted = SHADOW_BANDS.T * (np.minimum(self.seen, 1) * (SHARP.radii > 0.8)[:, None]).ravel()
-        shadow = SHADOW_BANDS @ np.linalg.solve(weighted @ SHADOW_BANDS + 3 * np.eye(len(weighted)), weighted @ steps)
-        return type(self)((self.tones - shadow.reshape(*self.seen.shape, 1) * (1, 0, 0)).astype(np.float32), self.seen)
+        tones = self.tones.astype(np.float32)
+        tones[..., 0] -= self.shadow
+        return type(self)(tones, self.seen)
+
+    @property
+    def shadow(self) -> Floats:
+        """What the walls add to each sample's brightness, judged by the rim, since that is printed alike all round."""
+        steps, on_rim = self.tones[..., 0] - self.ring_means[..., 0], (SHARP.radii > 0.8)[:, None]
+        return _shadow_in(steps.ravel(), (np.minimum(self.seen, 1) * on_rim).ravel(), 3).reshape(steps.shape)
 
     def merged(self, other: Self) -> Self:
         seen = self.seen + other.seen
@@ -148,11 +159,18 @@ def difference(now: Print, other: Print) -> float:
     weights = (np.minimum(now.seen, 1) * np.minimum(other.seen, 1) * SHARP.areas).ravel()
     weights = weights / (weights.sum() + 1e-6)
     errors = (now.tones - other.tones).reshape(-1, 3)
-    weighted = SHADOW_BANDS.T * weights
-    pull = weighted @ errors[:, 0]
-    shadow = pull @ np.linalg.solve(weighted @ SHADOW_BANDS + 0.01 * np.eye(len(pull)), pull)
-    tint = (weights @ errors[:, 1:]) ** 2 @ FORGIVEN[1:]
-    return max(0.0, float(weights @ (errors**2).sum(axis=1) - shadow - tint))
+    shadow = (weights * errors[:, 0]) @ _shadow_in(errors[:, 0], weights, 0.01)
+    tint = (weights @ errors)[1:] ** 2 @ FORGIVEN[1:]
+    return max(0.0, float((weights @ errors**2).sum() - shadow - tint))
+
+
+def _shadow_in(steps: Floats, weights: Floats, stiffness: float) -> Floats:
+    """The part of some steps in brightness that the bands of a shadow explain."""
+    weighted = SHADOW_BANDS * weights
+    normal = weighted @ SHADOW_BANDS.T + stiffness * np.eye(len(weighted))
+    depths = cv2.solve(normal, (weighted @ steps).astype(float)[:, None])[1]
+    shadow: Floats = depths.ravel().astype(np.float32) @ SHADOW_BANDS
+    return shadow
 
 
 def agreement(now: Print, before: Print) -> Floats:

@@ -11,7 +11,7 @@ from calibration.arrays import Floats, Image, Mask
 from calibration.grid import Grid
 from calibration.kiwis.faces import SHARP, Print, outline
 from calibration.kiwis.plan import Cell, Plan
-from calibration.light import ColorMatch, distances, shading_between, tones
+from calibration.light import ColorMatch, distances, shading_between, softened, tones
 
 # Half the width of a wall's top with its blur. A flat kiwi is never seen nearer than this to a wall's middle.
 HALF_WALL = 0.035
@@ -27,7 +27,7 @@ class Picture:
     @cached_property
     def soft(self) -> Floats:
         """Blurred to suit the rough rings."""
-        return cv2.blur(self.tones, (3, 3))
+        return softened(self.tones)
 
     def print_at(self, pose: Floats, sight: Floats) -> Print:
         tones, seen = SHARP.read(self.plan, pose[None], self.tones, sight)

@@ -54,6 +54,12 @@ class Plan:
         return points
 
     @cached_property
+    def matrix(self) -> Floats:
+        """Does what `to_pixels` does."""
+        left, top = self.to_pixels(np.zeros(2))
+        return np.array([[self.density, 0, left], [0, self.density, top], [0, 0, 1]])
+
+    @cached_property
     def points(self) -> Points:
         """The centre of every pixel."""
         return self.to_crates(np.dstack(np.meshgrid(np.arange(self.width), np.arange(self.height))))

@@ -7,7 +7,8 @@ from typing import Protocol, Self
 
 import cv2
 
-from calibration.arrays import Image
+from calibration.arrays import Floats, Image
+from calibration.light import tones
 
 # Watchers glance at a frame at about this fraction of its size.
 USUAL_REDUCTION = 8
@@ -48,9 +49,16 @@ class Frame:
             made[factor] = self._reduce(factor)
         return made[factor]
 
+    def tones(self, factor: int) -> Floats:
+        """Reduced, and slightly blurred, so that a shift by part of a pixel can be undone. They must not be changed."""
+        made: dict[int, Floats] = vars(self).setdefault("_tones", {})
+        if factor not in made:
+            made[factor] = tones(cv2.GaussianBlur(self.reduced(factor), (3, 3), 0.6))
+        return made[factor]
+
     def prepare(self) -> None:
         """Does the part of the analysis that needs no other frame, so that the camera's thread can."""
-        self.reduced(USUAL_REDUCTION)
+        self.tones(USUAL_REDUCTION)
 
     def repeats(self, other: "Frame") -> bool:
         """Whether a source is showing the very same picture again on purpose, which no camera does."""

@@ -23,8 +23,8 @@ RETRY_SECONDS = 2.0
 # Many frame periods even in dim light.
 STALL_SECONDS = 2.0
 FRAMES_TIMED = 30
-# Photos are large and can wait their turn, so they are read only this far ahead.
-PHOTOS_AHEAD = 2
+# Frames that can wait their turn are read only this far ahead.
+READ_AHEAD = 2
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ class Capture:
 class Playback(Capture):
     """Plays a recording at the pace at which it was filmed, times `speed`, and then waits to be rewound.
 
-    Photos are never dropped. At infinite speed nothing is: each frame waits for room in the ring.
+    Photos wait their turn, and so are never dropped. At infinite speed all frames do.
     """
 
     rewinds = True
@@ -207,13 +207,12 @@ class Playback(Capture):
         for frame in frames:
             if zero is None:
                 zero, self.began = frame.time, time.monotonic()
+            frame.prepare()
             with self._changed:
                 due = self.began + (frame.time - zero) / self._speed
                 self._changed.wait_for(self._interrupted, due - time.monotonic())
-                if frame.still:
-                    self._changed.wait_for(lambda: self._interrupted() or len(self._ring) < PHOTOS_AHEAD)
-                elif math.isinf(self._speed):
-                    self._changed.wait_for(lambda: self._interrupted() or not self._ring.full)
+                if frame.still or math.isinf(self._speed):
+                    self._changed.wait_for(lambda: self._interrupted() or len(self._ring) < READ_AHEAD)
                 if self._interrupted():
                     return
                 self._put(frame)

@@ -2,9 +2,9 @@
 
 from referee.sources.frame import Frame
 
-# Two fifths of a second at 30 frames a second: enough for a Pi 4 to ride out the analysis of a landing, and little
-# enough that its calls stay prompt.
-CAPACITY = 12
+# A second at 30 frames a second: enough for a slow computer to ride out several landings at once. A late call is
+# better than a lost flight.
+CAPACITY = 30
 
 
 class Ring:
@@ -21,10 +21,6 @@ class Ring:
 
     def __len__(self) -> int:
         return len(self._frames)
-
-    @property
-    def full(self) -> bool:
-        return len(self._frames) >= self.capacity
 
     def put(self, frame: Frame) -> None:
         self._frames.append(frame)

@@ -10,6 +10,8 @@ from referee.vision.core.thumbnail import Scale, patches
 SMALLEST_ARM = 4.5
 # In widths of a piece: an arm reaches this far out of the play area, and this far around it nothing is to be trusted.
 ENTRANCE, BERTH = 1.5, 0.3
+# So near the thumbnail's edge, it counts as outside too.
+EDGE_PIXELS = 3
 # In tones: a shadow's tint is less than the first, and its depth less than the second.
 SHADOW_TINT, DEEPEST_SHADOW = 0.05, 0.2
 # A pattern fainter than this, in tones, is no more than the grain of a plain table.
@@ -22,7 +24,7 @@ def arms_in(now: Floats, expected: Floats, changed: Mask, area: Mask, scale: Sca
     A bare hand on bare wood can pass for a shadow. To be `wary` is to take a sharp shadow for an arm instead.
     """
     outside = ~scale.grown(area, ENTRANCE)
-    outside[:3] = outside[-3:] = outside[:, :3] = outside[:, -3:] = True
+    outside[:EDGE_PIXELS] = outside[-EDGE_PIXELS:] = outside[:, :EDGE_PIXELS] = outside[:, -EDGE_PIXELS:] = True
 
     def thick(mask: Mask) -> Mask:
         return scale.grown(scale.grown(scale.grown(mask, 0.1), -0.3), 0.2)

@@ -10,7 +10,7 @@ from calibration.arrays import Floats, Image, Mask, Points
 from calibration.light import shading_between
 from referee.rules.reasons import Reason
 from referee.sources.frame import Frame
-from referee.vision.core.arms import SMALLEST_ARM, arms_in, foreign
+from referee.vision.core.arms import EDGE_PIXELS, SMALLEST_ARM, arms_in, foreign
 from referee.vision.core.flights import Flights
 from referee.vision.core.noise import SLACKS, TOO_GRAINY, Noise, light_between
 from referee.vision.core.picture_health import Focus, Freeze, defect_of
@@ -68,7 +68,7 @@ class Monitor:
         """
         self._wary = wary
         self.scale = scale = piece_width if isinstance(piece_width, Scale) else Scale.for_pieces(piece_width)
-        self._settled = self._expected = self._previous = picture = scale.tones(frame)
+        self._settled = self._expected = self._previous = picture = frame.tones(scale.factor)
         self.area = scale.mask(area, picture.shape)
         self.last_moved: Floats = np.full(self.area.shape, LONG_AGO)
         self.noise, self.flights = Noise(picture), Flights(scale)
@@ -110,7 +110,8 @@ class Monitor:
         is_due = bool(is_upheaval) or time - self._measured > MEASURE_SECONDS
         if is_due:
             self._measured = time
-            self.noise.measure(picture, last if is_upheaval else self._previous, self._trembles > TREMBLES)
+            out_of_view = min(round(self._steadier.drift), EDGE_PIXELS)
+            self.noise.measure(picture, last if is_upheaval else self._previous, self._trembles > TREMBLES, out_of_view)
             self._trembles = 0
             moved = self.noise.changed(picture, self._previous)
         self.step, self._previous = time - self._frames[-1].time, picture
@@ -165,15 +166,15 @@ class Monitor:
 
     def _steadied(self, frame: Frame) -> tuple[Floats, Mask]:
         """The thumbnail and what has moved in it. The camera's place is measured only if it may have changed."""
-        tones, steadier = self.scale.tones(frame), self._steadier
+        tones, steadier = frame.tones(self.scale.factor), self._steadier
         if frame.time - self._trembled > TREMBLING_SECONDS and frame.time - self._measured < MEASURE_SECONDS:
-            picture = steadier.steadied(tones, self._previous)
+            picture = steadier.steadied(tones)
             moved = self.noise.changed(picture, self._previous)
             if np.count_nonzero(moved) < SMALLEST_ARM * self.scale.piece_area:
                 return picture, moved
         if steadier.follow(tones):
             self._trembled, self._trembles = frame.time, self._trembles + (steadier.shift > SLACKS[0] / 2)
-        picture = steadier.steadied(tones, self._previous)
+        picture = steadier.steadied(tones)
         return picture, self.noise.changed(picture, self._previous)
 
     def _is_idle(self, thumbnail: Image, time: float, last_shown: float) -> bool:

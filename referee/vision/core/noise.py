@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image, Mask
-from calibration.light import BRIGHTNESS_WEIGHT, squared, tones
+from calibration.light import BRIGHTNESS_WEIGHT, middle, squared, tones
 from referee.vision.core.thumbnail import EVERYWHERE, Window
 
 # Of all the pixels of a thumbnail, noise takes hardly one this many standard deviations away.
@@ -25,8 +25,8 @@ class Noise:
         """The standard deviation of each tone between two frames, times the pixel's brightness."""
         self.measure(picture, picture)
 
-    def measure(self, picture: Floats, before: Floats, is_trembling: bool = False) -> None:
-        """From two frames, of which less than half has really changed."""
+    def measure(self, picture: Floats, before: Floats, is_trembling: bool = False, margin: int = 0) -> None:
+        """From two frames, of which less than half has really changed. Nothing counts as a change in their `margin`."""
         brightness = np.exp(cv2.extractChannel(picture, 0) / BRIGHTNESS_WEIGHT)
         # Between pixels a little apart, since a shadow that sweeps the table changes them alike.
         steps = cv2.subtract(picture, before)
@@ -36,6 +36,9 @@ class Noise:
         self.usual_limit = float(middle(limits[2::5, 2::5].reshape(-1, 3)).max())
         slopes = cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
         self._weights = 1 / cv2.scaleAdd(slopes, SLACKS[is_trembling] / 2, limits)
+        if margin:
+            self._weights[:margin] = self._weights[-margin:] = 0
+            self._weights[:, :margin] = self._weights[:, -margin:] = 0
 
     @property
     def is_slight(self) -> bool:
@@ -73,9 +76,3 @@ def light_between(now: Floats, before: Floats) -> Floats:
     light = np.zeros(4)
     light[:3] = middle((now[4::9, 4::9] - before[4::9, 4::9]).reshape(-1, 3))
     return light
-
-
-def middle(rows: Floats) -> Floats:
-    """The median of each column, at a quarter of the cost of `np.median`."""
-    median: Floats = np.sort(rows, axis=0)[len(rows) // 2]
-    return median

@@ -36,7 +36,7 @@ class SearchTimer:
         if frame.still or self.trouble != Reason.LOST:
             self._previous = None
             return self.trouble == Reason.LOST
-        previous, picture = self._previous, scale.tones(frame)
+        previous, picture = self._previous, frame.tones(scale.factor)
         self._previous, noise = picture, Noise(picture)
         if previous is None or previous.shape != picture.shape:
             self._searched, self._searched_at, self._stirred_at = None, frame.time - CALM_SECONDS, frame.time

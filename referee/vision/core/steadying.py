@@ -1,10 +1,12 @@
 """Takes a trembling stand or a swaying hand out of the thumbnails before they are compared."""
 
+import math
+
 import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Mask
-from referee.vision.core.noise import middle
+from calibration.light import middle
 
 MOST_POINTS, MOST_STEPS = 500, 6
 # In pixels: a shift that is too small to show as a change.
@@ -13,6 +15,8 @@ NEGLIGIBLE = 0.03
 OUTLIER = 0.03
 # A point that is off by this many times the usual distance lies on something that was pushed, and counts a quarter.
 PUSHED = 3.0
+
+_DAMPING = 1e-6 * np.eye(5, dtype=np.float32)
 
 
 class Steadier:
@@ -39,10 +43,11 @@ class Steadier:
         steepness = (steepness * (1 + 3 * (steepness >= cv2.dilate(steepness, np.ones((3, 3)))))).ravel()
         count = min(MOST_POINTS, steepness.size // 4)
         chosen = np.argpartition(-steepness, count)[:count]
-        y, x = np.divmod(chosen, detail.shape[1])
+        y, x = np.array(np.divmod(chosen, detail.shape[1]), np.float32)
         gx, gy, self._values = (each.take(chosen) for each in (across, down, detail))
-        self._points = np.dstack([x, y]).astype(np.float32)
-        self._slopes = np.stack([gx, gy, gx * x + gy * y, gy * x - gx * y, self._values], axis=1)
+        self._points = np.dstack([x, y])
+        self._few_points = self._points[:, ::50].copy()
+        self._slopes = np.array([gx, gy, gx * x + gy * y, gy * x - gx * y, self._values])
         self._steepness = np.hypot(gx, gy) + 1e-4
 
     def follow(self, picture: Floats) -> bool:
@@ -54,25 +59,23 @@ class Steadier:
             at = cv2.transform(self._points, self.motion[:2])
             errors = cv2.remap(detail, at[..., 0], at[..., 1], cv2.INTER_LINEAR)[0] - self._values
             distances = np.abs(errors) / self._steepness
-            weighted = self._slopes.T / (1 + (distances / (PUSHED * middle(distances) + NEGLIGIBLE)) ** 2) ** 2
+            weighted = self._slopes / (1 + (distances / (PUSHED * middle(distances) + NEGLIGIBLE)) ** 2) ** 2
             pull = weighted @ np.clip(errors, -OUTLIER, OUTLIER)
-            x, y, zoom, turn, _ = step = np.linalg.solve(weighted @ self._slopes + 1e-6 * np.eye(5), pull)
+            x, y, zoom, turn, _ = cv2.solve(weighted @ self._slopes.T + _DAMPING, pull[:, None])[1].ravel().tolist()
             change = np.array([[1 + zoom, -turn, x], [turn, 1 + zoom, y], [0, 0, 1]])
-            if not np.isfinite(step).all() or _farthest(change, self._points[:, ::50]) < NEGLIGIBLE:
+            if not NEGLIGIBLE <= _farthest(change, self._few_points) < math.inf:
                 break
-            self.motion = self.motion @ np.linalg.inv(change)
-        self.shift = _farthest(self.motion @ np.linalg.inv(before), self._points[:, ::50])
-        self.drift = _farthest(self.motion, self._points[:, ::50])
+            self.motion = self.motion @ cv2.invert(change)[1]
+        self.shift = _farthest(self.motion @ cv2.invert(before)[1], self._few_points)
+        self.drift = _farthest(self.motion, self._few_points)
         return self.motion is not before
 
-    def steadied(self, picture: Floats, previous: Floats) -> Floats:
-        """What has left the view is filled in from the `previous` steadied picture."""
+    def steadied(self, picture: Floats) -> Floats:
+        """What has left the view is filled in from beside it, so that it goes along with the light."""
         if self.drift < NEGLIGIBLE:
             return picture
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(
-            picture, self.motion[:2], picture.shape[1::-1], previous.copy(), flags, cv2.BORDER_TRANSPARENT
-        )
+        return cv2.warpAffine(picture, self.motion[:2], picture.shape[1::-1], None, flags, cv2.BORDER_REPLICATE)
 
 
 def _farthest(motion: Floats, points: Floats) -> float:

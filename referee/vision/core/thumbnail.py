@@ -7,9 +7,7 @@ from typing import TypeAlias
 import cv2
 import numpy as np
 
-from calibration.arrays import Floats, Mask, Points
-from calibration.light import tones
-from referee.sources.frame import Frame
+from calibration.arrays import Mask, Points
 
 Window: TypeAlias = tuple[slice, slice]
 EVERYWHERE: Window = slice(None), slice(None)
@@ -33,10 +31,6 @@ class Scale:
     @property
     def piece_area(self) -> float:
         return math.pi * self.piece**2 / 4
-
-    def tones(self, frame: Frame) -> Floats:
-        """Slightly blurred, so that a shift by part of a pixel can be undone."""
-        return tones(cv2.GaussianBlur(frame.reduced(self.factor), (3, 3), 0.6))
 
     def to_thumbnail(self, points: Points) -> Points:
         small: Points = (np.asarray(points) + 0.5) / self.factor - 0.5

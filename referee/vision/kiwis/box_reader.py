@@ -55,6 +55,8 @@ class BoxReader:
         self.unread = Unread[Cell]()
         self.schedule = Schedule(self.scene, self.unread)
         self.has_arm = False
+        self.lost_flights = 0.0
+        """For how many seconds in all pictures were lost while something moved over a kiwi."""
         self._checked = self._looked_around = LONG_AGO
         self.restart(frame)
 
@@ -79,7 +81,7 @@ class BoxReader:
         if frame.still:
             self._map, self.has_arm = None, False
             small = frame.reduced(self.place.factor)
-            findings = self._read(frame, small, set(self.scene.crates), {}, set())
+            findings = self._read(frame, small, set(self.scene.crates), set(), set())
             findings.misses = self.misses.find(small, self.known.fitter, self.misses.spots_in_photo(small))
             return findings
         if self._map is None:
@@ -99,11 +101,14 @@ class BoxReader:
         time, unread, monitor, schedule = frame.time, self.unread, crates.monitor, self.schedule
         stirred = crates.touched(activity.moved)
         schedule.last_moved |= dict.fromkeys(stirred, time)
+        if frame.lost and not crates.shows_flights and not stirred.isdisjoint(self.scene.tops):
+            self.lost_flights += frame.lost
         covered = crates.over(activity.arms, COVERED)
         self.has_arm = bool(covered)
         unread.stir(stirred | crates.over(activity.changed, CREPT), time)
         unread.hide(covered, Reason.COVERED if activity.is_parked else Reason.HAND, time)
         if activity.may_be_knocked and time - self._checked > KNOCK_SECONDS and not (covered and activity.is_parked):
+            self._follow(monitor)
             if not self._check_place(frame, crates, activity):
                 return Findings(trouble=Reason.LOST)
             if self._map is not crates:
@@ -112,13 +117,14 @@ class BoxReader:
         crates.note_glimpses(unread.since.keys() - at_rest - covered, frame, activity)
         at_rest -= set() if activity.is_parked else covered
         findings = Findings()
-        if due := schedule.due(time, at_rest, covered, crates, activity):
+        schedule.weigh_flights(at_rest, covered, crates, activity)
+        if due := schedule.due(time, at_rest, crates, activity):
             self._follow(monitor)
             needs_a_check = self.place.was_carried or time - self._checked > STANDING_SECONDS
             if needs_a_check and time > self._checked and not self._check_place(frame, crates, activity):
                 return Findings(trouble=Reason.LOST)
             close_up = monitor.close_up(self.place.factor, max(schedule.last_moved[cell] for cell in due))
-            findings = self._read(frame, close_up, at_rest, dict(schedule.flights), covered)
+            findings = self._read(frame, close_up, at_rest, covered, schedule.searched_in_vain(due))
             if self._map is crates:
                 monitor.accept(crates.mask(at_rest - unread.since.keys()))
         if time - self._looked_around > TABLE_SECONDS and self._map is crates:
@@ -136,7 +142,6 @@ class BoxReader:
 
     def _check_place(self, frame: Frame, crates: CrateMap, activity: Activity) -> bool:
         self._checked = frame.time
-        self._follow(crates.monitor)
         if not self.place.check(frame):
             return crates.is_partly_as_before(activity)
         if crates.displacement(self.place.grid) > KNOCKED:
@@ -144,12 +149,13 @@ class BoxReader:
         return True
 
     def _read(
-        self, frame: Frame, close_up: Image, at_rest: set[Cell], flights: dict[Cell, float], covered: set[Cell]
+        self, frame: Frame, close_up: Image, at_rest: set[Cell], covered: set[Cell], in_vain: set[Cell]
     ) -> Findings:
-        scene, unread, time = self.scene, self.unread, frame.time
+        scene, unread, time, flights = self.scene, self.unread, frame.time, dict(self.schedule.flights)
         detector = Detector(scene, self.known, self.place.picture(close_up), self.place.viewpoint)
         stirred = at_rest if frame.still else at_rest & unread.since.keys()
-        found = detector.detect(at_rest, stirred, {cell for cell, odds in flights.items() if odds > 0}, covered)
+        struck = {cell for cell, odds in flights.items() if odds > 0}
+        found = detector.detect(at_rest, stirred, struck, covered, in_vain)
         for cell in found.read:
             if self._map and (glimpse := self._map.glimpse_of(cell, scene.box.plan)):
                 detector.look_back(cell, self.place.earlier(glimpse[0].reduced(self.place.factor)), glimpse[1])
@@ -162,9 +168,9 @@ class BoxReader:
         unread.stir(at_rest - found.read, time)
         for cell in found.unexplained:
             unread.hide([cell], unread.hidden_by(cell) or Reason.UNEXPLAINED, time)
-        self.schedule.note_reading(time, at_rest, found.read, found.awaited)
+        self.schedule.note_reading(time, at_rest - in_vain, found.read, found.awaited)
         if found.read == scene.crates:
             self.place.refresh(frame)
         notes = notes_on(found, changes, self.place.grid)
-        notes += [Note("tracking", "flight", {"cell": cell}) for cell, odds in flights.items() if odds > 0]
+        notes += [Note("tracking", "flight", {"cell": cell}) for cell in sorted(struck)]
         return Findings(changes, found.odds, first_sight, handled, doubt=doubt, trace=Trace(notes))

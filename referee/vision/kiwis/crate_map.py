@@ -74,9 +74,14 @@ class CrateMap:
         """In kiwis."""
         return np.count_nonzero(activity.changed.take(self._pixels[cell])) / self.monitor.scale.piece_area
 
+    @property
+    def shows_flights(self) -> bool:
+        """Whether the latest frame came soon enough after the one before."""
+        return self.monitor.step <= LONGEST_STEP_SECONDS
+
     def odds_of_a_landing(self, cell: Cell, since: float, had_a_hand: bool) -> float:
         """The logarithm of the odds that a kiwi has come to this crate, by the flights since it began to move."""
-        if self.monitor.step > LONGEST_STEP_SECONDS:
+        if not self.shows_flights:
             return 0.0
         flights = [flight for flight in self.monitor.flights.recent if flight.times[-1] > since - LONGEST_STEP_SECONDS]
         odds = max((self._odds_by(flight, cell) for flight in flights), default=NO_FLIGHT)

@@ -42,10 +42,15 @@ class Detector:
         self._new_faces = NewFaces(picture, view, self.difference, known)
 
     def detect(
-        self, at_rest: Set[Cell], stirred: Set[Cell], struck: Set[Cell] = frozenset(), covered: Set[Cell] = frozenset()
+        self,
+        at_rest: Set[Cell],
+        stirred: Set[Cell],
+        struck: Set[Cell] = frozenset(),
+        covered: Set[Cell] = frozenset(),
+        in_vain: Set[Cell] = frozenset(),
     ) -> Detections:
-        """`stirred` crates have moved, however little, a flight ended in those that were `struck`, and an arm may
-        lie still over those that are `covered`.
+        """`stirred` crates have moved, however little, a flight ended in those that were `struck`, an arm may lie
+        still over those that are `covered`, and some have been searched `in_vain` as they are now.
         """
         scene, tops = self.scene, self.scene.tops
         found = self._found = Detections(set(at_rest), tops.copy())
@@ -58,7 +63,7 @@ class Detector:
             least = UNDISTURBED if cell in stirred and cell in tops else BARELY_COVERED
             if cell in struck or self.difference.share_of_crate(cell) > least:
                 self._read_crate(cell)
-        leftover = self._explain_the_rest(bool(moved))
+        leftover = self._explain_the_rest(bool(moved), in_vain)
         for disc in reversed(moved):
             self._try_again(disc)
         for cell, rough in list(self._rough.items()):
@@ -180,10 +185,12 @@ class Detector:
             for cell in sorted(self.scene.crates_under(disc) & found.read):
                 self._read_crate(cell)
 
-    def _explain_the_rest(self, vacated: bool) -> Mask:
+    def _explain_the_rest(self, vacated: bool, in_vain: Set[Cell]) -> Mask:
         """Looks for kiwis that lie askew, or wear an unknown face, wherever those found do not explain the change."""
         found = self._found
         tried = np.zeros(self.difference.change.shape, bool)
+        for cell in in_vain:
+            tried[self.scene.surroundings(cell)] = True
         for _ in range(MOST_SEARCHES):
             leftover = self.difference.unexplained(self.scene.crates - found.read, found.tops, found.askew, vacated)
             radius = self.known.radius

@@ -10,9 +10,8 @@ from calibration.arrays import Floats, Mask
 from calibration.kiwis.faces import difference
 from calibration.kiwis.picture import CHANGED, HALF_WALL, Picture, paint
 from calibration.kiwis.plan import Cell
-from calibration.light import distances, squared
+from calibration.light import distances, middle, softened, squared
 from referee.vision.core.arms import DEEPEST_SHADOW, SHADOW_TINT
-from referee.vision.core.noise import middle
 from referee.vision.core.thumbnail import EVERYWHERE, Window
 from referee.vision.kiwis.fitting import Disc
 from referee.vision.kiwis.scene import BoxScene
@@ -38,7 +37,7 @@ class Difference:
     def __init__(self, scene: BoxScene, picture: Picture) -> None:
         self._scene, self._picture, self._plan = scene, picture, picture.plan
         self.settled = scene.settled.relit(picture)
-        self._squares = cv2.blur(picture.tones - self.settled.tones, (3, 3))
+        self._squares = softened(picture.tones - self.settled.tones)
         self.change = cv2.sqrt(squared(self._squares))
         self._means = {cell: cv2.mean(self.change[self._plan.crate(cell, WALL_SIDE)])[0] for cell in scene.crates}
         self._usual = sorted(self._means.values())[len(self._means) // 4] + 1e-4

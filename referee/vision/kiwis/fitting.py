@@ -111,11 +111,15 @@ class Fitter:
             return disc
         return min(disc, self.fit(picture, seeds[second], sight), key=lambda each: each.doubtfulness)
 
+    def is_promising(self, picture: Picture, pose: Floats, sight: Floats) -> bool:
+        """Whether a fit from this pose can end as a plain likeness."""
+        return bool(self._ranks(picture, pose + _BETWEEN, sight)[1].min() < UNPROMISING)
+
     def fit(self, picture: Picture, pose: Floats, sight: Floats) -> Disc:
         """The best reading close to a pose."""
         face, turn, _ = self._match(picture.print_at(pose, sight))
         for _ in range(2):
-            fit = refined(picture, pose, sight, face.print.turned(turn))
+            fit = refined(picture, pose, sight, face.print, turn)
             pose, guess = fit.pose, (face, turn)
             longer = axes(pose)[1]
             pose[2:] *= min(max(longer, self.radius * SIZE_RANGE[0]), self.radius * SIZE_RANGE[1]) / longer

@@ -1,6 +1,7 @@
 """Whether a reading is a kiwi at all, and whether it lies flat."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -119,7 +120,7 @@ def posture_of(disc: Disc, cell: Cell, picture: Picture, before: Picture, view: 
     ).max(axis=1)
 
     # A shadow's edge across a kiwi pulls at its outline.
-    shading = float(np.std(disc.print.tones[..., 0] - disc.print.unshaded().tones[..., 0]))
+    shading = float(np.std(disc.print.shadow))
     slope, oval = view.slope(centre), np.array([across - down, 2 * skew]) / (across + down)
     spread = (
         ROUND * (1 + 2 * np.hypot(*slope) + 8 * disc.misfit + 30 * shading)
@@ -128,7 +129,7 @@ def posture_of(disc: Disc, cell: Cell, picture: Picture, before: Picture, view: 
         + 0.08 * (1 - disc.share_seen) ** 2
     )
     spread = float(np.sqrt(spread**2 + np.trace(disc.shape_error) / 2 * (0.25 + 5 * disc.misfit)))
-    ovals = _ovals(slope)
+    ovals = _ovals(*slope.round(3).tolist())
     spreads = np.hypot(spread, 0.15 * np.linalg.norm(ovals, axis=-1))
     if_tilted = np.exp(_tails(np.linalg.norm(ovals - oval, axis=-1) / spreads, 2)) / spreads**2 * supported
     if_flat = np.exp(_tails(np.hypot(*oval) / spread, 2)) / spread**2 * within_walls
@@ -144,7 +145,8 @@ def posture_of(disc: Disc, cell: Cell, picture: Picture, before: Picture, view: 
     return Posture(float(np.hypot(*oval)), float((reaches - limits).max()), overhang, chance(float(odds)))
 
 
-def _ovals(slope: Floats) -> Floats:
+@lru_cache(64)
+def _ovals(*slope: float) -> Floats:
     """Tilts × directions × the two ways of being oval: how a leaner shows from this side."""
     tilts = np.radians(TILTS)[:, None, None]
     along, beside = np.cos(tilts) * _RAISED + np.sin(tilts) * slope, _RAISED[:, ::-1] * (-1, 1)

@@ -41,7 +41,7 @@ class BoxPlace:
         """Goes along with a movement of the whole picture, given in its pixels."""
         grid = replace(self.grid, homography=motion @ self.grid.homography)
         self.grid = grid
-        if np.abs(grid.corners - self._drawn_at).max() > STEADY / 2 * grid.pitch:
+        if self._has_left(self._drawn_at):
             self._place(grid)
 
     def search(self, image: Image) -> bool:
@@ -58,7 +58,7 @@ class BoxPlace:
     @property
     def was_carried(self) -> bool:
         """Whether it has gone along with the picture for any distance since its walls were last checked."""
-        return bool(np.abs(self.grid.corners - self._checked_at).max() > STEADY / 2 * self.grid.pitch)
+        return self._has_left(self._checked_at)
 
     def check(self, frame: Frame) -> bool:
         """Corrects the box's place by its walls. False if it is not near there."""
@@ -88,6 +88,9 @@ class BoxPlace:
             self._landmarks, self._likeness = Landmarks(frame.image, self.grid), 1.0
         elif frame.still:
             self._landmarks.note_print(frame.image, self.grid)
+
+    def _has_left(self, corners: Points) -> bool:
+        return bool(np.abs(self.grid.corners - corners).max() > STEADY / 2 * self.grid.pitch)
 
     def _draw(self, small: Image) -> Image:
         """A picture whose place is checked is usually read next."""

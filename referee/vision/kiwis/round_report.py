@@ -7,6 +7,7 @@ from referee.rules.log import Askew, Doubt, Finished, Landed, Missed, Reached
 from referee.rules.reasons import Reason
 from referee.rules.setup import KIWIS_EACH
 from referee.sources.frame import Frame
+from referee.vision.core.unread import HIDING_SECONDS
 from referee.vision.kiwis.box_reader import BoxReader, Findings
 from referee.vision.kiwis.calls import calls_for
 from referee.vision.kiwis.overlay import kiwi_mark
@@ -25,7 +26,7 @@ class RoundReport:
         self._recoloring = Recoloring(reader.known)
         self._handling: tuple[float, float] | None = None
         """When the latest spell of handling began, and when it was last seen."""
-        self._warned_of_burials = self._ended = False
+        self._warned_of_burials = self._warned_of_flights = self._ended = False
 
     @property
     def box_is_empty(self) -> bool:
@@ -57,7 +58,8 @@ class RoundReport:
         sightings += self._guard.release(timed, state, unclear, deadline)
         reader.schedule.is_hurried = self._guard.is_waiting
         overdue = reader.unread.overdue(frame.time) if state.has_begun and not state.outcome else None
-        if doubt := findings.doubt or overdue or self._burials(frame, sightings, state, bool(findings.first_sight)):
+        doubt = findings.doubt or overdue or self._burials(frame, sightings, state, bool(findings.first_sight))
+        if doubt := doubt or self._lost_flights(state):
             sightings.append(Sighting(doubt, 0.5, focus=reader.place.area))
         if reader.has_arm and state.has_begun and not (state.warned or state.outcome):
             sightings.append(Sighting(Reached(), focus=reader.place.area))
@@ -78,6 +80,16 @@ class RoundReport:
         return [
             Sighting(Finished("cleared", frame.time - began if frame.time - latest < CLEARING_PAUSE_SECONDS else None))
         ]
+
+    def _lost_flights(self, state: KiwiState) -> Doubt | None:
+        """Only its flight shows a kiwi that lands squarely on its own colour, so many short gaps hide as much as one
+        long one.
+        """
+        seconds = self._reader.lost_flights
+        if self._warned_of_flights or seconds <= HIDING_SECONDS or state.outcome:
+            return None
+        self._warned_of_flights = True
+        return Doubt(Reason.GAP, values={"seconds": round(seconds, 1)})
 
     def _burials(self, frame: Frame, sightings: list[Sighting], state: KiwiState, first_sight: bool) -> Doubt | None:
         """Kiwis that arrive between two pictures can bury one another, so the points are not to be trusted."""

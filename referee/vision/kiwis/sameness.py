@@ -3,7 +3,6 @@
 from typing import TypeAlias
 
 import numpy as np
-from scipy.special import logsumexp
 
 from calibration.arrays import Floats
 from calibration.kiwis.faces import Rings, agreement, apart, difference
@@ -73,7 +72,7 @@ def likeness(disc: Disc, before: Disc) -> float:
 def newest_outline(fitter: Fitter, picture: Picture, settled: Picture, poses: Floats, sight: Floats) -> Disc | None:
     """The kiwi whose edge was not there before. On a plain face of its own colour, nothing else gives it away."""
     gains = edges(picture, poses, sight) - edges(settled, poses, sight)
-    if gains.max() < 0.8 * NEW_EDGE:
+    if gains.max() < 0.8 * NEW_EDGE or not fitter.is_promising(picture, poses[gains.argmax()], sight):
         return None
     disc = fitter.fit(picture, poses[gains.argmax()], sight)
     return disc if is_plain(disc) and disc.edge - edges(settled, disc.pose[None], sight)[0] > NEW_EDGE else None
@@ -107,7 +106,7 @@ def odds_of_the_same(now: Disc, before: Disc, picture: Picture, sight: Floats, m
     expected = np.prod([agreement(each.print, each.face.print).max() for each in (now, before)])
     has_turned += 3 * max(0, expected - by_turn[np.abs(_TURNS) < 25].max()) if moves is SHOVES else 0
     weight = (6 if moves is SHOVES else 2) * shown
-    return float(logsumexp(if_same) - if_another - weight * (other_face + has_turned))
+    return float(np.logaddexp.reduce(if_same) - if_another - weight * (other_face + has_turned))
 
 
 def odds_of_lying_there(before: Disc, picture: Picture, settled: Picture, sight: Floats) -> float:
@@ -127,7 +126,7 @@ def odds_of_lying_under(kiwi: Disc, poses: Floats, picture: Picture, scene: BoxS
     unlike, *others = (np.linalg.norm((each - rim) * (0.5, 1, 1), axis=-1) / (2 * CHANGED) for each in tones)
     is_news = np.clip(np.minimum(*others) - unlike, 0, 1)
     votes = np.where(unlike < 1, is_news * (1 - unlike), np.maximum(1 - unlike, -1)) * (seen > 0.9)
-    return float(np.clip(logsumexp(0.5 * votes.sum(axis=1)) - np.log(len(poses)), -4, 5))
+    return float(np.clip(np.logaddexp.reduce(0.5 * votes.sum(axis=1)) - np.log(len(poses)), -4, 5))
 
 
 def _spread(shift: float, usual: float) -> float:

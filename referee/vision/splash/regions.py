@@ -16,8 +16,8 @@ from referee.vision.core.noise import Noise, grain_of, smoothed
 from referee.vision.core.picture_health import Focus
 from referee.vision.core.thumbnail import Scale
 
-# In areas of a piece, the least change that is read.
-SPECK = 0.15
+# In areas of a piece: the least change that is read, and the least if it is barely more than noise.
+SPECK, FAINT = 0.15, 0.7
 # No more than this much of a piece at rest seems to move when the stand trembles.
 TREMOR = 0.1
 # An arm that stirs moves more than this, and the specks of noise in a large patch do not.
@@ -64,8 +64,8 @@ class Regions:
 
 def photo_regions(before: Image, photo: Frame, scale: Scale, middle: Points) -> Regions:
     """Only what reaches the `middle` is an arm. Further out, it is as often where two views do not join up."""
-    now = scale.tones(photo)
-    expected, noise = relit(scale.tones(Frame(before, 0, 0)), now, SHADOW_WIDTH * scale.piece), Noise(now)
+    now = photo.tones(scale.factor)
+    expected, noise = relit(Frame(before, 0, 0).tones(scale.factor), now, SHADOW_WIDTH * scale.piece), Noise(now)
     noise.measure(now, expected)
     changed, inside = _joined(noise.excess(now, expected) > 1, scale), scale.mask(middle, now.shape)
     arms = _Patches(arms_in(now, expected, changed, scale.grown(inside, 4), scale)).touching(inside)
@@ -84,11 +84,12 @@ class RegionSorter:
     def sort(self, activity: Activity, frame: Frame, look: Callable[[Mask], Hides]) -> Regions:
         monitor, changed, time = self.monitor, activity.changed, frame.time
         settled = busy = arms = self._nothing
-        if np.count_nonzero(changed) >= SPECK * monitor.scale.piece_area:
+        excess, piece = activity.excess[changed], monitor.scale.piece_area
+        if len(excess) >= SPECK * piece and excess.sum() >= FAINT * piece:
             joined, moving = _joined(changed, monitor.scale), monitor.moving(time) & changed
             touching = _Patches(joined | activity.arms).touching
             arms = self._arms(activity, touching, moving, time, look) if activity.arms.any() else arms
-            busy = arms | touching(moving, TREMOR * monitor.scale.piece_area)
+            busy = arms | touching(moving, TREMOR * piece)
             settled = joined & ~busy
         self._handled = (self._handled | arms) & changed
         self.clear_at = self.clear_at if np.any(arms & monitor.area) else time
