@@ -142,8 +142,10 @@ class Capture:
                     log.warning("%s", error)
                 self._problem = str(error)
         except Exception:
-            log.exception("Reading the pictures failed")
-            self._problem = tr("Reading the pictures failed; run `referee doctor`.")
+            problem = tr("Reading the pictures failed; run `referee doctor`.")
+            if self._problem != problem:
+                log.exception("Reading the pictures failed")
+            self._problem = problem
 
     def _put(self, frame: Frame) -> None:
         self._ring.put(frame)

@@ -50,11 +50,12 @@ def test_a_recording_plays_again_from_where_it_is_rewound_to():
 
 
 def test_video_that_nobody_takes_is_dropped_but_photos_wait():
-    with running(Playback(Film(40), speed=1000)) as video:
+    length = CAPACITY + 10
+    with running(Playback(Film(length), speed=1000)) as video:
         eventually(lambda: video.health().camera == "ended")
-        assert (video.health().dropped, indexes(video)[-1]) == (40 - CAPACITY, 39)
-    with running(Playback(Film(40, still=True), speed=1000)) as photos:
-        assert indexes(photos) == list(range(40))
+        assert (video.health().dropped, indexes(video)[-1]) == (10, length - 1)
+    with running(Playback(Film(length, still=True), speed=1000)) as photos:
+        assert indexes(photos) == list(range(length))
 
 
 def test_a_damaged_recording_ends_where_it_breaks_and_says_why():
@@ -79,6 +80,21 @@ def test_a_camera_that_fails_is_reported_and_opened_again(monkeypatch):
         camera.plugged_in = True
         again = eventually(capture.take)
         assert again.time == again.lost > 0
+
+
+def test_a_failure_that_repeats_is_logged_once(monkeypatch, caplog):
+    monkeypatch.setattr(realtime, "RETRY_SECONDS", 0.001)
+
+    class Camera:
+        tries = 0
+
+        def frames(self):
+            self.tries += 1
+            raise OSError("The driver is broken.")
+
+    with running(Capture(camera := Camera())):
+        eventually(lambda: camera.tries > 3)
+    assert caplog.text.count("OSError: The driver is broken.") == 1
 
 
 def test_another_camera_follows_after_a_gap_with_times_that_go_on():
