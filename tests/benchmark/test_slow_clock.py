@@ -30,9 +30,9 @@ def test_analysis_that_keeps_up_is_late_by_ten_times_its_cost():
 
 
 def test_a_burst_delays_the_next_frames_and_drops_what_the_ring_cannot_hold():
-    clock = analyse([0.082] + [0] * 39)
-    assert clock.ring.dropped == 20 - CAPACITY and clock.longest_gap > 1 / FPS
-    assert (clock.finished[20], clock.finished[21]) == pytest.approx((0.82, 21 / FPS))
+    clock = analyse([0.282] + [0] * 79)
+    assert clock.ring.dropped == 70 - CAPACITY and clock.longest_gap > 1 / FPS
+    assert (clock.finished[70], clock.finished[71]) == pytest.approx((2.82, 71 / FPS))
 
 
 def test_the_cameras_thread_delays_a_frame_but_works_beside_the_analysis():

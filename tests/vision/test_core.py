@@ -6,8 +6,12 @@ from hypothesis import strategies as st
 
 from calibration.light import ColorMatch, tones
 from referee.rules.reasons import Reason
+from referee.sources.frame import Frame
 from referee.vision.core.assignment import Assignment
+from referee.vision.core.monitor import Monitor
 from referee.vision.core.unread import HIDING_SECONDS, OVERDUE_SECONDS, Unread
+from tests.vision.splash.disturbances import lit, moved
+from tests.vision.splash.tabletop import LAID, photo
 
 
 @given(st.lists(st.integers(-9, 9), min_size=9, max_size=9))
@@ -50,3 +54,13 @@ def test_another_cameras_colours_are_matched_though_a_fifth_of_the_card_is_cover
 
     matched = tones(seen[None], ColorMatch().fit(seen, card))
     assert np.abs(matched - tones(card[None]))[0, 40:].mean() < 0.01
+
+
+def test_what_a_sagging_camera_has_lost_from_view_does_not_change_when_the_light_does():
+    table = photo(LAID)
+    monitor = Monitor(Frame(table, 0, 0), np.array([[200, 120], [520, 120], [520, 420], [200, 420]]), 40)
+    for number in range(1, 40):
+        image = lit(moved(table, (min(number, 16), 0)), [0.6 if number > 25 else 1] * 3)
+        activity = monitor.see(Frame(image, number, number / 15))
+
+    assert not activity.changed.any()

@@ -53,6 +53,13 @@ def test_a_blind_spell_in_which_nothing_changed_is_no_doubt(played):
     assert played.judged(later)["doubts"] == []
 
 
+def test_many_short_gaps_among_the_flights_are_one_doubt(game):
+    whole = game("kiwis-3", "video.mp4")
+    thinned = [frame.after(0.1 * (frame.index > 0)) for frame in whole.frames[::3]]
+
+    assert [doubt["reason"] for doubt in whole.judged(thinned)["doubts"]] == ["gap"]
+
+
 def test_a_picture_that_is_too_grainy_to_read_says_so(played):
     frames = [*played.frames[:60], *camera_faults.blizzard(played.frames[60:])]
     *_, last = play(frames, played.setup, played.table.watcher())

@@ -1,10 +1,11 @@
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from referee.rules.reasons import Reason
 from referee.vision.core.unread import Unread
-from referee.vision.kiwis.schedule import PATIENCE_SECONDS, Schedule
+from referee.vision.kiwis.schedule import LONGEST_PATIENCE_SECONDS, PATIENCE_SECONDS, Schedule
 
 CRATE, NEXT, OTHER = ROW = [(0, 1), (0, 2), (0, 0)]
 LANDING, SHOVE = 0.9, 0.1
@@ -27,7 +28,9 @@ class Box:
         )
 
     def is_due(self, time):
-        return CRATE in self.schedule.due(time, self.schedule.at_rest(time), set(), self.thumbnails, None)
+        at_rest = self.schedule.at_rest(time)
+        self.schedule.weigh_flights(at_rest, set(), self.thumbnails, None)
+        return CRATE in self.schedule.due(time, at_rest, self.thumbnails, None)
 
 
 @pytest.mark.parametrize(
@@ -65,3 +68,23 @@ def test_a_crate_that_was_put_off_is_tried_again_when_what_it_awaited_has_come_t
     box.schedule.last_moved |= {OTHER: 0.2, NEXT: 0.3}
 
     assert (box.is_due(0.35), box.is_due(0.4)) == (False, True)
+
+
+def test_a_crate_that_makes_no_sense_is_tried_less_and_less_often():
+    box, tries = Box(LANDING), []
+    for time in (step / 10 for step in range(2, 60)):
+        if box.is_due(time):
+            tries.append(time)
+            box.schedule.note_reading(time, {CRATE}, set(), set())
+
+    waits = np.diff(tries)
+    assert PATIENCE_SECONDS < waits[0] < waits[1] < waits[2] <= max(waits) < LONGEST_PATIENCE_SECONDS + 0.11
+
+
+def test_a_crate_that_made_no_sense_is_not_searched_along_with_others_until_it_moves():
+    box = Box(LANDING)
+    box.schedule.note_reading(0.2, {CRATE}, set(), set())
+    assert box.schedule.searched_in_vain({NEXT}) == {CRATE}
+
+    box.schedule.last_moved[CRATE] = 0.3
+    assert not box.schedule.searched_in_vain({NEXT})
