@@ -20,6 +20,8 @@ from tests.live.scripted import StillCamera, scripted_tables
 
 PHONE, TV = {"width": 390, "height": 800}, {"width": 1280, "height": 720}
 PATIENCE_MS = 120_000
+# The first is the same engine without the windows, and takes a third less time.
+BROWSERS = "chromium-headless-shell", "chromium", "chromium-browser"
 
 
 @dataclass
@@ -66,11 +68,11 @@ def serve_fixture(serve, table_of, calibration_of):
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+    if not (chromium := next(filter(None, map(shutil.which, BROWSERS)), None)):
         pytest.skip("needs Chromium")
     quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
     # With no graphics card, Chromium imitates one, which costs more than drawing without.
-    flags = [*quiet, "--disable-gpu", "--use-fake-device-for-media-stream"]
+    flags = [*quiet, "--disable-gpu", "--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=flags)
