@@ -74,14 +74,14 @@ class Measures:
     memory: Memory
 
 
-def measure(folder: Path, name: str, repeats: int) -> Measures:
+def measure(folder: Path, name: str, repeats: int, slowdown: int) -> Measures:
     """Needs a new process, whose peak memory is the referee's own until the yardsticks run."""
     cv2.setNumThreads(1)
     known = KnownSetup.load(folder)
     replay, game = known.replay(name), known.truth.recordings[name]
     video = Video.open(folder / name, game.fps)
     peak = memory(replay, video)
-    return Measures(known.label(name), speed(replay, video, repeats), slow_play(replay, video, game), peak)
+    return Measures(known.label(name), speed(replay, video, repeats), slow_play(replay, video, game, slowdown), peak)
 
 
 def speed(replay: Replay, video: Video, repeats: int) -> Speed:
@@ -109,9 +109,9 @@ def speed(replay: Replay, video: Video, repeats: int) -> Speed:
     )
 
 
-def slow_play(replay: Replay, video: Video, game: TrueGame) -> SlowPlay:
+def slow_play(replay: Replay, video: Video, game: TrueGame, slowdown: int) -> SlowPlay:
     watcher = replay.table.watcher()
-    clock = SlowClock(lambda: watcher.view.status != "searching")
+    clock = SlowClock(lambda: watcher.view.status != "searching", slowdown)
     camera = (Frame(frame.image, frame.index, frame.time) for frame in video.frames())
     first, *_ = rounds(play(clock.frames(camera), replay.setup, watcher))
     ruling = first.ruling

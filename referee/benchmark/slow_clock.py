@@ -6,9 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from referee.sources.frame import Frame
 from referee.sources.ring import Ring
 
-# A Raspberry Pi 4's core against a server's.
-SLOWDOWN = 10
-
 
 class SlowClock:
     """Hands out the frames that would get through the live ring.
@@ -18,8 +15,10 @@ class SlowClock:
     Nothing is charged until `started` first says so, since a live camera finds the table before the game begins.
     """
 
-    def __init__(self, started: Callable[[], bool], cpu: Callable[[], float] = time.process_time) -> None:
-        self.ring = Ring()
+    def __init__(
+        self, started: Callable[[], bool], slowdown: float, cpu: Callable[[], float] = time.process_time
+    ) -> None:
+        self.ring, self._slowdown = Ring(), slowdown
         self.arrived: dict[int, float] = {}
         self.finished: dict[int, float] = {}
         """When the analysis of each frame that got through ended, by its index."""
@@ -31,7 +30,7 @@ class SlowClock:
         for frame in camera:
             start = self._cpu()
             prepare(frame)
-            ready = max(ready, frame.time) + SLOWDOWN * (self._cpu() - start)
+            ready = max(ready, frame.time) + self._slowdown * (self._cpu() - start)
             yield from self._work_until(ready)
             self._now = max(self._now, ready)
             self.arrived[frame.index] = frame.time
@@ -44,5 +43,5 @@ class SlowClock:
             self.longest_gap = max(self.longest_gap, frame.lost)
             start = self._cpu()
             yield frame
-            self._now += SLOWDOWN * (self._cpu() - start) if self._charging else 0.0
+            self._now += self._slowdown * (self._cpu() - start) if self._charging else 0.0
             self.finished[frame.index] = self._now

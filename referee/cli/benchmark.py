@@ -20,6 +20,9 @@ def benchmark(
     repeats: Annotated[
         int, typer.Option(metavar="N", min=1, help="How often to time each video; the cheapest run counts.")
     ] = 3,
+    slowdown: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Simulate live play on a computer this many times slower.")
+    ] = 10,
     as_json: JsonOption = False,
 ) -> None:
     """Measure the referee's CPU time and memory on videos whose truth is known."""
@@ -40,14 +43,13 @@ def benchmark(
         raise RefereeError("These folders have no video; give one whose truth.json lists a video.")
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as new_process:
         for folder, name in videos:
-            measures = new_process.submit(measure, folder, name, repeats).result()
-            for line in [json.dumps(asdict(measures))] if as_json else _in_words(measures):
+            measures = new_process.submit(measure, folder, name, repeats, slowdown).result()
+            for line in [json.dumps(asdict(measures))] if as_json else _in_words(measures, slowdown):
                 say(line)
 
 
-def _in_words(measures: "Measures") -> Iterator[str]:
+def _in_words(measures: "Measures", slowdown: int) -> Iterator[str]:
     from referee.benchmark.measures import TIMES_AS_LONG
-    from referee.benchmark.slow_clock import SLOWDOWN
 
     speed, slow, memory = measures.speed, measures.slow, measures.memory
     rows = {
@@ -59,7 +61,7 @@ def _in_words(measures: "Measures") -> Iterator[str]:
             f"p50 {speed.p50_ms:.2f}, p95 {speed.p95_ms:.2f}, p99 {speed.p99_ms:.2f}, most {speed.max_ms:.1f} ms"
         ),
         "idle table": f"{speed.idle_ms:.2f} ms a frame",
-        f"{SLOWDOWN} times slower": (
+        f"{slowdown} times slower": (
             f"verdict {'right' if slow.verdict_right else 'WRONG'}"
             + ("" if slow.win_ms is None else f" after {slow.win_ms:.0f} ms")
             + f", wrong calls {slow.wrong_calls}, doubts {slow.doubts}, frames dropped {slow.dropped}"

@@ -15,7 +15,7 @@ def test_a_short_game_is_measured_in_every_way(run, images, truth_of, tmp_path):
     write_film(tmp_path / "short.mp4", opening, fps=10)
     truth["recordings"] = {"short.mp4": {"events": [], "result": {"winners": [], "reason": "points"}}}
     (tmp_path / "truth.json").write_text(json.dumps(truth))
-    measured = json.loads(run("benchmark", tmp_path, "--repeats", "1", "--json").out)
+    measured = json.loads(run("benchmark", tmp_path, "--repeats", "1", "--slowdown", "1", "--json").out)
     speed, slow = measured["speed"], measured["slow"]
     assert speed["frames"] == frames and speed["p50_ms"] <= speed["p95_ms"] <= speed["p99_ms"] <= speed["max_ms"]
     assert round(speed["ratio"] * speed["decode_ms"], 6) == round(speed["referee_ms"], 6)

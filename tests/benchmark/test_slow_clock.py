@@ -2,17 +2,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from referee.benchmark.slow_clock import SLOWDOWN, SlowClock
+from referee.benchmark.slow_clock import SlowClock
 from referee.sources.frame import Frame
 from referee.sources.ring import CAPACITY
 
 FPS = 25
 
 
-def analyse(costs, started=True, preparing=0.0):
+def analyse(costs, started=True, preparing=0.0, slowdown=10):
     """Plays as many frames as there are costs, on a CPU clock that moves only by them."""
     spent = 0.0
-    clock = SlowClock(lambda: started, lambda: spent)
+    clock = SlowClock(lambda: started, slowdown, lambda: spent)
 
     def prepare(_):
         nonlocal spent
@@ -49,10 +49,10 @@ def test_finding_the_table_is_not_charged():
     assert analyse([1.0] * 20, started=False).ring.dropped == 0
 
 
-@given(st.lists(st.floats(0, 0.05), min_size=1, max_size=60))
-def test_every_frame_is_dropped_or_analysed_after_it_arrives_and_one_at_a_time(costs):
-    clock, free = analyse(costs), 0.0
+@given(st.lists(st.floats(0, 0.05), min_size=1, max_size=90), st.integers(1, 20))
+def test_every_frame_is_dropped_or_analysed_after_it_arrives_and_one_at_a_time(costs, slowdown):
+    clock, free = analyse(costs, slowdown=slowdown), 0.0
     assert len(clock.finished) + clock.ring.dropped == len(costs) and len(costs) - 1 in clock.finished
     for index, finished in clock.finished.items():
-        assert finished == pytest.approx(max(free, index / FPS) + SLOWDOWN * costs[index])
+        assert finished == pytest.approx(max(free, index / FPS) + slowdown * costs[index])
         free = finished
