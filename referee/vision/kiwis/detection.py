@@ -75,7 +75,8 @@ class Detector:
             cell for cell in found.read if self._is_unexplained(cell, cell in stirred, cell in covered)
         }
         overhung = (cell for cell in found.read if self._hides_its_wall(leftover, cell))
-        put_off(found, scene, {cell: self.difference.crates_reached(leftover, cell) for cell in overhung})
+        found.overhung = {cell: self.difference.crates_reached(leftover, cell) for cell in overhung}
+        put_off(found, scene)
         return found
 
     def look_back(self, cell: Cell, earlier: Picture, at_rest: Floats) -> None:

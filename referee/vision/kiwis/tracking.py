@@ -64,6 +64,8 @@ class Tracker:
         gained = Counter(disc.color for disc in self._askew) - Counter(disc.color for disc in self._gone)
         for disc in (disc for disc in self._askew if disc.color in gained):
             self._flights |= dict.fromkeys(scene.crates_under(disc), TWO_AT_ONCE)
+        # So can one that stands on its edge, too steeply to be made out.
+        self._flights |= dict.fromkeys(found.overhung, TWO_AT_ONCE)
         self._stayed: dict[Cell, float] = {}
         """The logarithm of the odds that each crate's top is still the same kiwi."""
         self._story = Assignment[Disc, Disc | Cell]()

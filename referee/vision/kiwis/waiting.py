@@ -1,6 +1,5 @@
 """What was found in one picture of the box, and which crates must wait for a later one."""
 
-from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
 
 from calibration.kiwis.faces import apart
@@ -27,18 +26,17 @@ class Detections:
     """Crates whose floor shows where their top kiwi lay."""
     unexplained: set[Cell] = field(default_factory=set)
     """Crates that show neither their floor nor a kiwi."""
+    overhung: dict[Cell, set[Cell]] = field(default_factory=dict)
+    """Crates on whose walls lies something that was not made out, each with the crates that it may reach into."""
     awaited: set[Cell] = field(default_factory=set)
     """Crates in motion that others were put off for."""
     candidates: dict[Disc, dict[str, float]] = field(default_factory=dict)
     """Every reading that was weighed, with its scores."""
 
 
-def put_off(found: Detections, scene: BoxScene, overhung: Mapping[Cell, Set[Cell]]) -> None:
-    """Leaves unread every crate whose story needs one that is moving or hidden.
-
-    Something that was not made out lies on the walls of the `overhung` ones, and may reach into their crates.
-    """
-    restless = scene.crates - found.read
+def put_off(found: Detections, scene: BoxScene) -> None:
+    """Leaves unread every crate whose story needs one that is moving or hidden."""
+    restless, overhung = scene.crates - found.read, found.overhung
     # What is unexplained may be a hand, whose fingers reach further than the crates that it hides.
     poorly_read = {cell for cell, top in found.tops.items() if top in found.odds and top.misfit > SETTLED_FIT}
     found.read -= found.unexplained | {cell for cell in poorly_read if scene.around(cell) & found.unexplained}
