@@ -56,7 +56,7 @@ class BoxReader:
         self.schedule = Schedule(self.scene, self.unread)
         self.has_arm = False
         self.lost_flights = 0.0
-        """For how many seconds in all pictures were lost while something moved over a kiwi."""
+        """For how many seconds, since the box was last still, lost pictures hid what moved over a kiwi."""
         self._checked = self._looked_around = LONG_AGO
         self.restart(frame)
 
@@ -101,8 +101,10 @@ class BoxReader:
         time, unread, monitor, schedule = frame.time, self.unread, crates.monitor, self.schedule
         stirred = crates.touched(activity.moved)
         schedule.last_moved |= dict.fromkeys(stirred, time)
-        if frame.lost and not crates.shows_flights and not stirred.isdisjoint(self.scene.tops):
-            self.lost_flights += frame.lost
+        if not stirred:
+            self.lost_flights = 0.0
+        elif frame.lost and not crates.shows_flights and not stirred.isdisjoint(self.scene.tops):
+            self.lost_flights += monitor.step
         covered = crates.over(activity.arms, COVERED)
         self.has_arm = bool(covered)
         unread.stir(stirred | crates.over(activity.changed, CREPT), time)

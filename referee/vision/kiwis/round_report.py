@@ -7,7 +7,6 @@ from referee.rules.log import Askew, Doubt, Finished, Landed, Missed, Reached
 from referee.rules.reasons import Reason
 from referee.rules.setup import KIWIS_EACH
 from referee.sources.frame import Frame
-from referee.vision.core.unread import HIDING_SECONDS
 from referee.vision.kiwis.box_reader import BoxReader, Findings
 from referee.vision.kiwis.calls import calls_for
 from referee.vision.kiwis.overlay import kiwi_mark
@@ -17,6 +16,8 @@ from referee.vision.watcher import Region, Sighting
 
 # Kiwis that are taken out or handled with shorter pauses than this belong to one clearing of the box.
 CLEARING_PAUSE_SECONDS = 6.0
+# A kiwi crosses the box and lands in as little as this.
+FLIGHT_SECONDS = 0.15
 
 
 class RoundReport:
@@ -82,11 +83,11 @@ class RoundReport:
         ]
 
     def _lost_flights(self, state: KiwiState) -> Doubt | None:
-        """Only its flight shows a kiwi that lands squarely on its own colour, so many short gaps hide as much as one
-        long one.
+        """Only its flight shows a kiwi that lands squarely on its own colour, so a few short gaps can hide as much as
+        one long one.
         """
         seconds = self._reader.lost_flights
-        if self._warned_of_flights or seconds <= HIDING_SECONDS or state.outcome:
+        if self._warned_of_flights or seconds < FLIGHT_SECONDS or state.outcome:
             return None
         self._warned_of_flights = True
         return Doubt(Reason.GAP, values={"seconds": round(seconds, 1)})

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -53,11 +54,13 @@ def test_a_blind_spell_in_which_nothing_changed_is_no_doubt(played):
     assert played.judged(later)["doubts"] == []
 
 
-def test_many_short_gaps_among_the_flights_are_one_doubt(game):
+@pytest.mark.parametrize(("every", "doubts"), [(2, ["gap"]), (10, [])])
+def test_dropped_frames_are_one_doubt_if_they_can_hide_a_whole_flight(game, every, doubts):
     whole = game("kiwis-3", "video.mp4")
-    thinned = [frame.after(0.1 * (frame.index > 0)) for frame in whole.frames[::3]]
+    kept = [frame for frame in whole.frames if frame.index % every != 1]
+    thinned = [kept[0], *(now.after((now.index - last.index - 1) / 30) for last, now in pairwise(kept))]
 
-    assert [doubt["reason"] for doubt in whole.judged(thinned)["doubts"]] == ["gap"]
+    assert [doubt["reason"] for doubt in whole.judged(thinned)["doubts"]] == doubts
 
 
 def test_a_picture_that_is_too_grainy_to_read_says_so(played):
