@@ -97,10 +97,8 @@ class Difference:
     def unexplained(
         self, restless: Collection[Cell], tops: Mapping[Cell, Disc], askew: Collection[Disc], vacated: bool
     ) -> Mask:
-        """What has come that is none of these kiwis. If a kiwi has `vacated` a place, bare box may have come too."""
-        rest: Mask = self._covered & ~self._bare if vacated else self._covered.copy()
-        if vacated:
-            rest |= self._covered_before & ~self._bare
+        """What has come that is neither these kiwis nor bare box. One may have `vacated` only part of its place."""
+        rest: Mask = (self._covered | self._covered_before if vacated else self._covered) & ~self._bare
         for cell in restless:
             rest[self._scene.surroundings(cell)] = 0
         for disc in askew:
