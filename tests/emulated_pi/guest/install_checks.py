@@ -77,7 +77,7 @@ def earlier():
     calibrate()
     run_with(settings(STILLS, mute=True))
     GAME_BEFORE.write_text(json.dumps(play(lambda game: game["result"])))
-    KEPT.write_text(sh(f"sha256sum {SETTINGS} {STATE}/keys.json $(find {STATE} -name '*.calibration')") + "\n")
+    KEPT.write_text(sh(f"sha256sum {SETTINGS} {STATE}/keys.json {STATE}/calibrations/*/*.calibration") + "\n")
 
 
 def upgrade():
