@@ -130,7 +130,7 @@ def beside_uploads(replay: Replay, video: Path, speed: float) -> str:
         while not game.done():
             frames += served.score(replay, video, game.done)
         beside = served.playback.health().dropped - alone
-    return f"frames dropped: {alone} alone, {beside} while {frames} of uploads were scored; peak {_peak_mb():.0f} MB"
+    return f"frames dropped: {alone} alone, {beside} while scoring {frames} uploaded ones; peak {_peak_mb():.0f} MB"
 
 
 def memory(replay: Replay, count: int) -> str:
