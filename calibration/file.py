@@ -1,7 +1,7 @@
 """The saved calibration: the user's photos, scaled down, and their choices.
 
-Nothing learned from the photos is stored, so a file stays good through every change to the vision. It is a zip
-archive of `calibration.json` and JPEG pictures.
+Nothing worked out from the photos is stored, so a file stays good through every change to the vision. It is a zip
+archive of `calibration.json` and JPEG pictures. Version 2 added `lessons` and `box_confirmed`.
 """
 
 import io
@@ -9,10 +9,10 @@ import json
 import os
 import zipfile
 import zlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 import cv2
 import numpy as np
@@ -23,12 +23,15 @@ from calibration.arrays import Image
 from calibration.errors import CalibrationError
 from calibration.messages import tr
 
-VERSION = 1
+VERSION = 2
 MANIFEST = "calibration.json"
 LONGEST_SIDE = 1600
 """Pixels. A crate or balloon is still dozens of pixels wide, and learning stays quick on a Pi."""
 MOST_BYTES = 64 * 2**20
 MOST_COLORS = 12
+MOST_LESSONS = 12
+"""Each is read again at every start, and compared with every piece that lands."""
+LESSON_ID = r"^[a-z0-9-]{1,64}$"
 
 Corners = tuple[tuple[float, float], tuple[float, float], tuple[float, float], tuple[float, float]]
 
@@ -49,10 +52,27 @@ class Photo:
 
     @cached_property
     def image(self) -> Image:
+        return self.decode()
+
+    def decode(self) -> Image:
+        """For a photo that is read once: `image` holds on to its megabytes."""
         with PIL.Image.open(io.BytesIO(self.jpeg), formats=["JPEG"]) as picture:
             if max(picture.size) > LONGEST_SIDE:
                 raise ValueError(f"{self.name} is larger than any saved photo")
             return cv2.cvtColor(np.asarray(picture.convert("RGB")), cv2.COLOR_RGB2BGR)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """A picture from a game, and what the table's owner said about one piece in it."""
+
+    id: str
+    photo: Photo
+    at: tuple[float, float]
+    """The piece's middle, as shares of the photo's width and height."""
+    color: str
+    flat: bool | None = None
+    """Whether the kiwi lies flat. A lesson that does not say is about the colour."""
 
 
 @dataclass(frozen=True)
@@ -66,12 +86,21 @@ class Calibration:
     """Rows and columns, if the user gave them."""
     corners: Corners | None = None
     """The grid's outer corners in the pixels of `empty.image`, if the user gave them."""
+    lessons: tuple[Lesson, ...] = ()
+    """Oldest first."""
+    box_confirmed: bool = False
+    """The owner has said "This is my box" of one that was refused, so none is refused any more."""
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.samples) <= MOST_COLORS:
             raise CalibrationError(
                 tr("A calibration holds 1 to {most} colours; give one sample photo for each.", most=MOST_COLORS)
             )
+
+    @property
+    def untaught(self) -> "Calibration":
+        """As it was made, without what the owner has added since."""
+        return replace(self, lessons=(), box_confirmed=False)
 
     def to_bytes(self) -> bytes:
         buffer = io.BytesIO()
@@ -89,18 +118,25 @@ class Calibration:
                 rabbits=stored(self.rabbits) if self.rabbits else None,
                 grid=self.grid,
                 corners=self.corners,
+                lessons=[
+                    _StoredLesson(id=one.id, photo=stored(one.photo), at=one.at, color=one.color, flat=one.flat)
+                    for one in self.lessons
+                ],
+                box_confirmed=self.box_confirmed,
             )
             archive.writestr(zipfile.ZipInfo(MANIFEST), manifest.model_dump_json(indent=1))
         return buffer.getvalue()
 
-    def save(self, path: Path) -> None:
-        """Replaces the file in one step, so an interruption leaves the old one whole."""
+    def save(self, path: Path, modified: float | None = None) -> None:
+        """Replaces the file in one step, so an interruption leaves the old one whole. It is dated now, or as given."""
         draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
         try:
             with draft.open("wb") as file:
                 file.write(self.to_bytes())
                 file.flush()
                 os.fsync(file.fileno())
+            if modified is not None:
+                os.utime(draft, (modified, modified))
             draft.replace(path)
         except OSError as error:
             draft.unlink(missing_ok=True)
@@ -156,6 +192,17 @@ class _StoredPhoto(BaseModel):
     member: str
 
 
+_Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class _StoredLesson(BaseModel):
+    id: str = Field(pattern=LESSON_ID)
+    photo: _StoredPhoto
+    at: tuple[_Share, _Share]
+    color: str
+    flat: bool | None
+
+
 class _Manifest(BaseModel, allow_inf_nan=False):
     format: Literal["table-referee calibration"] = "table-referee calibration"
     version: int = VERSION
@@ -165,6 +212,8 @@ class _Manifest(BaseModel, allow_inf_nan=False):
     rabbits: _StoredPhoto | None
     grid: tuple[int, int] | None
     corners: Corners | None
+    lessons: list[_StoredLesson] = Field([], max_length=MOST_LESSONS)
+    box_confirmed: bool = False
 
 
 def _unpack(archive: zipfile.ZipFile, name: str) -> Calibration:
@@ -174,10 +223,12 @@ def _unpack(archive: zipfile.ZipFile, name: str) -> Calibration:
             tr("{name} was saved by a newer referee; upgrade this one, or calibrate again.", name=name)
         )
     manifest = _Manifest.model_validate(fields)
+    if any(lesson.color not in manifest.samples for lesson in manifest.lessons):
+        raise ValueError("a lesson is about a colour that has no sample")
 
     def photo(stored: _StoredPhoto) -> Photo:
         read = Photo(stored.name, archive.read(stored.member))
-        _ = read.image
+        read.decode()
         return read
 
     return Calibration(
@@ -187,4 +238,6 @@ def _unpack(archive: zipfile.ZipFile, name: str) -> Calibration:
         photo(manifest.rabbits) if manifest.rabbits else None,
         manifest.grid,
         manifest.corners,
+        tuple(Lesson(one.id, photo(one.photo), one.at, one.color, one.flat) for one in manifest.lessons),
+        manifest.box_confirmed,
     )

@@ -74,6 +74,8 @@ class View:
     trouble: Reason | None = None
     """Why part of the table has been unread for long enough to hide a landing."""
     trace: Trace = field(default_factory=Trace, compare=False)
+    unread_seconds: float = 0.0
+    """For how long, if there is `trouble`."""
 
     @classmethod
     def blind(cls, why: Reason, trouble: Reason | None, before: "View", trace: Trace) -> "View":

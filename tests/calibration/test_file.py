@@ -10,9 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from calibration.errors import CalibrationError
-from calibration.file import MANIFEST, MOST_BYTES, Calibration, Photo
+from calibration.file import MANIFEST, MOST_BYTES, MOST_LESSONS, Calibration, Photo
 
 VERSION_1 = Path(__file__).parents[1] / "formats" / "version-1.calibration"
+VERSION_2 = VERSION_1.with_name("version-2.calibration")
 
 
 def rewritten(members=None, **changes):
@@ -36,6 +37,32 @@ def test_version_1_is_still_read():
     }
     assert calibration.samples["青"].image[5, 5].tolist() == pytest.approx((220, 80, 30), abs=2)
     assert calibration.empty.image.shape == calibration.rabbits.image.shape == (24, 32, 3)
+    assert calibration == calibration.untaught
+
+
+def test_version_2_is_read_with_what_the_owner_added():
+    calibration = Calibration.load(VERSION_2)
+    assert calibration.untaught == Calibration.load(VERSION_1) and calibration.box_confirmed
+    assert [(one.id, one.at, one.color, one.flat) for one in calibration.lessons] == [
+        ("7-3-41-color", (0.25, 0.5), "青", None),
+        ("7-5-90-posture", (0.75, 0.125), "rosé", False),
+    ]
+    assert calibration.lessons[0].photo.image[5, 5].tolist() == pytest.approx((220, 80, 30), abs=2)
+    assert Calibration.from_bytes(calibration.to_bytes(), "saved") == calibration
+
+
+LESSON = {"id": "1", "photo": {"name": "", "member": "photo-0.jpg"}, "at": [0, 1], "color": "青", "flat": None}
+
+
+@pytest.mark.parametrize(
+    "lessons",
+    [[LESSON | {"at": [0, 2]}], [LESSON | {"color": "red"}], [LESSON | {"id": "../a"}], [LESSON] * (MOST_LESSONS + 1)],
+    ids=["place", "colour", "id", "too many"],
+)
+def test_a_lesson_that_no_referee_saved_is_damage(lessons):
+    assert Calibration.from_bytes(rewritten(lessons=[LESSON]), "mine").lessons
+    with pytest.raises(CalibrationError, match="mine is damaged"):
+        Calibration.from_bytes(rewritten(lessons=lessons), "mine")
 
 
 @given(st.lists(st.text('aé青 "\\/.\0'), min_size=1, max_size=12, unique=True))
@@ -52,7 +79,7 @@ def test_a_large_photo_is_stored_scaled_down():
 
 def test_a_newer_version_is_named():
     with pytest.raises(CalibrationError, match="mine was saved by a newer referee"):
-        Calibration.from_bytes(rewritten(version=2, samples="another shape"), "mine")
+        Calibration.from_bytes(rewritten(version=3, samples="another shape"), "mine")
 
 
 def oversized_photo():

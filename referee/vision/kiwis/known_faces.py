@@ -32,6 +32,8 @@ class KnownFaces:
     """Those of a calibration."""
 
     learning = False
+    box_confirmed = False
+    """The owner has said that a refused box is theirs. It can change at any time."""
 
     def __init__(self, box: Box, fitter: Fitter | None, swatches: Mapping[str, Rgb]) -> None:
         self.box, self.fitter, self.swatches = box, fitter, dict(swatches)
