@@ -9,7 +9,7 @@ from referee.rules.reasons import Reason
 from referee.sources.frame import Frame
 from referee.vision.core.assignment import Assignment
 from referee.vision.core.monitor import Monitor
-from referee.vision.core.unread import HIDING_SECONDS, OVERDUE_SECONDS, Unread
+from referee.vision.core.unread import OVERDUE_SECONDS, Unread
 from tests.vision.splash.disturbances import lit, moved
 from tests.vision.splash.tabletop import LAID, photo
 
@@ -26,14 +26,14 @@ def test_no_explanation_is_better_than_the_one_chosen(odds):
     assert all(story.owner_of(new) == old and story.chance(old, new) >= 0.5 for old, new in pairs)
 
 
-@given(st.floats(0, 2.9), st.booleans())
-def test_a_blind_spell_is_a_doubt_if_it_could_hide_a_landing_and_there_is_news(seconds, is_news):
+@given(st.floats(0.5, 60), st.floats(0, OVERDUE_SECONDS - 0.1))
+def test_a_gap_does_not_grow_while_what_follows_it_comes_to_rest(seconds, later):
     unread = Unread()
-    unread.hide(["A1"], Reason.DARK, 0)
-    unread.hide(["A1"], Reason.DARK, seconds)
+    unread.hide(["A1"], Reason.GAP, seconds, since=0)
 
-    assert bool(unread.read(["A1"], ["A1"] if is_news else [])) == (is_news and seconds > HIDING_SECONDS)
-    assert unread.trouble(100) is None
+    assert unread.overdue(seconds + later) is None
+    assert unread.trouble(seconds + later) in (None, (Reason.GAP, 0, seconds))
+    assert unread.overdue(seconds + OVERDUE_SECONDS + 0.1)
 
 
 def test_a_part_that_never_comes_to_rest_is_asked_about_once():

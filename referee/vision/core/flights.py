@@ -16,6 +16,8 @@ AREAS = (0.15, 7.0)
 FASTEST = 70
 # A piece can be out of sight, edge on or over its own colour, for this long.
 UNSEEN_SECONDS = 0.075
+# What moves after a longer gap than this says nothing of what moved before it.
+LONGEST_LINK_SECONDS = 0.3
 REMEMBERED_SECONDS = 3.0
 
 
@@ -61,7 +63,7 @@ class Flights:
         places, areas = scale.to_frame(centres[1:][is_a_piece] + corner), areas[is_a_piece]
         aloft = [flight for flight in self.recent if time - flight.times[-1] <= step + UNSEEN_SECONDS]
         owners: dict[int, Flight] = {}
-        if aloft and len(places):
+        if aloft and len(places) and step < LONGEST_LINK_SECONDS:
             waits = np.array([[time - flight.times[-1]] for flight in aloft])
             reach = (1 + FASTEST * step / 2 + FASTEST * waits / 4) * scale.piece * scale.factor
             ahead = cdist([flight.heading_for(time) for flight in aloft], places)

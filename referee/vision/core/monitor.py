@@ -20,6 +20,8 @@ from referee.vision.core.unread import HIDING_SECONDS
 
 # Longer than a bounce, shorter than the gap between two shots at one place.
 REST_SECONDS = 0.095
+# A piece crosses the play area and lands in as little as this.
+FLIGHT_SECONDS = 0.15
 # No piece or arm changes this share of the picture between two frames. If it is back within that long, it was torn.
 UPHEAVAL, TORN_SECONDS = 0.2, 0.07
 # How often noise, shadows and focus are measured, and how often arms are looked for while much has changed.
@@ -84,6 +86,8 @@ class Monitor:
         self._intruders, self._trembles = self._nothing, 0
         self._upheaval_since: float | None = None
         self._shown, self.step = frame.time, 0.0
+        self.interrupted_at = LONG_AGO
+        """The latest frame before which a whole flight can have gone unseen."""
         self._thawed: tuple[float, Mask] | None = None
 
     def see(self, frame: Frame) -> Activity | Reason | None:
@@ -115,6 +119,8 @@ class Monitor:
             self._trembles = 0
             moved = self.noise.changed(picture, self._previous)
         self.step, self._previous = time - self._frames[-1].time, picture
+        if self.step > FLIGHT_SECONDS:
+            self.interrupted_at = time
         self._frames.append(frame)
         self._add_creeping(moved, picture, time)
         if self.noise.usual_limit > TOO_GRAINY and not is_upheaval:

@@ -1,7 +1,7 @@
 """Which parts of the table have gone unread and since when, and when that becomes a doubt."""
 
-from collections.abc import Collection, Hashable, Iterable
-from typing import Generic, TypeVar
+from collections.abc import Hashable, Iterable
+from typing import Generic, NamedTuple, TypeVar
 
 from referee.rules.log import Doubt
 from referee.rules.reasons import Reason
@@ -10,18 +10,34 @@ Part = TypeVar("Part", bound=Hashable)
 
 # A piece can land and be covered in about this long.
 HIDING_SECONDS = 0.5
-# The players are told of a part that has been hidden for the first time. Any part unread for the second is a doubt,
-# and so is one under a moving hand for the third: collecting and pointing take a while.
-TROUBLE_SECONDS, OVERDUE_SECONDS, HAND_SECONDS = 1.0, 3.0, 8.0
+# The players are told of a part that has been hidden for this long.
+TROUBLE_SECONDS = 1.0
+# Any part that stays unread for this long is a doubt.
+OVERDUE_SECONDS = 3.0
+# Collecting and pointing take a while, so a part under a moving hand is given this long.
+HAND_SECONDS = 8.0
+
+
+class Spell(NamedTuple):
+    """A time for which a part of the table could not be seen."""
+
+    reason: Reason
+    began: float
+    ended: float
+
+    @property
+    def seconds(self) -> float:
+        return self.ended - self.began
 
 
 class Unread(Generic[Part]):
-    """A part that looks as it did before a short blind spell has hidden nothing, so only news from it is a doubt."""
+    """What a blind spell can have hidden is for the game to say, once it has read the part again."""
 
     def __init__(self) -> None:
         self.since: dict[Part, float] = {}
-        self._hidden: dict[Part, tuple[Reason, float, float]] = {}
-        """Why each part was hidden, from when, and until when."""
+        self._hidden: dict[Part, Spell] = {}
+        self._gaps: dict[Part, Spell] = {}
+        """Kept apart, since a gap is over by the time that it is known, and nothing that follows makes it longer."""
         self._is_asked = False
 
     def stir(self, parts: Iterable[Part], time: float) -> None:
@@ -29,41 +45,55 @@ class Unread(Generic[Part]):
             self.since.setdefault(part, time)
 
     def hide(self, parts: Iterable[Part], reason: Reason, time: float, since: float | None = None) -> None:
+        spell = Spell(reason, time if since is None else since, time)
         for part in parts:
-            began = min(time if since is None else since, self._hidden[part][1] if part in self._hidden else time)
-            self._hidden[part] = reason, began, time
-            self.since[part] = min(began, self.since.get(part, began))
+            if reason == Reason.GAP:
+                self._gaps[part] = _longest([spell, self._gaps.get(part, spell)])
+                self.since.setdefault(part, time)
+            else:
+                began = min(spell.began, self._hidden.get(part, spell).began)
+                self._hidden[part] = spell._replace(began=began)
+                self.since[part] = min(began, self.since.get(part, began))
 
     def hidden_by(self, part: Part) -> Reason | None:
-        return self._hidden[part][0] if part in self._hidden else None
+        spell = self._hidden.get(part) or self._gaps.get(part)
+        return spell.reason if spell else None
 
-    def read(self, parts: Iterable[Part], news: Collection[Part] = ()) -> Doubt | None:
-        """These parts are up to date, and in those with `news` something came or went.
+    def blind_spell(self, part: Part) -> Spell | None:
+        """The longest since the part was read. What appears from under a hand is asked about call by call."""
+        spells = [each[part] for each in (self._hidden, self._gaps) if part in each]
+        spells = [spell for spell in spells if spell.reason != Reason.HAND]
+        return _longest(spells) if spells else None
 
-        What appears from under a hand is the game's to ask about.
-        """
-        spells = [self._hidden[part] for part in news if part in self._hidden]
-        spells = [spell for spell in spells if spell[0] != Reason.HAND and spell[2] - spell[1] > HIDING_SECONDS]
-        doubt = self._ask(*spells[0]) if spells else None
+    def read(self, parts: Iterable[Part]) -> None:
+        """These parts are up to date."""
         for part in parts:
             self.since.pop(part, None)
             self._hidden.pop(part, None)
-        self._is_asked &= bool(self._hidden) or bool(self.since)
-        return doubt
+            self._gaps.pop(part, None)
+        self._is_asked &= bool(self.since)
 
-    def trouble(self, time: float, patience: float = TROUBLE_SECONDS) -> Reason | None:
-        """Why a part has been unread for so long that the players should know."""
-        for reason, began, _ in self._hidden.values():
-            if time - began > (HAND_SECONDS if reason == Reason.HAND else patience):
-                return reason
-        stirred = (since for part, since in self.since.items() if part not in self._hidden)
-        return Reason.RESTLESS if time - min(stirred, default=time) > OVERDUE_SECONDS else None
+    def trouble(self, time: float) -> Spell | None:
+        """The spell for which a part has gone unread, if that is so long that the players should know."""
+        gaps = (gap for gap in self._gaps.values() if gap.seconds > TROUBLE_SECONDS)
+        return self._lasting(time, TROUBLE_SECONDS) or next(gaps, None)
 
     def overdue(self, time: float) -> Doubt | None:
-        """Once for each spell."""
-        reason = self.trouble(time, OVERDUE_SECONDS)
-        return self._ask(reason, min(self.since.values()), time) if reason else None
+        spell = self._lasting(time, OVERDUE_SECONDS)
+        return self.ask(spell) if spell else None
 
-    def _ask(self, reason: Reason, began: float, ended: float) -> Doubt | None:
+    def ask(self, spell: Spell, **values: tuple[str, ...]) -> Doubt | None:
+        """Once, until everything has been read again."""
         was_asked, self._is_asked = self._is_asked, True
-        return None if was_asked else Doubt(reason, values={"seconds": round(ended - began, 1)})
+        return None if was_asked else Doubt(spell.reason, values={"seconds": round(spell.seconds, 1), **values})
+
+    def _lasting(self, time: float, limit: float) -> Spell | None:
+        for reason, began, _ in self._hidden.values():
+            if time - began > (HAND_SECONDS if reason == Reason.HAND else limit):
+                return Spell(reason, began, time)
+        stirred = min((since for part, since in self.since.items() if part not in self._hidden), default=time)
+        return Spell(Reason.RESTLESS, stirred, time) if time - stirred > OVERDUE_SECONDS else None
+
+
+def _longest(spells: Iterable[Spell]) -> Spell:
+    return max(spells, key=lambda spell: spell.seconds)

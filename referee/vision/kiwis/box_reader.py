@@ -6,12 +6,14 @@ import numpy as np
 
 from calibration.arrays import Image
 from calibration.kiwis.plan import Cell
+from referee.rules.kiwis import KiwiState
 from referee.rules.log import Doubt
 from referee.rules.reasons import Reason
 from referee.sources.frame import Frame
 from referee.vision.core.monitor import LONG_AGO, Activity, Monitor
 from referee.vision.core.trace import Note, Trace
 from referee.vision.core.unread import Unread
+from referee.vision.kiwis.blind_spells import BlindSpells
 from referee.vision.kiwis.crate_map import CrateMap
 from referee.vision.kiwis.detection import Detector
 from referee.vision.kiwis.fitting import Disc
@@ -55,8 +57,7 @@ class BoxReader:
         self.unread = Unread[Cell]()
         self.schedule = Schedule(self.scene, self.unread)
         self.has_arm = False
-        self.lost_flights = 0.0
-        """For how many seconds, since the box was last still, lost pictures hid what moved over a kiwi."""
+        self._blind_spells = BlindSpells(self.unread, len(self.scene.crates))
         self._checked = self._looked_around = LONG_AGO
         self.restart(frame)
 
@@ -77,34 +78,33 @@ class BoxReader:
         activity = self._map.monitor.see(frame) if self._map else None
         return self._map is not None and isinstance(activity, Activity) and self._map.is_lifted(activity)
 
-    def read(self, frame: Frame) -> Findings:
+    def read(self, frame: Frame, state: KiwiState) -> Findings:
         if frame.still:
             self._map, self.has_arm = None, False
             small = frame.reduced(self.place.factor)
-            findings = self._read(frame, small, set(self.scene.crates), set(), set())
+            findings = self._read(frame, small, set(self.scene.crates), set(), set(), state)
             findings.misses = self.misses.find(small, self.known.fitter, self.misses.spots_in_photo(small))
             return findings
         if self._map is None:
             self.restart(frame)
-        assert self._map
-        activity = self._map.monitor.see(frame)
+        crates = self._map
+        assert crates
+        activity = crates.monitor.see(frame)
         if not isinstance(activity, Activity):
             return Findings(trouble=activity)
         if activity.lapse:
             self.unread.hide(self.scene.crates, activity.lapse[0], frame.time, activity.lapse[1])
-        findings = self._watch(frame, self._map, activity)
+        findings = self._watch(frame, crates, activity, state)
+        if frame.lost and crates.has_lost_a_flight(activity, self.scene.tops) and not state.outcome:
+            findings.doubt = findings.doubt or self._blind_spells.lose_flights(crates.monitor.step)
         layers = {"motion": activity.moved, "covered": activity.arms}
-        findings.trace.layers = layers | {"unread": self._map.mask(self.unread.since)} if self.unread.since else layers
+        findings.trace.layers = layers | {"unread": crates.mask(self.unread.since)} if self.unread.since else layers
         return findings
 
-    def _watch(self, frame: Frame, crates: CrateMap, activity: Activity) -> Findings:
+    def _watch(self, frame: Frame, crates: CrateMap, activity: Activity, state: KiwiState) -> Findings:
         time, unread, monitor, schedule = frame.time, self.unread, crates.monitor, self.schedule
         stirred = crates.touched(activity.moved)
         schedule.last_moved |= dict.fromkeys(stirred, time)
-        if not stirred:
-            self.lost_flights = 0.0
-        elif frame.lost and not crates.shows_flights and not stirred.isdisjoint(self.scene.tops):
-            self.lost_flights += monitor.step
         covered = crates.over(activity.arms, COVERED)
         self.has_arm = bool(covered)
         unread.stir(stirred | crates.over(activity.changed, CREPT), time)
@@ -126,7 +126,7 @@ class BoxReader:
             if needs_a_check and time > self._checked and not self._check_place(frame, crates, activity):
                 return Findings(trouble=Reason.LOST)
             close_up = monitor.close_up(self.place.factor, max(schedule.last_moved[cell] for cell in due))
-            findings = self._read(frame, close_up, at_rest, covered, schedule.searched_in_vain(due))
+            findings = self._read(frame, close_up, at_rest, covered, schedule.searched_in_vain(due), state)
             if self._map is crates:
                 monitor.accept(crates.mask(at_rest - unread.since.keys()))
         if time - self._looked_around > TABLE_SECONDS and self._map is crates:
@@ -151,7 +151,13 @@ class BoxReader:
         return True
 
     def _read(
-        self, frame: Frame, close_up: Image, at_rest: set[Cell], covered: set[Cell], in_vain: set[Cell]
+        self,
+        frame: Frame,
+        close_up: Image,
+        at_rest: set[Cell],
+        covered: set[Cell],
+        in_vain: set[Cell],
+        state: KiwiState,
     ) -> Findings:
         scene, unread, time, flights = self.scene, self.unread, frame.time, dict(self.schedule.flights)
         detector = Detector(scene, self.known, self.place.picture(close_up), self.place.viewpoint)
@@ -164,12 +170,13 @@ class BoxReader:
         first_sight = scene.unseen & found.read
         handled = {cell for cell in found.read if unread.hidden_by(cell) in (Reason.HAND, Reason.COVERED)}
         changes = Tracker(detector, found, flights).track()
-        news = {change.cell for change in changes if change.kind != "moved"}
         self.place.colors.renew(change.cell for change in changes)
-        doubt = unread.read(found.read, news)
+        doubt = self._blind_spells.doubt(changes, state)
+        unread.read(found.read)
         unread.stir(at_rest - found.read, time)
         for cell in found.unexplained:
-            unread.hide([cell], unread.hidden_by(cell) or Reason.UNEXPLAINED, time)
+            reason = unread.hidden_by(cell)
+            unread.hide([cell], Reason.UNEXPLAINED if reason in (None, Reason.GAP) else reason, time)
         self.schedule.note_reading(time, at_rest - in_vain, found.read, found.awaited)
         if found.read == scene.crates:
             self.place.refresh(frame)

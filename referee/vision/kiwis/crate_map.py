@@ -74,18 +74,19 @@ class CrateMap:
         """In kiwis."""
         return np.count_nonzero(activity.changed.take(self._pixels[cell])) / self.monitor.scale.piece_area
 
-    @property
-    def shows_flights(self) -> bool:
-        """Whether the latest frame came soon enough after the one before."""
-        return self.monitor.step <= LONGEST_STEP_SECONDS
+    def has_lost_a_flight(self, activity: Activity, occupied: Iterable[Cell]) -> bool:
+        """Whether something moved over one of these crates, and the latest frame came too late to follow it."""
+        return self.monitor.step > LONGEST_STEP_SECONDS and not self.touched(activity.moved).isdisjoint(occupied)
 
     def odds_of_a_landing(self, cell: Cell, since: float, had_a_hand: bool) -> float:
         """The logarithm of the odds that a kiwi has come to this crate, by the flights since it began to move."""
-        if not self.shows_flights:
+        if self.monitor.step > LONGEST_STEP_SECONDS:
             return 0.0
         flights = [flight for flight in self.monitor.flights.recent if flight.times[-1] > since - LONGEST_STEP_SECONDS]
         odds = max((self._odds_by(flight, cell) for flight in flights), default=NO_FLIGHT)
-        return NO_FLIGHT if had_a_hand and odds < SKIDDED_IN else odds  # Fingers and their shadows pass for flights.
+        if had_a_hand and odds < SKIDDED_IN:
+            return NO_FLIGHT  # Fingers and their shadows pass for flights.
+        return max(odds, 0.0) if self.monitor.interrupted_at >= since else odds
 
     def _odds_by(self, flight: Flight, cell: Cell) -> float:
         places, times = self._in_crates(np.array(flight.places)), np.array(flight.times)

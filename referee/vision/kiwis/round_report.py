@@ -16,8 +16,6 @@ from referee.vision.watcher import Region, Sighting
 
 # Kiwis that are taken out or handled with shorter pauses than this belong to one clearing of the box.
 CLEARING_PAUSE_SECONDS = 6.0
-# A kiwi crosses the box and lands in as little as this.
-FLIGHT_SECONDS = 0.15
 
 
 class RoundReport:
@@ -27,7 +25,7 @@ class RoundReport:
         self._recoloring = Recoloring(reader.known)
         self._handling: tuple[float, float] | None = None
         """When the latest spell of handling began, and when it was last seen."""
-        self._warned_of_burials = self._warned_of_flights = self._ended = False
+        self._warned_of_burials = self._ended = False
 
     @property
     def box_is_empty(self) -> bool:
@@ -60,7 +58,7 @@ class RoundReport:
         reader.schedule.is_hurried = self._guard.is_waiting
         overdue = reader.unread.overdue(frame.time) if state.has_begun and not state.outcome else None
         doubt = findings.doubt or overdue or self._burials(frame, sightings, state, bool(findings.first_sight))
-        if doubt := doubt or self._lost_flights(state):
+        if doubt:
             sightings.append(Sighting(doubt, 0.5, focus=reader.place.area))
         if reader.has_arm and state.has_begun and not (state.warned or state.outcome):
             sightings.append(Sighting(Reached(), focus=reader.place.area))
@@ -81,16 +79,6 @@ class RoundReport:
         return [
             Sighting(Finished("cleared", frame.time - began if frame.time - latest < CLEARING_PAUSE_SECONDS else None))
         ]
-
-    def _lost_flights(self, state: KiwiState) -> Doubt | None:
-        """Only its flight shows a kiwi that lands squarely on its own colour, so a few short gaps can hide as much as
-        one long one.
-        """
-        seconds = self._reader.lost_flights
-        if self._warned_of_flights or seconds < FLIGHT_SECONDS or state.outcome:
-            return None
-        self._warned_of_flights = True
-        return Doubt(Reason.GAP, values={"seconds": round(seconds, 1)})
 
     def _burials(self, frame: Frame, sightings: list[Sighting], state: KiwiState, first_sight: bool) -> Doubt | None:
         """Kiwis that arrive between two pictures can bury one another, so the points are not to be trusted."""

@@ -1,6 +1,7 @@
 """The watcher of Flying Kiwis: finds the box, keeps it in view, and has each round reported."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from calibration.arrays import Image
 from calibration.kiwis.box import upright_turns
@@ -11,7 +12,7 @@ from referee.rules.state import State
 from referee.sources.frame import Frame
 from referee.vision.core.search import SearchTimer
 from referee.vision.core.trace import Note, Trace
-from referee.vision.core.unread import Unread
+from referee.vision.core.unread import Spell, Unread
 from referee.vision.kiwis.box_reader import BoxReader
 from referee.vision.kiwis.known_faces import KnownFaces
 from referee.vision.kiwis.overlay import kiwi_mark, wall_marks
@@ -86,15 +87,14 @@ class KiwiWatcher:
         return self._read(frame, reader, report, state)
 
     def _read(self, frame: Frame, reader: BoxReader, report: RoundReport, state: KiwiState) -> Sequence[Sighting]:
-        findings = reader.read(frame)
+        findings = reader.read(frame, state)
         if findings.trouble:
             return self._blind(frame, findings.trouble, reader, report, state)
         sightings = report.report(frame, findings, state)
-        self._lifted, trouble = report.leftovers, reader.unread.trouble(frame.time + frame.still * LIFTED_SECONDS)
+        self._lifted, spell = report.leftovers, reader.unread.trouble(frame.time + frame.still * LIFTED_SECONDS)
         empty, moving = report.box_is_empty, reader.is_moving
-        self.view = View(
-            "hand" if reader.has_arm else "watching", empty, moving, reader.place.area, trouble, findings.trace
-        )
+        view = View("hand" if reader.has_arm else "watching", empty, moving, reader.place.area, trace=findings.trace)
+        self.view = replace(view, trouble=spell.reason, unread_seconds=spell.seconds) if spell else view
         return sightings
 
     def _blind(
@@ -111,9 +111,11 @@ class KiwiWatcher:
         doubts = self._unseen(frame, why, reader.unread.trouble(frame.time), state)
         return doubts or ([Sighting(overdue, 0.5)] if overdue else [])
 
-    def _unseen(self, frame: Frame, why: Reason, trouble: Reason | None, state: KiwiState) -> list[Sighting]:
+    def _unseen(self, frame: Frame, why: Reason, spell: Spell | None, state: KiwiState) -> list[Sighting]:
         """A video's next frame will do as well, but a photo that cannot be read may be the only sight of a kiwi."""
-        self.view = View.blind(why, why if frame.still else trouble, self.view, Trace([Note("core", why.value)]))
+        trouble = why if frame.still else spell.reason if spell else None
+        view = View.blind(why, trouble, self.view, Trace([Note("core", why.value)]))
+        self.view = replace(view, unread_seconds=spell.seconds) if spell else view
         if not frame.still or state.outcome:
             return []
         return [Sighting(Doubt(Reason.PHOTO_SKIPPED, values={"photo": frame.index}), 0.5)]

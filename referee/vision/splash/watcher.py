@@ -25,7 +25,7 @@ from referee.vision.splash.registration import lie_still
 from referee.vision.splash.reporting import LIKELIER, ThrowReporter
 from referee.vision.splash.scene import Tabletop
 from referee.vision.splash.survey import Surveyor
-from referee.vision.splash.tracking import PHOTO, BalloonTracker, Sight, Stay, Toss
+from referee.vision.splash.tracking import BOUNCE_SECONDS, PHOTO, BalloonTracker, Sight, Stay, Toss
 from referee.vision.watcher import Mark, Sighting, View
 
 # A photo counts as this long after the one before, which is past every wait for a bounce or a hand.
@@ -72,7 +72,9 @@ class SplashWatcher:
             sightings += self._reporter.questions(frame.time, self._table.rabbit_places())
         if self._reporter.is_under_way and (doubt := self._unread.overdue(frame.time)):
             sightings.append(Sighting(doubt, LIKELIER))
-        self.view = replace(self.view, trouble=self._unread.trouble(frame.time), trace=self._trace)
+        spell = self._unread.trouble(frame.time)
+        trouble, seconds = (spell.reason, spell.seconds) if spell else (None, 0.0)
+        self.view = replace(self.view, trouble=trouble, unread_seconds=seconds, trace=self._trace)
         return sightings
 
     def marks(self, believed: State) -> Sequence[Mark]:
@@ -94,7 +96,7 @@ class SplashWatcher:
         thrown = without_heaps([one for one in balloons if is_in_play(one.footprint, places)], places)
         came = [Stay(one, frame.time, Sight.FOUND, one in thrown) for one in reversed(balloons)]
         yield from self._reporter.report(came, frame.time, places) or self._reporter.missing()
-        yield from self._catch_up(news=False)
+        yield from self._catch_up()
         self._trace.notes += notes([], came)
         self.view = View("watching", self._tracker.is_clear(), area=table.area)
 
@@ -126,6 +128,7 @@ class SplashWatcher:
             return self._go_blind(activity, frame) if activity else None
         if activity.lapse and not sorter.is_blurred(frame):
             self._unread.hide(TABLE, activity.lapse[0], time, since=activity.lapse[1])
+            self._allow_for_a_flight(activity.lapse[1])
         regions = sorter.sort(activity, frame, lambda mask: table.hidden_by(mask, sorter.picture(mask)))
         self._seen_at, self._trace.layers["motion"] = time, activity.moved
         if sorter.reached_at == time:
@@ -184,17 +187,31 @@ class SplashWatcher:
         elif moving:
             self._unread.stir(TABLE, self._time)
         else:
-            yield from self._catch_up(news=bool(self._trace.notes))
+            yield from self._catch_up()
         self._trace.layers |= {"unread": regions.settled | regions.busy, "covered": regions.arms}
         hand = hidden and any(table.share(regions.arms, place) > DISTURBED for place in table.rabbit_places())
         view = View("hand" if hand else "watching", self._tracker.is_clear(), moving, table.area)
         self.view = view if self._table else View()
 
-    def _catch_up(self, news: bool) -> Iterator[Sighting]:
-        """A long blind spell can hide a whole turn and leave the table as it was."""
-        self._seen_at, news = self._time, news or self._unread.trouble(self._time, TURN_SECONDS) is not None
-        if (doubt := self._unread.read(TABLE, TABLE if news else ())) and self._reporter.is_under_way:
+    def _catch_up(self) -> Iterator[Sighting]:
+        """What came in a short blind spell still lies there. A long one can hide a whole turn, and leave no trace."""
+        self._seen_at, spell = self._time, self._unread.blind_spell(*TABLE)
+        if (
+            spell
+            and spell.seconds > TURN_SECONDS
+            and self._reporter.is_under_way
+            and (doubt := self._unread.ask(spell))
+        ):
             yield Sighting(doubt, LIKELIER)
+        self._unread.read(TABLE)
+
+    def _allow_for_a_flight(self, since: float) -> None:
+        """Nothing was seen `since` then, so a flight may have gone on meanwhile, or begun and ended."""
+        tosses = self._tracker.tosses
+        if tosses and not tosses[-1].is_over and since - tosses[-1].end < BOUNCE_SECONDS:
+            tosses[-1].end = self._time
+        else:
+            tosses.append(Toss(since, self._time, PHOTO))
 
     def _go_blind(self, reason: Reason, frame: Frame) -> None:
         unnoticed = STILL_SECONDS if frame.still else STOPPED_SECONDS * (reason == Reason.FROZEN)

@@ -1,11 +1,16 @@
 from dataclasses import replace
-from itertools import pairwise
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from referee.match import play
+from referee.rules.kiwis import Kiwi, KiwiState
 from referee.rules.reasons import Reason
+from referee.rules.setup import Setup
+from referee.vision.core.unread import Unread
+from referee.vision.kiwis.blind_spells import LOST_FLIGHTS_SECONDS, BlindSpells
+from referee.vision.kiwis.tracking import Change
 from tests.vision.kiwis import camera_faults
 
 LAST = 96
@@ -54,13 +59,43 @@ def test_a_blind_spell_in_which_nothing_changed_is_no_doubt(played):
     assert played.judged(later)["doubts"] == []
 
 
-@pytest.mark.parametrize(("every", "doubts"), [(2, ["gap"]), (10, [])])
-def test_dropped_frames_are_one_doubt_if_they_can_hide_a_whole_flight(game, every, doubts):
-    whole = game("kiwis-3", "video.mp4")
-    kept = [frame for frame in whole.frames if frame.index % every != 1]
-    thinned = [kept[0], *(now.after((now.index - last.index - 1) / 30) for last, now in pairwise(kept))]
+def without(frames, is_lost):
+    return [frame for frame in frames if not is_lost(frame.index)]
 
-    assert [doubt["reason"] for doubt in whole.judged(thinned)["doubts"]] == doubts
+
+def test_a_camera_that_stalls_for_half_a_second_now_and_then_raises_no_doubt(game, landings):
+    whole = game("kiwis-3", "video.mp4")
+    judged = whole.judged(without(whole.frames, lambda index: index % 60 > 42))
+
+    assert sorted(landings(judged)) == sorted(whole.landings(until=240))
+    assert judged["doubts"] == []
+
+
+def test_a_gap_in_which_kiwis_can_bury_one_another_is_a_doubt_with_its_length_and_their_crates(played):
+    *_, last = play(without(played.frames, lambda index: 20 < index < 80), played.setup, played.table.watcher())
+    (asked,) = last.match.ruling.doubts
+
+    assert (asked.doubt.reason, asked.doubt.values["seconds"]) == (Reason.GAP, 2.0)
+    assert set(asked.doubt.values["crates"]) == {"C2", "C3", "C4", "D3", "D4"}
+
+
+@pytest.mark.parametrize(("crate", "is_asked"), [((0, 0), True), ((3, 3), False)])
+def test_a_short_gap_is_a_doubt_if_the_order_of_its_landings_decides_a_win(crate, is_asked):
+    state = KiwiState(Setup("kiwis", ("pink", "blue")))
+    state.stacks = {cell: [Kiwi("pink", 0)] for cell in [(0, 0), (0, 1), (1, 0)]}
+    came = {(1, 1): "pink", crate: "blue"}
+    changes = [Change("came", cell, SimpleNamespace(color=color, flat=1), 1) for cell, color in came.items()]
+    unread = Unread()
+    unread.hide(came, Reason.GAP, 0.6, since=0)
+
+    assert bool(BlindSpells(unread, 16).doubt(changes, state)) == is_asked
+
+
+def test_lost_flights_add_up_to_one_doubt():
+    spells = BlindSpells(Unread(), 16)
+    doubts = [spells.lose_flights(0.25) for _ in range(100)]
+
+    assert [doubt.values["seconds"] for doubt in doubts if doubt] == [LOST_FLIGHTS_SECONDS]
 
 
 def test_a_picture_that_is_too_grainy_to_read_says_so(played):

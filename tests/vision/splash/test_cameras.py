@@ -94,6 +94,17 @@ def test_a_blind_spell_is_a_doubt_in_the_same_round(reason):
     assert game.match.ruling.provisional
 
 
+@pytest.mark.parametrize(("frames", "seconds"), [(8, []), (44, [3.0])])
+def test_a_stall_that_hides_a_flight_is_a_doubt_only_if_it_can_hide_a_whole_turn(frames, seconds):
+    game = Game()
+    game.throw(MISS)
+    game.index += frames
+    game.tiles.append(HIT)
+    game.show(1.5)
+    assert game.throws == [("red", 0), ("red", 2)]
+    assert [doubt.values["seconds"] for doubt in game.doubts] == seconds
+
+
 def test_a_freeze_long_enough_for_a_whole_turn_is_a_doubt():
     game = Game(camera=lambda image, n: grainy(image, min(n, 20) if n < 60 else n, 2))
     game.throw(MISS)
