@@ -171,14 +171,14 @@ def link(
     """Print the scoreboard's link, with the table's key, and its QR code."""
     import segno
 
+    from referee.storage.games import party_link
     from referee.storage.keys import load_keys
-    from referee.storage.party import load_party
     from referee.web import access
 
     settings = _settings(state_dir, None, None)
     keys = load_keys(settings.state_dir)
     host, port = host or keys.host or settings.server.host, port or keys.port or settings.server.port
-    address = access.link(host, port, keys.for_party(load_party(settings.state_dir).id) if guest else keys.owner)
+    address = access.link(host, port, keys.for_party(party_link(settings.state_dir)) if guest else keys.owner)
     say(address)
     segno.make(address, micro=False).terminal(compact=True, border=2)
     if access.is_loopback(host):

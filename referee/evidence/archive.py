@@ -31,7 +31,7 @@ from referee.sources.photos import read_photo
 from referee.sources.recording import PHOTO_SECONDS, Recording, open_recording
 from referee.storage.pictures import GameFolder
 
-VERSION = 2
+VERSION = 3
 MANIFEST, LOG, CALIBRATION = "archive.json", "log.json", "game.calibration"
 MOST_PICTURES = MOST_CLIPS = 2000
 # A day at 30 frames a second. Rests are played too, so this bounds the time that an archive takes.

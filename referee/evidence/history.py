@@ -1,6 +1,6 @@
 """Stored games as JSON: one in brief, one in full, and who has won how many."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
 
 from referee.evidence.explanation import explanation
@@ -47,17 +47,23 @@ def changes(game: StoredGame, folder: GameFolder) -> dict[str, object]:
     }
 
 
-def wins(games: Iterable[StoredGame]) -> list[dict[str, object]]:
-    """Most wins first. A player who gave a name is the same player in any colour and either game."""
+def wins(
+    games: Iterable[StoredGame], guests_in: Callable[[int], Mapping[str, str]] = lambda id: {}
+) -> list[dict[str, object]]:
+    """Most wins first. A player who gave a name is the same player in any colour and either game.
+
+    `guests_in` gives the present names of a game's players who are on the guest list.
+    """
     tallies: dict[str, Tally] = {}
     for game in games:
         ruling = ruling_of(game)
         if not (ruling.outcome and ruling.outcome.winners) or ruling.provisional:
             continue
-        winners = {name_key(game.setup.name_of(winner)) for winner in ruling.outcome.winners}
-        for key, player in {name_key(game.setup.name_of(one)): one for one in ruling.state.players}.items():
+        names = {**{player: game.setup.name_of(player) for player in ruling.state.players}, **guests_in(game.id)}
+        winners = {name_key(names[winner]) for winner in ruling.outcome.winners}
+        for key, player in {name_key(names[one]): one for one in ruling.state.players}.items():
             so_far = tallies[key].wins if key in tallies else 0
-            tallies[key] = Tally(game.setup.name_of(player), so_far + (key in winners), game, player)
+            tallies[key] = Tally(names[player], so_far + (key in winners), game, player)
     ranked = sorted(tallies.values(), key=lambda tally: -tally.wins)
     return [{"name": one.name, "wins": one.wins, "player": one.player, "latest": in_brief(one.game)} for one in ranked]
 

@@ -22,20 +22,21 @@ class Feed:
         self._lock = threading.Lock()
         self._clients: dict[asyncio.Event, asyncio.AbstractEventLoop] = {}
         self._closed = False
+        self.last_id = 0
 
     @property
     def clients(self) -> int:
         return len(self._clients)
 
-    @property
-    def last_id(self) -> int:
-        with self._lock:
-            return self._messages[-1][0] if self._messages else 0
-
     def publish(self, id: int, message: Message) -> None:
         with self._lock:
             self._messages.append((id, message, _event(id, message)))
+            self.last_id = id
         self._wake()
+
+    def drop(self, is_unwanted: Callable[[Message], bool]) -> None:
+        with self._lock:
+            self._messages = deque((kept for kept in self._messages if not is_unwanted(kept[1])), self._messages.maxlen)
 
     def close(self) -> None:
         self._closed = True

@@ -16,7 +16,6 @@ from referee.live.rounds import Round, new_match, next_setup, practice_at
 from referee.live.view_timer import ViewTimer
 from referee.match import Match, Update, updates
 from referee.moment import Moment
-from referee.party.party import Party
 from referee.questions import trouble_text
 from referee.rules.log import Answer, Correction, Finished
 from referee.rules.reasons import Reason
@@ -46,13 +45,13 @@ class GameFlow:
         tables: Tables,
         games: Games,
         checkpoint: Checkpoint,
-        party: Party,
+        host: Host,
         capture: Capture,
         phrases: Phrases,
         settings: PlaySettings,
     ) -> None:
         self.tables, self.games, self._checkpoint, self._capture = tables, games, checkpoint, capture
-        self.party, self._host, self._phrases, self._settings = party, Host(party, phrases), phrases, settings
+        self.host, self._phrases, self._settings = host, phrases, settings
         self.listeners: list[Callable[[Moment], None]] = []
         self.say: Callable[[SpokenLine], None] = lambda line: None
         self.prepare: Callable[[Iterable[SpokenLine]], None] = lambda lines: None
@@ -129,18 +128,18 @@ class GameFlow:
         if shown and self.phase == "playing":
             raise RefereeError(tr("This game is still being played; finish it first."))
         self.games.delete(id)
+        self.host.forget(id)
         if shown:
             self.round = None
             self._checkpoint.clear()
             if self.phase == "over":
                 self._wait(self.table.game)
-        self.change_party(Party.reload)
+        self.party_changed()
 
-    def change_party(self, change: Callable[[Party], None]) -> None:
-        had_guests = self.party.is_on
-        change(self.party)
-        if had_guests or self.party.is_on:
-            self._seat_again()
+    def party_changed(self) -> None:
+        if self.phase == "waiting":
+            self.upcoming = self._next_setup(self.table)
+        self._call_the_next()
 
     def change_settings(self, settings: PlaySettings) -> None:
         """The round in play takes the new waits too, and the lines are made ready in the new voice."""
@@ -176,7 +175,7 @@ class GameFlow:
     @property
     def next_group(self) -> Setup | None:
         """The guests whom the ready signal would start a round for."""
-        if not self.party.is_on:
+        if not self.host.is_on:
             return None
         setup = self._next_setup(self.table) if self.phase in ("playing", "over") else self.upcoming
         return setup if setup.players else None
@@ -245,12 +244,12 @@ class GameFlow:
         return self._seeing and not self._capture.rewinds and view.status in ("watching", "hand") and not view.clear
 
     def _next_setup(self, table: GameTable) -> Setup:
-        return self.party.seat(next_setup(self.games, table), list(table.table.swatches))
+        return self.host.seat(next_setup(self.games, table), list(table.table.swatches))
 
     def _agreed(self, setup: Setup, table: GameTable) -> Setup:
         """At a party, a round that names nobody is for the next group."""
-        is_for_guests = self.party.is_on and not (setup.players or setup.names)
-        return agree(self.party.seat(setup, list(table.table.swatches)) if is_for_guests else setup, table.colors)
+        is_for_guests = self.host.is_on and not (setup.players or setup.names)
+        return agree(self.host.seat(setup, list(table.table.swatches)) if is_for_guests else setup, table.colors)
 
     def _mention_trouble(self) -> None:
         match self._camera.news(self.view_timer.view, self.now, playing=self.phase == "playing"):
@@ -263,15 +262,10 @@ class GameFlow:
             case Reason() as reason:
                 self.say(self.commentary.line("trouble", message=trouble_text(reason)))
 
-    def _seat_again(self) -> None:
-        if self.phase == "waiting":
-            self.upcoming = self._next_setup(self.table)
-        self._call_the_next()
-
     def _call_the_next(self) -> None:
         is_open = self.phase == "over" and self.current.match.ruling.provisional
         if self.phase not in ("playing", "countdown") and not is_open:
-            self._speak(self._host.news(group := self.next_group))
+            self._speak(self.host.news(group := self.next_group))
             if group:
                 self._rehearse(group)
 
@@ -305,7 +299,7 @@ class GameFlow:
                 self._wait(self.table.game)
             case "waiting" if self.view_timer.held >= 1:
                 self._rewind = False
-                self.upcoming = self._next_setup(self.table) if self.party.stored.guests else self.upcoming
+                self.upcoming = self._next_setup(self.table)
                 self._count_down()
             case "waiting" if cleared:
                 if self.practice.ruling.state.has_begun or self.practice.ruling.outcome:
@@ -354,8 +348,7 @@ class GameFlow:
         self._checkpoint.clear()
         self._follow(round)
         round.save(self.games)
-        self.party.note(round.id, match.ruling)
-        self._host.note_start()
+        self.host.note(round.id, match.ruling)
         self._play(round, table, signal)
         self._tell(Moment(round.id, match, None, None))
 
@@ -399,7 +392,7 @@ class GameFlow:
         round.save(self.games)
         round.timer.note(update, self.now)
         self._speak(Commentary(self._phrases, round.match.setup).on(update))
-        self.party.note(round.id, update.after)
+        self.host.note(round.id, update.after)
         if update.cleared:
             self._checkpoint.keep_table(round.id, None)
         if update.cleared and self.phase in ("playing", "over"):
@@ -414,8 +407,8 @@ class GameFlow:
             round.table.watcher.new_round()
             self._play(round, round.table, None)
         self._tell(Moment(round.id, round.match, frame, update))
-        if self.party.is_on:
-            self._seat_again()
+        if self.host.is_on:
+            self.party_changed()
 
     def _tell(self, moment: Moment) -> None:
         for listener in self.listeners:

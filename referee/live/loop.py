@@ -6,7 +6,7 @@ import re
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
@@ -18,10 +18,10 @@ from referee.live.events import messages
 from referee.live.feed import Feed
 from referee.live.game_flow import GameFlow
 from referee.live.game_tables import Tables
+from referee.live.host import Host
 from referee.live.memory import give_back, limit_heaps
 from referee.match import updates
 from referee.moment import Moment
-from referee.party.party import Party
 from referee.service import Notifier
 from referee.settings import Settings
 from referee.sources.frame import Frame
@@ -87,8 +87,10 @@ class Live:
         self.events, self.screens = Feed(EVENTS_KEPT), Feed(1)
         phrases, tables = Phrases(settings.voice.phrases), load_tables()
         checkpoint = Checkpoint(settings.state_dir, keeps_pictures=settings.storage.picture_cap_mb > 0)
-        party = Party(settings.state_dir, games := Games(settings.state_dir))
-        self._flow = GameFlow(tables, games, checkpoint, party, capture, phrases, settings.play)
+        games = Games(settings.state_dir)
+        self._host = Host(games, phrases)
+        self._host.on_forget = self._forget
+        self._flow = GameFlow(tables, games, checkpoint, self._host, capture, phrases, settings.play)
         self._flow.say, self._flow.prepare = self._say, self.speaker.prepare
         self._flow.listeners.append(self._publish)
         self.pictures = PictureWriter(PictureStore(settings.state_dir, settings.storage.picture_cap_mb * 10**6))
@@ -135,6 +137,7 @@ class Live:
         if self._mqtt:
             self._mqtt.stop()
         self.pictures.stop()
+        self._host.party.follow_clock()
         self._flow.games.close()
 
     def ask(self, request: Callable[[GameFlow], T]) -> "Future[T]":
@@ -157,22 +160,34 @@ class Live:
         self.ask(lambda flow: flow.use(tables)).result()
 
     def prefer(self, changes: Preferences | None) -> None:
-        """Keeps and applies what was chosen on the settings page. None goes back to the settings file."""
+        """Applies and keeps what was chosen on a page. None goes back to the settings file."""
         with self._choosing:
-            chosen = self._chosen.updated(changes) if changes else Preferences()
-            save_preferences(self.settings.state_dir, chosen)
+            self._chosen = chosen = self._chosen.updated(changes) if changes else Preferences()
             if changes is None or changes.language:
                 self._asked_for = Preferences()
-            self._chosen, self.settings = chosen, chosen.updated(self._asked_for).over(self._given)
-            use_language(self.settings.voice.language)
-            # What the menu has muted stays so, unless this is about that.
-            from_menu = Preferences(mute=self.speaker.mute, volume=self.speaker.volume)
-            self.speaker.use(from_menu.updated(changes).over(self.settings) if changes else self.settings)
-            self.ask(lambda flow: flow.change_settings(self.settings.play)).result()
+            self.settings = settings = chosen.updated(self._asked_for).over(self._given)
+            if changes and changes == Preferences(mute=changes.mute, volume=changes.volume):
+                # A new voice would cut off the line that is being spoken, and make every other one again.
+                self.speaker.volume = settings.voice.volume
+                self.speaker.set_mute(settings.voice.mute)
+            else:
+                use_language(settings.voice.language)
+                self.speaker.use(settings)
+                self.ask(lambda flow: flow.change_settings(settings.play)).result()
+            try:
+                save_preferences(settings.state_dir, chosen)
+            except RefereeError as error:
+                log.warning("%s", error)
+                raise RefereeError(tr("This lasts only until a restart; check that the disk is not full.")) from error
+
+    def erase_names(self) -> None:
+        """For the match thread: the guest lists, and the lines that were lately spoken."""
+        self._host.party.erase_names()
+        self._said.clear()
 
     @property
-    def party_id(self) -> str:
-        return self._flow.party.stored.id
+    def party_link(self) -> str:
+        return self._host.party.link
 
     @property
     def frame(self) -> Frame | None:
@@ -203,6 +218,7 @@ class Live:
                 flow.tick(time.monotonic())
                 if flow.now - caught_up > CATCH_UP_SECONDS:
                     caught_up = flow.now
+                    self._host.party.follow_clock()
                     flow.games.catch_up()
                 self._show()
             except Exception as error:
@@ -267,6 +283,11 @@ class Live:
         if self._mqtt:
             self._mqtt.publish(message)
 
+    def _forget(self, games: Collection[int]) -> None:
+        self.events.drop(lambda event: event.get("game_id") in games)
+        if self._mqtt:
+            self._mqtt.forget(games)
+
     def _pass_on(self, moment: Moment) -> None:
         if moment.update:
             self._show()
@@ -296,8 +317,8 @@ class Live:
         shown = (
             small,
             logs,
-            flow.party.stored,
-            flow.party.stage,
+            self._host.party.today,
+            self._host.party.last,
             flow.upcoming,
             flow.table,
             len(flow.table.table.swatches),

@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from paho.mqtt.client import Client
@@ -28,7 +28,9 @@ KEEPALIVE_SECONDS, RETRY_SECONDS, GOODBYE_SECONDS = 20, 10, 1.0
 class MqttPublisher:
     def __init__(self, settings: MqttSettings) -> None:
         self._settings, self._availability = settings, f"{settings.topic}/availability"
-        self._latest: dict[str, str] = {}
+        self._result = f"{settings.topic}/result"
+        # An empty message makes the broker drop what it kept, which may be the result of a game deleted meanwhile.
+        self._latest = {self._result: ""}
         self._has_complained = False
         self._client = client = Client(CallbackAPIVersion.VERSION2)
         client.will_set(self._availability, "offline", retain=True)
@@ -57,6 +59,12 @@ class MqttPublisher:
             if is_state:
                 self._client.publish(f"{topic}/{message['type']}", text, retain=True)
 
+    def forget(self, games: Collection[int]) -> None:
+        """A result names the winners, so it goes with its game."""
+        if (kept := self._latest[self._result]) and json.loads(kept)["game_id"] in games:
+            self._latest[self._result] = ""
+            self._client.publish(self._result, "", retain=True)
+
     def _greet(self, reason: ReasonCode) -> None:
         if reason.is_failure:
             return self._complain(str(reason))
@@ -77,7 +85,7 @@ class MqttPublisher:
             ("sensor", "phase"): {"name": tr("Phase"), "value_template": "{{ value_json.phase }}"},
             ("sensor", "result"): {
                 "name": tr("Winner"),
-                "value_template": "{{ value_json.names | join(', ') }}",
+                "value_template": "{{ value_json.names | join(', ') if value else '' }}",
                 "json_attributes_topic": f"{topic}/result",
             },
             ("event", "events"): {

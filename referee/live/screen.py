@@ -9,7 +9,7 @@ from referee.live.feed import Message
 from referee.live.game_flow import GameFlow
 from referee.live.game_tables import GameTable
 from referee.live.rounds import Round
-from referee.party.awards import awards
+from referee.party.party_json import party_json
 from referee.questions import trouble_text
 from referee.rules.reasons import Reason
 from referee.rules.ruling import judge
@@ -55,29 +55,8 @@ def boards(flow: GameFlow) -> dict[str, object]:
         "game": round_json(flow.round) if flow.round else None,
         "practice": game_json(practice) if between_games else None,
         "upcoming": asdict(flow.upcoming),
-        "party": party_json(flow),
+        "party": party_json(flow.host.party, flow.next_group),
         "games": {name: _game(name, flow.tables.by_game.get(name)) for name in GAMES},
-    }
-
-
-def party_json(flow: GameFlow) -> dict[str, object]:
-    party = flow.party
-    stage, stored = party.stage, party.stored
-    if stage == "none":
-        return {"id": stored.id, "stage": stage}
-    kind_words = awards(party.standings, party.champions) if stage == "ended" else {}
-    group = flow.next_group if flow.phase != "playing" else None
-    return {
-        "id": stored.id,
-        "stage": stage,
-        "guests": [guest.name for guest in stored.guests],
-        "resting": [guest.name for guest in stored.guests if guest.resting],
-        "at_once": stored.at_once,
-        "standings": [{"name": one.name, "rounds": one.rounds, "wins": one.wins} for one in party.standings],
-        "next": group and asdict(group),
-        "can_hold_final": party.can_hold_final,
-        "champions": party.champions,
-        "awards": [{"name": name, "text": text} for name, text in kind_words.items()],
     }
 
 

@@ -1,24 +1,25 @@
 """Something true and kind to say about each child."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from referee.language import tr, tr_count
-from referee.party.heats import Standing
+from referee.party.heats import Part, Standing
+from referee.party.state import PartyState
 from referee.rules.words import capital
 
 # A smaller stack or haul is nothing to tell at home.
 LEAST_FEAT = 2
 
 
-def awards(standings: Sequence[Standing], champions: Collection[str]) -> dict[str, str]:
+def awards(party: PartyState) -> dict[str, str]:
     """By name, with the champions last."""
-    in_order = sorted(standings, key=lambda one: one.name not in champions)[::-1]
-    return {one.name: next(_praise(one, standings, one.name in champions)) for one in in_order}
+    in_order = sorted(party.standings, key=lambda one: one.guest not in party.champions)[::-1]
+    return {one.guest.name: next(_praise(one, party.parts, one.guest in party.champions)) for one in in_order}
 
 
-def _praise(one: Standing, everybody: Sequence[Standing], is_champion: bool) -> Iterator[str]:
-    """All that is true of them, the best first."""
-    name, parts = capital(one.name), [part for other in everybody for part in other.parts]
+def _praise(one: Standing, parts: Sequence[Part], is_champion: bool) -> Iterator[str]:
+    """All that is true of them, the best first. `parts` are everybody's, including those who have gone home."""
+    name = capital(one.guest.name)
     tower, haul = max((p.tower for p in one.parts), default=0), max((p.haul for p in one.parts), default=0)
     if is_champion:
         yield tr("{name} won the final!", name=name)

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from referee.rules.kiwis import KiwiState
 from referee.rules.log import Landed
 from referee.rules.ruling import Ruling
-from referee.rules.words import name_key
+from referee.storage.party import Guest
 
 
 @dataclass(frozen=True)
@@ -24,13 +24,13 @@ class Part:
     """The most balloons from one hit."""
 
 
-Heat: TypeAlias = Mapping[str, Part]
-"""By each player's `name_key`."""
+Heat: TypeAlias = Mapping[int, Part]
+"""By each guest's id."""
 
 
-def heat_of(ruling: Ruling) -> Heat:
-    """Empty for a round that is unfinished or was abandoned. A provisional one was played, but is nobody's win."""
-    state, heat = ruling.state, {}
+def parts_of(ruling: Ruling) -> dict[str, Part]:
+    """By player, unless the round is unfinished or abandoned. A provisional one was played, but is nobody's win."""
+    state, parts = ruling.state, {}
     if not (ruling.outcome and ruling.outcome.winners):
         return {}
     for position, player in enumerate(state.players):
@@ -44,13 +44,13 @@ def heat_of(ruling: Ruling) -> Heat:
             hauls = [count for count in owed if isinstance(count, int) and count]
             place = (position - state.setup.first) % len(state.players)
             part = Part(str(place), won, hits=len(hauls), haul=max(hauls, default=0))
-        heat[name_key(state.setup.name_of(player))] = part
-    return heat
+        parts[player] = part
+    return parts
 
 
 @dataclass(frozen=True)
 class Standing:
-    name: str
+    guest: Guest
     parts: Sequence[Part]
 
     @property
@@ -70,7 +70,7 @@ class Standing:
         return sum(part.hits for part in self.parts)
 
 
-def standings(names: Iterable[str], heats: Sequence[Heat]) -> list[Standing]:
+def standings(guests: Iterable[Guest], heats: Sequence[Heat]) -> list[Standing]:
     """Most wins first, and then whoever landed most in a round."""
-    everybody = [Standing(name, [heat[name_key(name)] for heat in heats if name_key(name) in heat]) for name in names]
+    everybody = [Standing(guest, [heat[guest.id] for heat in heats if guest.id in heat]) for guest in guests]
     return sorted(everybody, key=lambda one: (-one.wins, -(one.kiwis + one.hits) / max(1, one.rounds)))

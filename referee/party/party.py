@@ -1,185 +1,212 @@
-"""The party as it stands. Only the guest list is stored; the rest is worked out from the games."""
+"""The party at the table and the last one before it, kept in step with the database."""
 
-import secrets
-import time
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Literal, TypeAlias
 
 from referee.errors import RefereeError
-from referee.games import check_names, check_printable, game_named
+from referee.games import game_named
 from referee.language import tr
-from referee.party.heats import Heat, Standing, heat_of, standings
-from referee.party.rotation import next_group, seated, turns_had
+from referee.party.guest_list import FEWEST_GUESTS, MOST_GUESTS, Guests
+from referee.party.heats import parts_of, standings
+from referee.party.rotation import next_group, seated
+from referee.party.state import PartyState
 from referee.rules.ruling import Ruling, judge
 from referee.rules.setup import Setup
-from referee.rules.words import name_key, tidy
-from referee.storage.games import NIGHT_SECONDS, Games
-from referee.storage.party import Guest, StoredParty, load_party, save_party
+from referee.rules.words import name_key
+from referee.storage.games import Games
+from referee.storage.party import Guest, PartyRound, StoredParty
+from referee.storage.wall_clock import Instant
 
 Stage: TypeAlias = Literal["none", "heats", "final", "decided", "ended"]
 
-FEWEST_GUESTS, MOST_GUESTS = 2, 40
-
 
 class Party:
-    """For the match thread only, except that any thread may read `stored`."""
+    """For the match thread only, except that any thread may read `link`."""
 
-    def __init__(self, state_dir: Path, games: Games) -> None:
-        self._state_dir, self._games = state_dir, games
-        self.stored = load_party(state_dir)
-        self._heats: dict[int, Heat] = {}
-        self._active, self._moved = self.stored.changed, 0.0
-        self.reload()
-
-    def reload(self) -> None:
-        self._follow_clock()
-        self._heats = {}
-        ids = [id for id in reversed(self._games.ids()) if self._includes(id)] if self.stored.guests else []
-        for game in self._games.readable(ids):
-            if game.started - self._active > NIGHT_SECONDS:
-                break
-            self._heats[game.id] = heat_of(judge(game_named(game.setup.game).rules, game.setup, game.log))
-            self._active = max(self._active, game.started)
-
-    def note(self, id: int, ruling: Ruling) -> None:
-        """A round has begun or changed."""
-        if self.stage != "none" and self._includes(id):
-            self._heats[id], self._active = heat_of(ruling), time.time()
+    def __init__(self, games: Games) -> None:
+        self._games = games
+        if not (parties := games.parties()):
+            games.save_parties(*(parties := [StoredParty()]))
+        *earlier, latest = parties
+        self._latest = self._loaded(latest)
+        self._earlier = self._loaded(earlier[-1]) if earlier else None
+        self._next_day = _after(latest)
+        self._former_names: dict[str, int] = {}
+        """A group may have been called by names that were corrected before its round began."""
 
     @property
-    def stage(self) -> Stage:
-        """A list that was left overnight is put away, so that today's rounds are not credited to yesterday's guests."""
-        self._follow_clock()
-        stored = self.stored
-        if not stored.guests or time.time() - self._active > NIGHT_SECONDS:
-            return "none"
-        if stored.last_game is not None:
-            return "ended" if stored.last_game == self._games.last_id else "none"
-        return "heats" if not stored.finalists else "decided" if self.champions else "final"
+    def today(self) -> PartyState:
+        """A party that was left overnight is put away, so that today's rounds are not credited to its guests."""
+        return self._next_day if self._latest.stored.has_lapsed else self._latest
+
+    @property
+    def last(self) -> PartyState | None:
+        """The latest party with a guest list that is over."""
+        return self._latest if self.today is not self._latest and self._latest.stored.guests else self._earlier
+
+    @property
+    def link(self) -> str:
+        return self._latest.stored.link
+
+    @property
+    def first_round(self) -> int:
+        """If none has been played yet, the one that will be first."""
+        return min(self.today.stored.rounds, default=self._games.last_id + 1)
 
     @property
     def is_on(self) -> bool:
-        return self.stage not in ("none", "ended")
+        return bool(self.today.stored.guests)
 
     @property
-    def standings(self) -> list[Standing]:
-        return standings((guest.name for guest in self.stored.guests), self._played)
-
-    @property
-    def champions(self) -> list[str]:
-        finalists = {name_key(name): name for name in self.stored.finalists}
-        for id, heat in sorted(self._heats.items()):
-            is_final = id >= self.stored.final_from and heat.keys() == finalists.keys()
-            if is_final and (winners := [finalists[key] for key, part in heat.items() if part.won]):
-                return winners
-        return []
-
-    @property
-    def can_hold_final(self) -> bool:
-        """Everybody has played, and somebody has won."""
-        present = {guest.name for guest in self._present}
-        table = [one for one in self.standings if one.name in present]
-        return (
-            self.stage in ("heats", "decided") and all(one.rounds for one in table) and any(one.wins for one in table)
-        )
+    def stage(self) -> Stage:
+        today, last = self.today, self.last
+        if today.stored.guests:
+            return "final" if today.finalists else "decided" if today.champions else "heats"
+        has_just_ended = last and last.stored.ended and last.stored.id + 1 == today.stored.id
+        return "ended" if has_just_ended and not today.stored.rounds else "none"
 
     def seat(self, setup: Setup, colors: Sequence[str]) -> Setup:
         """The next group, under the house rules of `setup`. Nobody can be given a colour before two are known."""
-        if not self.is_on:
-            is_the_partys = (
-                any(id in self._heats for id in self._games.ids(setup.game, most=1)) if self._heats else False
-            )
-            return replace(setup, players=(), names={}, first=0) if is_the_partys else setup
-        heats, seats = self._played, self._seats(setup, colors)
-        if seats < FEWEST_GUESTS:
-            return setup
-        group = self.stored.finalists[:seats] if self.stage == "final" else next_group(self._present, heats, seats)
+        today, seats = self.today, self._seats(setup, colors)
+        if not today.stored.guests or seats < FEWEST_GUESTS:
+            return replace(setup, players=(), names={}, first=0) if self._guests_played_last(setup.game) else setup
+        group = today.finalists[:seats] or next_group(today.playing, today.heats, seats)
         if not game_named(setup.game).rules.players_are_colors:
-            order = seated(group, [str(place) for place in range(len(group))], heats)
-            return replace(setup, players=order, names={}, first=0)
+            order = seated(group, [str(place) for place in range(len(group))], today.heats)
+            return replace(setup, players=tuple(guest.name for guest in order), names={}, first=0)
         in_use = sorted(colors, key=lambda color: color not in setup.players)[: len(group)]
         places = tuple(color for color in colors if color in in_use)
-        names = dict(zip(places, seated(group, places, heats), strict=True))
-        return replace(setup, players=places, names=names, first=len(heats) % len(places))
+        names = {place: guest.name for place, guest in zip(places, seated(group, places, today.heats), strict=True)}
+        return replace(setup, players=places, names=names, first=len(today.heats) % len(places))
 
-    def invite(self, resting: Mapping[str, bool], at_once: int | None, first_game: int) -> None:
-        """Sets the guest list: each name, and whether they sit out for now. A new list counts from `first_game`."""
-        if sum(not rests for rests in resting.values()) < FEWEST_GUESTS or len(resting) > MOST_GUESTS:
-            raise RefereeError(
-                tr("A party needs {fewest} to {most} guests who play.", fewest=FEWEST_GUESTS, most=MOST_GUESTS)
-            )
-        check_names(resting)
-        check_printable(resting)
-        is_new = not self.is_on
-        party = StoredParty(id=self.stored.id, first_game=first_game) if is_new else self.stored
-        heats = [] if is_new else self._played
-        known = {name_key(guest.name): guest for guest in party.guests}
-        fewest = min((turns_had(guest, heats) for guest in party.guests if not guest.resting), default=0)
-        guests = []
-        for name, rests in resting.items():
-            before = known.get(name_key(name), Guest(name=name, resting=True))
-            behind = max(0, fewest - turns_had(before, heats)) if before.resting else 0
-            guests.append(Guest(name=tidy(name), resting=rests, excused=before.excused + behind))
-        present = {guest.name for guest in guests if not guest.resting}
-        is_final_on = self.stage == "decided" or present.issuperset(party.finalists)
-        self._keep(party, guests=tuple(guests), at_once=at_once, finalists=party.finalists if is_final_on else ())
-        if is_new:
-            self.reload()
+    # What happens at the table.
+
+    def begin_round(self, id: int, ruling: Ruling) -> None:
+        today = self.today
+        seats = self._guests_among(ruling, {})
+        called = {guest.id for guest in today.finalists[: len(seats)]}
+        is_final = len(seats) == len(ruling.state.players) >= FEWEST_GUESTS and set(seats.values()) == called
+        round = PartyRound(seats=seats, final=today.stored.finals if is_final else 0)
+        self._former_names.clear()
+        self._change(rounds={**today.stored.rounds, id: round})
+
+    def note(self, id: int, ruling: Ruling) -> None:
+        """A round has changed. Somebody may have joined the latest one, or been put on the list meanwhile."""
+        self._latest = _with_result(self._latest, id, ruling)
+        self._earlier = self._earlier and _with_result(self._earlier, id, ruling)
+        rounds = self.today.stored.rounds
+        if id in rounds and id == max(rounds):
+            round = rounds[id].model_copy(update={"seats": self._guests_among(ruling, rounds[id].seats)})
+            if round != rounds[id] or ruling.outcome:
+                self._change(rounds={**rounds, id: round})
+
+    def forget(self, ids: Collection[int]) -> None:
+        """These rounds have been deleted."""
+
+        def without(party: PartyState) -> PartyState:
+            rounds = {id: round for id, round in party.stored.rounds.items() if id not in ids}
+            return replace(party, stored=party.stored.model_copy(update={"rounds": rounds}))
+
+        self._keep(without(self._latest), self._earlier and without(self._earlier))
+
+    def follow_clock(self) -> None:
+        """To be called every few seconds."""
+        stored = self._latest.stored
+        if (active := stored.active.by_the_present_clock()) is not stored.active:
+            self._keep(replace(self._latest, stored=stored.model_copy(update={"active": active})), self._earlier)
+
+    # What the owner can ask for.
+
+    def set_guests(self, guests: Guests) -> None:
+        """A final that is still to be played is called off if a finalist stops playing."""
+        playing = {guest.id for guest in guests if guest.status == "playing"}
+        finalists = self.today.stored.finalists
+        self._former_names |= {name_key(guest.name): guest.id for guest in self.today.listed}
+        self._change(guests=guests, finalists=finalists if playing.issuperset(finalists) else ())
+
+    def set_group_size(self, at_once: int | None) -> None:
+        self._change(at_once=at_once)
 
     def hold_final(self, setup: Setup, colors: Sequence[str]) -> None:
         """For those with most wins. If only one child has won, the best of the others joins them."""
-        if not self.can_hold_final:
+        today = self.today
+        if not today.can_hold_final:
             raise RefereeError(tr("A final comes once everybody has played; play another round first."))
-        present = {guest.name for guest in self._present}
-        table = [one for one in self.standings if one.name in present]
+        table = standings(today.playing, today.heats)
         count = max(FEWEST_GUESTS, min(self._seats(setup, colors), sum(one.wins > 0 for one in table)))
-        finalists = tuple(one.name for one in table[:count])
-        self._keep(self.stored, finalists=finalists, final_from=self._games.last_id + 1)
+        self._change(finalists=tuple(one.guest.id for one in table[:count]), finals=today.stored.finals + 1)
 
     def call_off_final(self) -> None:
-        if self.stage == "final":
-            self._keep(self.stored, finalists=())
+        self._change(finalists=())
 
     def end(self) -> None:
         """Ends the guest links too."""
-        self._keep(self.stored if self.is_on else StoredParty(), id=secrets.token_hex(8), last_game=self._games.last_id)
+        today = self.today
+        ended = replace(today, stored=today.stored.model_copy(update={"ended": True}))
+        self._keep(PartyState(StoredParty(id=today.stored.id + 1)), ended if self.is_on else self.last)
 
-    def begin_again(self, first_game: int) -> None:
-        """The same guests, with no wins and new links."""
-        guests = tuple(Guest(name=guest.name, resting=guest.resting) for guest in self.stored.guests if self.is_on)
-        party = StoredParty(id=secrets.token_hex(8), guests=guests, at_once=self.stored.at_once, first_game=first_game)
-        self._keep(party)
-        self.reload()
+    def begin_again(self, in_play: int | None) -> None:
+        """The same guests, with no wins and new links. A round that is `in_play` is the first."""
+        today = self.today
+        guests = tuple(Guest(id=guest.id, name=guest.name, status=guest.status) for guest in today.listed)
+        ids = {guest.id for guest in guests}
+        rounds = {}
+        if in_play:
+            seats = today.stored.rounds.get(in_play, PartyRound()).seats
+            rounds[in_play] = PartyRound(seats={player: id for player, id in seats.items() if id in ids})
+        stored = StoredParty(id=today.stored.id + 1, guests=guests, at_once=today.stored.at_once, rounds=rounds)
+        self._keep(PartyState(stored), self.last)
 
-    @property
-    def _present(self) -> list[Guest]:
-        return [guest for guest in self.stored.guests if not guest.resting]
+    def erase_names(self) -> None:
+        """Of this party and the last. Its guest links go on working."""
+        today = self.today.stored
+        self._former_names.clear()
+        rounds = dict.fromkeys(today.rounds, PartyRound())
+        self._keep(PartyState(StoredParty(id=today.id, link=today.link, rounds=rounds)), None)
 
-    @property
-    def _played(self) -> list[Heat]:
-        return [heat for _, heat in sorted(self._heats.items()) if heat]
+    def _guests_among(self, ruling: Ruling, seats: dict[str, int]) -> dict[str, int]:
+        """A player is known by name only once. From then on the seat says who they are."""
+        ids = self._former_names | {name_key(guest.name): guest.id for guest in self.today.listed}
+        seats = dict(seats)
+        for player in ruling.state.players:
+            id = ids.get(name_key(ruling.state.setup.name_of(player)))
+            if id and id not in seats.values():
+                seats.setdefault(player, id)
+        return seats
 
-    def _includes(self, id: int) -> bool:
-        last = self.stored.last_game
-        return self.stored.first_game <= id <= (id if last is None else last)
+    def _guests_played_last(self, game: str) -> bool:
+        rounds = {**(self._earlier.stored.rounds if self._earlier else {}), **self._latest.stored.rounds}
+        return any(id in rounds and rounds[id].seats for id in self._games.ids(game, most=1))
 
     def _seats(self, setup: Setup, colors: Sequence[str]) -> int:
         rules = game_named(setup.game).rules
-        most = min(rules.player_range[-1], self.stored.at_once or MOST_GUESTS)
+        most = min(rules.player_range[-1], self.today.stored.at_once or MOST_GUESTS)
         return min(most, len(colors)) if rules.players_are_colors else most
 
-    def _follow_clock(self) -> None:
-        """The list moves with the games, or a clock that is put forward would pass for a night."""
-        if jump := self._games.seconds_moved() - self._moved:
-            self._moved, self._active = self._moved + jump, self._active + jump
-            self.stored = self.stored.model_copy(update={"changed": self.stored.changed + jump})
-            with suppress(RefereeError):
-                save_party(self._state_dir, self.stored)
+    def _loaded(self, stored: StoredParty) -> PartyState:
+        games = self._games.readable([id for id, round in stored.rounds.items() if round.seats])
+        rulings = {game.id: judge(game_named(game.setup.game).rules, game.setup, game.log) for game in games}
+        return PartyState(stored, {id: parts_of(ruling) for id, ruling in rulings.items()})
 
-    def _keep(self, party: StoredParty, **changes: object) -> None:
-        party = party.model_copy(update={**changes, "changed": time.time()})
-        save_party(self._state_dir, party)
-        self.stored, self._active = party, party.changed
+    def _change(self, **changes: object) -> None:
+        today = self.today
+        stored = today.stored.model_copy(update={**changes, "active": Instant.now()})
+        self._keep(replace(today, stored=stored), self.last)
+
+    def _keep(self, latest: PartyState, earlier: PartyState | None) -> None:
+        if latest.stored.id != self._latest.stored.id:
+            self._former_names.clear()
+        self._latest, self._earlier, self._next_day = latest, earlier, _after(latest.stored)
+        self._games.save_parties(*(party.stored for party in (earlier, latest) if party))
+
+
+def _after(party: StoredParty) -> PartyState:
+    """It keeps the link, since a television shows the code before the day's first round."""
+    return PartyState(StoredParty(id=party.id + 1, link=party.link))
+
+
+def _with_result(party: PartyState, id: int, ruling: Ruling) -> PartyState:
+    if id not in party.stored.rounds or (parts := parts_of(ruling)) == party.results.get(id, {}):
+        return party
+    return replace(party, results={**party.results, id: parts})

@@ -5,17 +5,16 @@ from collections.abc import Sequence
 from itertools import permutations
 
 from referee.party.heats import Heat
-from referee.rules.words import name_key
 from referee.storage.party import Guest
 
 
 def turns_had(guest: Guest, heats: Sequence[Heat]) -> int:
-    return guest.excused + sum(name_key(guest.name) in heat for heat in heats)
+    return guest.excused + sum(guest.id in heat for heat in heats)
 
 
-def next_group(guests: Sequence[Guest], heats: Sequence[Heat], seats: int) -> list[str]:
+def next_group(guests: Sequence[Guest], heats: Sequence[Heat], seats: int) -> list[Guest]:
     """Those who have played least. Among equals, those who have met least, and then those who have waited longest."""
-    played = {guest: {n for n, heat in enumerate(heats) if name_key(guest.name) in heat} for guest in guests}
+    played = {guest: {n for n, heat in enumerate(heats) if guest.id in heat} for guest in guests}
     group, waiting = list[Guest](), list(guests)
 
     def claim(guest: Guest) -> tuple[int, int, int]:
@@ -25,11 +24,14 @@ def next_group(guests: Sequence[Guest], heats: Sequence[Heat], seats: int) -> li
     while waiting and len(group) < seats:
         group.append(min(waiting, key=claim))
         waiting.remove(group[-1])
-    return [guest.name for guest in group]
+    return group
 
 
-def seated(group: Sequence[str], places: Sequence[str], heats: Sequence[Heat]) -> tuple[str, ...]:
+def seated(group: Sequence[Guest], places: Sequence[str], heats: Sequence[Heat]) -> tuple[Guest, ...]:
     """The group in the order of `places`, so that each has the colour or turn that they have had least."""
-    had = Counter((key, part.place) for heat in heats for key, part in heat.items())
-    keys = {name: name_key(name) for name in group}
-    return min(permutations(group), key=lambda order: sum(had[keys[n], places[i]] ** 2 for i, n in enumerate(order)))
+    had = Counter((id, part.place) for heat in heats for id, part in heat.items())
+
+    def repeats(order: Sequence[Guest]) -> int:
+        return sum(had[guest.id, place] ** 2 for guest, place in zip(order, places, strict=True))
+
+    return min(permutations(group), key=repeats)

@@ -70,11 +70,15 @@ class Checkpoint:
     def _replace(self, game: int, pattern: str, files: dict[str, bytes]) -> None:
         """Leaves only these files of those that match the pattern. An interruption leaves none half written."""
         folder = self._folder(game)
+        draft = folder / "draft"
         with suppress(OSError):
             for name, data in files.items():
                 folder.mkdir(parents=True, exist_ok=True)
-                (folder / "draft").write_bytes(data)
-                (folder / "draft").replace(folder / name)
+                try:
+                    draft.write_bytes(data)
+                    draft.replace(folder / name)
+                finally:
+                    draft.unlink(missing_ok=True)
             for path in list(folder.glob(pattern)):
                 if path.name not in files:
                     path.unlink()

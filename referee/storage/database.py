@@ -2,11 +2,13 @@
 
 import shutil
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from referee.errors import RefereeError
+from referee.storage import party_migration, pictures
+from referee.storage.party import StoredParty
 
 FILE = "games.sqlite"
 # Each takes the file from the version that is its position to the next.
@@ -31,64 +33,100 @@ MIGRATIONS = (
     """,
     # Version 2 has kinds of entry that version 1 would take for damage. The old entries are read as they are.
     "",
+    # Version 3 has more kinds of entry too. `party_migration` fills its parties.
+    """
+    DROP TABLE parties;
+    CREATE TABLE parties (id INTEGER PRIMARY KEY, party TEXT NOT NULL);
+    CREATE TABLE filler (bytes BLOB NOT NULL);
+    """,
 )
 VERSION = len(MIGRATIONS)
-# Even deleting a row takes room. This file holds enough for a calibration’s photos, and gives it up when it is needed.
-SPARE_FILE, SPARE_BYTES = "games.spare", 4 * 10**6
+
+# Bytes of free pages that are kept inside the file, where no other program can take them: about a hundred games.
+RESERVE_BYTES = 2**20
+# Bytes that the journal keeps between changes: several times what a call takes, or deleting ten games.
+JOURNAL_BYTES = 2**18
+# Seconds that a change waits for another thread's query, which takes milliseconds.
+BUSY_SECONDS = 0.5
+SETTINGS = (
+    # This journal is written over and never given back, so a change needs no new room on the disk.
+    "journal_mode = PERSIST",
+    f"journal_size_limit = {JOURNAL_BYTES}",
+    # Each commit is on the disk before it returns, so what was announced survives a power cut.
+    "synchronous = FULL",
+    "foreign_keys = ON",
+    "secure_delete = ON",
+)
 
 
 class Database:
     """The one connection that writes. There is one referee to a state directory."""
 
     def __init__(self, state_dir: Path) -> None:
-        path, self._spare = state_dir / FILE, state_dir / SPARE_FILE
+        self._state_dir, path = state_dir, state_dir / FILE
         self._lock = _lock(state_dir)
-        self.give_up_spare_room()
         try:
+            if not path.exists():
+                pictures.set_aside(state_dir)
             with explained(str(path)):
-                self.connection = sqlite3.connect(path, timeout=0.1, check_same_thread=False)
+                self.connection = sqlite3.connect(path, timeout=BUSY_SECONDS, check_same_thread=False)
                 self._migrate(path)
         except RefereeError:
             self._lock.close()
             raise
-        self.keep_spare_room()
 
     def _migrate(self, path: Path) -> None:
-        (version,) = self.connection.execute("PRAGMA user_version").fetchone()
+        db = self.connection
+        (version,) = db.execute("PRAGMA user_version").fetchone()
         if version > VERSION:
             raise RefereeError(f"{path} was written by a newer referee; upgrade, or choose another --state-dir.")
-        # FULL puts each commit on the disk before it returns, so what was announced survives a power cut.
-        for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
-            self.connection.execute(f"PRAGMA {setting}")
-        if steps := MIGRATIONS[version:]:
-            self.connection.executescript(f"BEGIN; {''.join(steps)} PRAGMA user_version = {VERSION}; COMMIT")
+        for setting in SETTINGS:
+            db.execute(f"PRAGMA {setting}")
+        if version < VERSION:
+            with db:
+                db.execute("BEGIN")
+                self._run(MIGRATIONS[version:2])
+                parties = party_migration.earlier_parties(db, self._state_dir)
+                self._run(MIGRATIONS[2:])
+                self.replace_parties(parties)
+                db.execute(f"PRAGMA user_version = {VERSION}")
+        for pattern in party_migration.REPLACED:
+            for replaced in self._state_dir.glob(pattern):
+                replaced.unlink()
+
+    def _run(self, scripts: Sequence[str]) -> None:
+        """`executescript` would commit, and a migration is all or nothing."""
+        for statement in "".join(scripts).split(";"):
+            self.connection.execute(statement)
 
     def close(self) -> None:
         self.connection.close()
         self._lock.close()
 
-    def empty_journal(self) -> bool:
-        """The write-ahead log takes room, and holds copies of whatever was deleted. Returns whether it could go."""
-        try:
-            busy, *_ = self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
-        except sqlite3.Error:
-            return False
-        return not busy
+    def replace_parties(self, parties: Sequence[StoredParty]) -> None:
+        """Within the caller's transaction."""
+        self.connection.execute("DELETE FROM parties")
+        self.connection.executemany("INSERT INTO parties VALUES (?, ?)", [(p.id, p.model_dump_json()) for p in parties])
 
-    def give_up_spare_room(self) -> None:
-        with suppress(OSError):
-            if self._free_bytes() < SPARE_BYTES:
-                self._spare.unlink()
+    def has_room_for(self, size: int) -> bool:
+        """Whether this many bytes fit on the disk with the whole reserve."""
+        return shutil.disk_usage(self._state_dir).free > size + 2 * RESERVE_BYTES
 
-    def keep_spare_room(self) -> None:
-        """It takes a quarter of what is free at most, and grows back as room returns."""
-        with suppress(OSError):
-            held = self._spare.stat().st_size if self._spare.exists() else 0
-            if (wanted := min(SPARE_BYTES, (self._free_bytes() + held) // 4)) > 2 * held:
-                self._spare.write_bytes(bytes(wanted))
+    def top_up_reserve(self) -> None:
+        """A row that is made and deleted leaves its pages in the file, free."""
+        query = "SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size"
+        with self.connection as db:
+            if db.execute(query).fetchone()[0] < RESERVE_BYTES / 2 and self.has_room_for(0):
+                row = db.execute("INSERT INTO filler VALUES (zeroblob(?))", (RESERVE_BYTES,)).lastrowid
+                db.execute("DELETE FROM filler WHERE rowid = ?", (row,))
 
-    def _free_bytes(self) -> int:
-        return shutil.disk_usage(self._spare.parent).free
+    def wipe_journal(self) -> None:
+        """It holds copies of what was deleted. Changing a row of its size writes over them, and takes its room."""
+        with self.connection as db:
+            if not db.execute("SELECT 1 FROM filler").fetchall():
+                db.execute("INSERT INTO filler VALUES (randomblob(?))", (JOURNAL_BYTES,))
+        with self.connection as db:
+            db.execute("UPDATE filler SET bytes = randomblob(?)", (JOURNAL_BYTES,))
 
 
 def read_only(state_dir: Path) -> sqlite3.Connection:

@@ -1,16 +1,15 @@
-"""Every game's set-up, calibration and log, in SQLite."""
+"""Every game's set-up, calibration and log, and the latest parties, in SQLite."""
 
 import hashlib
 import logging
 import sqlite3
-import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from referee.errors import RefereeError
 from referee.games import check_setup
@@ -18,14 +17,13 @@ from referee.language import tr
 from referee.rules.log import Entry
 from referee.rules.setup import Setup
 from referee.storage.database import Database, explained, read_only
-from referee.storage.wall_clock import WallClock
+from referee.storage.party import StoredParty
 
 log = logging.getLogger(__name__)
 
 SETUP, ENTRY, SWATCHES = TypeAdapter(Setup), TypeAdapter(Entry), TypeAdapter(dict[str, tuple[int, int, int]])
-# A party ends with a break this long, or with a shorter one over midnight. Midnight alone will not do: on a Pi with no
-# time zone it may be teatime.
-NIGHT_SECONDS, MIDNIGHT_BREAK_SECONDS = 12 * 3600, 3 * 3600
+# Games. Deleting this many at once fits in the room that the journal keeps.
+DELETED_AT_ONCE = 10
 
 
 class DamagedGameError(RefereeError):
@@ -100,21 +98,15 @@ class History:
             row = self._db.execute(query, (id,)).fetchone()
         return CalibrationFile(row[0]) if row else None
 
-    def party(self) -> list[int]:
-        """Today's games since "New party", oldest first.
-
-        Each is held against the one after it and not against the clock, which may have been set back.
-        """
-        ids, later = list[int](), time.time()
+    def parties(self) -> list[StoredParty]:
+        """Oldest first. One that cannot be read only means entering the names again."""
         with explained():
-            query = """SELECT id, started + 0 FROM games WHERE id >= (SELECT total(first_game) FROM parties)
-                AND started BETWEEN 0 AND 1e10 ORDER BY id DESC"""
-            for id, started in self._db.execute(query):
-                same_day = time.localtime(started)[:3] == time.localtime(later)[:3]
-                if later - started > (NIGHT_SECONDS if same_day else MIDNIGHT_BREAK_SECONDS):
-                    break
-                ids, later = [id, *ids], started
-        return ids
+            rows = self._db.execute("SELECT party FROM parties ORDER BY id").fetchall()
+        try:
+            return [StoredParty.model_validate_json(party) for (party,) in rows]
+        except ValidationError:
+            log.warning("The guest list is damaged; enter the guests again.")
+            return []
 
 
 class Games(History):
@@ -127,15 +119,12 @@ class Games(History):
             (last,) = self._db.execute("SELECT max(seq) FROM sqlite_sequence WHERE name = 'games'").fetchone()
         self.last_id: int = last or 0
         self.problem: str | None = None
-        """Why not everything is on the disk."""
-        self._unwritten: dict[int, tuple[StoredGame, CalibrationFile | None]] = {}
-        self._clock = WallClock(state_dir, self.last_id + 1)
-        self._moved = self._undated = 0.0
-        """The seconds by which the stored games are behind a clock that has jumped."""
-        self._needs_tidying = True
-        """Whether a calibration may be unused, or lie in the journal."""
-        self._follow_clock()
-        self._write_all()
+        """Why not every result is on the disk."""
+        self._unwritten: dict[int, StoredGame] = {}
+        self._unwritten_parties: Sequence[StoredParty] = ()
+        self._unwritten_calibrations: dict[int, CalibrationFile] = {}
+        self._has_unused_calibrations = self._has_copies_in_journal = True
+        self.catch_up()
 
     def close(self) -> None:
         self.catch_up()
@@ -143,32 +132,41 @@ class Games(History):
 
     def new_id(self) -> int:
         """Needs no disk, so that a game can start when the disk is full."""
-        self._follow_clock()
         self.last_id += 1
         return self.last_id
 
     def save(self, game: StoredGame, calibration: CalibrationFile | None = None) -> None:
-        """Writes whatever part of the game is not stored yet, all or nothing. A calibration replaces its last."""
-        self._unwritten[game.id] = game, calibration
+        """Writes whatever part of the game is not stored yet. A calibration replaces its last, once there is room."""
+        self._unwritten[game.id] = game
+        if calibration:
+            self._unwritten_calibrations[game.id] = calibration
+        self._write_all()
+
+    def save_parties(self, *parties: StoredParty) -> None:
+        """These replace all that are stored."""
+        self._unwritten_parties = parties
         self._write_all()
 
     def catch_up(self) -> None:
         """To be called every few seconds. With nothing to do, it leaves the disk alone."""
-        self._follow_clock()
-        if self.problem:
-            self._file.empty_journal()
         self._write_all()
-        if self._needs_tidying:
-            self._tidy()
-        self._file.keep_spare_room()
+        with suppress(sqlite3.Error):
+            if self._has_unused_calibrations:
+                self._erase_unused_calibrations()
+            if self._has_copies_in_journal:
+                self._file.wipe_journal()
+                self._has_copies_in_journal = False
+            self._file.top_up_reserve()
 
     def delete(self, *ids: int) -> None:
-        """A calibration goes with the last game that was refereed with it, and the journal's copy too."""
-        self._file.give_up_spare_room()
-        with explained(), self._db as db:
-            db.executemany("DELETE FROM games WHERE id = ?", [(id,) for id in ids])
-        self._unwritten = {id: unwritten for id, unwritten in self._unwritten.items() if id not in ids}
-        self._needs_tidying = True
+        """A calibration goes with the last game that was refereed with it. No copy of anything deleted is left."""
+        self._has_unused_calibrations = self._has_copies_in_journal = True
+        for start in range(0, len(ids), DELETED_AT_ONCE):
+            with explained(), self._db as db:
+                db.executemany("DELETE FROM games WHERE id = ?", [(id,) for id in ids[start : start + DELETED_AT_ONCE]])
+        for id in ids:
+            self._unwritten.pop(id, None)
+            self._unwritten_calibrations.pop(id, None)
         self.catch_up()
 
     @property
@@ -176,75 +174,72 @@ class Games(History):
         """Including the games that are waiting for room."""
         return {*self.ids(), *self._unwritten}
 
-    @property
-    def first_of_party(self) -> int:
-        """If no game has been played yet, the one that will be first."""
-        return min([*self.party(), *self._unwritten], default=self.last_id + 1)
-
-    def seconds_moved(self) -> float:
-        """How far the latest games have been moved, in all, to follow a clock that was put forward."""
-        self._follow_clock()
-        return self._moved
-
-    def new_party(self, first_game: int) -> None:
-        with explained(), self._db as db:
-            db.execute("DELETE FROM parties")
-            db.execute("INSERT INTO parties VALUES (?)", (first_game,))
-
-    def _tidy(self) -> None:
-        """Erasing a calibration takes its size in the journal, so they go one at a time."""
-        unused = "SELECT rowid FROM calibrations WHERE NOT EXISTS (SELECT 1 FROM games WHERE calibration = digest)"
-        try:
-            for row in self._db.execute(unused).fetchall():
-                self._file.empty_journal()
-                with self._db as db:
-                    db.execute("DELETE FROM calibrations WHERE rowid = ?", row)
-            self._needs_tidying = not self._file.empty_journal()
-        except sqlite3.Error:
-            self._file.empty_journal()
-
-    def _follow_clock(self) -> None:
-        """The games since the computer started were dated by the clock before it was put forward."""
-        if (jump := self._clock.jump()) > 0 and self.last_id >= self._clock.first_game:
-            self._moved += jump
-            self._undated += jump
-            for id, (game, calibration) in self._unwritten.items():
-                self._unwritten[id] = replace(game, started=game.started + jump), calibration
+    def _erase_unused_calibrations(self) -> None:
+        """Erasing one takes its size in the journal, so they go one at a time, and only if there is room."""
+        query = """SELECT rowid, length(file) FROM calibrations
+            WHERE NOT EXISTS (SELECT 1 FROM games WHERE calibration = digest)"""
+        for row, size in self._db.execute(query).fetchall():
+            if not self._file.has_room_for(size):
+                return
+            with self._db as db:
+                db.execute("DELETE FROM calibrations WHERE rowid = ?", (row,))
+            self._has_copies_in_journal = True
+        self._has_unused_calibrations = False
 
     def _write_all(self) -> None:
         try:
-            if self._undated:
-                query = "UPDATE games SET started = started + ? WHERE id >= ?"
-                with explained(), self._db as db:
-                    db.execute(query, (self._undated, self._clock.first_game))
-                self._undated = 0.0
             for id in sorted(self._unwritten):
-                self._write(*self._unwritten[id])
+                self._write(self._unwritten[id])
                 del self._unwritten[id]
+            if self._unwritten_parties:
+                with explained(), self._db:
+                    self._file.replace_parties(self._unwritten_parties)
+                self._unwritten_parties = ()
+            for id, calibration in list(self._unwritten_calibrations.items()):
+                if self._write_calibration(id, calibration):
+                    del self._unwritten_calibrations[id]
             self.problem = None
         except RefereeError as error:
             if not self.problem:
                 log.warning("%s", error)
             self.problem = str(error)
 
-    def _write(self, game: StoredGame, calibration: CalibrationFile | None) -> None:
+    def _write(self, game: StoredGame) -> None:
         with explained(), self._db as db:
             row = (game.id, game.started, game.setup.game, SETUP.dump_json(game.setup).decode())
             db.execute("INSERT OR IGNORE INTO games (id, started, game, setup) VALUES (?, ?, ?, ?)", row)
             swatches = SWATCHES.dump_json(dict(game.swatches)).decode()
             db.execute("UPDATE games SET swatches = ? WHERE id = ? AND swatches != ?", (swatches, game.id, swatches))
-            (digest,) = db.execute("SELECT calibration FROM games WHERE id = ?", (game.id,)).fetchone()
-            if calibration and calibration.digest.encode() != digest:
-                db.execute("INSERT OR IGNORE INTO calibrations VALUES (?, ?)", (calibration.digest, calibration.data))
-                db.execute("UPDATE games SET calibration = ? WHERE id = ?", (calibration.digest, game.id))
-                self._needs_tidying = True
             (stored,) = db.execute("SELECT count(*) FROM entries WHERE game = ?", (game.id,)).fetchone()
             rows = [(game.id, entry.id, ENTRY.dump_json(entry).decode()) for entry in game.log[stored:]]
             db.executemany("INSERT INTO entries VALUES (?, ?, ?)", rows)
 
+    def _write_calibration(self, id: int, calibration: CalibrationFile) -> bool:
+        """Its photos would use up the results' reserve, so it waits until that can be made good."""
+        digest = calibration.digest
+        with explained(), self._db as db:
+            if not db.execute("SELECT 1 FROM calibrations WHERE digest = ?", (digest,)).fetchall():
+                if not self._file.has_room_for(len(calibration.data)):
+                    return False
+                db.execute("INSERT INTO calibrations VALUES (?, ?)", (digest, calibration.data))
+            change = "UPDATE games SET calibration = ? WHERE id = ? AND calibration IS NOT ?"
+            self._has_unused_calibrations |= db.execute(change, (digest, id, digest)).rowcount > 0
+        with suppress(sqlite3.Error):
+            self._file.top_up_reserve()
+        return True
+
 
 @contextmanager
 def reading(state_dir: Path) -> Iterator[History]:
-    """The history for a thread other than the match's. It never makes the match wait."""
+    """The history for a thread other than the match's."""
     with explained(), closing(read_only(state_dir)) as db:
         yield History(db)
+
+
+def party_link(state_dir: Path) -> str:
+    """What the present party's guest links are made from, whether the referee is running or not."""
+    with suppress(RefereeError), reading(state_dir) as history:
+        if parties := history.parties():
+            return parties[-1].link
+    with closing(Games(state_dir)) as games:
+        return (games.parties() or [StoredParty()])[-1].link

@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field, ValidationError
 from referee.errors import RefereeError
 from referee.storage.private_file import write_private
 
-Role: TypeAlias = Literal["owner", "guest", "party", "tv"]
-"""The most trusted first. A `party` guest sees only that party's games, and a `tv` only watches them."""
+Role: TypeAlias = Literal["owner", "guest", "tv"]
+"""The most trusted first. A `guest` sees only the present party's games, and a `tv` only watches them."""
 
 FILE = "keys.json"
 KEY_BYTES = 16
@@ -21,10 +21,9 @@ PARTY_HOURS = 12
 
 
 class Keys(BaseModel, frozen=True):
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
+    """Version 1 also has a key called `guest`, which is ignored."""
     owner: str = Field(pattern=r"^[\w-]{16,}$")
-    guest: str = Field(pattern=r"^[\w-]{16,}$")
-    """For the lasting guest links of earlier versions. It is no longer handed out."""
     host: str | None = None
     port: int | None = None
 
@@ -33,15 +32,15 @@ class Keys(BaseModel, frozen=True):
         return self._signed("tv")
 
     def for_party(self, party: str) -> str:
-        """A guest's key, which names the hour at which it lapses. Another party's id makes it void before that."""
+        """A guest's key, which names the hour at which it lapses. Another party's link makes it void before that."""
         hour = str(int(time.time() // 3600) + 1 + PARTY_HOURS)
         return f"{hour}-{self._signed(f'party {party} {hour}')}"
 
     def role_of(self, key: str, party: str) -> Role | None:
         hour = key.partition("-")[0]
-        known: dict[Role, str] = {"owner": self.owner, "guest": self.guest, "tv": self.tv}
+        known: dict[Role, str] = {"owner": self.owner, "tv": self.tv}
         if hour.isdecimal() and len(hour) < 10 and time.time() < 3600 * int(hour):
-            known["party"] = f"{hour}-{self._signed(f'party {party} {hour}')}"
+            known["guest"] = f"{hour}-{self._signed(f'party {party} {hour}')}"
         offered = key.encode(errors="replace")
         return next((role for role, right in known.items() if secrets.compare_digest(offered, right.encode())), None)
 
@@ -55,7 +54,7 @@ def load_keys(state_dir: Path) -> Keys:
     try:
         return Keys.model_validate_json(path.read_bytes())
     except FileNotFoundError:
-        keys = Keys(owner=secrets.token_urlsafe(KEY_BYTES), guest=secrets.token_urlsafe(KEY_BYTES))
+        keys = Keys(owner=secrets.token_urlsafe(KEY_BYTES))
         save_keys(state_dir, keys)
         return keys
     except OSError as error:
@@ -65,4 +64,4 @@ def load_keys(state_dir: Path) -> Keys:
 
 
 def save_keys(state_dir: Path, keys: Keys) -> None:
-    write_private(state_dir / FILE, keys.model_dump_json(indent=1).encode())
+    write_private(state_dir / FILE, keys.model_copy(update={"version": 2}).model_dump_json(indent=1).encode())

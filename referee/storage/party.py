@@ -1,52 +1,68 @@
-"""The guest list, and what tells this party from the last."""
+"""A party as games.sqlite keeps it: its guests, its rounds, and who played in each."""
 
-import logging
-from pathlib import Path
+import secrets
+import time
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field
 
-from referee.storage.private_file import write_private
+from referee.storage.wall_clock import Instant
 
-log = logging.getLogger(__name__)
+# Seconds. A break this long ends any party.
+NIGHT_SECONDS = 12 * 3600
+# Seconds. Midnight alone ends nothing: on a Pi with no time zone it may be teatime.
+MIDNIGHT_BREAK_SECONDS = 3 * 3600
 
-FILE = "party.json"
+
+def is_a_night(start: float, end: float) -> bool:
+    """Whether a break between these times, in seconds since 1970, ends the day's count of wins."""
+    seconds = end - start
+    if seconds > NIGHT_SECONDS:
+        return True
+    return seconds > MIDNIGHT_BREAK_SECONDS and time.localtime(start)[:3] != time.localtime(end)[:3]
+
+
+def new_link() -> str:
+    return secrets.token_hex(8)
 
 
 class Guest(BaseModel, frozen=True):
+    id: int
     name: str
-    resting: bool = False
+    status: Literal["playing", "resting", "left"] = "playing"
     excused: int = 0
     """The rounds that they missed by coming late or resting, and are not owed."""
 
 
+class PartyRound(BaseModel, frozen=True):
+    seats: dict[str, int] = {}
+    """For each player of the round who is on the guest list, the guest's id."""
+    final: int = 0
+    """Which of the party's finals it is, from 1. A heat has 0."""
+
+
 class StoredParty(BaseModel, frozen=True):
-    version: Literal[1] = 1
-    id: str = ""
+    """Every round belongs to one, with a guest list or without."""
+
+    id: int = 1
+    link: str = Field(default_factory=new_link)
     """Guest links work for as long as this stays the same."""
+    active: Instant = Field(default_factory=Instant.now)
+    """When a round last began or had a result, or the list was changed."""
     guests: tuple[Guest, ...] = ()
     at_once: int | None = None
     """How many play in a round, if fewer than the game has room for."""
-    first_game: int = 1
-    finalists: tuple[str, ...] = ()
-    final_from: int = 0
-    """The first game that can be the final."""
-    last_game: int | None = None
-    """Set when the party ends."""
-    changed: float = 0
-    """Seconds since 1970."""
+    rounds: dict[int, PartyRound] = {}
+    """By the game's id."""
+    finals: int = 0
+    """How many have been called."""
+    finalists: tuple[int, ...] = ()
+    """The guests who were called to the latest."""
+    ended: bool = False
+    """By a person, with a farewell."""
 
-
-def load_party(state_dir: Path) -> StoredParty:
-    """A file that cannot be used only means entering the names again."""
-    try:
-        return StoredParty.model_validate_json((state_dir / FILE).read_bytes())
-    except FileNotFoundError:
-        return StoredParty()
-    except (OSError, ValidationError):
-        log.warning("%s is damaged or from a newer referee; enter the guests again.", state_dir / FILE)
-        return StoredParty()
-
-
-def save_party(state_dir: Path, party: StoredParty) -> None:
-    write_private(state_dir / FILE, party.model_dump_json(indent=1).encode())
+    @property
+    def has_lapsed(self) -> bool:
+        """A guest list outlasts a shorter night, so that it can be typed the evening before."""
+        idle, now = self.active.seconds_ago(), time.time()
+        return idle > NIGHT_SECONDS if self.guests else is_a_night(now - idle, now)

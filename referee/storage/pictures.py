@@ -3,6 +3,7 @@
 import logging
 import math
 import shutil
+import tempfile
 import threading
 from collections.abc import Collection
 from contextlib import suppress
@@ -10,6 +11,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from referee.errors import RefereeError
 from referee.language import tr
 
 log = logging.getLogger(__name__)
@@ -22,6 +24,18 @@ RESERVE_BYTES = 50 * 10**6
 BLOCK_BYTES = 4096
 # Video is many times the size of a game's other pictures, so it has this share of the cap and is the first to go.
 CLIP_PREFIX, CLIP_SHARE = "clip-", 0.5
+
+
+def set_aside(state_dir: Path) -> None:
+    """For a new history, whose games get the same numbers as those of a database that was moved away."""
+    folder = state_dir / FOLDER
+    if not any(folder.glob("*")):
+        return
+    try:
+        kept = folder.rename(Path(tempfile.mkdtemp(prefix="set-aside-", dir=state_dir)) / FOLDER)
+    except OSError as error:
+        raise RefereeError(f"Cannot set {folder} aside ({error.strerror}); move it away too.") from error
+    log.warning("A new history begins. The pictures of the last one are now in %s.", kept)
 
 
 class PictureStore:

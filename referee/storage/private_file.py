@@ -1,5 +1,6 @@
 """Writes a small file of the state directory."""
 
+import errno
 import os
 import tempfile
 from pathlib import Path
@@ -11,10 +12,15 @@ def write_private(path: Path, content: bytes) -> None:
     """Replaces the file in one step. Only its owner can read it."""
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f".{path.stem}", delete=False) as draft:
-            draft.write(content)
-            draft.flush()
-            os.fsync(draft.fileno())
-        Path(draft.name).replace(path)
+        handle, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.stem}")
+        try:
+            with os.fdopen(handle, "wb") as draft:
+                draft.write(content)
+                draft.flush()
+                os.fsync(draft.fileno())
+            Path(name).replace(path)
+        finally:
+            Path(name).unlink(missing_ok=True)
     except OSError as error:
-        raise RefereeError(f"Cannot write in {path.parent} ({error.strerror}); choose another --state-dir.") from error
+        remedy = "free some space" if error.errno == errno.ENOSPC else "choose another --state-dir"
+        raise RefereeError(f"Cannot write in {path.parent} ({error.strerror}); {remedy}.") from error

@@ -1,67 +1,47 @@
-"""Notices when the wall clock is set, as a Pi's is when it finds the network."""
+"""How long ago something happened, even if the clock has been set since, as a Pi's is when it finds the network."""
 
+import secrets
 import sys
 import time
-from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Self
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from referee.errors import RefereeError
-from referee.storage.private_file import write_private
-
-FILE = "clock.json"
 BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
-# Smaller steps are the everyday trimming of a clock.
+# Seconds. Smaller steps are the everyday trimming of a clock.
 JUMP_SECONDS = 60.0
 
 
-class _Reading(BaseModel, frozen=True, allow_inf_nan=False):
-    version: Literal[1] = 1
-    boot: str
-    ahead: float
-    """The seconds by which the wall clock is ahead of the steady one."""
-    first_game: int
+class Instant(BaseModel, frozen=True, allow_inf_nan=False):
+    wall: float
+    """Seconds since 1970, by the clock as it was set then."""
+    steady: float = 0.0
+    """Seconds on a clock that nobody sets. They mean nothing once the computer has been restarted."""
+    boot: str = ""
+
+    @classmethod
+    def now(cls) -> Self:
+        return cls(wall=time.time(), steady=_steady_seconds(), boot=_boot())
+
+    def seconds_ago(self) -> float:
+        return _steady_seconds() - self.steady if self.boot == _boot() else time.time() - self.wall
+
+    def by_the_present_clock(self) -> Self:
+        """The same instant, as it must be stored to outlast a restart of the computer."""
+        wall = time.time() - self.seconds_ago()
+        return self if abs(wall - self.wall) < JUMP_SECONDS else self.model_copy(update={"wall": wall})
 
 
-class WallClock:
-    """On Linux it also notices a jump while the referee was stopped. How long a computer was off, nobody can tell."""
-
-    def __init__(self, state_dir: Path, next_game: int) -> None:
-        self._path, self._reading = state_dir / FILE, _Reading(boot="", ahead=_ahead(), first_game=next_game)
-        with suppress(OSError, ValidationError):
-            self._reading = self._reading.model_copy(update={"boot": BOOT_ID.read_text().strip()})
-            if (kept := _Reading.model_validate_json(self._path.read_bytes())).boot == self._reading.boot:
-                self._reading = kept
-                return
-        self._keep()
-
-    @property
-    def first_game(self) -> int:
-        """The first that this clock has dated since the computer started."""
-        return self._reading.first_game
-
-    def jump(self) -> float:
-        """The seconds by which it has been put forward since the last jump, or back if negative."""
-        ahead = _ahead()
-        if abs(jump := ahead - self._reading.ahead) < JUMP_SECONDS:
-            return 0.0
-        self._reading = self._reading.model_copy(update={"ahead": ahead})
-        self._keep()
-        return jump
-
-    def _keep(self) -> None:
-        with suppress(RefereeError):
-            write_private(self._path, self._reading.model_dump_json(indent=1).encode())
-
-
-def _ahead() -> float:
-    return time.time() - _steady_seconds()
+@cache
+def _boot() -> str:
+    """Only Linux names each start of the computer. Elsewhere, every start of the referee counts as one."""
+    return BOOT_ID.read_text().strip() if BOOT_ID.exists() else secrets.token_hex(8)
 
 
 def _steady_seconds() -> float:
-    """A clock that nobody sets, and that goes on while a laptop sleeps."""
+    """It goes on while a laptop sleeps."""
     if sys.platform == "linux":
         return time.clock_gettime(time.CLOCK_BOOTTIME)
     return time.monotonic() if sys.platform == "win32" else time.clock_gettime(time.CLOCK_MONOTONIC)

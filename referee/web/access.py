@@ -57,7 +57,7 @@ class Access:
     https_keys: Keys | None = None
     """HTTPS is for phones, so it has keys even while plain HTTP serves this computer only."""
     party: Callable[[], str] = str
-    """Gives the present party's id."""
+    """Gives what the present party's guest links are made from."""
 
     def keys_for(self, request: Request) -> Keys | None:
         return self.keys or (self.https_keys if request.scope["scheme"] == "https" else None)
@@ -95,14 +95,8 @@ async def player(request: Request) -> Role:
     return role
 
 
-async def host(request: Request) -> None:
-    """Guards a route that ends the party, and with it the guests' own links."""
-    if await player(request) == "party":
-        await owner(request)
-
-
 async def owner(request: Request) -> None:
-    """Guards a route that calibrates or deletes."""
+    """Guards a route that calibrates, deletes or runs the party."""
     if await player(request) != "owner":
         raise HTTPException(403, tr("A guest cannot do this; ask the table's owner."))
 

@@ -18,6 +18,7 @@ from referee.language import tr
 from referee.live.game_flow import GameFlow
 from referee.live.loop import Live
 from referee.storage.keys import Role
+from referee.storage.preferences import Preferences
 from referee.vision.watcher import Region
 from referee.web.access import is_loopback, local_name, owner, player, viewer
 from referee.web.match_thread import Referee, ask
@@ -89,12 +90,10 @@ async def picture(request: Request) -> Response:
 
 
 @router.post("/voice", dependencies=[Depends(player)])
-async def voice(live: Referee, change: Voice) -> Voice:
-    """Mutes the table's loudspeaker or sets its volume, until the referee restarts."""
-    speaker = live.speaker
-    speaker.set_mute(speaker.mute if change.mute is None else change.mute)
-    speaker.volume = speaker.volume if change.volume is None else change.volume
-    return Voice(mute=speaker.mute, volume=speaker.volume)
+def voice(live: Referee, change: Voice) -> Voice:
+    """Mutes the table's loudspeaker or sets its volume, as the settings page does."""
+    live.prefer(Preferences(mute=change.mute, volume=change.volume))
+    return Voice(mute=live.speaker.mute, volume=live.speaker.volume)
 
 
 @router.post("/voice/test", dependencies=[Depends(player)], status_code=204)
@@ -107,7 +106,7 @@ async def sound_test(live: Referee) -> None:
 async def access(request: Request, role: Annotated[Role, Depends(viewer)]) -> dict[str, object]:
     """What the caller's key allows, and whether this table has keys at all."""
     keyed = request.app.state.access.keys_for(request) is not None
-    return {"role": "guest" if role == "party" else role, "keyed": keyed, "hosts": role in ("owner", "guest")}
+    return {"role": role, "keyed": keyed}
 
 
 @router.get("/guest-link.svg", response_class=Response)
@@ -120,5 +119,5 @@ async def guest_link(request: Request, live: Referee, role: Annotated[Role, Depe
     home = request.base_url
     home = home.replace(hostname=local_name()) if is_loopback(home.hostname or "") else home
     code = io.BytesIO()
-    segno.make(f"{home}?key={keys.for_party(live.party_id)}").save(code, kind="svg", scale=8, light="white")
+    segno.make(f"{home}?key={keys.for_party(live.party_link)}").save(code, kind="svg", scale=8, light="white")
     return Response(code.getvalue(), media_type="image/svg+xml", headers={"Cache-Control": "no-store"})

@@ -15,7 +15,6 @@ from referee.evidence.winning_shot import winning_shot
 from referee.language import tr
 from referee.live.game_flow import GameFlow
 from referee.live.loop import Live
-from referee.party.party import Party
 from referee.storage.games import CalibrationFile, StoredGame, reading
 from referee.storage.pictures import GameFolder
 from referee.web import pages
@@ -162,14 +161,17 @@ async def delete(live: Referee, id: GameId) -> None:
 
 @router.delete("/api/games", dependencies=OWNER, status_code=204)
 async def delete_all(live: Referee) -> None:
-    """Deletes every game but the one that is being played."""
+    """Deletes every game but the one that is being played, and the guest lists."""
 
     def delete_finished(flow: GameFlow) -> "Future[None]":
         shown = {flow.round.id} if flow.round else set()
-        flow.games.delete(*flow.games.every_id - shown)
-        flow.change_party(Party.reload)
+        older = flow.games.every_id - shown
+        live.erase_names()
+        flow.host.forget(*older)
+        flow.games.delete(*older)
         if flow.round and flow.phase != "playing":
             flow.delete(flow.round.id)
+        flow.party_changed()
         return live.pictures.keep_only(flow.games.every_id)
 
     await _done(await ask(live, delete_finished))

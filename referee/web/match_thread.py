@@ -23,7 +23,7 @@ Referee = Annotated[Live, Depends(_live)]
 
 
 async def _first_visible(live: Referee, role: Annotated[Role, Depends(viewer)]) -> int:
-    return await ask(live, lambda flow: flow.games.first_of_party) if role in ("party", "tv") else 0
+    return 0 if role == "owner" else await ask(live, lambda flow: flow.host.party.first_round)
 
 
 FirstVisible = Annotated[int, Depends(_first_visible)]

@@ -31,7 +31,6 @@ def _choices(live: Live) -> dict[str, list[str]]:
 def settings(live: Referee) -> dict[str, object]:
     """What a parent can change, and the `choices` for the language, the voice's `name` and the sound `device`."""
     now = {**dict(live.settings.voice), **dict(live.settings.play)}
-    now |= {"mute": live.speaker.mute, "volume": live.speaker.volume}
     titles = {code: catalogue_for(code).name for code in languages() if code == language_of(code)}
     about = {"choices": _choices(live), "languages": titles, "problem": live.speaker.problem}
     return {**{name: now[name] for name in Preferences.model_fields}, **about}

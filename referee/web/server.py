@@ -28,7 +28,7 @@ def serving(live: Live, listener: socket.socket, keys: Keys | None, https_host: 
     """Starts everything, and stops everything on the way out. HTTPS has the listener's host unless it is given one."""
     settings, notifier = live.settings, Notifier()
     https = Https(settings, https_host or listener.getsockname()[0], keys or load_keys(settings.state_dir))
-    https.app = create_app(live, Access(keys, https.keys, lambda: live.party_id), https)
+    https.app = create_app(live, Access(keys, https.keys, lambda: live.party_link), https)
     server = web_server(https.app, settings.server)
 
     async def serve_both() -> None:

@@ -29,8 +29,8 @@ def _stream(live: Live, body: AsyncIterator[str]) -> EventStream:
 
 def _admitted(request: Request, live: Live, first: int) -> Callable[[], bool]:
     """A guest's or a television's stream ends with the party. Whoever may come back sees only the next one."""
-    party = live.party_id
-    return lambda: not first or (live.party_id == party and request.app.state.access.role(request) is not None)
+    party = live.party_link
+    return lambda: not first or (live.party_link == party and request.app.state.access.role(request) is not None)
 
 
 @router.get("/events", response_class=EventStream)

@@ -11,6 +11,7 @@ import httpx
 import pytest
 import segno
 
+from referee.storage.games import party_link
 from referee.storage.keys import load_keys
 from referee.web.server import listen
 from tests.live.waiting import eventually
@@ -82,7 +83,10 @@ def test_link_prints_each_key_of_a_version_1_file_with_a_qr_code(run, tmp_path):
     assert address == "http://table.local:8123/?key=owner-key-for-tests-only"
     assert len(code) > 10
     guest = run("link", "--guest", "--state-dir", tmp_path).out.splitlines()[0].partition("key=")[2]
-    assert [load_keys(tmp_path).role_of(key, "") for key in (guest, "guest-key-for-tests-only")] == ["party", "guest"]
+    assert [load_keys(tmp_path).role_of(key, party_link(tmp_path)) for key in (guest, "guest-key-for-tests-only")] == [
+        "guest",
+        None,
+    ]
 
 
 def test_keys_are_made_once_and_kept_private(run, tmp_path):

@@ -77,7 +77,7 @@ def test_a_camera_that_the_referee_holds_is_checked_through_it(running):
 
 
 def test_without_the_key_the_picture_is_not_judged(running, tmp_path):
-    save_keys(tmp_path, Keys(owner="x" * 16, guest="y" * 16, host="127.0.0.1", port=running.port))
+    save_keys(tmp_path, Keys(owner="x" * 16, host="127.0.0.1", port=running.port))
     assert verdicts(running.settings) == ["warning", "ok", "skipped", "skipped"]
 
 

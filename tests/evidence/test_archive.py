@@ -62,7 +62,7 @@ def test_replay_takes_the_calibration_and_the_set_up_from_it(form, tmp_path):
     [
         ({MANIFEST: None}, (), "not from"),
         ({MANIFEST: b"[]"}, (), "not from"),
-        ({MANIFEST: b'{"version": 3}'}, (), "newer referee"),
+        ({MANIFEST: b'{"version": 4}'}, (), "newer referee"),
         ({"game.calibration": b"?"}, (), "The calibration in"),
         ({"pictures/001.jpg": b"?"}, (), "pictures/001.jpg in"),
         ({}, ("--game", "splash"), "is a game of Flying Kiwis"),

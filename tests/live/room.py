@@ -1,7 +1,7 @@
 """A game flow on a simulated clock, with scripted tables unless it is given others."""
 
 from referee.live.game_flow import GameFlow
-from referee.party.party import Party
+from referee.live.host import Host
 from referee.settings import PlaySettings
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture
@@ -21,7 +21,7 @@ class Room:
         self.tables = tables
         self.box, self.rabbits = (getattr(tables.by_game.get(game), "table", None) for game in ("kiwis", "splash"))
         games = Games(self.state_dir)
-        stores = games, Checkpoint(self.state_dir), Party(self.state_dir, games)
+        stores = games, Checkpoint(self.state_dir), Host(games, Phrases())
         self.flow = GameFlow(tables, *stores, self.capture, Phrases(), PlaySettings())
         self.flow.say = self.said.append
         self.flow.resume(self.index / 10)

@@ -36,6 +36,18 @@ def broker(folder, port):
             process.kill()
 
 
+def retained(port):
+    """The broker sends what it has kept before any new message."""
+    heard, client = {}, Client(CallbackAPIVersion.VERSION2)
+    client.on_connect = lambda *_: (client.subscribe("#"), client.publish("last", "word"))
+    client.on_message = lambda _client, _data, message: heard.update({message.topic: message.payload.decode()})
+    client.connect("127.0.0.1", port)
+    while "last" not in heard:
+        client.loop()
+    client.disconnect()
+    return heard
+
+
 def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
@@ -64,9 +76,14 @@ def test_play_goes_on_with_a_hung_broker_and_one_that_comes_back_is_told_everyth
         assert kept["homeassistant/sensor/home_table_1/result/config"]["state_topic"] == "home/table 1/result"
 
         win(table)
+        eventually(lambda: sum(topic.endswith("/phase") and "over" in text for topic, text in heard) == 2)
+        events = [json.loads(text) for topic, text in heard if topic == found["state_topic"]]
+        assert "Zoë" in json.loads(retained(port)["home/table 1/result"])["names"]
+        table.http.delete("/api/games")
+        eventually(lambda: ("home/table 1/result", "") in heard)
+        assert "home/table 1/result" not in retained(port)
         table.stop()
         eventually(lambda: ("home/table 1/availability", "offline") in heard)
-    events = [json.loads(text) for topic, text in heard if topic == found["state_topic"]]
     assert [event["type"] for event in events] == ["phase", *["landed"] * 4, "result", "phase"]
     assert {event["type"] for event in events} < set(found["event_types"])
     assert events[-2]["rgb"] == [205, 95, 140]

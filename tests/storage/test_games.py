@@ -1,3 +1,5 @@
+import errno
+import os
 import shutil
 import sqlite3
 import time
@@ -12,12 +14,14 @@ from referee.errors import RefereeError
 from referee.rules import log
 from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
-from referee.storage.database import FILE, SPARE_FILE, VERSION
-from referee.storage.games import CalibrationFile, DamagedGameError, Games, StoredGame
-from referee.storage.wall_clock import WallClock
+from referee.storage.checkpoint import Checkpoint
+from referee.storage.database import FILE, VERSION
+from referee.storage.games import CalibrationFile, DamagedGameError, Games, StoredGame, reading
+from referee.storage.party import StoredParty
+from referee.storage.pictures import PictureStore
+from referee.storage.private_file import write_private
 
 FORMATS = Path(__file__).parents[1] / "formats"
-HOUR = 3600
 
 EVERY_KIND = [
     log.BoxSeen(4, 5),
@@ -87,35 +91,43 @@ def test_a_newer_or_damaged_database_is_named_and_left_alone(tmp_path):
     assert (tmp_path / FILE).read_bytes() == b"not a database" * 99
 
 
-def fill_disk(games, is_full, monkeypatch):
-    """Every change to a game fails while `is_full()`."""
-    games._db.create_function("room", 0, lambda: 1 / (not is_full()))
-    for change in ("INSERT", "DELETE"):
-        games._db.execute(f"CREATE TEMP TRIGGER full_{change} BEFORE {change} ON games BEGIN SELECT room(); END")
+def fill_disk(games, monkeypatch):
+    """The database cannot grow."""
+    games._db.execute("PRAGMA max_page_count = 1")
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=0))
 
 
-def test_games_that_a_full_disk_refused_are_written_once_there_is_room(tmp_path, monkeypatch):
-    with closing(Games(tmp_path)) as games:
-        full = True
-        fill_disk(games, lambda: full, monkeypatch)
-        games.save(GAME, CalibrationFile(b"photos"))
-        games.save(replace(GAME, id=2))
+def test_results_need_no_new_room_on_the_disk_and_a_calibration_waits_for_some(tmp_path, monkeypatch):
+    def sizes():
+        return {path.name: path.stat().st_size for path in tmp_path.iterdir()}
+
+    photos = CalibrationFile(b"photo" * 150_000)
+    Games(tmp_path).close()
+    before = sizes()
+    with closing(Games(tmp_path)) as games, monkeypatch.context() as full:
+        fill_disk(games, full)
+        for id in range(1, 31):
+            games.save(replace(GAME, id=id), photos)
+        games.save_parties(party := StoredParty(ended=True))
+        games.delete(*range(1, 25))
+        assert (games.problem, games.calibration(30), sizes()) == (None, None, before)
+        with reading(tmp_path) as stored:
+            assert (stored.ids(), stored.latest().log, stored.parties()) == ([*range(30, 24, -1)], GAME.log, [party])
+        full.undo()
+        games._db.execute("PRAGMA max_page_count = 100000")
         games.catch_up()
-        assert games.ids() == [] and "free some space" in games.problem and str(tmp_path) not in games.problem
-        full = False
-        games.catch_up()
-        assert (games.ids(), games.load(1), games.calibration(1).data, games.problem) == ([2, 1], GAME, b"photos", None)
+        assert games.calibration(30) == photos
 
 
-def test_a_game_can_be_deleted_from_a_full_disk(tmp_path, monkeypatch):
+def test_games_that_outgrow_the_reserve_are_written_once_a_deletion_makes_room(tmp_path, monkeypatch):
+    long = [log.Entry(1, 0, 0.0, log.Remark("x" * 600_000))]
     with closing(Games(tmp_path)) as games:
-        games.save(GAME)
-        fill_disk(games, (tmp_path / SPARE_FILE).exists, monkeypatch)
-        games.save(replace(GAME, id=2))
-        assert games.ids() == [1]
+        fill_disk(games, monkeypatch)
+        for id in (1, 2):
+            games.save(replace(GAME, id=id, log=long))
+        assert games.ids() == [1] and "free some space" in games.problem and str(tmp_path) not in games.problem
         games.delete(1)
-        assert games.ids() == [2]
+        assert (games.ids(), games.problem) == ([2], None)
 
 
 def test_no_copy_of_a_replaced_or_deleted_calibration_stays_in_any_file(tmp_path):
@@ -148,56 +160,30 @@ def test_a_damaged_row_costs_only_its_own_game(tmp_path, damage):
     with closing(sqlite3.connect(tmp_path / FILE)) as db, db:
         db.execute(damage)
     with closing(Games(tmp_path)) as games:
-        assert ([game.id for game in games.readable(games.party())], games.latest()) == ([1], None)
+        assert ([game.id for game in games.readable(games.ids())], games.latest()) == ([1], None)
         with pytest.raises(DamagedGameError, match="Game 2 is damaged"):
             games.load(2)
 
 
-def boot(folder, monkeypatch, id):
-    (folder / "boot_id").write_text(f"{id}\n")
-    monkeypatch.setattr("referee.storage.wall_clock.BOOT_ID", folder / "boot_id")
-
-
-@pytest.mark.parametrize(("booted", "first_game"), [("first boot", 7), ("another", 9)])
-def test_a_version_1_clock_holds_until_the_computer_is_restarted(tmp_path, monkeypatch, booted, first_game):
-    shutil.copy(FORMATS / "clock-1.json", tmp_path / "clock.json")
-    boot(tmp_path, monkeypatch, booted)
-    clock = WallClock(tmp_path, 9)
-    assert (clock.first_game, bool(clock.jump()), clock.jump()) == (first_game, booted == "first boot", 0)
-
-
-@pytest.mark.parametrize("jump", [30 * 24 * HOUR, -30 * 24 * HOUR])
-@pytest.mark.parametrize("when", ["running", "before a restart", "stopped"])
-def test_a_clock_that_jumps_neither_empties_the_party_nor_adds_last_weeks(tmp_path, monkeypatch, jump, when):
-    def play(games, started):
-        games.save(replace(GAME, id=games.new_id(), started=started))
-
-    now = time.time()
-    boot(tmp_path, monkeypatch, "last week")
+def test_a_new_history_sets_the_old_pictures_aside(tmp_path):
     with closing(Games(tmp_path)) as games:
-        play(games, now - 7 * 24 * HOUR)
-    boot(tmp_path, monkeypatch, "today")
-    games = Games(tmp_path)
-    play(games, now)
-    if when == "stopped":
-        games.close()
-    monkeypatch.setattr(time, "time", lambda: now + jump)
-    if when == "before a restart":
-        games.close()
-    if when != "running":
-        games = Games(tmp_path)
-    with closing(games):
-        play(games, now + jump)
-        assert games.party() == [2, 3]
+        games.save(GAME)
+    PictureStore(tmp_path, 10**6).keep(1, "1-after.jpg", b"a kiwi")
+    Games(tmp_path).close()
+    assert PictureStore(tmp_path, 10**6).names(1) == ["1-after.jpg"]
+    (tmp_path / FILE).rename(tmp_path / "damaged.sqlite")
+    Games(tmp_path).close()
+    assert PictureStore(tmp_path, 10**6).names(1) == []
+    assert [path.read_bytes() for path in tmp_path.glob("set-aside-*/pictures-1/1/*")] == [b"a kiwi"]
 
 
-def test_a_party_goes_on_past_midnight_and_ends_with_the_night(tmp_path, monkeypatch):
-    midnight = time.mktime((2030, 1, 10, 0, 0, 0, 0, 0, -1))
-    parties = []
-    for hours in (-9, -1, 0.5, 14):
-        monkeypatch.setattr(time, "time", lambda hours=hours: midnight + hours * HOUR)
-        boot(tmp_path, monkeypatch, f"at {hours}")
-        with closing(Games(tmp_path)) as games:
-            games.save(replace(GAME, id=games.new_id(), started=time.time()))
-            parties.append(games.party())
-    assert parties == [[1], [1, 2], [1, 2, 3], [4]]
+def test_a_file_that_does_not_fit_leaves_no_draft(tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    monkeypatch.setattr(Path, "replace", full)
+    with pytest.raises(RefereeError, match="free some space"):
+        write_private(tmp_path / "keys.json", b"{}")
+    Checkpoint(tmp_path).keep_paused(1, True)
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == []

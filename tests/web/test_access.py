@@ -4,7 +4,7 @@ import pytest
 
 from referee.storage.keys import Keys
 
-KEYS = Keys(owner="o" * 22, guest="g" * 22)
+KEYS = Keys(owner="o" * 22)
 OPEN_TO_ALL = {"/api/health"}
 
 
@@ -18,8 +18,14 @@ def test_every_route_but_health_needs_a_key(serve):
 
 
 def test_a_link_becomes_a_cookie_and_a_guest_can_only_play(serve):
-    http = serve(keys=KEYS).http
-    opened = http.get("/", params={"key": KEYS.guest}, headers={"Accept": "text/html"}, follow_redirects=True)
+    table = serve(keys=KEYS)
+    http = table.http
+    opened = http.get(
+        "/",
+        params={"key": KEYS.for_party(table.live.party_link)},
+        headers={"Accept": "text/html"},
+        follow_redirects=True,
+    )
     assert (opened.status_code, opened.url.query) == (200, b"")
     assert http.post("/api/game", json={"game": "kiwis"}).status_code == 200
     assert http.get("/api/guest-link.svg").status_code == 403

@@ -60,7 +60,7 @@ def test_https_has_the_tables_certificate_and_needs_the_owners_key_even_beside_k
     with httpx.Client(base_url=link["address"].partition("/camera")[0], verify=trust, trust_env=False) as https:
         assert https.base_url.scheme == "https"
         assert (https.get("/api/picture").status_code, join(https, ONE), send(https, ONE).status_code) == (401,) * 3
-        guest = {"key": keys.guest}
+        guest = {"key": keys.for_party(table.live.party_link)}
         assert (join(https, ONE | guest), send(https, ONE | guest).status_code) == (403, 403)
         assert https.post("/api/phone/invitation", params=guest).status_code == 403
         assert "Secure" in https.get(link["address"]).headers["set-cookie"]

@@ -21,7 +21,7 @@ from referee.vision.watcher import Region, Sighting
 from tests.live.scripted import PINK_SQUARE
 from tests.live.waiting import eventually
 
-KEYS = Keys(owner="o" * 22, guest="g" * 22)
+KEYS = Keys(owner="o" * 22)
 CRATE = Region(10, 10, 40, 40)
 
 
@@ -121,11 +121,10 @@ def test_a_throw_shows_its_measured_gap(serve_fixture, open_page, images):
     assert is_loaded(tv.get_by_role("img", name="Measured"))
 
 
-def test_wins_are_counted_by_name_since_midnight_or_the_new_party(serve, tmp_path):
+def test_wins_are_counted_by_name_since_midnight_or_the_new_party(serve, clocks):
     table = serve()
-    yesterday = win(table)
-    with closing(sqlite3.connect(tmp_path / FILE)) as db, db:
-        db.execute("UPDATE games SET started = ? WHERE id = ?", (time.time() - 25 * 3600, yesterday))
+    win(table)
+    clocks.let_pass(25 * 3600)
     win(table, names={"pink": "mia", "blue": "Bo"})
     win(table, names={"pink": "Mia", "blue": "Bo"})
     assert wins(table) == [("Mia", 2), ("Bo", 0)]
@@ -150,7 +149,7 @@ def test_the_history_comes_in_pages(serve):
 def test_only_the_owner_deletes_and_never_the_game_in_play(serve, tmp_path):
     table = serve(keys=KEYS)
     http, as_owner = table.http, {"key": KEYS.owner}
-    http.headers["Authorization"] = f"Bearer {KEYS.guest}"
+    http.headers["Authorization"] = f"Bearer {KEYS.for_party(table.live.party_link)}"
     first, second = win(table), win(table)
     playing = http.post("/api/game", json={"game": "splash"}).json()["game_id"]
     assert [http.delete(path).status_code for path in ("/api/games", f"/api/games/{first}")] == [403, 403]

@@ -14,7 +14,7 @@ from tests.live.waiting import eventually
 from tests.rules.games import lands
 from tests.web.test_scoreboard import headline, tap
 
-KEYS = Keys(owner="o" * 22, guest="g" * 22)
+KEYS = Keys(owner="o" * 22)
 CHILDREN = ["Mia", "Ben", "Zoë", "Emil", "Ida", "Noah", "Lea", "<i>Paul</i>"]
 # What came after Chromium 85 and would leave a page broken, not just plainer.
 NEWER_CSS = r":has\(|:is\(|:where\(|@container|\dcq|color-mix|(?<![\w-])(inset|translate|rotate|scale|margin-inline):"
@@ -50,7 +50,7 @@ def test_a_german_party_of_eight_plays_heats_and_a_final_on_a_phone_and_a_tv(ser
     tap(phone, "Party starten")
 
     def play(group, winner, color):
-        expect(tv.locator(".party-in-front #players .name")).to_have_text(group)
+        expect(tv.locator("[data-phase=waiting] #players .name")).to_have_text(group)
         expect(phone.locator(".next-up bdi")).to_have_text(group)
         box.view = HAND
         expect(headline(tv)).to_have_text("Los!")

@@ -73,11 +73,11 @@ def test_splash_photos_are_scored_and_a_call_is_flipped_on_two_screens(serve_fix
 
 
 def test_a_guest_answers_a_doubt_and_the_page_outlives_a_restart(serve, open_page):
-    keys = Keys(owner="o" * 22, guest="g" * 22)
+    keys = Keys(owner="o" * 22)
     table = serve(keys=keys)
     phone = open_page(table.url)
     expect(phone.get_by_role("heading")).to_have_text("This table has a key")
-    phone.goto(f"{table.url}/?key={keys.guest}")
+    phone.goto(f"{table.url}/?key={keys.for_party(table.live.party_link)}")
     tap(phone, "Start")
     expect(headline(phone)).to_have_text("Launch!")
     table.tables["kiwis"].table.show(Sighting(Landed((2, 1), "blue"), doubt=Doubt(message="Is it flat?", cell=(2, 1))))

@@ -3,12 +3,13 @@
 import re
 
 from referee.storage.calibrations import Calibrations
+from referee.storage.games import party_link
 from referee.storage.keys import Keys
 from tests.live.waiting import eventually
 from tests.web.guided import SlowCamera, colors_saved, save_kitchen_and_garden, served
 
 BROWSER = {"Accept": "text/html"}
-KEYS = Keys(owner="o" * 22, guest="g" * 22)
+KEYS = Keys(owner="o" * 22)
 
 
 def refusal(answer):
@@ -23,7 +24,8 @@ def scored(http, id):
 
 def test_only_an_owners_browser_is_led_to_the_wizard_and_only_until_it_asks_to_play(tmp_path):
     with served(tmp_path, keys=KEYS) as (_, http):
-        owner, guest = ({**BROWSER, "Authorization": f"Bearer {key}"} for key in (KEYS.owner, KEYS.guest))
+        link = KEYS.for_party(party_link(tmp_path))
+        owner, guest = ({**BROWSER, "Authorization": f"Bearer {key}"} for key in (KEYS.owner, link))
         assert http.get("/", headers=owner).headers["location"] == "/calibrate"
         assert http.get("/", headers=guest).status_code == 200
         assert http.get("/", params={"key": KEYS.owner}).status_code == 200

@@ -9,7 +9,7 @@ import { confirmed, heading, pastScene, scoreLine, when } from "./parts.js";
 
 const MOST_STARS = 10;
 const NEW_PARTY = { question: tr("Start a new party?"), detail: tr("Everybody’s wins go back to none. Guest links stop working. The games stay in the history."), label: tr("Start"), method: "POST", path: "/api/party" };
-const DELETE_ALL = { question: tr("Delete every game?"), detail: tr("Their results and pictures are gone for good."), label: tr("Delete"), method: "DELETE", path: "/api/games" };
+const DELETE_ALL = { question: tr("Delete every game?"), detail: tr("Their results and pictures, and the guest lists, are gone for good."), label: tr("Delete"), method: "DELETE", path: "/api/games" };
 
 // The list is drawn again with as many pages as it had, so that coming back to it finds the same place.
 let pagesShown = 1;
@@ -22,14 +22,14 @@ async function fetchPages() {
 
 const older = (next) => request("GET", `/api/games?before=${next}`);
 
-export async function listPage({ role, hosts }, refresh) {
+export async function listPage({ role }, refresh) {
   const [{ wins }, pages] = await Promise.all([request("GET", "/api/party"), fetchPages()]);
   const [[first], owner] = [pages, role === "owner"];
   const any = first.games.length + first.damaged.length > 0;
   const party = h(
     "section.party",
     {},
-    h("header", {}, h("h2", {}, tr("Today’s wins")), hosts && wins.length > 0 && button("people", tr("New party"), confirmed(NEW_PARTY, refresh))),
+    h("header", {}, h("h2", {}, tr("Today’s wins")), role === "owner" && wins.length > 0 && button("people", tr("New party"), confirmed(NEW_PARTY, refresh))),
     wins.length ? h("ol.podium", { "aria-label": tr("Today’s wins") }, wins.map((tally) => standing(tally, wins[0].wins))) : h("p.card.nothing", {}, tr("Nobody has won yet.")),
   );
   const games = h(

@@ -35,7 +35,7 @@ export async function openMenu({ voice, game, party }) {
     h(
       ".row.pages",
       {},
-      button("people", tr("Guest list"), () => openGuestList(party), ".tile"),
+      access.role === "owner" && button("people", tr("Guest list"), () => openGuestList(party), ".tile"),
       link("/history", "clock", tr("History")),
       access.role === "owner" && [
         link("/settings", "sliders", tr("Settings")),
