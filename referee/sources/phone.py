@@ -51,7 +51,7 @@ class Phone:
         self._settled: str | None = None
         """The page whose pictures have reached the game before."""
         self.holding = False
-        """Whether the page should hold its exposure and focus."""
+        """Whether the page should hold its white balance, which is all that a browser can hold."""
 
     def join(self, page: str, *, take_over: bool = False) -> None:
         with self._changed:
@@ -129,7 +129,7 @@ class _Running:
         self._phone.holding = True
 
     def is_held(self) -> bool:
-        """A browser says that it holds even where it has changed the gain, so the picture decides."""
+        """The page does not say how a picture was taken."""
         return False
 
     def let_go(self) -> None:

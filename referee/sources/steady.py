@@ -9,6 +9,7 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from typing import NamedTuple, Protocol
 
+import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image
@@ -40,6 +41,8 @@ CHANGE_SECONDS = 3.0
 # A flashing light must not keep the camera hunting.
 LEAST_HOLD_SECONDS = 10.0
 LOOK_SECONDS = 0.25
+# The columns and rows of pixels by which light is judged. They are as many after a picture turns or changes size.
+SAMPLED = (40, 24)
 
 # Holding may round the exposure a little. A larger jump means that the camera did not keep the values it had.
 HOLD_JUMP = 1.3
@@ -171,9 +174,7 @@ def _is_other_light(held: Floats, now: Floats) -> bool:
 
 
 def _samples(shot: Shot) -> Floats:
-    """About a thousand pixels, spread evenly."""
-    step = max(1, shot.image.shape[1] // 40)
-    return shot.image[::step, ::step].reshape(-1, 3).astype(np.float32)
+    return cv2.resize(shot.image, SAMPLED, interpolation=cv2.INTER_NEAREST).reshape(-1, 3).astype(np.float32)
 
 
 def _mean_color(shot: Shot) -> Floats:

@@ -20,15 +20,18 @@ from referee.sources.frame import Frame
 from referee.sources.steady import STALL_SECONDS, Shot, numbered
 from referee.sources.video import MOST_PIXELS
 
-SCHEMES = ("http", "https", "rtsp", "rtsps")
+# Over UDP, each packet that Wi-Fi loses would smear the picture.
+OVER_TCP = {"rtsp_transport": "tcp"}
+# A camera makes its own certificate, so there is nobody to check it with.
+UNCHECKED = {"tls_verify": "0"}
+# Each with its own options, since PyAV warns of any that go unused.
+SCHEMES = {"http": {}, "https": UNCHECKED, "rtsp": OVER_TCP, "rtsps": OVER_TCP | UNCHECKED}
 # A camera answers at once, but H.264 shows nothing before its next key frame, which can be seconds away.
 OPEN_SECONDS = 10.0
 OPTIONS = {
     # Leaves out the formats, such as playlists, that make the decoder open other files or addresses.
     "format_whitelist": "mpjpeg,mjpeg,rtsp",
     "protocol_whitelist": "http,https,tcp,tls,rtp",
-    # Over UDP, each packet that Wi-Fi loses would smear the picture.
-    "rtsp_transport": "tcp",
     # FFmpeg would otherwise study the stream for five seconds before it gave a picture.
     "probesize": "32",
     "fpsprobesize": "0",
@@ -68,8 +71,9 @@ class Stream:
         return cls(url, f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}")
 
     def frames(self) -> Iterator[Frame]:
+        options = OPTIONS | SCHEMES[urlsplit(self.url).scheme]
         try:
-            with av.open(self.url, container_options=OPTIONS, timeout=(OPEN_SECONDS, STALL_SECONDS)) as container:
+            with av.open(self.url, container_options=options, timeout=(OPEN_SECONDS, STALL_SECONDS)) as container:
                 yield from numbered(self._shots(container))
         except av.FFmpegError as error:
             raise self._explained(error) from None  # The error names the whole address.
@@ -80,20 +84,28 @@ class Stream:
             raise self._no_video()
         stream, converter, is_timed = container.streams.video[0], Converter(), container.format.name == "rtsp"
         stream.codec_context.thread_count = 1
+        stream.codec_context.options = {"max_pixels": str(MOST_PIXELS)}
         deadline, taken = self.clock() + OPEN_SECONDS, None
         for packet in container.demux(stream):
             if (arrived := self.clock()) > deadline + STALL_SECONDS:
                 break
-            for decoded in _whole_pictures(packet):
-                if decoded.width * decoded.height > MOST_PIXELS:
-                    raise RefereeError(
-                        tr("The camera at {name} sends over 4K; set it to 1920×1080 or less.", name=self.name)
-                    )
+            for decoded in self._whole_pictures(packet):
                 stamp = decoded.time if is_timed else arrived
                 if stamp is not None:
                     deadline, taken = arrived, stamp if taken is None else max(taken, stamp)
                     yield Shot(converter.upright(decoded), taken)
         raise self._silent()
+
+    def _whole_pictures(self, packet: "av.Packet[av.VideoStream]") -> list[av.VideoFrame]:
+        """One damaged picture is a short gap, not a dead camera. One that is too large is refused by its header."""
+        try:
+            return [decoded for decoded in packet.decode() if not decoded.is_corrupt]
+        except av.InvalidDataError:
+            return []
+        except av.ArgumentError:
+            raise RefereeError(
+                tr("The camera at {name} sends over 4K; set it to 1920×1080 or less.", name=self.name)
+            ) from None
 
     def _explained(self, error: av.FFmpegError) -> RefereeError:
         match error:
@@ -118,11 +130,3 @@ class Stream:
         return RefereeError(
             tr("The camera at {name} sends no pictures; check that it is on, and on the same network.", name=self.name)
         )
-
-
-def _whole_pictures(packet: "av.Packet[av.VideoStream]") -> list[av.VideoFrame]:
-    """One damaged picture is a short gap, not a dead camera."""
-    try:
-        return [decoded for decoded in packet.decode() if not decoded.is_corrupt]
-    except av.InvalidDataError:
-        return []

@@ -31,7 +31,8 @@ def piper_voices(folder: Path, language: str) -> dict[str, Path]:
 
 def espeak(text: str, language: str) -> Sound:
     command = [ESPEAK, "--stdin", "-b1", "-v", language, "-s", str(WORDS_A_MINUTE), "--stdout"]
-    words = speakable(text).encode()
+    # Except as Debian builds it, espeak-ng drops the last byte that it reads.
+    words = f"{speakable(text)}\n".encode()
     try:
         done = subprocess.run(command, input=words, capture_output=True, timeout=LONGEST_SECONDS, check=True)
     except OSError as error:

@@ -114,7 +114,7 @@ async def picture(
     page: Page,
     taken: Annotated[float, Query(ge=0, lt=1e11, description="Seconds, on the phone's own clock.")],
 ) -> dict[str, bool]:
-    """One JPEG. The answer says whether to `hold` exposure and focus."""
+    """One JPEG. The answer says whether to `hold` the white balance."""
     try:
         choice.phone.receive(page, await request.body(), taken)
     except ClientDisconnect as error:

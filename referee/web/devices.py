@@ -20,7 +20,8 @@ from referee.live.loop import Live
 from referee.storage.keys import Role
 from referee.storage.preferences import Preferences
 from referee.vision.watcher import Region
-from referee.web.access import is_loopback, local_name, owner, player, viewer
+from referee.web.access import owner, player, viewer
+from referee.web.addresses import for_other_devices
 from referee.web.match_thread import Referee, ask
 
 router = APIRouter(prefix="/api", tags=["table"])
@@ -116,8 +117,7 @@ async def guest_link(request: Request, live: Referee, role: Annotated[Role, Depe
         await owner(request)
     if not (keys := request.app.state.access.keys_for(request)):
         raise HTTPException(404, tr("Only this computer is served; start with --host 0.0.0.0 to let guests in."))
-    home = request.base_url
-    home = home.replace(hostname=local_name()) if is_loopback(home.hostname or "") else home
+    home = for_other_devices(request.base_url)
     code = io.BytesIO()
     segno.make(f"{home}?key={keys.for_party(live.party_link)}").save(code, kind="svg", scale=8, light="white")
     return Response(code.getvalue(), media_type="image/svg+xml", headers={"Cache-Control": "no-store"})

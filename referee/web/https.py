@@ -1,13 +1,11 @@
 """HTTPS on a second port, since a browser lets only a secure page use the camera. It stays shut until it is needed."""
 
 import asyncio
-import ipaddress
 import socket
 import threading
 from concurrent.futures import Future
 from typing import NamedTuple
 
-import ifaddr
 import uvicorn
 from starlette.types import ASGIApp
 
@@ -16,17 +14,8 @@ from referee.language import tr
 from referee.settings import Settings
 from referee.storage.keys import Keys
 from referee.web.access import EVERYWHERE, bracketed, is_loopback
+from referee.web.addresses import own_addresses
 from referee.web.listening import listen, web_server
-
-# Home routers hand out addresses in the first of these, and containers' bridges mostly lie in the last.
-LIKELIEST_FIRST = tuple(map(ipaddress.ip_network, ("192.168.0.0/16", "10.0.0.0/8", "0.0.0.0/0")))
-
-
-def own_addresses() -> list[str]:
-    """This computer's IPv4 addresses, with the likeliest to be a phone's way in first."""
-    found = [ipaddress.IPv4Address(ip.ip) for adapter in ifaddr.get_adapters() for ip in adapter.ips if ip.is_IPv4]
-    usable = [address for address in found if not (address.is_loopback or address.is_link_local)]
-    return list(dict.fromkeys(str(address) for home in LIKELIEST_FIRST for address in usable if address in home))
 
 
 class _Open(NamedTuple):

@@ -34,7 +34,12 @@ def serving(live: Live, listener: socket.socket, keys: Keys | None, https_host: 
     async def serve_both() -> None:
         await asyncio.gather(server.serve([listener]), https.serve())
 
-    thread = threading.Thread(target=lambda: asyncio.run(serve_both()), name="web", daemon=True)
+    def run() -> None:
+        # The usual loop on Windows closes a listening socket for good when one connection is cut as it is accepted.
+        with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop) as runner:
+            runner.run(serve_both())
+
+    thread = threading.Thread(target=run, name="web", daemon=True)
     try:
         live.start()
         thread.start()

@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from referee.language import tr
 from referee.web import pages
 from referee.web.access import Access, owner
+from referee.web.addresses import for_other_devices
 
 router = APIRouter(tags=["tv"])
 
@@ -52,7 +53,8 @@ async def tv(request: Request) -> Response:
 @router.post("/api/tv/code", dependencies=[Depends(owner)])
 async def code(request: Request) -> dict[str, object]:
     """A new code to type on a television. It works once, for five minutes, and not after five wrong tries."""
-    return {"code": request.app.state.pairing.new_code(), "seconds": CODE_SECONDS}
+    address = f"{for_other_devices(request.base_url)}tv"
+    return {"address": address, "code": request.app.state.pairing.new_code(), "seconds": CODE_SECONDS}
 
 
 @router.post("/api/tv/pair", status_code=204)

@@ -4,6 +4,7 @@ import base64
 import queue
 import re
 import socketserver
+import ssl
 import struct
 import threading
 from contextlib import contextmanager, suppress
@@ -20,13 +21,16 @@ HANG_UP = object()
 
 
 @contextmanager
-def listening(handler):
-    """Gives the host and port."""
+def listening(handler, certificate=None):
+    """Gives the host and port. With a certificate, it speaks TLS."""
 
     class Server(socketserver.ThreadingTCPServer):
         daemon_threads = True
 
     with Server(("127.0.0.1", 0), handler) as server:
+        if certificate:
+            (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(certificate)
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield f"127.0.0.1:{server.server_address[1]}"
         server.shutdown()
@@ -39,7 +43,7 @@ class Mjpeg:
         self.pictures = queue.Queue()
 
     @contextmanager
-    def serving(self):
+    def serving(self, certificate=None):
         camera = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -50,8 +54,8 @@ class Mjpeg:
             def log_message(self, *_):
                 pass
 
-        with listening(Handler) as self.host:
-            self.url = f"http://{LOGIN}@{self.host}/video"
+        with listening(Handler, certificate) as self.host:
+            self.url = f"{'https' if certificate else 'http'}://{LOGIN}@{self.host}/video"
             yield self
             self.pictures.put(HANG_UP)
 
@@ -93,7 +97,7 @@ class RoomCamera(Mjpeg):
 
 
 @contextmanager
-def rtsp(pictures):
+def rtsp(pictures, certificate=None):
     """Sends (seconds, image) pairs as H.264, all at once, and hangs up. Gives the address."""
     encoder = av.CodecContext.create("libx264", "w")
     encoder.height, encoder.width = pictures[0][1].shape[:2]
@@ -120,5 +124,5 @@ def rtsp(pictures):
                     rtp = struct.pack(">BBHII", 128, kind, count, round(seconds * 90000), 1) + unit
                     self.wfile.write(struct.pack(">cBH", b"$", 0, len(rtp)) + rtp)
 
-    with listening(Handler) as host:
-        yield f"rtsp://{host}/video"
+    with listening(Handler, certificate) as host:
+        yield f"{'rtsps' if certificate else 'rtsp'}://{host}/video"

@@ -1,4 +1,7 @@
-"""A simulated page that sends the room's picture whenever the referee waits for one, and holds when it is asked."""
+"""A simulated page that sends the room's picture whenever the referee waits for one, and holds when it is asked.
+
+As in a browser, only the white balance can be held.
+"""
 
 import cv2
 
@@ -14,11 +17,11 @@ def jpeg(image):
 
 class Page:
     def __init__(self, room, monkeypatch):
-        self.room, self.sensor = room, Sensor(room)
+        self.room, self.sensor, self.size = room, Sensor(room), SIZE
         monkeypatch.setattr(phone, "STALL_SECONDS", 0)
 
     def source(self, settings):
-        room, sensor = self.room, self.sensor
+        room, sensor, page_size = self.room, self.sensor, lambda: self.size
 
         class Stepped(phone.Phone):
             def frames(self):
@@ -28,10 +31,9 @@ class Page:
                 return super().frames()
 
             def take(self, page):
-                sensor.automate(not self.holding)
                 sensor.auto_balance = not self.holding
                 if not room.stalled:
-                    self.receive(page, jpeg(sensor.expose(SIZE, 1 / settings.fps)), room.time)
+                    self.receive(page, jpeg(sensor.expose(page_size(), 1 / settings.fps)), room.time)
                 return super().take(page)
 
         return Stepped(lambda: room.time)

@@ -25,9 +25,9 @@ from tests.sources.room import Room
 
 SMALL = CameraSettings(width=640, fps=15)
 WELL_EXPOSED = pytest.approx([81, 117, 147], rel=0.13)
-# A network camera cannot be told to hold its exposure, and a browser does not say how long a phone's is.
-that_hold = pytest.mark.parametrize("camera", ["pi", "webcam", "phone"], indirect=True)
-that_set_exposure = pytest.mark.parametrize("camera", ["pi", "webcam"], indirect=True)
+# Neither a network camera nor a browser can be told to hold its exposure.
+that_hold = pytest.mark.parametrize("camera", ["pi", "webcam"], indirect=True)
+a_phone = pytest.mark.parametrize("camera", ["phone"], indirect=True)
 
 
 @pytest.fixture
@@ -133,13 +133,32 @@ def test_a_flashing_light_does_not_keep_the_camera_hunting(camera, frames, room)
 
 
 @pytest.mark.parametrize("mains_hz", [50, 60])
-@that_set_exposure
+@that_hold
 def test_the_held_exposure_is_whole_periods_of_flicker(camera, room, mains_hz):
     room.light = 55
     with closing(camera.source(CameraSettings(width=640, mains_hz=mains_hz)).frames()) as frames:
         next(frames)
         periods = camera.device.sensor.seconds * 2 * mains_hz
     assert periods in (pytest.approx(1, rel=0.01), pytest.approx(2, rel=0.01))
+
+
+@a_phone
+def test_a_phone_holds_its_colours_until_the_lamp_changes(camera, frames, room):
+    watch(frames, 1)
+    assert not camera.device.sensor.auto_balance
+    room.tint = (0.3, 1, 1.5)
+    colors, lost = watch(frames, 30)
+    assert colors[0] != WELL_EXPOSED
+    assert (colors[-1], camera.device.sensor.auto_balance, lost) == (WELL_EXPOSED, False, 0)
+
+
+@a_phone
+@pytest.mark.parametrize("size", [(120, 160), (213, 120)], ids=["turned", "wider"])
+def test_a_picture_may_turn_or_change_its_size(camera, frames, size):
+    watch(frames, 1)
+    camera.device.size = size
+    assert watch(frames, 2)[1] == 0
+    assert next(frames).image.shape[1::-1] == size
 
 
 def test_a_gap_is_reported_as_lost(frames, room):

@@ -1,5 +1,6 @@
 """What is particular to network cameras. `test_cameras.py` has what they share with the others."""
 
+import struct
 import traceback
 from contextlib import closing, suppress
 
@@ -12,6 +13,7 @@ from referee.errors import RefereeError
 from referee.settings import CameraSettings, load_settings
 from referee.sources import stream
 from referee.sources.cameras import open_camera
+from referee.storage.certificate import certificate_for
 from tests.sources.network_cameras import HANG_UP, LOGIN, Mjpeg, rtsp
 from tests.sources.phone_stand_in import jpeg
 
@@ -61,11 +63,31 @@ def test_a_camera_that_falls_silent_is_given_up(mjpeg, monkeypatch):
     assert until_it_ends(mjpeg.url) == []
 
 
-def test_a_picture_over_4k_is_refused(mjpeg, monkeypatch):
-    monkeypatch.setattr(stream, "MOST_PIXELS", 640 * 359)
-    mjpeg.pictures.put(jpeg(plain(50)))
+def test_a_picture_over_4k_is_refused_by_its_header(mjpeg):
+    """No picture follows the header, so a reader that began to decode would only find it damaged."""
+    header = jpeg(plain(50)).partition(b"\xff\xda")[0] + bytes(600_000)
+    mjpeg.pictures.put(header.replace(struct.pack(">HH", 360, 640), struct.pack(">HH", 12000, 12000)))
+    mjpeg.pictures.put(HANG_UP)
     with closing(opened(mjpeg.url).frames()) as frames, pytest.raises(RefereeError, match="over 4K"):
         next(frames)
+
+
+def test_h264_over_4k_is_refused(mjpeg, monkeypatch):
+    monkeypatch.setattr(stream, "MOST_PIXELS", 640 * 300)
+    with rtsp([(tenth / 10, plain(50)) for tenth in range(9)]) as url, pytest.raises(RefereeError, match="over 4K"):
+        next(opened(url).frames())
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("self_signed", [False, True])
+def test_a_camera_opens_without_a_warning_even_with_its_own_certificate(mjpeg, tmp_path, self_signed):
+    certificate = certificate_for(tmp_path, "camera.local") if self_signed else None
+    with Mjpeg().serving(certificate) as camera:
+        for picture in (jpeg(plain(50)), HANG_UP):
+            camera.pictures.put(picture)
+        assert len(until_it_ends(camera.url)) == 1
+    with rtsp([(tenth / 10, plain(50)) for tenth in range(9)], certificate) as url:
+        assert until_it_ends(url)
 
 
 @pytest.mark.parametrize(

@@ -121,6 +121,14 @@ def test_a_name_is_no_command_to_espeak(name, plain):
     assert np.array_equal(synthesis.espeak(name, "en"), synthesis.espeak(plain, "en"))
 
 
+def test_an_espeak_that_drops_its_last_byte_says_the_whole_word(tmp_path, monkeypatch):
+    whole = synthesis.espeak("Two", "en")
+    (unpatched := tmp_path / "espeak").write_text('#!/bin/sh\nhead -c -1 | espeak-ng "$@"\n')
+    unpatched.chmod(0o700)
+    monkeypatch.setattr(synthesis, "ESPEAK", str(unpatched))
+    assert np.array_equal(synthesis.espeak("Two", "en"), whole)
+
+
 def test_the_familys_recordings_replace_lines_and_effects(tmp_path):
     takes = {"Miss.WAV": 0.2, "miss (2).wav": 0.3, "group_win.wav": 0.4, "group_win Pink.wav": 0.5, "plop.wav": 0.6}
     for name, seconds in takes.items():

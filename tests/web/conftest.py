@@ -35,8 +35,9 @@ class Served:
 
 
 @pytest.fixture
-def serve(tmp_path):
+def serve(tmp_path, monkeypatch):
     """`serve()` has scripted tables and a camera that shows one picture; `serve(tables, capture)` has those."""
+    monkeypatch.setattr("referee.web.addresses._on_default_route", lambda: None)
     with ExitStack() as everything:
 
         def start(tables=None, capture=None, *, keys=None, port=0, language=None, mqtt=None, **server):

@@ -6,7 +6,7 @@ Each picture waits until the last has been refereed, and carries the recording's
 import base64
 import re
 import time
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 
 import cv2
@@ -160,11 +160,34 @@ def test_chromium_gives_replays_calls_over_https_through_a_cut(start, game, open
             before = table.live.capture.health().frames
             deliver(page, picture, taken)
             refereed(table, before + 1)
-    assert page.evaluate("modes") == {"exposureMode": "manual", "focusMode": "single-shot"}
     drawn = "(c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data.some(Boolean))"
     eventually(lambda: page.locator("figure canvas").evaluate(drawn))
     assert calls(table.http.post("/api/game/finish").json()) == calls(replayed)
     assert any(seconds >= len(CUT) / 30 - 0.1 for seconds in gaps(table))
+
+
+def test_a_phone_uses_its_main_lens_and_holds_only_its_colours_once_it_lies_still(serve, open_camera_page):
+    table, picture = serve(capture=Capture(Phone())), jpeg(np.full((120, 160, 3), 99, np.uint8))
+    page, moments = open_camera_page(table), count()
+    settle(page, table, picture)
+    assert page.evaluate("lens") == "camera2 0, facing back"
+
+    def held_after(script):
+        page.evaluate(f"{script}, skip(2.1)")
+        deliver(page, picture, next(moments))
+        return [control for control, mode in page.evaluate("modes").items() if mode != "continuous"]
+
+    assert held_after("inHand = false") == [], "nothing says yet that it has been put down"
+    for _ in range(2):
+        assert held_after("inHand = true") == []
+        assert held_after("inHand = false") == ["whiteBalanceMode"]
+
+    page.get_by_role("button", name="Try another lens").click()
+    eventually(lambda: page.evaluate("lens") == "camera2 2, facing back")
+    for button in ("Stop", "Start the camera"):
+        page.get_by_role("button", name=button).click()
+    expect(page.get_by_role("button", name="Try another lens")).to_be_visible()
+    assert page.evaluate("lens") == "camera2 2, facing back"
 
 
 def test_a_locked_or_turned_screen_is_a_gap_and_leaves_the_picture_as_it_was(serve, open_camera_page):

@@ -20,7 +20,7 @@ from referee.sources.pi import PiCamera
 from referee.sources.realtime import Capture, Playback
 from referee.sources.stream import Stream
 from referee.storage.keys import load_keys
-from referee.web.https import own_addresses
+from referee.web import addresses
 from tests.live.scripted import StillCamera
 from tests.live.waiting import eventually
 from tests.sources.network_cameras import Mjpeg
@@ -75,11 +75,31 @@ def test_https_takes_another_port_if_its_own_is_taken(serve):
         assert first == again and f":{taken.getsockname()[1]}/" not in first[0]["address"]
 
 
-def test_the_home_networks_address_is_offered_first(monkeypatch):
-    found = ["127.0.0.1", "172.17.0.1", "169.254.3.3", "10.8.0.2", "192.168.1.9"]
+def test_the_default_routes_address_is_offered_first_and_then_the_home_networks(serve, monkeypatch):
+    found = ["127.0.0.1", "172.17.0.1", "169.254.3.3", "10.8.0.2", "192.168.56.1"]
     adapter = SimpleNamespace(ips=[SimpleNamespace(ip=ip, is_IPv4=True) for ip in found])
     monkeypatch.setattr("ifaddr.get_adapters", lambda: [adapter])
-    assert own_addresses() == ["192.168.1.9", "10.8.0.2", "172.17.0.1"]
+    assert addresses.own_addresses() == ["192.168.56.1", "10.8.0.2", "172.17.0.1"]
+    monkeypatch.setattr(addresses, "_on_default_route", lambda: "10.8.0.2")
+    assert addresses.own_addresses() == ["10.8.0.2", "192.168.56.1", "172.17.0.1"]
+    table = serve()
+    assert table.http.post("/api/tv/code").json()["address"] == f"http://10.8.0.2:{table.port}/tv"
+
+
+def test_the_route_is_looked_up_without_sending_anything(monkeypatch):
+    with socket.socket(type=socket.SOCK_DGRAM) as listener:
+        listener.bind(("127.0.0.1", 0))
+        listener.setblocking(False)
+        monkeypatch.setattr(addresses, "ELSEWHERE", listener.getsockname())
+        assert addresses._on_default_route() == "127.0.0.1"
+        with pytest.raises(BlockingIOError):
+            listener.recv(1)
+
+
+def test_the_server_does_not_use_the_systems_usual_event_loop(serve, monkeypatch):
+    """On Windows, that one closes the port after a failed accept."""
+    monkeypatch.setattr("asyncio.events.new_event_loop", None)
+    assert serve().http.get("/api/health", timeout=5).status_code == 200
 
 
 def test_a_second_phone_takes_over_only_when_asked(serve):

@@ -1,5 +1,7 @@
 // The phone's back camera: gives each picture with the moment it was taken, and starts again after an interruption.
 
+import { backLenses, chooseNextLens, preferredLens } from "./lenses.js";
+
 // After a turn, pictures come either way up for a moment. The referee takes this long a gap for a doubt.
 const TURN_MS = 800;
 // A locked screen or a call may leave the camera silent for good, without saying so.
@@ -11,7 +13,7 @@ const screenAngle = () => window.orientation ?? screen.orientation.angle;
 export class Filming {
   /** `onpicture(taken)` may call `draw`. `taken` is in seconds. */
   constructor(video, onpicture) {
-    Object.assign(this, { video, onpicture, canvas: document.createElement("canvas"), track: null });
+    Object.assign(this, { video, onpicture, canvas: document.createElement("canvas"), track: null, lenses: [] });
     this.firstAngle = this.angle = screenAngle();
     this.turnedAt = this.dueAt = -Infinity;
     this.stopped = this.opening = false;
@@ -20,19 +22,34 @@ export class Filming {
   async open(wanted) {
     this.wanted = wanted;
     this.opening = true;
-    this.track?.stop();
     try {
-      const { width, height, fps } = wanted;
-      const stream = await navigator.mediaDevices.getUserMedia({ video: { facingMode: "environment", width, height, frameRate: fps } });
-      [this.track] = stream.getVideoTracks();
+      await this.openLens(preferredLens(this.lenses));
+      this.lenses = await backLenses();
+      const preferred = preferredLens(this.lenses);
+      if (preferred && preferred.label !== this.track.label) await this.openLens(preferred);
       if (this.stopped) return this.track.stop();
-      this.video.srcObject = stream;
       this.video.play().catch(() => {}); // `revive` tries again.
       this.awaitPicture();
     } finally {
       this.opening = false;
       this.heardAt = performance.now();
     }
+  }
+
+  /** A phone has only one camera open at a time. A lens that will not open gives way to the browser's choice. */
+  async openLens(lens) {
+    const { width, height, fps } = this.wanted;
+    const ask = (which) => navigator.mediaDevices.getUserMedia({ video: { ...which, width, height, frameRate: fps } });
+    const any = () => ask({ facingMode: "environment" });
+    this.track?.stop();
+    this.video.srcObject = await (lens ? ask({ deviceId: { exact: lens.deviceId } }).catch(any) : any());
+    [this.track] = this.video.srcObject.getVideoTracks();
+  }
+
+  async nextLens() {
+    if (this.opening) return;
+    chooseNextLens(this.lenses, preferredLens(this.lenses) ?? this.track);
+    await this.open(this.wanted);
   }
 
   stop() {

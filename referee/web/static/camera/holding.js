@@ -1,14 +1,15 @@
-// Holds exposure, white balance and focus when the referee asks, as far as the browser allows.
+// Holds the white balance when the referee asks, once the phone lies still.
+//
+// No browser can hold anything else. Safari offers no more. Chrome on Android forgets the gain when the exposure is made
+// manual, so the picture goes dark; it takes manual focus to mean one metre, and goes on focusing after "single-shot".
 
-// The modes that keep each control as it is, best first. Chrome on Android takes manual focus to mean one metre.
-const HELD = { exposureMode: ["manual"], whiteBalanceMode: ["manual"], focusMode: ["single-shot", "manual"] };
-// More than a knock on the table tilts a phone, and less than aiming it does.
+// Degrees. More than a knock on the table tilts a phone, and less than aiming it does.
 const MOVED_DEGREES = 6;
-// Time to focus once the phone has been put in its place.
+// Time for the white balance to settle once the phone has been put in its place.
 const STILL_MS = 2000;
 
 let pose = null;
-let movedAt = -Infinity;
+let movedAt;
 
 addEventListener("deviceorientation", ({ beta, gamma }) => {
   const apart = (one, other) => Math.abs(((one - other + 540) % 360) - 180);
@@ -17,20 +18,18 @@ addEventListener("deviceorientation", ({ beta, gamma }) => {
   movedAt = performance.now();
 });
 
+/** An iPhone says how it lies only after this, which it allows only during a tap. */
+export const askForPose = () => window.DeviceOrientationEvent?.requestPermission?.().catch(() => {});
+
 const holding = new WeakSet();
 
-/** A phone that is still being aimed is not held, whatever is `wanted`. */
+/** A phone that is being aimed, or may be, is not held, whatever is `wanted`. */
 export function hold(track, wanted) {
-  const held = wanted && performance.now() - movedAt > STILL_MS;
+  const held = wanted && pose !== null && performance.now() - movedAt > STILL_MS;
   if (held === holding.has(track)) return;
   if (held) holding.add(track);
   else holding.delete(track);
-  const offered = track.getCapabilities?.() ?? {};
-  const modes = {};
-  for (const [control, keeping] of Object.entries(HELD)) {
-    const mode = (held ? keeping : ["continuous"]).find((each) => offered[control]?.includes(each));
-    if (mode) modes[control] = mode;
-  }
   // A camera that refuses just stays automatic.
-  if (Object.keys(modes).length) track.applyConstraints({ advanced: [modes] }).catch(() => {});
+  if (!track.getCapabilities?.().whiteBalanceMode?.includes("manual")) return;
+  track.applyConstraints({ advanced: [{ whiteBalanceMode: held ? "manual" : "continuous" }] }).catch(() => {});
 }

@@ -6,7 +6,7 @@ import { h, nodes, redraw } from "../common/dom.js";
 import { button } from "../common/widgets.js";
 import { canSpeak, setSpeaking, speak } from "../scoreboard/speech.js";
 import { Filming } from "./filming.js";
-import { hold } from "./holding.js";
+import { askForPose, hold } from "./holding.js";
 import { invitation } from "./invitation.js";
 import { drawOutlines } from "./outlines.js";
 import { Refusal, Uplink } from "./uplink.js";
@@ -46,9 +46,14 @@ function draw() {
   redraw(status, text, () => text);
   view.hidden = !run;
   details.textContent = run ? [run.fps && `${WORDS.rate(run.fps)}.`, run.awake?.released === false ? WORDS.staysAwake : WORDS.maySleep].filter(Boolean).join(" ") : "";
-  redraw(controls, [Boolean(run), halted.taken], () =>
-    run ? button("no", WORDS.stop, () => stop({ text: WORDS.prop }), ".wide") : button("camera", halted.taken ? WORDS.takeOver : WORDS.start, () => start(Boolean(halted.taken)), ".go.wide"),
-  );
+  redraw(controls, [Boolean(run), halted.taken, run?.filming.lenses.length], buttons);
+}
+
+function buttons() {
+  if (!run) return button("camera", halted.taken ? WORDS.takeOver : WORDS.start, () => start(Boolean(halted.taken)), ".go.wide");
+  // If no lens opens, the page says that the camera was interrupted, and tries again.
+  const nextLens = () => run.filming.nextLens().catch(() => {});
+  return [run.filming.lenses.length > 1 && button("next", WORDS.otherLens, nextLens, ".wide"), button("no", WORDS.stop, () => stop({ text: WORDS.prop }), ".wide")];
 }
 
 function whyNot(error) {
@@ -67,8 +72,9 @@ async function start(takeOver) {
   });
   const mine = (run = { uplink, filming, awake: null, fps: null });
   draw();
-  // Safari grants this only during a tap.
+  // Safari grants these only during a tap.
   keepAwake(mine);
+  askForPose();
   try {
     await filming.open(await uplink.join(takeOver));
   } catch (error) {

@@ -20,6 +20,7 @@ export const WORDS = {
   prop: tr("Fix this phone above the table, with its back camera looking straight down. Plug it in, and keep this page open."),
   start: tr("Start the camera"),
   stop: tr("Stop"),
+  otherLens: tr("Try another lens"),
   takeOver: tr("Take over"),
   speak: tr("Speak the calls on this phone"),
   viewAlt: tr("What the referee sees"),
