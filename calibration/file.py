@@ -129,10 +129,14 @@ class Calibration:
 
     def save(self, path: Path, modified: float | None = None) -> None:
         """Replaces the file in one step, so an interruption leaves the old one whole. It is dated now, or as given."""
+        if len(data := self.to_bytes()) > MOST_BYTES:
+            raise CalibrationError(
+                tr("This calibration would be over {most} MB; use fewer or plainer photos.", most=MOST_BYTES >> 20)
+            )
         draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
         try:
             with draft.open("wb") as file:
-                file.write(self.to_bytes())
+                file.write(data)
                 file.flush()
                 os.fsync(file.fileno())
             if modified is not None:

@@ -1,1 +1,1 @@
-"""The checks behind `referee doctor`."""
+"""The checks behind `referee doctor` and the page "Check my table"."""

@@ -10,7 +10,7 @@ from calibration.arrays import Image
 from referee.doctor.running_referee import RunningReferee
 from referee.errors import RefereeError
 from referee.evidence.archive import open_recording_or_archive
-from referee.live.camera_choice import first_camera
+from referee.live.camera_choice import PHONE, first_camera
 from referee.settings import Settings
 from referee.sources.cameras import NamedWebcam
 from referee.sources.phone import Phone
@@ -45,8 +45,19 @@ def through_camera(spec: str | None, settings: Settings) -> CameraSample:
 
 
 def through_referee(referee: RunningReferee) -> CameraSample | None:
-    """None unless a referee is running and has pictures; then the camera is free to be tried directly."""
+    """None if no referee is running, or its own camera has failed; then that is free to be tried directly.
+
+    Raises `RefereeError` if it waits for a phone, since no other camera is then the table's.
+    """
     health = referee.read("/api/health")
+    if (
+        health.get("camera") not in (None, "running")
+        and referee.read("/api/cameras").get("in_use") == PHONE.model_dump()
+    ):
+        raise RefereeError(
+            "The referee is waiting for a phone's pictures; scan the code under Use a phone in its menu, "
+            "and keep that page in front."
+        )
     try:
         if health["camera"] not in ("starting", "running", "ended"):
             return None

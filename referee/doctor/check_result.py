@@ -15,7 +15,7 @@ class CheckResult:
     remedy: str = ""
 
     @classmethod
-    def of_error(cls, check: str, verdict: Verdict, error: Exception) -> Self:
+    def of_error(cls, check: str, verdict: Verdict, error: Exception | str) -> Self:
         """The referee's errors give the cause, a semicolon and the remedy."""
         cause, _, remedy = str(error).partition("; ")
         return cls(check, verdict, cause.removesuffix(".") + ".", remedy[:1].upper() + remedy[1:])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from referee.doctor import camera_checks, computer
+from referee.doctor import calibration_checks, camera_checks, computer
 from referee.doctor.camera_sample import through_camera, through_referee
 from referee.doctor.check_result import CheckResult
 from referee.doctor.running_referee import RunningReferee
@@ -26,7 +26,7 @@ def check_up(settings: Settings, camera: str | None = None, calibration: Path | 
     yield camera_checks.focus(image)
     yield camera_checks.light(image)
     yield computer.sound(load_preferences(settings.state_dir).over(settings))
-    yield from camera_checks.calibrations(settings.state_dir, calibration, image)
+    yield from calibration_checks.calibrations(settings.state_dir, calibration, image)
     yield computer.disk(settings.state_dir)
     yield computer.temperature()
     yield computer.power()

@@ -9,7 +9,7 @@ from pathlib import Path
 from referee.doctor.check_result import CheckResult
 from referee.doctor.running_referee import RunningReferee
 from referee.errors import RefereeError
-from referee.language import speaking
+from referee.language import speaking, tr
 from referee.settings import Settings
 from referee.voice import output
 from referee.voice.line import SpokenLine
@@ -65,11 +65,12 @@ def disk(state_dir: Path) -> CheckResult:
         with tempfile.TemporaryFile(dir=folder):
             free = shutil.disk_usage(folder).free // 10**6
     except OSError as error:
-        remedy = "Check the folder's owner, or choose another `state_dir`."
-        return CheckResult("disk", "fault", f"Cannot write in {state_dir} ({error.strerror}).", remedy)
-    seen = f"{free:,} MB free for {state_dir}."
+        remedy = tr("Check the folder's owner, or choose another `state_dir`.")
+        seen = tr("Cannot write in {folder} ({cause}).", folder=state_dir, cause=error.strerror)
+        return CheckResult("disk", "fault", seen, remedy)
+    seen = tr("{count} MB free for {folder}.", count=free, folder=state_dir)
     if free < AMPLE_FREE_MB:
-        remedy = "Delete other files, or lower `picture_cap_mb` under [storage]."
+        remedy = tr("Delete other files, or lower `picture_cap_mb` under [storage].")
         return CheckResult("disk", "fault" if free < LEAST_FREE_MB else "warning", seen, remedy)
     return CheckResult("disk", "ok", seen)
 
@@ -78,10 +79,10 @@ def temperature() -> CheckResult:
     try:
         celsius = int(THERMOMETER.read_text()) / 1000
     except (OSError, ValueError):
-        return CheckResult("temperature", "skipped", "This computer does not report it.")
+        return CheckResult("temperature", "skipped", tr("This computer does not report it."))
     seen = f"{celsius:.0f} °C."
     if celsius >= WARM_CELSIUS:
-        remedy = f"Fit a heat sink or fan, or open the case: a Pi slows down from {HOT_CELSIUS} °C."
+        remedy = tr("Fit a heat sink or fan, or open the case: a Pi slows down from {degrees} °C.", degrees=HOT_CELSIUS)
         return CheckResult("temperature", "fault" if celsius >= HOT_CELSIUS else "warning", seen, remedy)
     return CheckResult("temperature", "ok", seen)
 
@@ -89,14 +90,14 @@ def temperature() -> CheckResult:
 def power() -> CheckResult:
     if not (reported := re.search(r"throttled=(0x[0-9a-f]+)", _output("vcgencmd", "get_throttled"), re.IGNORECASE)):
         return CheckResult(
-            "power", "skipped", "Only a Raspberry Pi reports under-voltage, and only to the group video."
+            "power", "skipped", tr("Only a Raspberry Pi reports under-voltage, and only to the group video.")
         )
-    flags, remedy = int(reported[1], 16), "Use the official power supply, with no extension to its cable."
+    flags, remedy = int(reported[1], 16), tr("Use the official power supply, with no extension to its cable.")
     if flags & UNDER_VOLTAGE_NOW:
-        return CheckResult("power", "fault", "Under-voltage now.", remedy)
+        return CheckResult("power", "fault", tr("Under-voltage now."), remedy)
     if flags & UNDER_VOLTAGE_EARLIER:
-        return CheckResult("power", "warning", "Under-voltage at some time since the Pi started.", remedy)
-    return CheckResult("power", "ok", "No under-voltage since the Pi started.")
+        return CheckResult("power", "warning", tr("Under-voltage at some time since the Pi started."), remedy)
+    return CheckResult("power", "ok", tr("No under-voltage since the Pi started."))
 
 
 def _output(*command: str) -> str:

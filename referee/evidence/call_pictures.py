@@ -1,13 +1,14 @@
-"""Keeps each call's close-ups, and the whole picture at the start, at each call and for each photo."""
+"""Keeps each call's close-ups and grounds, and the whole picture at the start, at each call and for each photo."""
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from calibration.arrays import Image
 from referee.evidence import closeups
+from referee.evidence.grounds import KeptGrounds, keep_grounds
 from referee.evidence.match_snapshot import MatchSnapshot
 from referee.evidence.picture_names import Side, closeup_name, table_name
 from referee.match import Update
@@ -41,6 +42,7 @@ class CallPictures:
         area = view.area if view.area and view.area.cut_from(image).size else Region(0, 0, *image.shape[1::-1])
         if snapshot.update:
             self._keep_closeups(time, image, area, snapshot.update)
+            self._keep_grounds(snapshot.number, area, snapshot.update)
         if snapshot.update or (frame.still and not snapshot.over) or not self._earlier:
             self._folder.keep(table_name(snapshot.number), closeups.faithful(image))
         if is_due:
@@ -66,6 +68,16 @@ class CallPictures:
                 if picture:
                     self._folder.keep(closeup_name(entry.id, side), picture)
         self._called.extend((time, one.focus, after) for one in made if one.focus and (after := made[one]["after"]))
+
+    def _keep_grounds(self, frame: int, area: Region, update: Update) -> None:
+        for position, entry in enumerate(update.entries):
+            sighting = update.sightings.get(entry.id)
+            if not (sighting and sighting.what is entry.what and (grounds := sighting.grounds)):
+                continue
+            if isinstance(entry.what, Landed) and _is_covered(entry.what, update.entries[position + 1 :]):
+                grounds = replace(grounds, centre=None)
+            shown = Region.around(np.reshape([area, sighting.focus or area], (4, 2)))
+            keep_grounds(self._folder, entry.id, KeptGrounds(grounds, frame, shown))
 
     def _last_seen(self, kiwi: Landed, update: Update) -> bytes | None:
         """A kiwi that was knocked flat under another is pictured as it had landed, askew."""

@@ -1,14 +1,14 @@
 """The games that this referee can see, each with what was learned about its pieces."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self, cast
 
 from calibration.arrays import Image
 from calibration.errors import CalibrationError
-from calibration.file import Calibration
+from calibration.file import MOST_LESSONS, Calibration
 from referee.errors import RefereeError
 from referee.games import GAMES, game_named, learn
 from referee.language import tr
@@ -16,7 +16,8 @@ from referee.rules.setup import Setup
 from referee.sources.frame import Frame
 from referee.storage.calibrations import Calibrations
 from referee.storage.games import CalibrationFile
-from referee.vision.watcher import Learner, Table, Watcher
+from referee.vision.lessons import Standing
+from referee.vision.watcher import Learner, Table, Teachable, Watcher
 
 log = logging.getLogger(__name__)
 
@@ -24,13 +25,16 @@ log = logging.getLogger(__name__)
 class GameTable:
     """One game's table and its watcher. With no calibration, it learns the pieces as they land."""
 
-    def __init__(self, game: str, table: Table, calibration: CalibrationFile | None) -> None:
-        self.game, self.table, self.calibration = game, table, calibration
+    def __init__(self, game: str, table: Table, calibration: CalibrationFile | None, home: Path | None = None) -> None:
+        """`home` is the calibration's file. A table without one takes no lessons."""
+        self.game, self.table, self.calibration, self.home = game, table, calibration, home
         self.watcher: Watcher = table.watcher()
+        self.unsaved = False
+        """Its lessons hold, but could not be written to its file."""
 
     @classmethod
-    def calibrated(cls, calibration: Calibration) -> Self:
-        return cls(calibration.game, learn(calibration), CalibrationFile(calibration.to_bytes()))
+    def calibrated(cls, calibration: Calibration, home: Path | None = None) -> Self:
+        return cls(calibration.game, learn(calibration), CalibrationFile(calibration.to_bytes()), home)
 
     @classmethod
     def learner(cls, game: str, names: Sequence[str] = (), learned: Calibration | None = None) -> Self:
@@ -67,6 +71,47 @@ class GameTable:
             raise RefereeError(tr("This game has a calibration already, so nothing new was learned."))
         return cast(Learner, self.table).calibration()
 
+    @property
+    def standings(self) -> Mapping[str, Standing]:
+        return cast(Teachable, self.table).lessons.standings if self.home else {}
+
+    def unpacked(self) -> Calibration:
+        assert self.calibration
+        return _unpacked(self.calibration)
+
+    def has_photos_of(self, file: CalibrationFile) -> bool:
+        """Whether that is its calibration, though either may have lessons that the other lacks."""
+        return self.calibration == file or bool(self.home and self.unpacked().untaught == _unpacked(file).untaught)
+
+    def amend(self, change: Callable[[Calibration], Calibration]) -> None:
+        """Changes its lessons, in use and in its file. This is slow, and is for one thread beside the match's."""
+        before, lessons = self.unpacked(), cast(Teachable, self.table).lessons
+        if (calibration := change(before)) == before:
+            return
+        lessons.learn(calibration)
+        while len(calibration.lessons) > MOST_LESSONS:
+            # The oldest of those that are set aside, or else the oldest.
+            least = min(calibration.lessons, key=lambda lesson: lessons.standings[lesson.id].counts)
+            calibration = replace(calibration, lessons=tuple(one for one in calibration.lessons if one is not least))
+            lessons.learn(calibration)
+        self.calibration = CalibrationFile(calibration.to_bytes())
+        self._save(calibration)
+
+    def _save(self, calibration: Calibration) -> None:
+        """A file that was deleted or calibrated afresh is left so. Its date stays, for that says which is current."""
+        assert self.home
+        try:
+            if self.home.exists() and Calibration.load(self.home).untaught == calibration.untaught:
+                calibration.save(self.home.resolve(), modified=self.home.stat().st_mtime)
+            self.unsaved = False
+        except (CalibrationError, OSError) as error:
+            log.warning("%s", error)
+            self.unsaved = True
+
+
+def _unpacked(file: CalibrationFile) -> Calibration:
+    return Calibration.from_bytes(file.data, tr("The calibration"))
+
 
 @dataclass
 class Tables:
@@ -101,13 +146,13 @@ class Tables:
 def load_tables(state_dir: Path, file: Path | None = None, *, learning: bool = False) -> Tables:
     """The given calibration alone; or else the saved ones, and a learner for each game that can do without."""
     if file:
-        given = GameTable.calibrated(Calibration.load(file))
+        given = GameTable.calibrated(Calibration.load(file), file)
         return Tables({given.game: given}, given=True)
-    tables = Tables({})
+    tables, saved = Tables({}), Calibrations(state_dir)
     for game in () if learning else GAMES:
         try:
-            if calibration := Calibrations(state_dir).current(game):
-                tables.by_game[game] = GameTable.calibrated(calibration)
+            if calibration := saved.current(game):
+                tables.by_game[game] = GameTable.calibrated(calibration, saved.current_path(game))
         except (RefereeError, CalibrationError) as error:
             log.warning("%s", error)
             tables.problems.append(

@@ -63,6 +63,9 @@ class Calibrations:
     def current(self, game: str) -> Calibration | None:
         return _read(path) if (path := self._newest(game)) else None
 
+    def current_path(self, game: str) -> Path | None:
+        return self._newest(game)
+
     def current_name(self, game: str) -> str | None:
         return _name_of(path) if (path := self._newest(game)) else None
 

@@ -11,6 +11,7 @@ from referee.rules.reasons import Reason
 from referee.rules.state import State
 from referee.sources.frame import Frame
 from referee.vision.core.trace import Trace
+from referee.vision.lessons import Lessons
 
 Rgb: TypeAlias = tuple[int, int, int]
 
@@ -45,6 +46,25 @@ class Mark:
     """Show this part of the picture magnified as well."""
 
 
+@dataclass(frozen=True)
+class Grounds:
+    """What a call about a piece rests on. The names are saved with a game's pictures: add to them, and rename none."""
+
+    color: str
+    runner_up: str | None
+    color_chance: float
+    color_from: Literal["samples", "lesson", "guess"]
+    """What it was found to be like. A guess is for a face that neither showed."""
+    lie_chance: float | None = None
+    """That a kiwi lies flat in its crate, or that a balloon touches a rabbit."""
+    roundness: float | None = None
+    """A kiwi's width against its length."""
+    new_chance: float = 1.0
+    """That it has just come, and is not one that was there and moved."""
+    centre: tuple[float, float] | None = None
+    """In the frame's pixels, if the piece is in sight."""
+
+
 @dataclass(frozen=True, eq=False)
 class Sighting:
     """One thing that a watcher reports: a call, a doubt, or the mending of an earlier call of its own."""
@@ -57,6 +77,7 @@ class Sighting:
     """The part of the frame that shows it: the crate, or the gap."""
     marks: tuple[Mark, ...] = ()
     """What was measured, to draw on the evidence."""
+    grounds: Grounds | None = None
 
 
 @dataclass(frozen=True)
@@ -134,6 +155,13 @@ class Table(Protocol):
     def is_set_up(self, image: Image) -> bool:
         """Whether this game's box or rabbits are in the picture."""
         ...
+
+
+class Teachable(Protocol):
+    """A table with a calibration, to which the owner's corrections can add."""
+
+    @property
+    def lessons(self) -> Lessons: ...
 
 
 class Learner(Table, Protocol):

@@ -13,10 +13,12 @@ from referee.errors import RefereeError
 from referee.language import tr
 from referee.live.camera_choice import CameraChoice
 from referee.live.loop import BusyError, Live
+from referee.live.teaching import Teacher
 from referee.sources import phone
 from referee.uploads.jobs import ScoringJobs
 from referee.web import (
     camera,
+    check,
     devices,
     game,
     history,
@@ -40,6 +42,7 @@ ROUTERS = (
     camera.router,
     plain.router,
     history.router,
+    check.router,
     party.router,
     preferences.router,
     tv.router,
@@ -58,6 +61,7 @@ def create_app(live: Live, access: Access, https: Https) -> FastAPI:
     app.state.jobs = ScoringJobs(live.settings.state_dir, most_upload, live.give_way)
     app.state.https, app.state.cameras = https, CameraChoice(live.capture, live.settings)
     app.state.pairing = tv.Pairing()
+    app.state.teacher = Teacher(live.pictures)
     for router in ROUTERS:
         app.include_router(router)
     # Windows may have scripts registered as plain text, which browsers refuse to run as modules.

@@ -10,9 +10,10 @@ import pytest
 import typer
 
 from referee.cli.doctor import doctor
-from referee.doctor import camera_checks, computer
+from referee.doctor import calibration_checks, camera_checks, computer
 from referee.doctor.camera_sample import CameraSample, through_camera
 from referee.doctor.checkup import check_up
+from referee.live.camera_choice import PHONE, PI
 from referee.settings import Settings, VoiceSettings
 from referee.storage.calibrations import Calibrations
 from referee.storage.keys import Keys, save_keys
@@ -46,13 +47,14 @@ def running(photo, tmp_path):
     """A stand-in for a running referee, and settings whose own camera is missing."""
     health = {"camera": "running", "fps": 30, "frames": 1000, "dropped": 2}
     voice, posted = {"device": "hdmi", "mute": False, "problem": None}, []
+    cameras = {"in_use": PI.model_dump()}
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             keyed = self.headers["Authorization"] == f"Bearer {KEYS['owner']}"
             self.send_response(200 if keyed or self.path == "/api/health" else 401)
             self.end_headers()
-            answer = {"/api/health": health, "/api/settings": voice}.get(self.path)
+            answer = {"/api/health": health, "/api/settings": voice, "/api/cameras": cameras}.get(self.path)
             self.wfile.write(json.dumps(answer).encode() if answer else photo.read_bytes())
 
         def do_POST(self):
@@ -64,7 +66,9 @@ def running(photo, tmp_path):
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         save_keys(tmp_path, Keys(**KEYS, host="0.0.0.0", port=server.server_port))
         settings = Settings(state_dir=tmp_path, camera={"source": str(tmp_path / "gone.mp4")}, voice={"mute": True})
-        yield SimpleNamespace(health=health, voice=voice, posted=posted, settings=settings, port=server.server_port)
+        yield SimpleNamespace(
+            cameras=cameras, health=health, voice=voice, posted=posted, settings=settings, port=server.server_port
+        )
         server.shutdown()
 
 
@@ -86,6 +90,13 @@ def test_unless_a_referee_has_pictures_the_camera_is_tried_directly(running, hea
     running.health.update(health)
     camera = next(check_up(running.settings))
     assert camera.verdict == "fault" and "gone.mp4" in camera.seen and camera.remedy == "Check the name."
+
+
+@pytest.mark.parametrize("state", ["starting", "stalled", "unavailable"])
+def test_no_other_camera_is_tried_while_the_referee_waits_for_a_phone(running, state):
+    running.health["camera"], running.cameras["in_use"] = state, PHONE.model_dump()
+    camera = next(check_up(running.settings))
+    assert camera.verdict == "fault" and "waiting for a phone" in camera.seen and "Scan the code" in camera.remedy
 
 
 def test_the_frame_rate_is_measured(images):
@@ -114,7 +125,7 @@ def test_a_spoilt_picture_gets_its_remedy(photo, check, spoil, verdict, remedy):
 
 def test_calibrations(photo, tmp_path, calibration_of):
     def found(image):
-        return [(finding.verdict, finding.seen) for finding in camera_checks.calibrations(tmp_path, None, image)]
+        return [(finding.verdict, finding.seen) for finding in calibration_checks.calibrations(tmp_path, None, image)]
 
     image = cv2.imread(str(photo))
     assert found(image) == [("warning", f"None is saved in {tmp_path}.")]

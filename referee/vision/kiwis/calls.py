@@ -12,8 +12,10 @@ from referee.vision.kiwis.box_reader import Findings
 from referee.vision.kiwis.fitting import Disc
 from referee.vision.kiwis.overlay import crate_region, kiwi_mark
 from referee.vision.kiwis.posture import GOOD_FIT
+from referee.vision.kiwis.taught import TaughtFace
 from referee.vision.kiwis.tracking import Change
-from referee.vision.watcher import Sighting
+from referee.vision.lessons import TRIAL_CHANCE
+from referee.vision.watcher import Grounds, Mark, Sighting
 
 
 def calls_for(findings: Findings, state: KiwiState, grid: Grid) -> Iterator[tuple[Change, Sighting]]:
@@ -26,8 +28,37 @@ def calls_for(findings: Findings, state: KiwiState, grid: Grid) -> Iterator[tupl
             if disc.color in loose:
                 loose.remove(disc.color)
                 change = replace(change, kind="fell" if disc.flat > 0.5 else "moved")
-        if sighting := _call(change, findings, state):
-            yield change, replace(sighting, focus=crate_region(grid, cell), marks=(kiwi_mark(grid, disc),))
+        if not _was_corrected(change, state) and (sighting := _call(change, findings, state)):
+            mark = kiwi_mark(grid, disc)
+            grounds = replace(grounds_for(disc, None if change.kind == "buried" else mark), lie_chance=disc.flat)
+            if change.kind == "came":
+                grounds = replace(grounds, new_chance=change.chance)
+            elif change.kind == "moved" and isinstance(sighting.what, Doubt):
+                grounds = replace(grounds, new_chance=1 - change.chance)
+            yield change, replace(sighting, focus=crate_region(grid, cell), marks=(mark,), grounds=grounds)
+
+
+def grounds_for(disc: Disc, mark: Mark | None = None) -> Grounds:
+    """With the `mark` of a kiwi that is in sight, a correction of the call can become a lesson."""
+    x, y = mark.outline.mean(axis=0).tolist() if mark else (0, 0)
+    return Grounds(
+        disc.color,
+        disc.rival,
+        _chance_of_color(disc),
+        "lesson" if isinstance(disc.face, TaughtFace) else "guess" if disc.face.warp else "samples",
+        roundness=disc.squash,
+        centre=(x, y) if mark else None,
+    )
+
+
+def _was_corrected(change: Change, state: KiwiState) -> bool:
+    """Whether the camera has only come round to the posture that the players gave this kiwi."""
+    cell, color = change.cell, change.disc.color
+    is_loose = any(kiwi.color == color for kiwi in state.askew)
+    overruled = {type(call) for call in state.overruled if isinstance(call, Landed | Askew) and call.cell == cell}
+    if change.kind == "fell":
+        return Askew in overruled and state.top(cell) == color and not is_loose
+    return change.kind == "rose" and Landed in overruled and Askew(cell, color) in state.askew
 
 
 def _call(change: Change, findings: Findings, state: KiwiState) -> Sighting | None:
@@ -66,4 +97,5 @@ def _call(change: Change, findings: Findings, state: KiwiState) -> Sighting | No
 
 def _chance_of_color(disc: Disc) -> float:
     """A lead counts for less when even the likest face is a poor likeness."""
-    return chance(12 * disc.lead - 10 * max(0.0, disc.misfit - GOOD_FIT))
+    by_its_look = chance(12 * disc.lead - 10 * max(0.0, disc.misfit - GOOD_FIT))
+    return min(by_its_look, TRIAL_CHANCE) if isinstance(disc.face, TaughtFace) and disc.face.on_trial else by_its_look

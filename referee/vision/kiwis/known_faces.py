@@ -1,13 +1,13 @@
 """The faces that the referee knows, and how it gets to know another during play."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from calibration.arrays import Floats, Rgb
 from calibration.kiwis.box import Box
-from calibration.kiwis.faces import SHARP, Face, Print
+from calibration.kiwis.faces import SHARP, Deck, Face, Print, agreement
 from calibration.kiwis.picture import Picture
 from calibration.kiwis.samples import face_of
 from calibration.light import color_of
@@ -15,6 +15,8 @@ from calibration.names import hue, hue_gap
 from referee.vision.kiwis.ellipses import Outline
 from referee.vision.kiwis.fitting import Disc, Fitter
 from referee.vision.kiwis.player_colors import SAME_HUE
+from referee.vision.kiwis.scene import BoxScene
+from referee.vision.kiwis.taught import Taught, TaughtFace
 
 # Every face kept costs time at each landing.
 MOST_FACES = 20
@@ -26,19 +28,50 @@ WARP = 0.01
 USUAL_RADIUS = 0.39
 # The lead of a kiwi whose colour is a guess.
 GUESSED = 0.1
+# Two faces are one if they are closer than this share of their distance from the floor.
+SAME_FACE = 0.4
+
+
+def distances_between(seen: Print, faces: Sequence[Face]) -> Floats:
+    """In tones, from each face at its best turn."""
+    costs = Deck([face.print for face in faces], SHARP).compare(seen.tones[None], np.minimum(seen.seen, 1)[None])
+    distances: Floats = np.sqrt(costs[0])
+    return distances
 
 
 class KnownFaces:
-    """Those of a calibration."""
+    """Those of a calibration's samples and lessons."""
 
     learning = False
-    box_confirmed = False
-    """The owner has said that a refused box is theirs. It can change at any time."""
 
-    def __init__(self, box: Box, fitter: Fitter | None, swatches: Mapping[str, Rgb]) -> None:
+    def __init__(
+        self, box: Box, fitter: Fitter | None, swatches: Mapping[str, Rgb], latest: Callable[[], Taught] | None = None
+    ) -> None:
+        """`latest` gives what the owner has taught so far, which another thread may change."""
         self.box, self.fitter, self.swatches = box, fitter, dict(swatches)
         self.rivals: dict[Face, str] = {}
         """For each face whose player is a close call, the next likeliest."""
+        self.taught, self._latest = Taught(), latest
+
+    @property
+    def box_confirmed(self) -> bool:
+        """Whether the owner has said that a refused box is theirs."""
+        return self._latest is not None and self._latest().box_confirmed
+
+    def catch_up(self, scene: BoxScene) -> None:
+        """Takes on what has been taught since the last reading.
+
+        The kiwis in the box are looked at again. One that changed its colour at its next shove would count twice.
+        """
+        if not (self._latest and self.fitter) or (taught := self._latest()) is self.taught:
+            return
+        self.taught, added = taught, [face for face in taught.faces if face.color in self.swatches]
+        kept = [
+            face for face in self.fitter.faces if not isinstance(face, TaughtFace) and not _is_guess_at(face, added)
+        ]
+        self.fitter = Fitter([*kept, *added], self.radius)
+        for discs in (*scene.stacks.values(), scene.askew):
+            discs[:] = [_with_likest(disc, self.fitter.faces) for disc in discs]
 
     @property
     def radius(self) -> float:
@@ -71,7 +104,7 @@ class KnownFaces:
         if not (colors := self._colors_worn(seen)):
             return None
         face = replace(face_of(self.box, colors[0], seen, self.radius), warp=WARP)
-        if len(self.fitter.faces) < MOST_FACES:
+        if len(self.fitter.faces) < MOST_FACES + len(self.taught.faces):
             self.fitter = Fitter([*self.fitter.faces, face], self.radius)
         disc = Fitter([face], self.radius).fit(picture, outline.pose, outline.sight)
         return replace(disc, rival=next(iter(colors[1:]), None), lead=GUESSED)
@@ -87,3 +120,15 @@ class KnownFaces:
             for color, rgb in self.swatches.items()
         }
         return sorted(worn, key=lambda color: -worn[color]) if max(worn.values()) > 0.2 * weights.sum() else []
+
+
+def _is_guess_at(face: Face, taught: Sequence[Face]) -> bool:
+    """Whether it was met in play, and the owner has since said whose it is."""
+    return bool(face.warp and taught and distances_between(face.print, taught).min() < SAME_FACE * face.contrast**0.5)
+
+
+def _with_likest(disc: Disc, faces: Sequence[Face]) -> Disc:
+    likest = faces[int(distances_between(disc.print, faces).argmin())]
+    if disc.face in faces and not isinstance(likest, TaughtFace):
+        return disc
+    return replace(disc, face=likest, turn=float(agreement(disc.print, likest.print).argmax()))

@@ -11,9 +11,11 @@ from calibration.splash.outline import Footprint, Gap, gap_between
 from referee.rules.log import Doubt, Thrown
 from referee.rules.reasons import Reason
 from referee.vision.core.decision import chance, decided
+from referee.vision.lessons import TRIAL_CHANCE
 from referee.vision.splash.detection import Balloon
+from referee.vision.splash.lessons import TaughtReading
 from referee.vision.splash.overlay import gap_marks
-from referee.vision.watcher import Mark, Region, Sighting
+from referee.vision.watcher import Grounds, Mark, Region, Sighting
 
 # Outlines nearer than this share of a balloon's width touch: the cut edge of the card fills such a gap...
 TOUCHING = 0.036
@@ -76,9 +78,11 @@ class Throw:
     marks: tuple[Mark, ...]
     is_close: bool
     """The gap is so near the limit that the players, who can look from the side, know better."""
+    grounds: Grounds
 
     def sighting(self, was_thrown: tuple[float, Doubt]) -> Sighting:
-        return decided(self.call, (*self.checks, was_thrown), self.focus, self.marks)
+        sighting = decided(self.call, (*self.checks, was_thrown), self.focus, self.marks)
+        return replace(sighting, grounds=replace(self.grounds, new_chance=was_thrown[0]))
 
 
 def measure_throw(balloon: Balloon, rabbits: Sequence[Footprint]) -> Throw:
@@ -93,10 +97,25 @@ def measure_throw(balloon: Balloon, rabbits: Sequence[Footprint]) -> Throw:
     touch = Doubt(Reason.TOUCHING if call.hit else Reason.CLEAR, values=values, instead=replace(call, hit=not call.hit))
     other_color = Doubt(Reason.BALLOON_COLOR, values=values, instead=replace(call, color=rival))
     outlines = Mark(rabbit.points), Mark(footprint.points, color, "hit" if call.hit else "miss")
+    grounds = _grounds(balloon, sure_of_gap if call.hit else 1 - sure_of_gap)
     return Throw(
         call,
-        ((sure_of_gap, touch), (chance(balloon.color_log_odds), other_color)),
+        ((sure_of_gap, touch), (grounds.color_chance, other_color)),
         Region.around(np.vstack([footprint.points, gap.ends]), footprint.radius),
         (*outlines, *gap_marks(gap, footprint, call.hit)),
         sure_of_gap < BEYOND_ARGUMENT or 0 <= margin < UNSEEN_BORDER * 2 * footprint.radius,
+        grounds,
+    )
+
+
+def _grounds(balloon: Balloon, touch_chance: float) -> Grounds:
+    reading, (x, y) = balloon.verdict, balloon.footprint.centre.tolist()
+    most = TRIAL_CHANCE if isinstance(reading, TaughtReading) and reading.on_trial else 1.0
+    return Grounds(
+        reading.color,
+        reading.runner_up,
+        min(chance(balloon.color_log_odds), most),
+        "lesson" if isinstance(reading, TaughtReading) else "samples",
+        touch_chance,
+        centre=(x, y),
     )

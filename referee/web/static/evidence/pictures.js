@@ -3,6 +3,7 @@
 import { h } from "../common/dom.js";
 import { tr } from "../common/language.js";
 import { button, note } from "../common/widgets.js";
+import { why } from "./why.js";
 
 const CAPTIONS = { before: tr("Before"), after: tr("After"), gap: tr("Measured") };
 
@@ -23,6 +24,8 @@ export function exhibits(scene, id, sides = scene.view.evidence) {
   const shown = sides.map((side) => h(`figure.exhibit.${side}`, {}, photo(scene, id, side, CAPTIONS[side]), h("figcaption", { "aria-hidden": "true" }, CAPTIONS[side])));
   return scene.game.game_id && h(sides.includes("gap") ? ".exhibits.with-gap" : ".exhibits", {}, shown);
 }
+
+export const whyCalled = ({ game }, id) => game.game_id && why(addressOf(game, `calls/${id}`));
 
 /** Saves the game's archive on this device. Nothing is sent anywhere. */
 export function reportButton(game, kind = "") {

@@ -1,0 +1,94 @@
+"""Reads the kiwi in each of a calibration's lessons, by the samples alone, and works out what they teach."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+
+import numpy as np
+
+from calibration.file import Calibration, Lesson
+from calibration.kiwis.box import Box
+from calibration.kiwis.faces import outline
+from calibration.kiwis.samples import face_of, swatches_of
+from referee.vision.core.noise import smoothed
+from referee.vision.kiwis.detection import Detector
+from referee.vision.kiwis.fitting import Disc, Fitter
+from referee.vision.kiwis.known_faces import WARP, KnownFaces, distances_between
+from referee.vision.kiwis.posture import Posture
+from referee.vision.kiwis.registration import BoxPlace
+from referee.vision.kiwis.scene import BoxScene
+from referee.vision.kiwis.taught import Taught, TaughtFace, TaughtPosture, weigh_postures
+from referee.vision.lessons import Likeness, Standing, usual_distance, weigh_colors
+
+# In crates: a reading whose middle is this near the lesson's mark is of its kiwi.
+SAME_KIWI = 0.2
+# The share of a kiwi that must be in sight for it to teach anything.
+WELL_SEEN = 0.6
+# Width against length: a kiwi that is narrower is tilted out of the light, and would teach the wrong shade.
+LEVEL = 0.85
+# In tones: blur and compression alone put a kiwi this far from its samples.
+LEAST_DISTANCE = 0.03
+
+
+@dataclass(frozen=True, eq=False)
+class _Piece:
+    disc: Disc
+    posture: Posture | None
+    likeness: Likeness
+    face: TaughtFace
+
+
+class KiwiLessons:
+    def __init__(self, box: Box, fitter: Fitter, sample_postures: Sequence[Posture]) -> None:
+        self._box, self._fitter, self._sample_postures = box, fitter, sample_postures
+        self._read: dict[Lesson, _Piece | None] = {}
+        self.taught = Taught()
+        self.standings: Mapping[str, Standing] = {}
+
+    def learn(self, calibration: Calibration) -> None:
+        known = self._read
+        self._read = {one: known[one] if one in known else self._piece_of(one) for one in calibration.lessons}
+        pieces = {lesson: piece for lesson, piece in self._read.items() if piece}
+        colored = {one: piece for one, piece in pieces.items() if one.flat is None and piece.disc.squash > LEVEL}
+        postures = [
+            TaughtPosture.of(lesson, piece.posture, self._sample_postures)
+            for lesson, piece in pieces.items()
+            if lesson.flat is not None and piece.posture
+        ]
+
+        def apart(one: Lesson, other: Lesson) -> float:
+            return float(distances_between(pieces[other].disc.print, [pieces[one].face])[0])
+
+        standings = {lesson.id: Standing.UNREADABLE for lesson in calibration.lessons}
+        standings |= weigh_colors([piece.likeness for piece in colored.values()], apart) | weigh_postures(postures)
+        faces = {lesson.id: piece.face for lesson, piece in colored.items()}
+        self.taught, self.standings = Taught.of(faces, postures, standings, calibration.box_confirmed), standings
+
+    def _piece_of(self, lesson: Lesson) -> _Piece | None:
+        image, box, fitter = smoothed(lesson.photo.decode()), self._box, self._fitter
+        if (placing := box.landmarks.find(image)) is None:
+            return None
+        place = BoxPlace(box, image, placing.grid)
+        scene, known = BoxScene(place.box), KnownFaces(box, fitter, swatches_of(fitter.faces))
+        detector = Detector(scene, known, place.box.picture(image, place.grid), place.viewpoint)
+        found = detector.detect(scene.crates, scene.crates)
+        mark = np.multiply(lesson.at, image.shape[1::-1])
+        offsets = {
+            disc: float(np.linalg.norm(place.grid.to_pixels(outline(disc.pose)).mean(axis=0) - mark))
+            for disc in (*found.tops.values(), *found.askew)
+        }
+        disc = min(offsets, key=offsets.__getitem__, default=None)
+        if disc is None or offsets[disc] > SAME_KIWI * place.grid.pitch or disc.share_seen < WELL_SEEN:
+            return None
+        scores, cues = found.candidates.get(disc, {}), [field.name for field in fields(Posture)]
+        posture = Posture(*(scores[cue] for cue in cues)) if scores.keys() >= set(cues) else None
+        distances = self._distances(disc)
+        others = [(other.color, self._distances(other)[other.color]) for other in found.tops.values()]
+        usual = usual_distance(disc.color, others, LEAST_DISTANCE)
+        face = face_of(box, lesson.color, disc.print.unshaded(), fitter.radius)
+        taught = TaughtFace(face.color, face.print, face.contrast, WARP)
+        return _Piece(disc, posture, Likeness(lesson, distances, usual), taught)
+
+    def _distances(self, disc: Disc) -> dict[str, float]:
+        faces = self._fitter.faces
+        distances = distances_between(disc.print, faces)
+        return {faces[index].color: float(distances[index]) for index in np.argsort(-distances)}

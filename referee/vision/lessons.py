@@ -1,0 +1,100 @@
+"""Decides how far to believe the owner's corrections of colour, for any game.
+
+A correction can be a slip, or a child's mischief. So a piece that looks just like another colour's samples teaches
+nothing, and one that looks rather like them is put to the players again before it is relied on.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from statistics import median_low
+from typing import Protocol
+
+from calibration.file import Calibration, Lesson
+
+# In usual distances of a piece from its own samples: a piece that is nearer than this to a colour's samples has it.
+ORDINARY = 1.5
+# In the same unit: one that is further than this from every sample has a look that they did not show.
+UNSEEN = 2.2
+# A piece that is this many times further from one colour than from another is no close call between them.
+CLEAR_LEAD = 2.5
+# The chance of a call that rests on a lesson on trial. It is made, with a question.
+TRIAL_CHANCE = 0.75
+
+
+class Standing(StrEnum):
+    IN_USE = "in_use"
+    ON_TRIAL = "on_trial"
+    """Calls follow it, but with a question, until a second lesson agrees."""
+    CONTRADICTED = "contradicted"
+    """The calibration's own samples say otherwise."""
+    OVERRULED = "overruled"
+    """A later lesson says otherwise."""
+    NEEDLESS = "needless"
+    """The samples show as much."""
+    UNREADABLE = "unreadable"
+    """The piece cannot be made out well enough in its picture."""
+
+    @property
+    def counts(self) -> bool:
+        return self in (Standing.IN_USE, Standing.ON_TRIAL)
+
+
+class Lessons(Protocol):
+    """The part of a calibrated table that changes during play."""
+
+    @property
+    def standings(self) -> Mapping[str, Standing]:
+        """By the lessons' ids."""
+        ...
+
+    def learn(self, calibration: Calibration) -> None:
+        """Goes by this calibration's lessons from now on. One thread may call it while others watch."""
+
+
+@dataclass(frozen=True, eq=False)
+class Likeness:
+    """How the piece of a lesson compares with the samples. Distances are in tones."""
+
+    lesson: Lesson
+    distances: Mapping[str, float]
+    """From each colour's samples."""
+    usual: float
+    """How far pieces are from their own samples in that picture's light."""
+
+    @property
+    def nearest(self) -> float:
+        return min(self.distances.values())
+
+
+def usual_distance(color: str, others: Sequence[tuple[str, float]], least: float) -> float:
+    """Judged by the other pieces in the picture, each with the colour that it is read as and its distance from that.
+
+    Those that are read as the same `color` as the lesson's piece may be the same mistake, so they have no say.
+    """
+    return max(least, median_low([distance for read_as, distance in others if read_as != color] or [0.0]))
+
+
+def weigh_colors(pieces: Sequence[Likeness], apart: Callable[[Lesson, Lesson], float]) -> dict[str, Standing]:
+    """`pieces` are oldest first, and `apart` gives the distance between two of them."""
+    standings = {piece.lesson.id: _against_samples(piece) for piece in pieces}
+    for position, earlier in enumerate(pieces):
+        id = earlier.lesson.id
+        for later in pieces[position + 1 :]:
+            if not standings[id].counts or apart(earlier.lesson, later.lesson) >= later.nearest:
+                continue
+            # The later piece is one that the earlier lesson would have decided.
+            if later.lesson.color == earlier.lesson.color:
+                standings[id] = standings[later.lesson.id] = Standing.IN_USE
+            elif standings[later.lesson.id].counts:
+                standings[id] = Standing.OVERRULED
+    return standings
+
+
+def _against_samples(piece: Likeness) -> Standing:
+    own = piece.distances[piece.lesson.color]
+    if own == piece.nearest or piece.nearest > UNSEEN * piece.usual:
+        return Standing.IN_USE
+    if piece.nearest > ORDINARY * piece.usual or own < CLEAR_LEAD * piece.nearest:
+        return Standing.ON_TRIAL
+    return Standing.CONTRADICTED
