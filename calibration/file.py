@@ -102,6 +102,17 @@ class Calibration:
         """As it was made, without what the owner has added since."""
         return replace(self, lessons=(), box_confirmed=False)
 
+    def with_lessons_of(self, earlier: "Calibration") -> "Calibration":
+        """For a changed copy of an `earlier` one. A colour is the same if its photo is, or else if its name is."""
+        by_photo = {photo.jpeg: color for color, photo in self.samples.items()}
+        renamed = {color: by_photo.get(photo.jpeg, color) for color, photo in earlier.samples.items()}
+        lessons = (replace(lesson, color=renamed[lesson.color]) for lesson in earlier.lessons)
+        return replace(
+            self,
+            lessons=tuple(lesson for lesson in lessons if lesson.color in self.samples),
+            box_confirmed=earlier.box_confirmed and self.empty.jpeg == earlier.empty.jpeg,
+        )
+
     def to_bytes(self) -> bytes:
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w") as archive:

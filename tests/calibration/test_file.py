@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -49,6 +50,14 @@ def test_version_2_is_read_with_what_the_owner_added():
     ]
     assert calibration.lessons[0].photo.image[5, 5].tolist() == pytest.approx((220, 80, 30), abs=2)
     assert Calibration.from_bytes(calibration.to_bytes(), "saved") == calibration
+
+
+def test_lessons_follow_a_renamed_colour_and_go_with_a_removed_one():
+    earlier = Calibration.load(VERSION_2)
+    changed = replace(earlier.untaught, samples={"rosé": earlier.samples["青"], "new": earlier.empty})
+    assert [lesson.color for lesson in changed.with_lessons_of(earlier).lessons if lesson.flat is None] == ["rosé"]
+    fewer = replace(earlier.untaught, samples={"青": earlier.empty}).with_lessons_of(earlier)
+    assert [lesson.color for lesson in fewer.lessons] == ["青"] and fewer.box_confirmed
 
 
 LESSON = {"id": "1", "photo": {"name": "", "member": "photo-0.jpg"}, "at": [0, 1], "color": "青", "flat": None}
