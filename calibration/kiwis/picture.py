@@ -33,10 +33,12 @@ class Picture:
         tones, seen = SHARP.read(self.plan, pose[None], self.tones, sight)
         return Print(tones[0], seen[0])
 
-    def sight(self, cell: Cell | None = None, behind: Iterable[Floats] = (), berth: float = 1.1) -> Floats:
+    def sight(
+        self, cell: Cell | None = None, behind: Iterable[Floats] = (), berth: float = 1.1, inset: float = HALF_WALL
+    ) -> Floats:
         """1 where a kiwi would show: inside the crate's walls if it lies flat in one, and not under these poses."""
         sight = np.zeros(self.tones.shape[:2], np.float32)
-        sight[self.plan.crate(cell, HALF_WALL) if cell else ...] = 1
+        sight[self.plan.crate(cell, inset) if cell else ...] = 1
         for pose in behind:
             paint(sight, self.plan, pose, 0, size=berth)
         return sight

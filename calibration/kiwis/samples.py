@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -13,7 +14,7 @@ from calibration.file import Photo
 from calibration.kiwis.box import Box
 from calibration.kiwis.faces import ROUGH, SHARP, Deck, Face, Print, Rings, agreement, circle
 from calibration.kiwis.outlines import GROW, RADII, SLIDE, centred, flat_poses, roundest
-from calibration.kiwis.picture import CHANGED, Picture
+from calibration.kiwis.picture import CHANGED, HALF_WALL, Picture
 from calibration.kiwis.plan import Cell, cells
 from calibration.light import color_of
 from calibration.messages import tr
@@ -28,12 +29,16 @@ SAME_FACE, SAME_PRINT = 0.12, 0.6
 # Colours whose faces are closer than this, in mean squared tones, are within the noise of a cheap camera;
 # closer than the second, they are told apart with little to spare.
 TOO_ALIKE, RATHER_ALIKE = 0.012**2, 0.025**2
+# At least this share of a crate shows its floor beside a kiwi, and as much shows the kiwi.
+FLOOR_SHARE = 0.2
+# The shade beside a kiwi changes the floor by up to this share of what the kiwi does.
+SHADE_SHARE = 0.25
 
 _ACROSS = Rings(np.linspace(0.86, 1.24, 39).tolist(), 48)
 
 
 @dataclass(frozen=True, eq=False)
-class _Sample:
+class _OccupiedCrate:
     color: str
     picture: Picture
     change: Floats
@@ -46,26 +51,45 @@ class _Sample:
         pose, roundness = roundest(self.picture, self.change, sight, flat_poses(self.centre, radii, 0.047), ways)
         return centred(self.picture, pose, sight), roundness
 
-    def print_at(self, pose: Floats) -> Print:
-        return self.picture.print_at(pose, self.picture.sight(self.cell)).unshaded()
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """One kiwi in a calibration photo."""
+
+    color: str
+    picture: Picture
+    cell: Cell
+    pose: Floats
+
+    @cached_property
+    def print(self) -> Print:
+        return self.picture.print_at(self.pose, self.picture.sight(self.cell)).unshaded()
 
 
-def learn_faces(box: Box, photos: Mapping[str, Photo]) -> tuple[list[Face], float]:
-    """The faces, and the radius of a kiwi."""
-    samples = [sample for color, photo in photos.items() for sample in _occupied_crates(box, color, photo)]
-    sized = [each.outline(RADII) for each in samples[:: 1 + len(samples) // 7]]
+def find_samples(box: Box, photos: Mapping[str, Photo]) -> list[Sample]:
+    """Their poses all have the radius that they agree on."""
+    crates = [crate for color, photo in photos.items() for crate in _occupied_crates(box, color, photo)]
+    sized = [each.outline(RADII) for each in crates[:: 1 + len(crates) // 7]]
     radius = float(np.median([pose[2] for pose, _ in sized]))
     poses = {
-        each: pose for each in samples for pose, roundness in [each.outline([radius])] if roundness >= LEAST_ROUNDNESS
+        each: pose for each in crates for pose, roundness in [each.outline([radius])] if roundness >= LEAST_ROUNDNESS
     }
-    radius, faces = radius * _outer_edge(box, poses), []
+    radius *= _outer_edge(box, poses)
     for color, photo in photos.items():
-        prints = [
-            each.print_at(circle(pose[0], pose[1], radius)) for each, pose in poses.items() if each.color == color
-        ]
-        if not prints:
+        if all(each.color != color for each in poses):
             raise _no_kiwi(color, photo)
+    return [Sample(each.color, each.picture, each.cell, circle(x, y, radius)) for each, (x, y, *_) in poses.items()]
+
+
+def faces_of(box: Box, samples: Sequence[Sample]) -> list[Face]:
+    faces = []
+    for color in dict.fromkeys(each.color for each in samples):
+        prints, radius = [each.print for each in samples if each.color == color], float(samples[0].pose[2])
         faces += [face_of(box, color, seen, radius) for seen in _distinct(box, prints, radius)]
+    return faces
+
+
+def check_distinct(faces: Sequence[Face], photos: Mapping[str, Photo]) -> None:
     for one, other, distance in likeness_of_colors(faces):
         if distance < TOO_ALIKE:
             raise CalibrationError(
@@ -76,7 +100,6 @@ def learn_faces(box: Box, photos: Mapping[str, Photo]) -> tuple[list[Face], floa
                     other_name=photos[other].name,
                 )
             )
-    return faces, radius
 
 
 def face_of(box: Box, color: str, seen: Print, radius: float) -> Face:
@@ -107,7 +130,7 @@ def swatches_of(faces: Sequence[Face]) -> dict[str, Rgb]:
     return result
 
 
-def _occupied_crates(box: Box, color: str, photo: Photo) -> list[_Sample]:
+def _occupied_crates(box: Box, color: str, photo: Photo) -> list[_OccupiedCrate]:
     placing = box.landmarks.find(photo.image)
     if placing is None and photo.image.shape != box.image.shape:
         raise CalibrationError(
@@ -125,7 +148,17 @@ def _occupied_crates(box: Box, color: str, photo: Photo) -> list[_Sample]:
     if not occupied:
         raise _no_kiwi(color, photo)
     spread = occupied[:: -(-len(occupied) // MOST_SAMPLES)]
-    return [_Sample(color, picture, change, cell, box.viewpoint.centre_of(cell)) for cell in spread]
+    return [
+        _OccupiedCrate(color, picture, _above_the_floor(change, box, cell), cell, box.viewpoint.centre_of(cell))
+        for cell in spread
+    ]
+
+
+def _above_the_floor(change: Floats, box: Box, cell: Cell) -> Floats:
+    """Glare and shade change a crate's floor too, so a kiwi is what has changed by more than its floor has."""
+    floor, kiwi = np.quantile(change[box.plan.crate(cell, HALF_WALL)], (FLOOR_SHARE, 1 - FLOOR_SHARE))
+    above: Floats = np.maximum(change - floor, 0) / max(1, SHADE_SHARE * (kiwi - floor) / CHANGED)
+    return above.astype(np.float32)
 
 
 def _no_kiwi(color: str, photo: Photo) -> CalibrationError:
@@ -138,7 +171,7 @@ def _no_kiwi(color: str, photo: Photo) -> CalibrationError:
     )
 
 
-def _outer_edge(box: Box, poses: Mapping[_Sample, Floats]) -> float:
+def _outer_edge(box: Box, poses: Mapping[_OccupiedCrate, Floats]) -> float:
     """How many radii out the kiwis end. A dull border shows less than the bright print inside it."""
     steps = []
     for each, pose in poses.items():

@@ -1,6 +1,6 @@
 """Where the camera is, and how deep the crates are."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -14,8 +14,34 @@ from calibration.kiwis.plan import Cell, cells
 FOCAL_LENGTHS = np.geomspace(0.5, 2.6, 19)
 # How far from square the crates can seem through a lens that is only roughly known.
 SQUARENESS = 0.006
+# As shares of the radius: how oval a flat kiwi measures because it is bent, or shows a thick edge or its shadow.
+BENDS = np.array([0, 0.01, 0.02, 0.04])
+# The share of flat kiwis with each, until the samples have shown this table's.
+BEND_SHARES = np.array([0.8, 0.11, 0.06, 0.03])
 SIDES = np.array([[-1, 0], [1, 0], [0, -1], [0, 1]])
 """From a crate's centre towards each of its walls."""
+
+
+@dataclass(frozen=True, eq=False)
+class Flatness:
+    """How kiwis that lie flat look on this table."""
+
+    trust_in_walls: float
+    """The chance that the walls are where they were measured, and keep a flat kiwi off their tops."""
+    bend_shares: Floats = field(default_factory=lambda: BEND_SHARES)
+    """The share of flat kiwis that have each of the `BENDS`."""
+    crowding: float = 1.0
+    """How many times more often than in a roomy crate they come close to a wall's top."""
+    stretch: Floats = field(default_factory=lambda: np.zeros(2))
+    """The two ways in which they are all oval on the plan, as they are when the crates are not square."""
+
+    @property
+    def has_walls(self) -> bool:
+        return self.trust_in_walls > 0.5
+
+    @property
+    def usual_bend(self) -> float:
+        return float(self.bend_shares @ BENDS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,12 +54,17 @@ class Viewpoint:
     focal_length: float
     grid_error: float
     """How far the grid may be from the tops of the walls."""
+    flatness: Flatness
 
     def moved_to(self, grid: Grid, shape: tuple[int, ...]) -> Self:
         """In a picture that was taken from somewhere else, most likely through the same lens."""
         eyes = [(*eye_for(grid, shape, length, self.focal_length), length) for length in FOCAL_LENGTHS]
         eye, _, focal_length = min(eyes, key=lambda found: found[1])
         return replace(self, eye=eye, focal_length=float(focal_length))
+
+    def turned(self, quarters: int) -> Self:
+        """For the same crates, numbered from another corner. It is then to be `moved_to` that grid."""
+        return replace(self, flatness=replace(self.flatness, stretch=self.flatness.stretch * (-1) ** quarters))
 
     def slope(self, place: Points) -> Points:
         """How far a point there seems to move on the plan for each crate that it rises."""

@@ -7,7 +7,7 @@ from scipy.ndimage import gaussian_filter1d, map_coordinates
 from calibration.arrays import Floats, Image
 from calibration.grid import Grid
 from calibration.kiwis.plan import Plan, Projector
-from calibration.kiwis.viewpoint import FOCAL_LENGTHS, SIDES, Viewpoint, eye_for, wall_middles
+from calibration.kiwis.viewpoint import FOCAL_LENGTHS, SIDES, Flatness, Viewpoint, eye_for, wall_middles
 from calibration.light import tones
 
 # In crates: from a printed board to a crate that is nearly as deep as it is wide. The less clear the walls
@@ -20,6 +20,10 @@ DENSITY, BEHIND = 96, 12
 # A wall whose top has the colour of its sides shows as one band, and only the rim places the grid in it. These are how
 # clear the edges of the tops are in such a box and in one with plain tops, and how far out the grid is, in crates.
 CLARITIES, GRID_ERRORS = (0.6, 1.4), (0.014, 0.007)
+# In crates: the depths that are measured on a printed board and in the shallowest box.
+SHALLOW = (0.1, 0.2)
+# The chance, at each of those depths, that there are walls to keep a flat kiwi in and to hold a leaner up.
+HAS_WALLS = (0.02, 0.97)
 
 
 def viewpoint_of(image: Image, grid: Grid) -> Viewpoint:
@@ -39,8 +43,9 @@ def viewpoint_of(image: Image, grid: Grid) -> Viewpoint:
         scores = (edges_at(feet) * np.clip(feet / BLUR - 1, 0, 1)).sum(axis=1) - (
             (DEPTHS - DEPTHS.mean()) * error / 0.0008
         ) ** 2
-        best.append((scores.max() - misfit, Viewpoint(eye, float(DEPTHS[scores.argmax()]), float(focal_length), error)))
-    return max(best, key=lambda pair: pair[0])[1]
+        best.append((scores.max() - misfit, eye, float(DEPTHS[scores.argmax()]), float(focal_length)))
+    _, eye, depth, lens = max(best, key=lambda each: each[0])
+    return Viewpoint(eye, depth, lens, error, Flatness(float(np.interp(depth, SHALLOW, HAS_WALLS))))
 
 
 def _edges_beside_walls(image: Image, grid: Grid) -> Floats:

@@ -7,14 +7,23 @@ from calibration.file import Calibration
 from calibration.grid import Grid
 from calibration.kiwis.alignment import SURE
 from calibration.kiwis.box import Box, grid_of
-from calibration.kiwis.samples import RATHER_ALIKE, learn_faces, likeness_of_colors, swatches_of
+from calibration.kiwis.samples import (
+    RATHER_ALIKE,
+    check_distinct,
+    faces_of,
+    find_samples,
+    likeness_of_colors,
+    swatches_of,
+)
 from referee.errors import RefereeError
 from referee.language import tr
 from referee.rules.words import capital, cell_name
 from referee.vision.kiwis.detection import Detector
 from referee.vision.kiwis.fitting import Fitter
+from referee.vision.kiwis.held_out import read_held_out
 from referee.vision.kiwis.known_faces import KnownFaces
 from referee.vision.kiwis.overlay import kiwi_mark, wall_marks
+from referee.vision.kiwis.posture import cues_of, with_samples
 from referee.vision.kiwis.registration import BoxPlace
 from referee.vision.kiwis.scene import BoxScene
 from referee.vision.kiwis.watcher import KiwiWatcher
@@ -24,7 +33,14 @@ from referee.vision.watcher import Reading, Rgb, Watcher
 class KiwiTable:
     def __init__(self, calibration: Calibration) -> None:
         self._box = Box(calibration.empty.image, grid_of(calibration))
-        self._fitter = Fitter(*learn_faces(self._box, calibration.samples))
+        box, samples = self._box, find_samples(self._box, calibration.samples)
+        self._fitter = Fitter(faces_of(box, samples), float(samples[0].pose[2]))
+        check_distinct(self._fitter.faces, calibration.samples)
+        self._held_out = read_held_out(box, samples, self._fitter)
+        self._cues = [
+            cues_of(disc, one.cell, one.picture, box.empty, box.viewpoint) for one, disc in self._held_out.items()
+        ]
+        box.viewpoint = with_samples(box.viewpoint, self._cues)
         self._swatches = swatches_of(self._fitter.faces)
 
     @property

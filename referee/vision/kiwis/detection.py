@@ -8,11 +8,11 @@ import numpy as np
 from calibration.arrays import Floats, Mask
 from calibration.kiwis.faces import apart
 from calibration.kiwis.outlines import askew_poses, flat_poses, roundness, slipped_poses
-from calibration.kiwis.picture import Picture
+from calibration.kiwis.picture import HALF_WALL, Picture
 from calibration.kiwis.plan import Cell
 from calibration.kiwis.viewpoint import Viewpoint
 from referee.vision.core.decision import SURE
-from referee.vision.kiwis import posture, sameness
+from referee.vision.kiwis import posture, presence, sameness
 from referee.vision.kiwis.difference import SHORTEST_STRETCH, UNDISTURBED, Difference
 from referee.vision.kiwis.fitting import ROUGH_STEP, SETTLED_FIT, UNPROMISING, Disc
 from referee.vision.kiwis.known_faces import KnownFaces
@@ -28,6 +28,8 @@ PEEPING = 0.05
 MOSTLY = 0.6
 # In crates: how far a kiwi that lies askew can be followed by its print.
 SLIP = 0.2
+# In crates: how far a flat kiwi can show outside its own where no walls keep it in.
+OVER_THE_LINE = 0.15
 MOST_SEARCHES, POSES_TRIED = 8, 100
 # With no history, a kiwi may lie on this many.
 TALL_STACK = 4
@@ -92,7 +94,8 @@ class Detector:
                 found.glimpsed.add(disc)
 
     def sight(self, cell: Cell | None = None) -> Floats:
-        return self.picture.sight(cell, [disc.pose for disc in self._found.askew])
+        inset = HALF_WALL if self.view.flatness.has_walls else -OVER_THE_LINE
+        return self.picture.sight(cell, [disc.pose for disc in self._found.askew], inset=inset)
 
     def _is_disturbed(self, disc: Disc) -> bool:
         return bool(self.scene.crates_under(disc) & self._found.read) and self.difference.share_of(disc) > 0.1
@@ -143,10 +146,10 @@ class Detector:
             disc = sameness.newest_outline(fitter, self.picture, self.difference.settled, poses, sight) or disc
         is_new = not (before and sameness.lies_at(disc, before))
         is_familiar = self.known.recognises(disc) and (self.known.is_measured or not is_new)
-        if is_new and is_familiar and posture.is_plain(disc):
+        if is_new and is_familiar and presence.is_plain(disc):
             disc = self.known.studied(self.picture, disc, sight)
         disc = self._judged(disc, cell, before)
-        if not (posture.is_plain(disc) and is_familiar and found.odds[disc] > 0):
+        if not (presence.is_plain(disc) and is_familiar and found.odds[disc] > 0):
             self._rough[cell] = disc
         else:
             self._take(cell, disc)
@@ -172,7 +175,7 @@ class Detector:
         judged = posture.posture_of(disc, cell, self.picture, scene.uncovered, self.view, company)
         flat = min([judged.chance_flat, *(old.flat for old in scene.askew if sameness.is_unmoved(disc, old))])
         disc = replace(disc, flat=max(flat, top.flat if top and sameness.lies_at(disc, top) else 0))
-        found.odds[disc] = posture.odds_of_a_kiwi(disc, scene.floor.print_at(disc.pose, self.sight(cell)))
+        found.odds[disc] = presence.odds_of_a_kiwi(disc, scene.floor.print_at(disc.pose, self.sight(cell)))
         if not scene.stacks[cell] and self.difference.share_of(disc) < 0.24 * min(disc.share_seen, disc.squash):
             found.odds[disc] = -np.inf
         scores = {"misfit": disc.misfit, "edge": disc.edge, "lead": disc.lead, "kiwi": found.odds[disc]}
@@ -216,14 +219,14 @@ class Detector:
             return None
         cell, found = self.scene.nearest_crate(disc), self._found
         disc, rival = self._judged(disc, cell), self._rough.get(cell) or found.tops.get(cell)
-        odds = posture.odds_of_a_leaner(disc, self.scene.uncovered.print_at(disc.pose, sight))
+        odds = presence.odds_of_a_leaner(disc, self.scene.uncovered.print_at(disc.pose, sight))
         found.odds[disc] = found.candidates[disc]["kiwi"] = odds
         if rival and found.odds.get(rival, 1) > 0:
             is_read_better = (
                 apart(rival.pose, disc.pose) < radius * 2 / 3 and rival.doubtfulness < disc.doubtfulness + 0.05
             )
             # Beside a flat kiwi, the sliver of a buried one looks like a leaner, but it covers no wall.
-            if is_read_better or (posture.is_plain(rival) and self.difference.wall_hidden(patch) < SHORTEST_STRETCH):
+            if is_read_better or (presence.is_plain(rival) and self.difference.wall_hidden(patch) < SHORTEST_STRETCH):
                 return None
         is_strange = self.known.learning and disc.misfit > posture.GOOD_FIT
         is_taken = disc.flat > 0.5 and (cell in found.tops or cell not in found.read)
@@ -239,7 +242,7 @@ class Detector:
         likest = rough if rough and found.odds[rough] > 0 else None
         if likest and before and sameness.lies_at(likest, before):
             # The old top is no new face, however strange the light. Another kiwi there would be turned.
-            is_itself = posture.is_plain(likest) and sameness.likeness(likest, before) > sameness.LEGIBLE
+            is_itself = presence.is_plain(likest) and sameness.likeness(likest, before) > sameness.LEGIBLE
             tops, likest = tops | {cell: likest} if is_itself or not self.known.learning else tops, None
         likest = likest if likest and self.difference.share_of(likest) > 0.25 else None
         if (disc := self._new_faces.in_patch(patch, cell, found.askew, tops, likest)) is None:
@@ -267,7 +270,7 @@ class Detector:
         found, before = self._found, self.scene.tops.get(cell)
         if cell not in self._rough or self._rough[cell] is not disc:
             return
-        is_shadow = disc and not before and disc.edge < posture.CLEAR_EDGE + 0.07 and self._is_overhung(cell)
+        is_shadow = disc and not before and disc.edge < presence.CLEAR_EDGE + 0.07 and self._is_overhung(cell)
         if disc and found.odds[disc] > 0 and not is_shadow:
             if not (self.known.recognises(disc) or (before and sameness.lies_at(disc, before))):
                 disc = self._judged(self._new_faces.at(disc, self.sight(cell)) or disc, cell)
@@ -286,10 +289,10 @@ class Detector:
         """A kiwi that lies flat where it did not before, of which only a part is in sight."""
         poses = flat_poses(self.view.centre_of(cell, 0.8), [self.known.radius], ROUGH_STEP, 0.25)
         disc = self.known.fitter.search(picture, poses, sight, worst=UNPROMISING) if self.known.fitter else None
-        if disc is None or not posture.is_plain(disc):
+        if disc is None or not presence.is_plain(disc):
             return None
         disc = replace(disc, flat=self._found.tops[cell].flat)
-        odds = self._found.odds[disc] = posture.odds_of_a_kiwi(disc, self.scene.uncovered.print_at(disc.pose, sight))
+        odds = self._found.odds[disc] = presence.odds_of_a_kiwi(disc, self.scene.uncovered.print_at(disc.pose, sight))
         self._found.candidates[disc] = {"misfit": disc.misfit, "edge": disc.edge, "lead": disc.lead, "kiwi": odds}
         return disc if odds > 0 and disc.squash > 0.88 else None
 

@@ -35,12 +35,17 @@ WALLS_LEFT = (0.25, 0.75)
 
 class Difference:
     def __init__(self, scene: BoxScene, picture: Picture) -> None:
-        self._scene, self._picture, self._plan = scene, picture, picture.plan
+        self._scene, self._picture, self._plan, grid = scene, picture, picture.plan, scene.box.grid
         self.settled = scene.settled.relit(picture)
         self._squares = softened(picture.tones - self.settled.tones)
         self.change = cv2.sqrt(squared(self._squares))
         self._means = {cell: cv2.mean(self.change[self._plan.crate(cell, WALL_SIDE)])[0] for cell in scene.crates}
         self._usual = sorted(self._means.values())[len(self._means) // 4] + 1e-4
+        if NOISE_MULTIPLE * self._usual > CHANGED:
+            # In a full box every crate has changed, and only the rim shows what is noise.
+            self._usual = min(
+                self._usual, NOISY * float(np.median(self.change[self._plan.box(grid, 0.2) & ~self._plan.box(grid, 0)]))
+            )
         self._limit = max(CHANGED, min(NOISE_MULTIPLE * self._usual, 3 * CHANGED))
         self._changed = (self.change > self._limit).view(np.uint8)
 

@@ -13,7 +13,7 @@ from calibration.kiwis.plan import FINE, Plan, Projector, reduced
 from calibration.light import tones
 from referee.vision.kiwis.fitting import ROUGH_STEP, Disc, Fitter
 from referee.vision.kiwis.known_faces import USUAL_RADIUS
-from referee.vision.kiwis.posture import CLEAR_EDGE
+from referee.vision.kiwis.presence import CLEAR_EDGE
 from referee.vision.kiwis.registration import BoxPlace
 
 # A miss changes no score, so one is counted only when it is plain.

@@ -1,91 +1,110 @@
-"""Whether a reading is a kiwi at all, and whether it lies flat."""
+"""Whether a kiwi lies flat. Three cues are measured, and weighed against how flat kiwis look on this table."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from calibration.arrays import Floats
-from calibration.kiwis.faces import Print, Rings, difference
+from calibration.arrays import Floats, Points
+from calibration.kiwis.faces import Rings, agreement
 from calibration.kiwis.picture import CHANGED, HALF_WALL, Picture
 from calibration.kiwis.plan import Cell
-from calibration.kiwis.viewpoint import SIDES, Viewpoint
+from calibration.kiwis.viewpoint import BENDS, SIDES, Flatness, Viewpoint
 from referee.vision.core.decision import chance
 from referee.vision.kiwis.fitting import Disc
 
-# A kiwi is its face beyond question under the first misfit, and up to the second if its outline is clear too.
-GOOD_FIT, FAIR_FIT, CLEAR_EDGE = 0.2, 0.55, 0.55
-# The outline of a white kiwi on a white one.
-FAINT_EDGE = 0.33
+# Under this misfit, a kiwi is its face beyond question.
+GOOD_FIT = 0.2
 # In crates: thicker than any card.
 THICKEST = 0.055
-# How often the grid is on the shadows of dark walls and not their tops, and by how many crates it is then out.
-MISPLACED = (0.04, 0.07)
-# In crates, how far a kiwi's blur makes it reach beyond its edge, and as a share of its radius, how oval a flat one
-# measures at best.
-HALO, ROUND = 0.005, 0.002
-# In degrees, and how often a kiwi that is not flat in a crate has each tilt. A few are at a tilt that people would
-# argue over.
-TILTS = np.array([8, 13, 17, 20, 23, 26, 30, 35, 41, 48, 56, 66, 78])
-TILT_SHARES = np.array([1, 3, 7, 9, 9, 10, 10, 11, 11, 9, 7, 6, 5]) / 100
-# The logarithm of the odds that a kiwi in a crate lies flat, before it is looked at, and if it hangs off a stack.
-USUALLY_FLAT, SELDOM_FLAT = 2.25, 0.7
-# Taken from those if a kiwi leant in the crate already, and the more the less of this one is in sight.
-IN_A_HEAP, HIDDEN_IN_A_HEAP = 0.7, 3.0
-# Added to those for a face that was learned in play: it may be off centre, which makes flat kiwis seem oval.
-LEARNED_IN_PLAY = 1.3
-# For each kiwi in a crate, the share of the leaners there that rest on those, and not on the top of a wall.
-SHORT_OF_THE_WALL = 0.04
-# Nearly all of those have their middle off the top kiwi, and few flat ones do.
-OFF_THE_TOP = 12
+# In crates: how far its blur makes a kiwi reach beyond its edge.
+HALO = 0.005
+# As a share of the radius: how oval a flat kiwi measures at best.
+ROUND = 0.002
+# The same for one that shows no print to go by, since its edge and its shadow are part of its outline.
+OUTLINE_ALONE = 0.025
+# The correlations with its face's detail between which a kiwi's print comes to show its shape.
+PRINT_SHOWS = (0.4, 0.65)
 # The degrees of freedom of Student's distribution, by which errors are weighed.
 TAILS = 12
+
+# The share of flat kiwis that show past a wall, because it is bent or the grid is misplaced there.
+PAST_THE_WALL = 0.04
+# In crates: how far past.
+OVERREACH = 0.07
+# The usual shares of bent and thick kiwis weigh as much as this many samples.
+USUAL_WEIGHT = 3
+# Where the walls yield, the share of the kiwis laid by hand that are within them all the same.
+WITHIN_BY_CHANCE = 0.7
+
+# In degrees: the tilts of a kiwi that is not flat in a crate. People would argue over the first two.
+TILTS = np.array([8, 13, 17, 20, 23, 26, 30, 35, 41, 48, 56, 66, 78])
+# The share by which a leaner's ovalness may differ from that of the nearest of those tilts.
+TILT_STEP = 0.15
+# How often it has each tilt.
+TILT_SHARES = np.array([1, 3, 7, 9, 9, 10, 10, 11, 11, 9, 7, 6, 5]) / 100
+# The log odds that a kiwi in a crate lies flat, before it is looked at.
+USUALLY_FLAT = 2.25
+# The same for one that hangs off a stack.
+SELDOM_FLAT = 0.7
+# Taken from those if a kiwi leant in the crate already.
+IN_A_HEAP = 0.7
+# Taken as well, in proportion to how much of this kiwi is hidden.
+HIDDEN_IN_A_HEAP = 3.0
+# Added for a face that was learned in play: it may be off centre, which makes flat kiwis seem oval.
+LEARNED_IN_PLAY = 1.3
+# How many times more often a leaner than a flat kiwi reaches a wall's top with its raised side.
+AT_THE_WALL = 7
+# For each kiwi in a crate, the share of the leaners there that rest on those, and not on the top of a wall.
+SHORT_OF_THE_WALL = 0.04
+# How many times likelier that is for a kiwi whose middle is off the top one.
+OFF_THE_TOP = 12
+# In radii: a kiwi that is this far over a wall can lie level on the walls, and is then as round as a flat one.
+STRADDLING = 0.55
+# In radii: how well that is known.
+STRADDLING_ERROR = 0.05
+# The share of the usual leaners that there are where the walls cannot be trusted: a board has nothing to lean on.
+WITHOUT_WALLS = 0.3
+# Against a flat kiwi: the log odds of its rim plainly covering a wall's top.
+OVER_A_WALL = 9
+# Against a leaner: the log odds of the wall that it rests on showing in front of it.
+BEHIND_A_WALL = 7
 
 _RAISED = np.column_stack([wave(np.arange(24) * np.pi / 12) for wave in (np.cos, np.sin)])
 _RIM = Rings([0.7, 0.82, 0.92], 64)
 
 
-def odds_of_a_kiwi(disc: Disc, floor: Print) -> float:
-    """The logarithm of the odds that a reading is a kiwi: like its face, unlike the bare floor, and with an outline."""
-    unlike = difference(disc.print, floor) / max(1.4 * disc.cost, GOOD_FIT * disc.face.contrast)
-    return float(min(8 * np.log(unlike + 1e-6), 50 * _edge_to_spare(disc), 25 * _fit_to_spare(disc)))
-
-
-def odds_of_a_leaner(disc: Disc, was_there: Print) -> float:
-    """Tilted away from the lamp a face is a rough likeness, which will do if it is far better than what was there.
-
-    Unless its outline is beyond question, it must also be better than a blank.
-    """
-    blank = Print(np.broadcast_to(disc.print.filled.mean(axis=(0, 1)), disc.print.tones.shape), disc.print.seen)
-    gain, detail = (difference(disc.print, other) / (disc.cost + 1e-9) + 1e-9 for other in (was_there, blank))
-    needed = 2 if _fit_to_spare(disc) > 0 and disc.edge > CLEAR_EDGE else 5
-    has_print = max(5 * np.log(detail / 1.5), 50 * (disc.edge - CLEAR_EDGE - 0.15))
-    return float(min(5 * np.log(gain / needed), has_print, 50 * (disc.edge - FAINT_EDGE - 0.1)))
-
-
-def is_plain(disc: Disc) -> bool:
-    return disc.misfit < GOOD_FIT and _edge_to_spare(disc) > 0
-
-
-def _fit_to_spare(disc: Disc) -> float:
-    """A face that was burnt out in its samples is a poor likeness in the shade, but its outline is as clear."""
-    return FAIR_FIT + 2 * max(0, disc.edge - CLEAR_EDGE - 0.17) - disc.misfit
-
-
-def _edge_to_spare(disc: Disc) -> float:
-    """The better the likeness, the fainter the outline may be."""
-    return disc.edge - float(np.interp(disc.misfit, (GOOD_FIT / 3, 1.5 * GOOD_FIT), (FAINT_EDGE, CLEAR_EDGE)))
-
-
 class Company(NamedTuple):
     """What else is in a kiwi's crate."""
 
-    beneath: int
+    beneath: int = 0
     """At most this many lie under it."""
-    is_off_top: bool
+    is_off_top: bool = False
     """Its middle is off the top one."""
-    has_a_leaner: bool
+    has_a_leaner: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Cues:
+    """A leaner is oval, or reaches further than the walls let a flat kiwi, or covers the top of the wall that it rests
+    on. Which of these shows depends on the camera's side. Lengths are in crates, with one value for each wall.
+    """
+
+    oval: Floats
+    """The two ways in which the outline is not a circle, as shares of its radius."""
+    oval_error: float
+    slope: Points
+    """Of the line of sight."""
+    radius: float
+    reaches: Floats
+    """From the crate's middle."""
+    limits: Floats
+    """How far a flat kiwi can reach."""
+    errors: Floats
+    overhangs: Floats
+    """How much of it shows over the wall, from -1 where the wall is in front to 1."""
 
 
 @dataclass(frozen=True)
@@ -100,49 +119,101 @@ class Posture:
 
 
 def posture_of(disc: Disc, cell: Cell, picture: Picture, before: Picture, view: Viewpoint, company: Company) -> Posture:
-    """A leaner is oval, or reaches further than the walls let a flat kiwi, or covers the top of the wall that it rests
-    on. Which of these shows depends on the camera's side.
-    """
-    beneath, is_off_top, has_a_leaner = company
+    cues = cues_of(disc, cell, picture, before, view, company.beneath)
+    odds = (
+        (SELDOM_FLAT if company.is_off_top and company.beneath > 1 else USUALLY_FLAT)
+        - company.has_a_leaner * (IN_A_HEAP + HIDDEN_IN_A_HEAP * (1 - disc.share_seen))
+        + LEARNED_IN_PLAY * (disc.face.warp > 0)
+        + evidence_of_flat(cues, view.flatness, company)
+    )
+    overhang = float(cues.overhangs[np.abs(cues.overhangs).argmax()])
+    return Posture(float(np.hypot(*cues.oval)), float((cues.reaches - cues.limits).max()), overhang, chance(odds))
+
+
+def cues_of(disc: Disc, cell: Cell, picture: Picture, before: Picture, view: Viewpoint, beneath: int = 0) -> Cues:
     (x, y, across, down, skew), centre = disc.pose, np.array(cell[::-1]) + 0.5
     reaches = SIDES @ ((x, y) - centre) + np.repeat([np.hypot(across, skew), np.hypot(down, skew)], 2) - HALO
     walls, depths = centre + SIDES * (0.5 - HALF_WALL / 2), (view.depth, max(0, view.depth - THICKEST * (beneath + 1)))
     limits = np.max([((view.seen_at(walls, depth) - centre) * SIDES).sum(axis=1) for depth in depths], axis=0)
-    error = view.grid_error * (1 + 5 * disc.misfit) + disc.face.warp / 2 + 0.08 * np.abs(limits - 0.5)
-    shows = _overhang(disc, centre, picture, before)
-    beyond = np.maximum(reaches - limits, 0)
-    if_misplaced = np.log(MISPLACED[0]) + _tails(beyond.max() / MISPLACED[1], 1)
-    within_walls = np.exp(max(_tails(beyond / error, 1).sum(), if_misplaced) - 9 * max(0, shows.max()))
-    on_walls = np.exp(_tails(np.maximum(0.5 - HALF_WALL - reaches, 0) / (error + HALO), 1) + 7 * np.minimum(shows, 0))
-    # Few flat kiwis come as close to a wall's top as nearly every leaner does.
-    supported = SHORT_OF_THE_WALL * (0.4 + min(beneath, 3) * (OFF_THE_TOP if is_off_top else 0.5)) + 7 * (
-        on_walls * (_RAISED @ SIDES.T > 0.4)
-    ).max(axis=1)
-
+    errors = view.grid_error * (1 + 5 * disc.misfit) + disc.face.warp / 2 + 0.08 * np.abs(limits - 0.5)
     # A shadow's edge across a kiwi pulls at its outline.
-    shading = float(np.std(disc.print.shadow))
-    slope, oval = view.slope(centre), np.array([across - down, 2 * skew]) / (across + down)
-    spread = (
+    shading, slope = float(np.std(disc.print.shadow)), view.slope(centre)
+    of_the_picture = (
         ROUND * (1 + 2 * np.hypot(*slope) + 8 * disc.misfit + 30 * shading)
         + view.grid_error / 4
         + disc.face.warp
         + 0.08 * (1 - disc.share_seen) ** 2
     )
-    spread = float(np.sqrt(spread**2 + np.trace(disc.shape_error) / 2 * (0.25 + 5 * disc.misfit)))
-    ovals = _ovals(*slope.round(3).tolist())
-    spreads = np.hypot(spread, 0.15 * np.linalg.norm(ovals, axis=-1))
-    if_tilted = np.exp(_tails(np.linalg.norm(ovals - oval, axis=-1) / spreads, 2)) / spreads**2 * supported
-    if_flat = np.exp(_tails(np.hypot(*oval) / spread, 2)) / spread**2 * within_walls
-    by_tilt = if_tilted.mean(axis=1) * TILT_SHARES
-    odds = (
-        (SELDOM_FLAT if is_off_top and beneath > 1 else USUALLY_FLAT)
-        - has_a_leaner * (IN_A_HEAP + HIDDEN_IN_A_HEAP * (1 - disc.share_seen))
-        + LEARNED_IN_PLAY * (disc.face.warp > 0)
-        + np.log(if_flat + 1e-30)
-        - np.log(by_tilt.sum() + 1e-30)
+    of_the_face = OUTLINE_ALONE * np.interp(agreement(disc.print, disc.face.print).max(), PRINT_SHOWS, (1, 0))
+    oval_error = float(
+        np.sqrt(of_the_picture**2 + of_the_face**2 + np.trace(disc.shape_error) / 2 * (0.25 + 5 * disc.misfit))
     )
-    overhang = float(shows[np.abs(shows).argmax()])
-    return Posture(float(np.hypot(*oval)), float((reaches - limits).max()), overhang, chance(float(odds)))
+    oval = np.array([across - down, 2 * skew]) / (across + down) - view.flatness.stretch
+    overhangs = _overhangs(disc, centre, picture, before)
+    return Cues(oval, oval_error, slope, (across + down) / 2, reaches, limits, errors, overhangs)
+
+
+def evidence_of_flat(cues: Cues, flatness: Flatness, company: Company) -> float:
+    """The logarithm of how much likelier the cues are for a flat kiwi than for one that is askew."""
+    trust, as_round = flatness.trust_in_walls, _if_round(cues) @ flatness.bend_shares
+    if_flat = as_round * (trust * _if_walls_hold(cues) + (1 - trust) * _if_walls_yield(cues))
+
+    ovals = _ovals(*cues.slope.round(3).tolist())
+    spreads = np.hypot(np.hypot(cues.oval_error, flatness.usual_bend), TILT_STEP * np.linalg.norm(ovals, axis=-1))
+    as_tilted = _density(np.linalg.norm(ovals - cues.oval, axis=-1), spreads)
+    on_others = SHORT_OF_THE_WALL * (0.4 + min(company.beneath, 3) * (OFF_THE_TOP if company.is_off_top else 0.5))
+    supported = on_others + trust * _on_a_wall(cues) / flatness.crowding + (1 - trust) * WITHOUT_WALLS
+    over_a_wall = (cues.reaches - np.maximum(cues.limits, 0.5)).max()
+    straddles = chance((over_a_wall / cues.radius - STRADDLING) / STRADDLING_ERROR)
+    if_askew = (as_tilted * supported).mean(axis=1) @ TILT_SHARES + straddles * as_round
+    return float(np.log(if_flat + 1e-30) - np.log(if_askew + 1e-30))
+
+
+def with_samples(view: Viewpoint, samples: Sequence[Cues]) -> Viewpoint:
+    """The samples are known to be flat, so they say how flat kiwis look here, and how far the walls can be trusted."""
+    stretch = np.median([np.zeros(2), *(one.oval for one in samples)], axis=0)
+    usual, fits = view.flatness, np.array([_if_round(replace(one, oval=one.oval - stretch)) for one in samples])
+    shares = usual.bend_shares
+    for _ in range(5):
+        counts = (fits * shares / (fits @ shares)[:, None]).sum(axis=0)
+        shares = (counts + USUAL_WEIGHT * usual.bend_shares) / (len(samples) + USUAL_WEIGHT)
+    borne_out = sum(np.log(_if_walls_hold(one) / _if_walls_yield(one) / WITHIN_BY_CHANCE) for one in samples)
+    trust = chance(np.log(usual.trust_in_walls / (1 - usual.trust_in_walls)) + borne_out)
+    crowding = max(1.0, float(np.mean([_on_a_wall(one) for one in samples])))
+    flatness = Flatness(trust, shares, crowding, stretch)
+    # The depth was measured on the same walls.
+    return replace(view, depth=view.depth if flatness.has_walls else 0.0, flatness=flatness)
+
+
+def least_tilt(samples: Sequence[Cues], flatness: Flatness) -> int:
+    """In degrees: from here on, a leaner is three times as oval as flat kiwis measure."""
+    spread = np.hypot(np.median([one.oval_error for one in samples]), flatness.usual_bend)
+    return round(np.degrees(2 * np.arctan(np.sqrt(3 * spread))))
+
+
+def _if_round(cues: Cues) -> Floats:
+    """For each of the `BENDS`."""
+    return _density(np.hypot(*cues.oval), np.hypot(cues.oval_error, BENDS))
+
+
+def _if_walls_hold(cues: Cues) -> float:
+    beyond, covers = np.maximum(cues.reaches - cues.limits, 0), max(0, cues.overhangs.max())
+    within = np.exp(_tails(beyond / cues.errors, 1).sum() - OVER_A_WALL * covers)
+    past = PAST_THE_WALL * np.exp(_tails(beyond.max() / OVERREACH, 1) - OVER_A_WALL * covers / 2)
+    return float(within + past)
+
+
+def _if_walls_yield(cues: Cues) -> float:
+    """As on a printed board, where the lines stop nothing."""
+    return float(np.exp(_tails(max(0, cues.reaches.max() - 0.5) / (2 * OVERREACH), 1)))
+
+
+def _on_a_wall(cues: Cues) -> Floats:
+    """For each side that may be raised, how much likelier a leaner is than a flat kiwi to come so near a wall there."""
+    short = np.maximum(0.5 - HALF_WALL - cues.reaches, 0) / (cues.errors + HALO)
+    on_walls = np.exp(_tails(short, 1) + BEHIND_A_WALL * np.minimum(cues.overhangs, 0))
+    ratios: Floats = AT_THE_WALL * (on_walls * (_RAISED @ SIDES.T > 0.4)).max(axis=1)
+    return ratios
 
 
 @lru_cache(64)
@@ -156,7 +227,7 @@ def _ovals(*slope: float) -> Floats:
     return ovals
 
 
-def _overhang(disc: Disc, centre: Floats, picture: Picture, before: Picture) -> Floats:
+def _overhangs(disc: Disc, centre: Floats, picture: Picture, before: Picture) -> Floats:
     """For each wall, whether the part of the kiwi that is past it looks like the kiwi's rim, or as it did before."""
     pose = disc.pose[None]
     now, was = (each.reshape(-1, 3) for each in _RIM.read(picture.plan, pose, picture.tones, before.tones))
@@ -166,6 +237,12 @@ def _overhang(disc: Disc, centre: Floats, picture: Picture, before: Picture) -> 
     past = (_RIM.points(pose)[0] - centre) @ SIDES.T > 0.5 - HALF_WALL / 3
     shows: Floats = votes @ past / (past.sum(axis=0) + 4)
     return shows
+
+
+def _density(distances: Floats | float, spreads: Floats | float) -> Floats:
+    """Of an error in the plane."""
+    densities: Floats = np.exp(_tails(distances / spreads, 2)) / np.square(spreads)
+    return densities
 
 
 def _tails(errors: Floats | float, dimensions: int) -> Floats:

@@ -108,7 +108,11 @@ def _expected(face: Print, turn: float) -> tuple[Floats, Floats, Floats]:
 @lru_cache(32)
 def _with_slopes(face: Print) -> Floats:
     """(tone, its slope outward, its slope around, how well it is known) × channels × samples."""
-    ideal = face.filled
+    ideal = face.filled.copy()
+    # A sample that was a little off centre, or oval, has left its slowest waves on the outermost ring.
+    waves = np.fft.rfft(ideal[-1], axis=0)
+    waves[1:3] = 0
+    ideal[-1] = np.fft.irfft(waves, axis=0)
     around = (np.roll(ideal, -1, axis=1) - np.roll(ideal, 1, axis=1)) * SHARP.spokes / (4 * np.pi)
     known = np.broadcast_to(np.minimum(face.seen, 1)[..., None], ideal.shape)
     parts = np.stack([ideal, np.gradient(ideal, SHARP.radii, axis=0), around, known])

@@ -9,7 +9,7 @@ from calibration.kiwis.faces import Rings, agreement, apart, difference
 from calibration.kiwis.outlines import edges
 from calibration.kiwis.picture import CHANGED, Picture
 from referee.vision.kiwis.fitting import Disc, Fitter
-from referee.vision.kiwis.posture import is_plain
+from referee.vision.kiwis.presence import is_plain
 from referee.vision.kiwis.refining import refined
 from referee.vision.kiwis.scene import BoxScene
 

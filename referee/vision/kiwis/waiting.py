@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from calibration.kiwis.faces import apart
 from calibration.kiwis.plan import Cell
 from referee.vision.kiwis.fitting import SETTLED_FIT, Disc
-from referee.vision.kiwis.posture import is_plain
+from referee.vision.kiwis.presence import is_plain
 from referee.vision.kiwis.scene import BoxScene
 
 
@@ -44,15 +44,19 @@ def put_off(found: Detections, scene: BoxScene) -> None:
     found.awaited |= restless & set().union(*overhung.values())
 
     news = [disc for disc in [*found.tops.values(), *found.askew] if disc in found.odds]
+    gone = [disc for disc in scene.askew if disc not in found.askew]
     stories: dict[Disc, set[Cell]] = {}
     for disc in set(found.askew) ^ set(scene.askew):
-        has_gone = disc in scene.askew
+        has_gone = disc in gone
         alike = (
             [new for new in news if new.color == disc.color and apart(new.pose, disc.pose) < 1] if has_gone else [disc]
         )
         # Where a kiwi has gone is known only when all that it can have fallen into is read, or it plainly lies there.
         crates = scene.crates_under(disc, 1.25 if has_gone else 1.1)
-        if lies_in := {scene.nearest_crate(new) for new in alike if is_plain(new)} & crates & found.read:
+        lies_in = {scene.nearest_crate(new) for new in alike if is_plain(new)} & crates & found.read
+        # One newcomer cannot be two of the kiwis that have gone.
+        rivals = [old for old in gone if old.color == disc.color and scene.crates_under(old, 1.25) & lies_in]
+        if lies_in and (not has_gone or len(rivals) <= len(lies_in)):
             stories[disc] = lies_in | {scene.nearest_crate(disc)}
         elif alike or not scene.crates_under(disc) & found.unexplained:
             stories[disc] = crates - found.unexplained
