@@ -3,7 +3,7 @@
 Only new photos are checked, so a saved calibration always opens.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Protocol, cast, runtime_checkable
 
@@ -17,6 +17,8 @@ from referee.games import learn
 from referee.language import tr
 from referee.photo_checks.crate_shapes import CrateShapes, crates_in_words
 from referee.photo_checks.mixed_colors import is_mixed
+from referee.photo_checks.self_test import check_nothing_found, check_read_back
+from referee.vision.self_test import SampleReading
 from referee.vision.watcher import Mark, Reading, Table
 
 
@@ -27,17 +29,26 @@ class ReadsSamples(Protocol):
         ...
 
 
+class TestsItself(Protocol):
+    @property
+    def sample_readings(self) -> Sequence[SampleReading]: ...
+
+
 def check_calibration(calibration: Calibration) -> None:
-    """Refuses whatever cannot be learned, too."""
+    """Refuses whatever cannot be learned, too, and a table that fails to read its own photos."""
     try:
         table = learn(calibration)
     except RefereeError:
         check_emptiness(calibration)
         raise
-    empty = _crates(calibration.empty, table)
+    marks, grid = _read(calibration.empty, table)
+    empty = CrateShapes.of(calibration.empty.image, grid) if grid else None
     _check_no_leftovers(calibration, empty, table)
-    for photo in calibration.samples.values():
-        pieces_of_one_color(photo, empty, table)
+    check_nothing_found(calibration.empty, _pieces(marks))
+    if calibration.rabbits:
+        check_nothing_found(calibration.rabbits, _pieces(table.inspect(calibration.rabbits.image).marks))
+    for color, photo in calibration.samples.items():
+        check_read_back(color, photo, _of_one_color(photo, empty, table), cast(TestsItself, table).sample_readings)
 
 
 def check_emptiness(calibration: Calibration) -> None:
@@ -56,14 +67,22 @@ def check_emptiness(calibration: Calibration) -> None:
 
 def pieces_of_one_color(photo: Photo, empty: CrateShapes | None, table: Table) -> tuple[Points, ...]:
     """The outlines of the pieces in a sample photo, unless they are of several colours."""
+    return tuple(mark.outline for mark in _of_one_color(photo, empty, table))
+
+
+def _of_one_color(photo: Photo, empty: CrateShapes | None, table: Table) -> list[Mark]:
     marks, grid = _read(photo, table)
-    pieces = [mark for mark in marks if mark.color and mark.closed]
+    pieces = _pieces(marks)
     flat = [mark.outline for mark in pieces if mark.label != "askew"]
     if empty and grid:  # A table that was learned from a mixed photo overlooks some of its kiwis.
         flat += empty.outlines_added_in(CrateShapes.of(photo.image, grid))
     if is_mixed(flat, photo.image, two_faced=bool(grid)):
         raise RefereeError(tr("There is more than one colour in {name}; show one colour at a time.", name=photo.name))
-    return tuple(mark.outline for mark in pieces)
+    return pieces
+
+
+def _pieces(marks: Sequence[Mark]) -> list[Mark]:
+    return [mark for mark in marks if mark.color and mark.closed]
 
 
 def _check_no_leftovers(calibration: Calibration, empty: CrateShapes | None, table: Table) -> None:

@@ -22,26 +22,35 @@ from referee.vision.kiwis.detection import Detector
 from referee.vision.kiwis.fitting import Fitter
 from referee.vision.kiwis.held_out import read_held_out
 from referee.vision.kiwis.known_faces import KnownFaces
+from referee.vision.kiwis.lessons import KiwiLessons
 from referee.vision.kiwis.overlay import kiwi_mark, wall_marks
-from referee.vision.kiwis.posture import cues_of, with_samples
+from referee.vision.kiwis.posture import Company, cues_of, least_tilt, posture_of, with_samples
 from referee.vision.kiwis.registration import BoxPlace
 from referee.vision.kiwis.scene import BoxScene
 from referee.vision.kiwis.watcher import KiwiWatcher
+from referee.vision.self_test import SampleReading
 from referee.vision.watcher import Reading, Rgb, Watcher
 
 
 class KiwiTable:
     def __init__(self, calibration: Calibration) -> None:
-        self._box = Box(calibration.empty.image, grid_of(calibration))
-        box, samples = self._box, find_samples(self._box, calibration.samples)
+        box = self._box = Box(calibration.empty.image, grid_of(calibration))
+        samples = find_samples(box, calibration.samples)
         self._fitter = Fitter(faces_of(box, samples), float(samples[0].pose[2]))
         check_distinct(self._fitter.faces, calibration.samples)
-        self._held_out = read_held_out(box, samples, self._fitter)
-        self._cues = [
-            cues_of(disc, one.cell, one.picture, box.empty, box.viewpoint) for one, disc in self._held_out.items()
-        ]
-        box.viewpoint = with_samples(box.viewpoint, self._cues)
         self._swatches = swatches_of(self._fitter.faces)
+
+        discs = {one: read_held_out(box, one, samples, self._fitter) for one in samples}
+        cues = [cues_of(disc, one.cell, one.picture, box.empty, box.viewpoint) for one, disc in discs.items()]
+        view = box.viewpoint = with_samples(box.viewpoint, cues)
+        postures = [posture_of(disc, one.cell, one.picture, box.empty, view, Company()) for one, disc in discs.items()]
+        self.least_tilt = least_tilt(cues, view.flatness)
+        self.sample_readings = [
+            SampleReading(one.color, disc.color, disc.rival, disc.lead, posture.chance_flat)
+            for (one, disc), posture in zip(discs.items(), postures, strict=True)
+        ]
+        self.lessons = KiwiLessons(box, self._fitter, postures)
+        self.lessons.learn(calibration)
 
     @property
     def swatches(self) -> Mapping[str, Rgb]:
@@ -68,7 +77,7 @@ class KiwiTable:
     def _pieces(self, colors: Sequence[str] = ()) -> KnownFaces:
         """A fresh set for each use, since a watcher may add to it."""
         swatches = {color: rgb for color, rgb in self._swatches.items() if color in colors} or self._swatches
-        return KnownFaces(self._box, self._fitter.of_colors(swatches), swatches)
+        return KnownFaces(self._box, self._fitter.of_colors(swatches), swatches, lambda: self.lessons.taught)
 
 
 def read_photo(pieces: KnownFaces, image: Image, grid: Grid | None, scale: float) -> Reading:

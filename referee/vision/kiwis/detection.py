@@ -40,6 +40,7 @@ class Detector:
 
     def __init__(self, scene: BoxScene, known: KnownFaces, picture: Picture, view: Viewpoint) -> None:
         self.scene, self.known, self.picture, self.view = scene, known, picture, view
+        known.catch_up(scene)
         self.difference = Difference(scene, picture)
         self._new_faces = NewFaces(picture, view, self.difference, known)
 
@@ -173,6 +174,7 @@ class Detector:
         is_off_top = any(apart(disc.pose, each.pose) > 0.95 * self.known.radius for each in scene.stacks[cell][-1:])
         company = posture.Company(beneath, is_off_top, any(old.cell == cell for old in scene.askew))
         judged = posture.posture_of(disc, cell, self.picture, scene.uncovered, self.view, company)
+        judged = self.known.taught.posture(judged)
         flat = min([judged.chance_flat, *(old.flat for old in scene.askew if sameness.is_unmoved(disc, old))])
         disc = replace(disc, flat=max(flat, top.flat if top and sameness.lies_at(disc, top) else 0))
         found.odds[disc] = presence.odds_of_a_kiwi(disc, scene.floor.print_at(disc.pose, self.sight(cell)))

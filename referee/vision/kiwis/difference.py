@@ -26,6 +26,8 @@ WALL_SIDE = 0.12
 NOISY = 1.7
 # A change must be this many times the usual crate's, which is only noise.
 NOISE_MULTIPLE = 2.6
+# In crates: the band around the grid in which no flat kiwi lies.
+RIM = 0.2
 # The share of a crate that half a kiwi hides.
 HALF_A_KIWI = 0.22
 # The share of their pattern that a crate's walls keep under any lamp, and the share that it takes to show
@@ -35,7 +37,7 @@ WALLS_LEFT = (0.25, 0.75)
 
 class Difference:
     def __init__(self, scene: BoxScene, picture: Picture) -> None:
-        self._scene, self._picture, self._plan, grid = scene, picture, picture.plan, scene.box.grid
+        self._scene, self._picture, self._plan = scene, picture, picture.plan
         self.settled = scene.settled.relit(picture)
         self._squares = softened(picture.tones - self.settled.tones)
         self.change = cv2.sqrt(squared(self._squares))
@@ -43,9 +45,8 @@ class Difference:
         self._usual = sorted(self._means.values())[len(self._means) // 4] + 1e-4
         if NOISE_MULTIPLE * self._usual > CHANGED:
             # In a full box every crate has changed, and only the rim shows what is noise.
-            self._usual = min(
-                self._usual, NOISY * float(np.median(self.change[self._plan.box(grid, 0.2) & ~self._plan.box(grid, 0)]))
-            )
+            rim = self._plan.box(scene.box.grid, RIM) & ~self._plan.box(scene.box.grid)
+            self._usual = min(self._usual, NOISY * float(np.median(self.change[rim])) + 1e-4)
         self._limit = max(CHANGED, min(NOISE_MULTIPLE * self._usual, 3 * CHANGED))
         self._changed = (self.change > self._limit).view(np.uint8)
 

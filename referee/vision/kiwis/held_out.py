@@ -8,13 +8,13 @@ from referee.vision.kiwis.fitting import Disc, Fitter
 from referee.vision.kiwis.posture import GOOD_FIT
 
 
-def read_held_out(box: Box, samples: Sequence[Sample], fitter: Fitter) -> dict[Sample, Disc]:
+def read_held_out(box: Box, sample: Sample, samples: Sequence[Sample], fitter: Fitter) -> Disc:
     """A sample that is the only one to show its face can only be read by that face."""
-    discs = {}
-    for sample in samples:
-        alike = [other for other in samples if other.color == sample.color and other is not sample]
-        rivals = [face for face in fitter.faces if face.color != sample.color]
-        seen = sample.picture, sample.pose, sample.picture.sight(sample.cell)
-        disc = Fitter([*faces_of(box, alike), *rivals], fitter.radius).fit(*seen) if alike else None
-        discs[sample] = disc if disc and disc.color == sample.color and disc.misfit < GOOD_FIT else fitter.fit(*seen)
-    return discs
+    seen = sample.picture, sample.pose, sample.picture.sight(sample.cell)
+    by_all = fitter.fit(*seen)
+    if not (alike := [other for other in samples if other.color == sample.color and other is not sample]):
+        return by_all
+    rivals = [face for face in fitter.faces if face.color != sample.color]
+    by_others = Fitter([*faces_of(box, alike), *rivals], fitter.radius).fit(*seen)
+    has_a_twin = by_all.face.print.seen.max() > 1.5 or (by_others.color == sample.color and by_others.misfit < GOOD_FIT)
+    return by_others if has_a_twin else by_all

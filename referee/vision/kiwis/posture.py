@@ -188,7 +188,7 @@ def with_samples(view: Viewpoint, samples: Sequence[Cues]) -> Viewpoint:
 def least_tilt(samples: Sequence[Cues], flatness: Flatness) -> int:
     """In degrees: from here on, a leaner is three times as oval as flat kiwis measure."""
     spread = np.hypot(np.median([one.oval_error for one in samples]), flatness.usual_bend)
-    return round(np.degrees(2 * np.arctan(np.sqrt(3 * spread))))
+    return round(float(np.degrees(2 * np.arctan(np.sqrt(3 * spread)))))
 
 
 def _if_round(cues: Cues) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from functools import cached_property
 
 from calibration.arrays import Image
 from calibration.file import Calibration
@@ -11,8 +12,11 @@ from referee.errors import RefereeError
 from referee.language import listed, tr, tr_count
 from referee.rules.words import capital
 from referee.vision.core.noise import smoothed
+from referee.vision.self_test import SampleReading
 from referee.vision.splash.calls import nearest_gap, widest_touch
+from referee.vision.splash.lessons import BalloonLessons
 from referee.vision.splash.overlay import gap_marks
+from referee.vision.splash.palette import read_held_out
 from referee.vision.splash.rabbits import Rabbit
 from referee.vision.splash.survey import Surveyor
 from referee.vision.splash.watcher import SplashWatcher
@@ -21,8 +25,15 @@ from referee.vision.watcher import Mark, Reading, Rgb, Watcher
 
 class SplashTable:
     def __init__(self, calibration: Calibration) -> None:
-        self._surveyor = Surveyor(learn_look(calibration))
+        self._surveyor = Surveyor(look := learn_look(calibration))
         self._finder, self._palette = self._surveyor.rabbits, self._surveyor.balloons.palette
+        self.lessons = BalloonLessons(self._surveyor, look)
+        self.lessons.learn(calibration)
+        self._examples = look.examples
+
+    @cached_property
+    def sample_readings(self) -> list[SampleReading]:
+        return [read_held_out(self._examples, color, one) for color, seen in self._examples.items() for one in seen]
 
     @property
     def swatches(self) -> Mapping[str, Rgb]:

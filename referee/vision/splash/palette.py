@@ -8,6 +8,7 @@ import numpy as np
 from calibration.arrays import Floats, Mask
 from calibration.splash.contrast import BURNT_OUT, tone_steps
 from calibration.splash.look import RINGS, tone_apart
+from referee.vision.self_test import SampleReading
 
 # How much darker or brighter one balloon can be than the table as a whole, as log factors: a shadow, a lamp's fall-off.
 BRIGHTNESSES = np.linspace(-0.4, 0.4, 9, dtype=np.float32)
@@ -96,6 +97,13 @@ class Palette:
         rings = np.array([self._examples[self._owners == index].mean(axis=(0, 2)) for index in range(len(self.colors))])
         blue, green, red = np.clip(rings[self.colors.index(color), rings.std(axis=0).sum(axis=1).argmax()], 0, 255)
         return round(red), round(green), round(blue)
+
+
+def read_held_out(examples: Mapping[str, Sequence[Floats]], color: str, example: Floats) -> SampleReading:
+    """One of a colour's examples, by all the others."""
+    others = [other for other in examples[color] if other is not example] or [example]
+    read = Palette({**examples, color: others}).read(example, np.ones(3))
+    return SampleReading(color, read.color, read.runner_up, 1 - read.distance / max(read.runner_up_distance, 1e-6))
 
 
 def resaturated(levels: Floats, matrix: Floats) -> Floats:

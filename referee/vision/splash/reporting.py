@@ -133,7 +133,7 @@ class ThrowReporter:
         throw = measure_throw(stay.balloon, rabbits)
         reason, stay.call = Reason.PUT_DOWN if stay.sight == Sight.UNDER_HAND else Reason.THROWN, throw.call
         doubt = Doubt(reason, values={"color": stay.balloon.color}, instead=throw.call)
-        return [Sighting(doubt, stay.chance_thrown, None, throw.focus, throw.marks)]
+        return [Sighting(doubt, stay.chance_thrown, None, throw.focus, throw.marks, throw.grounds)]
 
     def _flips(self, came: Sequence[Stay]) -> Iterator[Sighting]:
         for stay in self._tracker.on_table():
@@ -143,7 +143,7 @@ class ThrowReporter:
                 id
                 and is_read
                 and id in self._believed.lying
-                and color != self._sides.get(id, stay.origin.balloon.color)
+                and color not in (self._sides.get(id, stay.origin.balloon.color), self._believed.lying[id])
             ):
                 self._sides[id] = color
                 doubt = Doubt(Reason.FLIPPED, values={"color": color, "rival": self._believed.lying[id]})
