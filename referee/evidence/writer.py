@@ -1,6 +1,7 @@
 """Makes and stores a live game's pictures and clips on threads of their own, so that the match never waits for them."""
 
 import logging
+import traceback
 from collections import deque
 from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -21,13 +22,14 @@ MOST_FRAMES_WAITING, MOST_CALLS_WAITING = 4, 8
 
 
 class _Worker:
-    """Does its work in order. The first failure is logged, and none stops it."""
+    """Does its work in order. No failure stops it."""
 
     def __init__(self, name: str, most_frames: int) -> None:
         self._most_frames = most_frames
         self._thread = ThreadPoolExecutor(1, thread_name_prefix=name)
         self._waiting: deque[Future[None]] = deque()
-        self._failed = False
+        self.logged: set[str] = set()
+        """The round's failures that are in the log, since one may come again with every frame."""
 
     def offer(self, see: Callable[[MatchSnapshot], None], snapshot: MatchSnapshot) -> None:
         """For the match thread. The snapshot is dropped if too many are waiting."""
@@ -41,10 +43,10 @@ class _Worker:
             try:
                 for step in steps:
                     step()
-            except Exception:
-                if not self._failed:
+            except Exception as error:
+                if (failure := f"{type(error)} at {traceback.extract_tb(error.__traceback__)[-1]}") not in self.logged:
+                    self.logged.add(failure)
                     log.exception("A picture could not be kept")
-                self._failed = True
 
         return self._thread.submit(guarded)
 
@@ -80,7 +82,7 @@ class PictureWriter:
         if not self.store.cap_bytes:
             return
         if self._round is None or self._round.folder.game != moment.game_id:
-            self.flush()
+            self.flush(self._pictures.logged.clear, self._clips.logged.clear)
             folder = GameFolder(self.store, moment.game_id)
             self._round = _Recording(folder, CallPictures(folder), Footage(folder))
         if moment.frame:

@@ -99,7 +99,8 @@ class Capture:
                 return replace(health, camera="ended" if self._ended else "unavailable")
             if not arrivals:
                 return health
-            if time.monotonic() - arrivals[-1] > STALL_SECONDS:
+            # A recording may rest for any time, as it does where a photo is repeated.
+            if not self.rewinds and time.monotonic() - arrivals[-1] > STALL_SECONDS:
                 return replace(
                     health, camera="stalled", problem=tr("The camera has stopped; check its cable or its Wi-Fi.")
                 )

@@ -234,24 +234,27 @@ async def alike(queue: TheQueue, draft: DraftId = None) -> Json:
 
 @router.post("/calibrations")
 async def save(live: Referee, queue: TheQueue, asked: SaveChoice, draft: DraftId = None) -> Json:
-    """Saves the draft under this name, and plays with it from now on unless `serve` was told otherwise."""
+    """Saves the draft under this name. A new one becomes the `chosen` one, and an edit leaves the choice alone."""
 
-    def saved() -> tuple[str, bytes]:
+    def saved() -> tuple[str, bytes, bool]:
         wizard = queue.drafts.to_save_as(draft, asked.name)
         calibration = wizard.finished()
         if not asked.overwrite and _would_lose_another(_store(live), wizard, asked.name):
             raise HTTPException(
                 409, tr("Another calibration is saved as {name}; choose another name.", name=tidy(asked.name))
             )
+        is_edit = same_name(asked.name, wizard.name or "")
+        chosen = (is_edit and _store(live).current_name(calibration.game)) or asked.name
         _store(live).save(asked.name, calibration)
+        _store(live).choose(calibration.game, chosen)
         queue.drafts.discard(wizard.id)
         live.reload()
-        return calibration.game, calibration.to_bytes()
+        return calibration.game, calibration.to_bytes(), same_name(chosen, asked.name)
 
-    game, data = await queue.do(saved)
+    game, data, is_chosen = await queue.do(saved)
     await rest(live)
     table = await ask(live, lambda flow: flow.tables.by_game.get(game))
-    return {"in_use": bool(table and table.calibration and table.calibration.data == data)}
+    return {"chosen": is_chosen, "in_use": bool(table and table.calibration and table.calibration.data == data)}
 
 
 @router.post("/calibrations/choose", status_code=204)

@@ -15,6 +15,7 @@ class OpenDrafts:
     def __init__(self) -> None:
         self._by_id: dict[str, Wizard] = {}
         self._asked_by_id: set[str] = set()
+        self._ever_opened: set[str] = set()
         self._latest = ""
 
     @property
@@ -29,8 +30,12 @@ class OpenDrafts:
     def get(self, id: str | None) -> Wizard:
         if wizard := self.find(id):
             return wizard
-        if id:
+        if id in self._ever_opened:
             raise RefereeError(tr("This calibration was saved or closed elsewhere; reload the page."))
+        if id:
+            raise RefereeError(
+                tr("The referee was restarted, and this unsaved calibration is lost; reload the page to begin again.")
+            )
         raise RefereeError(tr("No calibration is being made; choose a game to begin."))
 
     def add(self, wizard: Wizard) -> Wizard:
@@ -43,6 +48,7 @@ class OpenDrafts:
                 )
             self.discard(min(spare, key=lambda other: other.unsaved).id)
         self._by_id[wizard.id], self._latest = wizard, wizard.id
+        self._ever_opened.add(wizard.id)
         return wizard
 
     def discard(self, id: str | None) -> None:

@@ -118,6 +118,7 @@ def _described(draft: Draft) -> dict[str, object]:
     if draft.empty and draft.needs.grid:
         grid = draft.grid_or_guess()
         corners = grid.corners.round(2).tolist()
+        described["dragged"] = draft.corners is not None
         described["grid"] = {"rows": grid.rows, "cols": grid.cols, "corners": corners, "placed": bool(draft.grid)}
     if draft.rabbits:
         advice = advice_on_pieces(draft.rabbits.image)

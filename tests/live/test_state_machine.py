@@ -1,6 +1,11 @@
-"""Whatever the players, the camera, the clock and the power do, the live table is the fold of its stored log."""
+"""Whatever the players, the camera, the clock and the power do, the live table is the fold of its stored log.
 
-from contextlib import suppress
+Every guest has the wins of the rounds that they played, whatever is done to the guest list.
+"""
+
+from collections import Counter
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,12 +17,15 @@ from referee.errors import RefereeError
 from referee.evidence.history import ruling_of, wins
 from referee.game_json import game_json
 from referee.live.screen import round_json
+from referee.party import guest_list
 from referee.rules.log import Answer, Askew, Doubt, Insert, Landed, Missed, Replace, Retract, Thrown
 from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
 from referee.vision.watcher import Sighting
+from tests.clocks import Clocks
 from tests.live.room import Room
 from tests.live.scripted import BARE
+from tests.live.test_party import edit, invite
 
 # Games so short that every kind of ending comes within a few steps.
 SETUPS = st.sampled_from(
@@ -33,19 +41,33 @@ CALLS = {
     "splash": st.builds(Thrown, st.sampled_from(["red", "blue"]), st.booleans()) | st.just(Thrown(None)),
 }
 IDS = st.integers(1, 4)
+GUESTS = ("Mia", "Ben", "Zoë", "Emil")
+NAMES = st.sampled_from([*GUESTS, "Maja"])
 
 
 class LiveTable(RuleBasedStateMachine):
     @initialize(setup=SETUPS)
     def switch_on(self, setup):
-        self.folder = TemporaryDirectory()
-        self.room = Room(Path(self.folder.name))
-        self.room.flow.start(setup)
+        self.stack = ExitStack()
+        self.clocks = self.stack.enter_context(Clocks().in_use())
+        self.room = Room(Path(self.stack.enter_context(TemporaryDirectory())))
+        self.stack.callback(lambda: self.room.flow.games.close())
+        invite(self.room, GUESTS, at_once=2)
+        self.seats = {}
+        """For each round, the guests who had its players' names as it began."""
+        self.start_for_guests(setup)
 
     def teardown(self):
-        if hasattr(self, "room"):
-            self.room.flow.games.close()
-            self.folder.cleanup()
+        if hasattr(self, "stack"):
+            self.stack.close()
+
+    @property
+    def party(self):
+        return self.room.flow.host.party.today
+
+    def seats_of(self, setup):
+        ids = {guest.name: guest.id for guest in self.party.listed}
+        return {player: ids[name] for player in setup.players if (name := setup.name_of(player)) in ids}
 
     @property
     def round(self):
@@ -61,6 +83,33 @@ class LiveTable(RuleBasedStateMachine):
         (self.room.flow.start if at_once else self.room.flow.ready)(setup)
         if not (state.has_ended or state.all_launched):
             assert wins([self.room.flow.games.load(old)]) == []
+
+    @rule(setup=SETUPS)
+    def start_for_guests(self, setup):
+        self.room.flow.start(replace(setup, players=()))
+        assert set(self.seats_of(self.round.match.setup).values()) <= {guest.id for guest in self.party.playing}
+
+    @rule(id=IDS, name=st.none() | NAMES, resting=st.none() | st.booleans())
+    def rename_or_rest(self, id, name, resting):
+        with suppress(RefereeError):
+            edit(self.room, guest_list.changed, id, name, resting)
+
+    @rule(id=IDS)
+    def remove(self, id):
+        with suppress(RefereeError):
+            edit(self.room, guest_list.without, id)
+
+    @rule(name=NAMES)
+    def add(self, name):
+        invite(self.room, [name], at_once=2)
+
+    @rule(days=st.sampled_from([-30, -1, 1, 30]), reboot=st.booleans())
+    def set_the_clock(self, days, reboot):
+        self.clocks.wall += days * 24 * 3600
+        if reboot:
+            self.room.flow.host.party.follow_clock()
+            self.clocks.restart_computer()
+            self.restart()
 
     @rule(data=st.data(), doubtful=st.booleans())
     def call(self, data, doubtful):
@@ -136,7 +185,18 @@ class LiveTable(RuleBasedStateMachine):
     def only_an_outright_result_is_in_the_tally(self):
         result = self.board()["result"]
         counted = {one["name"] for one in wins([self.room.flow.games.load(self.round.id)]) if one["wins"]}
-        assert counted == set(result["winners"] if result and not result["provisional"] else ())
+        setup, winners = self.round.match.setup, result["winners"] if result and not result["provisional"] else ()
+        assert counted == set(map(setup.name_of, winners))
+
+    @invariant()
+    def every_guest_has_the_wins_of_their_rounds(self):
+        self.seats.setdefault(self.round.id, self.seats_of(self.round.match.setup))
+        won = Counter()
+        for game in self.room.flow.games.readable(list(self.seats)):
+            if (ruling := ruling_of(game)).outcome and not ruling.provisional:
+                won.update(self.seats[game.id].get(winner) for winner in ruling.outcome.winners)
+        shown = {one.guest.id: one.wins for one in self.party.standings}
+        assert len(shown) >= 2 and shown == {guest.id: won[guest.id] for guest in self.party.listed}
 
 
 TestLiveTable = LiveTable.TestCase

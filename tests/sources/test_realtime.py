@@ -63,6 +63,13 @@ def test_a_damaged_recording_ends_where_it_breaks_and_says_why():
         assert (indexes(playback), playback.health().problem) == ([0, 1, 2], "It is cut short.")
 
 
+def test_a_recording_that_rests_has_no_problem(monkeypatch):
+    monkeypatch.setattr(realtime, "STALL_SECONDS", 0)
+    with running(Playback(Film(2, still=True), speed=1e-4)) as playback:
+        eventually(playback.take)
+        assert (playback.health().camera, playback.health().problem) == ("running", None)
+
+
 def test_a_camera_that_fails_is_reported_and_opened_again(monkeypatch):
     monkeypatch.setattr(realtime, "RETRY_SECONDS", 0.01)
 

@@ -56,6 +56,8 @@ def test_a_german_party_of_eight_plays_heats_and_a_final_on_a_phone_and_a_tv(ser
         expect(headline(tv)).to_have_text("Los!")
         box.show(*lands(color, "A1 A2 B1 B2"))
         expect(headline(tv)).to_have_text(f"Fliegende Kiwis! {winner} gewinnt.")
+        expect(tv.get_by_label(f"{winner}: ")).to_be_visible()
+        expect(tv.get_by_role("img", name="QR-Code des Gäste-Links")).to_be_in_viewport(ratio=1)
         expect(tv.locator("button:enabled")).to_have_count(0)
         expect(tv.locator("#players")).to_be_in_viewport(ratio=1)
         box.view = BARE
@@ -75,6 +77,41 @@ def test_a_german_party_of_eight_plays_heats_and_a_final_on_a_phone_and_a_tv(ser
         expect(page.locator(".awards li")).to_have_count(8)
         expect(page.locator(".awards li").first).to_have_text("Zoë hat das Finale gewonnen!")
     expect(tv.locator(".awards li").last).to_be_in_viewport(ratio=1)
+
+
+def test_a_class_fits_on_the_tv_and_two_phones_keep_each_others_changes(serve, open_page):
+    table = serve()
+    table.http.put("/api/party/guests", json={"guests": [f"Maximiliane {number}" for number in range(1, 40)]})
+    one, other, tv = open_page(table.url), open_page(table.url), open_page(f"{table.url}/tv", tv=True)
+    for phone in (one, other):
+        tap(phone, "Guest list")
+    one.get_by_role("textbox", name="More children").fill("Late")
+    tap(one, "Done")
+    expect(tv.locator(".standings li")).to_have_count(40)
+    other.get_by_label("The name of Maximiliane 1", exact=True).fill("Maxi")
+    other.get_by_label("Maximiliane 2 takes a break").check()
+    expect(tv.locator(".standings .resting")).to_have_text("Maximiliane 2")
+    expect(tv.locator(".standings li").last).to_have_text("Late")
+    expect(tv.locator(".standings li").first).to_have_text("Maxi")
+
+    def all_fit(selector):
+        for width, height in ((960, 540), (1920, 1080)):
+            tv.set_viewport_size({"width": width, "height": height})
+            for item in (tv.locator(selector).nth(13), tv.locator(selector).last):
+                expect(item).to_be_in_viewport(ratio=0.99)
+
+    all_fit(".standings li")
+    table.http.post("/api/party/end")
+    all_fit(".awards li")
+
+    table.http.post("/api/game", json={"game": "kiwis"})
+    expect(one.locator(".awards")).to_be_hidden()
+    tap(one, "Menu")
+    tap(one, "Guest list")
+    tap(one, "Use its names")
+    expect(one.get_by_role("textbox")).to_have_value(re.compile("^Maxi\\n.*\\nLate$", re.DOTALL))
+    tap(one, "Show its awards")
+    expect(one.locator(".awards li")).to_have_count(40)
 
 
 def test_a_hidden_tab_lets_go_of_its_stream_and_an_old_browser_is_told_so(serve, open_page):

@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 
 from calibration.gridfinder import find_grid
 from referee.storage.calibrations import Calibrations
-from tests.web.guided import SlowCamera, colors_saved, save_kitchen_and_garden, served
+from tests.live.waiting import eventually
+from tests.web.guided import NoCamera, SlowCamera, colors_saved, save_kitchen_and_garden, served
 from tests.wizard.hands import with_arm
 
 
@@ -91,6 +92,7 @@ def test_kiwis_are_calibrated_live_in_five_taps_and_a_video_is_then_refereed(
         page.get_by_label("Blue plays").uncheck()
         choose(page, "Choose photos or a video", images / "kiwis-3" / "video.mp4")
         expect(page.locator("#banner h2")).to_have_text("Flying kiwis! <b>gold</b> wins.")
+        assert page.locator("#banner .figure").bounding_box()["width"] > 30
         expect(page.locator(".crate.winning")).to_have_count(4)
         sees(page, "Green lands in A4.")
 
@@ -166,6 +168,34 @@ def test_nothing_is_lost_to_a_second_device_another_step_or_a_reload(open_page, 
         sees(page, "Copy is saved!")
         assert colors_saved(tmp_path) == {"Copy": ["pink"], "Garden": ["blue"], "Kitchen": ["pink"]}
         assert Calibrations(tmp_path).load("kiwis", "Copy").corners
+
+
+def test_the_wizard_notices_a_late_camera_and_drops_nothing_unasked(open_page, calibration_of, images, tmp_path):
+    save_kitchen_and_garden(tmp_path, photos := calibration_of("kiwis-3"))
+    with served(tmp_path, NoCamera()) as (live, http):
+        eventually(lambda: live.capture.health().problem)
+        page = open_page(f"{http.base_url}/calibrate")
+        tap(page, "Redo a step of Kitchen")
+        tap(page, "Grid")
+        drag(page, "Top left corner", 2, 0)
+        tap(page, "Retake")
+        choose(page, "Choose a photo", images / "kiwis-3" / "calibration" / "empty.jpg")
+        tap(page, "Keep it")
+        tap(page, "Retake")
+        sees(page, "Photograph the empty box")
+        live.capture.use(SlowCamera(photos.empty.image))
+        sees(page, "That looks good.")
+
+        tap(page, "Check")
+        page.get_by_label("Name of pink").fill(" ")
+        tap(page, "Save")
+        expect(page.locator(".color input:invalid")).to_have_value(" ")
+        page.get_by_label("Name of pink").fill("rose")
+        tap(page, "Save")
+        sees(page, "Another calibration is still the chosen one.")
+    store = Calibrations(tmp_path)
+    assert (colors_saved(tmp_path)["Kitchen"], store.current_name("kiwis")) == (["rose"], "Garden")
+    assert store.load("kiwis", "Kitchen").corners
 
 
 def test_a_failed_upload_is_tried_again_and_one_that_is_lost_is_a_doubt(open_page, calibration_of, images, tmp_path):

@@ -118,7 +118,7 @@ def test_what_was_learned_in_play_can_be_saved(tmp_path, calibration_of):
         camera.image = photos.samples["blue"].image
         eventually(lambda: http.get("/api/wizard").json()["games"]["kiwis"]["learned"])
         assert [color["name"] for color in http.post("/api/wizard", json=start).json()["draft"]["colors"]] == ["blue"]
-        assert http.post("/api/calibrations", json={"name": "Learned"}).json() == {"in_use": True}
+        assert http.post("/api/calibrations", json={"name": "Learned"}).json() == {"chosen": True, "in_use": True}
         assert http.get("/api/wizard").json()["games"]["kiwis"]["current"] == "Learned"
 
 

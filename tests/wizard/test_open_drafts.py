@@ -25,3 +25,12 @@ def test_a_pages_unsaved_work_never_makes_way_for_another_draft():
         worked_on(drafts)
     drafts.discard(None)
     assert (drafts.find(None), drafts.all) == (None, kept)
+
+
+def test_a_draft_that_a_restart_lost_is_not_said_to_be_saved():
+    drafts = OpenDrafts()
+    drafts.discard(id := worked_on(drafts).id)
+    with pytest.raises(RefereeError, match="saved or closed elsewhere"):
+        drafts.get(id)
+    with pytest.raises(RefereeError, match="was restarted"):
+        OpenDrafts().get(id)

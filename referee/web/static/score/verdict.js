@@ -49,7 +49,7 @@ export function verdict(scoring, top) {
   }
 
   const banner = (mood, drawing, title, text, answers) =>
-    h(`.card.banner.${mood}`, {}, h(Array.isArray(drawing) ? ".banner-picture" : ".banner-picture.on-disc", {}, drawing), h(".banner-words", {}, h("h2", { tabindex: -1 }, title), text && h("p", {}, text)), answers);
+    h(`.card.banner.${mood}`, {}, h(Array.isArray(drawing) ? ".banner-picture" : ".banner-picture.on-disc", { vars: { crowd: drawing.length } }, drawing), h(".banner-words", {}, h("h2", { tabindex: -1 }, title), text && h("p", {}, text)), answers);
 
   /** To a question about what went unseen, no is not the end of it: the game has to be put right. */
   function question({ id, message, about, best_answer: best }) {

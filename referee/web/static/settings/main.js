@@ -46,7 +46,7 @@ function form(now) {
       button("sound", tr("Test the sound"), () => test().catch((error) => note(error.message)), ".sunny"),
       problem,
     ),
-    card(tr("Waits, in seconds"), line(tr("After the last shot, before I ask"), seconds("quiet_seconds")), line(tr("For an answer to a question"), seconds("doubt_seconds"))),
+    card(tr("Waits, in seconds"), line(tr("After the last shot, before I ask"), seconds("quiet_seconds")), line(tr("A question stays on the screen"), seconds("doubt_seconds"))),
     button("undo", tr("Forget these choices"), reset),
   );
 }

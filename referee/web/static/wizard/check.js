@@ -49,16 +49,20 @@ function askToReplace(name, replace) {
   openSheet(tr("Replace {name}?", { name }), h("p", {}, tr("A different calibration is saved under that name, and would be lost.")), h(".row", {}, choices));
 }
 
-function saved(name, inUse) {
+function whenUsed({ chosen, in_use: inUse }) {
+  if (!chosen) return tr("Another calibration is still the chosen one. You can change that in the list.");
+  return inUse ? tr("I will use it from now on.") : tr("I was started with another calibration, or told to learn as we play. Start me the usual way to use this one.");
+}
+
+function saved(name, answer) {
   stopWatching();
   state.draft = null;
   history.replaceState(null, "", "#");
-  const text = inUse ? tr("I will use it from now on.") : tr("I was started with another calibration, or told to learn as we play. Start me the usual way to use this one.");
   const [play, score] = [["/?play", "play", tr("Play")], ["/score", "camera", tr("Score a recording")]];
   const [first, second] = hasCamera() ? [play, score] : [score, play];
   show(
     heading(tr("Calibrate"), button("no", tr("Back to the calibrations"), () => go(""), ".round")),
-    h(".card.finale", {}, picture("done"), h("h2", { tabindex: -1 }, tr("{name} is saved!", { name })), h("p", {}, text)),
+    h(".card.finale", {}, picture("done"), h("h2", { tabindex: -1 }, tr("{name} is saved!", { name })), h("p", {}, whenUsed(answer))),
     bar(link(...second, ".minor"), link(...first, ".go")),
   );
 }
@@ -91,11 +95,12 @@ export function check() {
   warn();
   async function save(overwrite) {
     closeSheet();
+    if (!(await list.namesAreKept())) return;
     saveButton.disabled = true;
     const onrefusal = (text, status) => (status === 409 ? askToReplace(name.value, () => save(true)) : note(text));
     const answer = await send("POST", "/api/calibrations", { name: name.value, overwrite }, onrefusal);
     saveButton.disabled = false;
-    if (answer) saved(name.value, answer.in_use);
+    if (answer) saved(name.value, answer);
   }
   const saveButton = button("yes", tr("Save"), () => save(false), ".go");
   const saving = bar(h("label.card.naming", {}, tr("Save it as"), name, replaces), !isLive() && picker("plus", tr("Try a photo"), onfiles, ".sunny"), saveButton);

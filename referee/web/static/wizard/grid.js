@@ -14,6 +14,8 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const MAGNIFIED = 0.12;
 const FEWEST_CRATES = 2;
 
+const closing = (action) => () => (closeSheet(), action());
+
 /** Maps the unit square onto the corners, in perspective. */
 function projection([[x0, y0], [x1, y1], [x2, y2], [x3, y3]]) {
   const [sx, sy] = [x0 - x1 + x2 - x3, y0 - y1 + y2 - y3];
@@ -45,10 +47,16 @@ async function sendGrid(crates) {
 /** Leaving the step by any way keeps what was dragged. Resolves to false if those corners are refused. */
 export const keepMovedCorners = async () => !moved() || Boolean(await sendGrid(moved()));
 
+/** A new picture of the empty box gets a grid of its own, so the user is asked before `replace` drops theirs. */
+export function mindingCorners(replace) {
+  if (!state.draft.dragged && !(state.draft.empty && moved())) return replace();
+  const choices = [button("undo", tr("Keep it"), closing(() => go("grid")), ".tile"), button("yes", tr("Replace"), closing(replace), ".tile.stop")];
+  openSheet(tr("Replace the picture?"), h("p", {}, tr("The corners that you dragged would be lost.")), h(".row", {}, choices));
+}
+
 /** One photo cannot tell a kiwi from a big fruit that is printed on the floor, so the user is asked. */
 function askIfEmpty({ text }, onward) {
-  const choose = (action) => () => (closeSheet(), action());
-  const choices = [button("undo", tr("Retake"), choose(() => go("empty")), ".tile.go"), button("yes", tr("It is only print"), choose(onward), ".tile")];
+  const choices = [button("undo", tr("Retake"), closing(() => go("empty")), ".tile.go"), button("yes", tr("It is only print"), closing(onward), ".tile")];
   openSheet(tr("Is the box empty?"), h("p", {}, text), h(".row", {}, choices));
 }
 

@@ -76,15 +76,15 @@ export function home() {
   const choices = games.map(([game, { title }]) => button(art(MASCOTS[game]), title, () => begin({ game }), ".tile.game"));
   const saved = games.flatMap(([game, known]) => known.saved.map((name) => kept(game, known, name)));
   const learning = games.filter(([, { learned }]) => learned);
+  const justPlay = learning.map(([, { title }]) => offer(art("hand"), tr("Just play {game}", { game: title }), tr("Start with the box empty. I learn the colours as they land."), { href: "/?play" }));
   show(
     heading(tr("Calibrate"), link("/?play", "no", tr("Back to the scoreboard"), ".round")),
+    !saved.length && justPlay,
     lesson("kiwis-empty", tr("Which game?"), tr("Show me your pieces once, in the light that you will play in. It takes two minutes.")),
     h(".row", {}, choices),
     about.drafts.filter((draft) => draft.unsaved || (draft.empty && draft.id === state.draft?.id)).map(unsaved),
-    learning.map(([game, { title, learned }]) => [
-      learned.length > 0 && offer(art("star"), tr("Save what I learned"), tr("I met {colors} while you played.", { colors: learned.map(colorName).join(", ") }), { onclick: () => begin({ game, learned: true }) }),
-      offer(art("hand"), tr("Just play {game}", { game: title }), tr("Start with the box empty. I learn the colours as they land."), { href: "/?play" }),
-    ]),
+    learning.map(([game, { learned }]) => learned.length > 0 && offer(art("star"), tr("Save what I learned"), tr("I met {colors} while you played.", { colors: learned.map(colorName).join(", ") }), { onclick: () => begin({ game, learned: true }) })),
+    saved.length > 0 && justPlay,
     offer(picture("score"), tr("Score a recording"), tr("No camera over the table? Use photos or a video."), { href: "/score" }),
     saved.length > 0 && [h("h2.section", {}, tr("Saved calibrations")), h("ul.list", {}, saved)],
   );

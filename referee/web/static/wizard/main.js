@@ -8,7 +8,7 @@ import { check } from "./check.js";
 import { grid, keepMovedCorners } from "./grid.js";
 import { askToDiscard, begin, home } from "./home.js";
 import { heading, remark, show } from "./parts.js";
-import { go, needs, nextStep, refresh, state, stopWatching } from "./state.js";
+import { awaitCamera, go, needs, nextStep, refresh, state, stopWatching } from "./state.js";
 import { colors, empty, rabbits } from "./steps.js";
 
 const STEPS = {
@@ -58,3 +58,5 @@ const routeOrExplain = () => route().catch((error) => show(heading(tr("Calibrate
 addEventListener("hashchange", routeOrExplain);
 addEventListener("pagehide", () => state.draft && navigator.sendBeacon("/api/wizard/rest"));
 routeOrExplain();
+// The grid's step does not use the camera, and a corner may be under a finger.
+awaitCamera(() => state.draft && location.hash !== "#grid" && routeOrExplain());

@@ -99,4 +99,15 @@ export async function watch(place, onlook, ontrouble) {
   }
 }
 
+/** A phone may begin to film only after this page was opened. */
+export async function awaitCamera(oncamera) {
+  for (;;) {
+    await sleep(RETRY_MS);
+    if (!state.about || hasCamera() || document.hidden) continue;
+    const { camera } = await request("GET", "/api/health").catch(() => state.about);
+    state.about.camera = camera;
+    if (hasCamera()) oncamera();
+  }
+}
+
 export const stopWatching = () => (watching = null);

@@ -4,6 +4,7 @@ import { cameraButton } from "../camera/chooser.js";
 import { h } from "../common/dom.js";
 import { tr } from "../common/language.js";
 import { button } from "../common/widgets.js";
+import { mindingCorners } from "./grid.js";
 import { bar, lesson, picker } from "./parts.js";
 import { go, isLive, needs, nextStep, photoOf, refresh, remember, send, sendPhoto, state, watch } from "./state.js";
 import { advice, colorList, sourceButton, viewfinder } from "./view.js";
@@ -49,16 +50,18 @@ export function empty() {
     view.show(look.picture);
     view.say(...(look.advice.length ? advice(look.advice) : [["good", "yes", tr("That looks good.")]]));
   };
-  const onfiles = async ([file]) => {
+  async function usePhoto(file) {
     const answer = await sendPhoto("empty", file, null, isLive() ? undefined : trouble(view));
     if (answer) remember({ photos: true });
     onward(answer);
-  };
+  }
+  const onfiles = ([file]) => mindingCorners(() => usePhoto(file));
+  const ontake = () => mindingCorners(async () => onward(await take("empty")));
   if (isLive()) watch({ step: "empty" }, onlook, trouble(view));
   else if (state.draft.empty) view.show(photoOf("empty", state.draft.empty));
   else view.say(["busy", "bulb", tr("Take every photo from the same place, in the same light. Each may be up to {max_upload_mb} MB.", state.about)]);
   const buttons = isLive()
-    ? [picker("plus", tr("Use a photo"), onfiles, ".minor"), button("camera", words().taken, async () => onward(await take("empty")), ".go")]
+    ? [picker("plus", tr("Use a photo"), onfiles, ".minor"), button("camera", words().taken, ontake, ".go")]
     : [sourceButton(), picker("plus", tr("Choose a photo"), onfiles, ".go")];
   return { content: [lesson(`${state.draft.game}-${isLive() ? "empty" : "photo"}`, ...(isLive() ? words().empty : words().photo)), view.element, h(".row.more", {}, cameraButton(useCamera)), bar(buttons)] };
 }
@@ -69,7 +72,8 @@ export function colors(id) {
   const latest = () => (again ? state.draft.colors.find((color) => color.id === id) : state.draft.colors.slice(-1)[0]);
   const got = () => ["good", "yes", tr("Got {color}! Now the next colour.", { color: latest()?.name ?? "" })];
   const done = () => go(nextStep() === "check" ? "check" : "colors");
-  const next = button("yes", again ? tr("Keep it") : tr("That’s all"), again ? done : () => go(nextStep()), ".go");
+  const onward = async () => (await list.namesAreKept()) && go(nextStep());
+  const next = button("yes", again ? tr("Keep it") : tr("That’s all"), again ? done : onward, ".go");
 
   async function onfiles(files) {
     const refusals = [];

@@ -3,7 +3,7 @@
 import { art, figure, palette } from "../common/art.js";
 import { h, redraw } from "../common/dom.js";
 import { colorName, tr } from "../common/language.js";
-import { button } from "../common/widgets.js";
+import { button, note } from "../common/widgets.js";
 import { remark } from "./parts.js";
 import { go, hasCamera, isLive, needs, remember, send, state } from "./state.js";
 
@@ -54,22 +54,38 @@ export function colorList() {
       rows.get(color.id).update(color);
     }
   }
-  return { element: list, update };
+  /** Resolves to false, and says why, while a typed name stands refused. */
+  async function namesAreKept() {
+    const refusals = await Promise.all([...rows.values()].map((row) => row.refusal()));
+    const refusal = refusals.find(Boolean);
+    if (refusal) note(refusal);
+    return !refusal;
+  }
+  return { element: list, update, namesAreKept };
 }
 
 function colorRow(id) {
-  const path = `/api/wizard/colors/${id}`;
-  const rename = async () => {
-    await send("PUT", path, { name: name.value });
-    name.value = colorName(state.draft.colors.find((color) => color.id === id)?.name ?? "");
-  };
+  let renaming = null;
+  /** A refused name stays in its field, marked, until it is typed again. */
+  function mark(refusal) {
+    name.setCustomValidity(refusal);
+    if (refusal) note(refusal);
+  }
+  function rename() {
+    mark("");
+    renaming = send("PUT", `/api/wizard/colors/${id}`, { name: name.value }, mark);
+  }
+  async function refusal() {
+    await renaming;
+    return name.validationMessage;
+  }
   const name = h("input", { type: "text", maxlength: 40, autocomplete: "off", autocapitalize: "none", enterkeyhint: "done", onchange: rename });
   const [drawing, tools] = [h("span"), h("span")];
   function update(color) {
-    if (document.activeElement !== name) name.value = colorName(color.name);
+    if (document.activeElement !== name && name.validity.valid) name.value = colorName(color.name);
     name.setAttribute("aria-label", tr("Name of {color}", { color: color.name }));
     redraw(drawing, lookOf(color.name), () => piece(color.name));
     redraw(tools, color.name, () => button("undo", tr("Redo or remove {color}", { color: color.name }), () => go(`colors/${id}`), ".round"));
   }
-  return { element: h("li.card.color", {}, drawing, name, tools), update };
+  return { element: h("li.card.color", {}, drawing, name, tools), update, refusal };
 }
