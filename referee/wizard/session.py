@@ -11,6 +11,7 @@ from calibration.file import Calibration, Photo
 from referee.annotate import draw
 from referee.errors import RefereeError
 from referee.language import tr
+from referee.photo_checks import check_calibration
 from referee.wizard.camera_advice import advice_on_box, advice_on_emptiness, advice_on_light, advice_on_pieces
 from referee.wizard.camera_steps import AimStep, CameraStep, CaptureStep, CheckStep, StepResult
 from referee.wizard.draft import CAMERA_PHOTO, Draft
@@ -77,8 +78,11 @@ class Wizard:
         """The calibration, once it is known that a game can be refereed with it."""
         if self.draft.needs.rabbits and not self.draft.rabbits:
             raise RefereeError(tr("The rabbits have not been shown yet; go back to that step."))
-        self.draft.table.watcher()
-        return self.draft.calibration()
+        calibration, original = self.draft.calibration(), self.original
+        # What has been played with must always take a new name, even if it was saved before there was this check.
+        if original is None or _learned_from(calibration) != _learned_from(original):
+            check_calibration(calibration)
+        return calibration.with_lessons_of(original) if original else calibration
 
     def _new_step(self, step: StepName, color: int | None) -> CameraStep:
         draft = self.draft
@@ -95,6 +99,11 @@ class Wizard:
         about = {"id": self.id, "revision": self._revision, "name": self.name, "unsaved": self.unsaved}
         self.draft = draft
         self._json: dict[str, object] = {**about, "from_photos": self._from_photos, **_described(draft)}
+
+
+def _learned_from(calibration: Calibration) -> object:
+    photos = (calibration.empty, calibration.rabbits, *calibration.samples.values())
+    return [photo and photo.jpeg for photo in photos], calibration.corners
 
 
 def _described(draft: Draft) -> dict[str, object]:

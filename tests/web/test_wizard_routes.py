@@ -2,6 +2,7 @@
 
 import re
 
+from referee.errors import RefereeError
 from referee.storage.calibrations import Calibrations
 from referee.storage.games import party_link
 from referee.storage.keys import Keys
@@ -87,6 +88,24 @@ def test_one_devices_save_never_takes_anothers_draft_or_work(tmp_path, calibrati
         assert http.post("/api/calibrations", params=tablet, json=careful).status_code == 409
         assert http.post("/api/calibrations", json={"name": "Porch"}).status_code == 200
         assert colors_saved(tmp_path) == {"Garden": ["blue"], "Kitchen": ["rose"], "Porch": ["blue"]}
+
+
+def test_a_draft_that_fails_its_self_test_stays_unsaved_but_a_new_name_always_works(
+    tmp_path, calibration_of, monkeypatch
+):
+    def fail(calibration):
+        raise RefereeError("blue.jpg cannot be read back; take it again.")
+
+    monkeypatch.setattr("referee.wizard.session.check_calibration", fail)
+    save_kitchen_and_garden(tmp_path, photos := calibration_of("kiwis-3"))
+    with served(tmp_path) as (_, http):
+        http.post("/api/wizard", json={"game": "kiwis", "name": "Kitchen"})
+        http.post("/api/uploads/wizard/colors", params={"name": "blue.jpg"}, content=photos.samples["blue"].jpeg)
+        assert "take it again" in refusal(http.post("/api/calibrations", json={"name": "Kitchen"}))
+        assert colors_saved(tmp_path)["Kitchen"] == ["pink"]
+        http.delete("/api/wizard/colors/2")
+        http.put("/api/wizard/colors/1", json={"name": "rose"})
+        assert http.post("/api/calibrations", json={"name": "Kitchen"}).status_code == 200
 
 
 def test_refusals_speak_of_nothing_but_what_is_on_the_page(tmp_path, calibration_of):

@@ -30,7 +30,7 @@ export function drawParty(panel, now) {
   // A guest link lapses, so the code is fetched anew now and then.
   const hour = Math.floor(Date.now() / HOUR_MS);
   redraw(panel, [shown, party, access, screen.games, hour], () => shown && [
-    party.stage === "ended" ? awards(party) : party.stage !== "none" && [nextUp(screen), standings(party), !IS_TV && access.role === "owner" && buttons(party)],
+    party.stage === "ended" ? awards(party) : party.stage !== "none" && [nextUp(screen), !IS_TV && access.role === "owner" && buttons(party), standings(party)],
     invites && h("figure.join", {}, h("img", { src: `/api/guest-link.svg?party=${party.id}&hour=${hour}`, alt: tr("QR code of the guest link") }), h("figcaption", {}, tr("Scan to join in"))),
   ]);
 }
