@@ -23,7 +23,7 @@ def game_json(ruling: Ruling) -> dict[str, object]:
         "events": [event_json(event, state.setup) for event in state.events],
         **state.board(),
         "result": result_json(ruling),
-        "doubts": [doubt_json(doubt) for doubt in ruling.doubts],
+        "doubts": [{**doubt_json(asked), "deciding": asked in ruling.deciding} for asked in ruling.doubts],
     }
 
 

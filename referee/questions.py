@@ -1,8 +1,10 @@
 """Puts a doubt into words."""
 
-from referee.language import color_name, tr, tr_later
+from referee.language import color_name, listed, tr, tr_later
+from referee.rules.kiwis import KiwiState
 from referee.rules.log import Doubt
 from referee.rules.reasons import Reason
+from referee.rules.state import State
 from referee.rules.words import capital, cell_name
 from referee.sentences import balloons_in_words
 
@@ -12,6 +14,7 @@ TROUBLES = {
     Reason.DARK: tr_later("Too dark: more light, please."),
     Reason.GRAINY: tr_later("Too grainy: more light, please."),
     Reason.BLURRED: tr_later("The picture is blurred: check the focus, please."),
+    Reason.SMEARED: tr_later("The picture is breaking up: check the camera's cable or Wi-Fi, please."),
     Reason.COLORLESS: tr_later("The picture has no colour: more light, please."),
     Reason.COVERED: tr_later("Something is in the way: move it, please."),
     Reason.HAND: tr_later("A hand is in the way: hands off the table, please."),
@@ -67,16 +70,45 @@ QUESTIONS = {
 }
 
 
-def question(doubt: Doubt, *, aloud: bool = False) -> str:
-    """Small children cannot find a crate by its letter and number, so those are not said `aloud`."""
+LOOKS = {
+    Reason.POSTURE: tr_later("see whether the {color} kiwi lies flat."),
+    Reason.LEANING: tr_later("see whether the {color} kiwi lies flat."),
+    Reason.KIWI_COLOR: tr_later("see whether that kiwi is {color} or {rival}."),
+    Reason.GROUP_UNCLEAR: tr_later("see whether all four {color} kiwis lie flat on top."),
+    Reason.UNDER_HAND: tr_later("a hand was in the way, so you decide whether the {color} kiwi flew in."),
+    Reason.TAKEN_OUT: tr_later("a {color} kiwi has left the box, so you decide whether it counts."),
+    Reason.NONE_LEFT: tr_later("count the {color} kiwis."),
+    Reason.TOUCHING: tr_later("you decide whether the {color} balloon touched a rabbit."),
+    Reason.CLEAR: tr_later("you decide whether the {color} balloon touched a rabbit."),
+}
+"""What to look at, for players who have no screen."""
+
+
+def what_to_look_at(doubt: Doubt, state: State) -> str:
+    """Small children cannot find a crate by its letter and number, so a stack is named by the kiwi on top."""
     if doubt.reason == Reason.WORDED:
         return doubt.message
-    crate = doubt.cell and (tr("the marked crate") if aloud else cell_name(doubt.cell))
+    if not isinstance(state, KiwiState):
+        return tr(LOOKS[doubt.reason], **doubt.values) if doubt.reason in LOOKS else tr("count your balloons.")
+    if doubt.reason in LOOKS:
+        return tr(LOOKS[doubt.reason], **doubt.values)
+    if doubt.cell and (top := state.top(doubt.cell)):
+        return tr("count the stack under the {color} kiwi.", color=top)
+    is_group_win = state.outcome is not None and bool(state.outcome.cells)
+    return tr("you decide who had four first.") if is_group_win else tr("count the stacks yourselves.")
+
+
+def question(doubt: Doubt) -> str:
+    if doubt.reason == Reason.WORDED:
+        return doubt.message
+    crate = doubt.cell and cell_name(doubt.cell)
     words = {**doubt.values, "crate": crate}
     if isinstance(colors := words.get("colors"), tuple):
         words |= {"balloons": balloons_in_words(colors), "order": tr(", then ").join(map(color_name, colors))}
     if doubt.reason in QUESTIONS:
         return capital(tr(QUESTIONS[doubt.reason], **words))
+    if isinstance(crates := words.get("crates"), tuple):
+        return f"{tr(TROUBLES[doubt.reason], **words)} {tr('Are the stacks right in {crates}?', crates=listed(crates))}"
     check = tr("Is {crate} right on the scoreboard?", **words) if crate else tr("Does the scoreboard match the table?")
     return f"{tr(TROUBLES[doubt.reason], **words)} {check}"
 

@@ -5,7 +5,19 @@ from collections.abc import Sequence
 
 from referee.language import color_name, listed, tr, tr_count
 from referee.rules.kiwis import KiwiState
-from referee.rules.log import Askew, Flipped, Landed, Missed, Observation, Reached, Remark, Skipped, Thrown
+from referee.rules.log import (
+    Askew,
+    Flipped,
+    Landed,
+    Missed,
+    Observation,
+    Reached,
+    Remark,
+    Seated,
+    Skipped,
+    Thrown,
+    TurnOf,
+)
 from referee.rules.reasons import Reason, Refusal
 from referee.rules.ruling import Ruling
 from referee.rules.setup import Setup
@@ -38,18 +50,22 @@ def event_text(event: Event, setup: Setup) -> str:
     what, facts = event.call.what, event.facts
     player = player_name(setup, what.color if isinstance(what, Landed | Askew | Missed) else str(facts.get("player")))
     match what:
-        case Landed(cell, fell=True):
-            return tr("{player} falls flat in {crate}.", player=player, crate=cell_name(cell))
+        case Landed(cell, color, fell=True):
+            return tr("The {color} kiwi falls flat in {crate}.", color=color, crate=cell_name(cell))
         case Landed(cell):
             return tr("{player} lands in {crate}.", player=player, crate=cell_name(cell))
-        case Askew(cell):
-            return tr("{player} is not lying flat at {crate}.", player=player, crate=cell_name(cell))
+        case Askew(cell, color):
+            return tr("The {color} kiwi at {crate} is not lying flat.", color=color, crate=cell_name(cell))
         case Missed():
             return tr("{player} misses the box.", player=player)
         case Reached():
             return tr("Hands away from the box, please.")
         case Skipped():
             return tr("{player} skips a turn.", player=player)
+        case Seated(count):
+            return tr("{count} are playing.", count=count)
+        case TurnOf(next_player):
+            return tr("It is {player}’s turn.", player=player_name(setup, next_player))
         case Thrown(None):
             return tr("{player} misses the table.", player=player)
         case Thrown(str(color)) if isinstance(owed := facts["collected"], int) and owed:
@@ -102,12 +118,17 @@ def announcement(ruling: Ruling) -> str | None:
 def refusal_text(refusal: Refusal, what: Observation, state: State) -> str:
     match refusal, what, state:
         case Refusal.NOT_PLAYING, Landed(color=color) | Askew(color=color) | Missed(color=color), _:
-            others = ", ".join(map(color_name, state.setup.players))
+            others = ", ".join(map(color_name, state.players))
             return capital(tr("{color} is not playing; choose one of {others}.", color=color, others=others))
         case Refusal.NO_SUCH_CRATE, _, KiwiState(rows=rows, cols=cols):
             return tr("There is no such crate; choose one from A1 to {crate}.", crate=cell_name((rows - 1, cols - 1)))
         case Refusal.HIT_WITHOUT_COLOR, _, _:
             return tr("A balloon that left the table cannot be a hit; give its colour.")
+        case Refusal.PLAYER_COUNT, _, _:
+            fewest, *_, most = state.player_range
+            return tr("Choose {fewest} to {most} players.", fewest=fewest, most=most)
+        case Refusal.NO_SUCH_PLAYER, _, _:
+            return tr("That player is not taking turns; choose one who is.")
         case _, _, KiwiState():
             return tr("Enter a kiwi that landed, lies askew or missed.")
     return tr("Enter a throw or a skipped turn.")

@@ -71,8 +71,10 @@ class VoiceSettings(_Section):
 
 
 class PlaySettings(_Section):
-    quiet_seconds: float = Field(default=20, gt=0, le=3600)
-    doubt_seconds: float = Field(default=15, gt=0, le=3600)
+    quiet_seconds: float = Field(default=45, gt=0, le=3600)
+    """A five-year-old can take over half a minute to load and aim."""
+    doubt_seconds: float = Field(default=30, gt=0, le=3600)
+    """How long a question stays at the top of the scoreboard while play goes on."""
 
 
 class StorageSettings(_Section):

@@ -7,12 +7,14 @@ from babel.messages.catalog import Catalog
 
 from calibration import messages
 from referee import language
+from referee.games import GAMES
 from referee.language import __main__ as catalogues
 from referee.language import tr, tr_count, use_language
 from referee.language.catalogue import catalogue_for, languages
-from referee.questions import QUESTIONS, TROUBLES, question, trouble_text
+from referee.questions import QUESTIONS, TROUBLES, question, trouble_text, what_to_look_at
 from referee.rules.log import Doubt, Finished, Thrown
 from referee.rules.reasons import UNSEEN, Reason
+from referee.rules.setup import Setup
 from tests.rules.games import hit, kiwis, lands, miss, splash
 
 SENTENCE_KEYS = {"text", "announcement", "message"}
@@ -66,7 +68,8 @@ def test_every_doubt_can_be_put_in_german_and_is_spoken_without_coordinates():
     english = [question(doubt) for doubt in doubts]
     use_language("de")
     assert not {question(doubt) for doubt in doubts} & set(english)
-    assert not [doubt for doubt in doubts if "B3" in question(doubt, aloud=True)]
+    states = [game.rules(Setup(game.name)) for game in GAMES.values()]
+    assert not [doubt for doubt in doubts for state in states if "B3" in what_to_look_at(doubt, state)]
     assert question(doubts[0]).startswith("Die Kamera hat 1,5 Sekunden")
     assert question(replace(doubts[0], reason=Reason.ANOTHER_KIWI)) == "Ist in B3 noch ein blauer Kiwi gelandet?"
     assert all(trouble_text(reason) for reason in UNSEEN)

@@ -6,6 +6,7 @@ from referee.game_json import game_json
 from referee.games import agree
 from referee.match import Match, play
 from referee.rules.log import Answer, Doubt, Finished, Insert, Landed, Missed, Retract, Thrown
+from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
 from referee.vision.watcher import Sighting, View
@@ -63,13 +64,30 @@ def test_a_doubtful_call_and_one_that_the_rules_question_each_get_a_doubt():
     assert [(doubt["about"], doubt["frame"]) for doubt in game_json(last.match.ruling)["doubts"]] == [(1, 0), (12, 2)]
 
 
-@pytest.mark.parametrize(("lost", "doubts"), [(0.2, 0), (0.8, 1)])
-def test_a_gap_long_enough_to_hide_a_landing_is_a_doubt(lost, doubts):
-    match = Match(SETUP, Scripted({0: [PINK]}))
-    match.see(frames(1)[0])
-    match.see(frames(2, lost=lost)[1])
+def test_a_doubt_that_repeats_an_open_one_is_asked_as_that_one():
+    gap, dark = Doubt(Reason.GAP, values={"seconds": 0.6}), Doubt(Reason.DARK, values={"seconds": 4})
+    *_, last = play(frames(100), SETUP, Scripted({0: [PINK], 1: [gap], 30: [gap], 60: [dark], 90: [gap]}))
+
+    assert [asked.doubt for asked in last.match.ruling.doubts] == [gap, dark]
+
+
+@pytest.mark.parametrize(("news", "doubts"), [([], 0), ([PINK], 1)])
+def test_a_box_that_is_uncovered_and_just_as_it_was_settles_the_doubt_about_it(news, doubts):
+    watcher = Scripted({0: [PINK], 1: [Doubt(Reason.COVERED, values={"seconds": 3})], 2: news})
+    match = Match(SETUP, watcher)
+    for frame, trouble in zip(frames(4), [None, Reason.COVERED, None, None], strict=True):
+        watcher.view = View("watching", trouble=trouble)
+        match.see(frame)
 
     assert len(match.ruling.doubts) == doubts
+
+
+def test_a_result_that_comes_in_a_gap_says_how_long_that_was():
+    watcher = Scripted({0: [PINK]})
+    watcher.view = View("watching", trouble=Reason.GAP, unread_seconds=3.6)
+    *_, last = play(frames(1), SETUP, watcher)
+
+    assert game_json(last.match.ruling)["doubts"][0]["message"].startswith("The camera saw nothing for 3.6 seconds.")
 
 
 @pytest.mark.parametrize(

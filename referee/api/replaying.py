@@ -61,6 +61,7 @@ def replay(
     players: Sequence[str] = (),
     mode: str | None = None,
     win: Sequence[str] | None = None,
+    relaunch: bool = False,
     fps: float | None = None,
     state_dir: PathName | None = None,
 ) -> Iterator[dict[str, Any]]:
@@ -75,7 +76,8 @@ def replay(
     """
     recording = _recording(source, fps)
     loaded = load_calibration(calibration, game, state_dir) if calibration else own_calibration(recording)
-    steps = Replay.prepare(recording, loaded, setup_of(recording, loaded, game, players, mode, win)).steps()
+    setup = setup_of(recording, loaded, game, players, mode, win, relaunch)
+    steps = Replay.prepare(recording, loaded, setup).steps()
     return (game_json(match.ruling) for match in rounds(refusing_unreadable(steps)))
 
 
@@ -103,20 +105,20 @@ def setup_of(
     players: Sequence[str],
     mode: str | None,
     win: Sequence[str] | None,
+    relaunch: bool = False,
 ) -> Setup:
     """Whatever is not given is as in the archived game, or else as usual."""
     if not isinstance(recording, Archive):
-        return setup_for(
-            calibration, game, players, "classic" if mode is None else mode, SHAPES if win is None else win
-        )
+        mode, win = "classic" if mode is None else mode, SHAPES if win is None else win
+        return replace(setup_for(calibration, game, players, mode, win), relaunch=relaunch)
     own = recording.manifest.setup
     if {game, calibration and calibration.game} - {None, own.game}:
         title = game_named(own.game).title
         raise RefereeError(f"{recording.path} is a game of {title}; leave out --game and --calibration.")
     given = setup_for(None, own.game, players, mode or own.mode, own.win if win is None else win)
     if players:
-        own = replace(own, players=given.players, first=0)
-    return replace(own, mode=given.mode, win=given.win)
+        own = replace(own, players=given.players, first=0, others_may_join=False)
+    return replace(own, mode=given.mode, win=given.win, relaunch=relaunch or own.relaunch)
 
 
 def setup_for(
@@ -129,16 +131,20 @@ def setup_for(
 
 
 def rounds(steps: Iterable[Step]) -> Iterator[Match]:
-    """Each round once nothing more can change it. If the recording is damaged, the last one comes before the error."""
-    match = None
+    """Each round once nothing more can change it. If the recording is damaged, the last one comes before the error.
+
+    Practice is left out, unless the recording ends with it and has nothing else.
+    """
+    match, is_first = None, True
     try:
         for step in steps:
-            if match and step.match is not match:
+            if match and step.match is not match and not match.was_practice:
                 yield match
+                is_first = False
             match = step.match
     except RefereeError as error:
         if match and not isinstance(error, UnreadableError):
             yield match
         raise
-    if match:
+    if match and (is_first or not match.was_practice):
         yield match

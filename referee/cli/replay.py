@@ -44,6 +44,9 @@ def replay(
     win: Annotated[
         str | None, typer.Option(metavar="SHAPES", help="The groups that win; square,line,diagonal by default.")
     ] = None,
+    relaunch: Annotated[
+        bool, typer.Option("--relaunch", help="House rule: a kiwi that misses the box is launched again.")
+    ] = False,
     as_json: JsonOption = False,
     annotate: Annotated[
         Path | None, typer.Option(metavar="OUT", help="Draw the calls: into a video, a folder, or one last picture.")
@@ -87,7 +90,7 @@ def replay(
     else:
         known = own_calibration(recording) if isinstance(recording, Archive) else _saved(game, state_dir)
     shapes = None if win is None else listed(win.lower())
-    setup = setup_of(recording, known, game, listed(players), mode and mode.lower(), shapes)
+    setup = setup_of(recording, known, game, listed(players), mode and mode.lower(), shapes, relaunch)
     prepared = Replay.prepare(recording, known, setup)
     if not (known or learn or save_calibration):
         print("There is no saved calibration, so the pieces are learned as they land.", file=sys.stderr)

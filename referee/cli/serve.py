@@ -1,5 +1,6 @@
 """`referee serve` and `referee link`, and the demo's page."""
 
+import os
 import signal
 import sys
 import threading
@@ -88,10 +89,20 @@ def _is_serving(host: str, port: int) -> bool:
     return False
 
 
+def _is_at_a_desktop() -> bool:
+    """A service has no terminal, and over SSH a browser would open on another screen, or in the terminal itself."""
+    has_windows = sys.platform != "linux" or bool({"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys())
+    return sys.stdout.isatty() and has_windows and "SSH_CONNECTION" not in os.environ
+
+
 def _show_wizard(address: str, *, wait: bool = False) -> None:
+    say(f"The wizard is at {address}")
+    _open_page(address, wait=wait)
+
+
+def _open_page(address: str, *, wait: bool = False) -> None:
     import webbrowser
 
-    say(f"The wizard is at {address}")
     # Some browsers' commands return only when their window is closed.
     threading.Thread(target=webbrowser.open, args=(address,), daemon=not wait).start()
 
@@ -136,7 +147,9 @@ def run_server(
         else:
             say(f"The scoreboard is at {address}")
             if live.ask(lambda flow: flow.tables.uncalibrated).result():
-                print("Nothing is calibrated yet, so that page leads to the wizard.", file=sys.stderr)
+                print("Nothing is calibrated yet, so that page offers Just play and the wizard.", file=sys.stderr)
+            if _is_at_a_desktop():
+                _open_page(address)
         if isinstance(capture.source, Phone):
             _invite_phone(web.https, access.link(host, port, keys.owner, "camera").partition("?")[0])
         while web.thread.is_alive():
@@ -188,7 +201,6 @@ def link(
 def show_demo(game: str) -> None:
     """Plays the demo on the scoreboard. Returns on Ctrl+C, when the page is closed, or if no browser comes."""
     import tempfile
-    import webbrowser
 
     from referee.demo import demo_calibration, demo_recording, demo_setup
     from referee.live.game_tables import GameTable, Tables
@@ -209,8 +221,7 @@ def show_demo(game: str) -> None:
         with suppress(KeyboardInterrupt), serving(live, listener, None):
             live.ask(lambda flow: flow.lend_camera(BROWSER_SECONDS))
             print(f"The scoreboard is at {address}; close it or press Ctrl+C to stop.", file=sys.stderr)
-            # Some browsers' commands return only when their window is closed.
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+            _open_page(address)
             deadline = time.monotonic() + BROWSER_SECONDS
             while not live.screens.clients and time.monotonic() < deadline:
                 time.sleep(POLL_SECONDS)

@@ -46,7 +46,7 @@ def _lines(update: Update, log: Sequence[Entry]) -> Iterator[TimelineLine]:
             if entry.by == "players":
                 reply = tr("The players said {answer}.", answer=given)
             else:
-                reply = tr("Nobody answered, so it is {answer}.", answer=given)
+                reply = tr("The referee said {answer}.", answer=given)
             yield TimelineLine("answer", f"{question(asked[entry.what.id])} {reply}", entry.what.id)
     yield from _calls(update, log)
     yield from (

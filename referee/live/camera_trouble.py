@@ -1,9 +1,14 @@
-"""Whether the referee can see the table, and when that is worth saying."""
+"""Whether the referee can see the table, and if not, why."""
 
+import logging
+from collections import deque
 from typing import Literal, TypeAlias
 
 from referee.rules.reasons import Reason
+from referee.sources.frame import Frame
 from referee.vision.watcher import View
+
+log = logging.getLogger(__name__)
 
 Trouble: TypeAlias = Reason | Literal["no_camera"]
 
@@ -13,8 +18,12 @@ BLIND_SECONDS = 2.0
 LASTING_SECONDS = 2.0
 # A trouble that comes and goes is one trouble.
 OVER_SECONDS = 1.5
-# The same trouble is not said again this soon after it ended.
-REPEAT_SECONDS = 30.0
+# A wait for a frame of this many seconds is a stall: a whole flight fits into it.
+STALL_SECONDS = 0.4
+# This many stalls are a fault of the camera or its connection...
+MOST_STALLS = 3
+# ...if they come within this many seconds.
+STALLING_SECONDS = 60.0
 
 
 class CameraTrouble:
@@ -24,28 +33,29 @@ class CameraTrouble:
         self._frame_came: float | None = None
         self._began: float | None = None
         self._last_seen = 0.0
-        self._said: Trouble | None = None
-        self._ended: dict[Trouble, float] = {}
+        self._stalls: deque[float] = deque(maxlen=MOST_STALLS)
         self.trouble: Trouble | None = None
-        """What to show."""
+        self.keeps_stalling = False
+        """The players cannot help that, so only the owner is told."""
 
-    def note_frame(self, now: float) -> None:
+    def note_frame(self, frame: Frame, now: float) -> None:
         self._frame_came = now
+        if frame.lost >= STALL_SECONDS and not self.keeps_stalling:
+            self._stalls.append(now)
+            self.keeps_stalling = len(self._stalls) == MOST_STALLS and now - self._stalls[0] < STALLING_SECONDS
+            if self.keeps_stalling:
+                log.warning("The camera keeps stalling; check its cable or its Wi-Fi.")
 
     def is_seeing(self, now: float) -> bool:
         return self._frame_came is not None and now - self._frame_came < BLIND_SECONDS
 
-    def news(self, view: View, now: float, *, playing: bool) -> Trouble | Literal["over"] | None:
-        """What to say: once when a trouble starts in play, and once when it is over."""
-        self._follow(self._present(view, now, playing), now)
-        if self._said and not self.trouble:
-            self._ended[self._said], self._said = now, None
-            return "over" if playing else None
-        is_new = self.trouble and now - self._ended.get(self.trouble, -REPEAT_SECONDS) >= REPEAT_SECONDS
-        if playing and is_new and not self._said:
-            self._said = self.trouble
-            return self.trouble
-        return None
+    def follow(self, view: View, now: float, *, playing: bool) -> None:
+        if present := self._present(view, now, playing):
+            self._began, self._last_seen = now if self._began is None else self._began, now
+            if present == "no_camera" or now - self._began >= LASTING_SECONDS:
+                self.trouble = present
+        elif not self.trouble or now - self._last_seen >= OVER_SECONDS:
+            self._began = self.trouble = None
 
     def _present(self, view: View, now: float, playing: bool) -> Trouble | None:
         if not self.is_seeing(now):
@@ -55,11 +65,3 @@ class CameraTrouble:
         # Between rounds, hands give the start signal and tidy up, and the game may have been put away.
         is_expected = view.status == "hand" or view.trouble in (Reason.HAND, Reason.LOST, Reason.RESTLESS)
         return None if is_expected and not playing else view.trouble
-
-    def _follow(self, present: Trouble | None, now: float) -> None:
-        if present:
-            self._began, self._last_seen = now if self._began is None else self._began, now
-            if present == "no_camera" or now - self._began >= LASTING_SECONDS:
-                self.trouble = present
-        elif not self.trouble or now - self._last_seen >= OVER_SECONDS:
-            self._began = self.trouble = None

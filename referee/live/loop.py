@@ -258,9 +258,8 @@ class Live:
         if line.text:
             self._lines += 1
             parts = {"beats": beats(line.text)} if line.phrase == COUNTDOWN else {}
-            self._said.append(
-                {"number": self._lines, "text": line.text, "urgent": line.urgent, "aside": line.aside, **parts}
-            )
+            manner = {"urgent": line.urgent, "aside": line.aside, "news": line.news, "kept": line.kept}
+            self._said.append({"number": self._lines, "text": line.text, **manner, **parts})
 
     def _publish(self, moment: Moment) -> None:
         if moment.update:
@@ -285,6 +284,7 @@ class Live:
 
     def _forget(self, games: Collection[int]) -> None:
         self.events.drop(lambda event: event.get("game_id") in games)
+        self.pictures.keep_only(self._flow.games.every_id)
         if self._mqtt:
             self._mqtt.forget(games)
 
@@ -303,7 +303,12 @@ class Live:
         self._publish_phase()
         if self.screens.clients or flow.view_timer.view.status == "hand":
             speaker.wake()
-        voice = {"mute": speaker.mute, "volume": speaker.volume, "problem": speaker.problem}
+        voice = {
+            "mute": speaker.mute,
+            "volume": speaker.volume,
+            "problem": speaker.problem,
+            "silent": speaker.is_silent,
+        }
         small = {
             **screen.glance(flow),
             "camera": self.capture.health().camera,

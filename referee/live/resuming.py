@@ -7,10 +7,12 @@ from calibration.errors import CalibrationError
 from calibration.file import Calibration
 from referee.errors import RefereeError
 from referee.live.game_tables import GameTable, Tables
+from referee.live.round_timer import RoundTimer
 from referee.live.rounds import Round
-from referee.match import Update
+from referee.match import Match, Update, updates
 from referee.rules.log import Launch
 from referee.sources.frame import Frame
+from referee.sources.realtime import Capture
 from referee.storage.checkpoint import Checkpoint, TableAtRest
 from referee.storage.games import Games, StoredGame
 
@@ -59,7 +61,22 @@ def matching_picture(checkpoint: Checkpoint, round: Round) -> TableAtRest | None
     return None if any(isinstance(entry.what, Launch) for entry in entries[kept.entries :]) else kept
 
 
-def table_of(stored: StoredGame, tables: Tables, games: Games, checkpoint: Checkpoint) -> GameTable | None:
+def resumed_round(stored: StoredGame, tables: Tables, games: Games, checkpoint: Checkpoint, timer: RoundTimer) -> Round:
+    table = _table_of(stored, tables, games, checkpoint)
+    match = Match(stored.setup, (table or tables.preferring(stored.setup.game)).watcher, stored.log)
+    timer.recall(updates(stored.setup, stored.log))
+    timer.paused = checkpoint.is_paused(stored.id)
+    return Round(stored.id, match, table, timer, stored.started, swatches=dict(stored.swatches))
+
+
+def take_up(round: Round, table: GameTable, checkpoint: Checkpoint, capture: Capture) -> None:
+    """Has the table's watcher go on from the kept picture, and a recording from where it was."""
+    match, kept = round.match, matching_picture(checkpoint, round)
+    capture.rewind(max(match.frame, kept.frame if kept else 0) + 1 if match.log else 0)
+    match.hand_over(table.watcher, kept.image if kept else None, was_away=not (kept and capture.rewinds))
+
+
+def _table_of(stored: StoredGame, tables: Tables, games: Games, checkpoint: Checkpoint) -> GameTable | None:
     """The table that a stored round began with, or else the one that is in use for its game."""
     game, players = stored.setup.game, stored.setup.players
     in_use = tables.by_game.get(game)
@@ -68,7 +85,7 @@ def table_of(stored: StoredGame, tables: Tables, games: Games, checkpoint: Check
     try:
         if learned := checkpoint.learned(stored.id):
             return GameTable.learner(game, players, learned)
-        if (file := games.calibration(stored.id)) and not (in_use and in_use.calibration == file):
+        if (file := games.calibration(stored.id)) and not (in_use and in_use.has_photos_of(file)):
             return GameTable.calibrated(Calibration.from_bytes(file.data, f"The calibration of game {stored.id}"))
     except (RefereeError, CalibrationError) as error:
         log.warning("%s", error)

@@ -1,5 +1,6 @@
-"""What a round needs a clock for: doubts that nobody answers, and telling when it is over."""
+"""What a round needs a clock for: telling when it is over, and how long a question stays on the screen."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -11,8 +12,8 @@ from referee.vision.watcher import View
 
 # The last kiwi may yet knock a leaning one flat.
 SETTLE_SECONDS = 1.5
-# Time to hear the warning out and load a catapult.
-WARNING_SECONDS = 10
+# Time for a small child to hear the warning out, finish aiming and launch.
+WARNING_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,7 @@ class QuietPrompt:
     """Too many pieces are left to count the points, so the referee asks and waits."""
 
 
-Due: TypeAlias = Answer | Finished | QuietWarning | QuietPrompt
+Due: TypeAlias = Finished | QuietWarning | QuietPrompt
 
 
 class RoundTimer:
@@ -42,14 +43,26 @@ class RoundTimer:
         by_players = update.entries[0].by == "players"
         if by_players or not all(isinstance(entry.what, Answer | Doubt) for entry in update.entries):
             self._stir(now)
+        self._asked = {asked.id: self._asked.get(asked.id, now) for asked in update.after.doubts}
         if by_players and update.before.outcome and not update.after.outcome:
             self._reopened = True
         elif update.new_events:
             self._reopened = False
 
+    def recall(self, updates: Iterable[Update]) -> None:
+        """What happened before a restart."""
+        for update in updates:
+            self.note(update, self._active)
+
+    def question(self, ruling: Ruling, now: float) -> int | None:
+        """The doubt to put on the screen: one on which the winner hangs, or else a new one while play goes on."""
+        if ruling.state.has_ended:
+            return ruling.deciding[0].id if ruling.deciding else None
+        return next((id for id, since in self._asked.items() if now - since < self.settings.doubt_seconds), None)
+
     def hold(self, now: float) -> None:
         """Every wait starts again from now."""
-        self._asked = {}
+        self._asked = dict.fromkeys(self._asked, now)
         self._stir(now)
 
     def due(self, ruling: Ruling, view: View | None, now: float) -> Due | None:
@@ -57,10 +70,6 @@ class RoundTimer:
         if self.paused:
             self.hold(now)
             return None
-        self._asked = {asked.id: self._asked.get(asked.id, now) for asked in ruling.doubts}
-        for asked in ruling.doubts:
-            if now - self._asked[asked.id] >= self.settings.doubt_seconds:
-                return Answer(asked.id, asked.doubt.best_answer)
         if ruling.outcome or not ruling.state.has_begun or view is None or view.status != "watching":
             self._stir(now)
             return None

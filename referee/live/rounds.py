@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Self
 
 from referee.errors import RefereeError
 from referee.games import game_named
@@ -10,13 +9,14 @@ from referee.language import tr
 from referee.live.game_tables import GameTable
 from referee.live.round_timer import RoundTimer
 from referee.match import Match, Update
-from referee.rules.corrections import corrected
-from referee.rules.log import Askew, Correction, Finished, Insert, Landed, Missed, Observation, Replace, Thrown
+from referee.rules.log import Askew, Correction, Insert, Landed, Missed, Observation, Replace, Seated, Thrown, TurnOf
 from referee.rules.setup import Setup
+from referee.rules.splash import seats_for
 from referee.rules.words import same_name
+from referee.sentences import refusal_text
 from referee.sources.realtime import Capture
 from referee.storage.games import CalibrationFile, Games, StoredGame
-from referee.vision.watcher import Rgb, Watcher
+from referee.vision.watcher import Rgb
 
 
 @dataclass
@@ -29,11 +29,8 @@ class Round:
     started: float
     calibration: CalibrationFile | None = None
     swatches: dict[str, Rgb] = field(default_factory=dict)
-
-    @classmethod
-    def resumed(cls, stored: StoredGame, table: GameTable | None, watcher: Watcher, timer: RoundTimer) -> Self:
-        match = Match(stored.setup, watcher, stored.log)
-        return cls(stored.id, match, table, timer, stored.started, swatches=dict(stored.swatches))
+    started_itself: bool = False
+    """Its first launch started it, and nobody had asked for it."""
 
     @property
     def stored(self) -> StoredGame:
@@ -49,12 +46,6 @@ class Round:
         outcome = self.match.ruling.outcome
         return outcome is not None and outcome.unconfirmed
 
-    @property
-    def left_the_table(self) -> bool:
-        """Whether its pieces were cleared away, or the players turned to another game."""
-        ends = (call.what for call in corrected(self.match.log).calls.values() if isinstance(call.what, Finished))
-        return any(end.cause in ("cleared", "abandoned") for end in ends)
-
     def save(self, games: Games) -> None:
         for color, (red, green, blue) in self.table.table.swatches.items() if self.table else ():
             self.swatches.setdefault(color, (int(red), int(green), int(blue)))
@@ -68,24 +59,31 @@ class Round:
         if isinstance(correction, Replace | Insert):
             correction = replace(correction, call=self._spelled(correction.call))
         if isinstance(correction, Insert) and correction.id is None and ruling.state.has_ended:
-            correction = replace(correction, id=self._last_before_the_end())
+            correction = self._before_the_end(correction)
         return self.match.correct(correction)
 
-    def _last_before_the_end(self) -> int:
-        """A piece that is added to a finished game was launched before it ended, or it could change nothing."""
+    def _before_the_end(self, insert: Insert) -> Insert:
+        """A piece that is added to a finished game was launched before it ended, or it could change nothing.
+
+        To lie on top of a kiwi that came with the win, it must have come in the same moment.
+        """
         state = self.match.ruling.state
         calls = [event.call for event in state.events]
         if state.outcome and state.outcome.cells:
-            calls = [call for call in calls if call.frame < state.outcome.frame] or calls[:-1]
-        return calls[-1].id if calls else 0
+            earlier = [call for call in calls if call.frame < state.outcome.frame] or calls[:-1]
+            crates = {call.what.cell for call in calls if call not in earlier and isinstance(call.what, Landed)}
+            if isinstance(insert.call, Landed) and insert.call.cell in crates:
+                return replace(insert, id=calls[-1].id, together=True)
+            calls = earlier
+        return replace(insert, id=calls[-1].id if calls else 0)
 
     def _spelled(self, call: Observation) -> Observation:
         if isinstance(call, Thrown):
             call = replace(call, gap=None)
         if not isinstance(call, Landed | Askew | Missed | Thrown) or call.color is None:
             return call
-        setup = self.match.setup
-        known = list(setup.players) if game_named(setup.game).rules.players_are_colors else []
+        state = self.match.ruling.state
+        known = list(state.players) if state.setup.players and state.players_are_colors else []
         known = known or (list(self.table.table.swatches) if self.table else [])
         for color in known:
             if same_name(color, call.color):
@@ -104,27 +102,24 @@ class Round:
         )
 
 
-def new_match(setup: Setup, table: GameTable, capture: Capture | None = None) -> Match:
-    """If `capture` is a recording, it plays again from its start."""
-    rewind = capture is not None and capture.rewinds
-    if rewind or (table.learning and setup.players and not set(setup.players) & set(table.table.swatches)):
-        table.start_afresh(setup.players)
-    if capture and rewind:
-        capture.rewind()
+def renames_the_colors(setup: Setup, table: GameTable) -> bool:
+    """Whether the colours that were learned in play have other names than those that the players have now given."""
+    return table.learning and bool(setup.players) and not set(setup.players) & set(table.table.swatches)
+
+
+def rewound_match(setup: Setup, table: GameTable, recording: Capture) -> Match:
+    """The recording plays again from its start."""
+    table.start_afresh(setup.players)
+    recording.rewind()
     return Match(setup, table.watcher)
 
 
-def practice_at(table: GameTable) -> Match:
-    """Taking turns has no instant win, so practice can go on for as long as the players like."""
-    return Match(Setup(table.game, mode="turns"), table.watcher)
-
-
-def next_setup(games: Games, table: GameTable) -> Setup:
-    """The same players and house rules as last time, with the next player starting."""
-    with suppress(RefereeError):
-        if last := games.latest(table.game):
-            setup, rules = last.setup, game_named(table.game).rules
-            players = rules(setup).players
-            if not (rules.players_are_colors and table.colors) or set(setup.players) <= set(table.colors):
-                return replace(setup, first=(setup.first + 1) % len(players) if players else 0)
-    return Setup(table.game)
+def seated(setup: Setup, change: Seated | TurnOf) -> Setup:
+    """A round that is still to come, with this many players or with this one starting."""
+    state = game_named(setup.game).rules(setup)
+    if refusal := state.refusal(change):
+        raise RefereeError(refusal_text(refusal, change, state))
+    if isinstance(change, TurnOf):
+        return replace(setup, players=state.players, first=state.players.index(change.player))
+    first = setup.first if setup.first < change.count else 0
+    return replace(setup, players=seats_for(change.count, state.players), first=first)

@@ -14,6 +14,7 @@ from referee.questions import trouble_text
 from referee.rules.reasons import Reason
 from referee.rules.ruling import judge
 from referee.rules.setup import Setup
+from referee.voice.how_to_play import how_to_play
 
 # The ring round the hand on the page fills in this many steps.
 HELD_STEPS = 4
@@ -44,6 +45,8 @@ def glance(flow: GameFlow) -> dict[str, object]:
         "trouble": trouble_text(flow.trouble) if isinstance(flow.trouble, Reason) else None,
         "held": math.floor(flow.view_timer.held * HELD_STEPS) / HELD_STEPS if flow.phase == "waiting" else 0,
         "closing_in": None if closes is None else max(0, math.ceil(closes - flow.now)),
+        "question": flow.round.timer.question(flow.round.match.ruling, flow.now) if flow.round else None,
+        "stalling": flow.camera.keeps_stalling,
         "prompting": bool(flow.round and flow.round.timer.prompted),
     }
 
@@ -55,6 +58,7 @@ def boards(flow: GameFlow) -> dict[str, object]:
         "game": round_json(flow.round) if flow.round else None,
         "practice": game_json(practice) if between_games else None,
         "upcoming": asdict(flow.upcoming),
+        "how_to_play": [rule._asdict() for rule in how_to_play(flow.setup)],
         "party": party_json(flow.host.party, flow.next_group),
         "games": {name: _game(name, flow.tables.by_game.get(name)) for name in GAMES},
     }

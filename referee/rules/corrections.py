@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
 
-from referee.rules.log import Answer, Doubt, Entry, Finished, Insert, Observation, Replace, Retract, Undo
+from referee.rules.log import Answer, Doubt, Entry, Finished, Insert, Observation, Replace, Retract, Seated, Undo
 from referee.rules.state import Call
 
 
@@ -27,9 +26,16 @@ class Corrected:
 
     def moments(self) -> Iterator[list[Call]]:
         """The standing calls in order: the camera's by frame, and each of the players' by itself."""
-        standing = (self.calls[id] for id in self.order if id in self.calls)
-        for _, moment in groupby(standing, lambda call: (call.frame, call.by == "players" and call.id)):
-            yield list(moment)
+        moment, key = list[Call](), None
+        for call in (self.calls[id] for id in self.order if id in self.calls):
+            own_key = key if call.together else (call.frame, call.by == "players" and call.id)
+            if moment and own_key != key:
+                yield moment
+                moment = []
+            moment.append(call)
+            key = own_key
+        if moment:
+            yield moment
 
     def take(self, entry: Entry) -> None:
         match entry.what:
@@ -41,10 +47,12 @@ class Corrected:
                 self._change(id, None, entry)
             case Replace(id, what):
                 self._change(id, what, entry)
-            case Insert(what, after):
+            case Insert(what, after, together):
+                if isinstance(what, Seated) and after == 0:  # It has been so all along, whatever was said before.
+                    self.calls = {id: call for id, call in self.calls.items() if not isinstance(call.what, Seated)}
                 place = 0 if after == 0 else self.order.index(after) + 1 if after in self.order else len(self.order)
                 self.order.insert(place, entry.id)
-                self._make(entry.id, what, entry)
+                self._make(entry.id, what, entry, together)
             case Answer(id, yes) if id in self.doubts:
                 self._answer(self.doubts.pop(id), yes, entry)
             case Answer() | Undo():
@@ -59,8 +67,8 @@ class Corrected:
         self.calls = {id: call for id, call in self.calls.items() if call.time < time or id in self.settled}
         self.doubts = {id: asked for id, asked in self.doubts.items() if asked.time < time}
 
-    def _make(self, id: int, what: Observation, entry: Entry) -> None:
-        self.calls[id] = Call(id, entry.frame, entry.time, what, entry.confidence, entry.by)
+    def _make(self, id: int, what: Observation, entry: Entry, together: bool = False) -> None:
+        self.calls[id] = Call(id, entry.frame, entry.time, what, entry.confidence, entry.by, together, what)
         if entry.by == "players":
             self.settled.add(id)
 

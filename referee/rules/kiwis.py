@@ -10,10 +10,12 @@ from itertools import product
 from referee.rules.log import Askew, BoxSeen, Doubt, Finished, Landed, Missed, Observation, Reached
 from referee.rules.reasons import Reason, Refusal
 from referee.rules.setup import KIWIS_EACH, Setup, Shape
-from referee.rules.state import Call, Event, Outcome, State
-from referee.rules.words import Cell
+from referee.rules.state import MOST_UNLAUNCHED, Call, Event, Outcome, State
+from referee.rules.words import Cell, cell_name
 
 RETAIL_BOX = (4, 4)
+# A blind spell of up to this many seconds can have buried one kiwi, and hardly two.
+ONE_KIWI_SECONDS = 1.0
 GROUPS: dict[Shape, tuple[tuple[Cell, ...], ...]] = {
     "square": (((0, 0), (0, 1), (1, 0), (1, 1)),),
     "line": (((0, 0), (0, 1), (0, 2), (0, 3)), ((0, 0), (1, 0), (2, 0), (3, 0))),
@@ -38,13 +40,15 @@ class Group:
 class KiwiState(State):
     player_range = range(2, 5)
     players_are_colors = True
+    pieces_stay = True
 
     def __init__(self, setup: Setup) -> None:
         super().__init__(setup)
         self.rows, self.cols = RETAIL_BOX
         self.stacks: dict[Cell, list[Kiwi]] = {}
         """The flat kiwis of each occupied crate, bottom first."""
-        self.askew: list[Askew] = []
+        self._leaners: list[tuple[Askew, set[str]]] = []
+        """Each kiwi that lies askew, with every colour that it has been called."""
         self.launched: Counter[str] = Counter()
         self.last_launcher: str | None = None
         self.warned = False
@@ -54,30 +58,50 @@ class KiwiState(State):
             case BoxSeen(rows, cols):
                 self.rows, self.cols = rows, cols
             case Landed(cell, color, fell):
-                if not (fell and self._take_askew(color, cell)):
-                    self._launch(color)
+                self._arrive(call, call.what, fell)
                 self.stacks.setdefault(cell, []).append(Kiwi(color, call.id))
                 self.events.append(Event(call))
-            case Askew(cell, color):
-                self._launch(color)
-                self.askew.append(call.what)
+            case Askew():
+                self._arrive(call, call.what, isinstance(call.first_called, Landed) and call.first_called.fell)
+                self._leaners.append((call.what, _colors_called(call)))
                 self.events.append(Event(call))
             case Missed(color):
                 self._launch(color)
+                if self.setup.relaunch:
+                    self.launched[color] -= 1
                 self.events.append(Event(call))
             case Reached() if not self.warned:
                 self.warned = True
                 self.events.append(Event(call))
 
+    def _arrive(self, call: Call, kiwi: Landed | Askew, was_leaning: bool) -> None:
+        if was_leaning and (leaner := self._take_leaner(kiwi.cell, _colors_called(call))):
+            self._recolor(leaner.color, kiwi.color)
+        else:
+            self._launch(kiwi.color)
+
     def _launch(self, color: str) -> None:
         self.launched[color] += 1
         self.last_launcher = color
 
-    def _take_askew(self, color: str, cell: Cell) -> bool:
-        candidates = [kiwi for kiwi in self.askew if kiwi.color == color]
-        if candidates:
-            self.askew.remove(min(candidates, key=lambda k: abs(k.cell[0] - cell[0]) + abs(k.cell[1] - cell[1])))
-        return bool(candidates)
+    def _take_leaner(self, cell: Cell, colors: set[str]) -> Askew | None:
+        """The nearest that can be the kiwi which fell flat here, though only one of its two calls was recoloured."""
+        candidates = [leaner for leaner in self._leaners if leaner[1] & colors]
+        if not candidates:
+            return None
+        nearest = min(candidates, key=lambda each: abs(each[0].cell[0] - cell[0]) + abs(each[0].cell[1] - cell[1]))
+        self._leaners.remove(nearest)
+        return nearest[0]
+
+    def _recolor(self, launched_as: str, color: str) -> None:
+        self.launched[color] += 1
+        self.launched[launched_as] -= 1
+        if not self.launched[launched_as]:
+            del self.launched[launched_as]
+
+    @property
+    def askew(self) -> list[Askew]:
+        return [kiwi for kiwi, _ in self._leaners]
 
     def top(self, cell: Cell) -> str | None:
         return self.stacks[cell][-1].color if cell in self.stacks else None
@@ -143,10 +167,16 @@ class KiwiState(State):
             )
         return None
 
+    def hidden_by(self, doubt: Doubt) -> list[Observation] | None:
+        crates, seconds = doubt.values.get("crates"), doubt.values.get("seconds")
+        if not (isinstance(crates, tuple) and isinstance(seconds, int | float) and seconds <= ONE_KIWI_SECONDS):
+            return None
+        return [Landed(cell, color) for cell in self.stacks if cell_name(cell) in crates for color in self.players]
+
     def refusal(self, what: Observation) -> Refusal | None:
         if not isinstance(what, Landed | Askew | Missed):
             return None if isinstance(what, Finished) else Refusal.OTHER_GAME
-        if self.setup.players and what.color not in self.setup.players:
+        if self.setup.players and what.color not in self.players:
             return Refusal.NOT_PLAYING
         if not isinstance(what, Missed) and not (0 <= what.cell[0] < self.rows and 0 <= what.cell[1] < self.cols):
             return Refusal.NO_SUCH_CRATE
@@ -163,13 +193,13 @@ class KiwiState(State):
 
     @property
     def players(self) -> tuple[str, ...]:
-        return self.setup.players or tuple(self.launched)
+        return self.setup.only_colors or tuple(dict.fromkeys([*self.setup.players, *self.launched]))
 
     @property
     def turn(self) -> str | None:
         """The next player with a kiwi after whoever launched last, so an unseen miss does not put the turn out."""
-        players = self.setup.players
-        if self.setup.mode == "classic" or not players:
+        players = self.players
+        if self.setup.mode == "classic" or not self.setup.players:
             return None
         start = players.index(self.last_launcher) + 1 if self.last_launcher in players else self.setup.first
         return next((player for player in players[start:] + players[:start] if self.kiwis_left(player)), None)
@@ -179,11 +209,24 @@ class KiwiState(State):
         return bool(self.launched)
 
     @property
+    def pieces_lying(self) -> int:
+        return len(self._leaners) + sum(map(len, self.stacks.values()))
+
+    @property
     def share_unlaunched(self) -> float:
-        """Where the players are those that appear, one who has yet to appear still has every kiwi."""
-        absent = KIWIS_EACH * max(0, self.player_range[0] - len(self.players))
-        supply = sum(self.setup.kiwis.get(player, KIWIS_EACH) for player in self.players)
-        return (absent + sum(map(self.kiwis_left, self.players))) / (absent + supply)
+        return self._share_left_to(self.players)
+
+    @property
+    def is_far_from_over(self) -> bool:
+        """Where colours come and go as they like, one that has launched nothing is not waited for."""
+        present = tuple(self.launched) if self.setup.others_may_join else self.players
+        return self._share_left_to(present) > MOST_UNLAUNCHED
+
+    def _share_left_to(self, players: Sequence[str]) -> float:
+        """A game takes two, so a second player who has yet to appear still has every kiwi."""
+        absent = KIWIS_EACH * max(0, self.player_range[0] - len(players))
+        supply = sum(self.setup.kiwis.get(player, KIWIS_EACH) for player in players)
+        return (absent + sum(map(self.kiwis_left, players))) / (absent + supply)
 
 
 def stack_points(stacks: Sequence[Sequence[str]]) -> Counter[str]:
@@ -202,6 +245,10 @@ def majority_points(stacks: Sequence[Sequence[str]]) -> Counter[str]:
         if all(count < most for _, count in others):
             points[leader] += 1
     return points
+
+
+def _colors_called(call: Call) -> set[str]:
+    return {what.color for what in (call.what, call.first_called) if isinstance(what, Landed | Askew)}
 
 
 @cache

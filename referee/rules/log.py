@@ -76,6 +76,22 @@ class Skipped:
 
 
 @dataclass(frozen=True)
+class Seated:
+    """This many take turns from here on. Players are added after the last, or the last ones leave."""
+
+    count: int
+    type: Literal["seated"] = "seated"
+
+
+@dataclass(frozen=True)
+class TurnOf:
+    """This player throws next, whoever threw last."""
+
+    player: str
+    type: Literal["turn"] = "turn"
+
+
+@dataclass(frozen=True)
 class Reached:
     """An arm came over the box."""
 
@@ -109,7 +125,7 @@ class Finished:
 
 
 Launch: TypeAlias = Landed | Askew | Missed | Thrown
-Observation: TypeAlias = BoxSeen | Launch | Flipped | Skipped | Reached | Remark | Finished
+Observation: TypeAlias = BoxSeen | Launch | Flipped | Skipped | Seated | TurnOf | Reached | Remark | Finished
 
 
 @dataclass(frozen=True)
@@ -154,6 +170,8 @@ class Insert:
 
     call: Observation
     id: int | None = None
+    together: bool = False
+    """It came in the same moment as that call, so nobody can have won between the two."""
     type: Literal["insert"] = "insert"
 
 

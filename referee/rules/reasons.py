@@ -6,7 +6,8 @@ from itertools import takewhile
 from typing import TypeAlias
 
 Values: TypeAlias = Mapping[str, str | int | float | tuple[str, ...]]
-"""What a reason's sentence is about: `color`, `rival`, `colors`, `count`, `expected`, `seconds` or `photo`."""
+"""What a reason's sentence is about: `color`, `rival`, `colors`, `count`, `expected`, `seconds`, `crates`
+or `photo`."""
 
 
 class Reason(StrEnum):
@@ -17,6 +18,7 @@ class Reason(StrEnum):
     DARK = "dark"
     GRAINY = "grainy"
     BLURRED = "blurred"
+    SMEARED = "smeared"
     COLORLESS = "colorless"
     COVERED = "covered"
     HAND = "hand"
@@ -77,3 +79,5 @@ class Refusal(Enum):
     NOT_PLAYING = auto()
     NO_SUCH_CRATE = auto()
     HIT_WITHOUT_COLOR = auto()
+    PLAYER_COUNT = auto()
+    NO_SUCH_PLAYER = auto()

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from itertools import chain, combinations
 
 from referee.rules.corrections import Corrected, OpenDoubt, corrected, in_force, overruled
-from referee.rules.log import Answer, BoxSeen, Entry, Reached, Remark
+from referee.rules.log import Answer, BoxSeen, Entry, Insert, Reached, Remark
 from referee.rules.reasons import UNSEEN
 from referee.rules.setup import Setup
 from referee.rules.state import Outcome, State
 
 # Every way of answering this many open doubts is played out; with more, a result is provisional without asking.
 MOST_DOUBTS_TRIED = 6
+# The landings of a blind spell are called within this many seconds before the doubt about it.
+CATCHING_UP_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -21,12 +23,17 @@ class Ruling:
     believed: State
     """The table as it lies now, including whatever landed after a win."""
     doubts: tuple[OpenDoubt, ...]
-    provisional: bool
+    deciding: tuple[OpenDoubt, ...]
+    """The doubts on which the winner hangs: with other answers, somebody else has won, or nobody yet."""
     last_undoable: int | None
 
     @property
     def outcome(self) -> Outcome | None:
         return self.state.outcome
+
+    @property
+    def provisional(self) -> bool:
+        return self.outcome is not None and (self.outcome.unconfirmed or bool(self.deciding))
 
 
 def judge(rules: type[State], setup: Setup, log: Sequence[Entry]) -> Ruling:
@@ -39,9 +46,7 @@ def judge(rules: type[State], setup: Setup, log: Sequence[Entry]) -> Ruling:
             believed.play(moment)
     believed.overruled = overruled(log, calls)
     doubts = tuple(asked for asked in calls.doubts.values() if _bears_on(asked, state.outcome, played))
-    outcome = state.outcome
-    provisional = outcome is not None and (outcome.unconfirmed or _could_change(outcome, doubts, rules, setup, log))
-    return Ruling(state, believed, doubts, provisional, _last_undoable(log, calls, played))
+    return Ruling(state, believed, doubts, _deciding(state, doubts, log), _last_undoable(log, calls, played))
 
 
 def _play_to_outcome(rules: type[State], setup: Setup, calls: Corrected) -> tuple[State, set[int]]:
@@ -60,23 +65,47 @@ def _bears_on(asked: OpenDoubt, outcome: Outcome | None, played: set[int]) -> bo
     return outcome is None or outcome.unconfirmed or asked.frame <= outcome.frame
 
 
-def _could_change(
-    outcome: Outcome, doubts: Sequence[OpenDoubt], rules: type[State], setup: Setup, log: Sequence[Entry]
-) -> bool:
-    """Whether some answers to the open doubts give other winners. Buried kiwis can change points, not tops."""
-    if any(asked.doubt.reason in UNSEEN for asked in doubts):
-        return True  # Somebody else's group may have come and gone.
+def _deciding(state: State, doubts: Sequence[OpenDoubt], log: Sequence[Entry]) -> tuple[OpenDoubt, ...]:
+    """The fewest doubts that can give other winners. While play goes on, only the latest is tried, to save time."""
     answerable = [asked for asked in doubts if asked.doubt.about is not None or asked.doubt.instead]
-    if len(answerable) > MOST_DOUBTS_TRIED or (outcome.reason == "points" and len(answerable) < len(doubts)):
-        return True
-    for overturned in chain.from_iterable(combinations(answerable, n + 1) for n in range(len(answerable))):
-        calls = corrected(log)
-        for asked in overturned:
-            calls.take(Entry(0, asked.frame, asked.time, Answer(asked.id, not asked.doubt.best_answer), by="players"))
-        other = _play_to_outcome(rules, setup, calls)[0].outcome
-        if other is None or set(other.winners) != set(outcome.winners):
-            return True
-    return False
+    if not state.outcome:
+        return tuple(asked for asked in answerable[-1:] if _changes_winners(state, log, [_overturned(asked)]))
+    for asked in doubts:
+        if _may_hide_a_winner(state, asked, log):
+            return (asked,)
+    most_overturned = len(answerable) if len(answerable) <= MOST_DOUBTS_TRIED else 1
+    for some in chain.from_iterable(combinations(answerable, n + 1) for n in range(most_overturned)):
+        if _changes_winners(state, log, list(map(_overturned, some))):
+            return some
+    return tuple(answerable) if most_overturned < len(answerable) else ()
+
+
+def _may_hide_a_winner(state: State, asked: OpenDoubt, log: Sequence[Entry]) -> bool:
+    """Buried kiwis can change points, and in a part that went unread, another's group may have come and gone."""
+    doubt = asked.doubt
+    if (hidden := state.hidden_by(doubt)) is not None:
+        earlier = (event.call.id for event in state.events if event.call.time < asked.time - CATCHING_UP_SECONDS)
+        after = [0, *earlier][-1]
+        inserts = (Entry(-1, asked.frame, asked.time, Insert(what, after), by="players") for what in hidden)
+        return any(_changes_winners(state, log, [insert]) for insert in inserts)
+    is_on_points = state.outcome is not None and state.outcome.reason == "points"
+    return doubt.reason in UNSEEN or (is_on_points and doubt.about is None and not doubt.instead)
+
+
+def _overturned(asked: OpenDoubt) -> Entry:
+    return Entry(0, asked.frame, asked.time, Answer(asked.id, not asked.doubt.best_answer), by="players")
+
+
+def _changes_winners(state: State, log: Sequence[Entry], corrections: Sequence[Entry]) -> bool:
+    calls = corrected(log)
+    for entry in corrections:
+        calls.take(entry)
+    other = _play_to_outcome(type(state), state.setup, calls)[0]
+    return _winners(other) != _winners(state)
+
+
+def _winners(state: State) -> set[str] | None:
+    return set(state.outcome.winners) if state.outcome else None
 
 
 def _last_undoable(log: Sequence[Entry], calls: Corrected, played: set[int]) -> int | None:

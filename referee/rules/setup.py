@@ -29,6 +29,15 @@ class Setup:
     """The colours that have other than ten kiwis."""
     balloons: int = BALLOONS
     rabbits: int = RABBITS
+    relaunch: bool = False
+    """The house rule that a kiwi which misses the box is fetched and launched again."""
+    others_may_join: bool = False
+    """A colour that is not among `players` joins them with its first kiwi."""
+
+    @property
+    def only_colors(self) -> tuple[str, ...]:
+        """The colours that can appear in the box, or none if any can."""
+        return () if self.others_may_join else self.players
 
     def name_of(self, player: str) -> str:
         return self.names.get(player, player)

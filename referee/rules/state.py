@@ -12,6 +12,8 @@ from referee.rules.words import Cell
 
 # With more of the pieces left than this, a quiet spell is only a break, and clearing the table gives the round up.
 MOST_UNLAUNCHED = 1 / 3
+# Shots that are cleared away with more of the pieces left than this were practice.
+PRACTICE_UNLAUNCHED = 2 / 3
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,10 @@ class Call:
     what: Observation
     confidence: float = 1.0
     by: Author = "camera"
+    together: bool = False
+    """It belongs to the moment of the call before it."""
+    first_called: Observation | None = None
+    """What it was before any correction."""
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,8 @@ class State(ABC):
 
     player_range: ClassVar[range]
     players_are_colors: ClassVar[bool]
+    pieces_stay: ClassVar[bool]
+    """Nothing is collected during play, so a table that looks as it did before has seen no launch meanwhile."""
 
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
@@ -87,6 +95,12 @@ class State(ABC):
     def is_far_from_over(self) -> bool:
         return self.share_unlaunched > MOST_UNLAUNCHED
 
+    @property
+    def may_be_practice(self) -> bool:
+        """Whether the shots so far would leave no trace if they were cleared away."""
+        is_won = self.outcome is not None and bool(self.outcome.winners)
+        return not is_won and self.is_far_from_over and self.share_unlaunched > PRACTICE_UNLAUNCHED
+
     def _ended_by(self, finished: Finished, frame: int) -> Outcome:
         if self.all_launched or not self.has_begun:
             return self.on_points(frame)
@@ -104,6 +118,14 @@ class State(ABC):
 
     def objection(self, what: Observation) -> Doubt | None:
         """The question that the rules raise if the camera reports this next."""
+        return None
+
+    def is_cleared_by(self, remark: Remark) -> bool:
+        """Whether what the camera takes for a mistake in collecting is practice being cleared away."""
+        return False
+
+    def hidden_by(self, doubt: Doubt) -> list[Observation] | None:
+        """The calls of which one may have gone unseen, or None if there is no telling what this doubt hides."""
         return None
 
     @abstractmethod
@@ -138,6 +160,11 @@ class State(ABC):
     @abstractmethod
     def has_begun(self) -> bool:
         """Whether any piece has been launched."""
+
+    @property
+    @abstractmethod
+    def pieces_lying(self) -> int:
+        """How many launched pieces should be in the box, or around the rabbits."""
 
     @property
     @abstractmethod

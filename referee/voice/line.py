@@ -23,6 +23,10 @@ class SpokenLine:
     """Follows the words."""
     aside: bool = False
     """It only fills a silence, and is dropped if there is none."""
+    news: bool = False
+    """It tells what has just happened, so whatever was still to be said about earlier play is dropped."""
+    kept: bool = False
+    """No news drops it or cuts it off."""
     topic: str = ""
     """It replaces a line on the same topic that is still waiting."""
 

@@ -16,6 +16,8 @@ BREATH_SECONDS = 0.25
 ASIDE_SECONDS = 1.2
 # Words wait until the loud part of their own effect is over.
 EFFECT_SECONDS = 0.35
+# News starts within this many seconds. It cuts off what would take longer, or is dropped if that must be heard.
+LONGEST_LAG_SECONDS = 2.0
 # More at once would only clip.
 MOST_EFFECTS = 3
 
@@ -25,6 +27,7 @@ class Cue:
     line: SpokenLine
     script: Script
     not_before: int
+    not_after: float
     sound: Sound | None
     """None until it has been rendered."""
 
@@ -35,6 +38,7 @@ class Mixer:
         self.waiting: deque[Cue] = deque(maxlen=MOST_WAITING)
         self._speech, self._effects = SILENCE, list[Sound]()
         self._now = self._held_until = 0
+        self._is_kept = False
         self._spoke = -round(ASIDE_SECONDS * RATE)
 
     @property
@@ -44,6 +48,8 @@ class Mixer:
     def add(self, line: SpokenLine) -> None:
         if line.urgent:
             self.hush()
+        elif line.news:
+            self._make_way()
         effect = self.renderer.effect(line.effect) if line.effect else SILENCE
         if len(effect):
             self._effects = [*self._effects, effect][-MOST_EFFECTS:]
@@ -54,7 +60,13 @@ class Mixer:
         script = self.renderer.next_script(line)
         if script.text or script.recording or line.fanfare:
             not_before = self._now + min(len(effect), round(EFFECT_SECONDS * RATE))
-            self.waiting.append(Cue(line, script, not_before, self.renderer.ready(script)))
+            not_after = self._now + LONGEST_LAG_SECONDS * RATE if line.news and not line.kept else np.inf
+            self.waiting.append(Cue(line, script, not_before, not_after, self.renderer.ready(script)))
+
+    def _make_way(self) -> None:
+        self.waiting = deque((cue for cue in self.waiting if cue.line.kept), MOST_WAITING)
+        if not self._is_kept and len(self._speech) > (LONGEST_LAG_SECONDS - 2 * BREATH_SECONDS) * RATE:
+            self._speech = SILENCE
 
     def hush(self) -> None:
         self.waiting.clear()
@@ -69,7 +81,10 @@ class Mixer:
         self._held_until = self._now + round(seconds * RATE)
 
     def read(self, samples: int) -> Sound:
-        if not len(self._speech) and self.waiting:
+        if len(self._speech):
+            latest = self._now + len(self._speech) + BREATH_SECONDS * RATE
+            self.waiting = deque((cue for cue in self.waiting if cue.not_after >= latest), MOST_WAITING)
+        elif self.waiting:
             self._start(self.waiting[0])
         block = np.zeros(samples, np.float32)
         for sound in (self._speech, *self._effects):
@@ -85,7 +100,7 @@ class Mixer:
         free = 0 if cue.line.urgent else max(self._held_until, self._spoke + round(BREATH_SECONDS * RATE))
         if cue.sound is None or self._now < max(free, cue.not_before):
             return
-        self.waiting.popleft()
+        self._is_kept = self.waiting.popleft().line.kept
         # The round starts on time, so a countdown that was rendered late joins in where the beat is by now.
         self._speech = cue.sound[self._now - cue.not_before :] if cue.script.on_beats else cue.sound
         if cue.line.fanfare:

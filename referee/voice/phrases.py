@@ -18,6 +18,8 @@ BUILT_IN = Path(__file__).with_name("phrases.toml")
 VERSION = 2
 BLANK = re.compile(r"\{([^{}:]*)(:[^{}]*)?\}")
 SINGULAR = "_one"
+# Nothing says these any more, but a family's file may still have them.
+RETIRED = {"doubt_yes", "doubt_no"}
 # Version 1 had these, and a family's file may still use them.
 FORMER_BLANKS = {"practice_landed": ["crate"]}
 # Version 1 had one phrase for both.
@@ -31,7 +33,8 @@ class Phrases:
     def __init__(self, path: Path | None = None) -> None:
         self._own = _read(path) if path else {}
         for (_, name), texts in self._own.items():
-            _check(path, name, texts)
+            if name not in RETIRED:
+                _check(path, name, texts)
         self._times_said: Counter[str] = Counter()
 
     def say(self, name: str, game: str = "", **words: object) -> str:

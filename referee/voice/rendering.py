@@ -47,6 +47,7 @@ class Renderer:
         self._lock, self._times_played = threading.Lock(), Counter[str]()
         self.problem: str | None = None
         """Why something does not sound as it was meant to."""
+        self.has_no_voice = False
         for name in self._recordings.strays[:1]:
             self._complain(tr("{name} replaces nothing; name it after a phrase or an effect.", name=name))
         self._effects = {effect: self._takes_of(effect) for effect in EFFECTS}
@@ -94,6 +95,7 @@ class Renderer:
         except RefereeError as error:
             self._complain(str(error))
             failed, self._model = self._model, None
+            self.has_no_voice = not failed
             return self._spoken(text) if failed else SILENCE
 
     def _recorded(self, path: Path) -> Sound:

@@ -42,6 +42,11 @@ class Speaker:
     def problem(self) -> str | None:
         return self._fault or self._mixer.renderer.problem
 
+    @property
+    def is_silent(self) -> bool:
+        """Whether there is no loudspeaker, or no voice to speak with."""
+        return bool(self._fault) or self._mixer.renderer.has_no_voice
+
     def start(self) -> None:
         for thread in self._threads:
             thread.start()

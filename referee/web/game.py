@@ -10,10 +10,24 @@ from referee.language import tr
 from referee.live.game_flow import GameFlow
 from referee.live.loop import Live
 from referee.live.screen import round_json
-from referee.rules.log import Answer, Askew, Correction, Insert, Landed, Missed, Replace, Retract, Skipped, Thrown
+from referee.rules.log import (
+    Answer,
+    Askew,
+    Correction,
+    Insert,
+    Landed,
+    Missed,
+    Replace,
+    Retract,
+    Seated,
+    Skipped,
+    Thrown,
+    TurnOf,
+)
 from referee.rules.setup import BALLOONS, RABBITS, SHAPES, Mode, Setup, Shape
 from referee.web.access import player
 from referee.web.match_thread import FirstVisible, Referee, ask
+from referee.web.teacher import Teaching
 
 router = APIRouter(prefix="/api/game", tags=["game"])
 
@@ -38,6 +52,8 @@ class NewGame(BaseModel, extra="forbid", str_max_length=200):
     kiwis: dict[str, int] = {}
     balloons: int = BALLOONS
     rabbits: int = RABBITS
+    relaunch: bool = False
+    others_may_join: bool = Field(False, description="Ignored, so that a game's `setup` can be sent back.")
 
     def setup(self) -> Setup:
         return Setup(**self.model_dump())
@@ -81,6 +97,15 @@ class Reply(BaseModel, extra="forbid"):
         return Answer(self.id, self.yes)
 
 
+class PlayerCount(BaseModel, extra="forbid"):
+    count: int
+    from_now: bool = Field(False, description="Somebody has come or gone. Otherwise it has been so from the start.")
+
+
+class Turn(BaseModel, extra="forbid", str_max_length=200):
+    player: str
+
+
 class Pause(BaseModel, extra="forbid"):
     paused: bool
 
@@ -94,6 +119,14 @@ Revision: TypeAlias = Annotated[
 def _check(flow: GameFlow, revision: str | None) -> None:
     if revision is not None and revision != (flow.round and flow.round.revision):
         raise HTTPException(409, tr("Somebody has just changed the game; look again before you tap."))
+
+
+async def _do(live: Live, change: Callable[[GameFlow], None], revision: str | None = None) -> None:
+    def checked(flow: GameFlow) -> None:
+        _check(flow, revision)
+        change(flow)
+
+    await ask(live, checked)
 
 
 async def _game_after(live: Live, change: Callable[[GameFlow], None], revision: str | None = None) -> dict[str, object]:
@@ -124,34 +157,58 @@ async def start(live: Referee, new: NewGame) -> dict[str, object]:
 async def ready(live: Referee, new: NewGame | None = None, revision: Revision = None) -> None:
     """Gives the ready signal, for a countdown. With no body, the same players or a party's next group play."""
     setup = new.setup() if new else None
-
-    def signal(flow: GameFlow) -> None:
-        _check(flow, revision)
-        flow.ready(setup)
-
-    await ask(live, signal)
+    await _do(live, lambda flow: flow.ready(setup), revision)
 
 
 @router.post("/corrections", dependencies=CHANGING)
 async def correct(
     live: Referee,
+    teaching: Teaching,
     asked: Annotated[Retraction | Replacement | Insertion | Reply, Body(discriminator="type")],
     revision: Revision = None,
 ) -> dict[str, object]:
     """Retracts or replaces a call, inserts one after another, or answers a doubt."""
-    return await _game_after(live, lambda flow: flow.correct(asked.correction()), revision)
+    game = await _game_after(live, teaching.after(lambda flow: flow.correct(asked.correction())), revision)
+    await teaching.done()
+    return game
 
 
 @router.post("/undo", dependencies=CHANGING)
-async def undo(live: Referee, revision: Revision = None) -> dict[str, object]:
+async def undo(live: Referee, teaching: Teaching, revision: Revision = None) -> dict[str, object]:
     """Withdraws the last call or correction."""
-    return await _game_after(live, GameFlow.undo, revision)
+    game = await _game_after(live, teaching.after(GameFlow.undo), revision)
+    await teaching.done()
+    return game
 
 
 @router.post("/finish", dependencies=CHANGING)
 async def finish(live: Referee, revision: Revision = None) -> dict[str, object]:
     """Ends the round and counts the points."""
     return await _game_after(live, GameFlow.finish, revision)
+
+
+@router.post("/abandon", dependencies=STARTING, status_code=204)
+async def abandon(live: Referee, revision: Revision = None) -> None:
+    """Gives the round up with no winner, or calls its countdown off."""
+    await _do(live, GameFlow.abandon, revision)
+
+
+@router.post("/players", dependencies=STARTING, status_code=204)
+async def players(live: Referee, asked: PlayerCount, revision: Revision = None) -> None:
+    """Says how many play Splish Splash Catapult: in the round on the table, or else in the next."""
+    await _do(live, lambda flow: flow.seat(Seated(asked.count), from_the_start=not asked.from_now), revision)
+
+
+@router.post("/turn", dependencies=STARTING, status_code=204)
+async def turn(live: Referee, asked: Turn, revision: Revision = None) -> None:
+    """Says who throws the next balloon."""
+    await _do(live, lambda flow: flow.seat(TurnOf(asked.player)), revision)
+
+
+@router.post("/how-to-play", dependencies=STARTING, status_code=204)
+async def how_to_play(live: Referee) -> None:
+    """Has the rules of the game on the table read out."""
+    await _do(live, GameFlow.teach)
 
 
 @router.post("/pause", dependencies=CHANGING)

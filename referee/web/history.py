@@ -15,10 +15,12 @@ from referee.evidence.winning_shot import winning_shot
 from referee.language import tr
 from referee.live.game_flow import GameFlow
 from referee.live.loop import Live
+from referee.rules.log import Answer
 from referee.storage.games import CalibrationFile, StoredGame, reading
 from referee.storage.pictures import GameFolder
 from referee.web import pages
 from referee.web.access import owner, player, viewer
+from referee.web.game import Reply
 from referee.web.match_thread import FirstVisible, Referee, ask
 
 router = APIRouter(tags=["history"])
@@ -98,6 +100,18 @@ def past_games(
 def past_game(game: Game, entries: Annotated[int | None, Query(ge=0)] = None) -> dict[str, object]:
     """A game as it stands, or as it stood when its log had this many `entries`."""
     return history.as_it_stood(game, entries)
+
+
+@router.post("/api/games/{id}/answers", dependencies=PLAYER, status_code=204)
+async def answer(live: Referee, id: GameId, reply: Reply) -> None:
+    """Answers a doubt that was left open, however long ago."""
+
+    def answer_it(flow: GameFlow) -> None:
+        if not (game := flow.round.stored if flow.round and flow.round.id == id else flow.games.load(id)):
+            raise _no_game(id)
+        flow.answer(game, Answer(reply.id, reply.yes))
+
+    await ask(live, answer_it)
 
 
 @router.get("/api/games/{id}/timeline", dependencies=PICTURES)

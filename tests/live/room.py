@@ -1,7 +1,9 @@
 """A game flow on a simulated clock, with scripted tables unless it is given others."""
 
+from referee.evidence.history import ruling_of
 from referee.live.game_flow import GameFlow
 from referee.live.host import Host
+from referee.sentences import announcement
 from referee.settings import PlaySettings
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture
@@ -51,6 +53,11 @@ class Room:
         texts = [line.text for line in self.said if line.text and not line.aside]
         self.said.clear()
         return texts
+
+    def history(self):
+        """Every stored round's result in words, oldest first."""
+        games = self.flow.games
+        return [announcement(ruling_of(game)) for game in games.readable(games.ids()[::-1])]
 
     @property
     def ruling(self):

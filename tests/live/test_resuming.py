@@ -75,15 +75,17 @@ def test_colours_learned_in_play_outlast(mishap, images, tmp_path):
 
 
 @pytest.mark.parametrize("mishap", ["restart", "recover"])
-def test_what_a_camera_may_have_missed_meanwhile_is_asked_once(room, mishap):
+@pytest.mark.parametrize("meanwhile", [[], [PINK_SQUARE[1]]], ids=["as it was", "changed"])
+def test_what_a_camera_may_have_missed_is_asked_once_if_the_box_has_changed(room, mishap, meanwhile):
     room.flow.start(KIWIS)
     room.box.show(PINK_SQUARE[0])
     for _ in range(2):
         room.wait(1)
         room.restart() if mishap == "restart" else room.flow.recover()
+        room.box.show(*meanwhile)
     room.wait(1)
     room.flow.finish()
-    assert (reasons(room), room.ruling.provisional) == ([Reason.RESTARTED], True)
+    assert (reasons(room), room.ruling.provisional) == ([Reason.RESTARTED] * len(meanwhile), bool(meanwhile))
 
 
 def test_a_picture_from_before_the_last_launch_is_not_used(room):

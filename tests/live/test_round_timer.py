@@ -35,8 +35,8 @@ def test_a_launch_cancels_the_warning(room):
     room.flow.start(Setup("kiwis", ("pink", "blue"), kiwis={"pink": 2, "blue": 2}))
     room.wait(60)
     room.box.show(Landed((0, 0), "pink"), Missed("pink"), Missed("blue"))
-    room.wait(25)
-    assert room.heard() == ["Launch!", "Any more shots? I will count the points in 10 seconds."]
+    room.wait(50)
+    assert room.heard() == ["Launch!", "Any more shots? I will count the points in 20 seconds."]
     room.box.show(Landed((0, 0), "blue"))
     room.wait(1)
     assert (room.flow.current.timer.closes, room.ruling.outcome) == (None, None)
@@ -44,7 +44,7 @@ def test_a_launch_cancels_the_warning(room):
 
 def test_a_quiet_end_is_provisional_and_the_next_launch_reopens_the_round(room):
     play(room, *FOUR_THROWS)
-    room.wait(32)
+    room.wait(67)
     assert (announcement(room.ruling), winners_in_the_tally(room)) == ("Did Bo win with 2 balloons?", [])
     assert room.heard()[-1] == "In the lead: Bo. Play on, or clear the table to finish."
     room.restart()
@@ -57,7 +57,7 @@ def test_a_quiet_end_is_provisional_and_the_next_launch_reopens_the_round(room):
 @pytest.mark.parametrize("how", ["finish", "clear", "new game, then clear"])
 def test_a_quiet_end_is_confirmed_by(room, how):
     play(room, *FOUR_THROWS)
-    room.wait(32)
+    room.wait(67)
     if how == "finish":
         room.flow.finish()
     elif how != "clear":
@@ -72,7 +72,7 @@ def test_a_quiet_end_is_confirmed_by(room, how):
 def test_a_table_that_was_bare_all_along_confirms_nothing_until_the_ready_signal(room):
     play(room, miss("red"), hit("red"), Thrown(None), Thrown(None))
     room.rabbits.view = BARE
-    room.wait(60)
+    room.wait(90)
     assert (room.ruling.provisional, room.flow.phase) == (True, "over")
     room.rabbits.view = HAND
     room.wait(2.5)
@@ -110,7 +110,7 @@ def test_a_pause_stops_every_timer_through_a_restart_but_a_launch_still_counts(r
     room.wait(60)
     assert (room.ruling.outcome, room.ruling.state.thrown, room.ruling.doubts[0].id) == (None, 5, 5)
     room.flow.pause(False)
-    room.wait(14)
-    assert room.ruling.doubts
-    room.wait(18)
-    assert (room.ruling.doubts, room.flow.current.unconfirmed) == ((), True)
+    room.wait(60)
+    assert room.ruling.outcome is None
+    room.wait(7)
+    assert room.flow.current.unconfirmed

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from referee.errors import RefereeError
 from referee.questions import question
 from referee.rules.kiwis import KiwiState
-from referee.rules.log import Askew, BoxSeen, Finished, Landed, Missed, Reached
+from referee.rules.log import Askew, BoxSeen, Doubt, Finished, Landed, Missed, Reached, Replace
+from referee.rules.reasons import Reason
 from referee.rules.ruling import judge
 from referee.rules.setup import SHAPES, Setup
 from tests.rules.games import kiwis, lands, log_of
@@ -203,3 +204,27 @@ def test_the_rules_agree_with_a_brute_force_statement_of_them(game, mode, win):
 
     said = set(result["winners"]), result["reason"], result.get("scores", result["frame"])
     assert said == brute_force(frames, mode, win)
+
+
+@pytest.mark.parametrize(("relaunch", "left"), [(False, 8), (True, 9)])
+def test_a_miss_uses_a_kiwi_up_unless_the_house_rule_lets_it_fly_again(relaunch, left):
+    assert kiwis(Missed("pink"), *lands("pink", "A1"), relaunch=relaunch)["kiwis_left"]["pink"] == left
+
+
+@pytest.mark.parametrize(
+    ("recoloring", "color"),
+    [(Replace(2, Landed((0, 0), "blue", fell=True)), "blue"), (Replace(1, Askew((0, 0), "blue")), "pink")],
+)
+def test_a_kiwi_that_was_knocked_flat_is_one_kiwi_whichever_of_its_calls_is_recoloured(recoloring, color):
+    judged = kiwis(Askew((0, 0), "pink"), Landed((0, 0), "pink", fell=True), recoloring)
+
+    assert (judged["askew"], judged["stacks"][0][0]) == ([], [color])
+    assert judged["kiwis_left"] == {"pink": 10, "blue": 10, color: 9}
+
+
+@pytest.mark.parametrize(("crate", "provisional"), [("A1", False), ("D4", True)])
+def test_a_short_gap_makes_points_provisional_only_if_one_more_kiwi_there_would_change_the_winner(crate, provisional):
+    gap = Doubt(Reason.GAP, values={"seconds": 0.6, "crates": (crate,)})
+    judged = kiwis([*lands("pink", "A1 A1"), *lands("blue", "D4"), gap], Finished())
+
+    assert (judged["result"]["winners"], judged["result"]["provisional"]) == (["pink"], provisional)

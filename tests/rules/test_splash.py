@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from referee.errors import RefereeError
-from referee.rules.log import Finished, Flipped, Insert, Remark, Retract, Skipped, Thrown
+from referee.rules.log import Finished, Flipped, Insert, Remark, Retract, Seated, Skipped, Thrown, TurnOf
 from referee.rules.reasons import Reason
 from tests.rules.games import hit, miss, splash
 
@@ -105,3 +105,15 @@ def test_the_rules_agree_with_moving_the_balloons_one_by_one(played, count):
 
     assert judged["result"]["scores"] == {player: len(pile) for player, pile in piles.items()}
     assert sum(judged["loose"].values()) == len(table)
+
+
+def test_a_player_who_comes_throws_next_and_one_who_goes_keeps_their_balloons():
+    judged = splash(miss("red"), miss("red"), Seated(3), hit("red"), Seated(2), TurnOf("bo"), hit("blue"))
+
+    assert (judged["scores"], judged["turn"]) == ({"ada": 0, "bo": 1, "Player 3": 3}, "ada")
+
+
+def test_the_latest_word_on_how_many_have_played_all_along_holds():
+    judged = splash(*[miss("red")] * 3, Insert(Seated(5), 0), Insert(Seated(4), 0))
+
+    assert (len(judged["players"]), judged["turn"]) == (4, "Player 4")

@@ -17,7 +17,7 @@ def test_a_users_phrases_replace_only_those_that_they_name(tmp_path, saved):
     assert phrases.say("group_win", winners=winners) == "Fliegende Kiwis! Mia, {count} und Bo gewinnt."
     assert phrases.say("score", "splash", player="Bo", count=2) == "Bo hat 2."
     assert phrases.say("ready", "splash") == "Hand über die Hasen!"
-    assert phrases.say("ready", "kiwis").startswith("Flying Kiwis!")
+    assert phrases.say("ready", "kiwis").startswith("The box is ready.")
     assert phrases.say("miss") == ""
 
 
@@ -33,6 +33,11 @@ def test_a_copy_of_the_phrases_of_version_1_may_still_name_the_crate_and_share_a
     (path := tmp_path / "phrases.toml").write_text('practice_landed = "{color} {crate} {"\nmaybe_win = "{winners}?"')
     assert Phrases(path).say("practice_landed", color="blue", crate="B3") == "blue B3 {"
     assert Phrases(path).say("maybe_win_shared", winners="Al and Bo") == "Al and Bo?"
+
+
+def test_a_file_may_still_have_phrases_that_are_no_longer_said(tmp_path):
+    (path := tmp_path / "phrases.toml").write_text('doubt_yes = "{question} Yes!"\ndoubt = "Hm: {question}"')
+    assert Phrases(path).say("doubt", question="count.") == "Hm: count."
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,6 @@
 import re
 import shutil
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -99,7 +98,7 @@ def test_a_round_of_kiwis_has_a_beat_a_plop_for_each_landing_and_a_win_call_that
     assert studio.loudness(0, studio.now) < 1
 
 
-def test_quick_throws_leave_no_stale_turn_or_overlap_and_no_nought_is_spoken(studio_in):
+def test_quick_throws_leave_no_stale_turn_and_no_nought_is_spoken(studio_in):
     studio = studio_in("de")
     studio.room.flow.start(Setup("splash", ("Ana", "Bo", "Cy"), balloons=6))
     studio.wait(3)
@@ -114,4 +113,17 @@ def test_quick_throws_leave_no_stale_turn_or_overlap_and_no_nought_is_spoken(stu
     assert {"Platsch! Cy, nimm dir 2 blaue Ballons.", "Platsch! Bo, nimm dir deinen grünen Ballon."} < set(texts)
     assert texts[-3:] == ["Bo hat einen Ballon.", "Cy hat 2 Ballons.", "Cy gewinnt!"]
     assert len(set(texts)) == len(texts) and not re.search(r"\b0\b", " ".join(texts))
-    assert all(later.start - earlier.end > 0.2 for earlier, later in pairwise(studio.lines))
+
+
+def test_every_throw_is_answered_within_two_seconds_however_much_there_was_to_say(studio_in):
+    studio = studio_in("de")
+    studio.room.flow.start(Setup("splash", ("Annabelle", "Bartholomäus")))
+    studio.room.flow.teach()
+    studio.room.flow.say = lambda line: (studio.room.said.append(line), studio.mixer.add(line))
+    for throw in [*[miss("red")] * 3, hit("red"), Thrown(None), hit("blue")] * 2:
+        studio.wait(2.1)
+        studio.room.rabbits.show(throw)
+        thrown, said, heard = studio.now, len(studio.room.said), len(studio.lines)
+        studio.wait(2)
+        starts = {line.text: line.start for line in studio.lines[heard:]}
+        assert starts[studio.room.said[said].text] - thrown <= 2

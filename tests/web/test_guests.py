@@ -189,7 +189,7 @@ def test_settings_take_effect_at_once_outlast_a_restart_and_can_be_forgotten(ser
     table.stop()
     http = serve().http
     assert http.post("/api/game/undo").json()["detail"] == "Es gibt noch nichts rückgängig zu machen."
-    assert [http.delete("/api/settings").json()[key] for key in ("language", "quiet_seconds")] == ["en", 20]
+    assert [http.delete("/api/settings").json()[key] for key in ("language", "quiet_seconds")] == ["en", 45]
 
 
 def test_stored_preferences_keep_their_meaning(serve, tmp_path):

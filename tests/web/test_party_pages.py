@@ -39,6 +39,7 @@ def test_a_german_party_of_eight_plays_heats_and_a_final_on_a_phone_and_a_tv(ser
     tv.set_viewport_size({"width": 960, "height": 540})
     tv.goto(f"{table.url}/tv")
     tap(phone, "Menü")
+    phone.get_by_text("Mehr", exact=True).click()
     tap(phone, "Fernseher verbinden")
     tv.get_by_label("Code").fill(phone.locator(".digits").inner_text())
     tv.keyboard.press("Enter")

@@ -4,10 +4,12 @@ import re
 
 from playwright.sync_api import expect
 
+from referee.live.game_tables import Tables
 from referee.rules.log import Doubt, Landed, Thrown
 from referee.storage.keys import Keys
 from referee.vision.watcher import Sighting, View
-from tests.live.scripted import scripted_tables
+from referee.voice.speaker import Speaker
+from tests.live.scripted import PINK_SQUARE, scripted_tables
 from tests.live.waiting import eventually
 
 
@@ -151,3 +153,72 @@ def test_turns_go_in_the_chosen_order_and_the_page_follows_the_round(serve, open
     tap(phone, "Resume")
     expect(headline(phone)).to_contain_text("Blue")
     phone.set_viewport_size({"width": 1280, "height": 720})
+
+
+# There is no voice in a test's browser, so this one keeps what it is given.
+STAND_IN_VOICE = """window.spoken = [];
+speechSynthesis.speak = (utterance) => { spoken.push(utterance.text); setTimeout(() => utterance.onend?.()); };"""
+
+
+def test_a_table_with_no_loudspeaker_is_heard_on_the_page_after_one_tap_and_a_reload(serve, open_page, monkeypatch):
+    monkeypatch.setattr(Speaker, "is_silent", True)
+    table = serve()
+    monkeypatch.setattr(table.live.speaker, "say", lambda line: None)
+    table.live.speaker.mute, table.live.speaker.wake = False, lambda: None
+    phone = open_page(table.url)
+    phone.add_init_script(STAND_IN_VOICE)
+    tap(phone, "Tap to hear the referee")
+    phone.reload()
+    expect(headline(phone)).to_have_text("Ready to play?")
+    table.tables["kiwis"].table.show(Landed((0, 0), "green"))
+    eventually(lambda: "Here we go! Green is in the box." in phone.evaluate("spoken"))
+
+    tap(phone, "Menu")
+    tap(phone, "How to play")
+    expect(phone.locator(".rules li")).to_have_count(5)
+    eventually(lambda: "Only a kiwi that lies flat counts." in phone.evaluate("spoken"))
+    phone.go_back()
+    expect(phone.get_by_role("dialog")).to_be_hidden()
+    tap(phone, "Menu")
+    tap(phone, "Give up")
+    expect(phone.get_by_role("dialog")).to_contain_text("Nobody wins it.")
+    tap(phone, "Give up")
+    expect(headline(phone)).to_have_text("Ready to play?")
+
+
+def test_the_splash_players_are_counted_and_given_the_turn_by_a_tap(serve, open_page):
+    table = serve(Tables({"splash": scripted_tables()["splash"]}))
+    phone = open_page(table.url)
+    tap(phone, "3 players")
+    expect(phone.locator("#players li")).to_have_count(3)
+    table.tables["splash"].table.show(*[Thrown("red")] * 3, Thrown("red", hit=True))
+    expect(headline(phone)).to_have_text("Player 2’s turn")
+    tap(phone, "4 players")
+    tap(phone, "Since the first throw")
+    expect(phone.get_by_role("listitem", name="Player 4").locator(".score")).to_have_text("4 balloons")
+    tap(phone, "It is Player 3’s turn.")
+    expect(headline(phone)).to_have_text("Player 3’s turn")
+
+
+def test_a_small_german_phone_shows_four_scores_and_a_win_in_a_pause_and_answers_it_later(serve, open_page):
+    table = serve(language="de")
+    phone = open_page(table.url)
+    phone.set_viewport_size({"width": 360, "height": 640})
+    tap(phone, "Neues Spiel")
+    phone.get_by_text("Mehr", exact=True).click()
+    phone.get_by_label("Wer danebenschießt, darf noch mal").check()
+    phone.locator("dialog [type=submit]").click()
+    table.tables["kiwis"].table.show(*PINK_SQUARE[:3])
+    tap(phone, "Pause")
+    assert table.http.get("/api/game").json()["setup"]["relaunch"]
+    expect(phone.locator(".score")).to_have_count(4)
+    assert is_above_the_fold(phone, phone.locator("#players"), phone.locator("#tools").bounding_box()["y"])
+    overflowing = "all => all.filter((button) => button.scrollWidth > button.clientWidth).length"
+    assert phone.locator("#tools, #tools .button").evaluate_all(overflowing) == 0
+    table.tables["kiwis"].table.show(Sighting(PINK_SQUARE[3], doubt=Doubt(message="Flach?")))
+    expect(phone.locator("#banner p")).to_contain_text("gewonnen")
+
+    table.http.post("/api/game", json={"game": "kiwis"})
+    phone.goto(f"{table.url}/history#1")
+    tap(phone, "Ja")
+    expect(phone.get_by_role("heading")).to_contain_text("gewinnt")

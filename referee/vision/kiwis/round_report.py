@@ -8,14 +8,12 @@ from referee.rules.reasons import Reason
 from referee.rules.setup import KIWIS_EACH
 from referee.sources.frame import Frame
 from referee.vision.kiwis.box_reader import BoxReader, Findings
-from referee.vision.kiwis.calls import calls_for
+from referee.vision.kiwis.calls import calls_for, grounds_for
+from referee.vision.kiwis.clearing import Clearing
 from referee.vision.kiwis.overlay import kiwi_mark
 from referee.vision.kiwis.recoloring import Recoloring
 from referee.vision.kiwis.wins import LONGEST_WAIT_SECONDS, Timed, WinGuard
 from referee.vision.watcher import Region, Sighting
-
-# Kiwis that are taken out or handled with shorter pauses than this belong to one clearing of the box.
-CLEARING_PAUSE_SECONDS = 6.0
 
 
 class RoundReport:
@@ -23,8 +21,7 @@ class RoundReport:
         """With `leftovers`, whatever is in the box belongs to the last round, and nothing counts until it is empty."""
         self._reader, self._guard, self.leftovers = reader, WinGuard(), leftovers
         self._recoloring = Recoloring(reader.known)
-        self._handling: tuple[float, float] | None = None
-        """When the latest spell of handling began, and when it was last seen."""
+        self._clearing = Clearing(reader.scene)
         self._warned_of_burials = self._ended = False
 
     @property
@@ -34,18 +31,22 @@ class RoundReport:
 
     def report(self, frame: Frame, findings: Findings, state: KiwiState) -> list[Sighting]:
         reader = self._reader
+        self._clearing.see(findings, frame.time)
         if not (reader.has_arm or reader.unread.since) and self.box_is_empty:
             self.leftovers = False
-            if _had_kiwis(state):
+            if _had_kiwis(state) or (state.may_be_practice and state.pieces_lying and self._clearing.began):
                 return self.end(frame)
+            self._clearing = Clearing(reader.scene)
         if self.leftovers or self._ended:
             return []
-        if any(change.kind == "left" or change.cell in findings.handled for change in findings.changes):
-            began, latest = self._handling or (frame.time, frame.time)
-            self._handling = (began if frame.time - latest < CLEARING_PAUSE_SECONDS else frame.time, frame.time)
+        if self._clearing.is_overtaken and _had_kiwis(state):
+            return self.end(frame)
         known, last_moved, timed = reader.known, reader.schedule.last_moved, []
-        known.expect(state.setup.players, len(state.launched) == 1 and state.launched.total() > KIWIS_EACH)
+        known.expect(state.setup.only_colors, len(state.launched) == 1 and state.launched.total() > KIWIS_EACH)
         for change, call in calls_for(findings, state, reader.place.grid):
+            is_tidying = change.cell in findings.handled and (state.outcome or self._clearing.is_under_way)
+            if is_tidying and not isinstance(call.what, Doubt):
+                continue
             self._recoloring.note(call, change.disc.face)
             timed.append(Timed(call, last_moved[change.cell]))
         deadline = inf if frame.still else frame.time - LONGEST_WAIT_SECONDS
@@ -63,10 +64,10 @@ class RoundReport:
         if reader.has_arm and state.has_begun and not (state.warned or state.outcome):
             sightings.append(Sighting(Reached(), focus=reader.place.area))
         for disc in findings.misses:
-            if state.kiwis_left(disc.color):
+            if state.kiwis_left(disc.color) and self._clearing.began is None:
                 mark = kiwi_mark(reader.place.grid, disc)
                 focus = Region.around(mark.outline, 0.3 * reader.place.grid.pitch)
-                sightings.append(Sighting(Missed(disc.color), 1 - disc.misfit, focus=focus, marks=(mark,)))
+                sightings.append(Sighting(Missed(disc.color), 1 - disc.misfit, None, focus, (mark,), grounds_for(disc)))
                 self._recoloring.note(sightings[-1], disc.face)
         return sightings
 
@@ -75,10 +76,8 @@ class RoundReport:
         if self._ended:
             return []
         self._ended = True
-        began, latest = self._handling or (frame.time, -inf)
-        return [
-            Sighting(Finished("cleared", frame.time - began if frame.time - latest < CLEARING_PAUSE_SECONDS else None))
-        ]
+        began = self._clearing.began
+        return [Sighting(Finished("cleared", None if began is None else frame.time - began))]
 
     def _burials(self, frame: Frame, sightings: list[Sighting], state: KiwiState, first_sight: bool) -> Doubt | None:
         """Kiwis that arrive between two pictures can bury one another, so the points are not to be trusted."""

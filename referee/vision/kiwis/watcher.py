@@ -63,7 +63,7 @@ class KiwiWatcher:
         return [*wall_marks(grid), *marks, *(kiwi_mark(grid, disc, "miss") for disc in reader.misses.discs)]
 
     def _find_box(self, frame: Frame, state: KiwiState) -> BoxReader | None:
-        if not self._search.is_due(frame) or not (known := self._faces_for(frame.image, state.setup.players)):
+        if not self._search.is_due(frame) or not (known := self._faces_for(frame.image, state.setup.only_colors)):
             return None
         place = self._place
         if place and not frame.still and place.search(frame.image) and upright_turns(place.grid) == 0:

@@ -1,13 +1,13 @@
 // Flying Kiwis: the crates, their corrections, and the set-up.
 
-import { exhibits, photo, reportButton } from "../evidence/pictures.js";
+import { exhibits, photo, reportButton, whyCalled } from "../evidence/pictures.js";
 import { insert, replace, retract } from "../scoreboard/corrections.js";
 import { countField, nameField } from "../scoreboard/fields.js";
 import { openFollowing } from "../scoreboard/sheets.js";
-import { art, figure, icon, palette } from "../common/art.js";
+import { art, crayon, figure, icon, palette } from "../common/art.js";
 import { capital, h, nodes, times } from "../common/dom.js";
 import { colorName, colorTitle, tr, trCount } from "../common/language.js";
-import { button, group } from "../common/widgets.js";
+import { button, group, more } from "../common/widgets.js";
 
 const KIWIS_EACH = 10;
 // More discs than this under the top one would not fit in the crate; the number tells the rest.
@@ -22,17 +22,16 @@ export const words = {
   unit: (count) => trCount("point", "points", count),
   clear: tr("Empty the box"),
   again: tr("Empty the box to play again."),
-  hand: tr("Hold a hand over the box to start."),
-  signal: tr("Hold a hand over the box, or press Start."),
+  go: tr("Launch when you like."),
   missing: tr("Where is the box?"),
 };
 
 const crateName = ([row, column]) => String.fromCharCode(65 + column) + (row + 1);
 const isAt = (cell) => (other) => String(other) === String(cell);
-const colorsOf = ({ game, swatches }) => (game.setup.players.length ? game.setup.players : Object.keys(swatches));
+const colorsOf = ({ game, swatches }) => (game.setup.players.length ? [...new Set([...game.setup.players, ...game.players])] : Object.keys(swatches));
 
 export const unnamed = colorName;
-export const expected = colorsOf;
+export const expected = ({ game, swatches }) => (game.setup.players.length ? game.setup.players : Object.keys(swatches));
 export const playerLook = (scene, player) => scene.lookOf(player);
 export const avatar = (scene, player) => figure("kiwi", scene.lookOf(player));
 export const callPicture = (scene, event) => (event.color ? avatar(scene, event.color) : h("span.figure", {}, art("hand")));
@@ -42,6 +41,17 @@ export function supply({ game }, player) {
   const all = Object.hasOwn(game.setup.kiwis, player) ? game.setup.kiwis[player] : KIWIS_EACH;
   const pips = all > MOST_PIPS ? tr("{count} left", { count: left }) : times(all, (n) => h(n < left ? "i" : "i.spent"));
   return h("span.pips", { role: "img", "aria-label": trCount("{count} kiwi left", "{count} kiwis left", left) }, pips);
+}
+
+/** A picture for one of the rules in "How to play". */
+export function sketch({ swatches, lookOf }, name) {
+  const [own, other] = Object.keys(swatches).map((color) => lookOf(color).vars);
+  const kiwi = (vars = crayon(0).vars) => h("i", { vars });
+  const held = { square: [5, 6, 9, 10], line: [4, 5, 6, 7] }[name];
+  if (held) return h(".little-box", {}, times(16, (crate) => h("span", {}, held.includes(crate) && kiwi(own))));
+  if (name === "stack") return h(".little-stack", {}, kiwi(own), times(3, () => kiwi(other ?? crayon(1).vars)));
+  if (name === "flat") return h(".postures", {}, icon("yes"), icon("no"), h("span", {}, kiwi(own)), h("span", {}, kiwi(own)));
+  return name === "hands" ? [art("hand"), icon("no")] : h("span.figure", { vars: own ?? crayon(0).vars }, art("kiwi"));
 }
 
 export function board(scene) {
@@ -112,9 +122,10 @@ function fan(scene, stack, first) {
     const earlier = events[events.indexOf(event) - 1]?.id ?? 0;
     const slip = (color) => insert({ type: "landed", cell: event.cell, color }, earlier);
     const under = h("details", {}, h("summary", {}, tr("One is missing under it")), h(".row", {}, colorButtons(scene, (words) => tr("Put under it: {color}", words), slip)));
+    const askew = event === stack.at(-1) && !event.fell && button("no", tr("It does not lie flat"), replace(event.id, { type: "askew", cell: event.cell, color: event.color }));
     const place = [placeOf(event), event.fell && tr("knocked flat"), event.by === "players" && tr("added by you")].filter(Boolean).join(", ");
     cards.forEach((card, level) => card.setAttribute("aria-pressed", String(stack[level] === event)));
-    chosen.replaceChildren(...nodes([exhibits(scene, event.id), scene.live && [h("ol.stack", {}, kiwiRow(scene, event, place)), under]]));
+    chosen.replaceChildren(...nodes([exhibits(scene, event.id), scene.live && [h("ol.stack", {}, kiwiRow(scene, event, place)), askew, under], whyCalled(scene, event.id)]));
   }
   choose(stack.find((event) => event.id === first) ?? stack.at(-1));
   return [h(".fan", { vars: { count: stack.length } }, cards), chosen];
@@ -149,7 +160,7 @@ function aboutStray(scene, event) {
   if (event.type === "landed") return aboutCrate(scene, event.cell, event.id);
   const flat = event.cell && button("yes", tr("It lies flat"), replace(event.id, { type: "landed", cell: event.cell, color: event.color }));
   const row = h("ol.stack", {}, kiwiRow(scene, event, event.cell ? tr("askew") : tr("missed")));
-  return [event.text, exhibits(scene, event.id), row, flat, reportButton(scene.game, ".report")];
+  return [event.text, exhibits(scene, event.id), row, flat, whyCalled(scene, event.id), reportButton(scene.game, ".report")];
 }
 
 export function setupForm({ swatches, learning, most }, last) {
@@ -173,17 +184,22 @@ export function setupForm({ swatches, learning, most }, last) {
   }
   for (const row of rows) {
     const earlier = button("back", capital(tr("{color} goes earlier", row)), () => moveUp(row), ".round.turns-only.earlier");
-    row.line = h(".line", {}, h("label", {}, row.plays, figure("kiwi", lookOf(row.color))), row.name, row.count, earlier);
+    row.line = h(".line", {}, h("label", {}, row.plays, figure("kiwi", lookOf(row.color))), row.name, earlier);
   }
   const turns = h("input", { type: "radio", name: "mode", value: "turns", checked: last?.mode === "turns" });
   const shapes = Object.keys(SHAPES).map((value) => h("input", { type: "checkbox", value, checked: last?.win.includes(value) ?? true }));
+  const relaunch = h("input", { type: "checkbox", checked: last?.relaunch });
   const order = rows.length > 0 && h("p.hint.turns-only", {}, tr("The top one starts, and the turns go down the list."));
   const fields = h(
     ".fields.kiwi-fields",
     { onchange: showMode },
-    group(tr("Players, and how many kiwis each has"), rows.map((row) => row.line), order, learning && h("p.hint", {}, tr("I learn the colours as they land. With none ticked, everyone who lands a kiwi plays."))),
-    group(tr("How to play"), h("label", {}, h("input", { type: "radio", name: "mode", checked: !turns.checked }), tr("All at once")), h("label", {}, turns, tr("Taking turns"))),
-    h(".classic-only", {}, group(tr("Four that win"), shapes.map((shape) => h("label", {}, shape, SHAPES[shape.value])))),
+    group(tr("Players"), rows.map((row) => row.line), order, learning && h("p.hint", {}, tr("I learn the colours as they land. With none ticked, everyone who lands a kiwi plays."))),
+    h(".row", {}, h("label", {}, h("input", { type: "radio", name: "mode", checked: !turns.checked }), tr("All at once")), h("label", {}, turns, tr("Taking turns"))),
+    more(
+      h(".classic-only", {}, group(tr("Four that win"), shapes.map((shape) => h("label", {}, shape, SHAPES[shape.value])))),
+      h("label", {}, relaunch, tr("A miss is launched again")),
+      rows.length > 0 && group(tr("How many kiwis each has"), rows.map((row) => h("label", {}, figure("kiwi", lookOf(row.color)), row.count))),
+    ),
   );
   showMode();
   function showMode() {
@@ -197,6 +213,7 @@ export function setupForm({ swatches, learning, most }, last) {
       kiwis: Object.fromEntries(chosen.map((row) => [row.color, Number(row.count.value)])),
       mode: turns.checked ? "turns" : "classic",
       win: shapes.filter((shape) => shape.checked).map((shape) => shape.value),
+      relaunch: relaunch.checked,
     };
   }
   return { fields, read };

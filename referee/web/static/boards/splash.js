@@ -1,13 +1,13 @@
 // Splish Splash Catapult: the rabbits and loose balloons, their corrections, and the set-up.
 
-import { exhibits, reportButton } from "../evidence/pictures.js";
+import { exhibits, reportButton, whyCalled } from "../evidence/pictures.js";
 import { insert, replace, retract } from "../scoreboard/corrections.js";
 import { countField, nameField, startsField } from "../scoreboard/fields.js";
 import { openFollowing } from "../scoreboard/sheets.js";
 import { art, crayon, figure, icon } from "../common/art.js";
 import { h, times } from "../common/dom.js";
 import { colorTitle, tr, trCount } from "../common/language.js";
-import { button, group, openSheet } from "../common/widgets.js";
+import { button, group, more, openSheet } from "../common/widgets.js";
 
 const BALLOONS = 30;
 const RABBITS = 7;
@@ -21,20 +21,19 @@ export const words = {
   unit: (count) => trCount("balloon", "balloons", count),
   clear: tr("Take the balloons away"),
   again: tr("Take the balloons away to play again."),
-  hand: tr("Hold a hand over the rabbits to start."),
-  signal: tr("Hold a hand over the rabbits, or press Start."),
+  go: tr("Throw when you like."),
   missing: tr("Where are the rabbits?"),
 };
 
 const numbered = (number) => tr("Player {number}", { number });
-export const unnamed = (player) => player.replace(/^Player ([12])$/, (_, number) => numbered(number));
-export const expected = ({ game }) => (game.setup.players.length ? game.setup.players : game.players);
+export const unnamed = (player) => player.replace(/^Player ([1-5])$/, (_, number) => numbered(number));
+export const expected = ({ game, live, past }) => (live || past || !game.setup.players.length ? game.players : game.setup.players);
 export const playerLook = (scene, player) => crayon(expected(scene).indexOf(player));
 export const avatar = (scene, player) => figure("rabbit", playerLook(scene, player));
 const balloon = (scene, color) => figure("balloon", scene.lookOf(color));
 
 export function callPicture(scene, event) {
-  if (!event.color) return h("span.figure.plain", {}, icon({ thrown: "away", skipped: "skip" }[event.type] ?? "eye"));
+  if (!event.color) return h("span.figure.plain", {}, icon({ thrown: "away", skipped: "skip", seated: "people", turn: "next" }[event.type] ?? "eye"));
   return h("span.throw", {}, event.hit && art("splash"), balloon(scene, event.color));
 }
 
@@ -42,6 +41,14 @@ export function callPicture(scene, event) {
 export function supply({ game, lookOf }, player) {
   const hits = game.events.filter((event) => event.hit && event.player === player);
   return h("span.pips.won", { "aria-hidden": "true" }, hits.map((hit) => times(hit.collected, () => h("i", { vars: lookOf(hit.color).vars }))));
+}
+
+/** A picture for one of the rules in "How to play". */
+export function sketch(scene, name) {
+  const [color] = Object.keys(scene.swatches);
+  const rabbit = figure("rabbit", crayon(0));
+  const drawings = { start: [art("splash")], pick: [art("hand"), balloon(scene, color)], hit: [rabbit, balloon(scene, color)], win: [art("crown")] };
+  return h(".side-by-side", {}, drawings[name]);
 }
 
 const around = (turn, radius) => ({ x: Math.sin(turn * 2 * Math.PI) * radius, y: -Math.cos(turn * 2 * Math.PI) * radius });
@@ -114,6 +121,7 @@ function aboutThrow(scene, event) {
   return [
     event.text,
     exhibits(scene, id),
+    event.type === "thrown" && whyCalled(scene, id),
     typeof event.gap === "number" && h("p.measure", {}, gapInWords(event)),
     flip,
     group(tr("The colour was"), colorButtons(scene, (words) => tr("Make it {color}", words), (other) => replace(id, { type: "thrown", color: other, hit: Boolean(hit) }))),
@@ -137,7 +145,7 @@ export function setupForm({ most, fewest }, last) {
   const rabbits = countField(tr("Rabbits"), last?.rabbits ?? RABBITS);
   const fields = [
     group(tr("Players, in throwing order"), rows.map((row, n) => h(".line", {}, figure("rabbit", crayon(n)), row.name, h("label", {}, row.starts, tr("1st"))))),
-    group(tr("Pieces"), h("label", {}, tr("Balloons"), balloons), h("label", {}, tr("Rabbits"), rabbits)),
+    more(group(tr("Pieces"), h("label", {}, tr("Balloons"), balloons), h("label", {}, tr("Rabbits"), rabbits))),
   ];
   function read() {
     const chosen = rows.filter((row) => row.name.value.trim());

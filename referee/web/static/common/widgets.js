@@ -9,6 +9,7 @@ const NOTE_MS = 6000;
 // The second tap of a double tap has come by now, and a deliberate one has not.
 const DOUBLE_TAP_MS = 500;
 let held;
+let onOpen = () => {};
 
 /** Ignores taps for a moment, because what lies under the finger has just changed. */
 export function holdTaps() {
@@ -30,11 +31,33 @@ export function openSheet(title, ...content) {
   const heading = h("header", {}, h("h2", { id: "sheet-title" }, title), button("no", tr("Close"), closeSheet, ".round"));
   sheet.replaceChildren(h(".sheet-body", {}, heading, nodes(content)));
   if (!sheet.open) sheet.showModal();
+  onOpen();
   holdTaps();
+}
+
+/** An open sheet has an entry of its own in the browser's history, so that Back closes it and the page stays. */
+export function closeSheetsOnBack() {
+  let isGoingBack = false;
+  function keepInStep() {
+    if (isGoingBack || sheet.open === Boolean(history.state?.sheet)) return;
+    if (sheet.open) return history.pushState({ sheet: true }, "");
+    isGoingBack = true;
+    history.back();
+  }
+  addEventListener("popstate", () => {
+    if (!isGoingBack) sheet.close();
+    isGoingBack = false;
+    keepInStep();
+  });
+  sheet.addEventListener("close", keepInStep);
+  addEventListener("pageshow", keepInStep);
+  onOpen = keepInStep;
 }
 
 export const closeSheet = () => sheet.close();
 export const group = (title, ...content) => h("fieldset", {}, h("legend", {}, title), h(".row", {}, content));
+
+export const more = (...content) => h("details.more", {}, h("summary", {}, tr("More")), h(".fields", {}, content));
 
 export function note(text) {
   document.querySelector(".note")?.remove();

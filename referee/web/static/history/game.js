@@ -1,7 +1,7 @@
 // One past game, to step through: the board and the table as they were, and each change with its evidence.
 
 import { fetchShot, playShot } from "../evidence/film.js";
-import { addressOf, exhibits, reportButton } from "../evidence/pictures.js";
+import { addressOf, exhibits, reportButton, whyCalled } from "../evidence/pictures.js";
 import { request } from "../common/api.js";
 import { icon } from "../common/art.js";
 import { h, nodes } from "../common/dom.js";
@@ -35,6 +35,7 @@ export async function gamePage(id, owner) {
         h("p.told", { "aria-live": "polite" }, step.lines.map(({ text }) => text).join(" "), scoreLine(scene.game)),
         table === undefined ? h("p.hint", {}, tr("No pictures were kept.")) : h("img.table", { src: addressOf(game, `pictures/table-${table}.jpg`), alt: tr("The table at this step") }),
         pictured && exhibits(scene, pictured.id),
+        game.events.some(({ id, color }) => color && id === pictured?.id) && whyCalled(scene, pictured.id),
       ]),
     );
     items.forEach((item, n) => item.setAttribute("aria-current", String(n === at)));
@@ -63,9 +64,17 @@ export async function gamePage(id, owner) {
     stage,
     h(".card.stepper", {}, button("back", tr("Step back"), () => go(at - 1), ".round"), slider, button("next", tr("Step on"), () => go(at + 1), ".round")),
     evidence,
-    h(".story", {}, explanation.length > 0 && h("details.card.why", {}, h("summary", {}, tr("Why?")), explanation.map((sentence) => h("p", {}, sentence))), list),
+    h(".story", {}, game.doubts.map((doubt) => question(whole, doubt)), explanation.length > 0 && h("details.card.why", {}, h("summary", {}, tr("Why?")), explanation.map((sentence) => h("p", {}, sentence))), list),
     h("nav.row", {}, shot && button("film", tr("Winning shot"), watch, ".tile"), reportButton(game, ".tile"), owner && button("bin", tr("Delete"), confirmed(deletion, () => location.replace("#")), ".tile")),
   );
+}
+
+/** A doubt that was left open. Where No would put nothing right, it is not offered, and the result stays a question. */
+function question(scene, { id, message, about, best_answer: bestAnswer, deciding }) {
+  const send = (yes) => () => request("POST", `/api/games/${scene.game.game_id}/answers`, { type: "answer", id, yes }).then(() => location.reload(), (error) => note(error.message));
+  const canBeOverturned = about !== null || !bestAnswer;
+  const answers = h(".answers", {}, button("yes", tr("Yes"), send(true), ".go"), canBeOverturned && button("no", tr("No"), send(false), ".stop"));
+  return h("details.card.why.asked", { open: deciding }, h("summary", {}, message), answers, exhibits(scene, id));
 }
 
 function symbol(scene, { lines: [line] }) {

@@ -20,7 +20,7 @@ export function drawParty(panel, now) {
   isWaitingForAccess = false;
   const { screen, game } = now();
   const { party, phase } = screen;
-  const isBreak = phase === "waiting" || (phase === "over" && !game.unconfirmed && !game.doubts.length);
+  const isBreak = phase === "waiting" || (phase === "over" && !game.result?.provisional);
   const invites = Boolean(IS_TV && isBreak && access.keyed && access.role !== "guest" && party.stage !== "ended");
   const shown = isBreak && (party.stage !== "none" || invites);
   panel.hidden = !shown;

@@ -3,6 +3,8 @@
 import { art } from "../common/art.js";
 import { h } from "../common/dom.js";
 import { tr } from "../common/language.js";
+import { change } from "./corrections.js";
+import { IS_TV } from "./scene.js";
 
 export function players(scene) {
   const { game, view, live, nameOf } = scene;
@@ -23,5 +25,7 @@ export function players(scene) {
 function card(scene, player, score, crown, supply) {
   const { view, nameOf } = scene;
   const name = h("bdi.name", {}, nameOf(player));
-  return h("li.card.player", { vars: view.playerLook(scene, player).vars }, h(".avatar", {}, view.avatar(scene, player), crown), name, supply, score);
+  const takesTurns = scene.live ? scene.screen.phase === "playing" && scene.game.seats?.includes(player) : scene.game.seats;
+  const turn = takesTurns && !IS_TV && h("button.give-turn", { type: "button", "aria-label": tr("It is {player}’s turn.", { player: nameOf(player) }), onclick: change("turn", { player }) });
+  return h(score ? "li.card.player" : "li.card.player.expected", { vars: view.playerLook(scene, player).vars }, h(".avatar", {}, view.avatar(scene, player), crown), name, supply, score, turn);
 }

@@ -15,7 +15,7 @@ export function namesIn({ game, names }) {
   return (player) => capital(chosen.get(player) ?? VIEWS[game].unnamed(player));
 }
 
-/** The last game stays up between rounds, until somebody practises, gets ready, or brings out the other game. */
+/** The last game stays up between rounds, until pieces lie on the table, somebody gets ready, or brings out the other game. */
 function shown({ phase, game, practice, table, upcoming, party }) {
   if (!practice) return game;
   const showsNextGroup = IS_TV && party.next;
@@ -33,7 +33,7 @@ export function sceneOf(screen, before) {
     swatches,
     connected: true,
     view: VIEWS[game.game],
-    live: game === screen.game, // Practice cannot be corrected.
+    live: game === screen.game, // What lies on the table between rounds cannot be corrected.
     lookOf: palette(swatches),
     nameOf: namesIn(game.setup),
     isNew: (id) => Boolean(before) && !known.has(id),

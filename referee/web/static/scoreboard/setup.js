@@ -6,9 +6,12 @@ import { tr } from "../common/language.js";
 import { act, button, note, openSheet } from "../common/widgets.js";
 import { VIEWS } from "./scene.js";
 
+/** A round's set-up, with the number of players as they have since corrected it. */
+const inPlay = ({ setup, seats }) => (seats ? { ...setup, players: seats } : setup);
+
 export function openSetup(screen, name = screen.table) {
   const about = screen.games[name];
-  const latest = [screen.party.next, ...(screen.practice ? [screen.upcoming, screen.game?.setup] : [screen.game.setup])];
+  const latest = [screen.party.next, screen.practice ? screen.upcoming : inPlay(screen.game), screen.game?.setup];
   const { fields, read } = VIEWS[name].setupForm(about, latest.find((setup) => setup?.game === name));
   const choices = Object.entries(screen.games).map(([other, { title, available }]) => {
     const choose = () => (available ? openSetup(screen, other) : note(tr("{game} needs a calibration first.", { game: title })));

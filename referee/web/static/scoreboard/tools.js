@@ -9,6 +9,7 @@ import { openMenu } from "./menu.js";
 import { cameraWanted, toggleCamera } from "./picture.js";
 import { IS_TV } from "./scene.js";
 import { openSetup } from "./setup.js";
+import { awaitsTap } from "./speech.js";
 
 const STATUS = {
   watching: ["eye", tr("Watching")],
@@ -31,8 +32,9 @@ export function top(now) {
   const [picture, words] = STATUS[status];
   return [
     h("h1", {}, art(view.mascot), h("span", {}, screen.games[game.game].title)),
+    awaitsTap() && button("sound", tr("Tap to hear the referee"), null, ".round.go"),
     h("p.status", { "data-status": status }, icon(picture), words),
-    !IS_TV && button("menu", tr("Menu"), () => openMenu(now().screen), ".round"),
+    !IS_TV && button("menu", tr("Menu"), () => openMenu(now()), ".round"),
   ];
 }
 

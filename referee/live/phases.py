@@ -1,0 +1,30 @@
+"""The phases of the table, and what leads from each to the next."""
+
+from typing import Literal, TypeAlias
+
+Phase: TypeAlias = Literal["waiting", "clearing", "countdown", "playing", "over"]
+Trigger: TypeAlias = Literal["signal", "clutter", "start", "result", "play_on", "free"]
+
+TRANSITIONS: dict[Phase, dict[Trigger, Phase]] = {
+    # No round is on the table. One starts with its first launch, on request, or when the last one is taken up again.
+    "waiting": {"start": "playing", "signal": "countdown", "clutter": "clearing", "free": "waiting"},
+    # A round was asked for, and the table is not bare.
+    "clearing": {"start": "playing", "signal": "countdown", "free": "waiting"},
+    "countdown": {"start": "playing", "free": "waiting"},
+    "playing": {"result": "over", "free": "waiting"},
+    # There is a result, and the round's pieces are still on the table.
+    "over": {"play_on": "playing", "free": "waiting"},
+}
+
+
+class Phases:
+    def __init__(self) -> None:
+        self.current: Phase = "waiting"
+
+    def on(self, trigger: Trigger) -> None:
+        """The only way to another phase. A trigger that this one does not expect is a fault in the program."""
+        self.current = TRANSITIONS[self.current][trigger]
+
+    @property
+    def is_in_a_round(self) -> bool:
+        return self.current in ("playing", "over")
