@@ -9,6 +9,7 @@ ROOT=${DESTDIR:-}
 PROGRAMS=$ROOT/opt/$NAME
 SETTINGS=$ROOT/etc/$NAME/settings.toml
 STATE=$ROOT/var/lib/$NAME
+GAMES_BEFORE=$STATE/games-before
 UNIT=$ROOT/etc/systemd/system/$NAME.service
 COMMAND=$ROOT/usr/local/bin/referee
 # apt's picamera2 is built for apt's Python, whichever other one comes first on the path.
@@ -123,20 +124,44 @@ add_user() {
     usermod --append --groups video,audio $NAME
 }
 
+# A new version may convert the games as it starts, after which the earlier one could not open them.
+copy_games() {
+    [ -e "$STATE/games.sqlite" ] || return 0
+    systemctl stop $NAME || true
+    rm -rf "$GAMES_BEFORE"
+    mkdir -m 700 "$GAMES_BEFORE" &&
+        find "$STATE" -maxdepth 1 \( -name 'games.sqlite*' -o -name party.json \) -exec cp -a -t "$GAMES_BEFORE" {} + &&
+        return
+    rm -rf "$GAMES_BEFORE"
+    systemctl start $NAME || true
+    refuse "The games could not be copied; free some space, then run this again."
+}
+
+restore_games() {
+    [ -d "$GAMES_BEFORE" ] || return 0
+    systemctl stop $NAME || true
+    rm -f "$STATE"/games.sqlite-*
+    mv -t "$STATE" "$GAMES_BEFORE"/*
+    rmdir "$GAMES_BEFORE"
+}
+
 # Makes the new environment the running one. If it does not start, the one before it takes over again.
 # A Pi is switched off by pulling its plug, so each step is on the card before the next relies on it.
 switch_to() {
     local new=$1 old
     old=$(readlink "$PROGRAMS/current" || true)
+    copy_games
     sync -f "$PROGRAMS"
     ln -sfn "$(basename "$new")" "$PROGRAMS/current"
     say "Starting the service."
     systemctl daemon-reload
     systemctl enable $NAME
     if systemctl restart $NAME; then
+        rm -rf "$GAMES_BEFORE"
         sync -f "$PROGRAMS"
         return
     fi
+    restore_games
     if [ -n "$old" ]; then
         ln -sfn "$old" "$PROGRAMS/current"
         systemctl restart $NAME || true

@@ -5,6 +5,7 @@ import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
@@ -13,6 +14,7 @@ from calibration.file import Calibration, Photo
 from referee.cli import main
 from referee.games import learn
 from referee.language import use_language
+from referee.storage import database
 from tests.clocks import clocks  # noqa: F401
 from tests.remembering import each_photo_is_read_once  # noqa: F401
 
@@ -25,6 +27,13 @@ settings.load_profile("repeatable")
 def pytest_collection_finish():
     """What has been imported is never garbage, and looking through it made every full collection slow."""
     gc.freeze()
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_waiting_for_the_disk():
+    """No test cuts the power, and each commit would wait for the disk four times."""
+    with patch.object(database, "SETTINGS", (*database.SETTINGS, "synchronous = OFF")):
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -112,6 +112,19 @@ def test_a_failed_upgrade_leaves_the_old_program(pi, variables, message):
     assert pi.environments() == before == [pi.current.resolve()]
 
 
+@pytest.mark.parametrize(("starts", "left"), [(0, ["new", "new"]), (1, ["old", "old"])])
+def test_the_old_program_gets_back_the_games_that_a_failed_upgrade_converted(pi, starts, left):
+    pi.run()
+    state = pi.write("var/lib/table-referee/games.sqlite", "old").parent
+    (state / "party.json").write_text("old")
+    convert = f'cd "{state}"; echo new | tee games.sqlite games.sqlite-journal; rm party.json; exit {starts}'
+    is_new = f'[ "$1" = restart ] && [ "$(readlink "{pi.current}")" != {pi.current.readlink()} ]'
+    pi.write("usr/bin/systemctl", f"#!/bin/sh\nif {is_new}; then {convert}; fi\n")
+    pi.run()
+    assert [path.read_text().strip() for path in state.iterdir()] == left
+    assert not list(pi.root.rglob("games-before"))
+
+
 @pytest.mark.parametrize(
     ("release", "variables", "message"),
     [("bullseye", {}, "Bookworm"), ("trixie", {"ARCHITECTURE": "armhf"}, "64"), ("trixie", {"USER_ID": "7"}, "sudo")],

@@ -20,7 +20,7 @@ function groupSize(chosen, onchange) {
   const sizes = times(MOST_AT_ONCE - FEWEST_AT_ONCE + 1, (n) => FEWEST_AT_ONCE + n);
   const options = [h("option", { value: "" }, tr("As many as fit")), sizes.map((size) => h("option", { selected: chosen === size }, size))];
   const select = h("select", { onchange }, options);
-  return { element: h("label", {}, tr("Players in a round"), select), read: () => Number(select.value) || null };
+  return { element: h("label.row", {}, tr("Players in a round"), select), read: () => Number(select.value) || null };
 }
 
 async function openNewList() {
