@@ -42,7 +42,7 @@ MIGRATIONS = (
 )
 VERSION = len(MIGRATIONS)
 
-# Bytes of free pages that are kept inside the file, where no other program can take them: about a hundred games.
+# Bytes of free pages that are kept inside the file, where no other program can take them: over a hundred games.
 RESERVE_BYTES = 2**20
 # Bytes that the journal keeps between changes: several times what a call takes, or deleting ten games.
 JOURNAL_BYTES = 2**18
@@ -80,6 +80,7 @@ class Database:
         (version,) = db.execute("PRAGMA user_version").fetchone()
         if version > VERSION:
             raise RefereeError(f"{path} was written by a newer referee; upgrade, or choose another --state-dir.")
+        party_migration.delete(self._state_dir, *party_migration.LEFTOVERS)
         for setting in SETTINGS:
             db.execute(f"PRAGMA {setting}")
         if version < VERSION:
@@ -90,9 +91,7 @@ class Database:
                 self._run(MIGRATIONS[2:])
                 self.replace_parties(parties)
                 db.execute(f"PRAGMA user_version = {VERSION}")
-        for pattern in party_migration.REPLACED:
-            for replaced in self._state_dir.glob(pattern):
-                replaced.unlink()
+        party_migration.delete(self._state_dir, party_migration.FILE)
 
     def _run(self, scripts: Sequence[str]) -> None:
         """`executescript` would commit, and a migration is all or nothing."""

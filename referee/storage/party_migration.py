@@ -17,8 +17,8 @@ from referee.storage.wall_clock import Instant
 log = logging.getLogger(__name__)
 
 FILE = "party.json"
-# What the database replaces, with any drafts that a full disk left behind.
-REPLACED = (FILE, "clock.json", "games.spare", ".party*", ".clock*")
+# No longer used, or drafts that a full disk left behind. The room that they take may be needed for migrating.
+LEFTOVERS = ("clock.json", "games.spare", ".party*", ".clock*")
 
 
 class _Guest(BaseModel):
@@ -57,6 +57,12 @@ def earlier_parties(db: sqlite3.Connection, state_dir: Path) -> list[StoredParty
     if listed.ended or active - listed.active.wall > NIGHT_SECONDS:
         return [listed, present]
     return [listed.model_copy(update={"rounds": today | listed.rounds})]
+
+
+def delete(state_dir: Path, *patterns: str) -> None:
+    for path in (path for pattern in patterns for path in state_dir.glob(pattern)):
+        with suppress(OSError):
+            path.unlink()
 
 
 def _read(path: Path) -> _File:

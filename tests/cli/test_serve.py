@@ -77,8 +77,9 @@ def test_mistakes_are_named_before_anything_is_served(run, images, calibration_f
             assert (ran.code, complaint in ran.err) == (2, True)
 
 
-def test_link_prints_each_key_of_a_version_1_file_with_a_qr_code(run, tmp_path):
-    shutil.copy(KEYS_1, tmp_path / "keys.json")
+@pytest.mark.parametrize("version", [1, 2])
+def test_link_prints_each_key_of_a_stored_file_with_a_qr_code(run, tmp_path, version):
+    shutil.copy(KEYS_1.with_name(f"keys-{version}.json"), tmp_path / "keys.json")
     address, *code = run("link", "--state-dir", tmp_path).out.splitlines()
     assert address == "http://table.local:8123/?key=owner-key-for-tests-only"
     assert len(code) > 10

@@ -1,8 +1,11 @@
 """A party with no screen, on a simulated clock."""
 
+import json
 import shutil
+import sqlite3
 import time
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -18,6 +21,7 @@ from referee.party.party import Party
 from referee.party.party_json import party_json
 from referee.party.rotation import next_group, seated
 from referee.rules.setup import Setup
+from referee.storage.games import Games
 from referee.storage.party import Guest
 from tests.live.room import Room
 from tests.live.scripted import BARE
@@ -230,6 +234,29 @@ def test_a_stored_list_opens_beside_a_new_database_and_is_put_away_overnight(clo
     assert (room.ruling.state.setup.names, list(tmp_path.glob("*.json"))) == ({}, [])
     assert [guest.name for guest in room.flow.host.party.last.listed] == ["Mia", "Zoë", "Ben"]
     room.flow.games.close()
+
+
+@pytest.mark.parametrize(
+    ("change", "stage", "rounds"),
+    [
+        ({"last_game": 6}, "ended", []),
+        ({"changed": 1798716807.0 - 14 * HOUR}, "none", [2, 3, 4, 5, 6]),
+        ({"version": 9}, "none", [2, 3, 4, 5, 6]),
+    ],
+    ids=["ended", "left overnight", "damaged"],
+)
+def test_an_earlier_releases_party_that_is_over_stays_over(clocks, tmp_path, change, stage, rounds):
+    shutil.unpack_archive(Path(__file__).parents[1] / "formats" / "state-mid-party-2.zip", tmp_path)
+    file = json.loads((tmp_path / "party.json").read_text())
+    (tmp_path / "party.json").write_text(json.dumps(file | change))
+    with closing(sqlite3.connect(tmp_path / "games.sqlite")) as db, db:
+        db.execute("UPDATE parties SET first_game = ?", (rounds[0] if rounds else 7,))
+    clocks.wall = file["changed"] + 60
+    with closing(Games(tmp_path)) as games:
+        party = Party(games)
+        assert (party.stage, sorted(party.today.stored.rounds)) == (stage, rounds)
+        assert (party.link == file["id"], bool(party.last)) == ("version" not in change,) * 2
+        assert stage != "ended" or awards_of(party.last)["Emil"] == "Emil won 2 rounds!"
 
 
 def test_rounds_count_again_after_the_database_was_moved_away(room):

@@ -2,7 +2,7 @@
 
 const CHOSEN = "lens";
 // Chrome on Android numbers them in their labels, and the main lens has the lowest number.
-const NUMBERED = /^camera2? (\d+),/;
+const NUMBERED = /^camera2? (\d+),/i;
 
 const numberOf = ({ label }) => Number(NUMBERED.exec(label)?.[1] ?? 0);
 const facesUser = (device) => device.getCapabilities?.().facingMode?.includes("user");
