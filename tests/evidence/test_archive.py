@@ -1,6 +1,8 @@
 """archive-1.zip: three kiwis land in a rendered box, and the players say that the last was yellow.
 
 archive-2.zip: two painted squares, with a rest between them, and the players say that the second was green.
+
+archive-3.zip: one grey picture of a game of Splash, in which the players change their number and the turn.
 """
 
 import json
@@ -15,7 +17,7 @@ from referee.errors import RefereeError
 from referee.evaluation.reported import ReportedGame
 from referee.evidence.archive import LOG, MANIFEST, Archive, pack
 from referee.evidence.picture_names import table_name
-from referee.rules.log import Entry, Insert, Landed, Retract, Thrown
+from referee.rules.log import Entry, Insert, Landed, Retract, Seated, Thrown, TurnOf
 from referee.rules.setup import Setup
 from referee.storage.pictures import GameFolder, PictureStore
 from tests.evidence.painted import CRATE, DARK, GREY, LIGHT, shade
@@ -99,6 +101,12 @@ def test_a_version_2_archive_plays_as_video_and_its_truth_is_in_the_logs_frames(
     assert [frame.time for frame in frames] == pytest.approx([index / 10 for index in range(46)])
     calls = ReportedGame.load(VERSION_2).truth.recordings[VERSION_2.name].events
     assert [(call.color, call.earliest, call.frame) for call in calls] == [("pink", 3, 12), ("green", 36, 45)]
+
+
+def test_a_version_3_archive_keeps_its_house_rules_and_changes_of_turn():
+    archive = Archive.open(VERSION_1.with_name("archive-3.zip"))
+    assert (archive.manifest.setup.relaunch, len(list(archive.frames()))) == (True, 1)
+    assert [entry.what for entry in archive.log()] == [Thrown("red"), Insert(Seated(3), 0), Insert(TurnOf("Bo"))]
 
 
 @pytest.mark.parametrize("kept", [None, 0, 0.2, 0.9])

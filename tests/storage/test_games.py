@@ -17,9 +17,10 @@ from referee.rules.setup import Setup
 from referee.storage.checkpoint import Checkpoint
 from referee.storage.database import FILE, VERSION
 from referee.storage.games import CalibrationFile, DamagedGameError, Games, StoredGame, reading
-from referee.storage.party import StoredParty
+from referee.storage.party import Guest, PartyRound, StoredParty
 from referee.storage.pictures import PictureStore
 from referee.storage.private_file import write_private
+from referee.storage.wall_clock import Instant
 
 FORMATS = Path(__file__).parents[1] / "formats"
 
@@ -55,9 +56,32 @@ NEW_IN_VERSION_2 = [
 GAME_2 = replace(
     GAME, log=[log.Entry(id, id * 7, id / 4, what) for id, what in enumerate(EVERY_KIND + NEW_IN_VERSION_2, 1)]
 )
+NEW_IN_VERSION_3 = [log.Insert(log.Seated(3), 0), log.Insert(log.TurnOf("Bo")), log.Insert(log.Missed("pink"), 2, True)]
+GAME_3 = replace(
+    GAME,
+    setup=replace(GAME.setup, relaunch=True, others_may_join=True),
+    log=[*GAME_2.log, *(log.Entry(id, id * 7, id / 4, what) for id, what in enumerate(NEW_IN_VERSION_3, 18))],
+)
+PARTY_3 = StoredParty(
+    id=4,
+    link="0123456789abcdef",
+    active=Instant(wall=1_700_000_000.5, steady=90.0, boot="a boot"),
+    guests=(Guest(id=1, name="Zoë"), Guest(id=2, name="Bo", status="left", excused=1)),
+    at_once=2,
+    rounds={1: PartyRound(seats={"pink": 1, "grün": 2}, final=1)},
+    finals=1,
+    finalists=(1, 2),
+    ended=True,
+)
 
 
-@pytest.mark.parametrize(("version", "game"), [(1, GAME), (2, GAME_2)])
+def test_a_stored_party_keeps_its_meaning(tmp_path):
+    shutil.copy(FORMATS / "games-3.sqlite", tmp_path / FILE)
+    with closing(Games(tmp_path)) as games:
+        assert games.parties() == [PARTY_3]
+
+
+@pytest.mark.parametrize(("version", "game"), [(1, GAME), (2, GAME_2), (3, GAME_3)])
 def test_a_database_of_each_version_is_read_and_brought_up_to_date(tmp_path, version, game):
     shutil.copy(FORMATS / f"games-{version}.sqlite", tmp_path / FILE)
     with closing(Games(tmp_path)) as games:
