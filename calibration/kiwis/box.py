@@ -3,24 +3,34 @@
 import cv2
 import numpy as np
 
-from calibration.arrays import Image
+from calibration.arrays import Floats, Image
 from calibration.errors import CalibrationError
 from calibration.file import Calibration
 from calibration.grid import Grid
 from calibration.gridfinder import count_crates, find_grid
 from calibration.kiwis.alignment import Landmarks
 from calibration.kiwis.picture import ColorCard, Picture
-from calibration.kiwis.plan import Plan, Projector, turned
+from calibration.kiwis.plan import Plan, Projector, cells, turned
 from calibration.kiwis.viewpoint import Viewpoint
 from calibration.kiwis.walls import viewpoint_of
-from calibration.light import tones
+from calibration.light import likeness, tones
 from calibration.messages import tr
 
 MOST_CRATES_A_SIDE = 12
 # Pixels to a crate below which a kiwi is a smudge.
 SMALLEST_PITCH = 12
-# In tones: once the colours are matched, no lamp or camera leaves most of the rim this far from its calibrated tint.
+# The correlation of the same floor under another lamp, in the barest quarter of the crates. Other floors reach 0.3.
+SAME_FLOOR = 0.35
+# The correlation of the same rim. Another of the same width shares its edges, and can come close.
+SAME_RIM = 0.8
+# In tones: once the colours are matched, a rim that is nearer than this to its calibrated tint has kept it.
 OTHER_TINT = 0.05
+# In crates from the grid: the band that holds the rim's pattern.
+RIM = (0.06, 0.2)
+# In crates from the grid: the band that even a narrow rim fills.
+RIM_EDGE = (0.02, 0.08)
+# In crates: the floor is in a wall's shadow up to here.
+WALL_SHADE = 0.15
 
 
 class Box:
@@ -33,16 +43,33 @@ class Box:
         self.wall_tops, self.with_rim = self.plan.walls(grid, 0.015), self.plan.box(grid, 0.3)
 
     def turned(self, quarters: int) -> "Box":
-        return Box(self.image, turned(self.grid, quarters), self.viewpoint) if quarters % 4 else self
+        return Box(self.image, turned(self.grid, quarters), self.viewpoint.turned(quarters)) if quarters % 4 else self
 
     def picture(self, image: Image, grid: Grid) -> Picture:
         """A picture in which the box lies at `grid`, in the calibration's light."""
         return ColorCard(self.drawn, self.plan, self.grid).matched(Projector(self.plan, grid).draw(image))
 
     def is_itself(self, picture: Picture) -> bool:
-        """Whether a picture of some box of this size shows this one, in any light."""
-        rim = self.plan.box(self.grid, 0.08) & ~self.plan.box(self.grid, 0.02)
-        return bool(np.mean(np.linalg.norm((picture.soft - self.empty.soft)[rim][:, 1:], axis=-1) > OTHER_TINT) < 0.6)
+        """Whether a picture of some box of this size shows this one, in any room and through any camera.
+
+        A box is another only if its floor, its rim's pattern and its rim's tint all differ. Kiwis can hide the first,
+        a plain rim has none of the second, and a lamp or a camera changes the third.
+        """
+        plan, grid = self.plan, self.grid
+        now, was = _structure(picture), _structure(self.empty)
+        windows = [plan.crate(cell, WALL_SHADE) for cell in cells(grid)]
+        whole = np.ones(now[windows[0]].shape, bool)
+        floors = [likeness(now[floor], was[floor], whole) for floor in windows]
+        rim, edge = (plan.box(grid, outer) & ~plan.box(grid, inner) for inner, outer in (RIM, RIM_EDGE))
+        tints = np.linalg.norm((picture.soft - self.empty.soft)[edge][:, 1:], axis=-1)
+        has_its_structure = np.quantile(floors, 0.75) > SAME_FLOOR or likeness(now, was, rim) > SAME_RIM
+        return bool(has_its_structure or np.median(tints) < OTHER_TINT)
+
+
+def _structure(picture: Picture) -> Floats:
+    """The detail of its brightness, without noise or broad shadows."""
+    brightness = cv2.extractChannel(picture.tones, 0)
+    return cv2.GaussianBlur(brightness, (0, 0), 0.8) - cv2.GaussianBlur(brightness, (0, 0), 3)
 
 
 def upright_turns(grid: Grid) -> int:

@@ -1,6 +1,8 @@
 from itertools import permutations
 
+import cv2
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -8,9 +10,12 @@ from calibration.light import ColorMatch, tones
 from referee.rules.reasons import Reason
 from referee.sources.frame import Frame
 from referee.vision.core.assignment import Assignment
+from referee.vision.core.bands import Bands
 from referee.vision.core.monitor import Monitor
+from referee.vision.core.picture_health import is_smeared
+from referee.vision.core.turning import turn_between, turned_pixels
 from referee.vision.core.unread import OVERDUE_SECONDS, Unread
-from tests.vision.splash.disturbances import lit, moved
+from tests.vision.splash.disturbances import banded, lit, moved, smeared
 from tests.vision.splash.tabletop import LAID, photo
 
 
@@ -54,6 +59,38 @@ def test_another_cameras_colours_are_matched_though_a_fifth_of_the_card_is_cover
 
     matched = tones(seen[None], ColorMatch().fit(seen, card))
     assert np.abs(matched - tones(card[None]))[0, 40:].mean() < 0.01
+
+
+@given(st.integers(0, 3), st.sampled_from([1, 0.75]))
+def test_a_picture_that_turns_is_followed_to_the_pixel(quarters, size):
+    before = photo(LAID)
+    now = cv2.resize(np.rot90(before, quarters).copy(), None, fx=size, fy=size, interpolation=cv2.INTER_AREA)
+
+    assert turn_between(*(Frame(image, 0, 0).reduced(8) for image in (before, now))) == quarters
+    back = cv2.warpPerspective(before, turned_pixels(before, now, quarters), now.shape[1::-1])
+    assert cv2.absdiff(back, now)[2:-2, 2:-2].mean() < 1.5
+
+
+@pytest.mark.parametrize("quarters", [0, 1], ids=["landscape", "upright"])
+def test_bands_are_taken_out_and_a_camera_without_them_is_left_alone(quarters):
+    table, flickering, idle = Frame(np.rot90(photo(LAID), quarters).copy(), 0, 0).reduced(2), Bands(), Bands()
+    for number in range(45):
+        last = flickering.removed_from(Frame(banded(table, number / 15), number, number / 15))
+        shaken = Frame(np.roll(table, number % 5, (0, 1)), number, number / 15)
+        assert idle.removed_from(shaken) is shaken
+
+    assert np.log(last.image / table).std() < 0.04
+
+
+@pytest.mark.parametrize("quarters", [0, 1], ids=["landscape", "upright"])
+def test_a_smear_is_told_from_a_table_that_has_been_cleared(quarters):
+    laid, bare, spoiled = (
+        Frame(np.rot90(image, quarters).copy(), 0, 0).reduced(8)
+        for image in (photo(LAID), photo(), smeared(photo(LAID)))
+    )
+    everywhere = np.ones(laid.shape[:2], bool)
+
+    assert (is_smeared(spoiled, laid, everywhere), is_smeared(bare, laid, everywhere)) == (True, False)
 
 
 def test_what_a_sagging_camera_has_lost_from_view_does_not_change_when_the_light_does():

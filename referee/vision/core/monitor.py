@@ -13,9 +13,10 @@ from referee.sources.frame import Frame
 from referee.vision.core.arms import EDGE_PIXELS, SMALLEST_ARM, arms_in, foreign
 from referee.vision.core.flights import Flights
 from referee.vision.core.noise import SLACKS, TOO_GRAINY, Noise, light_between
-from referee.vision.core.picture_health import Focus, Freeze, defect_of
+from referee.vision.core.picture_health import Focus, Freeze, defect_of, is_smeared
 from referee.vision.core.steadying import Steadier
 from referee.vision.core.thumbnail import Scale, patches, window_around
+from referee.vision.core.turning import turn_between, turned_pixels
 from referee.vision.core.unread import HIDING_SECONDS
 
 # Longer than a bounce, shorter than the gap between two shots at one place.
@@ -86,7 +87,9 @@ class Monitor:
         self._intruders, self._trembles = self._nothing, 0
         self._upheaval_since: float | None = None
         self._shown, self.step = frame.time, 0.0
-        self.interrupted_at = LONG_AGO
+        self.turn: Floats | None = None
+        """If the picture is lost because it has turned: the homography from the last frame that could be read."""
+        self.interrupted_at = frame.time
         """The latest frame before which a whole flight can have gone unseen."""
         self._thawed: tuple[float, Mask] | None = None
 
@@ -95,6 +98,7 @@ class Monitor:
         thumbnail, time = frame.reduced(self.scale.factor), frame.time
         last_shown, self._shown = self._shown, time
         if thumbnail.shape[:2] != self.area.shape:
+            self._has_turned(frame)
             return Reason.LOST
         if defect := defect_of(thumbnail) or (Reason.FROZEN if self._freeze.is_certain(frame, thumbnail) else None):
             return defect
@@ -103,6 +107,9 @@ class Monitor:
             return replace(self._activity, moved=self._nothing, lapse=None)
         before, self._glanced = (self._steadier.motion, self._steadier.drift), None
         picture, moved = self._steadied(frame)
+        if np.count_nonzero(moved) > SMALLEST_ARM * self.scale.piece_area and (fault := self._fault_in(frame)):
+            self._steadier.motion, self._steadier.drift = before
+            return fault
         last, self._last = self._last, picture
         if is_upheaval := np.count_nonzero(moved) > UPHEAVAL * moved.size:
             self._upheaval_since = time if self._upheaval_since is None else self._upheaval_since
@@ -169,6 +176,19 @@ class Monitor:
             return self._frames[-1].reduced(factor)
         total = sum(frame.reduced(factor).astype(np.uint16) for frame in frames)
         return cv2.convertScaleAbs(np.asarray(total), alpha=1 / len(frames))
+
+    def _fault_in(self, frame: Frame) -> Reason | None:
+        """For a frame in which much has changed at once."""
+        factor = self.scale.factor
+        if is_smeared(frame.reduced(factor), self._frames[-1].reduced(factor), self.area):
+            return Reason.SMEARED
+        return Reason.LOST if self._has_turned(frame) else None
+
+    def _has_turned(self, frame: Frame) -> bool:
+        last = self._frames[-1]
+        if quarters := turn_between(last.reduced(self.scale.factor), frame.reduced(self.scale.factor)):
+            self.turn = turned_pixels(last.image, frame.image, quarters)
+        return bool(quarters)
 
     def _steadied(self, frame: Frame) -> tuple[Floats, Mask]:
         """The thumbnail and what has moved in it. The camera's place is measured only if it may have changed."""
@@ -237,7 +257,8 @@ class Monitor:
 
     def _thaw(self, moved: Mask) -> tuple[Reason, float] | None:
         """A freeze shows in the second frame after it: something came with the first, and is already at rest."""
-        thawed, self._thawed = self._thawed, None if self._freeze.ended is None else (self._freeze.ended, moved)
+        ended = self._freeze.ended if self.step < HIDING_SECONDS else None  # Or it was blind for another reason.
+        thawed, self._thawed = self._thawed, None if ended is None else (ended, moved)
         if thawed is None:
             return None
         appeared = thawed[1] & self._activity.changed & ~self.scale.grown(moved, 0.3)

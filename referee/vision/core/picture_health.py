@@ -20,6 +20,44 @@ REPEATED = 0.005
 HELD_SECONDS, STOPPED_SECONDS = 0.5, 2.0
 # At fewer frames a second than this allows, a piece can arrive with no sight of its flight.
 LONGEST_STEP_SECONDS = 0.1
+# In levels of a thumbnail: from one line to the next, a smear changes by less than this on average.
+SMOOTHEST = 0.25
+# In levels: from its one end to the other it changes by less than this. The light on the plainest table does more.
+MOST_DRIFT = 2.5
+# Streaks, and the lines that a smear has replaced, change by more than this from one line to the next.
+ROUGH = 0.75
+# As a share of the picture.
+SMALLEST_SMEAR = 0.08
+
+
+def is_smeared(thumbnail: Image, before: Image, area: Mask) -> bool:
+    """Whether a part of the play area is what a decoder makes of lost data: one line, repeated again and again.
+
+    A phone that is held upright has its lines down the picture. There only streaks count, and not a plain stripe.
+    """
+    rows = _repeated_rows(thumbnail, before, area)
+    if rows is not None and rows.mean() > DARK:  # Black bars frame a picture of another shape.
+        return True
+    columns = _repeated_rows(cv2.transpose(thumbnail), cv2.transpose(before), area.T)
+    return columns is not None and bool(_roughness(cv2.transpose(columns)).mean() > ROUGH)
+
+
+def _repeated_rows(thumbnail: Image, before: Image, area: Mask) -> Image | None:
+    """The longest run of rows that have become all alike, if it is long and crosses the area."""
+    breaks = np.flatnonzero(np.r_[True, _roughness(thumbnail) > SMOOTHEST, True])
+    longest = int(np.diff(breaks).argmax())
+    run = slice(breaks[longest], breaks[longest + 1])
+    rows = thumbnail[run]
+    if len(rows) <= max(2, SMALLEST_SMEAR * len(thumbnail)) or not area[run].any():
+        return None
+    is_one_line = cv2.absdiff(rows[0], rows[-1]).mean() < MOST_DRIFT
+    return rows if is_one_line and _roughness(before[run]).mean() > ROUGH else None
+
+
+def _roughness(image: Image) -> Floats:
+    """How far each row is from the next."""
+    rows = image.reshape(len(image), -1)
+    return cv2.reduce(cv2.absdiff(rows[1:], rows[:-1]), 1, cv2.REDUCE_AVG, dtype=cv2.CV_32F).ravel()
 
 
 def defect_of(thumbnail: Image) -> Reason | None:

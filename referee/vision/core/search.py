@@ -20,6 +20,24 @@ RESTLESS, CHANGED = 0.1, 0.02
 # In tones: the light of a calm picture changes by less than this between frames.
 STEADY_LIGHT = 0.01
 PIECES_ACROSS = 6
+# A webcam begins with the pictures that were left in its buffers when it was last used: usually four, and up to this.
+STALE_FRAMES = 8
+
+
+class CameraStart:
+    """A bare table in a camera's first frames can be watched at once. Pieces in them may be from another day."""
+
+    def __init__(self) -> None:
+        self._frames_left, self._is_waiting = STALE_FRAMES + 1, False
+
+    def passes_over(self, frame: Frame) -> bool:
+        self._frames_left = 0 if frame.still else max(0, self._frames_left - 1)
+        return self._is_waiting and self._frames_left > 0
+
+    def distrusts(self) -> bool:
+        """For a first sight of the table that shows pieces. If so, the frames that may be stale are passed over."""
+        self._is_waiting = self._frames_left > 0
+        return self._is_waiting
 
 
 class SearchTimer:
@@ -29,6 +47,10 @@ class SearchTimer:
         self._previous: Floats | None = None
         self._searched: Floats | None = None
         self._searched_at = self._stirred_at = LONG_AGO
+
+    def repeat(self) -> None:
+        """Has the next search made even if the picture stays as it is."""
+        self._searched = None
 
     def is_due(self, frame: Frame) -> bool:
         scale = Scale.for_pieces(len(frame.reduced(8)) * 8 / PIECES_ACROSS)

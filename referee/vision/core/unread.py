@@ -12,10 +12,14 @@ Part = TypeVar("Part", bound=Hashable)
 HIDING_SECONDS = 0.5
 # The players are told of a part that has been hidden for this long.
 TROUBLE_SECONDS = 1.0
+# A picture that still cannot be read is a trouble much sooner, since the round may end before it can.
+BLIND_SECONDS = 0.2
 # Any part that stays unread for this long is a doubt.
 OVERDUE_SECONDS = 3.0
 # Collecting and pointing take a while, so a part under a moving hand is given this long.
 HAND_SECONDS = 8.0
+
+PICTURE_FAULTS = (Reason.DARK, Reason.COLORLESS, Reason.GRAINY, Reason.BLURRED, Reason.SMEARED, Reason.FROZEN)
 
 
 class Spell(NamedTuple):
@@ -75,8 +79,10 @@ class Unread(Generic[Part]):
 
     def trouble(self, time: float) -> Spell | None:
         """The spell for which a part has gone unread, if that is so long that the players should know."""
-        gaps = (gap for gap in self._gaps.values() if gap.seconds > TROUBLE_SECONDS)
-        return self._lasting(time, TROUBLE_SECONDS) or next(gaps, None)
+        spells = [gap for gap in self._gaps.values() if gap.seconds > TROUBLE_SECONDS]
+        faults = (spell for spell in self._hidden.values() if spell.reason in PICTURE_FAULTS)
+        spells += [spell for spell in faults if spell.seconds > BLIND_SECONDS > time - spell.ended]
+        return self._lasting(time, TROUBLE_SECONDS) or next(iter(spells), None)
 
     def overdue(self, time: float) -> Doubt | None:
         spell = self._lasting(time, OVERDUE_SECONDS)

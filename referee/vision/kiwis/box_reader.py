@@ -1,6 +1,6 @@
 """Follows the box through one round: waits for rest, crate by crate, and then has it read and tracked."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from referee.vision.kiwis.blind_spells import BlindSpells
 from referee.vision.kiwis.crate_map import CrateMap
 from referee.vision.kiwis.detection import Detector
 from referee.vision.kiwis.fitting import Disc
+from referee.vision.kiwis.hands import FalseArms
 from referee.vision.kiwis.known_faces import KnownFaces
 from referee.vision.kiwis.misses import Misses
 from referee.vision.kiwis.overlay import notes_on
@@ -58,6 +59,7 @@ class BoxReader:
         self.schedule = Schedule(self.scene, self.unread)
         self.has_arm = False
         self._blind_spells = BlindSpells(self.unread, len(self.scene.crates))
+        self._false_arms = FalseArms(place, self.scene)
         self._checked = self._looked_around = LONG_AGO
         self.restart(frame)
 
@@ -67,6 +69,8 @@ class BoxReader:
         self._motion, self._checked = np.eye(3), frame.time
         self.unread.stir(self.scene.crates, frame.time)
         self.schedule.restart()
+        if not (frame.still or self.scene.unseen):  # In mid-play, a kiwi may be in the air.
+            self.schedule.last_moved = dict.fromkeys(self.scene.crates, frame.time)
 
     @property
     def is_moving(self) -> bool:
@@ -90,10 +94,17 @@ class BoxReader:
         crates = self._map
         assert crates
         activity = crates.monitor.see(frame)
+        if crates.monitor.turn is not None:
+            self._follow(crates.monitor)
+            self.place.turn(crates.monitor.turn, frame.image)
+            self.restart(frame)
+            return Findings()
         if not isinstance(activity, Activity):
             return Findings(trouble=activity)
         if activity.lapse:
             self.unread.hide(self.scene.crates, activity.lapse[0], frame.time, activity.lapse[1])
+        if self._false_arms.is_false(frame, crates.over(activity.arms, COVERED)):
+            activity = replace(activity, arms=np.zeros_like(activity.arms), is_parked=False)
         findings = self._watch(frame, crates, activity, state)
         if frame.lost and crates.has_lost_a_flight(activity, self.scene.tops) and not state.outcome:
             findings.doubt = findings.doubt or self._blind_spells.lose_flights(crates.monitor.step)
@@ -105,11 +116,11 @@ class BoxReader:
         time, unread, monitor, schedule = frame.time, self.unread, crates.monitor, self.schedule
         stirred = crates.touched(activity.moved)
         schedule.last_moved |= dict.fromkeys(stirred, time)
-        covered = crates.over(activity.arms, COVERED)
+        covered, is_parked = crates.over(activity.arms, COVERED), activity.is_parked
         self.has_arm = bool(covered)
         unread.stir(stirred | crates.over(activity.changed, CREPT), time)
-        unread.hide(covered, Reason.COVERED if activity.is_parked else Reason.HAND, time)
-        if activity.may_be_knocked and time - self._checked > KNOCK_SECONDS and not (covered and activity.is_parked):
+        unread.hide(covered, Reason.COVERED if is_parked else Reason.HAND, time)
+        if activity.may_be_knocked and time - self._checked > KNOCK_SECONDS and not (covered and is_parked):
             self._follow(monitor)
             if not self._check_place(frame, crates, activity):
                 return Findings(trouble=Reason.LOST)
@@ -117,7 +128,7 @@ class BoxReader:
                 return Findings()
         at_rest = schedule.at_rest(time)
         crates.note_glimpses(unread.since.keys() - at_rest - covered, frame, activity)
-        at_rest -= set() if activity.is_parked else covered
+        at_rest -= set() if is_parked else covered
         findings = Findings()
         schedule.weigh_flights(at_rest, covered, crates, activity)
         if due := schedule.due(time, at_rest, crates, activity):

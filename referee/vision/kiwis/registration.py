@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image, Points
@@ -31,6 +32,8 @@ class BoxPlace:
         self._drawn_at: Points
         self._checked_at: Points
         self._drawn: tuple[Image, Image] | None
+        self._last_read: tuple[Frame, Grid] | None = None
+        """Its kiwis tell which way round the box is, if that has to be searched for."""
         self._arrive(turned(grid, quarters), image)
         self._landmarks, self._likeness = Landmarks(image, self.grid), 1.0
 
@@ -44,8 +47,19 @@ class BoxPlace:
         if self._has_left(self._drawn_at):
             self._place(grid)
 
+    def turn(self, motion: Floats, image: Image) -> None:
+        """Goes along with a turn of the whole picture. The walls alone look the same all four ways round."""
+        ((x, y),) = cv2.perspectiveTransform(np.array([[self.grid.lens_centre]], float), motion)[0]
+        bend = self.grid.lens_bend / abs(np.linalg.det(motion[:2, :2]))
+        self._arrive(
+            replace(self.grid, homography=motion @ self.grid.homography, lens_centre=(x, y), lens_bend=bend), image
+        )
+
     def search(self, image: Image) -> bool:
         """Looks for the box anywhere in the picture, which may have been stretched to another size."""
+        if self._last_read:
+            self._landmarks.note_print(self._last_read[0].image, self._last_read[1])
+            self._last_read = None
         stretch = np.diag([*np.divide(image.shape[1::-1], self._shape[1::-1]), 1])
         stretched = replace(self.grid, homography=stretch @ self.grid.homography, lens_bend=0.0)
         placing = self._landmarks.find(image, self.grid if image.shape == self._shape else None)
@@ -86,8 +100,7 @@ class BoxPlace:
         """Takes a picture with no hand in it as the box's look, if the light has made the old one a poor guide."""
         if self._likeness < SURE:
             self._landmarks, self._likeness = Landmarks(frame.image, self.grid), 1.0
-        elif frame.still:
-            self._landmarks.note_print(frame.image, self.grid)
+        self._last_read = frame, self.grid
 
     def _has_left(self, corners: Points) -> bool:
         return bool(np.abs(self.grid.corners - corners).max() > STEADY / 2 * self.grid.pitch)

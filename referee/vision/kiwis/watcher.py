@@ -4,19 +4,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from calibration.arrays import Image
-from calibration.kiwis.box import upright_turns
 from referee.rules.kiwis import KiwiState
 from referee.rules.log import BoxSeen, Doubt
 from referee.rules.reasons import Reason
 from referee.rules.state import State
 from referee.sources.frame import Frame
-from referee.vision.core.search import SearchTimer
+from referee.vision.core.bands import Bands
+from referee.vision.core.search import CameraStart, SearchTimer
 from referee.vision.core.trace import Note, Trace
 from referee.vision.core.unread import Spell, Unread
 from referee.vision.kiwis.box_reader import BoxReader
+from referee.vision.kiwis.finding import BoxFinder
 from referee.vision.kiwis.known_faces import KnownFaces
 from referee.vision.kiwis.overlay import kiwi_mark, wall_marks
-from referee.vision.kiwis.registration import BoxPlace
 from referee.vision.kiwis.round_report import RoundReport
 from referee.vision.watcher import Mark, Sighting, View
 
@@ -27,28 +27,32 @@ LIFTED_SECONDS = 2.0
 class KiwiWatcher:
     def __init__(self, faces_for: Callable[[Image, Sequence[str]], KnownFaces | None]) -> None:
         """`faces_for` is given a round's first picture and the colours in play."""
-        self._faces_for, self.view = faces_for, View()
-        self._place: BoxPlace | None = None
-        self._lifted = False
+        self._finder, self._bands, self._start = BoxFinder(faces_for), Bands(), CameraStart()
+        self.view, self._lifted = View(), False
         self.new_round()
 
     def new_round(self) -> None:
         self._round: tuple[BoxReader, RoundReport] | None = None
         self._search, self._before_found = SearchTimer(), Unread[None]()
         self._lost_at: float | None = None
-        self._is_wrong_box = False
+        self._finder.new_round()
 
     def see(self, frame: Frame, believed: State) -> Sequence[Sighting]:
         assert isinstance(believed, KiwiState)
+        frame = self._bands.removed_from(frame)
+        if self._start.passes_over(frame):
+            return []
         if self._round:
             return self._watch(frame, *self._round, believed)
-        if not (reader := self._find_box(frame, believed)):
-            is_wrong_box = self._is_wrong_box and self._search.trouble == Reason.LOST
-            trouble = Reason.WRONG_BOX if is_wrong_box else self._search.trouble
-            self._before_found.hide([None], trouble, frame.time)
-            return self._unseen(frame, trouble, self._before_found.trouble(frame.time), believed)
-        self._round = reader, RoundReport(reader, leftovers=self._lifted)
-        size = BoxSeen(reader.place.grid.rows, reader.place.grid.cols)
+        found = self._finder.find(frame, believed.setup.only_colors)
+        if found == Reason.HAND and self._finder.place:
+            self.view = View("hand", moving=True, area=self._finder.place.area)
+            return []
+        if isinstance(found, Reason):
+            self._before_found.hide([None], found, frame.time)
+            return self._unseen(frame, found, self._before_found.trouble(frame.time), believed)
+        self._round = found, RoundReport(found, leftovers=self._lifted)
+        size = BoxSeen(found.place.grid.rows, found.place.grid.cols)
         resized = [Sighting(size)] if (size.rows, size.cols) != (believed.rows, believed.cols) else []
         return [*resized, *self._read(frame, *self._round, believed)]
 
@@ -62,22 +66,6 @@ class KiwiWatcher:
         marks += [kiwi_mark(grid, disc, "askew") for disc in reader.scene.askew]
         return [*wall_marks(grid), *marks, *(kiwi_mark(grid, disc, "miss") for disc in reader.misses.discs)]
 
-    def _find_box(self, frame: Frame, state: KiwiState) -> BoxReader | None:
-        if not self._search.is_due(frame) or not (known := self._faces_for(frame.image, state.setup.only_colors)):
-            return None
-        place = self._place
-        if place and not frame.still and place.search(frame.image) and upright_turns(place.grid) == 0:
-            place = BoxPlace(place.box, frame.image, place.grid)
-        elif placing := known.box.landmarks.find(frame.image):
-            place = BoxPlace(known.box, frame.image, placing.grid)
-        else:
-            return None
-        self._is_wrong_box = not place.box.is_itself(place.picture(frame.reduced(place.factor)))
-        if self._is_wrong_box:
-            return None
-        self._place = place
-        return BoxReader(place, known, frame)
-
     def _watch(self, frame: Frame, reader: BoxReader, report: RoundReport, state: KiwiState) -> Sequence[Sighting]:
         if frame.still or self._lost_at is not None:
             if not (self._search.is_due(frame) and reader.place.search(frame.image)):
@@ -90,6 +78,9 @@ class KiwiWatcher:
         findings = reader.read(frame, state)
         if findings.trouble:
             return self._blind(frame, findings.trouble, reader, report, state)
+        if findings.changes and findings.first_sight and self._start.distrusts():
+            self.new_round()
+            return []
         sightings = report.report(frame, findings, state)
         self._lifted, spell = report.leftovers, reader.unread.trouble(frame.time + frame.still * LIFTED_SECONDS)
         empty, moving = report.box_is_empty, reader.is_moving

@@ -62,14 +62,19 @@ class Regions:
         return self.settled if self.arms.any() else ~self.busy
 
 
-def photo_regions(before: Image, photo: Frame, scale: Scale, middle: Points) -> Regions:
-    """Only what reaches the `middle` is an arm. Further out, it is as often where two views do not join up."""
+def photo_regions(before: Image, photo: Frame, scale: Scale, middle: Points, look: Callable[[Mask], Hides]) -> Regions:
+    """Only what reaches the `middle` and hides a landmark is an arm.
+
+    What hides none is a shadow, and further out it is as often where two views do not join up.
+    """
     now = photo.tones(scale.factor)
     expected, noise = relit(Frame(before, 0, 0).tones(scale.factor), now, SHADOW_WIDTH * scale.piece), Noise(now)
     noise.measure(now, expected)
     changed, inside = _joined(noise.excess(now, expected) > 1, scale), scale.mask(middle, now.shape)
     arms = _Patches(arms_in(now, expected, changed, scale.grown(inside, 4), scale)).touching(inside)
     arms = _Patches(changed | arms).touching(arms)
+    if arms.any() and look(arms) in (Hides.NONE, Hides.NONE_UNDER_IT):
+        arms = np.zeros_like(arms)
     return Regions(changed & ~arms, arms, arms, np.zeros_like(arms))
 
 

@@ -2,25 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from calibration.arrays import Image
+from calibration.arrays import Image, Mask
 from calibration.splash.alignment import mapped
 from referee.rules.reasons import Reason
 from referee.rules.splash import SplashState
 from referee.rules.state import State
 from referee.sources.frame import Frame
+from referee.vision.core.bands import Bands
+from referee.vision.core.flights import LONGEST_LINK_SECONDS
 from referee.vision.core.monitor import LONG_AGO, Activity
 from referee.vision.core.noise import smoothed
 from referee.vision.core.picture_health import STOPPED_SECONDS, defect_of
-from referee.vision.core.search import SearchTimer
+from referee.vision.core.search import CameraStart, SearchTimer
 from referee.vision.core.trace import Trace
-from referee.vision.core.unread import Unread
+from referee.vision.core.unread import HAND_SECONDS, Unread
 from referee.vision.splash.calls import is_in_play, without_heaps
+from referee.vision.splash.hands import what_it_hides
 from referee.vision.splash.overlay import notes, table_marks
 from referee.vision.splash.patch import DISTURBED
-from referee.vision.splash.regions import Regions, RegionSorter, photo_regions
+from referee.vision.splash.regions import Hides, Regions, RegionSorter, photo_regions
 from referee.vision.splash.registration import lie_still
 from referee.vision.splash.reporting import LIKELIER, ThrowReporter
 from referee.vision.splash.scene import Tabletop
@@ -48,6 +52,7 @@ TABLE = ("table",)
 class SplashWatcher:
     def __init__(self, surveyor: Surveyor) -> None:
         self._surveyor, self._search, self._tracker = surveyor, SearchTimer(), BalloonTracker()
+        self._bands, self._start = Bands(), CameraStart()
         self._table: Tabletop | None = None
         self._sorter: RegionSorter | None = None
         self.view, self._trace = View(), Trace()
@@ -63,13 +68,17 @@ class SplashWatcher:
         assert isinstance(believed, SplashState)
         self._time += STILL_SECONDS if frame.still else max(0.0, frame.time - self._clock)
         self._clock, self._trace, frame = frame.time, Trace(), frame.again(frame.index, self._time)
+        frame = self._bands.removed_from(frame)
+        if self._start.passes_over(frame):
+            return []
         self._reporter.believe(believed)
         see = self._see_photo if frame.still else self._see_video
         sightings = list(see(self._table, frame) if self._table else self._find_rabbits(frame))
         if self._table:
             if not self._sorter or frame.time - self._sorter.reached_at >= HANDS_GONE_SECONDS:
                 sightings += self._reporter.review(frame.still)
-            sightings += self._reporter.questions(frame.time, self._table.rabbit_places())
+            if not self._unread.blind_spell(*TABLE):  # Or a flight would seem to have brought nothing.
+                sightings += self._reporter.questions(frame.time, self._table.rabbit_places())
         if self._reporter.is_under_way and (doubt := self._unread.overdue(frame.time)):
             sightings.append(Sighting(doubt, LIKELIER))
         spell = self._unread.trouble(frame.time)
@@ -91,6 +100,9 @@ class SplashWatcher:
         if not self._surveyor.rabbits.are_enough(rabbits):
             return self._go_blind(self._search.trouble, frame)
         rabbits, balloons, bare = self._surveyor.survey(image, rabbits, hurry=not frame.still)
+        if balloons and self._start.distrusts():
+            self._search = SearchTimer()
+            return None
         self._table = table = Tabletop(self._surveyor, image, rabbits, balloons, bare)
         self._sorter, self._tracker.stays, self._tracker.open, places = None, [], [], table.rabbit_places()
         thrown = without_heaps([one for one in balloons if is_in_play(one.footprint, places)], places)
@@ -107,9 +119,10 @@ class SplashWatcher:
         is_steady = is_same_size and lie_still(table.rabbits, frame.image)
         if not (is_steady or self._follow_camera(table, frame, far=True) or is_same_size):
             return self._go_blind(Reason.LOST, frame)
-        regions = photo_regions(table.picture, frame, table.scale, table.outline(0))
+        now = smoothed(frame.image)
+        regions = photo_regions(table.picture, frame, table.scale, table.outline(0), partial(self._look, table, now))
         self._tracker.tosses.append(Toss(frame.time, frame.time, PHOTO))
-        yield from self._read(table, smoothed(frame.image), regions, Sight.PHOTO)
+        yield from self._read(table, now, regions, Sight.PHOTO)
         yield from self._take_stock(table, regions, Reason.HAND if regions.arms.any() else None, False)
 
     def _see_video(self, table: Tabletop, frame: Frame) -> Iterator[Sighting]:
@@ -128,8 +141,9 @@ class SplashWatcher:
             return self._go_blind(activity, frame) if activity else None
         if activity.lapse and not sorter.is_blurred(frame):
             self._unread.hide(TABLE, activity.lapse[0], time, since=activity.lapse[1])
-            self._allow_for_a_flight(activity.lapse[1])
-        regions = sorter.sort(activity, frame, lambda mask: table.hidden_by(mask, sorter.picture(mask)))
+        if activity.lapse or time - self._seen_at > LONGEST_LINK_SECONDS:
+            self._allow_for_a_flight(activity.lapse[1] if activity.lapse else self._seen_at)
+        regions = sorter.sort(activity, frame, lambda mask: self._look(table, sorter.picture(mask), mask))
         self._seen_at, self._trace.layers["motion"] = time, activity.moved
         if sorter.reached_at == time:
             self._tracker.see_hand(sorter.clear_at)
@@ -140,6 +154,9 @@ class SplashWatcher:
             sorter.monitor.accept(regions.accepted)
         hidden = None if sorter.clear_at == time else Reason.COVERED if activity.is_parked else Reason.HAND
         yield from self._take_stock(table, regions, hidden, bool(np.any(regions.busy & sorter.monitor.area)))
+
+    def _look(self, table: Tabletop, now: Image, mask: Mask) -> Hides:
+        return what_it_hides(table, mask, now, is_overdue=self.view.unread_seconds > HAND_SECONDS)
 
     def _was_knocked(self, table: Tabletop, sorter: RegionSorter, seen: Activity | Reason | None, frame: Frame) -> bool:
         is_resized = seen == Reason.LOST

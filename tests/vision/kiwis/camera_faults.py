@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from tests.vision.kiwis.living_room import each_image, lit, moved, shaded
+from tests.vision.splash.disturbances import banded, smeared
 
 # In the first game's video, three kiwis land in this spell and one after it.
 SPELL = (1.3, 2.4)
@@ -80,6 +81,21 @@ def drop_in_resolution(image, time):
     return cv2.resize(image, (480, 400), interpolation=cv2.INTER_AREA) if time > 1.1 else image
 
 
+@each_image
+def dimmed_led(image, time):
+    return banded(image, time)
+
+
+@each_image
+def turning_over(image, time):
+    return cv2.rotate(image, cv2.ROTATE_180) if time > 2.2 else image
+
+
+def stale_start(frames):
+    """The camera's buffers still hold the end of the last game."""
+    return (replace(frame, image=frames[-1].image.copy()) if frame.index < 5 else frame for frame in frames)
+
+
 def five_frames_a_second(frames):
     return (frame for frame in frames if frame.index % 6 == 0)
 
@@ -91,6 +107,9 @@ monochrome = during_the_spell(lambda image: saturated(image, 0))
 @during_the_spell
 def half_covered(image):
     return cv2.rectangle(image.copy(), (image.shape[1] // 2, 0), image.shape[1::-1], (150, 90, 60), -1)
+
+
+smear = during_the_spell(smeared)
 
 
 def paused(frames):

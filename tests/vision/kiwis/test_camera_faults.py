@@ -1,6 +1,7 @@
 from dataclasses import replace
 from types import SimpleNamespace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -26,8 +27,18 @@ SHOWS_EVERYTHING = [
     "soft_focus",
     "drop_in_resolution",
     "five_frames_a_second",
+    "dimmed_led",
+    "turning_over",
+    "stale_start",
 ]
-HIDES = {"blackout": "dark", "monochrome": "colorless", "half_covered": None, "paused": "gap", "frozen": "frozen"}
+HIDES = {
+    "blackout": "dark",
+    "monochrome": "colorless",
+    "half_covered": None,
+    "paused": "gap",
+    "frozen": "frozen",
+    "smear": "smeared",
+}
 
 
 @pytest.fixture
@@ -106,12 +117,31 @@ def test_a_picture_that_is_too_grainy_to_read_says_so(played):
     assert last.match.ruling.provisional
 
 
+def test_a_video_that_ends_in_a_smear_has_no_hand_and_no_outright_result(played):
+    judged = played.judged(camera_faults.smear(played.frames[:76]))
+
+    assert judged["result"]["provisional"]
+    assert [doubt["reason"] for doubt in judged["doubts"]] == ["smeared"]
+    assert "reached" not in [event["type"] for event in judged["events"]]
+
+
 def test_a_camera_that_is_turned_in_mid_game_invents_no_landing(played, landings):
     frames = [
         replace(frame, image=np.rot90(frame.image).copy()) if frame.index > 65 else frame for frame in played.frames
     ]
 
     assert sorted(landings(played.judged(frames))) == sorted(played.landings(until=LAST))
+
+
+@pytest.mark.parametrize("degrees", [-16, 16, 60])
+def test_the_same_box_is_refereed_whatever_the_camera_makes_of_its_colours(game, degrees):
+    played = game("kiwis-3", "stills")
+    hues = cv2.cvtColor(played.frames[0].image, cv2.COLOR_BGR2HSV)
+    hues[..., 0] = (hues[..., 0].astype(int) + degrees // 2) % 180
+    photo = replace(played.frames[0], image=cv2.cvtColor(hues, cv2.COLOR_HSV2BGR))
+    step = next(play([photo], played.setup, played.table.watcher()))
+
+    assert step.match.watcher.view.status == "watching"
 
 
 def test_another_box_is_not_refereed(game, table_of):

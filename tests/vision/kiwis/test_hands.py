@@ -68,6 +68,31 @@ def test_a_hand_held_over_the_empty_box_is_seen_for_as_long_as_it_stays(played, 
     assert match.log == []
 
 
+@pytest.mark.parametrize("skin", [(125, 150, 205), (45, 65, 100)], ids=["pale", "dark"])
+def test_a_hand_that_is_there_from_the_first_picture_does_not_become_the_empty_box(played, photo, landings, skin):
+    def leaving(part):
+        return with_arm(photo[0], (0.5, 0.45 + 0.8 * part), skin)
+
+    start = (0.8, leaving(0)), (0.5, leaving), (0.6, photo[0])
+    match, views = follow(played, played.filmed(*start, *up_to(photo, 7)[1:]))
+
+    assert (views[10].status, views[10].clear) == ("hand", False)
+    assert (views[28].status, views[28].clear) == ("watching", True)
+    assert sorted(landings(game_json(match.ruling))) == sorted(played.landings(until=7))
+    assert not any(view.trouble for view in views) and match.ruling.doubts == ()
+
+
+def test_a_deep_shadow_in_the_shape_of_an_arm_is_no_hand(played, photo, landings):
+    def shadowed(image):
+        return np.minimum(image, np.maximum(lit(image, (0.5, 0.45, 0.4)), with_arm(image | 255, (0.5, 0.4), (0, 0, 0))))
+
+    later = [(0.4, shadowed(each)) for each in photo[3:8]]
+    match, views = follow(played, played.filmed(*up_to(photo, 3), *later))
+
+    assert sorted(landings(game_json(match.ruling))) == sorted(played.landings(until=7))
+    assert "hand" not in {view.status for view in views} and match.ruling.doubts == ()
+
+
 def test_a_kiwi_put_in_by_hand_is_a_doubt_and_so_is_the_win_that_it_makes(played, photo):
     cell = played.landings()[-2][0]
     hand = reaching(photo[17], photo[18], centre_of(played, photo[0], (1.5, 0.5)))

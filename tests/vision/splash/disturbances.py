@@ -38,6 +38,19 @@ def flickering(image, number):
     return cv2.multiply(image, cv2.resize(np.repeat(bands[:, None, None], 3, 2), image.shape[1::-1]), dtype=cv2.CV_8U)
 
 
+def banded(image, time):
+    """The stripes of a dimmed LED, along the picture's longer side."""
+    lines = np.linspace(0, 28, min(image.shape[:2]))
+    gains = np.dstack([0.82 + 0.18 * np.sin(lines + 9 * time)] * 3).astype(np.float32)
+    gains = gains if image.shape[0] > image.shape[1] else gains.swapaxes(0, 1)
+    return cv2.multiply(image, cv2.resize(gains, image.shape[1::-1]), dtype=cv2.CV_8U)
+
+
+def smeared(image):
+    """A decoder has repeated the last line that reached it."""
+    return image[np.minimum(np.arange(len(image)), len(image) // 2)]
+
+
 PHOTOS = {
     "other light": lambda image, _: lit(image, (0.6, 0.72, 0.85)),
     "quarter turn": lambda image, _: cv2.rotate(image, cv2.ROTATE_90_CLOCKWISE),

@@ -114,7 +114,7 @@ class Game:
         self.watcher = (self.learned or table()).watcher()
         self.match = Match(self.setup, self.watcher, self.log)
         self.index, self.sightings = 0, []
-        self.show()
+        self.show(0.9 if len(self.tiles) > len(LAID) else 0.4)  # Balloons in the first few frames are not believed.
 
     def show(self, seconds=0.4, hand=None, also=(), filter=lambda image: image):
         image = filter(photo((*self.tiles, *also), hand))

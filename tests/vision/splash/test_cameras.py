@@ -12,8 +12,8 @@ from calibration.splash.plane import Plane
 from referee.rules.log import Finished
 from referee.rules.reasons import Reason
 from referee.vision.splash.inspection import SplashTable
-from tests.vision.splash.disturbances import lit, moved
-from tests.vision.splash.tabletop import HEIGHT, WIDTH, Game, Tile, beside, calibration
+from tests.vision.splash.disturbances import banded, lit, moved, smeared
+from tests.vision.splash.tabletop import HEIGHT, LAID, WIDTH, Game, Tile, beside, calibration, photo
 
 MISS, HIT = Tile("red", 580, 150), beside("red", -4)
 
@@ -55,6 +55,8 @@ HARMLESS = {
     "patch of sun": lambda image, n: sunlit(image) if n > 12 else image,
     "soft focus": lambda image, _: cv2.GaussianBlur(image, (0, 0), 2),
     "drop in size": lambda image, n: cv2.resize(image, (480, 360), interpolation=cv2.INTER_AREA) if n > 12 else image,
+    "dimmed LED": lambda image, n: banded(image, n / 15),
+    "turning over": lambda image, n: cv2.rotate(image, cv2.ROTATE_180) if n > 14 else image,
     "knock": lambda image, n: moved(image, (45, -30), 4) if n > 12 else image,
 }
 
@@ -68,6 +70,13 @@ def test_a_fault_that_hides_nothing_changes_no_call(fault):
     assert (game.throws, game.doubts) == ([("red", 0), ("red", 2)], [])
 
 
+def test_the_last_game_in_a_webcams_buffers_is_not_taken_for_this_one():
+    game = Game(camera=lambda image, n: photo((*LAID, MISS, HIT)) if n < 4 else image)
+    game.show(0.6)
+    game.throw(MISS, HIT)
+    assert (game.throws, game.doubts) == ([("red", 0), ("red", 2)], [])
+
+
 def test_five_pictures_a_second_are_enough():
     game = Game(fps=5)
     game.throw(MISS, HIT)
@@ -77,6 +86,7 @@ def test_five_pictures_a_second_are_enough():
 BLINDING = {
     Reason.DARK: lambda image: image * 0,
     Reason.COLORLESS: lambda image: saturated(image, 0),
+    Reason.SMEARED: smeared,
     Reason.COVERED: lambda image: covered(image, np.s_[:, :360], (40, 70, 100)),
 }
 

@@ -2,13 +2,16 @@
 
 from dataclasses import replace
 
+import cv2
+import numpy as np
 import pytest
 
 from referee.match import Match
 from referee.rules.log import Answer, Finished, Insert, Replace, Retract, Thrown
 from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
-from tests.vision.splash.tabletop import LAID, Game, Tile, beside
+from tests.vision.splash.disturbances import lit
+from tests.vision.splash.tabletop import LAID, Game, Tile, beside, photo
 
 VIDEO_AND_PHOTOS = pytest.mark.parametrize("fps", [15, None])
 RED, BLUE, YELLOW, OTHER_RED = (
@@ -81,6 +84,39 @@ def test_nothing_is_called_under_a_hand_and_what_landed_there_is_asked_about():
     game.show()
     assert game.throws == [("blue", 0), ("red", 1)]
     assert [doubt.reason for doubt in game.doubts] == [Reason.PUT_DOWN]
+
+
+@VIDEO_AND_PHOTOS
+def test_a_broad_shadow_that_stays_is_no_hand(fps):
+    def shadowed(image, number):
+        return np.hstack([image[:, :400], lit(image[:, 400:], (0.55, 0.47, 0.4))]) if number > 6 * bool(fps) else image
+
+    game = Game(fps, camera=shadowed)
+    game.show(1.5)
+    game.throw(RED, OTHER_RED, RED_HIT)
+    assert (game.throws, game.doubts) == ([("red", 0), ("red", 0), ("red", 3)], [])
+
+
+@pytest.mark.parametrize("fps", [5, None])
+def test_a_thing_that_is_left_over_one_rabbit_is_asked_about_and_then_holds_up_nothing(fps):
+    game = Game(fps)
+    game.throw(BLUE)
+    game.camera = lambda image, _: cv2.line(image.copy(), (350, 350), (350, 600), (120, 150, 205), 90)
+    for _ in range(4):
+        game.show(2.5)
+    game.throw(RED)
+    assert (game.watcher.view.status, game.watcher.view.trouble) == ("watching", None)
+    assert (game.throws, len(game.doubts)) == ([("blue", 0), ("red", 0)], 1)
+
+
+def test_a_hand_that_is_there_from_the_first_picture_is_not_missed_when_it_goes():
+    game = Game(
+        camera=lambda image, number: photo(LAID, hand=(350, 330 + 40 * max(0, number - 8))) if number < 16 else image
+    )
+    game.show(2.5)
+    assert (game.watcher.view.status, game.watcher.view.clear) == ("watching", True)
+    game.throw(RED, RED_HIT)
+    assert (game.throws, game.doubts) == ([("red", 0), ("red", 2)], [])
 
 
 def test_an_arm_elsewhere_holds_up_nothing():
