@@ -26,6 +26,7 @@ from tests.clocks import Clocks
 from tests.live.room import Room
 from tests.live.scripted import BARE
 from tests.live.test_party import edit, invite
+from tests.rules.games import lands
 
 # Games so short that every kind of ending comes within a few steps.
 SETUPS = st.sampled_from(
@@ -55,6 +56,7 @@ class LiveTable(RuleBasedStateMachine):
         invite(self.room, GUESTS, at_once=2)
         self.seats = {}
         """For each round, the guests who had its players' names as it began."""
+        self.win_while_being_renamed("Mia")  # There is then always a round to show, even after one that was practice.
         self.start_for_guests(setup)
 
     def teardown(self):
@@ -82,7 +84,7 @@ class LiveTable(RuleBasedStateMachine):
         old, state = self.round.id, self.room.ruling.state
         (self.room.flow.start if at_once else self.room.flow.ready)(setup)
         if not (state.has_ended or state.all_launched):
-            assert wins([self.room.flow.games.load(old)]) == []
+            assert wins(self.room.flow.games.readable([old])) == []
 
     @rule(setup=SETUPS)
     def start_for_guests(self, setup):
@@ -91,8 +93,21 @@ class LiveTable(RuleBasedStateMachine):
 
     @rule(id=IDS, name=st.none() | NAMES, resting=st.none() | st.booleans())
     def rename_or_rest(self, id, name, resting):
+        before = {one.guest.id: one.parts for one in self.party.standings}
         with suppress(RefereeError):
             edit(self.room, guest_list.changed, id, name, resting)
+        assert {one.guest.id: one.parts for one in self.party.standings} == before
+
+    @rule(name=NAMES)
+    def win_while_being_renamed(self, name):
+        self.room.box.script.clear()
+        self.start_for_guests(Setup("kiwis"))
+        seats = self.seats[self.round.id] = self.seats_of(self.round.match.setup)
+        color, id = next(iter(seats.items()))
+        self.rename_or_rest(id, name, None)
+        self.room.box.show(*lands(color, "A1 A2 B1 B2"))
+        self.room.wait(0.4)
+        assert next(one for one in self.party.standings if one.guest.id == id).parts[-1].won
 
     @rule(id=IDS)
     def remove(self, id):
