@@ -24,7 +24,7 @@ JUDGED_FRAMES = 6
 # Bands are taken out while they show in over this share of those frames.
 PERSISTENT = 0.6
 # As a logarithm of brightness: bands of less than this standard deviation stay under what counts as a change.
-HARMLESS = 0.055
+HARMLESS = 0.025
 # Once bands are being taken out, that goes on until they are below this share of either limit.
 LETTING_GO = 0.75
 # A line's true light is its mean over about this long. Slower bands are read through, like any drift of the light.
