@@ -9,6 +9,7 @@ import PIL.Image
 from PIL import ImageDraw, ImageFont
 
 from calibration.arrays import Image
+from referee.language import color_name, tr, tr_later
 from referee.vision.watcher import Mark, Region, Rgb
 
 PLAIN: Rgb = (255, 255, 255)
@@ -21,6 +22,8 @@ INSET_SIDE = 1 / 3
 LEAST_ENLARGED = 1 / 16
 # OpenCV draws at fractions of a pixel when coordinates are shifted by this many bits.
 SUBPIXEL_BITS = 4
+# The labels that are words, and not a colour's name or a number.
+WORDS = (tr_later("askew"), tr_later("miss"), tr_later("hit"), tr_later("touching"), tr_later("gap"))
 
 
 def draw(image: Image, marks: Sequence[Mark], swatches: Mapping[str, Rgb], caption: str = "") -> Image:
@@ -32,13 +35,13 @@ def draw(image: Image, marks: Sequence[Mark], swatches: Mapping[str, Rgb], capti
         _outline(canvas, mark.outline, mark, swatches, width)
     for mark in marks:
         if mark.label:
-            label = _lettering(mark.label, height)
+            label = _lettering(_in_words(mark.label), height)
             x, y = np.mean(mark.outline, axis=0)
             _paste(canvas, label, round(x - label.shape[1] / 2), round(y - label.shape[0] / 2))
     for row, mark in enumerate([mark for mark in marks if mark.enlarge][-2:]):
         inset = _inset(image, mark, marks, swatches)
         if mark.label:
-            _paste(inset, _lettering(mark.label, height), 0, 0)
+            _paste(inset, _lettering(_in_words(mark.label), height), 0, 0)
         _paste(canvas, inset, canvas.shape[1], row * inset.shape[0])
     if caption:
         _paste(canvas, _lettering(caption, round(1.4 * height)), 0, canvas.shape[0])
@@ -51,6 +54,10 @@ def write_at_top(canvas: Image, lines: Sequence[Mapping[str, Rgb]]) -> None:
     for row, line in enumerate(lines):
         plates = [_lettering(words, height) * (np.array(color[::-1]) / 255) for words, color in line.items()]
         _paste(canvas, np.hstack(plates).astype(np.uint8), 0, row * len(plates[0]))
+
+
+def _in_words(label: str) -> str:
+    return tr(label) if label in WORDS else color_name(label)
 
 
 def _outline(canvas: Image, points: Image, mark: Mark, swatches: Mapping[str, Rgb], width: int) -> None:

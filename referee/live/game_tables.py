@@ -1,7 +1,7 @@
 """The games that this referee can see, each with what was learned about its pieces."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self, cast
@@ -16,8 +16,7 @@ from referee.rules.setup import Setup
 from referee.sources.frame import Frame
 from referee.storage.calibrations import Calibrations
 from referee.storage.games import CalibrationFile
-from referee.vision.lessons import Standing
-from referee.vision.watcher import Learner, Table, Teachable, Watcher
+from referee.vision.watcher import Calibrated, Learner, Table, Watcher
 
 log = logging.getLogger(__name__)
 
@@ -71,10 +70,6 @@ class GameTable:
             raise RefereeError(tr("This game has a calibration already, so nothing new was learned."))
         return cast(Learner, self.table).calibration()
 
-    @property
-    def standings(self) -> Mapping[str, Standing]:
-        return cast(Teachable, self.table).lessons.standings if self.home else {}
-
     def unpacked(self) -> Calibration:
         assert self.calibration
         return _unpacked(self.calibration)
@@ -85,13 +80,12 @@ class GameTable:
 
     def amend(self, change: Callable[[Calibration], Calibration]) -> None:
         """Changes its lessons, in use and in its file. This is slow, and is for one thread beside the match's."""
-        before, lessons = self.unpacked(), cast(Teachable, self.table).lessons
+        before, lessons = self.unpacked(), cast(Calibrated, self.table).lessons
         if (calibration := change(before)) == before:
             return
         lessons.learn(calibration)
         while len(calibration.lessons) > MOST_LESSONS:
-            # The oldest of those that are set aside, or else the oldest.
-            least = min(calibration.lessons, key=lambda lesson: lessons.standings[lesson.id].counts)
+            least = min(calibration.lessons, key=lambda lesson: lessons.standings[lesson.id].worth)
             calibration = replace(calibration, lessons=tuple(one for one in calibration.lessons if one is not least))
             lessons.learn(calibration)
         self.calibration = CalibrationFile(calibration.to_bytes())

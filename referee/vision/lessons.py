@@ -16,8 +16,8 @@ from calibration.file import Calibration, Lesson
 ORDINARY = 1.5
 # In the same unit: one that is further than this from every sample has a look that they did not show.
 UNSEEN = 2.2
-# A piece that is this many times further from one colour than from another is no close call between them.
-CLEAR_LEAD = 2.5
+# Where 0 is halfway between two colours and 1 is all the way to one: light seldom takes a piece's lead below this.
+CLEAR_LEAD = 0.65
 # The chance of a call that rests on a lesson on trial. It is made, with a question.
 TRIAL_CHANCE = 0.75
 
@@ -39,6 +39,11 @@ class Standing(StrEnum):
     def counts(self) -> bool:
         return self in (Standing.IN_USE, Standing.ON_TRIAL)
 
+    @property
+    def worth(self) -> int:
+        """When there are too many, the oldest of the least worth goes. An undo can bring an overruled one back."""
+        return 2 if self.counts else 1 if self == Standing.OVERRULED else 0
+
 
 class Lessons(Protocol):
     """The part of a calibrated table that changes during play."""
@@ -59,6 +64,8 @@ class Likeness:
     lesson: Lesson
     distances: Mapping[str, float]
     """From each colour's samples."""
+    between: float
+    """From the samples that it is nearest to, to those of the lesson's colour."""
     usual: float
     """How far pieces are from their own samples in that picture's light."""
 
@@ -95,6 +102,7 @@ def _against_samples(piece: Likeness) -> Standing:
     own = piece.distances[piece.lesson.color]
     if own == piece.nearest or piece.nearest > UNSEEN * piece.usual:
         return Standing.IN_USE
-    if piece.nearest > ORDINARY * piece.usual or own < CLEAR_LEAD * piece.nearest:
+    lead = (own**2 - piece.nearest**2) / piece.between**2
+    if piece.nearest > ORDINARY * piece.usual or lead < CLEAR_LEAD:
         return Standing.ON_TRIAL
     return Standing.CONTRADICTED

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, Protocol, TypeAlias
+from typing import Literal, NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 from calibration.arrays import Image, Points
 from calibration.file import Calibration
@@ -12,6 +12,7 @@ from referee.rules.state import State
 from referee.sources.frame import Frame
 from referee.vision.core.trace import Trace
 from referee.vision.lessons import Lessons
+from referee.vision.self_test import SampleReading
 
 Rgb: TypeAlias = tuple[int, int, int]
 
@@ -157,11 +158,20 @@ class Table(Protocol):
         ...
 
 
-class Teachable(Protocol):
+class Calibrated(Table, Protocol):
     """A table with a calibration, to which the owner's corrections can add."""
 
     @property
+    def sample_readings(self) -> Sequence[SampleReading]: ...
+
+    @property
     def lessons(self) -> Lessons: ...
+
+
+@runtime_checkable
+class JudgesPosture(Protocol):
+    least_tilt: int
+    """In degrees: from here on, a leaner is clearly more oval than a flat kiwi."""
 
 
 class Learner(Table, Protocol):

@@ -2,7 +2,7 @@
 
 import asyncio
 from dataclasses import asdict, replace
-from typing import Annotated
+from typing import Annotated, cast
 
 import numpy as np
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
@@ -10,6 +10,7 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel
 
 from calibration.file import MOST_LESSONS, Calibration, Lesson
+from referee.doctor import separation
 from referee.doctor.from_inside import check_live
 from referee.evidence import closeups
 from referee.evidence.grounds import grounds_of
@@ -21,7 +22,7 @@ from referee.live.game_tables import GameTable
 from referee.rules.corrections import corrected
 from referee.rules.reasons import Reason
 from referee.storage.pictures import GameFolder
-from referee.vision.watcher import Region
+from referee.vision.watcher import Calibrated, JudgesPosture, Region
 from referee.web import history, pages
 from referee.web.access import owner
 from referee.web.match_thread import Referee, ask
@@ -59,11 +60,15 @@ async def learned(live: Referee, teacher: TheTeacher) -> dict[str, object]:
 
 
 def _learned_json(table: GameTable) -> dict[str, object]:
-    calibration, standings = table.unpacked(), table.standings
+    calibration, known = table.unpacked(), cast(Calibrated, table.table)
+    readings, standings = known.sample_readings, known.lessons.standings
+    posture = separation.of_posture(readings, known.least_tilt) if isinstance(known, JudgesPosture) else None
     return {
         "game": table.game,
         "title": GAMES[table.game].title,
-        "swatches": {color: list(map(int, rgb)) for color, rgb in table.table.swatches.items()},
+        "swatches": {color: list(map(int, rgb)) for color, rgb in known.swatches.items()},
+        "colors": separation.of_colors(readings),
+        "posture": posture,
         "lessons": [
             {"id": lesson.id, "color": lesson.color, "flat": lesson.flat, "standing": standings[lesson.id]}
             for lesson in reversed(calibration.lessons)

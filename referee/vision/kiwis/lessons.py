@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.file import Calibration, Lesson
 from calibration.kiwis.box import Box
-from calibration.kiwis.faces import outline
+from calibration.kiwis.faces import Print, outline
 from calibration.kiwis.samples import face_of, swatches_of
 from referee.vision.core.noise import smoothed
 from referee.vision.kiwis.detection import Detector
@@ -22,11 +22,11 @@ from referee.vision.lessons import Likeness, Standing, usual_distance, weigh_col
 # In crates: a reading whose middle is this near the lesson's mark is of its kiwi.
 SAME_KIWI = 0.2
 # The share of a kiwi that must be in sight for it to teach anything.
-WELL_SEEN = 0.6
+WELL_SEEN = 0.5
 # Width against length: a kiwi that is narrower is tilted out of the light, and would teach the wrong shade.
 LEVEL = 0.85
-# In tones: blur and compression alone put a kiwi this far from its samples.
-LEAST_DISTANCE = 0.03
+# In tones: blur, shade and compression alone put a kiwi this far from its samples.
+LEAST_DISTANCE = 0.037
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +69,8 @@ class KiwiLessons:
             return None
         place = BoxPlace(box, image, placing.grid)
         scene, known = BoxScene(place.box), KnownFaces(box, fitter, swatches_of(fitter.faces))
+        # A picture with no history is otherwise allowed tall stacks, which hides how far a kiwi reaches.
+        scene.unseen.clear()
         detector = Detector(scene, known, place.box.picture(image, place.grid), place.viewpoint)
         found = detector.detect(scene.crates, scene.crates)
         mark = np.multiply(lesson.at, image.shape[1::-1])
@@ -81,14 +83,16 @@ class KiwiLessons:
             return None
         scores, cues = found.candidates.get(disc, {}), [field.name for field in fields(Posture)]
         posture = Posture(*(scores[cue] for cue in cues)) if scores.keys() >= set(cues) else None
-        distances = self._distances(disc)
-        others = [(other.color, self._distances(other)[other.color]) for other in found.tops.values()]
+        likest = fitter.faces[int(distances_between(disc.print, fitter.faces).argmin())]
+        distances, between = self._distances(disc.print), self._distances(likest.print)[lesson.color]
+        others = [(other.color, self._distances(other.print)[other.color]) for other in found.tops.values()]
         usual = usual_distance(disc.color, others, LEAST_DISTANCE)
         face = face_of(box, lesson.color, disc.print.unshaded(), fitter.radius)
         taught = TaughtFace(face.color, face.print, face.contrast, WARP)
-        return _Piece(disc, posture, Likeness(lesson, distances, usual), taught)
+        return _Piece(disc, posture, Likeness(lesson, distances, between, usual), taught)
 
-    def _distances(self, disc: Disc) -> dict[str, float]:
+    def _distances(self, seen: Print) -> dict[str, float]:
+        """From each colour's likest face."""
         faces = self._fitter.faces
-        distances = distances_between(disc.print, faces)
+        distances = distances_between(seen, faces)
         return {faces[index].color: float(distances[index]) for index in np.argsort(-distances)}

@@ -17,7 +17,9 @@ READING_ERRORS = np.array([0.006, 0.008, 0.15])
 # Kiwis that are bent or lean alike differ by up to this share of what sets them apart from the samples.
 VARIETY = 0.3
 # For each of `signs_of`: beyond the samples by this much, it is a plain sign of leaning. The oval is that of 23°.
-PLAIN_SIGNS = np.array([0.04, 0.04, 0.5])
+PLAIN_SIGNS = np.array([0.04, 0.04, 0.3])
+# For each of `signs_of`: no bend, thick edge or slipped wall takes a flat kiwi this far beyond the samples.
+UTMOST_SIGNS = np.array([0.07, 0.1, 1.0])
 # The chance of a posture that a lesson in use decides.
 TAUGHT_CHANCE = 0.97
 
@@ -56,7 +58,9 @@ class TaughtPosture:
     @property
     def is_contradicted(self) -> bool:
         """A leaner must differ from the samples somehow. A bend or a slipped wall explains one plain sign, not two."""
-        return bool((self.excess > PLAIN_SIGNS).sum() > 1 if self.lesson.flat else not self.excess.any())
+        if not self.lesson.flat:
+            return not self.excess.any()
+        return bool((self.excess > PLAIN_SIGNS).sum() > 1 or (self.excess > UTMOST_SIGNS).any())
 
     def covers(self, signs: Floats) -> bool:
         """Whether a kiwi with these signs is as flat as this one that was, or as far from it as this one that leant."""

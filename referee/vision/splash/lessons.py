@@ -101,6 +101,8 @@ class BalloonLessons:
         light, saturation = light_on(rabbits, image)
         seen, palette = resaturated(ring_samples(image, balloon.footprint), saturation), surveyor.balloons.palette
         distances = dict(zip(palette.colors, palette.distances(seen, light).tolist(), strict=True))
+        likest = np.median(self._look.examples[min(distances, key=distances.__getitem__)], axis=0)
+        between = float(palette.distances(likest, _EVEN_LIGHT)[palette.colors.index(lesson.color)])
         usual = usual_distance(balloon.color, [(one.color, one.verdict.distance) for one in balloons], LEAST_DISTANCE)
         levels = np.where(seen > BURNT_OUT, 255, np.minimum(seen / light, 255)).astype(np.float32)
-        return _Piece(levels, Likeness(lesson, distances, usual))
+        return _Piece(levels, Likeness(lesson, distances, between, usual))

@@ -8,6 +8,7 @@ import { button, note } from "../common/widgets.js";
 import { findingsList } from "./findings.js";
 import { lessonList } from "./lessons.js";
 import { livePicture } from "./picture.js";
+import { separationList } from "./separation.js";
 
 const fill = (element, ...content) => element.replaceChildren(...nodes(content));
 const card = (title, ...content) => h("section.card", {}, h("h2", {}, title), content);
@@ -20,8 +21,11 @@ const forget = (path) => () => request("DELETE", path).catch(complain).then(() =
 
 async function showLearned() {
   const answer = await request("GET", "/api/learned");
-  const cards = answer.games.map((game) => card(tr("Learned in play: {title}", game), lessonList(game, answer, forget, sayBox(game.game, false))));
-  fill(learned, cards);
+  const cards = (game) => [
+    card(tr("Telling the pieces apart: {title}", game), separationList(game)),
+    card(tr("Learned in play: {title}", game), lessonList(game, answer, forget, sayBox(game.game, false))),
+  ];
+  fill(learned, answer.games.map(cards));
 }
 
 async function showFindings() {
