@@ -1,7 +1,7 @@
 """Decides how far to believe the owner's corrections of colour, for any game.
 
-A correction can be a slip, or a child's mischief. So a piece that looks just like another colour's samples teaches
-nothing, and one that looks rather like them is put to the players again before it is relied on.
+A correction can be a slip, or a child's mischief. So a piece teaches nothing unless something in its look points
+to the colour that it was given, and one that is much like another colour's samples is asked about before it is relied on.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -12,9 +12,7 @@ from typing import Protocol
 
 from calibration.file import Calibration, Lesson
 
-# In usual distances of a piece from its own samples: a piece that is nearer than this to a colour's samples has it.
-ORDINARY = 1.5
-# In the same unit: one that is further than this from every sample has a look that they did not show.
+# In usual distances of a piece from its own samples: further than this from all, it has a look that none showed.
 UNSEEN = 2.2
 # Where 0 is halfway between two colours and 1 is all the way to one: light seldom takes a piece's lead below this.
 CLEAR_LEAD = 0.65
@@ -64,14 +62,19 @@ class Likeness:
     lesson: Lesson
     distances: Mapping[str, float]
     """From each colour's samples."""
-    between: float
-    """From the samples that it is nearest to, to those of the lesson's colour."""
+    lead: float
+    """Of the samples that it is nearest to, over the lesson's colour. It is none if a part has that colour."""
     usual: float
     """How far pieces are from their own samples in that picture's light."""
 
     @property
     def nearest(self) -> float:
         return min(self.distances.values())
+
+
+def lead_of(near: float, far: float, between: float) -> float:
+    """From a look's distances to two others, and theirs from each other: 0 halfway between them, 1 at the near one."""
+    return (far**2 - near**2) / max(between**2, 1e-9)
 
 
 def usual_distance(color: str, others: Sequence[tuple[str, float]], least: float) -> float:
@@ -99,10 +102,8 @@ def weigh_colors(pieces: Sequence[Likeness], apart: Callable[[Lesson, Lesson], f
 
 
 def _against_samples(piece: Likeness) -> Standing:
-    own = piece.distances[piece.lesson.color]
-    if own == piece.nearest or piece.nearest > UNSEEN * piece.usual:
+    if piece.distances[piece.lesson.color] == piece.nearest:
         return Standing.IN_USE
-    lead = (own**2 - piece.nearest**2) / piece.between**2
-    if piece.nearest > ORDINARY * piece.usual or lead < CLEAR_LEAD:
-        return Standing.ON_TRIAL
-    return Standing.CONTRADICTED
+    if piece.lead >= CLEAR_LEAD:
+        return Standing.CONTRADICTED
+    return Standing.IN_USE if piece.nearest > UNSEEN * piece.usual else Standing.ON_TRIAL

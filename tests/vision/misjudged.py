@@ -56,7 +56,7 @@ class Balloons:
         self._is_balloon = np.abs(red.image.astype(int) - calibration.empty.image).max(axis=2) > 40
         _, _, boxes, middles = cv2.connectedComponentsWithStats(self._is_balloon.astype(np.uint8))
         self._middles = middles[1:][boxes[1:, 4] > 200].astype(int)
-        self.calibration = replace(calibration, samples={"red": red, "orange": Photo.of("orange", self._turned(36))})
+        self.calibration = replace(calibration, samples={"red": red, "orange": Photo.of("orange", self._turned(20))})
 
     def holding(self, *hues):
         """The rabbits, and beside them a balloon for each of these degrees from red. None leaves its place bare."""

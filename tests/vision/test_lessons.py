@@ -146,10 +146,10 @@ def splash(balloons):
 
 
 def test_a_balloons_colour_is_learned_too(splash, balloons):
-    assert splash.show(balloons.holding(12)) == [("thrown", "red", None)]
+    assert splash.show(balloons.holding(8)) == [("thrown", "red", None)]
     assert splash.teach("orange") == [Standing.IN_USE]
-    assert splash.show(balloons.holding(12, 12)) == [("thrown", "orange", None)]
-    assert splash.show(balloons.holding(12, 12, 0)) == [("thrown", "red", None)]
+    assert splash.show(balloons.holding(8, 8)) == [("thrown", "orange", None)]
+    assert splash.show(balloons.holding(8, 8, 0)) == [("thrown", "red", None)]
     assert splash.teach("orange") == [Standing.IN_USE, Standing.CONTRADICTED]
 
 
@@ -168,7 +168,10 @@ def lesson(id, color="red", flat=None):
 @given(st.lists(st.tuples(st.floats(0, 1), st.sampled_from(["red", "blue"])), max_size=12))
 def test_no_lessons_whatever_change_the_colour_of_a_piece_that_is_like_the_samples(said):
     """Looks are points on a line, with the red samples at 0 and the blue at 1."""
-    pieces = [Likeness(lesson(id, color), {"red": at, "blue": 1 - at}, 1, 0.05) for id, (at, color) in enumerate(said)]
+    pieces = [
+        Likeness(lesson(id, color), {"red": at, "blue": 1 - at}, abs(1 - 2 * at), 0.05)
+        for id, (at, color) in enumerate(said)
+    ]
     standings = weigh_colors(pieces, lambda one, other: abs(said[int(one.id)][0] - said[int(other.id)][0]))
     taught = [said[int(id)] for id, standing in standings.items() if standing.counts]
     assert all(at > 0.03 for at, color in taught if color == "blue")

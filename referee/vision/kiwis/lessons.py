@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.file import Calibration, Lesson
 from calibration.kiwis.box import Box
-from calibration.kiwis.faces import Print, outline
+from calibration.kiwis.faces import Face, Print, outline
 from calibration.kiwis.samples import face_of, swatches_of
 from referee.vision.core.noise import smoothed
 from referee.vision.kiwis.detection import Detector
@@ -17,7 +17,7 @@ from referee.vision.kiwis.posture import Posture
 from referee.vision.kiwis.registration import BoxPlace
 from referee.vision.kiwis.scene import BoxScene
 from referee.vision.kiwis.taught import Taught, TaughtFace, TaughtPosture, weigh_postures
-from referee.vision.lessons import Likeness, Standing, usual_distance, weigh_colors
+from referee.vision.lessons import Likeness, Standing, lead_of, usual_distance, weigh_colors
 
 # In crates: a reading whose middle is this near the lesson's mark is of its kiwi.
 SAME_KIWI = 0.2
@@ -27,6 +27,10 @@ WELL_SEEN = 0.5
 LEVEL = 0.85
 # In tones: blur, shade and compression alone put a kiwi this far from its samples.
 LEAST_DISTANCE = 0.037
+# In tones: a ring that is this much nearer to one face's than to another's is of that face's colour.
+TELLING = 0.04
+# What brightness, redness and yellowness count for in a ring. A wall's shadow changes the first.
+RING_WEIGHTS = np.array([0.4, 1, 1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,14 +89,24 @@ class KiwiLessons:
         posture = Posture(*(scores[cue] for cue in cues)) if scores.keys() >= set(cues) else None
         likest = fitter.faces[int(distances_between(disc.print, fitter.faces).argmin())]
         distances, between = self._distances(disc.print), self._distances(likest.print)[lesson.color]
+        own = [face for face in fitter.faces if face.color == lesson.color]
+        lead = lead_of(distances[likest.color], distances[lesson.color], between)
+        lead = min(lead, 0) if any(_has_a_ring_of(face, disc.print, likest) for face in own) else lead
         others = [(other.color, self._distances(other.print)[other.color]) for other in found.tops.values()]
         usual = usual_distance(disc.color, others, LEAST_DISTANCE)
         face = face_of(box, lesson.color, disc.print.unshaded(), fitter.radius)
         taught = TaughtFace(face.color, face.print, face.contrast, WARP)
-        return _Piece(disc, posture, Likeness(lesson, distances, between, usual), taught)
+        return _Piece(disc, posture, Likeness(lesson, distances, lead, usual), taught)
 
     def _distances(self, seen: Print) -> dict[str, float]:
         """From each colour's likest face."""
         faces = self._fitter.faces
         distances = distances_between(seen, faces)
         return {faces[index].color: float(distances[index]) for index in np.argsort(-distances)}
+
+
+def _has_a_ring_of(other: Face, seen: Print, likest: Face) -> bool:
+    """A face that no sample showed can have the picture of another colour's, and its own colour only in the rim."""
+    rings, near, far = (each.ring_means[:, 0] * RING_WEIGHTS for each in (seen, likest.print, other.print))
+    to_near, to_far = (np.linalg.norm(rings - each, axis=1) for each in (near, far))
+    return bool((to_near - to_far > TELLING).any())

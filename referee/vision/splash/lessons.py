@@ -12,7 +12,7 @@ from calibration.splash.contrast import BURNT_OUT
 from calibration.splash.look import RINGS, Look, ring_samples
 from calibration.splash.outline import uncovered
 from referee.vision.core.noise import smoothed
-from referee.vision.lessons import Likeness, Standing, usual_distance, weigh_colors
+from referee.vision.lessons import Likeness, Standing, lead_of, usual_distance, weigh_colors
 from referee.vision.splash.palette import ColorReading, Palette, resaturated
 from referee.vision.splash.rabbits import light_on
 from referee.vision.splash.survey import Surveyor
@@ -103,6 +103,7 @@ class BalloonLessons:
         distances = dict(zip(palette.colors, palette.distances(seen, light).tolist(), strict=True))
         likest = np.median(self._look.examples[min(distances, key=distances.__getitem__)], axis=0)
         between = float(palette.distances(likest, _EVEN_LIGHT)[palette.colors.index(lesson.color)])
+        lead = lead_of(min(distances.values()), distances[lesson.color], between)
         usual = usual_distance(balloon.color, [(one.color, one.verdict.distance) for one in balloons], LEAST_DISTANCE)
         levels = np.where(seen > BURNT_OUT, 255, np.minimum(seen / light, 255)).astype(np.float32)
-        return _Piece(levels, Likeness(lesson, distances, between, usual))
+        return _Piece(levels, Likeness(lesson, distances, lead, usual))
