@@ -17,8 +17,6 @@ from playwright.sync_api import expect
 from referee.game_json import game_json
 from referee.live.game_tables import GameTable, Tables
 from referee.match import play
-from referee.rules.log import Doubt
-from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
 from referee.sources.phone import Phone
 from referee.sources.realtime import Capture
@@ -80,9 +78,16 @@ def calls(game):
     return landings, game["stacks"], game["result"]["winners"], game["result"]["scores"]
 
 
-def gaps(table):
-    log = table.live.ask(lambda flow: list(flow.current.match.log)).result()
-    return [e.what.values["seconds"] for e in log if isinstance(e.what, Doubt) and e.what.reason == Reason.GAP]
+def gaps_in(table):
+    """Fills with the seconds of each long gap that reaches the game."""
+    gaps = []
+
+    def listen(moment):
+        if moment.frame and moment.frame.lost > HIDING_SECONDS:
+            gaps.append(moment.frame.lost)
+
+    table.live.listeners.append(listen)
+    return gaps
 
 
 def test_an_mjpeg_server_gives_replays_calls_through_a_cut(start, game, monkeypatch):
@@ -90,6 +95,7 @@ def test_an_mjpeg_server_gives_replays_calls_through_a_cut(start, game, monkeypa
     (pictures, replayed), now = game, 0
     with Mjpeg().serving() as camera:
         table = start(Stream(camera.url, "the camera", lambda: now))
+        gaps = gaps_in(table)
         for number, taken, picture in pictures:
             if number == CUT.start:
                 camera.pictures.put(HANG_UP)
@@ -102,7 +108,7 @@ def test_an_mjpeg_server_gives_replays_calls_through_a_cut(start, game, monkeypa
         served = table.http.post("/api/game/finish").json()
         monkeypatch.setattr("referee.sources.realtime.RETRY_SECONDS", 60)
     assert calls(served) == calls(replayed) and len(calls(served)[0]) >= 5
-    assert len(gaps(table)) == 1
+    assert len(gaps) == 1
 
 
 @pytest.fixture
@@ -149,6 +155,7 @@ def test_chromium_gives_replays_calls_over_https_through_a_cut(start, game, open
     (pictures, replayed), table = game, start(Phone())
     page = open_camera_page(table)
     settle(page, table, pictures[0][2])
+    gaps = gaps_in(table)
     for number, taken, picture in pictures:
         if number == CUT.start:
             page.context.set_offline(True)
@@ -163,7 +170,7 @@ def test_chromium_gives_replays_calls_over_https_through_a_cut(start, game, open
     drawn = "(c => c.getContext('2d').getImageData(0, 0, c.width, c.height).data.some(Boolean))"
     eventually(lambda: page.locator("figure canvas").evaluate(drawn))
     assert calls(table.http.post("/api/game/finish").json()) == calls(replayed)
-    assert any(seconds >= len(CUT) / 30 - 0.1 for seconds in gaps(table))
+    assert any(seconds == pytest.approx(len(CUT) / 30, abs=0.3) for seconds in gaps)
 
 
 def test_a_phone_uses_its_main_lens_and_holds_only_its_colours_once_it_lies_still(serve, open_camera_page):
