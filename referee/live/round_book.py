@@ -12,7 +12,8 @@ from referee.live.host import Host
 from referee.live.resuming import CheckpointWriter
 from referee.live.round_timer import RoundTimer
 from referee.live.rounds import Round
-from referee.match import Match, Update, check_open
+from referee.match import Match, Update
+from referee.match.checks import check_open
 from referee.rules.log import Answer, Entry
 from referee.rules.ruling import judge
 from referee.sources.frame import Frame

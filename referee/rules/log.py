@@ -123,6 +123,10 @@ class Finished:
     """
     type: Literal["finished"] = "finished"
 
+    @property
+    def frees_the_table(self) -> bool:
+        return self.cause in ("cleared", "abandoned")
+
 
 Launch: TypeAlias = Landed | Askew | Missed | Thrown
 Observation: TypeAlias = BoxSeen | Launch | Flipped | Skipped | Seated | TurnOf | Reached | Remark | Finished

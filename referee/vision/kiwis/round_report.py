@@ -7,6 +7,8 @@ from referee.rules.log import Askew, Doubt, Finished, Landed, Missed, Reached
 from referee.rules.reasons import Reason
 from referee.rules.setup import KIWIS_EACH
 from referee.sources.frame import Frame
+from referee.vision.core.unread import OVERDUE_SECONDS
+from referee.vision.kiwis.blind_spells import DISTURBANCES
 from referee.vision.kiwis.box_reader import BoxReader, Findings
 from referee.vision.kiwis.calls import calls_for, grounds_for
 from referee.vision.kiwis.clearing import Clearing
@@ -35,7 +37,7 @@ class RoundReport:
         if not (reader.has_arm or reader.unread.since) and self.box_is_empty:
             self.leftovers = False
             if _had_kiwis(state) or (state.may_be_practice and state.pieces_lying and self._clearing.began):
-                return self.end(frame)
+                return self._found_empty(frame, findings.doubt, state)
             self._clearing = Clearing(reader.scene)
         if self.leftovers or self._ended:
             return []
@@ -78,6 +80,14 @@ class RoundReport:
         self._ended = True
         began = self._clearing.began
         return [Sighting(Finished("cleared", None if began is None else frame.time - began))]
+
+    def _found_empty(self, frame: Frame, doubt: Doubt | None, state: KiwiState) -> list[Sighting]:
+        """If the box was cleared while the camera saw nothing for long, the game may have gone on before that."""
+        seconds = doubt.values.get("seconds") if doubt and doubt.reason not in DISTURBANCES else None
+        if not (doubt and isinstance(seconds, float) and seconds > OVERDUE_SECONDS) or state.outcome or self._ended:
+            return self.end(frame)
+        self._ended = True
+        return [Sighting(doubt, 0.5), Sighting(Finished("cleared"))]
 
     def _burials(self, frame: Frame, sightings: list[Sighting], state: KiwiState, first_sight: bool) -> Doubt | None:
         """Kiwis that arrive between two pictures can bury one another, so the points are not to be trusted."""

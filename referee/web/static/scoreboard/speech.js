@@ -8,7 +8,7 @@ const STORED = "referee-speaks";
 const LETTERS_WAITED = 25;
 
 /** "on" and "off" were chosen in the menu. "stand-in" speaks whenever the table cannot. */
-let choice = localStorage.getItem(STORED);
+let choice = localStorage?.getItem(STORED);
 let isTableSilent = false;
 let beats = [];
 let waiting = [];
@@ -18,7 +18,8 @@ export const isSpeaking = () => canSpeak && (choice === "on" || (choice === "sta
 export const awaitsTap = () => canSpeak && isTableSilent && !choice;
 
 function choose(chosen) {
-  localStorage.setItem(STORED, (choice = chosen));
+  choice = chosen;
+  localStorage?.setItem(STORED, chosen);
   hush();
 }
 
