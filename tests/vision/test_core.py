@@ -34,6 +34,7 @@ def test_no_explanation_is_better_than_the_one_chosen(odds):
 @given(st.floats(0.5, 60), st.floats(0, OVERDUE_SECONDS - 0.1))
 def test_a_gap_does_not_grow_while_what_follows_it_comes_to_rest(seconds, later):
     unread = Unread()
+    unread.stir(["A1"], 0)
     unread.hide(["A1"], Reason.GAP, seconds, since=0)
 
     assert unread.overdue(seconds + later) is None

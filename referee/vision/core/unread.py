@@ -97,7 +97,9 @@ class Unread(Generic[Part]):
         for reason, began, _ in self._hidden.values():
             if time - began > (HAND_SECONDS if reason == Reason.HAND else limit):
                 return Spell(reason, began, time)
-        stirred = min((since for part, since in self.since.items() if part not in self._hidden), default=time)
+        # Nothing can be seen to come to rest during a gap.
+        starts = self.since | {part: gap.ended for part, gap in self._gaps.items()}
+        stirred = min((since for part, since in starts.items() if part not in self._hidden), default=time)
         return Spell(Reason.RESTLESS, stirred, time) if time - stirred > OVERDUE_SECONDS else None
 
 
