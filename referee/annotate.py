@@ -63,7 +63,9 @@ def _in_words(label: str) -> str:
 def _outline(canvas: Image, points: Image, mark: Mark, swatches: Mapping[str, Rgb], width: int) -> None:
     line = [np.round(np.asarray(points) * 2**SUBPIXEL_BITS).astype(np.int32)]
     color = swatches.get(mark.color or "", PLAIN)[::-1]
-    for ink, thickness in ((SHADE, width + 2), (tuple(map(int, color)), width)):
+    # A piece's own colour would not show on its rim, so that line is cased in white.
+    casing = (PLAIN, 3 * width) if mark.color else (SHADE, width + 2)
+    for ink, thickness in (casing, (tuple(map(int, color)), width)):
         cv2.polylines(canvas, line, mark.closed, ink, thickness, cv2.LINE_AA, SUBPIXEL_BITS)
 
 

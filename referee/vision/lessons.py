@@ -1,13 +1,12 @@
 """Decides how far to believe the owner's corrections of colour, for any game.
 
 A correction can be a slip, or a child's mischief. So a piece teaches nothing unless something in its look points
-to the colour that it was given, and one that is much like another colour's samples is asked about before it is relied on.
+to the colour that it was given. One that is still much like another colour's samples is on trial at first.
 """
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from statistics import median_low
 from typing import Protocol
 
 from calibration.file import Calibration, Lesson
@@ -65,7 +64,7 @@ class Likeness:
     lead: float
     """Of the samples that it is nearest to, over the lesson's colour. It is none if a part has that colour."""
     usual: float
-    """How far pieces are from their own samples in that picture's light."""
+    """How far pieces are from their own samples in such a picture."""
 
     @property
     def nearest(self) -> float:
@@ -75,14 +74,6 @@ class Likeness:
 def lead_of(near: float, far: float, between: float) -> float:
     """From a look's distances to two others, and theirs from each other: 0 halfway between them, 1 at the near one."""
     return (far**2 - near**2) / max(between**2, 1e-9)
-
-
-def usual_distance(color: str, others: Sequence[tuple[str, float]], least: float) -> float:
-    """Judged by the other pieces in the picture, each with the colour that it is read as and its distance from that.
-
-    Those that are read as the same `color` as the lesson's piece may be the same mistake, so they have no say.
-    """
-    return max(least, median_low([distance for read_as, distance in others if read_as != color] or [0.0]))
 
 
 def weigh_colors(pieces: Sequence[Likeness], apart: Callable[[Lesson, Lesson], float]) -> dict[str, Standing]:

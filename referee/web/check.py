@@ -17,10 +17,8 @@ from referee.evidence.grounds import grounds_of
 from referee.evidence.why import why
 from referee.games import GAMES
 from referee.language import tr
-from referee.live.game_flow import GameFlow
 from referee.live.game_tables import GameTable
 from referee.rules.corrections import corrected
-from referee.rules.reasons import Reason
 from referee.storage.pictures import GameFolder
 from referee.vision.watcher import Calibrated, JudgesPosture, Region
 from referee.web import history, pages
@@ -31,8 +29,8 @@ from referee.web.teacher import TheTeacher
 router = APIRouter(tags=["check"])
 OWNER = [Depends(owner)]
 
-# The side of a lesson's close-up, as a share of its photo's shorter side: a crate or two.
-CLOSEUP_SHARE = 0.3
+# The side of a lesson's close-up, as a share of its photo's shorter side: about a crate.
+CLOSEUP_SHARE = 0.22
 
 
 class BoxChoice(BaseModel, extra="forbid"):
@@ -122,14 +120,6 @@ async def confirm_box(live: Referee, teacher: TheTeacher, table: SavedTable, cho
         return replace(calibration, box_confirmed=choice.mine)
 
     await asyncio.wrap_future(await ask(live, lambda flow: teacher.amend(flow, table, confirmed)))
-    await ask(live, _look_again)
-
-
-def _look_again(flow: GameFlow) -> None:
-    """A watcher that has refused a picture does not search it again until it changes."""
-    watcher = flow.table.watcher
-    if watcher.view.trouble == Reason.WRONG_BOX:
-        watcher.new_round()
 
 
 @router.get("/api/games/{id}/calls/{call}/why", dependencies=history.PICTURES)

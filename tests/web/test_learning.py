@@ -12,6 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from calibration.file import Calibration
+from referee.doctor.calibration_checks import calibrations
 from referee.live.game_tables import load_tables
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture, Playback
@@ -20,6 +21,7 @@ from referee.storage.calibrations import Calibrations
 from referee.storage.keys import Keys
 from tests.live.waiting import eventually
 from tests.vision.misjudged import ORANGE, OTHER_ORANGE, RED, Crates
+from tests.web.guided import SlowCamera
 
 KEYS = Keys(owner="o" * 22)
 OWNER = {"key": KEYS.owner}
@@ -184,3 +186,17 @@ def test_a_colour_that_is_corrected_once_is_called_rightly_in_the_next_round(ser
     tap(check, "Forget this")
     expect(check.get_by_text("Nothing yet.")).to_be_visible()
     play("red", "red", "red")
+
+
+def test_the_owner_can_say_that_a_refused_box_is_theirs(serve, saved, calibration_of, open_page, tmp_path):
+    other_box = calibration_of("kiwis-3").empty.image
+    table = serve(saved.tables(), Capture(SlowCamera(other_box)))
+    assert [finding.verdict for finding in calibrations(tmp_path, None, other_box)] == ["fault"]
+    page = open_page(f"{table.url}/check")
+    expect(page.locator("[data-check=calibration]")).to_contain_text("refused as another one")
+    tap(page, "This is my box")
+    expect(page.locator("[data-check=calibration]")).to_contain_text("is in view")
+    eventually(lambda: table.live.ask(lambda flow: flow.table.watcher.view.status).result() == "watching")
+    assert saved.store.current("kiwis").box_confirmed
+    tap(page, "Forget this")
+    expect(page.get_by_role("button", name="This is my box")).to_be_visible()

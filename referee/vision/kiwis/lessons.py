@@ -1,7 +1,8 @@
 """Reads the kiwi in each of a calibration's lessons, by the samples alone, and works out what they teach."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
+from statistics import median_low
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from referee.vision.kiwis.posture import Posture
 from referee.vision.kiwis.registration import BoxPlace
 from referee.vision.kiwis.scene import BoxScene
 from referee.vision.kiwis.taught import Taught, TaughtFace, TaughtPosture, weigh_postures
-from referee.vision.lessons import Likeness, Standing, lead_of, usual_distance, weigh_colors
+from referee.vision.lessons import Likeness, Standing, lead_of, weigh_colors
 
 # In crates: a reading whose middle is this near the lesson's mark is of its kiwi.
 SAME_KIWI = 0.2
@@ -87,16 +88,21 @@ class KiwiLessons:
             return None
         scores, cues = found.candidates.get(disc, {}), [field.name for field in fields(Posture)]
         posture = Posture(*(scores[cue] for cue in cues)) if scores.keys() >= set(cues) else None
-        likest = fitter.faces[int(distances_between(disc.print, fitter.faces).argmin())]
-        distances, between = self._distances(disc.print), self._distances(likest.print)[lesson.color]
-        own = [face for face in fitter.faces if face.color == lesson.color]
-        lead = lead_of(distances[likest.color], distances[lesson.color], between)
-        lead = min(lead, 0) if any(_has_a_ring_of(face, disc.print, likest) for face in own) else lead
-        others = [(other.color, self._distances(other.print)[other.color]) for other in found.tops.values()]
-        usual = usual_distance(disc.color, others, LEAST_DISTANCE)
         face = face_of(box, lesson.color, disc.print.unshaded(), fitter.radius)
         taught = TaughtFace(face.color, face.print, face.contrast, WARP)
-        return _Piece(disc, posture, Likeness(lesson, distances, lead, usual), taught)
+        return _Piece(disc, posture, self._likeness(lesson, disc, found.tops.values()), taught)
+
+    def _likeness(self, lesson: Lesson, disc: Disc, tops: Iterable[Disc]) -> Likeness:
+        faces = self._fitter.faces
+        likest = faces[int(distances_between(disc.print, faces).argmin())]
+        distances, between = self._distances(disc.print), self._distances(likest.print)[lesson.color]
+        own = [face for face in faces if face.color == lesson.color]
+        lead = lead_of(distances[likest.color], distances[lesson.color], between)
+        lead = min(lead, 0) if any(_has_a_ring_of(face, disc.print, likest) for face in own) else lead
+        # Kiwis that are read as the same colour may be the same mistake, so they have no say in what is usual.
+        others = [self._distances(top.print)[top.color] for top in tops if top.color != disc.color]
+        usual = max(LEAST_DISTANCE, median_low(others or [0.0]))
+        return Likeness(lesson, distances, lead, usual)
 
     def _distances(self, seen: Print) -> dict[str, float]:
         """From each colour's likest face."""

@@ -1,28 +1,34 @@
 """Reads the balloon in each of a calibration's lessons, by the samples alone, and adds it to the palette."""
 
+import math
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Mask
 from calibration.file import Calibration, Lesson
-from calibration.splash.contrast import BURNT_OUT
-from calibration.splash.look import RINGS, Look, ring_samples
-from calibration.splash.outline import uncovered
+from calibration.splash.alignment import size_of
+from calibration.splash.contrast import BURNT_OUT, difference
+from calibration.splash.look import Look, ring_samples
 from referee.vision.core.noise import smoothed
-from referee.vision.lessons import Likeness, Standing, lead_of, usual_distance, weigh_colors
+from referee.vision.lessons import Likeness, Standing, lead_of, weigh_colors
+from referee.vision.splash.detection import Comparison
 from referee.vision.splash.palette import ColorReading, Palette, resaturated
-from referee.vision.splash.rabbits import light_on
-from referee.vision.splash.survey import Surveyor
+from referee.vision.splash.rabbits import light_on, plane_under
+from referee.vision.splash.survey import DRAWN_DIFFERENCE, Surveyor
+from referee.vision.watcher import Region
 
 # In radii: a balloon whose middle is this near the lesson's mark is its balloon.
 SAME_BALLOON = 0.5
-# The share of a balloon that must be in sight, since whatever lies on it would be learned too.
-WELL_SEEN = 0.95
+# In radii: how far a balloon reaches from its middle, with its knot and its shade.
+REACH = 1.5
+# Patches that are no balloon before the search gives up.
+PATIENCE = 4
 # In tones: sheen and shade alone put a balloon this far from its samples.
-LEAST_DISTANCE = 0.045
+USUAL_DISTANCE = 0.045
 _EVEN_LIGHT = np.ones(3)
 
 
@@ -65,9 +71,8 @@ class _TaughtPalette(Palette):
 class BalloonLessons:
     def __init__(self, surveyor: Surveyor, look: Look) -> None:
         """It changes the palette of this `surveyor`, which the table's watchers share."""
-        self._finder, self._look = surveyor.balloons, look
-        self._untaught = copy(surveyor)
-        self._untaught.balloons = copy(surveyor.balloons)
+        self._rabbits, self._finder, self._look = surveyor.rabbits, surveyor.balloons, look
+        self._untaught = copy(surveyor.balloons)
         self._read: dict[Lesson, _Piece | None] = {}
         self.standings: Mapping[str, Standing] = {}
 
@@ -82,28 +87,28 @@ class BalloonLessons:
         standings = {lesson.id: Standing.UNREADABLE for lesson in calibration.lessons}
         standings |= weigh_colors([piece.likeness for piece in pieces.values()], apart)
         in_use = [piece for lesson, piece in pieces.items() if standings[lesson.id].counts]
-        palette = _TaughtPalette(self._look, in_use, standings) if in_use else self._untaught.balloons.palette
+        palette = _TaughtPalette(self._look, in_use, standings) if in_use else self._untaught.palette
         self._finder.palette, self.standings = palette, standings
 
     def _piece_of(self, lesson: Lesson) -> _Piece | None:
-        image, surveyor = smoothed(lesson.photo.decode()), self._untaught
-        if lesson.flat is not None or not (rabbits := surveyor.rabbits.find(image)):
-            return None
-        rabbits, balloons, _ = surveyor.survey(image, rabbits)
-        mark = np.multiply(lesson.at, image.shape[1::-1])
-        offsets = {one: np.linalg.norm(one.footprint.centre - mark) / one.footprint.radius for one in balloons}
-        balloon = min(offsets, key=offsets.__getitem__, default=None)
-        if balloon is None or offsets[balloon] > SAME_BALLOON:
-            return None
-        over = [one.footprint for one in balloons[: balloons.index(balloon)]]
-        if over and uncovered(balloon.footprint.inside(RINGS.reshape(-1, 2)), over).mean() < WELL_SEEN:
+        image = smoothed(lesson.photo.decode())
+        if lesson.flat is not None or not (rabbits := self._rabbits.find(image)):
             return None
         light, saturation = light_on(rabbits, image)
-        seen, palette = resaturated(ring_samples(image, balloon.footprint), saturation), surveyor.balloons.palette
+        plane, mark = plane_under(rabbits, self._rabbits.plane.resized(image)), np.multiply(lesson.at, size_of(image))
+        radius = self._untaught.shape_at(plane, mark).radius
+        # The photo is blurred outside the play area, so the balloon is found against its own place painted over.
+        place = cv2.circle(np.zeros(image.shape[:2], np.uint8), mark.astype(int).tolist(), round(REACH * radius), 1, -1)
+        before = cv2.inpaint(image, place, 3, cv2.INPAINT_TELEA)
+        unlike, region = difference(before, image) / DRAWN_DIFFERENCE, Region.around(mark[None], 2 * REACH * radius)
+        balloons = self._untaught.find(Comparison(before, image, unlike, light, saturation, plane, region), PATIENCE)
+        balloon = min(balloons, key=lambda one: math.dist(one.footprint.centre, mark), default=None)
+        if balloon is None or math.dist(balloon.footprint.centre, mark) > SAME_BALLOON * radius:
+            return None
+        seen, palette = resaturated(ring_samples(image, balloon.footprint), saturation), self._untaught.palette
         distances = dict(zip(palette.colors, palette.distances(seen, light).tolist(), strict=True))
         likest = np.median(self._look.examples[min(distances, key=distances.__getitem__)], axis=0)
         between = float(palette.distances(likest, _EVEN_LIGHT)[palette.colors.index(lesson.color)])
         lead = lead_of(min(distances.values()), distances[lesson.color], between)
-        usual = usual_distance(balloon.color, [(one.color, one.verdict.distance) for one in balloons], LEAST_DISTANCE)
         levels = np.where(seen > BURNT_OUT, 255, np.minimum(seen / light, 255)).astype(np.float32)
-        return _Piece(levels, Likeness(lesson, distances, lead, usual))
+        return _Piece(levels, Likeness(lesson, distances, lead, USUAL_DISTANCE))
