@@ -12,6 +12,7 @@ from referee.rules.reasons import Reason
 from referee.rules.splash import SplashState
 from referee.rules.state import State
 from referee.sources.frame import Frame
+from referee.vision.core.arms import SMALLEST_ARM
 from referee.vision.core.bands import Bands
 from referee.vision.core.flights import LONGEST_LINK_SECONDS
 from referee.vision.core.monitor import LONG_AGO, Activity
@@ -56,7 +57,7 @@ class SplashWatcher:
         self._table: Tabletop | None = None
         self._sorter: RegionSorter | None = None
         self.view, self._trace = View(), Trace()
-        self._time, self._clock = 0.0, np.inf
+        self._time, self._clock, self._has_begun = 0.0, np.inf, False
         self._located_at = self._seen_at = self._watched_at = LONG_AGO
         self.new_round()
 
@@ -72,6 +73,7 @@ class SplashWatcher:
         if self._start.passes_over(frame):
             return []
         self._reporter.believe(believed)
+        self._has_begun = believed.has_begun
         see = self._see_photo if frame.still else self._see_video
         sightings = list(see(self._table, frame) if self._table else self._find_rabbits(frame))
         if self._table:
@@ -149,11 +151,21 @@ class SplashWatcher:
             self._tracker.see_hand(sorter.clear_at)
         for since, distance in sorter.aloft(regions, time):
             self._tracker.see_motion(time, distance > THROW * table.width, since)
+        if self._has_lost_a_hand(table, regions):
+            self._table, self._search = None, SearchTimer()
+            return None
         if regions.settled.any():
             yield from self._read(table, sorter.picture(regions.settled), regions, Sight.WATCHED)
             sorter.monitor.accept(regions.accepted)
         hidden = None if sorter.clear_at == time else Reason.COVERED if activity.is_parked else Reason.HAND
         yield from self._take_stock(table, regions, hidden, bool(np.any(regions.busy & sorter.monitor.area)))
+
+    def _has_lost_a_hand(self, table: Tabletop, regions: Regions) -> bool:
+        """Whether a hand that was among the rabbits in the first picture has gone. That picture was no bare table."""
+        if self._has_begun or not regions.settled.any() or any(one.in_play for one in self._tracker.on_table()):
+            return False
+        left = regions.settled & regions.handled & table.scale.mask(table.outline(1), regions.settled.shape)
+        return bool(np.count_nonzero(left) > SMALLEST_ARM * table.scale.piece_area)
 
     def _look(self, table: Tabletop, now: Image, mask: Mask) -> Hides:
         return what_it_hides(table, mask, now, is_overdue=self.view.unread_seconds > HAND_SECONDS)

@@ -109,12 +109,13 @@ def test_a_thing_that_is_left_over_one_rabbit_is_asked_about_and_then_holds_up_n
     assert (game.throws, len(game.doubts)) == ([("blue", 0), ("red", 0)], 1)
 
 
-def test_a_hand_that_is_there_from_the_first_picture_is_not_missed_when_it_goes():
+def test_a_hand_that_is_there_from_the_first_picture_does_not_become_the_bare_table():
     game = Game(
         camera=lambda image, number: photo(LAID, hand=(350, 330 + 40 * max(0, number - 8))) if number < 16 else image
     )
     game.show(2.5)
     assert (game.watcher.view.status, game.watcher.view.clear) == ("watching", True)
+    assert cv2.absdiff(game.watcher._table.bare, photo())[430:].max() < 20
     game.throw(RED, RED_HIT)
     assert (game.throws, game.doubts) == ([("red", 0), ("red", 2)], [])
 
