@@ -8,6 +8,8 @@ from calibration.arrays import Floats, Image, Mask, Points
 # Added before any ratio is taken, so that noise in near-black pixels is not read as colour.
 BLACK_LEVELS = 16.0
 LOG = np.log(np.arange(256, dtype=np.float32) + np.float32(BLACK_LEVELS))
+# In a vivid colour, a channel under this share of the brightest holds only the codec's noise.
+CHANNEL_FLOOR = 0.25
 # A level above this may stand for anything brighter.
 BURNT_OUT = 247
 
@@ -35,9 +37,16 @@ def length(vectors: Floats) -> Floats:
     return np.asarray(np.sqrt((vectors * vectors) @ np.ones(vectors.shape[-1], vectors.dtype)))
 
 
+def floored(image: Image) -> Image:
+    """With no channel under `CHANNEL_FLOOR` of its pixel's brightest."""
+    channels = cv2.split(image)
+    floor = cv2.convertScaleAbs(cv2.max(cv2.max(channels[0], channels[1]), channels[2]), alpha=CHANNEL_FLOOR)
+    return cv2.merge([cv2.max(channel, floor) for channel in channels])
+
+
 def tones(image: Image) -> Floats:
     """Log brightness and colour, in which a change of light is the same step whatever it falls on."""
-    return cv2.transform(cv2.LUT(image, LOG), OPPONENTS)
+    return cv2.transform(cv2.LUT(floored(image), LOG), OPPONENTS)
 
 
 def tone_steps(one: Floats, other: Floats) -> Floats:
@@ -56,7 +65,7 @@ def light_between(before: Image, now: Image, ignored: Mask | None = None, cells:
     """A small, smooth map of the factors that turn the light of `before` into that of `now`."""
     scale = cells / min(now.shape[:2])
     size = round(now.shape[1] * scale), round(now.shape[0] * scale)
-    then, current = (shrunk(image, size).astype(np.float32) + 2 for image in (before, now))
+    then, current = (floored(shrunk(image, size)).astype(np.float32) + 2 for image in (before, now))
     packed = np.clip(np.log(current / then) * LIGHT_STEPS + 128.5, 0, 255).astype(np.uint8)
     if ignored is not None:
         few = cv2.resize(ignored.view(np.uint8), (4 * size[0], 4 * size[1]), interpolation=cv2.INTER_NEAREST)

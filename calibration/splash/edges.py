@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from calibration.arrays import Floats, Image, Mask, Points
-from calibration.splash.contrast import BLACK_LEVELS, BURNT_OUT, OPPONENTS, sample
+from calibration.splash.contrast import BLACK_LEVELS, BURNT_OUT, CHANNEL_FLOOR, OPPONENTS, sample
 from calibration.splash.outline import RAY_COUNT, RAYS, Footprint, radii_of, uncovered
 
 # A step in tone of this size, over two pixels, is as likely to be an edge as the grain of the picture.
@@ -52,7 +52,8 @@ def steps_along(lines: Points, now: Image, before: Image | None = None) -> Float
     With `before`, only edges that are new count: neither the table's pattern nor the print that a tile hides.
     """
     seen = sample(now, lines)
-    level = _planes(cv2.blur(seen, (1, 7), borderType=cv2.BORDER_REPLICATE)[1:-1]) + BLACK_LEVELS
+    level = _planes(cv2.blur(seen, (1, 7), borderType=cv2.BORDER_REPLICATE)[1:-1])
+    level = np.maximum(level, CHANNEL_FLOOR * level.max(axis=0)) + BLACK_LEVELS
 
     def steps(values: Floats) -> Floats:
         ratios = _smoothed(_planes(values[2:] - values[:-2]) / level)
@@ -66,6 +67,15 @@ def clearness(footprint: Footprint, now: Image, before: Image | None = None) -> 
     """For each point of an outline, from 0 to 1, how clearly an edge runs through it."""
     steps = steps_along(across(footprint, np.arange(-2.0, 3)), now, before).max(axis=0)
     return np.asarray(steps / (steps + FAINT_EDGE))
+
+
+def prominence(footprint: Footprint, now: Image, before: Image | None = None) -> Floats:
+    """As `clearness`, against the edges to both sides of it. In a fine pattern, any outline has an edge all round."""
+    aside = round(2 * BLUR_PIXELS + 0.05 * footprint.radius)
+    offsets = np.add.outer([-aside, 0, aside], np.arange(-2.0, 3)).ravel()
+    every = steps_along(across(footprint, offsets), now, before)
+    inside, steps, outside = (every[start : start + 3].max(axis=0) for start in (0, 5, 10))
+    return np.asarray(steps / (steps + np.maximum(FAINT_EDGE, np.minimum(inside, outside))))
 
 
 def tile_shares(lines: Points, face: Points, now: Image, before: Image | None) -> tuple[Floats, Floats]:

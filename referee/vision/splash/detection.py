@@ -9,7 +9,7 @@ import numpy as np
 
 from calibration.arrays import Floats, Image, Points
 from calibration.splash.contrast import sample, tones
-from calibration.splash.edges import OutlineFit, clearness, snap
+from calibration.splash.edges import OutlineFit, prominence, snap
 from calibration.splash.look import RINGS, Look, ring_samples
 from calibration.splash.outline import Footprint, disc_points, turned, uncovered
 from calibration.splash.plane import Plane
@@ -27,6 +27,8 @@ POSES = np.array([size * turned(turn * 2 * np.pi / TURNS) for size in SIZES for 
 PLACES = np.rint(disc_points(4) * 4 * 1.5).astype(int)
 EDGE_DIRECTIONS = 6
 MARGIN = 3 * SEARCH_RADIUS
+# How much the change around a place counts against trying it early: a card or a sleeve is wider than a balloon.
+SURROUNDINGS = 0.5
 # A step in tone, from one search pixel to the next but one, that counts as half an edge.
 HALF_EDGE = 0.1
 # What the search takes off the score of the smaller and the larger size, which a faint rim would otherwise favour.
@@ -171,7 +173,7 @@ class BalloonFinder:
         """The balloon with this outline, if its edge and colour say that there may be one."""
         footprint = fit.footprint
         rim = uncovered(footprint.points, over, 0.05)
-        if not rim.any() or (edge := float(clearness(footprint, seen.now, before)[rim].mean())) < LEAST_EDGE:
+        if not rim.any() or (edge := float(prominence(footprint, seen.now, before)[rim].mean())) < LEAST_EDGE:
             return None
         balloon = Balloon(footprint, self._color_of(seen, footprint, over), edge, fit.misfit)
         if balloon.credit > LEAST_CREDIT:
@@ -228,19 +230,21 @@ class _Search:
         edges = cv2.GaussianBlur(edges / (edges + HALF_EDGE), (3, 3), 0.6)
         self._edges = cv2.copyMakeBorder(edges, MARGIN, MARGIN, MARGIN, MARGIN, cv2.BORDER_CONSTANT)
         unlike = self._small(seen.unlike)
-        # Beside a strong change, a faint one is its shade.
-        half = np.maximum(1, 0.15 * cv2.dilate(unlike, np.ones((SEARCH_RADIUS + 1,) * 2, np.uint8)))
+        # Beside a strong change, a faint one is its shade. A pale balloon's own dark dots cast none.
+        solid = cv2.erode(unlike, np.ones((SEARCH_RADIUS // 3,) * 2, np.uint8))
+        half = np.maximum(1, 0.15 * cv2.dilate(solid, np.ones((SEARCH_RADIUS * 4 // 3 + 1,) * 2, np.uint8)))
         self._change = cv2.copyMakeBorder(
             1 - 1 / (1 + cv2.pow(unlike / half, 3)), MARGIN, MARGIN, MARGIN, MARGIN, cv2.BORDER_CONSTANT
         )
         self._tried = np.zeros(self._change.shape, np.uint8)
-        self._filled = self._fill(self._change)
+        self._filled, self._apart = self._fill(self._change)
 
     def seeds(self) -> Iterator[Points]:
-        """The middles of the patches of change that are not yet explained, fullest first."""
-        while (peak := cv2.minMaxLoc(self._filled, 1 - self._tried))[1] > LEAST_CHANGE:
-            cv2.circle(self._tried, peak[3], round(0.6 * SEARCH_RADIUS), (1,), -1)
-            yield self._origin + np.array(peak[3]) / self._shrink
+        """The middles of the patches of change that are not yet explained, those of a balloon's size first."""
+        while (untried := (self._filled > LEAST_CHANGE) & (self._tried == 0)).any():
+            peak = cv2.minMaxLoc(self._apart, untried.view(np.uint8))[3]
+            cv2.circle(self._tried, peak, round(0.6 * SEARCH_RADIUS), (1,), -1)
+            yield self._origin + np.array(peak) / self._shrink
 
     def guess(self, shape: Footprint) -> _Guess | None:
         """The size, turn and place near this one at which an outline fits best."""
@@ -261,7 +265,8 @@ class _Search:
         Footprint(footprint.radii, centre, footprint.axes * self._shrink).paint(self._change, 0, grow=1)
         left, top = np.maximum(centre.astype(int) - MARGIN, 0)
         around = np.s_[top : top + 2 * MARGIN, left : left + 2 * MARGIN]
-        self._filled[around] = np.minimum(self._filled[around], self._fill(self._change[around]))
+        filled, apart = self._fill(self._change[around])
+        self._filled[around], self._apart[around] = np.minimum(self._filled[around], filled), apart
 
     def is_explained(self) -> bool:
         return bool(self._filled.max() < LEAST_CHANGE)
@@ -273,10 +278,11 @@ class _Search:
         )
 
     @staticmethod
-    def _fill(change: Floats) -> Floats:
-        """The share of a balloon at each place that would lie on change."""
+    def _fill(change: Floats) -> tuple[Floats, Floats]:
+        """The share of a balloon at each place that would lie on change, and that less a part of the change around."""
         disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * SEARCH_RADIUS - 3,) * 2).astype(np.float32)
-        return cv2.filter2D(change, -1, disc / disc.sum())
+        filled = cv2.filter2D(change, -1, disc / disc.sum())
+        return filled, filled - SURROUNDINGS * cv2.blur(change, (4 * SEARCH_RADIUS + 1,) * 2)
 
 
 def _rims(radii: Floats, axes: Floats) -> tuple[Floats, Floats, Floats]:

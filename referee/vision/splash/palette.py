@@ -21,6 +21,8 @@ PATTERN_COST = 0.7
 # A channel that is burnt out in a sample matches anything bright enough, so each one counts this much against it,
 # unless the balloon is as bright in as many.
 BURNT_COST = 0.03
+# A ring's channel that is under this share of its brightest holds only glare and the camera's sharpening of colour.
+RING_FLOOR = 0.15
 MOST_EXAMPLES = 3
 _EVENLY = np.full((len(RINGS), 1, RINGS.shape[1]), 1 / RINGS.shape[1], np.float32)
 # Vivid colours vary more in tone than pale ones, and lie further apart. These bound the spacing that is allowed for.
@@ -85,7 +87,7 @@ class Palette:
         observed = np.minimum(np.sqrt(observed**2 + np.maximum(-sheens, 0)), ceiling)
         expected = np.minimum(np.sqrt(expected**2 + np.maximum(sheens, 0)), ceiling)
         patterns = (PATTERN_COST * (observed_pattern[:, None] - expected_pattern)) ** 2
-        costs = (tone_steps(observed, expected) ** 2 + patterns) @ ring_weights
+        costs = (tone_steps(_floored(observed), _floored(expected)) ** 2 + patterns) @ ring_weights
         costs += ((SHEEN_COST * SHEENS[:, None]) ** 2 + (BRIGHTNESS_COST * BRIGHTNESSES) ** 2)[..., None]
         as_bright = (np.maximum(seen, seen / light) > BURNT_OUT).mean(axis=(0, 1)).sum()
         costs += BURNT_COST**2 * np.maximum(self._burnt - max(as_bright, self._burnt.min()), 0)
@@ -109,6 +111,11 @@ def read_held_out(examples: Mapping[str, Sequence[Floats]], color: str, example:
 def resaturated(levels: Floats, matrix: Floats) -> Floats:
     """What was burnt out stays so."""
     return np.where(levels > BURNT_OUT, levels, np.clip(levels @ matrix.T, 0, 255)).astype(np.float32)
+
+
+def _floored(levels: Floats) -> Floats:
+    brightest = np.maximum(np.maximum(levels[..., :1], levels[..., 1:2]), levels[..., 2:])
+    return np.maximum(levels, RING_FLOOR * brightest)
 
 
 def _rings(samples: Floats, weights: Floats) -> tuple[Floats, Floats]:

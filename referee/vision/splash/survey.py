@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from calibration.arrays import Image
-from calibration.splash.contrast import difference
+from calibration.splash.contrast import difference, sample
 from calibration.splash.look import Look
-from calibration.splash.outline import uncovered
+from calibration.splash.outline import Footprint, uncovered
 from calibration.splash.pieces import Exhibit
 from referee.vision.splash.detection import GOOD_CREDIT, Balloon, BalloonFinder, Comparison
 from referee.vision.splash.rabbits import UNMISTAKABLE, Rabbit, RabbitFinder, light_on, plane_under
@@ -18,6 +18,10 @@ from referee.vision.watcher import Region
 PATIENCE, HURRIED_PATIENCE = 60, 12
 # With no earlier picture to vouch for it, a balloon needs this much credit: grain that has shifted reaches 0.45.
 UNVOUCHED_CREDIT = 0.5
+# A balloon loses this much credit if something that is no tile goes on all round it, as a card does round its picture.
+ATTACHED = 0.5
+# In radii: where that is looked for, beyond the balloon's shade.
+AROUND = 1.3
 # What is drawn from another photo is off by up to this much in tone, through sheen and the colour of the lamp.
 DRAWN_DIFFERENCE = 0.12
 # How far the blur of a tile's edge reaches beyond its outline.
@@ -63,4 +67,17 @@ class Surveyor:
             unlike = np.where(drawn, difference(before, seen.now, slack=1) / DRAWN_DIFFERENCE, seen.unlike)
             light, saturation = light_on(rabbits, seen.now)
             seen = replace(seen, before=before, unlike=unlike, light=light, saturation=saturation)
-        return [balloon for balloon in self.balloons.find(seen, patience) if balloon.credit > UNVOUCHED_CREDIT]
+        found = self.balloons.find(seen, patience)
+        tiles = [
+            *(one.footprint for one in rabbits),
+            *(one.footprint for one in found if one.credit > UNVOUCHED_CREDIT),
+        ]
+        return [one for one in found if one.credit - ATTACHED * _attachment(one, tiles, seen) > UNVOUCHED_CREDIT]
+
+
+def _attachment(balloon: Balloon, tiles: Sequence[Footprint], seen: Comparison) -> float:
+    """The share of a ring around a balloon that has changed about as much as it has, and is none of these tiles."""
+    own = balloon.footprint
+    ring = own.centre + (own.points - own.centre) * AROUND
+    is_changed = sample(seen.unlike, ring) > max(1.0, float(np.median(sample(seen.unlike, own.face))) / 2)
+    return float(np.mean(is_changed & uncovered(ring, [tile for tile in tiles if tile.is_near(own)])))
