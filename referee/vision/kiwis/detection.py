@@ -13,6 +13,7 @@ from calibration.kiwis.plan import Cell
 from calibration.kiwis.viewpoint import Viewpoint
 from referee.vision.core.decision import SURE
 from referee.vision.kiwis import posture, presence, sameness
+from referee.vision.kiwis.blemishes import read_around_a_blemish
 from referee.vision.kiwis.difference import SHORTEST_STRETCH, UNDISTURBED, Difference
 from referee.vision.kiwis.fitting import ROUGH_STEP, SETTLED_FIT, UNPROMISING, Disc
 from referee.vision.kiwis.known_faces import KnownFaces
@@ -206,7 +207,7 @@ class Detector:
                 continue
             if disc := self._askew_in(patch, radius):
                 self._take(self.scene.nearest_crate(disc), disc)
-            elif self.known.learning or not self._new_face_in(patch):
+            elif self.known.learning or not (self._blemished_in(self._crate_of(patch)) or self._new_face_in(patch)):
                 tried |= patch
         return leftover
 
@@ -234,9 +235,25 @@ class Detector:
         is_taken = disc.flat > 0.5 and (cell in found.tops or cell not in found.read)
         return disc if odds > 0 and not is_taken and disc.squash > ON_EDGE and not is_strange else None
 
+    def _crate_of(self, patch: Mask) -> Cell:
+        return max(self._found.read, key=lambda cell: np.count_nonzero(patch[self.picture.plan.crate(cell)]))
+
+    def _blemished_in(self, cell: Cell) -> bool:
+        """Takes a crate's top if only a sticker or the like kept it from being read."""
+        fitter, sight = self.known.fitter, self.sight(cell)
+        has_changed = self.difference.share_of_crate(cell) > 2 * BARELY_COVERED
+        if not fitter or self.known.learning or cell not in self._rough or not has_changed:
+            return False
+        poses = flat_poses(self.view.centre_of(cell), [fitter.radius], ROUGH_STEP / 2)
+        if not (disc := read_around_a_blemish(fitter, self.picture, poses, sight)):
+            return False
+        disc = self._judged(disc, cell, self.scene.tops.get(cell))
+        if is_a_top := disc.flat > 0.5 and self._found.odds[disc] > 0:
+            self._take(cell, disc)
+        return is_a_top
+
     def _new_face_in(self, patch: Mask) -> bool:
-        found = self._found
-        cell = max(found.read, key=lambda each: np.count_nonzero(patch[self.picture.plan.crate(each)]))
+        found, cell = self._found, self._crate_of(patch)
         rough = self._rough.get(cell)
         if not self.known.learning and (cell in found.tops or not self._may_be_unknown(cell, patch, rough)):
             return False
@@ -270,7 +287,7 @@ class Detector:
     def _settle_for(self, cell: Cell, disc: Disc | None) -> None:
         """Takes a crate's poor reading, since there is no better."""
         found, before = self._found, self.scene.tops.get(cell)
-        if cell not in self._rough or self._rough[cell] is not disc:
+        if cell not in self._rough or self._rough[cell] is not disc or self._blemished_in(cell):
             return
         is_shadow = disc and not before and disc.edge < presence.CLEAR_EDGE + 0.07 and self._is_overhung(cell)
         if disc and found.odds[disc] > 0 and not is_shadow:

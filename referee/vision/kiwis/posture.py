@@ -57,10 +57,12 @@ HIDDEN_IN_A_HEAP = 3.0
 LEARNED_IN_PLAY = 1.3
 # How many times more often a leaner than a flat kiwi reaches a wall's top with its raised side.
 AT_THE_WALL = 7
-# For each kiwi in a crate, the share of the leaners there that rest on those, and not on the top of a wall.
-SHORT_OF_THE_WALL = 0.04
-# How many times likelier that is for a kiwi whose middle is off the top one.
-OFF_THE_TOP = 12
+# The share of leaners that rest against a wall's side, or on a wall that is not where it was measured.
+BELOW_THE_TOP = 0.05
+# For each kiwi in the crate, how much likelier a leaner that rests on those is to have its middle on the top one.
+ON_THE_TOP = 0.02
+# The same, for a middle that is off the top one.
+OFF_THE_TOP = 0.48
 # In radii: a kiwi that is this far over a wall can lie level on the walls, and is then as round as a flat one.
 STRADDLING = 0.55
 # In radii: how well that is known.
@@ -161,7 +163,7 @@ def evidence_of_flat(cues: Cues, flatness: Flatness, company: Company) -> float:
     ovals = _ovals(*cues.slope.round(3).tolist())
     spreads = np.hypot(np.hypot(cues.oval_error, flatness.usual_bend), TILT_STEP * np.linalg.norm(ovals, axis=-1))
     as_tilted = _density(np.linalg.norm(ovals - cues.oval, axis=-1), spreads)
-    on_others = SHORT_OF_THE_WALL * (0.4 + min(company.beneath, 3) * (OFF_THE_TOP if company.is_off_top else 0.5))
+    on_others = BELOW_THE_TOP + min(company.beneath, 3) * (OFF_THE_TOP if company.is_off_top else ON_THE_TOP)
     supported = on_others + trust * _on_a_wall(cues) / flatness.crowding + (1 - trust) * WITHOUT_WALLS
     over_a_wall = (cues.reaches - np.maximum(cues.limits, 0.5)).max()
     straddles = chance((over_a_wall / cues.radius - STRADDLING) / STRADDLING_ERROR)

@@ -14,7 +14,7 @@ from referee.vision.core.thumbnail import Scale
 from referee.vision.splash.detection import GOOD_CREDIT, Balloon
 from referee.vision.splash.patch import DISTURBED, Patch, TableChange
 from referee.vision.splash.rabbits import UNMISTAKABLE, Rabbit, light_on, plane_under
-from referee.vision.splash.regions import Hides, Regions
+from referee.vision.splash.regions import Regions
 from referee.vision.splash.registration import camera_move
 from referee.vision.splash.survey import RIM_PIXELS, UNVOUCHED_CREDIT, Surveyor
 from referee.vision.watcher import Region
@@ -92,12 +92,6 @@ class Tabletop:
         return np.take(
             Region.around(centres, radii * self.rabbits[0].footprint.radius), [[0, 1], [2, 1], [2, 3], [0, 3]]
         )
-
-    def hidden_by(self, mask: Mask, now: Image) -> Hides:
-        shares = {one: share for one in self.rabbits if (share := self.share(mask, one.footprint)) > DISTURBED}
-        if hidden := sum(not rabbit.shows(now, self.picture) for rabbit in shares):
-            return Hides.ALL if hidden == len(self.rabbits) else Hides.SOME
-        return Hides.NONE_UNDER_IT if sum(share > 0.8 for share in shares.values()) > 1 else Hides.NONE
 
     def is_all_disturbed(self, changed: Mask) -> bool:
         """Whether nearly every rabbit looks different, as when the camera has moved."""
