@@ -64,9 +64,9 @@ class Announcer:
             self._say(line)
 
     def invite(self, setup: Setup) -> None:
-        if setup.game not in self._taught:
+        if is_first := setup.game not in self._taught:
             self.teach(setup)
-        self.speak(Commentary(self._phrases, setup).invitation())
+        self.speak(Commentary(self._phrases, setup).invitation(is_first=is_first))
 
     def teach(self, setup: Setup, *, urgent: bool = False) -> None:
         self._taught.add(setup.game)

@@ -82,12 +82,12 @@ class Commentary:
         for place, rule in enumerate(how_to_play(self._setup)):
             yield self.line("how_to_play", urgent=urgent and not place, message=rule.text)
 
-    def invitation(self) -> Iterator[SpokenLine]:
+    def invitation(self, *, is_first: bool) -> Iterator[SpokenLine]:
         """Players who have given no names are told how many the referee takes them for."""
         state = game_named(self._setup.game).rules(self._setup)
         is_a_guess = not state.players_are_colors and set(state.players) <= set(UNNAMED_PLAYERS)
         if is_a_guess:
-            yield self.line("players", count=len(state.players))
+            yield self.line("players" if is_first else "seated", count=len(state.players))
         yield self.line("ready")
         if state.turn and (self._setup.players or not is_a_guess):
             yield self.line("starts", [state.turn])

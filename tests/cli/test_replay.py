@@ -6,7 +6,7 @@ import PIL.Image
 import pytest
 
 from calibration.file import Calibration
-from referee.rules.log import Doubt, Finished, Landed, Replace, Retract, Thrown
+from referee.rules.log import Doubt, Finished, Landed, Missed, Replace, Retract, Thrown
 from referee.rules.reasons import Reason
 from referee.sources.video import Video
 from referee.vision.core.trace import Note, Trace
@@ -41,6 +41,18 @@ def test_doubts_and_changes_of_mind_are_told(run, kiwis, photos):
     out = run("replay", photos).out
     assert "Withdrawn: Blue lands in A1." in out and "Corrected: Pink lands in B2." in out
     assert "Not sure: Is a kiwi buried in B2?" in out and "Provisional scores: Pink (1)" in out
+
+
+def test_practice_that_is_cleared_away_gets_no_verdict(run, kiwis, photos):
+    kiwis.script = {0: [Landed((3, 3), "blue")], 1: [Finished("cleared")], 2: SQUARE}
+    (only,) = map(json.loads, run("replay", photos, "--json").out.splitlines())
+    assert (only["result"]["winners"], only["stacks"][3][3]) == (["pink"], [])
+
+
+@pytest.mark.parametrize(("options", "left"), [([], 9), (["--relaunch"], 10)])
+def test_the_house_rule_gives_a_miss_back(run, kiwis, photos, options, left):
+    kiwis.script = {1: [Missed("blue")]}
+    assert json.loads(run("replay", photos, "--json", *options).out)["kiwis_left"] == {"blue": left}
 
 
 def test_json_is_one_line_for_each_round_and_nothing_else(run, kiwis, photos):

@@ -26,6 +26,21 @@ def test_it_serves_the_wizard_and_opens_it(run, opened, images, tmp_path, monkey
     assert (ran.code, opened[0] in ran.out) == (0, True)
 
 
+@pytest.mark.parametrize(("is_terminal", "pages"), [(True, 1), (False, 0)])
+def test_serve_opens_the_scoreboard_at_a_desktop(run, opened, images, tmp_path, monkeypatch, is_terminal, pages):
+    def ctrl_c(seconds):
+        eventually(lambda: len(opened) == pages)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("referee.cli.serve.time", type("Clock", (), {"sleep": ctrl_c}))
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.setattr("sys.stdout.isatty", lambda: is_terminal)
+    monkeypatch.setenv("DISPLAY", ":0")
+    monkeypatch.delenv("SSH_CONNECTION", raising=False)
+    run("serve", "--camera", images / "splash-1" / "calibration" / "empty.jpg", "--port", 0, "--state-dir", tmp_path)
+    assert opened == [f"http://127.0.0.1:{load_keys(tmp_path).port}/"] * pages
+
+
 def test_it_opens_the_wizard_of_a_referee_that_is_running(run, opened, tmp_path):
     with served(tmp_path) as (_, http):
         save_keys(tmp_path, load_keys(tmp_path).model_copy(update={"host": "127.0.0.1", "port": http.base_url.port}))

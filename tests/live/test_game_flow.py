@@ -24,8 +24,9 @@ from referee.rules.log import (
 )
 from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
+from referee.sources.frame import Frame
 from referee.vision.watcher import Sighting, View
-from tests.live.scripted import BARE, HAND, IN_USE, PINK_SQUARE, scripted_tables
+from tests.live.scripted import BARE, HAND, IN_USE, PICTURE, PINK_SQUARE, scripted_tables
 from tests.rules.games import hit, miss
 
 KIWIS = Setup("kiwis", ("pink", "blue"))
@@ -261,6 +262,15 @@ def test_a_trouble_is_said_once_however_it_flickers(room):
         room.wait(3)
         assert room.flow.trouble == trouble
     assert room.heard() == []
+
+
+def test_a_camera_that_keeps_stalling_is_shown_to_the_owner_and_never_spoken_of(room):
+    room.flow.start(KIWIS)
+    for stalls in range(1, 5):
+        room.wait(5)
+        room.see(Frame(PICTURE, room.index, room.index / 10, lost=0.5))
+        assert glance(room.flow)["stalling"] == (stalls >= 3)
+    assert room.heard() == ["Launch!"]
 
 
 def test_between_rounds_a_hand_is_no_trouble_and_a_real_one_waits_for_play_to_be_said(room):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from referee.language import use_language
-from referee.rules.log import Missed, Thrown
+from referee.rules.log import Finished, Missed, Thrown
 from referee.rules.setup import Setup
 from referee.settings import PlaySettings, Settings
 from referee.voice.audio import RATE
@@ -127,3 +127,12 @@ def test_every_throw_is_answered_within_two_seconds_however_much_there_was_to_sa
         studio.wait(2)
         starts = {line.text: line.start for line in studio.lines[heard:]}
         assert starts[studio.room.said[said].text] - thrown <= 2
+
+
+def test_the_winner_is_heard_out_though_the_next_game_starts_at_once(studio_in):
+    studio = studio_in("en")
+    studio.room.flow.start(Setup("splash", ("Ana", "Bo"), balloons=2))
+    studio.room.rabbits.show(miss("red"), hit("red"), Finished("cleared"), miss("blue"))
+    studio.wait(6)
+    texts = [line.text for line in studio.lines]
+    assert "Bo wins!" in texts and "Bo has 2 balloons." not in texts
