@@ -238,7 +238,7 @@ class Commentary:
             for player, count in sorted(outcome.scores.items(), key=lambda score: score[1]):
                 if count:
                     yield self.line("score_one" if count == 1 else "score", [player], count=count)
-            yield replace(self.line("points_win" + shared, outcome.winners), fanfare=True, kept=True, topic="turn")
+            yield replace(self.line("points_win" + shared, outcome.winners), fanfare=True, kept=True)
 
     def _named(self, who: Sequence[str]) -> dict[str, object]:
         names = self._phrases.names([player_name(self._setup, one) for one in who] or [""], self._setup.game)
