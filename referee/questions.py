@@ -18,7 +18,7 @@ TROUBLES = {
     Reason.COLORLESS: tr_later("The picture has no colour: more light, please."),
     Reason.COVERED: tr_later("Something is in the way: move it, please."),
     Reason.HAND: tr_later("A hand is in the way: hands off the table, please."),
-    Reason.WRONG_BOX: tr_later("This is not the calibrated box: calibrate again, please."),
+    Reason.WRONG_BOX: tr_later("This is not the calibrated box: see Check my table in the menu, please."),
     Reason.RESTLESS: tr_later("Something keeps moving: hold still, please."),
     Reason.LOST: tr_later("The game is out of the picture: point the camera at it, please."),
     Reason.UNEXPLAINED: tr_later("Something changed that the referee cannot make out."),

@@ -24,6 +24,8 @@ RECOGNISE_SECONDS = 3.0
 class GameFlow(Transitions):
     """For the match thread only. `now` is set by `tick`, which comes before anything else."""
 
+    _was_lent = False
+
     def resume(self, now: float) -> None:
         """Takes up the last stored game where it was, unless its pieces have left the table."""
         self.now = now
@@ -135,8 +137,11 @@ class GameFlow(Transitions):
     def see(self, frame: Frame) -> None:
         self.frame = frame
         self.camera.note_frame(frame, self.now)
+        was_lent, self._was_lent = self._was_lent, self.camera_lent
         if self.camera_lent:
             return
+        if was_lent and self.phase == "waiting":  # Whatever came meanwhile was laid out for a calibration.
+            self._wait(self.table.game)
         if self._phases.is_in_a_round:
             self._see_the_round(frame)
         else:

@@ -284,7 +284,7 @@ def test_between_rounds_a_hand_is_no_trouble_and_a_real_one_waits_for_play_to_be
     room.wait(1)
     assert room.heard() == [
         "Launch!",
-        "Please fetch a grown-up. This is not the calibrated box: calibrate again, please.",
+        "Please fetch a grown-up. This is not the calibrated box: see Check my table in the menu, please.",
     ]
 
 
@@ -417,6 +417,14 @@ def test_a_full_disk_does_not_stop_the_game_and_the_log_catches_up(room, monkeyp
     room.box.show(PINK_SQUARE[3])
     room.wait(1)
     assert (room.flow.games.problem, len(room.flow.games.latest().log)) == (None, 4)
+
+
+def test_the_table_is_looked_at_afresh_after_a_calibration_so_that_its_samples_are_no_launches(room):
+    fresh_looks = []
+    room.box.new_round = lambda: fresh_looks.append(room.flow.camera_lent)
+    room.flow.lend_camera(2)
+    room.wait(3)
+    assert fresh_looks == [False]
 
 
 def test_a_lent_camera_comes_back_by_itself_and_its_absence_is_no_quiet_spell(room):
