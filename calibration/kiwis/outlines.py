@@ -20,6 +20,8 @@ OFF_CENTRE = 0.33
 EDGE_BLUR = 0.032
 # The widths, against its length, of a kiwi that leans: from barely tilted to almost on edge.
 SQUASHES = (0.78, 0.62, 0.46, 0.3, 0.18)
+# OpenCV samples no more rows than this at once. Only a change that covers a whole large grid has as many poses.
+MOST_POSES = 30_000
 
 SLIDE, GROW, STRETCH = np.eye(5)[:2], circle(0, 0, 0.7)[None], np.eye(5)[2:]
 """The ways in which a pose can be adjusted."""
@@ -102,6 +104,7 @@ def askew_poses(plan: Plan, size: Cell, radius: float, patch: Mask, change: Floa
     poses = poses[(across > left - reach) & (across < right + reach) & (down > top - reach) & (down < bottom + reach)]
     if not len(poses):
         return np.empty((0, 5))
+    poses = poses[:: 1 + len(poses) // MOST_POSES]
     claimed = _SPARSE.read(plan, poses, patch.astype(np.float32))[0].mean(axis=(1, 2))
     likely = claimed >= min(0.1, claimed.max())
     poses, claimed = poses[likely], claimed[likely]

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from calibration.arrays import Floats
-from calibration.kiwis.faces import SHARP, circle
-from calibration.kiwis.picture import Picture, paint
+from calibration.kiwis.faces import SHARP, Rings, circle
+from calibration.kiwis.outlines import edges
+from calibration.kiwis.picture import CHANGED, Picture, paint
 from referee.vision.kiwis.fitting import Disc, Fitter
 
 # In radii: the blemishes that are tried. A larger one leaves too little of the face.
@@ -19,7 +20,12 @@ FURTHEST_REACH = 1.05
 HIDING_COST = 0.15
 # The rest of the face must have a misfit under this.
 CLOSE_FIT = 0.12
+# In tones: a point of a rim that is this far from a face's is not of that face.
+OTHER_RIM = 4 * CHANGED
+# The share of that by which a whole rim may differ on average.
+LIKE_A_RIM = 0.45
 
+_RIM = Rings(SHARP.radii[-2:-1].tolist(), 24)
 _STEPS = np.arange(-4, 5) * STEP
 _PLACES = np.array(
     [(x, y, size) for size in SIZES for x in _STEPS for y in _STEPS if np.hypot(x, y) + size < FURTHEST_REACH]
@@ -29,7 +35,8 @@ _BESIDE = np.hypot(SHARP.across - _PLACES[:, :1], SHARP.down - _PLACES[:, 1:2]) 
 
 def read_around_a_blemish(fitter: Fitter, picture: Picture, poses: Floats, sight: Floats) -> Disc | None:
     """The kiwi that lies flat at one of these poses, if it is plainly one of the faces but for one round patch."""
-    pose = fitter.likest_rim(picture, poses, sight)
+    if (pose := _likest_rim(fitter, picture, poses, sight)) is None:
+        return None
     whole = picture.print_at(pose, sight)
     seen = (whole.seen * _BESIDE.reshape(-1, *whole.seen.shape)).astype(np.float32)
     misfits = fitter.misfits(np.broadcast_to(whole.tones, (len(seen), *whole.tones.shape)), seen)
@@ -41,3 +48,15 @@ def read_around_a_blemish(fitter: Fitter, picture: Picture, poses: Floats, sight
         return None
     # The blemish may hide the very part that tells the colours apart.
     return replace(disc, lead=disc.lead * fitter.share_of_difference(disc))
+
+
+def _likest_rim(fitter: Fitter, picture: Picture, poses: Floats, sight: Floats) -> Floats | None:
+    """The pose with the clearest outline around one of the faces' rims, whatever is inside it."""
+    tones, seen = (each[:, 0] for each in _RIM.read(picture.plan, poses, picture.tones, sight))
+    rims = np.array([face.print.ring_means[-2, 0] for face in fitter.faces])
+    unlike = np.minimum(np.linalg.norm((tones[:, None] - rims[:, None]) * (0.5, 1, 1), axis=-1) / OTHER_RIM, 1)
+    misfits = ((unlike * seen[:, None]).sum(axis=2).min(axis=1) + 1) / (seen.sum(axis=1) + 1)
+    if not len(likely := np.flatnonzero(misfits < LIKE_A_RIM)):
+        return None
+    pose: Floats = poses[likely[(misfits[likely] - edges(picture, poses[likely], sight) / 2).argmin()]]
+    return pose

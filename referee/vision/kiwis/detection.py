@@ -205,9 +205,11 @@ class Detector:
                 break
             if self.known.learning and self._new_face_in(patch):
                 continue
+            if self._blemished_in(self._crate_of(patch)):
+                continue
             if disc := self._askew_in(patch, radius):
                 self._take(self.scene.nearest_crate(disc), disc)
-            elif self.known.learning or not (self._blemished_in(self._crate_of(patch)) or self._new_face_in(patch)):
+            elif self.known.learning or not self._new_face_in(patch):
                 tried |= patch
         return leftover
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.arrays import Floats
-from calibration.kiwis.faces import ROUGH, SHARP, Deck, Face, Print, Rings, axes, circle, difference
+from calibration.kiwis.faces import ROUGH, SHARP, Deck, Face, Print, axes, circle, difference
 from calibration.kiwis.outlines import edges
-from calibration.kiwis.picture import CHANGED, Picture
+from calibration.kiwis.picture import Picture
 from referee.vision.kiwis.refining import refined
 
 # A kiwi looks this much smaller or larger from the floor to the top of the walls, and under any lens.
@@ -28,7 +28,6 @@ FAINTEST = 0.075**2
 # A face that was learned in play may be a copy of the very kiwi that is read. Another would have this misfit.
 USUAL_MISFIT = 0.03
 
-_RIM = Rings(SHARP.radii[-2:-1].tolist(), 24)
 _BETWEEN = np.array([circle(x, y, 0) for x in (-1, 1) for y in (-1, 1)] + [circle(0, 0, 0)]) * ROUGH_STEP / 3
 
 
@@ -139,15 +138,6 @@ class Fitter:
         return Disc(
             pose, face, seen, turn, cost, float(edges(picture, pose[None], sight)[0]), rival, lead, fit.shape_error
         )
-
-    def likest_rim(self, picture: Picture, poses: Floats, sight: Floats) -> Floats:
-        """The pose with the clearest outline around the likest rim, whatever is inside it."""
-        values, seen = (each[:, 0] for each in _RIM.read(picture.plan, poses, picture.tones, sight))
-        rims = np.array([face.print.ring_means[-2, 0] for face in self.faces])
-        unlike = np.minimum(np.linalg.norm((values[:, None] - rims[:, None]) * (0.5, 1, 1), axis=-1) / CHANGED / 4, 1)
-        misfits = ((unlike * seen[:, None]).sum(axis=2).min(axis=1) + 1) / (seen.sum(axis=1) + 1)
-        pose: Floats = poses[(misfits - edges(picture, poses, sight) / 2).argmin()]
-        return pose
 
     def misfits(self, tones: Floats, seen: Floats) -> Floats:
         """Readings on the sharp rings × faces."""

@@ -35,7 +35,7 @@ PAST_THE_WALL = 0.04
 # In crates: how far past.
 OVERREACH = 0.07
 # The usual shares of bent and thick kiwis weigh as much as this many samples.
-USUAL_WEIGHT = 3
+USUAL_WEIGHT = 1.5
 # Where the walls yield, the share of the kiwis laid by hand that are within them all the same.
 WITHIN_BY_CHANCE = 0.7
 
