@@ -19,6 +19,7 @@ from referee.vision.core.monitor import LONG_AGO, Activity
 from referee.vision.core.noise import smoothed
 from referee.vision.core.picture_health import STOPPED_SECONDS, defect_of
 from referee.vision.core.search import CameraStart, SearchTimer
+from referee.vision.core.thumbnail import patches
 from referee.vision.core.trace import Trace
 from referee.vision.core.unread import HAND_SECONDS, Unread
 from referee.vision.splash.calls import is_in_play, without_heaps
@@ -42,6 +43,8 @@ STEP_SECONDS, HAND_STEP_SECONDS = 0.035, 0.11
 KNOCK_SECONDS, LOST_SECONDS = 0.3, 5.0
 # Picking up has ended the first time after the hands have gone. A balloon can hit and be collected in the second.
 HANDS_GONE_SECONDS, TURN_SECONDS = 1.0, 1.5
+# What a blind spell has changed has been read and reviewed this long after the table is at rest again.
+REVIEW_SECONDS = 1.5
 # A balloon that was thrown is seen to travel this many of its widths.
 THROW = 2.0
 # A balloon was under a hand if this share of it was.
@@ -58,7 +61,7 @@ class SplashWatcher:
         self._sorter: RegionSorter | None = None
         self.view, self._trace = View(), Trace()
         self._time, self._clock, self._has_begun = 0.0, np.inf, False
-        self._located_at = self._seen_at = self._watched_at = LONG_AGO
+        self._located_at = self._seen_at = self._watched_at = self._blind_until = LONG_AGO
         self.new_round()
 
     def new_round(self) -> None:
@@ -78,7 +81,8 @@ class SplashWatcher:
         sightings = list(see(self._table, frame) if self._table else self._find_rabbits(frame))
         if self._table:
             if not self._sorter or frame.time - self._sorter.reached_at >= HANDS_GONE_SECONDS:
-                sightings += self._reporter.review(frame.still)
+                # What has gone in a blind spell, as between two photos, may have been won and not wrongly taken.
+                sightings += self._reporter.review(frame.still or frame.time - self._blind_until < REVIEW_SECONDS)
             if not self._unread.blind_spell(*TABLE):  # Or a flight would seem to have brought nothing.
                 sightings += self._reporter.questions(frame.time, self._table.rabbit_places())
         if self._reporter.is_under_way and (doubt := self._unread.overdue(frame.time)):
@@ -164,8 +168,8 @@ class SplashWatcher:
         """Whether a hand that was among the rabbits in the first picture has gone. That picture was no bare table."""
         if self._has_begun or not regions.settled.any() or any(one.in_play for one in self._tracker.on_table()):
             return False
-        left = regions.settled & regions.handled & table.scale.mask(table.outline(1), regions.settled.shape)
-        return bool(np.count_nonzero(left) > SMALLEST_ARM * table.scale.piece_area)
+        middle = table.scale.mask(table.outline(1), regions.settled.shape)
+        return bool(patches(regions.settled & regions.handled, SMALLEST_ARM * table.scale.piece_area, middle).any())
 
     def _look(self, table: Tabletop, now: Image, mask: Mask) -> Hides:
         return what_it_hides(table, mask, now, is_overdue=self.view.unread_seconds > HAND_SECONDS)
@@ -225,13 +229,10 @@ class SplashWatcher:
     def _catch_up(self) -> Iterator[Sighting]:
         """What came in a short blind spell still lies there. A long one can hide a whole turn, and leave no trace."""
         self._seen_at, spell = self._time, self._unread.blind_spell(*TABLE)
-        if (
-            spell
-            and spell.seconds > TURN_SECONDS
-            and self._reporter.is_under_way
-            and (doubt := self._unread.ask(spell))
-        ):
-            yield Sighting(doubt, LIKELIER)
+        if spell and spell.seconds > TURN_SECONDS and self._reporter.is_under_way:
+            self._blind_until = self._time
+            if doubt := self._unread.ask(spell):
+                yield Sighting(doubt, LIKELIER)
         self._unread.read(TABLE)
 
     def _allow_for_a_flight(self, since: float) -> None:

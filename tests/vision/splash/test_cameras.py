@@ -9,7 +9,7 @@ import pytest
 
 from calibration.file import Photo
 from calibration.splash.plane import Plane
-from referee.rules.log import Finished
+from referee.rules.log import Finished, Thrown
 from referee.rules.reasons import Reason
 from referee.vision.splash.inspection import SplashTable
 from tests.vision.splash.disturbances import banded, lit, moved, smeared
@@ -113,6 +113,15 @@ def test_a_stall_that_hides_a_flight_is_a_doubt_only_if_it_can_hide_a_whole_turn
     game.show(1.5)
     assert game.throws == [("red", 0), ("red", 2)]
     assert [doubt.values["seconds"] for doubt in game.doubts] == seconds
+
+
+def test_a_hit_that_was_collected_during_a_smear_is_offered_and_nobody_is_told_to_put_anything_back():
+    game = Game()
+    game.throw(MISS)
+    game.show(2, filter=smeared)
+    game.tiles.remove(MISS)
+    game.show(1)
+    assert (game.remarks, game.doubts[-1].instead) == ([], Thrown("red", hit=True))
 
 
 def test_a_freeze_long_enough_for_a_whole_turn_is_a_doubt():
