@@ -57,9 +57,8 @@ class Box:
         """
         plan, grid = self.plan, self.grid
         now, was = _structure(picture), _structure(self.empty)
-        windows = [plan.crate(cell, WALL_SHADE) for cell in cells(grid)]
-        whole = np.ones(now[windows[0]].shape, bool)
-        floors = [likeness(now[floor], was[floor], whole) for floor in windows]
+        windows = (plan.crate(cell, WALL_SHADE) for cell in cells(grid))
+        floors = [likeness(now[one], was[one], np.ones_like(now[one], bool)) for one in windows]
         rim, edge = (plan.box(grid, outer) & ~plan.box(grid, inner) for inner, outer in (RIM, RIM_EDGE))
         tints = np.linalg.norm((picture.soft - self.empty.soft)[edge][:, 1:], axis=-1)
         has_its_structure = np.quantile(floors, 0.75) > SAME_FLOOR or likeness(now, was, rim) > SAME_RIM

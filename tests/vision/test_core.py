@@ -42,6 +42,14 @@ def test_a_gap_does_not_grow_while_what_follows_it_comes_to_rest(seconds, later)
     assert unread.overdue(seconds + OVERDUE_SECONDS + 0.1)
 
 
+def test_a_hand_that_follows_a_blind_spell_does_not_make_up_for_it():
+    unread = Unread()
+    unread.hide(["A1"], Reason.SMEARED, 2, since=0)
+    unread.hide(["A1"], Reason.HAND, 3)
+
+    assert unread.blind_spell("A1") == (Reason.SMEARED, 0, 2)
+
+
 def test_a_part_that_never_comes_to_rest_is_asked_about_once():
     unread = Unread()
     unread.stir(["A1"], 0)

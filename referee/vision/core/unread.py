@@ -19,6 +19,7 @@ OVERDUE_SECONDS = 3.0
 # Collecting and pointing take a while, so a part under a moving hand is given this long.
 HAND_SECONDS = 8.0
 
+# What can be wrong with the picture as a whole, whatever lies on the table.
 PICTURE_FAULTS = (Reason.DARK, Reason.COLORLESS, Reason.GRAINY, Reason.BLURRED, Reason.SMEARED, Reason.FROZEN)
 
 
@@ -40,8 +41,8 @@ class Unread(Generic[Part]):
     def __init__(self) -> None:
         self.since: dict[Part, float] = {}
         self._hidden: dict[Part, Spell] = {}
-        self._gaps: dict[Part, Spell] = {}
-        """Kept apart, since a gap is over by the time that it is known, and nothing that follows makes it longer."""
+        self._over: dict[Part, Spell] = {}
+        """The longest spell that is over, as a gap is by the time that it is known. What follows leaves it as it is."""
         self._is_asked = False
 
     def stir(self, parts: Iterable[Part], time: float) -> None:
@@ -52,20 +53,23 @@ class Unread(Generic[Part]):
         spell = Spell(reason, time if since is None else since, time)
         for part in parts:
             if reason == Reason.GAP:
-                self._gaps[part] = _longest([spell, self._gaps.get(part, spell)])
+                self._end(part, spell)
                 self.since.setdefault(part, time)
-            else:
-                began = min(spell.began, self._hidden.get(part, spell).began)
-                self._hidden[part] = spell._replace(began=began)
-                self.since[part] = min(began, self.since.get(part, began))
+                continue
+            earlier = self._hidden.get(part, spell)
+            if earlier.reason in PICTURE_FAULTS and reason == Reason.HAND:
+                self._end(part, earlier)
+            began = min(spell.began, earlier.began)
+            self._hidden[part] = spell._replace(began=began)
+            self.since[part] = min(began, self.since.get(part, began))
 
     def hidden_by(self, part: Part) -> Reason | None:
-        spell = self._hidden.get(part) or self._gaps.get(part)
+        spell = self._hidden.get(part) or self._over.get(part)
         return spell.reason if spell else None
 
     def blind_spell(self, part: Part) -> Spell | None:
         """The longest since the part was read. What appears from under a hand is asked about call by call."""
-        spells = [each[part] for each in (self._hidden, self._gaps) if part in each]
+        spells = [each[part] for each in (self._hidden, self._over) if part in each]
         spells = [spell for spell in spells if spell.reason != Reason.HAND]
         return _longest(spells) if spells else None
 
@@ -74,12 +78,12 @@ class Unread(Generic[Part]):
         for part in parts:
             self.since.pop(part, None)
             self._hidden.pop(part, None)
-            self._gaps.pop(part, None)
+            self._over.pop(part, None)
         self._is_asked &= bool(self.since)
 
     def trouble(self, time: float) -> Spell | None:
         """The spell for which a part has gone unread, if that is so long that the players should know."""
-        spells = [gap for gap in self._gaps.values() if gap.seconds > TROUBLE_SECONDS]
+        spells = [spell for spell in self._over.values() if spell.seconds > TROUBLE_SECONDS]
         faults = (spell for spell in self._hidden.values() if spell.reason in PICTURE_FAULTS)
         spells += [spell for spell in faults if spell.seconds > BLIND_SECONDS > time - spell.ended]
         return self._lasting(time, TROUBLE_SECONDS) or next(iter(spells), None)
@@ -93,12 +97,15 @@ class Unread(Generic[Part]):
         was_asked, self._is_asked = self._is_asked, True
         return None if was_asked else Doubt(spell.reason, values={"seconds": round(spell.seconds, 1), **values})
 
+    def _end(self, part: Part, spell: Spell) -> None:
+        self._over[part] = _longest([spell, self._over.get(part, spell)])
+
     def _lasting(self, time: float, limit: float) -> Spell | None:
         for reason, began, _ in self._hidden.values():
             if time - began > (HAND_SECONDS if reason == Reason.HAND else limit):
                 return Spell(reason, began, time)
         # Nothing can be seen to come to rest during a gap.
-        starts = self.since | {part: gap.ended for part, gap in self._gaps.items()}
+        starts = self.since | {part: gap.ended for part, gap in self._over.items()}
         stirred = min((since for part, since in starts.items() if part not in self._hidden), default=time)
         return Spell(Reason.RESTLESS, stirred, time) if time - stirred > OVERDUE_SECONDS else None
 

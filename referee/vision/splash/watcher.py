@@ -43,8 +43,6 @@ STEP_SECONDS, HAND_STEP_SECONDS = 0.035, 0.11
 KNOCK_SECONDS, LOST_SECONDS = 0.3, 5.0
 # Picking up has ended the first time after the hands have gone. A balloon can hit and be collected in the second.
 HANDS_GONE_SECONDS, TURN_SECONDS = 1.0, 1.5
-# What a blind spell has changed has been read and reviewed this long after the table is at rest again.
-REVIEW_SECONDS = 1.5
 # A balloon that was thrown is seen to travel this many of its widths.
 THROW = 2.0
 # A balloon was under a hand if this share of it was.
@@ -61,12 +59,13 @@ class SplashWatcher:
         self._sorter: RegionSorter | None = None
         self.view, self._trace = View(), Trace()
         self._time, self._clock, self._has_begun = 0.0, np.inf, False
-        self._located_at = self._seen_at = self._watched_at = self._blind_until = LONG_AGO
+        self._located_at = self._seen_at = self._watched_at = LONG_AGO
         self.new_round()
 
     def new_round(self) -> None:
         self._tracker.new_round()
         self._reporter, self._unread = ThrowReporter(self._tracker), Unread[str]()
+        self._was_blind = False
 
     def see(self, frame: Frame, believed: State) -> Sequence[Sighting]:
         assert isinstance(believed, SplashState)
@@ -79,12 +78,13 @@ class SplashWatcher:
         self._has_begun = believed.has_begun
         see = self._see_photo if frame.still else self._see_video
         sightings = list(see(self._table, frame) if self._table else self._find_rabbits(frame))
-        if self._table:
+        # In a blind spell, a flight would seem to have brought nothing.
+        if self._table and not self._unread.blind_spell(*TABLE):
             if not self._sorter or frame.time - self._sorter.reached_at >= HANDS_GONE_SECONDS:
-                # What has gone in a blind spell, as between two photos, may have been won and not wrongly taken.
-                sightings += self._reporter.review(frame.still or frame.time - self._blind_until < REVIEW_SECONDS)
-            if not self._unread.blind_spell(*TABLE):  # Or a flight would seem to have brought nothing.
-                sightings += self._reporter.questions(frame.time, self._table.rabbit_places())
+                # What has gone in a long one, as between two photos, may have been won and not wrongly taken.
+                sightings += self._reporter.review(frame.still or self._was_blind)
+                self._was_blind = False
+            sightings += self._reporter.questions(frame.time, self._table.rabbit_places())
         if self._reporter.is_under_way and (doubt := self._unread.overdue(frame.time)):
             sightings.append(Sighting(doubt, LIKELIER))
         spell = self._unread.trouble(frame.time)
@@ -230,7 +230,7 @@ class SplashWatcher:
         """What came in a short blind spell still lies there. A long one can hide a whole turn, and leave no trace."""
         self._seen_at, spell = self._time, self._unread.blind_spell(*TABLE)
         if spell and spell.seconds > TURN_SECONDS and self._reporter.is_under_way:
-            self._blind_until = self._time
+            self._was_blind = True
             if doubt := self._unread.ask(spell):
                 yield Sighting(doubt, LIKELIER)
         self._unread.read(TABLE)
