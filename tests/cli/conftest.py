@@ -15,6 +15,7 @@ class ScriptedTable:
     def __init__(self):
         self.script, self.learned, self.swatches = {}, [], {}
         self.view, self.views = View("watching"), None
+        self.sample_readings = ()
 
     def learn(self, calibration):
         self.learned.append(calibration)
