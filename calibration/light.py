@@ -68,17 +68,18 @@ def gains_between(pixels: Image, reference: Image) -> Floats:
 
 
 class ColorMatch:
-    """Takes another lamp, exposure and camera back to the calibration's: a gain for each channel, and a saturation."""
+    """Takes another lamp, exposure and camera back to the calibration's: a gain a channel, saturation and hue."""
 
-    # How far the logarithms of a white balance and of a camera's saturation usually are from the calibration's.
-    USUAL = np.array([0.15, 0.15, 0.3])
+    # How far from the calibration's these usually are: the logarithms of white balance and saturation, and the hue
+    # in radians.
+    USUAL = np.array([0.15, 0.15, 0.3, 0.15])
     # A shadow shifts a tint by about the first. Tints that agree to within the second need no new fit.
     SCATTER, CLOSE_ENOUGH = 0.02, 0.004
     # Neighbouring pixels share their shadows, so any number of them weighs as much as this many.
     WITNESSES = 30
 
     def __init__(self) -> None:
-        self._logs = np.zeros(3)
+        self._logs = np.zeros(4)
         self.matrix = np.eye(3)
         """For `tones`, or `cv2.transform`."""
 
@@ -105,7 +106,7 @@ class ColorMatch:
         is_first = not self._logs.any()
         if is_first or np.abs(middle(errors(self._logs))).max() > self.CLOSE_ENOUGH / self.SCATTER:
             blue, green, red = np.log(gains_between(now[0] @ self._mixing(self._logs).T, reference))
-            start = self._logs + np.array([blue - green, red - green, 0])
+            start = self._logs + np.array([blue - green, red - green, 0, 0])
             self._logs = leastsq(residuals, start, epsfcn=1e-4, xtol=0.02, ftol=0.003, full_output=True)[0]
             level = brightening()
         self.matrix = self._mixing(self._logs) * level
@@ -113,8 +114,9 @@ class ColorMatch:
 
     @staticmethod
     def _mixing(logs: Floats) -> Floats:
-        blue, red, saturation = np.exp(logs)
-        mixing: Floats = np.array([[blue], [1], [red]]) * (_LUMA + saturation * (np.eye(3) - _LUMA))
+        blue, red, saturation = np.exp(logs[:3])
+        hue = cv2.Rodrigues(np.full(3, logs[3] / np.sqrt(3)))[0]
+        mixing: Floats = np.array([[blue], [1], [red]]) * (_LUMA + saturation * (np.eye(3) - _LUMA)) @ hue
         return mixing
 
 

@@ -18,8 +18,7 @@ from referee.language import tr
 from referee.photo_checks.crate_shapes import CrateShapes, crates_in_words
 from referee.photo_checks.mixed_colors import is_mixed
 from referee.photo_checks.self_test import check_nothing_found, check_read_back
-from referee.vision.self_test import SampleReading
-from referee.vision.watcher import Mark, Reading, Table
+from referee.vision.watcher import Calibrated, Mark, Reading, Table
 
 
 @runtime_checkable
@@ -27,11 +26,6 @@ class ReadsSamples(Protocol):
     def inspect_sample(self, image: Image) -> Reading:
         """As `inspect`, without the long search for landmarks that a sample photo does not show."""
         ...
-
-
-class TestsItself(Protocol):
-    @property
-    def sample_readings(self) -> Sequence[SampleReading]: ...
 
 
 def check_calibration(calibration: Calibration) -> None:
@@ -48,7 +42,7 @@ def check_calibration(calibration: Calibration) -> None:
     if calibration.rabbits:
         check_nothing_found(calibration.rabbits, _pieces(table.inspect(calibration.rabbits.image).marks))
     for color, photo in calibration.samples.items():
-        check_read_back(color, photo, _of_one_color(photo, empty, table), cast(TestsItself, table).sample_readings)
+        check_read_back(color, photo, _of_one_color(photo, empty, table), cast(Calibrated, table).sample_readings)
 
 
 def check_emptiness(calibration: Calibration) -> None:

@@ -11,7 +11,7 @@ from referee.vision.core.decision import SURE, chance, decided
 from referee.vision.kiwis.box_reader import Findings
 from referee.vision.kiwis.fitting import Disc
 from referee.vision.kiwis.overlay import crate_region, kiwi_mark
-from referee.vision.kiwis.posture import GOOD_FIT
+from referee.vision.kiwis.presence import GOOD_FIT
 from referee.vision.kiwis.taught import TaughtFace
 from referee.vision.kiwis.tracking import Change
 from referee.vision.lessons import TRIAL_CHANCE

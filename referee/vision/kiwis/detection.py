@@ -233,7 +233,7 @@ class Detector:
             # Beside a flat kiwi, the sliver of a buried one looks like a leaner, but it covers no wall.
             if is_read_better or (presence.is_plain(rival) and self.difference.wall_hidden(patch) < SHORTEST_STRETCH):
                 return None
-        is_strange = self.known.learning and disc.misfit > posture.GOOD_FIT
+        is_strange = self.known.learning and disc.misfit > presence.GOOD_FIT
         is_taken = disc.flat > 0.5 and (cell in found.tops or cell not in found.read)
         return disc if odds > 0 and not is_taken and disc.squash > ON_EDGE and not is_strange else None
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from calibration.kiwis.box import Box
 from calibration.kiwis.samples import Sample, faces_of
 from referee.vision.kiwis.fitting import Disc, Fitter
-from referee.vision.kiwis.posture import GOOD_FIT
+from referee.vision.kiwis.presence import GOOD_FIT
 
 
 def read_held_out(box: Box, sample: Sample, samples: Sequence[Sample], fitter: Fitter) -> Disc:

@@ -24,6 +24,8 @@ MOST_FACES = 20
 UNPRINTED = 0.06
 # How oval a print can come out when it is learned from one kiwi.
 WARP = 0.01
+# A new face with under this share of the contrast of the dullest sample is a round part of the floor.
+LIKE_THE_FLOOR = 0.2
 # Until one has been measured: a kiwi is a little smaller than a crate.
 USUAL_RADIUS = 0.39
 # The lead of a kiwi whose colour is a guess.
@@ -104,6 +106,8 @@ class KnownFaces:
         if not (colors := self._colors_worn(seen)):
             return None
         face = replace(face_of(self.box, colors[0], seen, self.radius), warp=WARP)
+        if face.contrast < LIKE_THE_FLOOR * min(known.contrast for known in self.fitter.faces):
+            return None
         if len(self.fitter.faces) < MOST_FACES + len(self.taught.faces):
             self.fitter = Fitter([*self.fitter.faces, face], self.radius)
         disc = Fitter([face], self.radius).fit(picture, outline.pose, outline.sight)

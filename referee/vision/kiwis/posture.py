@@ -15,8 +15,6 @@ from calibration.kiwis.viewpoint import BENDS, SIDES, Flatness, Viewpoint
 from referee.vision.core.decision import chance
 from referee.vision.kiwis.fitting import Disc
 
-# Under this misfit, a kiwi is its face beyond question.
-GOOD_FIT = 0.2
 # In crates: thicker than any card.
 THICKEST = 0.055
 # In crates: how far its blur makes a kiwi reach beyond its edge.
@@ -165,9 +163,7 @@ def evidence_of_flat(cues: Cues, flatness: Flatness, company: Company) -> float:
     as_tilted = _density(np.linalg.norm(ovals - cues.oval, axis=-1), spreads)
     on_others = BELOW_THE_TOP + min(company.beneath, 3) * (OFF_THE_TOP if company.is_off_top else ON_THE_TOP)
     supported = on_others + trust * _on_a_wall(cues) / flatness.crowding + (1 - trust) * WITHOUT_WALLS
-    over_a_wall = (cues.reaches - np.maximum(cues.limits, 0.5)).max()
-    straddles = chance((over_a_wall / cues.radius - STRADDLING) / STRADDLING_ERROR)
-    if_askew = (as_tilted * supported).mean(axis=1) @ TILT_SHARES + straddles * as_round
+    if_askew = (as_tilted * supported).mean(axis=1) @ TILT_SHARES + _straddles(cues) * as_round
     return float(np.log(if_flat + 1e-30) - np.log(if_askew + 1e-30))
 
 
@@ -179,7 +175,13 @@ def with_samples(view: Viewpoint, samples: Sequence[Cues]) -> Viewpoint:
     for _ in range(5):
         counts = (fits * shares / (fits @ shares)[:, None]).sum(axis=0)
         shares = (counts + USUAL_WEIGHT * usual.bend_shares) / (len(samples) + USUAL_WEIGHT)
-    borne_out = sum(np.log(_if_walls_hold(one) / _if_walls_yield(one) / WITHIN_BY_CHANCE) for one in samples)
+    # One that was laid carelessly, across the walls or leaning, says nothing of them.
+    well_laid = [
+        one
+        for one in samples
+        if _straddles(one) < 0.5 and np.hypot(*(one.oval - stretch)) < 3 * np.hypot(one.oval_error, BENDS[1])
+    ]
+    borne_out = sum(np.log(_if_walls_hold(one) / _if_walls_yield(one) / WITHIN_BY_CHANCE) for one in well_laid)
     trust = chance(np.log(usual.trust_in_walls / (1 - usual.trust_in_walls)) + borne_out)
     crowding = max(1.0, float(np.mean([_on_a_wall(one) for one in samples])))
     flatness = Flatness(trust, shares, crowding, stretch)
@@ -207,7 +209,13 @@ def _if_walls_hold(cues: Cues) -> float:
 
 def _if_walls_yield(cues: Cues) -> float:
     """As on a printed board, where the lines stop nothing."""
-    return float(np.exp(_tails(max(0, cues.reaches.max() - 0.5) / (2 * OVERREACH), 1)))
+    return float(np.exp(_tails(max(0, cues.reaches.max() - 0.5) / (2 * OVERREACH), 1))) * (1 - _straddles(cues))
+
+
+def _straddles(cues: Cues) -> float:
+    """The chance that it is so far over a wall as to be in no one crate."""
+    over_a_wall = (cues.reaches - np.maximum(cues.limits, 0.5)).max()
+    return chance((over_a_wall / cues.radius - STRADDLING) / STRADDLING_ERROR)
 
 
 def _on_a_wall(cues: Cues) -> Floats:

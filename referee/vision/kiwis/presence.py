@@ -4,8 +4,9 @@ import numpy as np
 
 from calibration.kiwis.faces import Print, difference
 from referee.vision.kiwis.fitting import Disc
-from referee.vision.kiwis.posture import GOOD_FIT
 
+# Under this misfit, a kiwi is its face beyond question.
+GOOD_FIT = 0.2
 # Up to this misfit it is, if its outline is clear too.
 FAIR_FIT = 0.55
 # How clear that outline must be, from 0 to 1.

@@ -20,6 +20,8 @@ PATIENCE, HURRIED_PATIENCE = 60, 12
 UNVOUCHED_CREDIT = 0.5
 # A balloon loses this much credit if something that is no tile goes on all round it, as a card does round its picture.
 ATTACHED = 0.5
+# An outline with an edge this clear is a tile, whatever the light has done to its colour.
+CLEAR_EDGE = 0.8
 # In radii: where that is looked for, beyond the balloon's shade.
 AROUND = 1.3
 # What is drawn from another photo is off by up to this much in tone, through sheen and the colour of the lamp.
@@ -68,10 +70,8 @@ class Surveyor:
             light, saturation = light_on(rabbits, seen.now)
             seen = replace(seen, before=before, unlike=unlike, light=light, saturation=saturation)
         found = self.balloons.find(seen, patience)
-        tiles = [
-            *(one.footprint for one in rabbits),
-            *(one.footprint for one in found if one.credit > UNVOUCHED_CREDIT),
-        ]
+        plain = [one for one in found if one.credit > GOOD_CREDIT or one.edge > CLEAR_EDGE]
+        tiles = [one.footprint for one in rabbits] + [one.footprint for one in plain]
         return [one for one in found if one.credit - ATTACHED * _attachment(one, tiles, seen) > UNVOUCHED_CREDIT]
 
 
