@@ -30,8 +30,8 @@ def evaluate(
 ) -> None:
     """Score the referee on recordings whose truth is known."""
     from referee.evaluation.reported import ReportedGame
-    from referee.evaluation.scoring import score_replay, summary
-    from referee.evaluation.truth import KnownSetup
+    from referee.evaluation.scoring import score_refusal, score_replay, summary
+    from referee.evaluation.truth import KnownSetup, TableRefusedError
     from referee.evidence.archive import is_archive
 
     scores: list[tuple[str, Score]] = []
@@ -39,7 +39,10 @@ def evaluate(
     for known in [ReportedGame.load(path) if is_archive(path) else KnownSetup.load(path) for path in folders]:
         for name, game in known.truth.recordings.items():
             if set(only or ()) <= {name, Path(name).stem, game.conditions}:
-                score = score_replay(known.replay(name), game)
+                try:
+                    score = score_replay(known.replay(name), game)
+                except TableRefusedError as refusal:
+                    score = score_refusal(game, str(refusal))
                 scores.append((known.label(name), score))
                 groups.setdefault(f"{known.truth.game} {game.conditions}".strip(), []).append(score)
                 for line in () if as_json else _account(known.label(name), score):
@@ -64,13 +67,16 @@ def _row(name: str, score: "Score") -> dict[str, object]:
     from referee.game_json import doubt_json
 
     details = {"wrong": [one.as_json() for one in score.wrong], "asked": list(map(doubt_json, score.doubts))}
-    return {"name": name, **summary([score]), "announcement": score.announcement, **details}
+    return {"name": name, **summary([score]), "announcement": score.announcement, "refusal": score.refusal, **details}
 
 
 def _account(name: str, score: "Score") -> Iterator[str]:
     from referee.evaluation.scoring import summary
 
     yield f"{name}: {_in_words(summary([score]))}"
+    if score.refusal:
+        yield f"  not calibrated: {score.refusal}"
+        return
     for wrong in score.wrong:
         yield f"  wrong call: it was {_call(wrong.true)}; the referee said {_call(wrong.said)}"
     for asked in score.doubts:
@@ -97,6 +103,7 @@ def _in_words(figures: Mapping[str, Any]) -> str:
     parts = [
         f"{figures['accuracy']:.2%} of {counted(figures['calls'], 'call')} right ({figures['wrong_calls']} wrong)",
         f"verdicts {figures['right_verdicts']}/{figures['games']}",
+        f"{counted(figures['right_winners'], 'right winner')} ({figures['right_winners_outright']} outright)",
         counted(figures["doubts"], "doubt"),
     ]
     if figures["right_verdicts"] < figures["games"]:

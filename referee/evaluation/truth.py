@@ -23,6 +23,10 @@ TRUTH = "truth.json"
 MOST_BYTES = 8 * 2**20
 
 
+class TableRefusedError(RefereeError):
+    """The calibration photos are all there, and the referee cannot learn the table from them."""
+
+
 class TrueCall(BaseModel):
     """A landing or a throw. Only the keys that the file gives are compared."""
 
@@ -31,10 +35,13 @@ class TrueCall(BaseModel):
     earliest: int | None = Field(None, ge=0, validation_alias=AliasChoices("down", "earliest"))
     """A call is right from this one on: the piece is down but still rattling, or the moment is not known better."""
     color: str | None
+    """None for a throw that ended out of view."""
     cell: Cell | None = None
     player: str | None = None
     hit: bool | None = None
     collected: int | None = None
+    arguable: bool = False
+    """Fair people could differ: such a landing may be called or not, and such a throw may be a hit or a miss."""
 
     @model_validator(mode="after")
     def _says_what_happened(self) -> Self:
@@ -59,6 +66,8 @@ class TrueGame(BaseModel, allow_inf_nan=False):
     win: tuple[Shape, ...] = SHAPES
     events: list[TrueCall]
     result: TrueResult
+    other_results: list[TrueResult] = []
+    """Verdicts that are as right as `result`, on another reading of the arguable calls."""
 
 
 class Truth(BaseModel):
@@ -93,7 +102,11 @@ class KnownSetup:
     def table(self) -> Table:
         samples = {color: self._needed(color) for color in self.truth.colors}
         rabbits = self._photo("rabbit") or self._photo("rabbits")
-        return learn(read_calibration(self.truth.game, self._needed("empty"), samples, rabbits))
+        calibration = read_calibration(self.truth.game, self._needed("empty"), samples, rabbits)
+        try:
+            return learn(calibration)
+        except RefereeError as error:
+            raise TableRefusedError(str(error)) from error
 
     def replay(self, name: str) -> Replay:
         """The referee is told what the players would tell it, and nothing of what happens."""

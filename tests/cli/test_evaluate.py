@@ -1,8 +1,11 @@
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 
+from calibration.errors import CalibrationError
+from referee.games import GAMES
 from referee.rules.log import Landed
 
 TRUTH = {
@@ -30,7 +33,20 @@ def folder(tmp_path, photos, table):
 
 
 def test_a_game_called_right_scores_in_full(run, folder):
-    assert run("evaluate", folder).out.endswith("all: 100.00% of 2 calls right (0 wrong), verdicts 1/1, 0 doubts\n")
+    total = run("evaluate", folder).out.splitlines()[-1]
+    assert total == "all: 100.00% of 2 calls right (0 wrong), verdicts 1/1, 1 right winner (1 outright), 0 doubts"
+
+
+def test_a_table_that_cannot_be_calibrated_misses_every_call(run, folder, monkeypatch):
+    def refuse(calibration):
+        raise CalibrationError("There is no box.")
+
+    monkeypatch.setitem(GAMES, "kiwis", replace(GAMES["kiwis"], learn=refuse))
+    assert "not calibrated: There is no box." in run("evaluate", folder).out
+    ran = run("evaluate", folder, "--json")
+    (row,) = json.loads(ran.out)["recordings"]
+    assert (ran.code, row["refusal"], row["wrong_calls"], row["right_verdicts"]) == (0, "There is no box.", 2, 0)
+    assert (row["wrong_winners"], row["silently_wrong"]) == (0, 0)
 
 
 def test_each_wrong_call_is_told(run, folder, table):

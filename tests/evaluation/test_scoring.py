@@ -49,6 +49,8 @@ def test_a_wrong_winner_counts_only_if_announced_outright(doubts, outright):
     said = ruling([*SQUARE[:3], *doubts, SQUARE[3]])
     scores = [score(said, truth(SQUARE, ON_POINTS | {"winners": [winner]}), FPS) for winner in ("blue", "pink")]
     assert [summary([one])["wrong_winners"] for one in scores] == [outright, 0]
+    assert [summary([one])["right_winners"] for one in scores] == [0, 1]
+    assert [summary([one])["right_winners_outright"] for one in scores] == [0, outright]
 
 
 def test_calls_are_counted_by_their_confidence():
@@ -102,3 +104,53 @@ def test_the_wrong_calls_are_as_many_as_the_landings_left_out(landings):
     said = ruling([(frame, kiwi) for frame, kiwi, seen in calls if seen])
     scored = score(said, truth([call[:2] for call in calls], ON_POINTS), FPS)
     assert [wrong.said for wrong in scored.wrong] == [None] * sum(not seen for *_, seen in calls)
+
+
+@pytest.mark.parametrize(("called", "wrong"), [([], 0), (["pink"], 0), (["blue"], 1), (["pink", "pink"], 1)])
+def test_an_arguable_landing_may_be_called_once_or_not_at_all(called, wrong):
+    leaner = {"frame": 200, "down": 10, "cell": (0, 0), "color": "pink", "arguable": True}
+    said = ruling([(100, Landed((0, 0), color)) for color in called])
+    assert len(score(said, TrueGame(events=[leaner], result=ON_POINTS), FPS).wrong) == wrong
+
+
+def test_an_arguable_landing_does_not_take_the_call_of_a_clear_one():
+    clear = {"frame": 100, "down": 90, "cell": (0, 0), "color": "pink", "arguable": False}
+    true = TrueGame(events=[clear | {"down": 99, "arguable": True}, clear], result=ON_POINTS)
+    assert score(ruling(SQUARE[:1]), true, FPS).wrong == ()
+
+
+@pytest.mark.parametrize(
+    ("called", "wrong"), [([Thrown("red", hit=True)], 0), ([Thrown("red")], 0), ([Thrown("blue")], 1), ([], 1)]
+)
+def test_an_arguable_throw_must_be_called_but_may_hit_or_miss(called, wrong):
+    throw = {"frame": 10, "player": "Al", "color": "red", "hit": False, "collected": 0, "arguable": True}
+    said = ruling([(10, thrown) for thrown in called], "splash", ("Al", "Bo"))
+    assert len(score(said, TrueGame(events=[throw], result=ON_POINTS), FPS).wrong) == wrong
+
+
+@pytest.mark.parametrize(
+    ("seconds", "thrown", "player", "right"),
+    [
+        (-3, Thrown(None), "Al", True),
+        (-4, Thrown(None), "Al", False),
+        (10, Thrown(None), "Al", True),
+        (11, Thrown(None), "Al", False),
+        (3, Thrown("red"), "Al", True),
+        (4, Thrown("red"), "Al", False),
+        (0, Thrown("red", hit=True), "Al", False),
+        (0, Thrown(None), "Bo", False),
+    ],
+)
+def test_of_a_throw_out_of_view_only_the_turn_is_scored(seconds, thrown, player, right):
+    throw = {"frame": 300, "player": player, "color": None, "hit": False, "collected": 0}
+    said = ruling([(300 + seconds * FPS, thrown)], "splash", ("Al", "Bo"))
+    scored = score(said, TrueGame(events=[throw], result=ON_POINTS), FPS)
+    assert (not scored.wrong, scored.delays) == (right, ())
+
+
+def test_any_fair_result_is_a_right_verdict_and_is_timed_by_its_own_frame():
+    blue_wins = {"winners": ["blue"], "reason": "line", "frame": 900}
+    true = TrueGame(events=[], result=blue_wins, other_results=[PINK_WINS | {"frame": 394}])
+    figures = summary([score(ruling(SQUARE), true, FPS)])
+    assert (figures["right_verdicts"], figures["right_winners_outright"], figures["slowest_win_ms"]) == (1, 1, 200)
+    assert (figures["false_wins"], figures["wrong_winners"], figures["silently_wrong"]) == (0, 0, 0)
