@@ -25,6 +25,8 @@ from referee.vision.kiwis.waiting import Detections, put_off
 BARELY_COVERED = 0.07
 # The area, in crates, of a crescent that shows enough of a kiwi to know it by.
 PEEPING = 0.05
+# The area, in crates, that a kiwi shows when it stands on its edge.
+STANDING = 0.1
 # With less than this share of a kiwi in sight, two readings of it can differ much.
 MOSTLY = 0.6
 # In crates: how far a kiwi that lies askew can be followed by its print.
@@ -303,8 +305,12 @@ class Detector:
 
     def _look_under(self, cell: Cell, top: Disc) -> None:
         sight = self.sight(cell) * self.picture.sight(behind=[top.pose])
-        if self.difference.area_recolored(sight) > PEEPING and (disc := self._newcomer(cell, self.picture, sight)):
+        if (area := self.difference.area_recolored(sight)) <= PEEPING:
+            return
+        if disc := self._newcomer(cell, self.picture, sight):
             self._found.under[cell] = disc
+        elif area > STANDING:
+            self._found.cluttered.add(cell)
 
     def _newcomer(self, cell: Cell, picture: Picture, sight: Floats) -> Disc | None:
         """A kiwi that lies flat where it did not before, of which only a part is in sight."""

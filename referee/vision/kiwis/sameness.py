@@ -20,6 +20,8 @@ Moves: TypeAlias = tuple[tuple[float, float, float], ...]
 SHOVES = ((8, 0.01, 2), (1, 0.03, 4), (0.15, 0.15, 12), (0.008, 0.12, 1000))
 # The same for a kiwi that lay askew: slipped, and knocked over.
 FALLS = ((0.7, 0.15, 20), (0.3, 0.45, 1000))
+# In degrees: between these, a turn goes from what a shove often gives to a sign of another kiwi.
+SHOVE_TURNS = (12, 30)
 # In crates: how far apart two kiwis land in one crate.
 SCATTER = 0.13
 # In crates: how far two readings of one kiwi differ, when another has come to hide a part of it.
@@ -102,6 +104,7 @@ def odds_of_the_same(now: Disc, before: Disc, picture: Picture, sight: Floats, m
     turned = min([unturned, *others])
     other_face = np.clip(turned / (now.cost + before.cost + FAINTEST_STEP) - 1, 0, 3)
     has_turned = min(1.5 * np.log(unturned / turned), 2) if moves is SHOVES else 0
+    has_turned *= np.interp(abs(_TURNS[by_turn.argmax()]), SHOVE_TURNS, (0, 1))
     # Prints that are each like their face would be like each other, if they were one.
     expected = np.prod([agreement(each.print, each.face.print).max() for each in (now, before)])
     has_turned += 3 * max(0, expected - by_turn[np.abs(_TURNS) < 25].max()) if moves is SHOVES else 0

@@ -66,6 +66,9 @@ class Tracker:
             self._flights |= dict.fromkeys(scene.crates_under(disc), TWO_AT_ONCE)
         # So can one that stands on its edge, too steeply to be made out.
         self._flights |= dict.fromkeys(found.overhung, TWO_AT_ONCE)
+        # So may whatever has come to show beside a top.
+        for cell in found.cluttered & self._flights.keys():
+            self._flights[cell] = min(self._flights[cell], 0)
         self._stayed: dict[Cell, float] = {}
         """The logarithm of the odds that each crate's top is still the same kiwi."""
         self._story = Assignment[Disc, Disc | Cell]()

@@ -28,6 +28,8 @@ class Detections:
     """Crates that show neither their floor nor a kiwi."""
     overhung: dict[Cell, set[Cell]] = field(default_factory=dict)
     """Crates on whose walls lies something that was not made out, each with the crates that it may reach into."""
+    cluttered: set[Cell] = field(default_factory=set)
+    """Crates in which something that was not made out has come to show beside the top."""
     awaited: set[Cell] = field(default_factory=set)
     """Crates in motion that others were put off for."""
     candidates: dict[Disc, dict[str, float]] = field(default_factory=dict)
