@@ -72,7 +72,14 @@ class Surveyor:
         found = self.balloons.find(seen, patience)
         plain = [one for one in found if one.credit > GOOD_CREDIT or one.edge > CLEAR_EDGE]
         tiles = [one.footprint for one in rabbits] + [one.footprint for one in plain]
-        return [one for one in found if one.credit - ATTACHED * _attachment(one, tiles, seen) > UNVOUCHED_CREDIT]
+
+        def credit(balloon: Balloon) -> float:
+            """A good one may well lie on a rabbit that it has kept from being found."""
+            return balloon.credit - (
+                ATTACHED * _attachment(balloon, tiles, seen) if balloon.credit < GOOD_CREDIT else 0
+            )
+
+        return [one for one in found if credit(one) > UNVOUCHED_CREDIT]
 
 
 def _attachment(balloon: Balloon, tiles: Sequence[Footprint], seen: Comparison) -> float:

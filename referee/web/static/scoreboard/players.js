@@ -25,7 +25,7 @@ export function players(scene) {
 function card(scene, player, score, crown, supply) {
   const { view, nameOf } = scene;
   const name = h("bdi.name", {}, nameOf(player));
-  const takesTurns = scene.live ? scene.screen.phase === "playing" && scene.game.seats?.includes(player) : scene.game.seats;
+  const takesTurns = scene.live ? scene.screen?.phase === "playing" && scene.game.seats?.includes(player) : scene.game.seats;
   const turn = takesTurns && !IS_TV && h("button.give-turn", { type: "button", "aria-label": tr("It is {player}’s turn.", { player: nameOf(player) }), onclick: change("turn", { player }) });
   return h(score ? "li.card.player" : "li.card.player.expected", { vars: view.playerLook(scene, player).vars }, h(".avatar", {}, view.avatar(scene, player), crown), name, supply, score, turn);
 }
