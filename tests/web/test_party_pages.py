@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from referee.live import game_flow, transitions, view_timer
+from referee.live import transitions, view_timer
 from referee.rules.reasons import Reason
 from referee.storage.keys import Keys
 from referee.vision.watcher import View
@@ -25,7 +25,7 @@ AS_CHROMIUM_85 = "delete Array.prototype.at; delete Array.prototype.findLast; de
 def test_a_german_party_of_eight_plays_heats_and_a_final_on_a_phone_and_a_tv(serve, open_page, monkeypatch):
     for module, wait in (
         (transitions, "COUNTDOWN_SECONDS"),
-        (game_flow, "CLEARED_SECONDS"),
+        (transitions, "CLEARED_SECONDS"),
         (view_timer, "READY_SECONDS"),
     ):
         monkeypatch.setattr(module, wait, 0.1)

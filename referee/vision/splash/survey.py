@@ -74,10 +74,10 @@ class Surveyor:
         tiles = [one.footprint for one in rabbits] + [one.footprint for one in plain]
 
         def credit(balloon: Balloon) -> float:
-            """A good one may well lie on a rabbit that it has kept from being found."""
-            return balloon.credit - (
-                ATTACHED * _attachment(balloon, tiles, seen) if balloon.credit < GOOD_CREDIT else 0
-            )
+            # A good one may lie on the very rabbit that it has kept from being found.
+            if balloon.credit > GOOD_CREDIT and 0 < len(rabbits) < len(self.rabbits.portraits):
+                return balloon.credit
+            return balloon.credit - ATTACHED * _attachment(balloon, tiles, seen)
 
         return [one for one in found if credit(one) > UNVOUCHED_CREDIT]
 
