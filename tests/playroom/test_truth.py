@@ -1,4 +1,4 @@
-"""The truth that is read from hand-made tracks, with no simulation and no pictures."""
+"""The truth that is read from scripted tracks, with no simulation and no pictures."""
 
 import numpy as np
 import pytest
