@@ -15,7 +15,7 @@ from referee.vision.core.decision import SURE
 from referee.vision.kiwis import posture, presence, sameness
 from referee.vision.kiwis.blemishes import read_around_a_blemish
 from referee.vision.kiwis.difference import SHORTEST_STRETCH, UNDISTURBED, Difference
-from referee.vision.kiwis.fitting import ROUGH_STEP, SETTLED_FIT, UNPROMISING, Disc
+from referee.vision.kiwis.fitting import HOPELESS, ROUGH_STEP, SETTLED_FIT, UNPROMISING, Disc
 from referee.vision.kiwis.known_faces import KnownFaces
 from referee.vision.kiwis.new_faces import ON_EDGE, NewFaces
 from referee.vision.kiwis.scene import BoxScene
@@ -29,6 +29,8 @@ PEEPING = 0.05
 STANDING = 0.1
 # With less than this share of a kiwi in sight, two readings of it can differ much.
 MOSTLY = 0.6
+# A crate that has plainly changed is read closely unless its rough misfit is no better than the floor's.
+LIKE_THE_FLOOR = 1.0
 # In crates: how far a kiwi that lies askew can be followed by its print.
 SLIP = 0.2
 # In crates: how far a flat kiwi can show outside its own where no walls keep it in.
@@ -141,10 +143,11 @@ class Detector:
         if not (fitter := self.known.fitter):
             return
         poses = flat_poses(self.view.centre_of(cell), [fitter.radius], ROUGH_STEP)
-        more = None
+        more, worst = None, HOPELESS
         if before or self.difference.share_of_crate(cell) > 2 * BARELY_COVERED:
             more = poses[np.argsort(-roundness(self.picture, self.difference.change, sight, poses))[:2]]
-        if (disc := fitter.search(self.picture, poses, sight, more)) is None:
+            worst = LIKE_THE_FLOOR
+        if (disc := fitter.search(self.picture, poses, sight, more, worst)) is None:
             return
         if before and sameness.is_illegible(disc, before) and self.difference.prominence(cell) > sameness.PROMINENT:
             disc = sameness.newest_outline(fitter, self.picture, self.difference.settled, poses, sight) or disc

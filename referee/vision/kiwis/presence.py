@@ -13,12 +13,16 @@ FAIR_FIT = 0.55
 CLEAR_EDGE = 0.55
 # The outline of a white kiwi on a white one.
 FAINT_EDGE = 0.33
+# Log odds that leave nothing to ask.
+BEYOND_DOUBT = 4.0
 
 
 def odds_of_a_kiwi(disc: Disc, floor: Print) -> float:
     """The logarithm of the odds that a reading is a kiwi: like its face, unlike the bare floor, and with an outline."""
     unlike = difference(disc.print, floor) / max(1.4 * disc.cost, GOOD_FIT * disc.face.contrast)
-    return float(min(8 * np.log(unlike + 1e-6), 50 * _edge_to_spare(disc), 25 * _fit_to_spare(disc)))
+    by_floor, by_edge = 8 * np.log(unlike + 1e-6), 50 * _edge_to_spare(disc)
+    # Sheen spoils a likeness, so where the other two are beyond doubt they make up for it.
+    return float(min(by_floor, by_edge, 25 * _fit_to_spare(disc) + max(0, min(by_floor, by_edge) - BEYOND_DOUBT)))
 
 
 def odds_of_a_leaner(disc: Disc, was_there: Print) -> float:
