@@ -1,7 +1,8 @@
 """Finds a known box in a new picture, and follows it when it or the camera moves."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 
 import cv2
@@ -114,16 +115,20 @@ class Landmarks:
 
     def find(self, image: Image, last: Grid | None = None) -> Placing | None:
         """The box's place anywhere in the picture, turned as it was, at any resolution."""
-        best = None
-        for placing in self._search(image, last or self._as_before(image)):
+        best, grid_in_view = None, cache(lambda: find_grid(image))
+        for placing in self._search(image, last or self._as_before(image), grid_in_view):
             best = _likeliest([placing, best or placing])
             if best.likeness >= SURE:
                 break
-        return best if best and best.likeness >= FOUND else None
+        if best and best.likeness >= FOUND:
+            return best
+        # In another room a glossy rim looks quite different, but the box still has as many crates.
+        grid = None if last else grid_in_view()
+        return Placing(grid, FOUND) if grid and (grid.rows, grid.cols) == (self.grid.rows, self.grid.cols) else None
 
-    def _search(self, image: Image, last: Grid) -> Iterator[Placing]:
+    def _search(self, image: Image, last: Grid, grid_in_view: Callable[[], Grid | None]) -> Iterator[Placing]:
         yield self._best_turn(image, self.follow(image, last, BY_HAND).grid)
-        if found := find_grid(image):
+        if found := grid_in_view():
             yield self._best_turn(image, found)
         for quarters in range(1 if last.rows == last.cols else 2):
             sideways = moved(last, _about(last, 90 * quarters, 1.0))

@@ -16,8 +16,8 @@ FOCAL_LENGTHS = np.geomspace(0.5, 2.6, 19)
 SQUARENESS = 0.006
 # As shares of the radius: how oval a flat kiwi measures because it is bent, or shows a thick edge or its shadow.
 BENDS = np.array([0, 0.01, 0.02, 0.04])
-# The share of flat kiwis with each, until the samples have shown this table's.
-BEND_SHARES = np.array([0.8, 0.11, 0.06, 0.03])
+# The share of flat kiwis with each, where there are no samples. A face that is learned in play allows for some itself.
+BEND_SHARES = np.array([0.98, 0.012, 0.006, 0.002])
 SIDES = np.array([[-1, 0], [1, 0], [0, -1], [0, 1]])
 """From a crate's centre towards each of its walls."""
 

@@ -32,7 +32,9 @@ TAILS = 12
 PAST_THE_WALL = 0.04
 # In crates: how far past.
 OVERREACH = 0.07
-# The usual shares of bent and thick kiwis weigh as much as this many samples.
+# The share of flat kiwis with each of the `BENDS`, before the samples are looked at.
+USUAL_BENDS = np.array([0.8, 0.11, 0.06, 0.03])
+# Those shares weigh as much as this many samples.
 USUAL_WEIGHT = 1.5
 # Where the walls yield, the share of the kiwis laid by hand that are within them all the same.
 WITHIN_BY_CHANCE = 0.7
@@ -171,10 +173,10 @@ def with_samples(view: Viewpoint, samples: Sequence[Cues]) -> Viewpoint:
     """The samples are known to be flat, so they say how flat kiwis look here, and how far the walls can be trusted."""
     stretch = np.median([np.zeros(2), *(one.oval for one in samples)], axis=0)
     usual, fits = view.flatness, np.array([_if_round(replace(one, oval=one.oval - stretch)) for one in samples])
-    shares = usual.bend_shares
+    shares = USUAL_BENDS
     for _ in range(5):
         counts = (fits * shares / (fits @ shares)[:, None]).sum(axis=0)
-        shares = (counts + USUAL_WEIGHT * usual.bend_shares) / (len(samples) + USUAL_WEIGHT)
+        shares = (counts + USUAL_WEIGHT * USUAL_BENDS) / (len(samples) + USUAL_WEIGHT)
     # One that was laid carelessly, across the walls or leaning, says nothing of them.
     well_laid = [
         one

@@ -9,6 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from calibration.file import Photo
+from calibration.kiwis.alignment import Level
+from calibration.kiwis.box import Box, grid_of
+from calibration.kiwis.samples import find_samples
 from calibration.kiwis.viewpoint import Flatness, Viewpoint
 from referee.errors import RefereeError
 from referee.game_json import game_json
@@ -52,18 +55,17 @@ def calls(game):
 
 
 @pytest.mark.parametrize(
-    ("kind", "board", "glare"),
+    ("kind", "board"),
     [
-        ("thick", Board(), 0),
-        ("bent", Board(), 0),
-        ("off centre", Board(), 0),
-        ("neat", Board(height=0.88), 0),
-        ("neat", Board(), 35),
+        ("thick", Board()),
+        ("bent", Board()),
+        ("off centre", Board()),
+        ("neat", Board(height=0.88)),
     ],
-    ids=["thick", "bent", "off centre", "oblong squares", "glare beside the samples"],
+    ids=["thick", "bent", "off centre", "oblong squares"],
 )
-def test_discs_like_the_samples_are_flat_and_fill_the_board_but_a_steep_one_is_not(kind, board, glare):
-    calibration = board.calibration(*samples(kind), glare=glare)
+def test_discs_like_the_samples_are_flat_and_fill_the_board_but_a_steep_one_is_not(kind, board):
+    calibration = board.calibration(*samples(kind))
     check_calibration(calibration)
     table, full = learn(calibration), laid(kind, list(np.ndindex(4, 4))[::-1])
 
@@ -155,3 +157,20 @@ def test_a_calibration_whose_samples_lie_across_the_walls_is_refused_by_the_phot
 
     with pytest.raises(RefereeError, match=r"across\.jpg.*retake"):
         check_calibration(replace(calibration, samples={**calibration.samples, "red": Photo.of("across.jpg", across)}))
+
+
+def test_a_board_whose_rim_looks_quite_different_is_found_by_its_squares(monkeypatch):
+    board, discs = Board(), laid("neat", [(0, 1), (1, 1), (2, 2), (3, 0)])
+    table = learn(board.calibration(*samples()))
+    monkeypatch.setattr(Level, "slide", lambda *_: (np.eye(3), 0.2))
+
+    assert tops(table.inspect(board.photo(*discs))) == {disc.cell: disc.color for disc in discs}
+
+
+def test_glare_on_the_floor_beside_the_samples_is_no_part_of_them():
+    board = Board()
+    calibration = board.calibration(*samples("off centre"), glare=(60, 10, 45))
+    found = find_samples(Box(calibration.empty.image, grid_of(calibration)), calibration.samples)
+
+    assert len(found) == 8
+    assert found[0].pose[2] == pytest.approx(0.38, abs=0.03)
