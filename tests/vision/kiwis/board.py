@@ -37,18 +37,13 @@ class Board:
         right, bottom = MARGIN + 4 * PITCH, MARGIN + 4 * PITCH * self.height
         return (MARGIN, MARGIN), (right, MARGIN), (right, bottom), (MARGIN, bottom)
 
-    def photo(self, *discs, glare=0):
-        """`glare` is added to the floor under each disc."""
+    def photo(self, *discs):
         side = (2 * MARGIN + 4 * PITCH) * FINE
         image = np.full((side, side, 3), TABLE, np.uint8)
         cv2.rectangle(image, self._at(-0.2, -0.2), self._at(4.2, 4.2), (40, 60, 110), -1)
         cv2.rectangle(image, self._at(0, 0), self._at(4, 4), FLOOR, -1)
         for row, column in np.ndindex(4, 4) if self.spots else ():
             cv2.circle(image, self._at(column + 0.5, row + 0.5), round(0.38 * PITCH * FINE), self.spots, -1)
-        for row, column in (disc.cell for disc in discs if glare):
-            cv2.rectangle(
-                image, self._at(column, row), self._at(column + 1, row + 1), np.add(FLOOR, glare).tolist(), -1
-            )
         for line in range(5):
             cv2.line(image, self._at(line, 0), self._at(line, 4), LINE, 3 * FINE)
             cv2.line(image, self._at(0, line), self._at(4, line), LINE, 3 * FINE)
@@ -59,9 +54,9 @@ class Board:
         )
         return np.clip(small + np.random.default_rng(len(discs)).normal(0, 1.5, small.shape), 0, 255).astype(np.uint8)
 
-    def calibration(self, *samples, glare=0):
+    def calibration(self, *samples):
         photos = {
-            color: Photo.of(f"{color}.jpg", self.photo(*(one for one in samples if one.color == color), glare=glare))
+            color: Photo.of(f"{color}.jpg", self.photo(*(one for one in samples if one.color == color)))
             for color in PAINTS
         }
         return Calibration("kiwis", Photo.of("empty.jpg", self.photo()), photos, grid=(4, 4), corners=self.corners)

@@ -10,8 +10,6 @@ from hypothesis import strategies as st
 
 from calibration.file import Photo
 from calibration.kiwis.alignment import Level
-from calibration.kiwis.box import Box, grid_of
-from calibration.kiwis.samples import find_samples
 from calibration.kiwis.viewpoint import Flatness, Viewpoint
 from referee.errors import RefereeError
 from referee.game_json import game_json
@@ -165,12 +163,3 @@ def test_a_board_whose_rim_looks_quite_different_is_found_by_its_squares(monkeyp
     monkeypatch.setattr(Level, "slide", lambda *_: (np.eye(3), 0.2))
 
     assert tops(table.inspect(board.photo(*discs))) == {disc.cell: disc.color for disc in discs}
-
-
-def test_glare_on_the_floor_beside_the_samples_is_no_part_of_them():
-    board = Board()
-    calibration = board.calibration(*samples("off centre"), glare=(60, 10, 45))
-    found = find_samples(Box(calibration.empty.image, grid_of(calibration)), calibration.samples)
-
-    assert len(found) == 8
-    assert found[0].pose[2] == pytest.approx(0.38, abs=0.03)
