@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from calibration.arrays import Floats
 from calibration.kiwis.faces import SHARP, Rings, circle
@@ -25,6 +26,7 @@ OTHER_RIM = 4 * CHANGED
 # The share of that by which a whole rim may differ on average.
 LIKE_A_RIM = 0.45
 
+_SHADE_HALVED = np.array([0.5, 1, 1])
 _RIM = Rings(SHARP.radii[-2:-1].tolist(), 24)
 _STEPS = np.arange(-4, 5) * STEP
 _PLACES = np.array(
@@ -54,8 +56,8 @@ def _likest_rim(fitter: Fitter, picture: Picture, poses: Floats, sight: Floats) 
     """The pose with the clearest outline around one of the faces' rims, whatever is inside it."""
     tones, seen = (each[:, 0] for each in _RIM.read(picture.plan, poses, picture.tones, sight))
     rims = np.array([face.print.ring_means[-2, 0] for face in fitter.faces])
-    unlike = np.minimum(np.linalg.norm((tones[:, None] - rims[:, None]) * (0.5, 1, 1), axis=-1) / OTHER_RIM, 1)
-    misfits = ((unlike * seen[:, None]).sum(axis=2).min(axis=1) + 1) / (seen.sum(axis=1) + 1)
+    unlike = np.minimum(cdist(rims * _SHADE_HALVED, tones.reshape(-1, 3) * _SHADE_HALVED) / OTHER_RIM, 1)
+    misfits = ((unlike.reshape(-1, *seen.shape) * seen).sum(axis=2).min(axis=0) + 1) / (seen.sum(axis=1) + 1)
     if not len(likely := np.flatnonzero(misfits < LIKE_A_RIM)):
         return None
     pose: Floats = poses[likely[(misfits[likely] - edges(picture, poses[likely], sight) / 2).argmin()]]
