@@ -62,11 +62,15 @@ def kitchen(tmp_path_factory, images, calibration_file_of):
 
 @pytest.fixture
 def in_kitchen(kitchen, monkeypatch, table_of):
-    """Every example is of one box, which is learned only once."""
+    """Every example is of one box, whose photos are learned only once."""
     monkeypatch.chdir(kitchen)
     monkeypatch.setenv("REFEREE_SETTINGS", str(kitchen / "settings.toml"))
-    table = table_of("kiwis-3")
-    monkeypatch.setitem(GAMES, "kiwis", replace(GAMES["kiwis"], learn=lambda calibration: table))
+    table, game = table_of("kiwis-3"), GAMES["kiwis"]
+
+    def learn(calibration):
+        return table if calibration.empty.name == "empty.jpg" else game.learn(calibration)
+
+    monkeypatch.setitem(GAMES, "kiwis", replace(game, learn=learn))
 
 
 @pytest.mark.parametrize("line", [*filter(needs_only_files, "".join(blocks("sh")).splitlines())], ids=str)

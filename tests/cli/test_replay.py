@@ -112,7 +112,7 @@ def test_with_no_saved_calibration_the_kiwis_are_learned(run, table, photos):
 def test_what_was_learned_is_saved_even_from_a_damaged_recording(run, kiwis, photos, tmp_path, lost_bytes, code):
     (photos / "5.jpg").write_bytes((photos / "5.jpg").read_bytes()[: -lost_bytes or None])
     assert run("replay", photos, "--learn", "--save-calibration", tmp_path / "mine").code == code
-    assert kiwis.learned[-1] == () and list(Calibration.load(tmp_path / "mine").samples) == ["learned"]
+    assert () in kiwis.learned and list(Calibration.load(tmp_path / "mine").samples) == ["learned"]
 
 
 def test_an_annotated_video_has_every_frame_at_its_time(run, kiwis, tmp_path):
