@@ -62,10 +62,14 @@ function openList(party) {
   }
 
   let latest = Promise.resolve(true);
+  let waiting = 0;
   /** Sends one change after another. Resolves to whether this one was accepted. */
   function send(method, path, body) {
     const accepted = (answer) => Boolean((party = answer));
-    return (latest = latest.then(() => request(method, path, body).then(accepted, refused).finally(update)));
+    // An earlier change's answer would take back, on the screen, what is still waiting to be sent.
+    const shown = () => --waiting || update();
+    waiting += 1;
+    return (latest = latest.then(() => request(method, path, body).then(accepted, refused).finally(shown)));
   }
 
   async function add() {
