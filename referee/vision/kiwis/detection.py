@@ -30,7 +30,7 @@ STANDING = 0.1
 # With less than this share of a kiwi in sight, two readings of it can differ much.
 MOSTLY = 0.6
 # A crate that has plainly changed is read closely unless its rough misfit is no better than the floor's.
-LIKE_THE_FLOOR = 1.0
+FLOOR_MISFIT = 1.0
 # In crates: how far a kiwi that lies askew can be followed by its print.
 SLIP = 0.2
 # In crates: how far a flat kiwi can show outside its own where no walls keep it in.
@@ -144,9 +144,9 @@ class Detector:
             return
         poses = flat_poses(self.view.centre_of(cell), [fitter.radius], ROUGH_STEP)
         more, worst = None, HOPELESS
-        if before or self.difference.share_of_crate(cell) > 2 * BARELY_COVERED:
+        if before or self._has_plainly_changed(cell):
             more = poses[np.argsort(-roundness(self.picture, self.difference.change, sight, poses))[:2]]
-            worst = LIKE_THE_FLOOR
+            worst = FLOOR_MISFIT
         if (disc := fitter.search(self.picture, poses, sight, more, worst)) is None:
             return
         if before and sameness.is_illegible(disc, before) and self.difference.prominence(cell) > sameness.PROMINENT:
@@ -160,6 +160,9 @@ class Detector:
             self._rough[cell] = disc
         else:
             self._take(cell, disc)
+
+    def _has_plainly_changed(self, cell: Cell) -> bool:
+        return self.difference.share_of_crate(cell) > 2 * BARELY_COVERED
 
     def _is_untouched(self, cell: Cell, top: Disc, sight: Floats) -> bool:
         """After a flight it takes a second reading to tell, unless too little of the kiwi shows for one to be exact."""
@@ -247,12 +250,11 @@ class Detector:
 
     def _blemished_in(self, cell: Cell) -> bool:
         """Takes a crate's top if only a sticker or the like kept it from being read."""
-        fitter, sight = self.known.fitter, self.sight(cell)
-        has_changed = self.difference.share_of_crate(cell) > 2 * BARELY_COVERED
-        if not fitter or self.known.learning or cell not in self._rough or not has_changed:
+        fitter = self.known.fitter
+        if not fitter or self.known.learning or cell not in self._rough or not self._has_plainly_changed(cell):
             return False
         poses = flat_poses(self.view.centre_of(cell), [fitter.radius], ROUGH_STEP / 2)
-        if not (disc := read_around_a_blemish(fitter, self.picture, poses, sight)):
+        if not (disc := read_around_a_blemish(fitter, self.picture, poses, self.sight(cell))):
             return False
         disc = self._judged(disc, cell, self.scene.tops.get(cell))
         if is_a_top := disc.flat > 0.5 and self._found.odds[disc] > 0:

@@ -16,5 +16,6 @@ def read_held_out(box: Box, sample: Sample, samples: Sequence[Sample], fitter: F
         return by_all
     rivals = [face for face in fitter.faces if face.color != sample.color]
     by_others = Fitter([*faces_of(box, alike), *rivals], fitter.radius).fit(*seen)
-    has_a_twin = by_all.face.print.seen.max() > 1.5 or (by_others.color == sample.color and by_others.misfit < GOOD_FIT)
+    is_merged = by_all.face.print.seen.max() > 1.5  # Each sample of a face adds up to 1 to its `seen`.
+    has_a_twin = is_merged or (by_others.color == sample.color and by_others.misfit < GOOD_FIT)
     return by_others if has_a_twin else by_all

@@ -20,10 +20,10 @@ PATIENCE, HURRIED_PATIENCE = 60, 12
 UNVOUCHED_CREDIT = 0.5
 # A balloon loses this much credit if something that is no tile goes on all round it, as a card does round its picture.
 ATTACHED = 0.5
-# An outline with an edge this clear is a tile, whatever the light has done to its colour.
-CLEAR_EDGE = 0.8
 # In radii: where that is looked for, beyond the balloon's shade.
 AROUND = 1.3
+# An outline with an edge this clear is a tile, whatever the light has done to its colour.
+CLEAR_EDGE = 0.8
 # What is drawn from another photo is off by up to this much in tone, through sheen and the colour of the lamp.
 DRAWN_DIFFERENCE = 0.12
 # How far the blur of a tile's edge reaches beyond its outline.
