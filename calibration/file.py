@@ -19,9 +19,9 @@ import numpy as np
 import PIL.Image
 from pydantic import BaseModel, Field
 
-from calibration.arrays import Image
-from calibration.errors import CalibrationError
-from calibration.messages import tr
+from referee.errors import RefereeError
+from referee.imaging.arrays import Image
+from referee.language import tr
 
 VERSION = 2
 MANIFEST = "calibration.json"
@@ -93,7 +93,7 @@ class Calibration:
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.samples) <= MOST_COLORS:
-            raise CalibrationError(
+            raise RefereeError(
                 tr("A calibration holds 1 to {most} colours; give one sample photo for each.", most=MOST_COLORS)
             )
 
@@ -141,7 +141,7 @@ class Calibration:
     def save(self, path: Path, modified: float | None = None) -> None:
         """Replaces the file in one step, so an interruption leaves the old one whole. It is dated now, or as given."""
         if len(data := self.to_bytes()) > MOST_BYTES:
-            raise CalibrationError(
+            raise RefereeError(
                 tr("This calibration would be over {most} MB; use fewer or plainer photos.", most=MOST_BYTES >> 20)
             )
         draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
@@ -155,7 +155,7 @@ class Calibration:
             draft.replace(path)
         except OSError as error:
             draft.unlink(missing_ok=True)
-            raise CalibrationError(
+            raise RefereeError(
                 tr("Cannot write {path} ({cause}); choose another place.", path=path, cause=error.strerror)
             ) from error
 
@@ -165,13 +165,13 @@ class Calibration:
             with path.open("rb") as file:
                 return cls.from_bytes(file.read(MOST_BYTES + 1), str(path))
         except OSError as error:
-            raise CalibrationError(
+            raise RefereeError(
                 tr("Cannot read {path} ({cause}); check the name, or calibrate.", path=path, cause=error.strerror)
             ) from error
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str) -> "Calibration":
-        too_large = CalibrationError(
+        too_large = RefereeError(
             tr("{name} is over {most} MB, so it is no calibration; check the name.", name=name, most=MOST_BYTES >> 20)
         )
         if len(data) > MOST_BYTES:
@@ -181,12 +181,10 @@ class Calibration:
                 if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
                     raise too_large
                 return _unpack(archive, name)
-        except CalibrationError:
+        except RefereeError:
             raise
         except _DAMAGE as error:
-            raise CalibrationError(
-                tr("{name} is damaged or is not a calibration; calibrate again.", name=name)
-            ) from error
+            raise RefereeError(tr("{name} is damaged or is not a calibration; calibrate again.", name=name)) from error
 
 
 _DAMAGE = (
@@ -234,9 +232,7 @@ class _Manifest(BaseModel, allow_inf_nan=False):
 def _unpack(archive: zipfile.ZipFile, name: str) -> Calibration:
     fields = json.loads(archive.read(MANIFEST))
     if fields["version"] > VERSION:
-        raise CalibrationError(
-            tr("{name} was saved by a newer referee; upgrade this one, or calibrate again.", name=name)
-        )
+        raise RefereeError(tr("{name} was saved by a newer referee; upgrade this one, or calibrate again.", name=name))
     manifest = _Manifest.model_validate(fields)
     if any(lesson.color not in manifest.samples for lesson in manifest.lessons):
         raise ValueError("a lesson is about a colour that has no sample")

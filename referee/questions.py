@@ -1,7 +1,7 @@
 """Puts a doubt into words."""
 
+from referee.games.kiwis.rules import KiwiState
 from referee.language import color_name, listed, tr, tr_later
-from referee.rules.kiwis import KiwiState
 from referee.rules.log import Doubt
 from referee.rules.reasons import Reason
 from referee.rules.state import State

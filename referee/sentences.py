@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from referee.games.kiwis.rules import KiwiState
+from referee.games.splash.rules import UNNAMED_PLAYERS
 from referee.language import color_name, listed, tr, tr_count
-from referee.rules.kiwis import KiwiState
 from referee.rules.log import (
     Askew,
     Flipped,
@@ -21,7 +22,6 @@ from referee.rules.log import (
 from referee.rules.reasons import Reason, Refusal
 from referee.rules.ruling import Ruling
 from referee.rules.setup import Setup
-from referee.rules.splash import UNNAMED_PLAYERS
 from referee.rules.state import Event, State
 from referee.rules.words import capital, cell_name
 

@@ -6,7 +6,7 @@ from unittest.mock import patch
 
 import pytest
 
-from referee.storage import wall_clock
+from referee.records.storage import wall_clock
 
 
 class Clocks:

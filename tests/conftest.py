@@ -14,7 +14,7 @@ from calibration.file import Calibration, Photo
 from referee.cli import main
 from referee.games import learn
 from referee.language import use_language
-from referee.storage import database
+from referee.records.storage import database
 from tests.clocks import clocks  # noqa: F401
 from tests.remembering import each_photo_is_read_once  # noqa: F401
 

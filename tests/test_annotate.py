@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from referee.annotate import draw
+from referee.records.annotate import draw
 from referee.vision.watcher import Mark
 
 GREY = np.full((720, 960, 3), 128, np.uint8)

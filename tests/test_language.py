@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 from babel.messages.catalog import Catalog
 
-from calibration import messages
 from referee import language
 from referee.games import GAMES
 from referee.language import __main__ as catalogues
@@ -41,7 +40,7 @@ def test_a_missing_or_broken_translation_is_english(monkeypatch):
     use_language("de-AT")
     assert (tr("Yes"), tr("New {thing}.", thing="{x}")) == ("Ja", "New {x}.")
     assert tr_count("{count} cake", "{count} cakes", 2) == "2 cakes"
-    assert messages.tr("{color} balloons", color="red") == "roten Ballons"
+    assert tr("{color} balloons", color="red") == "roten Ballons"
 
     class Broken(gettext.NullTranslations):
         def gettext(self, message):

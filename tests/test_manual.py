@@ -15,7 +15,7 @@ import referee
 from referee.cli import app
 from referee.games import GAMES
 from referee.sources.video import Video
-from referee.voice.phrases import Phrases
+from referee.table.voice.phrases import Phrases
 from tests.sources.films import write_film
 from tests.web.conftest import serve  # noqa: F401
 

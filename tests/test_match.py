@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from referee.errors import RefereeError
-from referee.game_json import game_json
 from referee.games import agree
 from referee.match import Match, play
+from referee.records.game_json import game_json
 from referee.rules.log import Answer, Doubt, Finished, Insert, Landed, Missed, Retract, Thrown
 from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
@@ -23,6 +23,9 @@ class Scripted:
 
     def see(self, frame, believed):
         return [each if isinstance(each, Sighting) else Sighting(each) for each in self.script.get(frame.index, ())]
+
+    def rivals(self):
+        return ()
 
     def new_round(self):
         pass

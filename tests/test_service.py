@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 
-from referee.service import Notifier
+from referee.table.service import Notifier
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the service runs only on Linux")
 

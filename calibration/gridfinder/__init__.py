@@ -13,8 +13,6 @@
 import cv2
 import numpy as np
 
-from calibration.arrays import Image, Points
-from calibration.grid import Grid
 from calibration.gridfinder.counting import count_between
 from calibration.gridfinder.evenness import on_even_tops
 from calibration.gridfinder.growth import Candidate, candidates
@@ -24,6 +22,8 @@ from calibration.gridfinder.rim import borne_out_by_rim
 from calibration.gridfinder.tops import settle
 from calibration.gridfinder.wall_survey import survey
 from calibration.gridfinder.working_picture import WorkingPicture
+from referee.imaging.arrays import Image, Points
+from referee.imaging.grid import Grid
 
 __all__ = ["count_crates", "find_grid"]
 

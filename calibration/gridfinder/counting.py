@@ -3,11 +3,11 @@
 import cv2
 import numpy as np
 
-from calibration.arrays import Floats, Image, Points
-from calibration.grid import Grid
 from calibration.gridfinder.holes import find_holes
 from calibration.gridfinder.lattice import upright
 from calibration.gridfinder.working_picture import WorkingPicture
+from referee.imaging.arrays import Floats, Image, Points
+from referee.imaging.grid import Grid
 
 # The outline is straightened to a square of this many pixels, and read in this many bands.
 SIDE, BANDS = 480, 24

@@ -7,11 +7,11 @@ across the floor passes through shadows and over the faces of the other walls.
 import cv2
 import numpy as np
 
-from calibration.arrays import Floats
-from calibration.grid import Grid
 from calibration.gridfinder.lattice import Sightings, fit, is_sound
 from calibration.gridfinder.wall_survey import without_glare
 from calibration.gridfinder.working_picture import WorkingPicture
+from referee.imaging.arrays import Floats
+from referee.imaging.grid import Grid
 
 STEPS = 64
 # How far, in steps, the middle of a wall is sought, and how far its ends are from level with that. At a slant the

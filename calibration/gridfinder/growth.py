@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from calibration.arrays import Floats, Points
-from calibration.grid import Grid
 from calibration.gridfinder.lattice import is_sound, window
 from calibration.gridfinder.seeds import seed_crates
 from calibration.gridfinder.tops import settle
 from calibration.gridfinder.wall_survey import WallSurvey, survey, without_glare
 from calibration.gridfinder.working_picture import WorkingPicture
+from referee.imaging.arrays import Floats, Points
+from referee.imaging.grid import Grid
 
 # The search stops when it has surveyed this many crates: about a dozen small lattices, or four large ones.
 MOST_WORK = 520

@@ -6,11 +6,11 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from calibration.arrays import Floats, Points
-from calibration.grid import Grid
 from calibration.gridfinder.lattice import LONGEST_ASPECT, Sightings, fit, is_sound, window
 from calibration.gridfinder.seeds import CROSSING, LARGEST_PITCH, SMALLEST_PITCH
 from calibration.gridfinder.working_picture import WorkingPicture
+from referee.imaging.arrays import Floats, Points
+from referee.imaging.grid import Grid
 
 # Outlines are traced twice, for crisp holes and for faint ones: the blur in pixels, and the slope of log brightness,
 # a pixel, at which an outline starts.

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from calibration.arrays import Floats, Points
-from calibration.grid import Grid
+from referee.imaging.arrays import Floats, Points
+from referee.imaging.grid import Grid
 
 # The ratio of a crate's sides as seen. A square at 45 degrees of tilt is just inside it.
 LONGEST_ASPECT = 1.45

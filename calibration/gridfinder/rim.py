@@ -11,12 +11,12 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from calibration.arrays import Floats
-from calibration.grid import Grid
 from calibration.gridfinder.lattice import Sightings, fit, is_sound, window
 from calibration.gridfinder.tops import settle
 from calibration.gridfinder.wall_survey import without_glare
 from calibration.gridfinder.working_picture import WorkingPicture
+from referee.imaging.arrays import Floats
+from referee.imaging.grid import Grid
 
 STEPS = 96
 # In crates: how far from the outer walls the rim is sought.

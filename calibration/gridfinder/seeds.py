@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.arrays import Floats, Mask, Points
 from calibration.gridfinder.lattice import LONGEST_ASPECT
 from calibration.gridfinder.working_picture import WORKING_SIDE, WorkingPicture
+from referee.imaging.arrays import Floats, Mask, Points
 
 # A third of the picture's height shared between eight crates, and all of it between three, each with some to spare.
 SMALLEST_PITCH = WORKING_SIDE / 42

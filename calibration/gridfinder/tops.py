@@ -8,10 +8,10 @@ first, and then sought along each. A chequered board has no stripes, and is sett
 import cv2
 import numpy as np
 
-from calibration.arrays import Floats
-from calibration.grid import Grid
 from calibration.gridfinder.lattice import Sightings, fit
 from calibration.gridfinder.working_picture import WorkingPicture
+from referee.imaging.arrays import Floats
+from referee.imaging.grid import Grid
 
 # The widest top, in crates: the gaps between a puzzle cube's stickers come close to it.
 WIDEST_TOP = 0.3

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.arrays import Floats
-from calibration.grid import Grid
 from calibration.gridfinder.working_picture import WorkingPicture
+from referee.imaging.arrays import Floats
+from referee.imaging.grid import Grid
 
 STEPS = 40
 # How far from a lattice line a wall's edge may be, in crates.

@@ -5,8 +5,8 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from calibration.arrays import Floats, Image, Mask, Points
-from calibration.grid import Grid
+from referee.imaging.arrays import Floats, Image, Mask, Points
+from referee.imaging.grid import Grid
 
 # The side of a square with the working picture's area. The smallest crates sought are then about 25 pixels wide.
 WORKING_SIDE = 800

@@ -8,13 +8,13 @@ import av
 import cv2
 import PIL.Image
 
-from calibration.arrays import Image
-from referee.annotate import draw
 from referee.api.arguments import writing
 from referee.api.replaying import Replay
 from referee.api.tracing import TraceLayers
 from referee.errors import RefereeError
+from referee.imaging.arrays import Image
 from referee.match import Step
+from referee.records.annotate import draw
 from referee.sentences import announcement, event_text
 from referee.sources.frame import Frame
 from referee.sources.photos import SUFFIXES

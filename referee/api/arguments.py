@@ -10,9 +10,9 @@ import av
 import cv2
 import numpy as np
 
-from calibration.arrays import Points
-from calibration.kiwis.box import MOST_CRATES_A_SIDE
 from referee.errors import RefereeError
+from referee.games.kiwis.registration.box import MOST_CRATES_A_SIDE
+from referee.imaging.arrays import Points
 from referee.sources.photos import SUFFIXES, ScaledPhoto
 
 PathName: TypeAlias = str | os.PathLike[str]

@@ -3,14 +3,13 @@
 import os
 from pathlib import Path
 
-from calibration.errors import CalibrationError
 from calibration.file import Calibration
 from referee.api.arguments import PathName
 from referee.errors import RefereeError
 from referee.games import GAMES, game_named
+from referee.records.storage.calibrations import Calibrations
 from referee.rules.words import same_name
 from referee.settings import load_settings
-from referee.storage.calibrations import Calibrations
 
 
 def saved_calibrations(state_dir: PathName | None) -> Calibrations:
@@ -25,7 +24,7 @@ def load_calibration(given: PathName, game: str | None = None, state_dir: PathNa
         return _named(given, game, saved_calibrations(state_dir))
     try:
         calibration = Calibration.load(Path(given))
-    except CalibrationError as error:
+    except RefereeError as error:
         raise RefereeError(str(error)) from error
     if game and game != calibration.game:
         held, wanted = game_named(calibration.game).title, game_named(game).title
@@ -36,7 +35,7 @@ def load_calibration(given: PathName, game: str | None = None, state_dir: PathNa
 def save_calibration(calibration: Calibration, path: PathName) -> None:
     try:
         calibration.save(Path(path).absolute())
-    except CalibrationError as error:
+    except RefereeError as error:
         raise RefereeError(str(error)) from error
 
 

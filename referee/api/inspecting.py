@@ -7,16 +7,15 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 import PIL.Image
 
-from calibration.arrays import Image
-from calibration.errors import CalibrationError
 from calibration.file import Calibration
-from calibration.grid import Grid
 from calibration.gridfinder import count_crates, find_grid
-from referee.annotate import draw
 from referee.api.arguments import PathName, checked_grid, corners_in
 from referee.api.calibration_files import load_calibration
 from referee.errors import RefereeError
 from referee.games import learn
+from referee.imaging.arrays import Image
+from referee.imaging.grid import Grid
+from referee.records.annotate import draw
 from referee.sources.in_memory import Picture, read_picture
 from referee.sources.photos import ScaledPhoto
 from referee.vision.watcher import Mark, Reading, Rgb
@@ -89,7 +88,7 @@ def examine(
         if (grid := _grid_in(picture, shape, corners)) is None:
             raise RefereeError("There is no grid of that size in the photo; give its --corners as well.")
         return Inspection(image, table.inspect_grid(image, grid, scale), table.swatches)
-    except CalibrationError as error:
+    except RefereeError as error:
         raise RefereeError(str(error)) from error
 
 

@@ -9,16 +9,15 @@ from typing import Any, cast, get_args
 
 import numpy as np
 
-from calibration.errors import CalibrationError
 from calibration.file import Calibration
 from referee.api.arguments import PathName
 from referee.api.calibration_files import load_calibration
 from referee.api.unreadable import UnreadableError, refusing_unreadable
 from referee.errors import RefereeError
-from referee.evidence.archive import Archive, open_recording_or_archive
-from referee.game_json import game_json
 from referee.games import GAMES, agree, game_named, learn
 from referee.match import Match, Step, play
+from referee.records.evidence.archive import Archive, open_recording_or_archive
+from referee.records.game_json import game_json
 from referee.rules.setup import SHAPES, Mode, Setup, Shape
 from referee.sources.in_memory import Picture, Pictures
 from referee.sources.recording import Recording
@@ -49,7 +48,7 @@ class Replay:
     def steps(self) -> Iterator[Step]:
         try:
             yield from play(self.recording.frames(), self.setup, self.table.watcher())
-        except CalibrationError as error:
+        except RefereeError as error:
             raise RefereeError(str(error)) from error
 
 

@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 from pydantic_core import to_json
 
-from calibration.arrays import Image
-from referee.annotate import PLAIN, draw, write_at_top
 from referee.api.arguments import writing
+from referee.imaging.arrays import Image
 from referee.match import Step
-from referee.vision.core.trace import Note
+from referee.records.annotate import PLAIN, draw, write_at_top
+from referee.vision.trace import Note
 from referee.vision.watcher import Mark, Rgb
 
 VERSION = 1

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import cv2
 
-from calibration.arrays import Image
 from referee.errors import RefereeError
+from referee.imaging.arrays import Image
 
 # The textbook pipeline costs much the same on every frame, and too much to run on them all.
 TEXTBOOK_FRAMES = 60

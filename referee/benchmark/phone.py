@@ -24,16 +24,16 @@ from playwright.sync_api import sync_playwright
 from referee.api.replaying import Replay, rounds
 from referee.errors import RefereeError
 from referee.evaluation.truth import KnownSetup
-from referee.live.game_tables import GameTable, Tables
-from referee.live.loop import Live
-from referee.moment import Moment
+from referee.records.moment import Moment
+from referee.records.storage.games import CalibrationFile
 from referee.rules.ruling import Ruling
 from referee.sentences import announcement, event_text
 from referee.settings import Settings, VoiceSettings
 from referee.sources.phone import Phone
 from referee.sources.realtime import Capture, Playback
 from referee.sources.recording import open_recording
-from referee.storage.games import CalibrationFile
+from referee.table.game_tables import GameTable, Tables
+from referee.table.loop import Live
 from referee.web.server import listen, serving
 
 HOST = "127.0.0.1"

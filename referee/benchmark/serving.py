@@ -21,12 +21,12 @@ import typer
 
 from referee.api.replaying import Replay, rounds
 from referee.evaluation.truth import KnownSetup
-from referee.game_json import game_json
-from referee.live.game_tables import GameTable, Tables
-from referee.live.loop import Live
+from referee.records.game_json import game_json
+from referee.records.storage.games import CalibrationFile
 from referee.settings import Settings, VoiceSettings
 from referee.sources.realtime import Playback
-from referee.storage.games import CalibrationFile
+from referee.table.game_tables import GameTable, Tables
+from referee.table.loop import Live
 from referee.web.devices import PICTURE_SECONDS
 from referee.web.server import listen, serving
 

@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from calibration.errors import CalibrationError
 from referee import __version__
 from referee.cli import benchmark, calibrate, demo, doctor, evaluate, inspect, replay, serve
 from referee.cli.text import printable
@@ -60,6 +59,6 @@ def main(arguments: list[str] | None = None) -> None:
         sys.stdout.reconfigure(errors="replace")
     try:
         app(arguments, prog_name="referee")
-    except (RefereeError, CalibrationError) as error:
+    except RefereeError as error:
         print(printable(str(error)), file=sys.stderr)
         sys.exit(USER_MISTAKE)

@@ -32,7 +32,7 @@ def evaluate(
     from referee.evaluation.reported import ReportedGame
     from referee.evaluation.scoring import score_refusal, score_replay, summary
     from referee.evaluation.truth import KnownSetup, TableRefusedError
-    from referee.evidence.archive import is_archive
+    from referee.records.evidence.archive import is_archive
 
     scores: list[tuple[str, Score]] = []
     groups: dict[str, list[Score]] = {}
@@ -64,7 +64,7 @@ def evaluate(
 
 def _row(name: str, score: "Score") -> dict[str, object]:
     from referee.evaluation.scoring import summary
-    from referee.game_json import doubt_json
+    from referee.records.game_json import doubt_json
 
     details = {"wrong": [one.as_json() for one in score.wrong], "asked": list(map(doubt_json, score.doubts))}
     return {"name": name, **summary([score]), "announcement": score.announcement, "refusal": score.refusal, **details}

@@ -18,8 +18,8 @@ from referee.cli.options import (
     listed,
 )
 from referee.errors import RefereeError
-from referee.game_json import game_json
 from referee.language import speaking
+from referee.records.game_json import game_json
 
 if TYPE_CHECKING:
     from calibration.file import Calibration
@@ -71,7 +71,7 @@ def replay(
     from referee.api.arguments import check_output
     from referee.api.calibration_files import load_calibration
     from referee.api.replaying import Replay, own_calibration, setup_of
-    from referee.evidence.archive import Archive, open_recording_or_archive
+    from referee.records.evidence.archive import Archive, open_recording_or_archive
 
     if calibration and (learn or save_calibration):
         raise RefereeError("--learn and --save-calibration work without a calibration; leave out --calibration.")
@@ -125,7 +125,7 @@ def show(
     if annotate:
         steps = annotated(steps, prepared, annotate, TraceLayers() if trace else None)
     if report:
-        from referee.evidence.report import reported
+        from referee.records.evidence.report import reported
 
         steps = reported(steps, prepared.table, report)
     steps = refusing_unreadable(steps)

@@ -17,9 +17,9 @@ from referee.errors import RefereeError
 from referee.sentences import announcement
 
 if TYPE_CHECKING:
-    from referee.live.loop import Live
     from referee.settings import Settings
     from referee.sources.realtime import Capture
+    from referee.table.loop import Live
     from referee.web.https import Https
 
 CameraOption = Annotated[
@@ -64,7 +64,7 @@ def open_wizard(
     game: str | None, camera: str | None, host: str | None, port: int | None, state_dir: Path | None
 ) -> None:
     """Serves until Ctrl+C, unless this table's referee is running already: it holds the camera, and has the wizard."""
-    from referee.storage.keys import load_keys
+    from referee.records.storage.keys import load_keys
     from referee.web import access
 
     settings, page = _settings(state_dir, host, port), "calibrate" + (f"#{game}" if game else "")
@@ -118,10 +118,10 @@ def run_server(
     """`wizard` is the page to open in the browser."""
     import logging
 
-    from referee.live.game_tables import load_tables
-    from referee.live.loop import Live
+    from referee.records.storage.keys import load_keys, save_keys
     from referee.sources.phone import Phone
-    from referee.storage.keys import load_keys, save_keys
+    from referee.table.game_tables import load_tables
+    from referee.table.loop import Live
     from referee.web import access
     from referee.web.server import listen, serving
 
@@ -184,8 +184,8 @@ def link(
     """Print the scoreboard's link, with the table's key, and its QR code."""
     import segno
 
-    from referee.storage.games import party_link
-    from referee.storage.keys import load_keys
+    from referee.records.storage.games import party_link
+    from referee.records.storage.keys import load_keys
     from referee.web import access
 
     settings = _settings(state_dir, None, None)
@@ -203,11 +203,11 @@ def show_demo(game: str) -> None:
     import tempfile
 
     from referee.demo import demo_calibration, demo_recording, demo_setup
-    from referee.live.game_tables import GameTable, Tables
-    from referee.live.loop import Live
     from referee.settings import Settings
     from referee.sources.realtime import Playback
     from referee.sources.recording import open_recording
+    from referee.table.game_tables import GameTable, Tables
+    from referee.table.loop import Live
     from referee.web.server import listen, serving
 
     tables = Tables({game: GameTable.calibrated(demo_calibration(game))})
@@ -252,11 +252,11 @@ def _settings(state_dir: Path | None, host: str | None, port: int | None) -> "Se
 
 
 def _capture(spec: str | None, settings: "Settings") -> "Capture":
-    from referee.live.camera_choice import first_camera
     from referee.sources.realtime import Capture, Playback
+    from referee.table.camera_choice import first_camera
 
     if source := first_camera(spec, settings):
         return Capture(source)
-    from referee.evidence.archive import open_recording_or_archive
+    from referee.records.evidence.archive import open_recording_or_archive
 
     return Playback(open_recording_or_archive([Path(spec or settings.camera.source)]))

@@ -3,19 +3,18 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from calibration.arrays import Image
-from calibration.errors import CalibrationError
 from calibration.file import Calibration
 from referee.doctor.check_result import CheckResult
 from referee.errors import RefereeError
 from referee.games import GAMES, learn
+from referee.imaging.arrays import Image
 from referee.language import color_name, tr
 from referee.photo_checks import check_calibration
 from referee.questions import trouble_text
+from referee.records.storage.calibrations import Calibrations
 from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
-from referee.storage.calibrations import Calibrations
 from referee.vision.watcher import Table
 
 
@@ -29,7 +28,7 @@ def calibrations(state_dir: Path, file: Path | None, image: Image | None) -> Ite
                 table.watcher()  # One that can only count balloons has none.
                 usable[calibration.game] = table
                 yield from self_test(calibration)
-        except (RefereeError, CalibrationError) as error:
+        except RefereeError as error:
             damaged = True
             yield CheckResult.of_error("calibration", "fault", error)
     if usable:

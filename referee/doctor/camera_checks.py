@@ -1,9 +1,9 @@
 """Checks of what the camera sees."""
 
-from calibration import quality
-from calibration.arrays import Image
 from referee.doctor.camera_sample import CameraSample
 from referee.doctor.check_result import CheckResult
+from referee.imaging import quality
+from referee.imaging.arrays import Image
 from referee.language import tr
 
 # Below this, a piece can land and be covered within a few frames. The margin is for a camera that is set to 15.

@@ -6,15 +6,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from calibration.arrays import Image
 from referee.doctor.running_referee import RunningReferee
 from referee.errors import RefereeError
-from referee.evidence.archive import open_recording_or_archive
-from referee.live.camera_choice import PHONE, first_camera
+from referee.imaging.arrays import Image
+from referee.records.evidence.archive import open_recording_or_archive
 from referee.settings import Settings
 from referee.sources.cameras import NamedWebcam
 from referee.sources.phone import Phone
 from referee.sources.stream import Stream
+from referee.table.camera_choice import PHONE, first_camera
 
 WATCH_SECONDS = 2.0
 

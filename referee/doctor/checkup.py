@@ -8,8 +8,8 @@ from referee.doctor.camera_sample import through_camera, through_referee
 from referee.doctor.check_result import CheckResult
 from referee.doctor.running_referee import RunningReferee
 from referee.errors import RefereeError
+from referee.records.storage.preferences import load_preferences
 from referee.settings import Settings
-from referee.storage.preferences import load_preferences
 
 
 def check_up(settings: Settings, camera: str | None = None, calibration: Path | None = None) -> Iterator[CheckResult]:

@@ -11,10 +11,10 @@ from referee.doctor.running_referee import RunningReferee
 from referee.errors import RefereeError
 from referee.language import speaking, tr
 from referee.settings import Settings
-from referee.voice import output
-from referee.voice.line import SpokenLine
-from referee.voice.phrases import Phrases
-from referee.voice.speaker import speak_now
+from referee.table.voice import output
+from referee.table.voice.line import SpokenLine
+from referee.table.voice.phrases import Phrases
+from referee.table.voice.speaker import speak_now
 
 # A day's games take a few megabytes; an upgrade builds a second environment of several hundred.
 LEAST_FREE_MB, AMPLE_FREE_MB = 50, 1000

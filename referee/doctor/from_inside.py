@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
-from calibration.arrays import Image
 from referee.doctor import calibration_checks, camera_checks, computer
 from referee.doctor.camera_sample import CameraSample
 from referee.doctor.check_result import CheckResult
+from referee.imaging.arrays import Image
 from referee.language import current, tr
-from referee.live.game_tables import GameTable, Tables
-from referee.live.loop import Live
 from referee.rules.reasons import Reason
+from referee.table.game_tables import GameTable, Tables
+from referee.table.loop import Live
 
 # The test takes seconds, and its result changes only with the photos, or the language that it is put in.
 _self_tests: WeakKeyDictionary[GameTable, dict[str, list[CheckResult]]] = WeakKeyDictionary()

@@ -7,8 +7,8 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
+from referee.records.storage import keys
 from referee.settings import Settings
-from referee.storage import keys
 
 # A referee on this computer answers at once, even on a busy Pi.
 ANSWER_SECONDS = 5.0

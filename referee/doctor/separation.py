@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from referee.doctor.check_result import Verdict
 from referee.language import tr
-from referee.vision.core.decision import SURE
+from referee.rules.ruling import SURE
 from referee.vision.self_test import SampleReading
 
 # A sample with less lead than this, in the calibration's own light, leaves too little for another lamp.

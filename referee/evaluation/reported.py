@@ -8,8 +8,8 @@ from typing import Self
 
 from referee.api.replaying import Replay
 from referee.evaluation.truth import TrueCall, TrueGame, TrueResult, Truth
-from referee.evidence.archive import Archive
 from referee.games import game_named
+from referee.records.evidence.archive import Archive
 from referee.rules.log import Entry, Landed, Thrown
 from referee.rules.ruling import judge
 from referee.rules.state import Call

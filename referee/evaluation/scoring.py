@@ -11,7 +11,7 @@ import numpy as np
 from referee.api.replaying import Replay, rounds
 from referee.evaluation.pairing import Window, WrongCall, folded, paired
 from referee.evaluation.truth import TrueCall, TrueGame, TrueResult
-from referee.game_json import event_json
+from referee.records.game_json import event_json
 from referee.rules.corrections import OpenDoubt
 from referee.rules.log import Landed, Thrown
 from referee.rules.ruling import Ruling

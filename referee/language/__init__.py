@@ -9,7 +9,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from string import Formatter
 
-from calibration import messages
 from referee.language.catalogue import ENGLISH, Catalogue, catalogue_for
 
 _current = ENGLISH
@@ -79,6 +78,3 @@ class _Blanks(Formatter):
     def format_field(self, value: object, format_spec: str) -> str:
         text = format(value, format_spec)
         return text.replace(".", _current.decimal_point) if isinstance(value, float) else text
-
-
-messages.translator = tr

@@ -15,9 +15,9 @@ from babel.messages.catalog import Catalog
 from babel.messages.extract import extract
 from babel.messages.pofile import read_po, write_po
 
-from calibration.names import HUES
+from referee.imaging.color_names import HUES
 from referee.language.catalogue import COLOR, FOLDER, SPOKEN, languages
-from referee.voice.phrases import to_translate
+from referee.table.voice.phrases import to_translate
 from referee.web.pages import SENTENCE
 
 ROOT = FOLDER.parents[1]

@@ -5,14 +5,15 @@ from copy import copy
 from dataclasses import replace
 from typing import Self
 
-from calibration.arrays import Image
 from referee.errors import RefereeError
 from referee.games import game_named
+from referee.imaging.arrays import Image
 from referee.language import tr
 from referee.match.checks import check
 from referee.match.tidying import Tidying
 from referee.match.unseen import UnseenDoubts, is_all_read, reason_of
 from referee.match.update import Update
+from referee.match.winner import questions_on_the_winner
 from referee.rules.corrections import corrected
 from referee.rules.log import (
     Author,
@@ -118,6 +119,7 @@ class Match:
             self._unseen.note(sighting)
         if self.ruling.outcome and not before.outcome:
             self._doubt_the_view()
+            self._doubt_the_winner()
         for answer in self._unseen.settled(self.ruling, self.watcher.view):
             self._write(answer, "camera")
         return Update(tuple(self.log[start:]), before, self.ruling, seen) if len(self.log) > start else None
@@ -137,6 +139,7 @@ class Match:
         before, start = self.ruling, len(self.log)
         if finished.cause != "abandoned" and not before.outcome:
             self._doubt_the_view()
+            self._doubt_the_winner(finished)
         self._write(finished, "players" if finished.cause in ("asked", "abandoned") else "camera")
         return Update(tuple(self.log[start:]), before, self.ruling)
 
@@ -150,6 +153,12 @@ class Match:
         view = self.watcher.view
         if view.trouble and all(asked.doubt.reason != view.trouble for asked in self.ruling.doubts):
             self._write_sighting(Sighting(Doubt(view.trouble, values={"seconds": round(view.unread_seconds, 1)}), 0.5))
+
+    def _doubt_the_winner(self, finished: Finished | None = None) -> None:
+        """Asks about the likeliest story with another winner, unless such stories are all but ruled out."""
+        log = [*self.log, Entry(len(self.log) + 1, self.frame, self.time, finished)] if finished else self.log
+        for sighting in questions_on_the_winner(self.watcher.rivals(), judge(self._rules, self.setup, log), log):
+            self._write_sighting(sighting)
 
     @property
     def _is_under_way(self) -> bool:
@@ -184,6 +193,9 @@ class Match:
         if doubt:
             about = what.id if isinstance(what, Replace) else ids[0]
             ids.append(self._write(replace(doubt, about=about), "camera", sighting.confidence))
+        if sighting.receipt:
+            sighting.receipt.id = ids[0]
+            sighting.receipt.doubt_id = ids[-1] if sighting.doubt or isinstance(what, Doubt) else None
         return ids
 
     def _write_alone(self, what: Observation | Correction, by: Author) -> Update:

@@ -9,11 +9,11 @@ from typing import Any, Protocol, cast, runtime_checkable
 
 import numpy as np
 
-from calibration.arrays import Image, Points
 from calibration.file import Calibration, Photo
-from calibration.grid import Grid
 from referee.errors import RefereeError
 from referee.games import learn
+from referee.imaging.arrays import Image, Points
+from referee.imaging.grid import Grid
 from referee.language import tr
 from referee.photo_checks.crate_shapes import CrateShapes, crates_in_words
 from referee.photo_checks.mixed_colors import is_mixed

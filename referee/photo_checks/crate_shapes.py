@@ -11,9 +11,9 @@ from typing import Self
 import cv2
 import numpy as np
 
-from calibration.arrays import Floats, Image, Mask, Points
-from calibration.grid import Grid
-from calibration.light import gains_between, tones
+from referee.imaging.arrays import Floats, Image, Mask, Points
+from referee.imaging.grid import Grid
+from referee.imaging.light import gains_between, tones
 from referee.language import listed, tr
 from referee.rules.words import Cell, cell_name
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from calibration.arrays import Floats, Image, Points
-from calibration.light import tones
+from referee.imaging.arrays import Floats, Image, Points
+from referee.imaging.light import tones
 
 # The rings on which a piece is read, as shares of its size. The last two are its rim.
 RINGS = np.array([0.15, 0.3, 0.45, 0.6, 0.72, 0.82, 0.9])

@@ -13,6 +13,8 @@ class OpenDoubt:
     frame: int
     time: float
     doubt: Doubt
+    confidence: float = 1.0
+    """That the referee is right, as far as the camera can tell."""
 
 
 @dataclass
@@ -40,9 +42,9 @@ class Corrected:
     def take(self, entry: Entry) -> None:
         match entry.what:
             case Doubt():
-                self.order.append(entry.id)
+                self._place(entry.id, entry.what.after)
                 if entry.what.about is None or entry.what.about in self.calls.keys() - self.settled:
-                    self.doubts[entry.id] = OpenDoubt(entry.id, entry.frame, entry.time, entry.what)
+                    self.doubts[entry.id] = OpenDoubt(entry.id, entry.frame, entry.time, entry.what, entry.confidence)
             case Retract(id):
                 self._change(id, None, entry)
             case Replace(id, what):
@@ -50,8 +52,7 @@ class Corrected:
             case Insert(what, after, together):
                 if isinstance(what, Seated) and after == 0:  # It has been so all along, whatever was said before.
                     self.calls = {id: call for id, call in self.calls.items() if not isinstance(call.what, Seated)}
-                place = 0 if after == 0 else self.order.index(after) + 1 if after in self.order else len(self.order)
-                self.order.insert(place, entry.id)
+                self._place(entry.id, after)
                 self._make(entry.id, what, entry, together)
             case Answer(id, yes) if id in self.doubts:
                 self._answer(self.doubts.pop(id), yes, entry)
@@ -62,6 +63,10 @@ class Corrected:
                     self._forget_since(entry.time - what.unsettled - 1e-6)
                 self.order.append(entry.id)
                 self._make(entry.id, what, entry)
+
+    def _place(self, id: int, after: int | None) -> None:
+        place = 0 if after == 0 else self.order.index(after) + 1 if after in self.order else len(self.order)
+        self.order.insert(place, id)
 
     def _forget_since(self, time: float) -> None:
         self.calls = {id: call for id, call in self.calls.items() if call.time < time or id in self.settled}

@@ -147,6 +147,8 @@ class Doubt:
     values: Values = field(default_factory=dict)
     message: str = ""
     """Only for `Reason.WORDED`."""
+    after: int | None = None
+    """Where a call that was held back belongs, as for an `Insert`."""
     type: Literal["doubt"] = "doubt"
 
     @property

@@ -1,15 +1,20 @@
 """The fold from a log to where the game stands."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, combinations
 
 from referee.rules.corrections import Corrected, OpenDoubt, corrected, in_force, overruled
-from referee.rules.log import Answer, BoxSeen, Entry, Insert, Reached, Remark
+from referee.rules.log import Answer, BoxSeen, Doubt, Entry, Insert, Reached, Remark
 from referee.rules.reasons import UNSEEN
 from referee.rules.setup import Setup
 from referee.rules.state import Outcome, State
 
+# A call that is less likely than this to be right is put to the players.
+SURE = 0.9
+# A winner is announced outright when the chance that somebody else has won is below this.
+WINNER_RISK = 0.03
 # Every way of answering this many open doubts is played out; with more, a result is provisional without asking.
 MOST_DOUBTS_TRIED = 6
 # The landings of a blind spell are called within this many seconds before the doubt about it.
@@ -65,6 +70,14 @@ def _bears_on(asked: OpenDoubt, outcome: Outcome | None, played: set[int]) -> bo
     return outcome is None or outcome.unconfirmed or asked.frame <= outcome.frame
 
 
+def changes_winners(state: State, log: Sequence[Entry], doubts: Sequence[Doubt]) -> bool:
+    """Whether somebody else has won, or nobody, if these doubts are all raised and answered against the referee."""
+    frame, time = log[-1].frame, log[-1].time
+    raised = [OpenDoubt(len(log) + place, frame, time, doubt) for place, doubt in enumerate(doubts, start=1)]
+    entries = [Entry(asked.id, frame, time, asked.doubt) for asked in raised]
+    return _changes_winners(state, log, [*entries, *map(_overturned, raised)])
+
+
 def _deciding(state: State, doubts: Sequence[OpenDoubt], log: Sequence[Entry]) -> tuple[OpenDoubt, ...]:
     """The fewest doubts that can give other winners. While play goes on, only the latest is tried, to save time."""
     answerable = [asked for asked in doubts if asked.doubt.about is not None or asked.doubt.instead]
@@ -75,7 +88,8 @@ def _deciding(state: State, doubts: Sequence[OpenDoubt], log: Sequence[Entry]) -
             return (asked,)
     most_overturned = len(answerable) if len(answerable) <= MOST_DOUBTS_TRIED else 1
     for some in chain.from_iterable(combinations(answerable, n + 1) for n in range(most_overturned)):
-        if _changes_winners(state, log, list(map(_overturned, some))):
+        is_likely = len(some) == 1 or math.prod(_chance_of_error(asked) for asked in some) > WINNER_RISK
+        if is_likely and _changes_winners(state, log, list(map(_overturned, some))):
             return some
     return tuple(answerable) if most_overturned < len(answerable) else ()
 
@@ -90,6 +104,11 @@ def _may_hide_a_winner(state: State, asked: OpenDoubt, log: Sequence[Entry]) -> 
         return any(_changes_winners(state, log, [insert]) for insert in inserts)
     is_on_points = state.outcome is not None and state.outcome.reason == "points"
     return doubt.reason in UNSEEN or (is_on_points and doubt.about is None and not doubt.instead)
+
+
+def _chance_of_error(asked: OpenDoubt) -> float:
+    """The rules can object to a call that the camera is sure of, and it is then taken as an even chance."""
+    return 1 - asked.confidence if asked.confidence < SURE else 0.5
 
 
 def _overturned(asked: OpenDoubt) -> Entry:

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from av.video.reformatter import ColorPrimaries, ColorRange, ColorTrc, VideoReformatter
 
-from calibration.arrays import Image
+from referee.imaging.arrays import Image
 from referee.sources.frame import Frame, halved
 from referee.sources.photos import fitted
 

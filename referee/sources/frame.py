@@ -7,8 +7,8 @@ from typing import Protocol, Self
 
 import cv2
 
-from calibration.arrays import Floats, Image
-from calibration.light import tones
+from referee.imaging.arrays import Floats, Image
+from referee.imaging.light import tones
 
 # Watchers glance at a frame at about this fraction of its size.
 USUAL_REDUCTION = 8

@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 import PIL.Image
 
-from calibration.arrays import Image
 from referee.errors import RefereeError
+from referee.imaging.arrays import Image
 from referee.sources.frame import Frame
 from referee.sources.photos import ScaledPhoto, check_size, fitted, read_image, read_photo
 from referee.sources.recording import PHOTO_SECONDS

@@ -14,9 +14,9 @@ import PIL.Image
 import pillow_heif
 from PIL import ImageCms, ImageOps
 
-from calibration.arrays import Image
 from calibration.file import LONGEST_SIDE
 from referee.errors import RefereeError
+from referee.imaging.arrays import Image
 from referee.language import tr
 
 FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "TIFF", "BMP")

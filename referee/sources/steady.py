@@ -12,7 +12,7 @@ from typing import NamedTuple, Protocol
 import cv2
 import numpy as np
 
-from calibration.arrays import Floats, Image
+from referee.imaging.arrays import Floats, Image
 from referee.sources.frame import Frame
 
 log = logging.getLogger(__name__)

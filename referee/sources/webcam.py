@@ -15,8 +15,8 @@ import cv2
 import numpy as np
 from cv2_enumerate_cameras import enumerate_cameras
 
-from calibration.arrays import Image
 from referee.errors import RefereeError
+from referee.imaging.arrays import Image
 from referee.language import tr
 from referee.settings import CameraSettings
 from referee.sources.frame import Frame

@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol, TypeAlias, runtime_checkable
 
-from calibration.arrays import Image, Points
 from calibration.file import Calibration
-from referee.rules.log import Doubt, Insert, Observation, Replace, Retract
+from referee.imaging.arrays import Image, Points
+from referee.rules.log import Answer, Doubt, Insert, Observation, Replace, Retract
 from referee.rules.reasons import Reason
 from referee.rules.state import State
 from referee.sources.frame import Frame
-from referee.vision.core.trace import Trace
 from referee.vision.lessons import Lessons
 from referee.vision.self_test import SampleReading
+from referee.vision.trace import Trace
 
 Rgb: TypeAlias = tuple[int, int, int]
 
@@ -66,11 +66,19 @@ class Grounds:
     """In the frame's pixels, if the piece is in sight."""
 
 
+@dataclass
+class Receipt:
+    """The match notes here which ids the log gave a sighting. One that it leaves out gets none."""
+
+    id: int | None = None
+    doubt_id: int | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Sighting:
     """One thing that a watcher reports: a call, a doubt, or the mending of an earlier call of its own."""
 
-    what: Observation | Doubt | Retract | Replace | Insert
+    what: Observation | Doubt | Retract | Replace | Insert | Answer
     confidence: float = 1.0
     doubt: Doubt | None = None
     """A question about this very call. The match fills in its `about`."""
@@ -79,6 +87,15 @@ class Sighting:
     marks: tuple[Mark, ...] = ()
     """What was measured, to draw on the evidence."""
     grounds: Grounds | None = None
+    receipt: Receipt | None = None
+
+
+class Rival(NamedTuple):
+    """Another story of the round than the log's."""
+
+    chance: float
+    questions: tuple[Sighting, ...]
+    """The doubts that give it, if each is answered against the referee. Those with a `doubt_id` are open already."""
 
 
 @dataclass(frozen=True)
@@ -122,6 +139,10 @@ class Watcher(Protocol):
 
     def new_round(self) -> None:
         """The next state that it is given starts from nothing."""
+
+    def rivals(self) -> Sequence[Rival]:
+        """Likeliest first."""
+        ...
 
     def marks(self, believed: State) -> Sequence[Mark]:
         """The calls as they stand, to draw on the latest frame."""

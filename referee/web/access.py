@@ -13,7 +13,7 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from referee.language import tr
-from referee.storage.keys import Keys, Role
+from referee.records.storage.keys import Keys, Role
 
 # A set-up or a correction is a few hundred bytes.
 MOST_BODY_BYTES = 64 * 1024

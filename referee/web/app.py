@@ -8,14 +8,12 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from calibration.errors import CalibrationError
 from referee.errors import RefereeError
 from referee.language import tr
-from referee.live.camera_choice import CameraChoice
-from referee.live.loop import BusyError, Live
-from referee.live.teaching import Teacher
 from referee.sources import phone
-from referee.uploads.jobs import ScoringJobs
+from referee.table.camera_choice import CameraChoice
+from referee.table.loop import BusyError, Live
+from referee.table.teaching import Teacher
 from referee.web import (
     camera,
     check,
@@ -29,10 +27,11 @@ from referee.web import (
     recordings,
     streams,
     tv,
-    wizard,
 )
 from referee.web.access import Access, Gate
 from referee.web.https import Https
+from referee.web.uploads.jobs import ScoringJobs
+from referee.web.wizard import routes as wizard
 
 ROUTERS = (
     pages.router,
@@ -67,7 +66,7 @@ def create_app(live: Live, access: Access, https: Https) -> FastAPI:
     # Windows may have scripts registered as plain text, which browsers refuse to run as modules.
     mimetypes.add_type("text/javascript", ".js")
     app.mount("/static", StaticFiles(directory=pages.STATIC))
-    for mistake in (RefereeError, CalibrationError, RequestValidationError):
+    for mistake in (RefereeError, RequestValidationError):
         app.add_exception_handler(mistake, _refuse)
     larger = {"/api/uploads/": most_upload, camera.PICTURES: phone.MOST_BYTES}
     app.add_middleware(Gate, names=(server.host, *server.names), larger=larger)

@@ -9,10 +9,10 @@ from starlette.requests import ClientDisconnect
 
 from referee.errors import RefereeError
 from referee.language import tr
-from referee.live.camera_choice import CameraChoice
-from referee.live.game_flow import GameFlow
+from referee.records.storage.chosen_camera import CameraName
 from referee.sources.phone import MOST_FPS
-from referee.storage.chosen_camera import CameraName
+from referee.table.camera_choice import CameraChoice
+from referee.table.game_flow import GameFlow
 from referee.web.access import owner
 from referee.web.devices import jpeg
 from referee.web.https import Https

@@ -12,14 +12,14 @@ from pydantic import BaseModel
 from calibration.file import MOST_LESSONS, Calibration, Lesson
 from referee.doctor import separation
 from referee.doctor.from_inside import check_live
-from referee.evidence import closeups
-from referee.evidence.grounds import grounds_of
-from referee.evidence.why import why
 from referee.games import GAMES
 from referee.language import tr
-from referee.live.game_tables import GameTable
+from referee.records.evidence import closeups
+from referee.records.evidence.grounds import grounds_of
+from referee.records.evidence.why import why
+from referee.records.storage.pictures import GameFolder
 from referee.rules.corrections import corrected
-from referee.storage.pictures import GameFolder
+from referee.table.game_tables import GameTable
 from referee.vision.watcher import Calibrated, JudgesPosture, Region
 from referee.web import history, pages
 from referee.web.access import owner

@@ -12,13 +12,13 @@ import segno
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from pydantic import BaseModel, Field
 
-from calibration.arrays import Image
-from referee.annotate import draw
+from referee.imaging.arrays import Image
 from referee.language import tr
-from referee.live.game_flow import GameFlow
-from referee.live.loop import Live
-from referee.storage.keys import Role
-from referee.storage.preferences import Preferences
+from referee.records.annotate import draw
+from referee.records.storage.keys import Role
+from referee.records.storage.preferences import Preferences
+from referee.table.game_flow import GameFlow
+from referee.table.loop import Live
 from referee.vision.watcher import Region
 from referee.web.access import owner, player, viewer
 from referee.web.addresses import for_other_devices

@@ -7,9 +7,6 @@ from fastapi import APIRouter, Body, Depends, HTTPException, Query
 from pydantic import BaseModel, Field
 
 from referee.language import tr
-from referee.live.game_flow import GameFlow
-from referee.live.loop import Live
-from referee.live.screen import round_json
 from referee.rules.log import (
     Answer,
     Askew,
@@ -25,6 +22,9 @@ from referee.rules.log import (
     TurnOf,
 )
 from referee.rules.setup import BALLOONS, RABBITS, SHAPES, Mode, Setup, Shape
+from referee.table.game_flow import GameFlow
+from referee.table.loop import Live
+from referee.table.screen import round_json
 from referee.web.access import player
 from referee.web.match_thread import FirstVisible, Referee, ask
 from referee.web.teacher import Teaching

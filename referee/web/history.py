@@ -8,16 +8,16 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Response
 from fastapi.responses import HTMLResponse, StreamingResponse
 
-from referee.evidence import history
-from referee.evidence.archive import has_pictures, pack
-from referee.evidence.picture_names import PICTURE
-from referee.evidence.winning_shot import winning_shot
 from referee.language import tr
-from referee.live.game_flow import GameFlow
-from referee.live.loop import Live
+from referee.records.evidence import history
+from referee.records.evidence.archive import has_pictures, pack
+from referee.records.evidence.picture_names import PICTURE
+from referee.records.evidence.winning_shot import winning_shot
+from referee.records.storage.games import CalibrationFile, StoredGame, reading
+from referee.records.storage.pictures import GameFolder
 from referee.rules.log import Answer
-from referee.storage.games import CalibrationFile, StoredGame, reading
-from referee.storage.pictures import GameFolder
+from referee.table.game_flow import GameFlow
+from referee.table.loop import Live
 from referee.web import pages
 from referee.web.access import owner, player, viewer
 from referee.web.game import Reply

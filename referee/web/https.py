@@ -11,8 +11,8 @@ from starlette.types import ASGIApp
 
 from referee.errors import RefereeError
 from referee.language import tr
+from referee.records.storage.keys import Keys
 from referee.settings import Settings
-from referee.storage.keys import Keys
 from referee.web.access import EVERYWHERE, bracketed, is_loopback
 from referee.web.addresses import own_addresses
 from referee.web.listening import listen, web_server
@@ -60,7 +60,9 @@ class Https:
                 opened.server.should_exit = True
 
     def _port_for(self, host: str) -> int:
-        from referee.storage.certificate import certificate_for  # Its library takes 8 MB, and only a phone needs it.
+        from referee.records.storage.certificate import (
+            certificate_for,  # Its library takes 8 MB, and only a phone needs it.
+        )
 
         with self._lock:
             certificate = certificate_for(self._settings.state_dir, host)

@@ -6,9 +6,9 @@ from typing import Annotated, TypeVar
 
 from fastapi import Depends, Request
 
-from referee.live.game_flow import GameFlow
-from referee.live.loop import Live
-from referee.storage.keys import Role
+from referee.records.storage.keys import Role
+from referee.table.game_flow import GameFlow
+from referee.table.loop import Live
 from referee.web.access import viewer
 
 T = TypeVar("T")

@@ -7,16 +7,16 @@ from fastapi import APIRouter, Depends, HTTPException
 from pydantic import BaseModel, Field
 
 from referee.errors import RefereeError
-from referee.evidence import history
 from referee.games import check_names
 from referee.language import tr
-from referee.live.game_flow import GameFlow
-from referee.live.loop import Live
-from referee.live.screen import without_farewell
-from referee.party import guest_list
-from referee.party.party import Party
-from referee.party.party_json import guests_json, party_json
-from referee.storage.games import reading
+from referee.records.evidence import history
+from referee.records.storage.games import reading
+from referee.table.game_flow import GameFlow
+from referee.table.loop import Live
+from referee.table.party import guest_list
+from referee.table.party.party import Party
+from referee.table.party.party_json import guests_json, party_json
+from referee.table.screen import without_farewell
 from referee.web.access import owner, player
 from referee.web.match_thread import FirstVisible, Referee, ask
 

@@ -7,9 +7,9 @@ from fastapi import APIRouter, Depends, Response
 from referee.errors import RefereeError
 from referee.language import current, tr
 from referee.language.catalogue import catalogue_for, language_of, languages
-from referee.live.loop import Live
-from referee.storage.preferences import Preferences
-from referee.voice import output, synthesis
+from referee.records.storage.preferences import Preferences
+from referee.table.loop import Live
+from referee.table.voice import output, synthesis
 from referee.web.access import owner
 from referee.web.match_thread import Referee
 

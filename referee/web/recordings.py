@@ -9,16 +9,16 @@ from pydantic import BaseModel, Field
 from referee.errors import RefereeError
 from referee.games import GAMES, agree, game_named
 from referee.language import tr
-from referee.live import screen
 from referee.match import Match
 from referee.rules.words import Cell
-from referee.uploads.buried_kiwis import bury, unbury
-from referee.uploads.files import MOST_PHOTOS, UPLOADS_OF_ROOM
-from referee.uploads.jobs import ScoringJobs
+from referee.table import screen
 from referee.web.access import owner
 from referee.web.game import Insertion, NewGame, Replacement, Reply, Retraction
 from referee.web.match_thread import Referee, ask
-from referee.web.uploads import RAW_BODY, FileName, receive
+from referee.web.uploads.buried_kiwis import bury, unbury
+from referee.web.uploads.files import MOST_PHOTOS, UPLOADS_OF_ROOM
+from referee.web.uploads.jobs import ScoringJobs
+from referee.web.uploads.routes import RAW_BODY, FileName, receive
 
 router = APIRouter(prefix="/api", dependencies=[Depends(owner)], tags=["scoring a recording"])
 

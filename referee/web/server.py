@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from referee.live.loop import Live
-from referee.service import Notifier
-from referee.storage.keys import Keys, load_keys
+from referee.records.storage.keys import Keys, load_keys
+from referee.table.loop import Live
+from referee.table.service import Notifier
 from referee.web.access import Access
 from referee.web.app import create_app
 from referee.web.https import Https

@@ -7,9 +7,9 @@ from fastapi import APIRouter, Header, Request
 from fastapi.responses import StreamingResponse
 
 from referee.language import tr
-from referee.live.feed import Message
-from referee.live.loop import BusyError, Live
-from referee.live.screen import without_earlier_games
+from referee.table.feed import Message
+from referee.table.loop import BusyError, Live
+from referee.table.screen import without_earlier_games
 from referee.web.match_thread import FirstVisible, Referee
 
 router = APIRouter(prefix="/api", tags=["streams"])

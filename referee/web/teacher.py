@@ -7,9 +7,9 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from referee.live.game_flow import GameFlow
-from referee.live.teaching import Teacher
-from referee.storage.keys import Role
+from referee.records.storage.keys import Role
+from referee.table.game_flow import GameFlow
+from referee.table.teaching import Teacher
 from referee.web.access import player
 
 # The answer to a correction waits for its lesson, so that a program can rely on it, but no longer than this.

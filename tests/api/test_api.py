@@ -10,8 +10,8 @@ import pytest
 import referee
 from calibration.file import Calibration
 from referee.api.calibration_files import load_calibration
+from referee.records.storage.calibrations import Calibrations
 from referee.sources.video import Video
-from referee.storage.calibrations import Calibrations
 
 ORIENTATION = 0x0112
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from calibration.grid import Grid
+from referee.imaging.grid import Grid
 
 TEXELS = 64  # a crate, in the flat artwork
 WALL_HEIGHT = 0.3

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from calibration.errors import CalibrationError
 from calibration.file import MANIFEST, MOST_BYTES, MOST_LESSONS, Calibration, Photo
+from referee.errors import RefereeError
 
 VERSION_1 = Path(__file__).parents[1] / "formats" / "version-1.calibration"
 VERSION_2 = VERSION_1.with_name("version-2.calibration")
@@ -70,7 +70,7 @@ LESSON = {"id": "1", "photo": {"name": "", "member": "photo-0.jpg"}, "at": [0, 1
 )
 def test_a_lesson_that_no_referee_saved_is_damage(lessons):
     assert Calibration.from_bytes(rewritten(lessons=[LESSON]), "mine").lessons
-    with pytest.raises(CalibrationError, match="mine is damaged"):
+    with pytest.raises(RefereeError, match="mine is damaged"):
         Calibration.from_bytes(rewritten(lessons=lessons), "mine")
 
 
@@ -87,7 +87,7 @@ def test_a_large_photo_is_stored_scaled_down():
 
 
 def test_a_newer_version_is_named():
-    with pytest.raises(CalibrationError, match="mine was saved by a newer referee"):
+    with pytest.raises(RefereeError, match="mine was saved by a newer referee"):
         Calibration.from_bytes(rewritten(version=3, samples="another shape"), "mine")
 
 
@@ -113,7 +113,7 @@ def oversized_photo():
     ids=["empty", "no zip", "truncated", "manifest", "photo", "large photo", "member", "corners", "version"],
 )
 def test_damage_is_named(data):
-    with pytest.raises(CalibrationError, match="mine is damaged"):
+    with pytest.raises(RefereeError, match="mine is damaged"):
         Calibration.from_bytes(data, "mine")
 
 
@@ -123,12 +123,12 @@ def test_a_changed_byte_is_noticed_or_changes_nothing(position, flip):
     data[position] ^= flip
     try:
         assert Calibration.from_bytes(bytes(data), "mine") == Calibration.load(VERSION_1)
-    except CalibrationError as error:
+    except RefereeError as error:
         assert "mine" in str(error)
 
 
 def test_a_small_file_that_unpacks_to_a_huge_one_is_refused():
-    with pytest.raises(CalibrationError, match="over 64 MB"):
+    with pytest.raises(RefereeError, match="over 64 MB"):
         Calibration.from_bytes(rewritten({"photo-0.jpg": bytes(MOST_BYTES)}), "mine")
 
 
@@ -138,6 +138,6 @@ def test_a_failed_save_leaves_the_old_file_and_no_draft(tmp_path, monkeypatch):
 
     (tmp_path / "mine").write_bytes(b"old")
     monkeypatch.setattr("os.fsync", full)
-    with pytest.raises(CalibrationError, match="No space left"):
+    with pytest.raises(RefereeError, match="No space left"):
         Calibration.load(VERSION_1).save(tmp_path / "mine")
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]

@@ -4,8 +4,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from calibration.grid import Grid
 from calibration.gridfinder.lattice import Sightings, fit, quarter_turn, upright, window
+from referee.imaging.grid import Grid
 
 CORNERS = np.array([[110.0, 90], [520, 120], [500, 410], [90, 380]])
 GRID = Grid.from_corners(CORNERS, 3, 4)

@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 import pytest
 
-from calibration.grid import Grid
 from calibration.gridfinder import count_crates, find_grid
 from calibration.gridfinder.evenness import on_even_tops
 from calibration.gridfinder.lattice import quarter_turn
 from calibration.gridfinder.working_picture import WorkingPicture
+from referee.imaging.grid import Grid
 from referee.sources.recording import open_recording
 from tests.calibration.grid_scenes import KINDS, TABLES, Scene, miss
 

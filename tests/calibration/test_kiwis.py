@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from calibration.file import Calibration, Photo
-from calibration.grid import Grid
-from calibration.kiwis.faces import SHARP, Deck, Print, agreement
-from calibration.kiwis.plan import turned
-from calibration.light import colors_of, tones
-from calibration.names import suggested_name
 from referee.errors import RefereeError
 from referee.games import learn
+from referee.games.kiwis.detection.faces import SHARP, Deck, Print, agreement
+from referee.games.kiwis.registration.plan import turned
+from referee.imaging.color_names import suggested_name
+from referee.imaging.grid import Grid
+from referee.imaging.light import colors_of, tones
 
 DULL = {"rose": (150, 150, 190), "sage": (150, 180, 150), "slate": (185, 160, 145)}
 

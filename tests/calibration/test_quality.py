@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from calibration.quality import LEAST_BRIGHTNESS, LEAST_SHARPNESS, MOST_GLARE, brightness, glare, sharpness
+from referee.imaging.quality import LEAST_BRIGHTNESS, LEAST_SHARPNESS, MOST_GLARE, brightness, glare, sharpness
 
 
 @pytest.fixture(params=["kiwis-3/calibration/empty.jpg", "splash-1/calibration/rabbit.jpg"])

@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 import pytest
 
-from calibration.grid import Grid
 from calibration.gridfinder.lattice import window
 from calibration.gridfinder.rim import borne_out_by_rim
 from calibration.gridfinder.working_picture import WorkingPicture
+from referee.imaging.grid import Grid
 
 PITCH, CORNER, FACE = 120, 160, 0.25
 TOPS = Grid(4, 4, np.array([[PITCH, 0, CORNER - 0.5], [0, PITCH, CORNER - 0.5], [0, 0, 1]]), (399.5, 399.5))

@@ -41,6 +41,9 @@ class ScriptedTable:
     def new_round(self):
         pass
 
+    def rivals(self):
+        return ()
+
     def marks(self, believed):
         return [Mark(np.array([[8, 8], [40, 8]]), color) for color in believed.players[:1]]
 

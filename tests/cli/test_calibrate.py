@@ -4,10 +4,10 @@ import numpy as np
 import PIL.Image
 import pytest
 
-from calibration.errors import CalibrationError
 from calibration.file import Calibration
+from referee.errors import RefereeError
 from referee.games import GAMES
-from referee.storage.calibrations import Calibrations
+from referee.records.storage.calibrations import Calibrations
 
 
 def test_what_was_checked_is_what_is_saved(calibrate, table, photos, tmp_path):
@@ -32,7 +32,7 @@ def test_corners_are_in_the_original_photos_pixels(calibrate, table, photos):
 
 def test_a_refusal_by_the_vision_leaves_the_old_file(calibrate, refused, tmp_path, monkeypatch):
     def refuse(calibration):
-        raise CalibrationError(f"There is no grid in {calibration.empty.name}; move the camera.")
+        raise RefereeError(f"There is no grid in {calibration.empty.name}; move the camera.")
 
     monkeypatch.setitem(GAMES, "kiwis", replace(GAMES["kiwis"], learn=refuse))
     (tmp_path / "mine").write_bytes(b"old")

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from calibration.errors import CalibrationError
+from referee.errors import RefereeError
 from referee.games import GAMES
 from referee.rules.log import Landed
 
@@ -39,7 +39,7 @@ def test_a_game_called_right_scores_in_full(run, folder):
 
 def test_a_table_that_cannot_be_calibrated_misses_every_call(run, folder, monkeypatch):
     def refuse(calibration):
-        raise CalibrationError("There is no box.")
+        raise RefereeError("There is no box.")
 
     monkeypatch.setitem(GAMES, "kiwis", replace(GAMES["kiwis"], learn=refuse))
     assert "not calibrated: There is no box." in run("evaluate", folder).out

@@ -9,7 +9,7 @@ from calibration.file import Calibration
 from referee.rules.log import Doubt, Finished, Landed, Missed, Replace, Retract, Thrown
 from referee.rules.reasons import Reason
 from referee.sources.video import Video
-from referee.vision.core.trace import Note, Trace
+from referee.vision.trace import Note, Trace
 from referee.vision.watcher import View
 from tests.sources.films import write_film
 

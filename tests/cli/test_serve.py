@@ -11,10 +11,10 @@ import httpx
 import pytest
 import segno
 
-from referee.storage.games import party_link
-from referee.storage.keys import load_keys
+from referee.records.storage.games import party_link
+from referee.records.storage.keys import load_keys
 from referee.web.server import listen
-from tests.live.waiting import eventually
+from tests.table.waiting import eventually
 
 KEYS_1 = Path(__file__).parents[1] / "formats" / "keys-1.json"
 

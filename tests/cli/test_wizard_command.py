@@ -2,8 +2,8 @@
 
 import pytest
 
-from referee.storage.keys import load_keys, save_keys
-from tests.live.waiting import eventually
+from referee.records.storage.keys import load_keys, save_keys
+from tests.table.waiting import eventually
 from tests.web.guided import served
 
 

@@ -13,10 +13,10 @@ from referee.cli.doctor import doctor
 from referee.doctor import calibration_checks, camera_checks, computer
 from referee.doctor.camera_sample import CameraSample, through_camera
 from referee.doctor.checkup import check_up
-from referee.live.camera_choice import PHONE, PI
+from referee.records.storage.calibrations import Calibrations
+from referee.records.storage.keys import Keys, save_keys
 from referee.settings import Settings, VoiceSettings
-from referee.storage.calibrations import Calibrations
-from referee.storage.keys import Keys, save_keys
+from referee.table.camera_choice import PHONE, PI
 
 CHECKS = ["camera", "frame rate", "focus", "light", "sound", "calibration", "disk", "temperature", "power"]
 KEYS = {"owner": "o" * 16, "guest": "g" * 16}

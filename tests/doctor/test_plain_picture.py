@@ -5,8 +5,8 @@ import numpy as np
 from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
+from referee.records.storage.keys import Keys
 from referee.sources.frame import Frame
-from referee.storage.keys import Keys
 from referee.web import plain
 from referee.web.access import Access
 

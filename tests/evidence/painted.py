@@ -3,16 +3,16 @@
 import cv2
 import numpy as np
 
-from referee.evidence.call_pictures import CallPictures
-from referee.evidence.footage import Footage
-from referee.evidence.match_snapshot import MatchSnapshot
-from referee.evidence.winning_shot import keep_winning_shot, winning_shot
 from referee.match import Match
+from referee.records.evidence.call_pictures import CallPictures
+from referee.records.evidence.footage import Footage
+from referee.records.evidence.match_snapshot import MatchSnapshot
+from referee.records.evidence.winning_shot import keep_winning_shot, winning_shot
+from referee.records.storage.pictures import GameFolder, PictureStore
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
-from referee.storage.pictures import GameFolder, PictureStore
 from referee.vision.watcher import Region, Sighting, View
-from tests.live.scripted import ScriptedTable
+from tests.table.scripted import ScriptedTable
 
 AREA, CRATE = Region(30, 10, 130, 110), Region(40, 20, 60, 40)
 GREY, DARK, LIGHT, FPS = 120, 20, 230, 10

@@ -15,11 +15,11 @@ import pytest
 import referee
 from referee.errors import RefereeError
 from referee.evaluation.reported import ReportedGame
-from referee.evidence.archive import LOG, MANIFEST, Archive, pack
-from referee.evidence.picture_names import table_name
+from referee.records.evidence.archive import LOG, MANIFEST, Archive, pack
+from referee.records.evidence.picture_names import table_name
+from referee.records.storage.pictures import GameFolder, PictureStore
 from referee.rules.log import Entry, Insert, Landed, Retract, Seated, Thrown, TurnOf
 from referee.rules.setup import Setup
-from referee.storage.pictures import GameFolder, PictureStore
 from tests.evidence.painted import CRATE, DARK, GREY, LIGHT, shade
 
 VERSION_1 = Path(__file__).parents[1] / "formats" / "archive-1.zip"

@@ -1,6 +1,6 @@
 import numpy as np
 
-from referee.evidence.picture_names import table_frames, table_name
+from referee.records.evidence.picture_names import table_frames, table_name
 from referee.rules.log import Askew, Doubt, Landed, Thrown
 from referee.vision.watcher import Mark, Sighting
 from tests.evidence.painted import CRATE, DARK, GREY, LIGHT, PaintedRound, shade

@@ -1,11 +1,11 @@
 import pytest
 
-from referee.evidence.explanation import explanation
-from referee.rules.kiwis import KiwiState
+from referee.games.kiwis.rules import KiwiState
+from referee.games.splash.rules import SplashState
+from referee.records.evidence.explanation import explanation
 from referee.rules.log import Entry, Finished, Landed, Thrown
 from referee.rules.ruling import judge
 from referee.rules.setup import Setup
-from referee.rules.splash import SplashState
 
 STACKS = [Landed((0, 0), "blue"), Landed((0, 0), "blue"), Landed((0, 0), "pink"), Landed((2, 1), "pink"), Finished()]
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from referee.evidence.archive import Archive, pack
+from referee.records.evidence.archive import Archive, pack
 from referee.rules.log import Landed
 from tests.evidence.painted import CRATE, DARK, FPS, GREY, LIGHT, PaintedRound, shade
 

@@ -1,4 +1,4 @@
-from referee.evidence.timeline import timeline
+from referee.records.evidence.timeline import timeline
 from referee.rules.log import Answer, Doubt, Entry, Finished, Insert, Landed, Replace, Retract, Thrown, Undo
 from referee.rules.setup import Setup
 

@@ -1,8 +1,8 @@
-from referee.evidence.grounds import KeptGrounds, grounds_of, keep_grounds
-from referee.evidence.why import why
+from referee.records.evidence.grounds import KeptGrounds, grounds_of, keep_grounds
+from referee.records.evidence.why import why
+from referee.records.storage.pictures import GameFolder, PictureStore
 from referee.rules.corrections import corrected
 from referee.rules.log import Askew, Entry, Insert, Landed, Replace, Thrown
-from referee.storage.pictures import GameFolder, PictureStore
 from referee.vision.watcher import Grounds, Region
 
 KIWI = Entry(1, 0, 0.0, Landed((0, 0), "red"))

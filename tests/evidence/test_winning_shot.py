@@ -3,14 +3,14 @@ import shutil
 from contextlib import closing
 from pathlib import Path
 
-from referee.evidence.history import changes, ruling_of
-from referee.evidence.winning_shot import SHOT_SECONDS, winning_shot
+from referee.records.evidence.history import changes, ruling_of
+from referee.records.evidence.winning_shot import SHOT_SECONDS, winning_shot
+from referee.records.storage.games import Games
+from referee.records.storage.pictures import GameFolder, PictureStore
 from referee.rules.log import Finished, Insert, Landed, Replace, Retract, Thrown
-from referee.storage.games import Games
-from referee.storage.pictures import GameFolder, PictureStore
 from referee.vision.watcher import Region
 from tests.evidence.painted import DARK, FPS, LIGHT, PaintedRound, shade
-from tests.live.scripted import PINK_SQUARE
+from tests.table.scripted import PINK_SQUARE
 
 CRATE_IN_FILM = Region(10, 10, 30, 30)
 

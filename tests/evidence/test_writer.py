@@ -1,7 +1,7 @@
 from types import SimpleNamespace
 
-from referee.evidence.writer import PictureWriter
-from referee.storage.pictures import PictureStore
+from referee.records.evidence.writer import PictureWriter
+from referee.records.storage.pictures import PictureStore
 
 
 def test_each_kind_of_failure_is_logged_once_a_round(tmp_path, caplog):

@@ -8,11 +8,11 @@ import pytest
 
 import referee
 from calibration.file import Photo
-from calibration.grid import Grid
 from referee.errors import RefereeError
+from referee.imaging.grid import Grid
 from referee.photo_checks.crate_shapes import CrateShapes
-from referee.wizard.camera_steps import AimStep
-from referee.wizard.draft import Draft
+from referee.web.wizard.camera_steps import AimStep
+from referee.web.wizard.draft import Draft
 
 PINK, BLUE, GREEN = (150, 90, 230), (220, 120, 40), (60, 190, 110)
 

@@ -11,7 +11,7 @@ from referee.photo_checks import check_calibration
 from referee.photo_checks.self_test import check_read_back
 from referee.vision.self_test import SampleReading
 from referee.vision.watcher import Mark
-from tests.vision.splash import tabletop
+from tests.games.splash import tabletop
 
 PHOTO = Photo("pink.jpg", b"")
 

@@ -1,12 +1,12 @@
 """Small builders for logs."""
 
-from referee.game_json import game_json
 from referee.games import check_setup
-from referee.rules.kiwis import KiwiState
+from referee.games.kiwis.rules import KiwiState
+from referee.games.splash.rules import SplashState
+from referee.records.game_json import game_json
 from referee.rules.log import Correction, Entry, Landed, Thrown
 from referee.rules.ruling import judge
 from referee.rules.setup import Setup
-from referee.rules.splash import SplashState
 
 
 def log_of(*moments):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from referee.errors import RefereeError
 from referee.games import check_setup
-from referee.rules.kiwis import KiwiState
+from referee.games.kiwis.rules import KiwiState
 from referee.rules.log import Answer, Doubt, Finished, Insert, Landed, Replace, Retract, Undo
 from referee.rules.ruling import judge
 from referee.rules.setup import Setup

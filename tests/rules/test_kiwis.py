@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from referee.errors import RefereeError
+from referee.games.kiwis.rules import KiwiState
 from referee.questions import question
-from referee.rules.kiwis import KiwiState
 from referee.rules.log import Askew, BoxSeen, Doubt, Finished, Landed, Missed, Reached, Replace
 from referee.rules.reasons import Reason
 from referee.rules.ruling import judge

@@ -6,8 +6,8 @@ from referee.sources import realtime
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture, Playback
 from referee.sources.ring import CAPACITY
-from tests.live.scripted import PICTURE, StillCamera
-from tests.live.waiting import eventually
+from tests.table.scripted import PICTURE, StillCamera
+from tests.table.waiting import eventually
 
 
 class Film:

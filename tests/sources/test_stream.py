@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from referee.errors import RefereeError
+from referee.records.storage.certificate import certificate_for
 from referee.settings import CameraSettings, load_settings
 from referee.sources import stream
 from referee.sources.cameras import open_camera
-from referee.storage.certificate import certificate_for
 from tests.sources.network_cameras import HANG_UP, LOGIN, Mjpeg, rtsp
 from tests.sources.phone_stand_in import jpeg
 

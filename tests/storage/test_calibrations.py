@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from calibration.file import Calibration
 from referee.errors import RefereeError
+from referee.records.storage.calibrations import Calibrations
 from referee.rules.words import tidy
-from referee.storage.calibrations import Calibrations
 
 VERSION_1 = Path(__file__).parents[1] / "formats" / "version-1.calibration"
 KITCHEN = Calibration.load(VERSION_1)

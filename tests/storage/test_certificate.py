@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from cryptography import x509
 
-from referee.storage.certificate import certificate_for
+from referee.records.storage.certificate import certificate_for
 
 TODAY = datetime(2030, 1, 1, tzinfo=UTC)
 

@@ -11,16 +11,16 @@ from types import SimpleNamespace
 import pytest
 
 from referee.errors import RefereeError
+from referee.records.storage.checkpoint import Checkpoint
+from referee.records.storage.database import FILE, VERSION
+from referee.records.storage.games import CalibrationFile, DamagedGameError, Games, StoredGame, reading
+from referee.records.storage.party import Guest, PartyRound, StoredParty
+from referee.records.storage.pictures import PictureStore
+from referee.records.storage.private_file import write_private
+from referee.records.storage.wall_clock import Instant
 from referee.rules import log
 from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
-from referee.storage.checkpoint import Checkpoint
-from referee.storage.database import FILE, VERSION
-from referee.storage.games import CalibrationFile, DamagedGameError, Games, StoredGame, reading
-from referee.storage.party import Guest, PartyRound, StoredParty
-from referee.storage.pictures import PictureStore
-from referee.storage.private_file import write_private
-from referee.storage.wall_clock import Instant
 
 FORMATS = Path(__file__).parents[1] / "formats"
 

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from referee.storage.pictures import RESERVE_BYTES, PictureStore
+from referee.records.storage.pictures import RESERVE_BYTES, PictureStore
 
 PICTURE = bytes(40_000)
 

@@ -6,8 +6,8 @@ from referee.errors import RefereeError
 from referee.match import Match
 from referee.rules.log import Entry, Finished, Landed
 from referee.rules.setup import Setup
-from referee.uploads.buried_kiwis import bury, unbury
-from tests.live.scripted import PINK_SQUARE, ScriptedTable
+from referee.web.uploads.buried_kiwis import bury, unbury
+from tests.table.scripted import PINK_SQUARE, ScriptedTable
 
 PLAYERS = ("pink", "blue")
 CELLS = st.tuples(st.integers(0, 1), st.integers(0, 2))

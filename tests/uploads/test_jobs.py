@@ -7,18 +7,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from referee.errors import RefereeError
-from referee.live.loop import BusyError, Live
 from referee.match import Match
 from referee.rules.log import Answer, Entry
 from referee.rules.setup import Setup
 from referee.settings import Settings, VoiceSettings
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture
-from referee.uploads.files import UploadedFiles
-from referee.uploads.jobs import MOST_UNFINISHED, ScoringJobs
+from referee.table.loop import BusyError, Live
 from referee.vision.watcher import Sighting
-from tests.live.scripted import PINK_SQUARE, ScriptedTable, StillCamera, scripted_tables
-from tests.live.waiting import eventually
+from referee.web.uploads.files import UploadedFiles
+from referee.web.uploads.jobs import MOST_UNFINISHED, ScoringJobs
+from tests.table.scripted import PINK_SQUARE, ScriptedTable, StillCamera, scripted_tables
+from tests.table.waiting import eventually
 
 
 def send(files, name, position=None, grey=0, side=32):
@@ -72,7 +72,7 @@ def test_an_upload_is_dropped_for_another_only_once_it_is_abandoned(tmp_path, mo
         jobs.new(Setup("kiwis"), None)
     assert [jobs[job.id].files.recording().length for job in begun] == [1] * MOST_UNFINISHED
     assert {path.parent.name for path in tmp_path.glob("uploads/*/*")} == {job.id for job in begun}
-    monkeypatch.setattr("referee.uploads.jobs.ABANDONED_SECONDS", -1)
+    monkeypatch.setattr("referee.web.uploads.jobs.ABANDONED_SECONDS", -1)
     assert [jobs.new(Setup("kiwis"), None).id] == [folder.name for folder in (tmp_path / "uploads").iterdir()]
 
 
@@ -93,7 +93,7 @@ def test_scoring_waits_while_a_live_frame_is_analysed(tmp_path, monkeypatch):
         return []
 
     monkeypatch.setattr(tables.by_game["kiwis"].table, "see", slow)
-    monkeypatch.setattr("referee.live.loop.GIVE_WAY_SECONDS", 60)
+    monkeypatch.setattr("referee.table.loop.GIVE_WAY_SECONDS", 60)
     live = Live(Settings(state_dir=tmp_path, voice=VoiceSettings(mute=True)), Capture(StillCamera()), lambda: tables)
     job = ScoringJobs(tmp_path, 2**20, live.give_way).new(Setup("kiwis"), ScriptedTable("kiwis"))
     for number in range(3):

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from calibration.file import Photo
-from calibration.kiwis.box import grid_of
+from referee.games.kiwis.registration.box import grid_of
 
 # Where the sample photos of kiwis-6 have the kiwis that show their fruit.
 ORANGE, OTHER_ORANGE, RED, OTHER_RED = ("orange", (0, 3)), ("orange", (3, 0)), ("red", (1, 3)), ("red", (2, 1))

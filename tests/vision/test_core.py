@@ -6,17 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from calibration.light import ColorMatch, tones
+from referee.imaging.light import ColorMatch, tones
 from referee.rules.reasons import Reason
 from referee.sources.frame import Frame
-from referee.vision.core.assignment import Assignment
-from referee.vision.core.bands import Bands
-from referee.vision.core.monitor import Monitor
-from referee.vision.core.picture_health import is_smeared
-from referee.vision.core.turning import turn_between, turned_pixels
-from referee.vision.core.unread import OVERDUE_SECONDS, Unread
-from tests.vision.splash.disturbances import banded, lit, moved, smeared
-from tests.vision.splash.tabletop import LAID, photo
+from referee.vision.assignment import Assignment
+from referee.vision.glance.bands import Bands
+from referee.vision.glance.monitor import Monitor
+from referee.vision.glance.picture_health import is_smeared
+from referee.vision.glance.turning import turn_between, turned_pixels
+from referee.vision.unread import OVERDUE_SECONDS, Unread
+from tests.games.splash.disturbances import banded, lit, moved, smeared
+from tests.games.splash.tabletop import LAID, photo
 
 
 @given(st.lists(st.integers(-9, 9), min_size=9, max_size=9))

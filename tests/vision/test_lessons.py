@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 from calibration.file import Lesson, Photo
 from referee.games import learn
+from referee.games.kiwis.calibration.taught import Taught, TaughtPosture, weigh_postures
+from referee.games.kiwis.detection.posture import Posture
 from referee.match import Match
 from referee.rules.log import Askew, Landed, Replace
 from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
-from referee.vision.kiwis.posture import Posture
-from referee.vision.kiwis.taught import Taught, TaughtPosture, weigh_postures
 from referee.vision.lessons import Likeness, Standing, weigh_colors
 from tests.vision.misjudged import ORANGE, OTHER_ORANGE, OTHER_RED, RED, Balloons, Crates
 

@@ -4,7 +4,7 @@ import pytest
 
 from referee.errors import RefereeError
 from referee.language import use_language
-from referee.voice.phrases import Phrases
+from referee.table.voice.phrases import Phrases
 
 VERSION_1 = Path(__file__).parents[1] / "formats" / "phrases-1.toml"
 

@@ -11,11 +11,11 @@ from referee.language import use_language
 from referee.rules.log import Finished, Missed, Thrown
 from referee.rules.setup import Setup
 from referee.settings import PlaySettings, Settings
-from referee.voice.audio import RATE
-from referee.voice.mixer import Mixer
-from referee.voice.rendering import Renderer
-from tests.live.room import Room
+from referee.table.voice.audio import RATE
+from referee.table.voice.mixer import Mixer
+from referee.table.voice.rendering import Renderer
 from tests.rules.games import hit, lands, miss
+from tests.table.room import Room
 
 pytestmark = pytest.mark.skipif(not shutil.which("espeak-ng"), reason="needs espeak-ng")
 

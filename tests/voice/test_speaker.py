@@ -12,12 +12,12 @@ import numpy as np
 import pytest
 
 from referee.settings import Settings, VoiceSettings
-from referee.voice import output, speaker, synthesis
-from referee.voice.audio import RATE
-from referee.voice.line import SpokenLine
-from referee.voice.rendering import Renderer
-from referee.voice.speaker import Speaker, speak_now
-from tests.live.waiting import eventually
+from referee.table.voice import output, speaker, synthesis
+from referee.table.voice.audio import RATE
+from referee.table.voice.line import SpokenLine
+from referee.table.voice.rendering import Renderer
+from referee.table.voice.speaker import Speaker, speak_now
+from tests.table.waiting import eventually
 
 pytestmark = pytest.mark.skipif(not shutil.which("espeak-ng") or sys.platform != "linux", reason="needs espeak-ng")
 

@@ -9,14 +9,14 @@ import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from referee.live.game_tables import GameTable, Tables
-from referee.live.loop import Live
+from referee.records.storage.games import CalibrationFile
 from referee.settings import ServerSettings, Settings, VoiceSettings
 from referee.sources.realtime import Capture, Playback
 from referee.sources.recording import open_recording
-from referee.storage.games import CalibrationFile
+from referee.table.game_tables import GameTable, Tables
+from referee.table.loop import Live
 from referee.web.server import listen, serving
-from tests.live.scripted import StillCamera, scripted_tables
+from tests.table.scripted import StillCamera, scripted_tables
 
 PHONE, TV = {"width": 390, "height": 800}, {"width": 1280, "height": 720}
 PATIENCE_MS = 120_000

@@ -8,12 +8,12 @@ from itertools import count
 import httpx
 
 from referee.errors import RefereeError
-from referee.live.game_tables import load_tables
-from referee.live.loop import Live
+from referee.records.storage.calibrations import Calibrations
 from referee.settings import ServerSettings, Settings, VoiceSettings
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture
-from referee.storage.calibrations import Calibrations
+from referee.table.game_tables import load_tables
+from referee.table.loop import Live
 from referee.web.server import listen, serving
 
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from referee.storage.keys import Keys
+from referee.records.storage.keys import Keys
 
 KEYS = Keys(owner="o" * 22)
 OPEN_TO_ALL = {"/api/health"}

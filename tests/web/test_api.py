@@ -8,14 +8,14 @@ import pytest
 
 from calibration.file import Calibration, Photo
 from referee.errors import RefereeError
-from referee.live.game_tables import load_tables
+from referee.records.storage.calibrations import Calibrations
 from referee.rules.log import Doubt, Landed, Thrown
 from referee.sources.realtime import Capture, Playback
 from referee.sources.recording import Photos
-from referee.storage.calibrations import Calibrations
+from referee.table.game_tables import load_tables
 from referee.vision.watcher import Sighting
-from tests.live.scripted import PICTURE, PINK_SQUARE
-from tests.live.waiting import eventually
+from tests.table.scripted import PICTURE, PINK_SQUARE
+from tests.table.waiting import eventually
 
 KIWIS = {"game": "kiwis", "players": ["Pink", "blue"]}
 

@@ -14,19 +14,19 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from referee.game_json import game_json
-from referee.live.game_tables import GameTable, Tables
 from referee.match import play
+from referee.records.game_json import game_json
+from referee.records.storage.games import CalibrationFile
 from referee.rules.setup import Setup
 from referee.sources.phone import Phone
 from referee.sources.realtime import Capture
 from referee.sources.recording import open_recording
 from referee.sources.stream import Stream
-from referee.storage.games import CalibrationFile
-from referee.vision.core.unread import HIDING_SECONDS
-from tests.live.waiting import eventually
+from referee.table.game_tables import GameTable, Tables
+from referee.vision.unread import HIDING_SECONDS
 from tests.sources.network_cameras import HANG_UP, Mjpeg
 from tests.sources.phone_stand_in import jpeg
+from tests.table.waiting import eventually
 from tests.web.conftest import PHONE
 
 STEPPED_CAMERA = Path(__file__).with_name("stepped_camera.js")

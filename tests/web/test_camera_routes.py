@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from referee.live.camera_choice import first_camera
+from referee.records.storage.keys import load_keys
 from referee.settings import CameraSettings, Settings
 from referee.sources import phone
 from referee.sources.cameras import AnyCamera, NamedWebcam
@@ -19,13 +19,13 @@ from referee.sources.phone import Phone, TooManyPictures
 from referee.sources.pi import PiCamera
 from referee.sources.realtime import Capture, Playback
 from referee.sources.stream import Stream
-from referee.storage.keys import load_keys
+from referee.table.camera_choice import first_camera
 from referee.web import addresses
-from tests.live.scripted import StillCamera
-from tests.live.waiting import eventually
 from tests.sources.network_cameras import Mjpeg
 from tests.sources.phone_stand_in import jpeg
 from tests.sources.webcam_stand_in import plug_in
+from tests.table.scripted import StillCamera
+from tests.table.waiting import eventually
 from tests.web.guided import NoCamera
 
 CAMERA_1 = Path(__file__).parents[1] / "formats" / "camera-1.json"

@@ -10,10 +10,10 @@ from pathlib import Path
 import httpx
 import pytest
 
-from referee.storage.keys import Keys, load_keys, save_keys
+from referee.records.storage.keys import Keys, load_keys, save_keys
 from referee.web import tv
-from tests.live.scripted import PINK_SQUARE
-from tests.live.waiting import eventually
+from tests.table.scripted import PINK_SQUARE
+from tests.table.waiting import eventually
 
 FORMATS = Path(__file__).parents[1] / "formats"
 KEYS = Keys(owner="o" * 22)
@@ -51,7 +51,9 @@ def test_a_guest_link_shows_only_its_partys_games_and_ends_with_it(serve, run, t
         ours = play(table)
         assert [game["game_id"] for game in http.get("/api/games", params=guest).json()["games"]] == [ours]
         with monkeypatch.context() as patch:
-            patch.setattr("referee.storage.keys.time", type("Tomorrow", (), {"time": lambda: time.time() + 14 * 3600}))
+            patch.setattr(
+                "referee.records.storage.keys.time", type("Tomorrow", (), {"time": lambda: time.time() + 14 * 3600})
+            )
             assert KEYS.role_of(guest["key"], table.live.party_link) is None
         http.post("/api/party/end", params=OWNER)
         play(table)

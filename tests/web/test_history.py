@@ -11,15 +11,15 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from referee.errors import RefereeError
+from referee.records.storage.database import FILE
+from referee.records.storage.games import Games, StoredGame
+from referee.records.storage.keys import Keys
+from referee.records.storage.pictures import PictureStore
 from referee.rules.log import Doubt, Entry, Finished, Landed, Thrown
 from referee.rules.setup import Setup
-from referee.storage.database import FILE
-from referee.storage.games import Games, StoredGame
-from referee.storage.keys import Keys
-from referee.storage.pictures import PictureStore
 from referee.vision.watcher import Region, Sighting
-from tests.live.scripted import PINK_SQUARE
-from tests.live.waiting import eventually
+from tests.table.scripted import PINK_SQUARE
+from tests.table.waiting import eventually
 
 KEYS = Keys(owner="o" * 22)
 CRATE = Region(10, 10, 40, 40)
@@ -54,7 +54,7 @@ def test_a_disputed_stack_is_corrected_found_after_a_restart_and_reported(
 ):
     # The video is played faster than any camera delivers, which would leave gaps in the clips.
     for limit in ("MOST_FRAMES_WAITING", "MOST_CALLS_WAITING"):
-        monkeypatch.setattr(f"referee.evidence.writer.{limit}", 1000)
+        monkeypatch.setattr(f"referee.records.evidence.writer.{limit}", 1000)
     table = serve_fixture("kiwis-3", images / "kiwis-3" / "video.mp4")
     table.http.post("/api/game", json={"game": "kiwis", "names": {"yellow": "<i>Mia"}})
     eventually(lambda: table.live.capture.ended)

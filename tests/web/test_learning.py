@@ -13,13 +13,13 @@ from playwright.sync_api import expect
 
 from calibration.file import Calibration
 from referee.doctor.calibration_checks import calibrations
-from referee.live.game_tables import load_tables
+from referee.records.storage.calibrations import Calibrations
+from referee.records.storage.keys import Keys
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture, Playback
 from referee.sources.recording import open_recording
-from referee.storage.calibrations import Calibrations
-from referee.storage.keys import Keys
-from tests.live.waiting import eventually
+from referee.table.game_tables import load_tables
+from tests.table.waiting import eventually
 from tests.vision.misjudged import ORANGE, OTHER_ORANGE, RED, Crates
 from tests.web.guided import SlowCamera
 
@@ -121,7 +121,7 @@ def test_a_guest_teaches_nothing_and_anyones_undo_takes_a_lesson_back(switch_on,
 
 
 def test_a_slip_is_set_aside_and_is_the_first_to_go_when_there_are_too_many(switch_on, saved, monkeypatch):
-    monkeypatch.setattr("referee.live.game_tables.MOST_LESSONS", 2)
+    monkeypatch.setattr("referee.table.game_tables.MOST_LESSONS", 2)
     table = switch_on().start()
     table.correct(table.show(ORANGE), "orange")
     table.correct(table.show(ORANGE, RED), "orange")

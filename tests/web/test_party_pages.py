@@ -4,14 +4,14 @@ import re
 
 from playwright.sync_api import expect
 
-from referee.live import transitions, view_timer
+from referee.records.storage.keys import Keys
 from referee.rules.reasons import Reason
-from referee.storage.keys import Keys
+from referee.table import transitions, view_timer
 from referee.vision.watcher import View
 from referee.web.pages import STATIC
-from tests.live.scripted import BARE, HAND
-from tests.live.waiting import eventually
 from tests.rules.games import lands
+from tests.table.scripted import BARE, HAND
+from tests.table.waiting import eventually
 from tests.web.test_scoreboard import headline, tap
 
 KEYS = Keys(owner="o" * 22)

@@ -4,13 +4,13 @@ import re
 
 from playwright.sync_api import expect
 
-from referee.live.game_tables import Tables
+from referee.records.storage.keys import Keys
 from referee.rules.log import Doubt, Landed, Thrown
-from referee.storage.keys import Keys
+from referee.table.game_tables import Tables
+from referee.table.voice.speaker import Speaker
 from referee.vision.watcher import Sighting, View
-from referee.voice.speaker import Speaker
-from tests.live.scripted import PINK_SQUARE, scripted_tables
-from tests.live.waiting import eventually
+from tests.table.scripted import PINK_SQUARE, scripted_tables
+from tests.table.waiting import eventually
 
 
 def tap(page, name):

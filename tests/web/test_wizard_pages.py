@@ -7,15 +7,15 @@ import pytest
 from playwright.sync_api import expect
 
 from calibration.gridfinder import find_grid
-from referee.storage.calibrations import Calibrations
-from tests.live.waiting import eventually
+from referee.records.storage.calibrations import Calibrations
+from tests.table.waiting import eventually
 from tests.web.guided import NoCamera, SlowCamera, colors_saved, save_kitchen_and_garden, served
 from tests.wizard.hands import with_arm
 
 
 @pytest.fixture(autouse=True)
 def quick_hands(monkeypatch):
-    monkeypatch.setattr("referee.wizard.camera_steps.LAID_SECONDS", 0.1)
+    monkeypatch.setattr("referee.web.wizard.camera_steps.LAID_SECONDS", 0.1)
 
 
 def tap(page, name, role="button"):

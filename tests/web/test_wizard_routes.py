@@ -3,10 +3,10 @@
 import re
 
 from referee.errors import RefereeError
-from referee.storage.calibrations import Calibrations
-from referee.storage.games import party_link
-from referee.storage.keys import Keys
-from tests.live.waiting import eventually
+from referee.records.storage.calibrations import Calibrations
+from referee.records.storage.games import party_link
+from referee.records.storage.keys import Keys
+from tests.table.waiting import eventually
 from tests.web.guided import SlowCamera, colors_saved, save_kitchen_and_garden, served
 
 BROWSER = {"Accept": "text/html"}
@@ -96,7 +96,7 @@ def test_a_draft_that_fails_its_self_test_stays_unsaved_but_a_new_name_always_wo
     def fail(calibration):
         raise RefereeError("blue.jpg cannot be read back; take it again.")
 
-    monkeypatch.setattr("referee.wizard.session.check_calibration", fail)
+    monkeypatch.setattr("referee.web.wizard.session.check_calibration", fail)
     save_kitchen_and_garden(tmp_path, photos := calibration_of("kiwis-3"))
     with served(tmp_path) as (_, http):
         http.post("/api/wizard", json={"game": "kiwis", "name": "Kitchen"})
@@ -143,7 +143,7 @@ def test_what_was_learned_in_play_can_be_saved(tmp_path, calibration_of):
 
 def test_photos_are_scored_by_learning_and_a_refused_file_costs_no_other(tmp_path, calibration_of, images, monkeypatch):
     photos = calibration_of("kiwis-3")
-    monkeypatch.setattr("referee.uploads.files.MOST_PHOTOS", 2)
+    monkeypatch.setattr("referee.web.uploads.files.MOST_PHOTOS", 2)
     with served(tmp_path) as (_, http):
         assert "needs a calibration" in refusal(http.post("/api/recordings", json={"setup": {"game": "splash"}}))
         id = http.post("/api/recordings", json={"setup": {"game": "kiwis"}}).json()["id"]

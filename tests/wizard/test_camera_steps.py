@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 from calibration.file import Photo
-from calibration.grid import Grid
 from referee.errors import RefereeError
+from referee.imaging.grid import Grid
 from referee.rules.setup import Setup
 from referee.sentences import event_text
-from referee.wizard.camera_advice import SLANT, advice_on_box
-from referee.wizard.camera_steps import LAID_SECONDS, CaptureStep, CheckStep
-from referee.wizard.draft import Draft
+from referee.web.wizard.camera_advice import SLANT, advice_on_box
+from referee.web.wizard.camera_steps import LAID_SECONDS, CaptureStep, CheckStep
+from referee.web.wizard.draft import Draft
 from tests.wizard.hands import with_arm
 
 

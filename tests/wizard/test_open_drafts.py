@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 
 from referee.errors import RefereeError
-from referee.wizard.draft import Draft
-from referee.wizard.open_drafts import MOST_DRAFTS, OpenDrafts
-from referee.wizard.session import Wizard
+from referee.web.wizard.draft import Draft
+from referee.web.wizard.open_drafts import MOST_DRAFTS, OpenDrafts
+from referee.web.wizard.session import Wizard
 
 
 def worked_on(drafts):

@@ -1,0 +1,1 @@
+"""Learns the kiwis from the sample photos and from the owner's corrections."""

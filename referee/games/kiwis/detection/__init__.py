@@ -1,0 +1,1 @@
+"""Finds and measures the kiwis in one picture of the box."""

@@ -1,0 +1,183 @@
+"""Where a new picture of the box differs from the settled one."""
+
+from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from referee.games.kiwis.detection.faces import difference
+from referee.games.kiwis.detection.fitting import Disc
+from referee.games.kiwis.registration.picture import CHANGED, HALF_WALL, Picture, paint
+from referee.games.kiwis.registration.plan import Cell
+from referee.games.kiwis.scene import BoxScene
+from referee.imaging.arrays import Floats, Mask
+from referee.imaging.light import distances, middle, softened, squared
+from referee.vision.glance.arms import DEEPEST_SHADOW, SHADOW_TINT
+from referee.vision.glance.thumbnail import EVERYWHERE, Window
+
+# The share of a crate's pixels that may change with nothing having happened there.
+UNDISTURBED = 0.012
+# The area, in crates, of the smallest change worth explaining, and the length of wall that a kiwi askew hides.
+SMALLEST_PATCH, SHORTEST_STRETCH = 0.03, 0.15
+# Nearer to a wall than this, what shows beside a flat kiwi may be something else than the kiwis buried under it.
+WALL_SIDE = 0.12
+# How many times the usual crate's noise a printed kiwi's can be.
+NOISY = 1.7
+# A change must be this many times the usual crate's, which is only noise.
+NOISE_MULTIPLE = 2.6
+# In crates: the band around the grid in which no flat kiwi lies.
+RIM = 0.2
+# The share of a crate that half a kiwi hides.
+HALF_A_KIWI = 0.22
+# The share of their pattern that a crate's walls keep under any lamp, and the share that it takes to show
+# that an arm has gone.
+WALLS_LEFT = (0.25, 0.75)
+
+
+class Difference:
+    def __init__(self, scene: BoxScene, picture: Picture) -> None:
+        self._scene, self._picture, self._plan = scene, picture, picture.plan
+        self.settled = scene.settled.relit(picture)
+        self._squares = softened(picture.tones - self.settled.tones)
+        self.change = cv2.sqrt(squared(self._squares))
+        self._means = {cell: cv2.mean(self.change[self._plan.crate(cell, WALL_SIDE)])[0] for cell in scene.crates}
+        self._usual = sorted(self._means.values())[len(self._means) // 4] + 1e-4
+        if NOISE_MULTIPLE * self._usual > CHANGED:
+            # In a full box every crate has changed, and only the rim shows what is noise.
+            rim = self._plan.box(scene.box.grid, RIM) & ~self._plan.box(scene.box.grid)
+            self._usual = min(self._usual, NOISY * float(np.median(self.change[rim])) + 1e-4)
+        self._limit = max(CHANGED, min(NOISE_MULTIPLE * self._usual, 3 * CHANGED))
+        self._changed = (self.change > self._limit).view(np.uint8)
+
+    def share_of_crate(self, cell: Cell) -> float:
+        inside = self._changed[self._plan.crate(cell, 2 * HALF_WALL)]
+        return cv2.countNonZero(inside) / inside.size
+
+    def share_of(self, disc: Disc) -> float:
+        place = np.zeros_like(self._changed)
+        paint(place, self._plan, disc.pose, 1, size=0.9)
+        return float(cv2.mean(self._changed, place)[0])
+
+    def area_recolored(self, sight: Floats) -> float:
+        """In crates, of what is in sight."""
+        return np.count_nonzero(self._covered & (sight > 0)) / self._plan.density**2
+
+    def is_only_noise(self, cell: Cell) -> bool:
+        return self._means[cell] < (0.6 if self.prominence(cell) < NOISY else 0.15) * self._limit
+
+    def is_recolored(self, patch: Mask) -> bool:
+        """Whether much of a patch has another tint, which no shadow gives it."""
+        return bool(self._recolored[patch].mean() > 0.4)
+
+    def prominence(self, cell: Cell) -> float:
+        """How many times more a crate has changed than the usual one, which has only its noise."""
+        return self._means[cell] / self._usual
+
+    def shows_floor(self, before: Disc, sight: Floats) -> bool:
+        """Whether the floor is bare where a kiwi lay."""
+        now = self._picture.print_at(before.pose, sight)
+        bare = difference(now, self._scene.floor.print_at(before.pose, sight))
+        return bool(now.seen.mean() > 0.3 and bare < 0.4 * difference(now, before.print))
+
+    def hides_floor(self, cell: Cell, behind: Collection[Floats], had_an_arm: bool) -> bool:
+        """Whether something other than a shadow and the kiwis at these poses lies over an empty crate."""
+        window = self._plan.crate(cell, -2 * HALF_WALL)
+        if not had_an_arm and self._changed[window].mean() < UNDISTURBED and cell not in self._scene.unseen:
+            return False
+        sight = self._picture.sight(behind=behind)
+        inside, picture, floor = self._plan.crate(cell, HALF_WALL), self._picture, self._scene.floor
+        steps = cv2.blur(picture.soft[inside] - floor.soft[inside], (7, 7)) / (
+            DEEPEST_SHADOW,
+            *[SHADOW_TINT + 1.5 * self._usual] * 2,
+        )
+        if (in_sight := sight[inside][::3, ::3] > 0).any():
+            steps -= middle(steps[::3, ::3][in_sight])  # Glare, or the light of a coloured lamp.
+        if np.mean(((steps**2).sum(axis=-1) > 1) * sight[inside]) > HALF_A_KIWI:
+            return True
+        # A hand can pass for the floor, but not for the walls too.
+        left, whole = self._wall_pattern(window, sight)
+        needed = WALLS_LEFT[had_an_arm] * whole
+        return left < needed and left < needed * self._focus
+
+    def unexplained(
+        self, restless: Collection[Cell], tops: Mapping[Cell, Disc], askew: Collection[Disc], vacated: bool
+    ) -> Mask:
+        """What has come that is neither these kiwis nor bare box. One may have `vacated` only part of its place."""
+        rest: Mask = (self._covered | self._covered_before if vacated else self._covered) & ~self._bare
+        for cell in restless:
+            rest[self._scene.surroundings(cell)] = 0
+        for disc in askew:
+            paint(rest, self._plan, disc.pose, 0, size=1.2)
+        for cell, disc in tops.items():
+            rest[self._plan.crate(cell, WALL_SIDE)] = 0
+            if cv2.countNonZero(rest[inside := self._plan.crate(cell, HALF_WALL)]):
+                beside = np.ones_like(rest)
+                paint(beside, self._plan, disc.pose, 0, size=1.12)
+                rest[inside] &= beside[inside]
+        return cv2.morphologyEx(rest, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+
+    def patches(self, unexplained: Mask, kiwi_radius: float) -> Iterator[Mask]:
+        """The pieces that could be a kiwi, largest first: they hide a stretch of wall, or are a third of a kiwi."""
+        pixels = self._plan.density**2
+        if cv2.countNonZero(unexplained) < SMALLEST_PATCH * pixels:
+            return
+        _, labels, stats, _ = cv2.connectedComponentsWithStats(unexplained)
+        areas = stats[1:, cv2.CC_STAT_AREA] / pixels
+        for index in np.argsort(-areas)[: np.count_nonzero(areas >= SMALLEST_PATCH)]:
+            patch = labels == index + 1
+            if areas[index] > kiwi_radius**2 or self.wall_hidden(patch) > SHORTEST_STRETCH:
+                yield patch
+
+    def wall_hidden(self, patch: Mask, cell: Cell | None = None) -> float:
+        """The length of wall that a patch covers, in all or around one crate."""
+        window = self._plan.crate(cell, -HALF_WALL) if cell else ...
+        return np.count_nonzero(patch[window] & self._scene.box.wall_tops[window]) / (2 * self._plan.density)
+
+    def crates_reached(self, patch: Mask, cell: Cell) -> set[Cell]:
+        """Those that the part of a patch in and around one crate comes close to."""
+        part, window = np.zeros_like(patch), self._plan.crate(cell, -WALL_SIDE)
+        part[window] = patch[window]
+        return {other for other in self._scene.around(cell) if part[self._plan.crate(other, -WALL_SIDE)].any()}
+
+    def _wall_pattern(self, window: Window, sight: Floats) -> tuple[float, float]:
+        """On the walls in sight: how much of the bare box's pattern the picture has, and how much there is."""
+        parts = (each.tones[window] for each in (self._picture, self._scene.floor))
+        now, was = (part - cv2.blur(part, (7, 7)) for part in parts)
+        on_walls = self._plan.walls(self._scene.box.grid, HALF_WALL)[window] & (sight[window] > 0)
+        now, was = now[on_walls], was[on_walls]
+        return float(np.vdot(now, was)), float(np.vdot(was, was))
+
+    @cached_property
+    def _focus(self) -> float:
+        """The share of their pattern that all the walls have. Out of focus, they fade together."""
+        left, whole = self._wall_pattern(EVERYWHERE, self._picture.sight())
+        return min(max(left / (whole + 1e-9), 0.3), 1)
+
+    @cached_property
+    def _recolored(self) -> Mask:
+        return cv2.transform(self._squares, np.array([[0, 1, 1]], np.float32)) > (0.7 * self._limit) ** 2
+
+    @cached_property
+    def _covered(self) -> Mask:
+        """Where something has come that is no shadow: it has a colour of its own, or it hides the top of a wall."""
+        box = self._scene.box
+        if not cv2.countNonZero(self._changed):
+            return self._changed
+        on_walls = cv2.erode(self._changed, np.ones((3, 3), np.uint8)) & box.wall_tops
+        covered: Mask = (
+            self._changed & (self._recolored | cv2.dilate(on_walls, np.ones((9, 9), np.uint8))) & box.with_rim
+        )
+        return covered
+
+    @cached_property
+    def _covered_before(self) -> Mask:
+        """A kiwi that has only shifted still covers most of its place, and that is no change."""
+        places = np.zeros_like(self._changed)
+        for disc in self._scene.askew:
+            paint(places, self._plan, disc.pose, 1)
+        return places
+
+    @cached_property
+    def _bare(self) -> Mask:
+        return distances(self._picture.soft, self._scene.floor.soft) < (1.5 * self._limit) ** 2

@@ -1,0 +1,119 @@
+"""Kiwis whose faces are new: every kiwi when there is no calibration, or a side that the samples did not show."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from referee.games.kiwis.calibration.known_faces import KnownFaces
+from referee.games.kiwis.detection.difference import SHORTEST_STRETCH, Difference
+from referee.games.kiwis.detection.ellipses import Edges, Outline, outermost
+from referee.games.kiwis.detection.faces import SHARP, apart, axes, difference
+from referee.games.kiwis.detection.fitting import SETTLED_FIT, SIZE_RANGE, Disc
+from referee.games.kiwis.detection.outlines import askew_poses, edges, flat_poses
+from referee.games.kiwis.registration.picture import Picture
+from referee.games.kiwis.registration.plan import Cell
+from referee.games.kiwis.registration.viewpoint import Viewpoint
+from referee.imaging.arrays import Floats, Mask
+
+# Widths against its length: a kiwi narrower than the first shows no face, and than the second too little to learn.
+ON_EDGE, STEEP = 0.12, 0.35
+# A kiwi is smaller than a crate, and no smaller than half of one.
+SIZES, RADII = (0.24, 0.49), (0.26, 0.3, 0.34, 0.38, 0.42, 0.46)
+# With no face to go by, an outline must be this clear, this much of it in sight, and a sharper step than fingers make.
+CLEAR, LEAST_SEEN, SHARP_EDGE = 0.55, 0.35, 0.64
+# A circle with the first score leaves no room for a better outline. An ellipse can follow more edges, so it must
+# lead by the second.
+PERFECT, LEANING = 0.8, 0.08
+# Outlines whose middles are closer than this, in crates, are of one kiwi.
+SAME_PLACE = 0.08
+# A kiwi that another face finds flat with this chance is taken as a circle, and its outline is not fitted.
+SURELY_FLAT = 0.99
+POSES_TRIED, OUTLINES_TRIED = 300, 4
+
+
+@dataclass(eq=False)
+class NewFaces:
+    """Finds them in one picture by their outlines, and has them learned."""
+
+    picture: Picture
+    view: Viewpoint
+    difference: Difference
+    known: KnownFaces
+
+    def in_patch(
+        self, patch: Mask, cell: Cell, askew: Collection[Disc], tops: Mapping[Cell, Disc], likest: Disc | None
+    ) -> Disc | None:
+        """The kiwi that a patch of change is part of, if it is one, and none of those that have been read.
+
+        `likest` is a newcomer that the known faces find in the crate, though it may have none of them.
+        """
+        behind = [disc.pose for disc in askew]
+        sight = self.picture.sight(cell, behind)
+        flat = (
+            self._circle_at(likest, sight) if likest and likest.flat > SURELY_FLAT and self.known.is_measured else None
+        )
+        found = [flat or self._roundest(cell, sight)] if cell not in tops else []
+        may_lean = self.known.learning or self.difference.wall_hidden(patch, cell) > 2 * SHORTEST_STRETCH
+        if may_lean and not (found and found[0].score > PERFECT):
+            ellipses = self._ellipses(patch, [each.pose for each in found], self.picture.sight(behind=behind))
+            found += [each for each in ellipses if not (flat and apart(each.pose, flat.pose) < SAME_PLACE)]
+        found.sort(key=lambda each: LEANING * (each.pose[2] != each.pose[3]) - each.score)
+        taken = [*behind, *(top.pose for top in tops.values())]
+        for rough in found[:OUTLINES_TRIED]:
+            if rough.clarity < CLEAR or any(apart(rough.pose, pose) < SAME_PLACE for pose in taken):
+                continue
+            outline = rough if rough is flat else self._exact(rough)
+            if self._is_a_kiwi(outline) and not any(self._shows_within(top, outline.pose) for top in tops.values()):
+                return self.known.meet(self.picture, outline)
+        return None
+
+    def at(self, likest: Disc, sight: Floats) -> Disc | None:
+        """On its own colour a kiwi changes only where the two faces differ, but a known face still finds it."""
+        is_flat = likest.flat > SURELY_FLAT
+        outline = self._circle_at(likest, sight) if is_flat else Edges(self.picture).exact(likest.pose, sight)
+        return self.known.meet(self.picture, outline) if self._is_a_kiwi(outline) else None
+
+    @cached_property
+    def _edges(self) -> Edges:
+        return Edges(self.picture, self.difference.change)
+
+    def _circle_at(self, likest: Disc, sight: Floats) -> Outline:
+        return Edges(self.picture).circle_near(likest.pose, self.known.radius, sight)
+
+    def _roundest(self, cell: Cell, sight: Floats) -> Outline:
+        known = self.known
+        poses = flat_poses(self.view.centre_of(cell), [known.radius] if known.is_measured else RADII, 0.047)
+        pose = self._edges.likeliest(poses, sight, is_round=True)[0].pose
+        return self._edges.circle_near(pose, known.radius if known.is_measured else pose[2], sight)
+
+    def _ellipses(self, patch: Mask, circles: Sequence[Floats], sight: Floats) -> list[Outline]:
+        grid, radii = self.known.box.grid, [self.known.radius] if self.known.is_measured else RADII[1::2]
+        size, change = (grid.rows, grid.cols), self.difference.change
+        tilted = (askew_poses(self.picture.plan, size, radius, patch, change)[:POSES_TRIED] for radius in radii)
+        poses = np.vstack([*circles, *tilted])
+        return self._edges.likeliest(poses, sight, is_round=False) if len(poses) else []
+
+    def _exact(self, rough: Outline) -> Outline:
+        """A dull rim's edge is fainter than the printed ring inside it, which shows as well that it is a kiwi."""
+        ring = self._edges.exact(rough.pose, rough.sight)
+        if self.known.is_measured and self._is_a_kiwi(ring):
+            return ring
+        return replace(ring, pose=outermost(ring, self.picture.plan, self.difference.change))
+
+    def _is_a_kiwi(self, outline: Outline) -> bool:
+        (shorter, longer), known = axes(outline.pose), self.known
+        least, most = np.multiply(SIZE_RANGE, known.radius) if known.is_measured else SIZES
+        is_clear = outline.clarity > CLEAR and outline.share_seen > LEAST_SEEN
+        is_sharp = edges(self.picture, outline.pose[None], outline.sight)[0] > SHARP_EDGE
+        return bool(is_clear and is_sharp and least < longer < most and shorter > STEEP * longer)
+
+    def _shows_within(self, top: Disc, pose: Floats) -> bool:
+        """Whether a kiwi shows where an outline would cover it, which must then be pieced together from other rims."""
+        if apart(top.pose, pose) > 2 * axes(pose)[1]:
+            return False
+        picture = self.picture
+        within = picture.print_at(top.pose, picture.sight(top.cell) - picture.sight(top.cell, [pose], berth=1))
+        unlike = difference(within, top.face.print.turned(top.turn)) / top.face.contrast
+        return bool((within.seen * SHARP.areas).sum() > LEAST_SEEN and unlike < SETTLED_FIT)

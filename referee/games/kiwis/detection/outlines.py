@@ -1,0 +1,136 @@
+"""Finds kiwis by their outlines alone, before anything is known or asked about their faces."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from referee.games.kiwis.detection.faces import Rings, axes, circle
+from referee.games.kiwis.registration.picture import CHANGED, Picture
+from referee.games.kiwis.registration.plan import Cell, Plan
+from referee.imaging.arrays import Floats, Mask, Points
+from referee.imaging.light import distances
+
+RADII = np.arange(0.22, 0.51, 0.02).tolist()
+# How far a kiwi in a crate can appear from the crate's centre at half its depth: its play between the walls, and the
+# other half seen at the steepest slant supported.
+OFF_CENTRE = 0.33
+# How far to each side of an outline the tone is still blurred by it.
+EDGE_BLUR = 0.032
+# The widths, against its length, of a kiwi that leans: from barely tilted to almost on edge.
+SQUASHES = (0.78, 0.62, 0.46, 0.3, 0.18)
+# OpenCV samples no more rows than this at once. Only a change that covers a whole large grid has as many poses.
+MOST_POSES = 30_000
+
+SLIDE, GROW, STRETCH = np.eye(5)[:2], circle(0, 0, 0.7)[None], np.eye(5)[2:]
+"""The ways in which a pose can be adjusted."""
+
+_EDGE = Rings((1, 1), 24, beyond=(-EDGE_BLUR, EDGE_BLUR))
+_SPARSE, _BOUNDS = Rings((0.4, 0.8), 4), Rings((0.4, 0.85, 1.25), 8)
+_ACROSS_THE_EDGE = Rings((0.5, 1, 1, 1), 32, beyond=(0, -1.4 * EDGE_BLUR, 0, 1.7 * EDGE_BLUR))
+_OUTER_PART = Rings(np.linspace(0.7, 1.12, 8).tolist(), 48)
+_AT_THE_EDGE = Rings((1, 1), 32, beyond=(-0.85 * EDGE_BLUR, 0.85 * EDGE_BLUR))
+
+
+def edges(picture: Picture, poses: Floats, sight: Floats) -> Floats:
+    """For each pose, how much of its outline is a step in tone, from 0 to 1."""
+    tones, in_sight = _EDGE.read(picture.plan, poses, picture.tones, sight)
+    step, seen = np.sqrt(distances(tones[:, 0], tones[:, 1])), in_sight[:, 1]
+    clear: Floats = (step / (step + CHANGED) * seen).sum(axis=1) / (seen.sum(axis=1) + 1)
+    return clear
+
+
+def roundness(picture: Picture, change: Floats, sight: Floats, poses: Floats) -> Floats:
+    """For each pose, from 0 to 1: how well its outline bounds what changed, and follows an edge."""
+    seen, changed = _ACROSS_THE_EDGE.read(picture.plan, poses, sight, _saturated(change))
+    inner, inside, _, outside = changed.transpose(1, 0, 2)
+    tones = _AT_THE_EDGE.read(picture.plan, poses, picture.tones)[0]
+    step = np.sqrt(distances(tones[:, 0], tones[:, 1]))
+
+    def mean(values: Floats, ring: int) -> Floats:
+        total: Floats = (values * seen[:, ring]).sum(axis=1) / (seen[:, ring].sum(axis=1) + 2)
+        return total
+
+    filled, edge = (mean(inner, 0) + 2 * mean(inside, 1)) / 3, mean(inside * step / (step + 2 * CHANGED), 2)
+    score: Floats = (filled * (1 - 0.8 * mean(outside, 3)) + edge) / 2
+    return score
+
+
+def roundest(picture: Picture, change: Floats, sight: Floats, poses: Floats, ways: Floats) -> tuple[Floats, float]:
+    """The best of some poses after adjusting it in these ways, and its roundness."""
+    for step in (0.02, 0.02, 0.02, 0.01, 0.01, 0.01, 0.005, 0.005):
+        scores = roundness(picture, change, sight, poses)
+        pose = poses[scores.argmax()]
+        poses = pose + step * np.vstack([np.zeros(5), ways, -ways])
+    return pose, float(scores.max())
+
+
+def centred(picture: Picture, pose: Floats, sight: Floats) -> Floats:
+    """The pose nearby at which the kiwi's edge and printed rings run truest. A shadow on one side misleads less."""
+    for reach, step in ((0.06, 0.015), (0.01, 0.0035)):
+        poses = pose + _around(reach, step)
+        tones, seen = _OUTER_PART.read(picture.plan, poses, picture.tones, sight)
+        both = (seen[:, 1:] * seen[:, :-1])[..., None]
+        steps = np.diff(tones, axis=1)
+        steps /= np.sqrt((steps**2).sum(axis=-1, keepdims=True) + CHANGED**2) ** 0.5
+        pose = poses[(((steps * both).sum(axis=2) / (both.sum(axis=2) + 4)) ** 2).sum(axis=(1, 2)).argmax()]
+    return pose
+
+
+def flat_poses(centre: Points, radii: Sequence[float], step: float, reach: float = OFF_CENTRE) -> Floats:
+    """Every rough way to lie flat around a place."""
+    return np.vstack([_around(round(reach, 2), step) + circle(centre[0], centre[1], radius) for radius in radii])
+
+
+def slipped_poses(pose: Floats, step: float) -> Floats:
+    """Rough ways for a kiwi that leans to have slid a little, or to stand a little steeper or flatter."""
+    rounder = circle(pose[0], pose[1], axes(pose)[1]) - pose
+    return np.vstack([_around(2 * step, step) + pose + share * rounder for share in (-0.3, 0, 0.3)])
+
+
+@lru_cache(32)
+def _around(reach: float, step: float) -> Floats:
+    offsets = np.linspace(-reach, reach, 2 * round(reach / step) + 1)
+    return np.array([circle(x, y, 0) for x in offsets for y in offsets])
+
+
+def askew_poses(plan: Plan, size: Cell, radius: float, patch: Mask, change: Floats) -> Floats:
+    """The ways to rest on the walls that cover some of a patch, those that best bound the change first."""
+    poses = _ways_to_rest(*size, round(radius, 2))
+    x, y, width, height = cv2.boundingRect(patch.view(np.uint8))
+    (left, top), (right, bottom) = plan.to_crates(np.array([[x, y], [x + width, y + height]]))
+    across, down, reach = poses[:, 0], poses[:, 1], 0.7 * radius
+    poses = poses[(across > left - reach) & (across < right + reach) & (down > top - reach) & (down < bottom + reach)]
+    if not len(poses):
+        return np.empty((0, 5))
+    poses = poses[:: 1 + len(poses) // MOST_POSES]
+    claimed = _SPARSE.read(plan, poses, patch.astype(np.float32))[0].mean(axis=(1, 2))
+    likely = claimed >= min(0.1, claimed.max())
+    poses, claimed = poses[likely], claimed[likely]
+    middle, inside, outside = _BOUNDS.read(plan, poses, _saturated(change))[0].mean(axis=2).T
+    bounded = (middle + 2 * inside) / 3 - 0.6 * outside + 0.5 * claimed * np.sqrt(poses[:, 2] * poses[:, 3])
+    return np.take(poses, np.argsort(-bounded), axis=0)
+
+
+@lru_cache(8)
+def _ways_to_rest(rows: int, cols: int, radius: float) -> Floats:
+    """Level on top of the walls or the rim, tilted against one wall, or tilted into a corner."""
+    x, y = (each.ravel() for each in np.meshgrid(*(np.arange(-0.42, last + 0.43, 0.07) for last in (cols, rows))))
+    across, down = (np.where((v < 0) | (v > last), 0, np.abs(v - np.round(v))) for v, last in ((x, cols), (y, rows)))
+    in_a_corner = (np.abs(across - 0.25) < 0.1) & (np.abs(down - 0.25) < 0.1)
+    radius *= 1.03
+    shapes = [(np.minimum(across, down) < 0.2, (radius, radius, 0.0))]
+    for squash in SQUASHES:
+        shapes.append(((across < 0.35) & (down > 0.2), (radius * squash, radius, 0.0)))
+        shapes.append(((down < 0.35) & (across > 0.2), (radius, radius * squash, 0.0)))
+        if squash > 0.4:
+            mean, skew = radius * (1 + squash) / 2, radius * (1 - squash) / 2
+            shapes += [(in_a_corner, (mean, mean, skew)), (in_a_corner, (mean, mean, -skew))]
+    return np.vstack([np.column_stack([x[at], y[at], np.tile(shape, (at.sum(), 1))]) for at, shape in shapes])
+
+
+def _saturated(change: Floats) -> Floats:
+    """Change from 0 to 1, so that a dull part of a kiwi counts as much as a vivid one."""
+    share: Floats = np.minimum(change / np.float32(2 * CHANGED), 1)
+    return share

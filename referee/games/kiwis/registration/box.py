@@ -1,0 +1,117 @@
+"""The empty box, as calibrated."""
+
+import cv2
+import numpy as np
+
+from calibration.file import Calibration
+from calibration.gridfinder import count_crates, find_grid
+from referee.errors import RefereeError
+from referee.games.kiwis.registration.alignment import Landmarks
+from referee.games.kiwis.registration.picture import ColorCard, Picture
+from referee.games.kiwis.registration.plan import Plan, Projector, cells, turned
+from referee.games.kiwis.registration.viewpoint import Viewpoint
+from referee.games.kiwis.registration.walls import viewpoint_of
+from referee.imaging.arrays import Floats, Image
+from referee.imaging.grid import Grid
+from referee.imaging.light import likeness, tones
+from referee.language import tr
+
+MOST_CRATES_A_SIDE = 12
+# Pixels to a crate below which a kiwi is a smudge.
+SMALLEST_PITCH = 12
+# The correlation of the same floor under another lamp, in the barest quarter of the crates. Other floors reach 0.3.
+SAME_FLOOR = 0.35
+# The correlation of the same rim. Another of the same width shares its edges, and can come close.
+SAME_RIM = 0.8
+# In tones: once the colours are matched, a rim that is nearer than this to its calibrated tint has kept it.
+OTHER_TINT = 0.05
+# In crates from the grid: the band that holds the rim's pattern.
+RIM = (0.06, 0.2)
+# In crates from the grid: the band that even a narrow rim fills.
+RIM_EDGE = (0.02, 0.08)
+# In crates: the floor is in a wall's shadow up to here.
+WALL_SHADE = 0.15
+
+
+class Box:
+    def __init__(self, image: Image, grid: Grid, viewpoint: Viewpoint | None = None) -> None:
+        self.viewpoint = viewpoint.moved_to(grid, image.shape) if viewpoint else viewpoint_of(image, grid)
+        self.image, self.grid, self.plan = image, grid, Plan.fine(grid)
+        self.landmarks = Landmarks(image, grid)
+        self.drawn = Projector(self.plan, grid).draw(image)
+        self.empty = Picture(self.plan, tones(self.drawn))
+        self.wall_tops, self.with_rim = self.plan.walls(grid, 0.015), self.plan.box(grid, 0.3)
+
+    def turned(self, quarters: int) -> "Box":
+        return Box(self.image, turned(self.grid, quarters), self.viewpoint.turned(quarters)) if quarters % 4 else self
+
+    def picture(self, image: Image, grid: Grid) -> Picture:
+        """A picture in which the box lies at `grid`, in the calibration's light."""
+        return ColorCard(self.drawn, self.plan, self.grid).matched(Projector(self.plan, grid).draw(image))
+
+    def is_itself(self, picture: Picture) -> bool:
+        """Whether a picture of some box of this size shows this one, in any room and through any camera.
+
+        A box is another only if its floor, its rim's pattern and its rim's tint all differ. Kiwis can hide the first,
+        a plain rim has none of the second, and a lamp or a camera changes the third.
+        """
+        plan, grid = self.plan, self.grid
+        now, was = _structure(picture), _structure(self.empty)
+        windows = (plan.crate(cell, WALL_SHADE) for cell in cells(grid))
+        floors = [likeness(now[one], was[one], np.ones_like(now[one], bool)) for one in windows]
+        rim, edge = (plan.box(grid, outer) & ~plan.box(grid, inner) for inner, outer in (RIM, RIM_EDGE))
+        tints = np.linalg.norm((picture.soft - self.empty.soft)[edge][:, 1:], axis=-1)
+        has_its_structure = np.quantile(floors, 0.75) > SAME_FLOOR or likeness(now, was, rim) > SAME_RIM
+        return bool(has_its_structure or np.median(tints) < OTHER_TINT)
+
+
+def _structure(picture: Picture) -> Floats:
+    """The detail of its brightness, without noise or broad shadows."""
+    brightness = cv2.extractChannel(picture.tones, 0)
+    return cv2.GaussianBlur(brightness, (0, 0), 0.8) - cv2.GaussianBlur(brightness, (0, 0), 3)
+
+
+def upright_turns(grid: Grid) -> int:
+    """The quarter turns after which the grid's rows run across the picture from its top left."""
+
+    def uprightness(quarters: int) -> float:
+        top_left, top_right, bottom_right, bottom_left = turned(grid, quarters).corners
+        across = top_right - top_left + bottom_right - bottom_left
+        return float(across[0] / np.hypot(*across))
+
+    return max(range(4), key=uprightness)
+
+
+def grid_of(calibration: Calibration) -> Grid:
+    """The grid in the photo of the empty box: as the user gave it, or found."""
+    photo, shape = calibration.empty, calibration.grid
+    if shape and not all(2 <= side <= MOST_CRATES_A_SIDE for side in shape):
+        raise RefereeError(tr("A grid has 2 to {most} rows and columns; count them again.", most=MOST_CRATES_A_SIDE))
+    if calibration.corners:
+        corners = np.array(calibration.corners, np.float32)
+        if not cv2.isContourConvex(corners) or cv2.contourArea(corners, oriented=True) <= 0:
+            raise RefereeError(
+                tr("The corners do not go round the grid; give them as top left, top right, bottom right, bottom left.")
+            )
+        if not (np.abs(corners / photo.image.shape[1::-1] - 0.5) < 0.6).all():
+            raise RefereeError(
+                tr("A corner is outside {name}; give the corners in that photo's pixels.", name=photo.name)
+            )
+        if not (shape := shape or count_crates(photo.image, corners)):
+            raise RefereeError(
+                tr("Cannot count the crates in {name}; give the rows and columns with --grid.", name=photo.name)
+            )
+        grid: Grid | None = Grid.from_corners(corners, *shape)
+    else:
+        grid = find_grid(photo.image, shape)
+    if grid is None:
+        raise RefereeError(
+            tr(
+                "There is no grid of crates in {name}; photograph the whole empty box from above, or give "
+                "--corners and --grid.",
+                name=photo.name,
+            )
+        )
+    if grid.pitch < SMALLEST_PITCH:
+        raise RefereeError(tr("The box is too small in {name}; bring the camera closer.", name=photo.name))
+    return grid

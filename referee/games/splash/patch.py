@@ -1,0 +1,181 @@
+"""One changed patch of the table, cut out of a new picture: which balloons have come there, and which have left."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Protocol
+
+import cv2
+import numpy as np
+
+from referee.games.splash.contrast import difference, relit, sample, tone_steps
+from referee.games.splash.detection import Balloon, BalloonFinder, Comparison
+from referee.games.splash.edges import snap
+from referee.games.splash.outline import Footprint, uncovered
+from referee.games.splash.plane import Plane
+from referee.games.splash.rabbits import Rabbit
+from referee.games.splash.survey import DRAWN_DIFFERENCE, RIM_PIXELS, UNVOUCHED_CREDIT
+from referee.imaging.arrays import Floats, Image, Mask
+from referee.vision.glance.thumbnail import Scale
+from referee.vision.watcher import Region
+
+# A pixel has changed if its tone is off by this much: above a codec's blocks, below one green on another.
+LEAST_DIFFERENCE = 0.045
+# A region is left unexplained after one vain try for so many balloons' worth of its area, and that many at most.
+BALLOONS_TO_A_TRY, MOST_PATIENCE = 3, 5
+# A tile counts as disturbed, or as covered, when this share of it is.
+DISTURBED = 0.1
+# A balloon of which less than this share has changed, with at least that share in sight, lies as it did.
+UNCHANGED, IN_SIGHT = 0.25, 0.2
+# A point is laid bare if it is nearer in tone to what lies under the balloons than to how it was, by this factor,
+# and is within that much of it.
+NEARER, SAME_TONE = 0.5, 0.15
+
+
+@dataclass
+class TableChange:
+    came: list[Balloon] = field(default_factory=list)
+    """Upper ones first. Some may be no balloons, and some may be known ones that have moved."""
+    left: dict[Balloon, float] = field(default_factory=dict)
+    """The known balloons that are no longer seen as they lay, each with the share of its place that is bare."""
+
+
+class Scene(Protocol):
+    """What a patch needs to know of the table as it was last read."""
+
+    picture: Image
+    bare: Image
+    light: Floats
+    saturation: Floats
+    plane: Plane
+    scale: Scale
+    width: float
+    rabbits: list[Rabbit]
+    balloon_finder: BalloonFinder
+
+    def share(self, mask: Mask, tile: Footprint) -> float: ...
+
+
+class Patch:
+    """Its arrays cover a region and a balloon's width round it, and are made good only in the region."""
+
+    def __init__(self, scene: Scene, now: Image, region: Region, own: Mask, light: Floats, shade: Floats) -> None:
+        """`own` is the change in the thumbnail. `light` and `shade` relight the last picture and the bare table."""
+        self._scene, self._whole, self.region = scene, now, region
+        self.own, self.near = own, scene.scale.grown(own, 0.25)
+        corners = np.reshape(region, (2, 2))
+        window = np.maximum(corners + np.array([[-1], [1]]) * round(scene.width), 0)
+        self._origin, self._now = window[0], Region(*window.ravel().tolist()).cut_from(now)
+        self._inner = Region(*(corners - self._origin).ravel().tolist())
+        self._shade = self._stretched(shade)
+        self._before = self._relit(scene.picture, self._stretched(light))
+        self._weights = self._stretched(self.near.view(np.uint8)) / np.float32(LEAST_DIFFERENCE)
+        self._plain = self._comparison(self._before, None)
+
+    def change(self, known: Sequence[Balloon], moved: Sequence[Rabbit]) -> TableChange:
+        """`moved` has the rabbits that were pushed, both as they lie and as they lay."""
+        originals = {_shifted(one, -self._origin): one for one in known}
+        stirred = [here for here, one in originals.items() if self._scene.share(self.near, one.footprint)]
+        change = self._change(list(originals), stirred, [one.footprint.shifted(-self._origin) for one in moved])
+        return TableChange(
+            [_shifted(one, self._origin) for one in change.came],
+            {originals[one]: bare for one, bare in change.left.items()},
+        )
+
+    def remember_table(self, balloons: Sequence[Footprint], tiles: Mask) -> None:
+        """Keeps what new balloons hide, where that was no other tile."""
+        hidden = np.zeros(self._now.shape[:2], np.uint8)
+        for balloon in balloons:
+            balloon.shifted(-self._origin).paint(hidden, 1, grow=3 * RIM_PIXELS)
+        inner, cut = self._inner.cut_from, self.region.cut_from
+        unlit = cv2.divide(inner(self._before), self._shade, dtype=cv2.CV_8U)
+        cv2.copyTo(unlit, cv2.subtract(inner(hidden), cut(tiles)), cut(self._scene.bare))
+
+    def _change(self, known: list[Balloon], stirred: list[Balloon], rabbits: list[Footprint]) -> TableChange:
+        """Rubs out the tiles that have moved, draws the `rabbits` afresh, and looks for balloons."""
+        scene, now, cut = self._scene, self._now, self._inner.cut_from
+        seen = plain = self._plain
+        vacancies, size = {}, np.count_nonzero(self.own) / scene.scale.piece_area
+        if stirred or rabbits or size > BALLOONS_TO_A_TRY:
+            under = self._under()
+            vacancies = {one: _vacancy(one, known, plain, under) for one in stirred}
+            moved = [one for one in stirred if vacancies[one] > DISTURBED]
+            drawn, staying = np.zeros((2, *now.shape[:2]), np.uint8)
+            for tile in rabbits + [one.footprint for one in moved]:
+                tile.paint(drawn, 1, grow=RIM_PIXELS)
+            for balloon in set(known) - set(moved):
+                balloon.footprint.paint(staying, 1, grow=1)
+            before = self._before.copy()
+            cv2.copyTo(cut(under), cut(drawn), cut(before))
+            cv2.copyTo(cut(now), cv2.min(cut(drawn), cut(staying)), cut(before))
+            seen = self._comparison(before, drawn)
+            # Where a thing or a shadow has gone, the change is no balloon.
+            np.minimum(cut(seen.unlike), difference(cut(under), cut(now), 1) / LEAST_DIFFERENCE, out=cut(seen.unlike))
+        patience = min(MOST_PATIENCE, 1 + size / BALLOONS_TO_A_TRY)
+        change = TableChange(scene.balloon_finder.find(seen, patience))
+        over = [balloon.footprint for balloon in change.came if balloon.credit > UNVOUCHED_CREDIT]
+        for balloon in reversed(known):
+            if balloon not in vacancies or self._lies_there(balloon, vacancies[balloon], plain, over, change):
+                over.append(balloon.footprint)
+        return change
+
+    def _lies_there(
+        self, balloon: Balloon, bare: float, seen: Comparison, over: Sequence[Footprint], change: TableChange
+    ) -> bool:
+        """Whether a known balloon is in or by its place. If it is not just as it was, that goes into the `change`."""
+        place = balloon.footprint
+        over = [other for other in over if other.is_near(place)]
+        in_sight, changed = uncovered(place.face, over).mean(), seen.changed_share(place, over) or 0
+        if bare <= DISTURBED and in_sight > IN_SIGHT and changed <= UNCHANGED:
+            return True
+        # Once part of its place is bare, the rest that has changed is bare too, and only drawn badly.
+        change.left[balloon] = max(bare, float(changed * in_sight * (bare > UNCHANGED)))
+        if bare > UNCHANGED or in_sight <= IN_SIGHT:
+            return False
+        again = self._scene.balloon_finder.read(seen, snap(place, seen.now, over=over), over, None)
+        if again is None or again.color != balloon.color:
+            return False
+        twins = [one for one in change.came if one.footprint.distance(again.footprint) < place.radius / 2]
+        change.came = [one for one in change.came if one not in twins] + [max([again, *twins], key=lambda b: b.credit)]
+        return True
+
+    def _under(self) -> Image:
+        """The table and the rabbits, with no balloon."""
+        under = self._relit(self._scene.bare, self._shade)
+        for rabbit in self._scene.rabbits:
+            if self._scene.share(self.near, rabbit.footprint):
+                rabbit.portrait.paint(under, self._whole, rabbit.pictured, self._origin)
+        return under
+
+    def _comparison(self, before: Image, drawn: Mask | None) -> Comparison:
+        scene, cut, unlike = self._scene, self._inner.cut_from, np.zeros(before.shape[:2], np.float32)
+        weights = self._weights if drawn is None else np.where(cut(drawn), 1 / DRAWN_DIFFERENCE, self._weights)
+        np.multiply(difference(cut(before), cut(self._now), slack=1), weights, out=cut(unlike))
+        light = scene.light * cv2.mean(self._shade)[:3]
+        return Comparison(before, self._now, unlike, light, scene.saturation, scene.plane, self._inner, self._origin)
+
+    def _relit(self, picture: Image, light: Floats) -> Image:
+        cut, lit = self.region.cut_from, self._now.copy()
+        self._inner.cut_from(lit)[:] = relit(cut(picture), light, cut(self._whole))
+        return lit
+
+    def _stretched(self, small: Floats) -> Floats:
+        """The part of a small map of the whole picture that lies on the region, a value for each pixel."""
+        (x, y), (left, top, _, _) = np.array(small.shape[1::-1]) / self._whole.shape[1::-1], self.region
+        back = np.array([[x, 0, (left + 0.5) * x - 0.5], [0, y, (top + 0.5) * y - 0.5]])
+        size, flags = self.region.cut_from(self._whole).shape[1::-1], cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(small, back, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _shifted(balloon: Balloon, by: Floats) -> Balloon:
+    return replace(balloon, footprint=balloon.footprint.shifted(by))
+
+
+def _vacancy(balloon: Balloon, known: Sequence[Balloon], seen: Comparison, under: Image) -> float:
+    """The share of a balloon's place that is laid bare, of the points that could show it."""
+    points = balloon.footprint.face
+    now, before, bare = (sample(picture, points) for picture in (seen.now, seen.before, under))
+    is_changed = sample(seen.unlike, points) > 1
+    is_bare = is_changed & (tone_steps(now, bare) < np.minimum(NEARER * tone_steps(now, before), SAME_TONE))
+    others = [one.footprint for one in known if one is not balloon and one.footprint.is_near(balloon.footprint)]
+    could_show = uncovered(points, others) & (is_changed | (tone_steps(before, bare) > DRAWN_DIFFERENCE))
+    return float(is_bare.sum() / max(np.count_nonzero(is_bare | could_show), IN_SIGHT * len(points)))

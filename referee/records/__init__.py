@@ -1,0 +1,1 @@
+"""What is kept of each game: the database, pictures, history, reports and archives."""

@@ -1,0 +1,78 @@
+"""Stored games as JSON: one in brief, one in full, and who has won how many."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import asdict, dataclass
+
+from referee.games import game_named
+from referee.records.evidence.explanation import explanation
+from referee.records.evidence.picture_names import table_frames
+from referee.records.evidence.timeline import timeline
+from referee.records.evidence.winning_shot import winning_shot
+from referee.records.game_json import game_json
+from referee.records.storage.games import StoredGame
+from referee.records.storage.pictures import GameFolder
+from referee.rules.ruling import Ruling, judge
+from referee.rules.words import name_key
+
+
+@dataclass
+class Tally:
+    name: str
+    wins: int
+    game: StoredGame
+    player: str
+    """Who they were in their latest game, which is how they are drawn."""
+
+
+def ruling_of(game: StoredGame, entries: int | None = None) -> Ruling:
+    return judge(game_named(game.setup.game).rules, game.setup, game.log[:entries])
+
+
+def in_brief(game: StoredGame) -> dict[str, object]:
+    facts = game_json(ruling_of(game))
+    return {**{key: facts[key] for key in ("game", "players", "scores", "result")}, **_about(game)}
+
+
+def as_it_stood(game: StoredGame, entries: int | None = None) -> dict[str, object]:
+    return {**game_json(ruling_of(game, entries)), **_about(game)}
+
+
+def changes(game: StoredGame, folder: GameFolder) -> dict[str, object]:
+    ruling = ruling_of(game)
+    return {
+        "timeline": [asdict(change) for change in timeline(game.setup, game.log)],
+        "explanation": explanation(ruling.state),
+        "tables": table_frames(folder.names()),
+        "shot": winning_shot(folder, ruling) is not None,
+    }
+
+
+def wins(
+    games: Iterable[StoredGame], guests_in: Callable[[int], Mapping[str, str]] = lambda id: {}
+) -> list[dict[str, object]]:
+    """Most wins first. A player who gave a name is the same player in any colour and either game.
+
+    `guests_in` gives the present names of a game's players who are on the guest list.
+    """
+    tallies: dict[str, Tally] = {}
+    for game in games:
+        ruling = ruling_of(game)
+        if not (ruling.outcome and ruling.outcome.winners) or ruling.provisional:
+            continue
+        names = {**{player: game.setup.name_of(player) for player in ruling.state.players}, **guests_in(game.id)}
+        winners = {name_key(names[winner]) for winner in ruling.outcome.winners}
+        for key, player in {name_key(names[one]): one for one in ruling.state.players}.items():
+            so_far = tallies[key].wins if key in tallies else 0
+            tallies[key] = Tally(names[player], so_far + (key in winners), game, player)
+    ranked = sorted(tallies.values(), key=lambda tally: -tally.wins)
+    return [{"name": one.name, "wins": one.wins, "player": one.player, "latest": in_brief(one.game)} for one in ranked]
+
+
+def _about(game: StoredGame) -> dict[str, object]:
+    return {
+        "game_id": game.id,
+        "title": game_named(game.setup.game).title,
+        "started": game.started,
+        "setup": asdict(game.setup),
+        "swatches": dict(game.swatches),
+    }

@@ -1,0 +1,87 @@
+"""What a restart needs besides the latest round's log: its pause, the table at rest, and colours learned in play.
+
+Play never depends on it, so a file that cannot be written or read counts as not there.
+"""
+
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from calibration.file import Calibration
+from referee.errors import RefereeError
+from referee.imaging.arrays import Image
+
+# The number is the version of the names and files in it.
+FOLDER = "checkpoint-1"
+PAUSED, LEARNED = "paused", "learned.calibration"
+# A watcher compares this picture with the camera's next, so compression must not look like a change.
+FAITHFUL = (cv2.IMWRITE_JPEG_QUALITY, 97, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
+
+
+@dataclass(frozen=True, eq=False)
+class TableAtRest:
+    image: Image
+    frame: int
+    entries: int
+    """How long the log was."""
+
+
+class Checkpoint:
+    """A folder that is named by the round's id."""
+
+    def __init__(self, state_dir: Path, *, keeps_pictures: bool = True) -> None:
+        self._path, self._keeps_pictures = state_dir / FOLDER, keeps_pictures
+
+    def clear(self) -> None:
+        shutil.rmtree(self._path, ignore_errors=True)
+
+    def is_paused(self, game: int) -> bool:
+        return any(self._folder(game).glob(PAUSED))
+
+    def keep_paused(self, game: int, paused: bool) -> None:
+        self._replace(game, PAUSED, {PAUSED: b""} if paused else {})
+
+    def table(self, game: int) -> TableAtRest | None:
+        with suppress(OSError, ValueError, cv2.error):
+            for path in self._folder(game).glob("table-*.jpg"):
+                frame, entries = map(int, path.stem.split("-")[1:])
+                if (image := cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)) is not None:
+                    return TableAtRest(image, frame, entries)
+        return None
+
+    def keep_table(self, game: int, table: TableAtRest | None) -> None:
+        files = {}
+        if table and self._keeps_pictures:
+            files[f"table-{table.frame}-{table.entries}.jpg"] = cv2.imencode(".jpg", table.image, FAITHFUL)[1].tobytes()
+        self._replace(game, "table-*.jpg", files)
+
+    def learned(self, game: int) -> Calibration | None:
+        with suppress(RefereeError):
+            return Calibration.load(self._folder(game) / LEARNED)
+        return None
+
+    def keep_learned(self, game: int, learned: Calibration) -> None:
+        self._replace(game, LEARNED, {LEARNED: learned.to_bytes()})
+
+    def _replace(self, game: int, pattern: str, files: dict[str, bytes]) -> None:
+        """Leaves only these files of those that match the pattern. An interruption leaves none half written."""
+        folder = self._folder(game)
+        draft = folder / "draft"
+        with suppress(OSError):
+            for name, data in files.items():
+                folder.mkdir(parents=True, exist_ok=True)
+                try:
+                    draft.write_bytes(data)
+                    draft.replace(folder / name)
+                finally:
+                    draft.unlink(missing_ok=True)
+            for path in list(folder.glob(pattern)):
+                if path.name not in files:
+                    path.unlink()
+
+    def _folder(self, game: int) -> Path:
+        return self._path / str(game)

@@ -1,0 +1,275 @@
+"""The cheap look that every frame gets: what moves, what differs from how the table last lay, and what is hidden."""
+
+from collections import deque
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from referee.imaging.arrays import Floats, Image, Mask, Points
+from referee.imaging.light import shading_between
+from referee.rules.reasons import Reason
+from referee.sources.frame import Frame
+from referee.vision.glance.arms import EDGE_PIXELS, SMALLEST_ARM, arms_in, foreign
+from referee.vision.glance.flights import Flights
+from referee.vision.glance.noise import SLACKS, TOO_GRAINY, Noise, light_between
+from referee.vision.glance.picture_health import Focus, Freeze, defect_of, is_smeared
+from referee.vision.glance.steadying import Steadier
+from referee.vision.glance.thumbnail import Scale, patches, window_around
+from referee.vision.glance.turning import turn_between, turned_pixels
+from referee.vision.unread import HIDING_SECONDS
+
+# Longer than a bounce, shorter than the gap between two shots at one place.
+REST_SECONDS = 0.095
+# A piece crosses the play area and lands in as little as this.
+FLIGHT_SECONDS = 0.15
+# No piece or arm changes this share of the picture between two frames. If it is back within that long, it was torn.
+UPHEAVAL, TORN_SECONDS = 0.2, 0.07
+# How often noise, shadows and focus are measured, and how often arms are looked for while much has changed.
+MEASURE_SECONDS, ARM_SECONDS = 0.4, 0.09
+# Whatever has reached in and then kept this still for that long may have been put down.
+STILL_SHARE, PARKED_SECONDS = 0.02, 1.5
+# In widths of a piece: shadows are broader than the first, and steadying gives up beyond the second.
+SHADOW_WIDTH, FARTHEST_DRIFT = 2.0, 0.6
+# A camera that has moved is followed on every frame for this long.
+TREMBLING_SECONDS = 1.0
+# One that has moved more often than this between two measurements trembles.
+TREMBLES = 2
+FRAMES_AVERAGED = 4
+# A thumbnail that is nowhere this many levels from the last one analysed needs no analysis, until a measurement is due.
+IDLE_LEVELS = 7
+LONG_AGO = -1e12
+
+
+@dataclass(frozen=True, eq=False)
+class Activity:
+    """Masks have a value for each pixel of the steadied thumbnail."""
+
+    moved: Mask
+    """Since the frame before."""
+    excess: Floats
+    """The difference from how the table last lay. Above 1 it is more than noise and light can do."""
+    changed: Mask
+    """Where it is."""
+    arms: Mask
+    """Whatever reaches in from outside, with a berth around it."""
+    is_parked: bool
+    """The arms have kept so still that they may be things, or a place that an arm has left."""
+    may_be_knocked: bool
+    """So much has changed that the game should look for its landmarks."""
+    lapse: tuple[Reason, float] | None = None
+    """It has only now turned out that nothing was seen, for this reason and since this time."""
+
+
+class Monitor:
+    """Watches one place of the camera. After a knock, or for each photo, make another."""
+
+    def __init__(self, frame: Frame, area: Points, piece_width: float | Scale, wary: bool = False) -> None:
+        """`area` outlines where the game is played, and `frame` is taken as how the table lies.
+
+        `wary` is for `arms_in`.
+        """
+        self._wary = wary
+        self.scale = scale = piece_width if isinstance(piece_width, Scale) else Scale.for_pieces(piece_width)
+        self._settled = self._expected = self._previous = picture = frame.tones(scale.factor)
+        self.area = scale.mask(area, picture.shape)
+        self.last_moved: Floats = np.full(self.area.shape, LONG_AGO)
+        self.noise, self.flights = Noise(picture), Flights(scale)
+        self._steadier = Steadier(picture, scale.grown(self.area, 0.7))
+        self._focus, self._freeze, self._last = Focus(), Freeze(), picture
+        self._glanced: Image | None = None
+        self._frames: deque[Frame] = deque([frame], FRAMES_AVERAGED)
+        self._nothing = np.zeros(self.area.shape, bool)
+        excess = np.zeros(self.area.shape, np.float32)
+        self._activity = Activity(self._nothing, excess, excess > 1, self._nothing, False, False)
+        self._measured = self._trembled = self._sought_arms = self._arms_moved = self._stirred = LONG_AGO
+        self._lately = deque([(frame.time, picture)])
+        self._intruders, self._trembles = self._nothing, 0
+        self._upheaval_since: float | None = None
+        self._shown, self.step = frame.time, 0.0
+        self.turn: Floats | None = None
+        """If the picture is lost because it has turned: the homography from the last frame that could be read."""
+        self.interrupted_at = frame.time
+        """The latest frame before which a whole flight can have gone unseen."""
+        self._thawed: tuple[float, Mask] | None = None
+
+    def see(self, frame: Frame) -> Activity | Reason | None:
+        """Why the frame cannot be read, if it cannot. None for one that is passed over, since the next will tell."""
+        thumbnail, time = frame.reduced(self.scale.factor), frame.time
+        last_shown, self._shown = self._shown, time
+        if thumbnail.shape[:2] != self.area.shape:
+            self._has_turned(frame)
+            return Reason.LOST
+        if defect := defect_of(thumbnail) or (Reason.FROZEN if self._freeze.is_certain(frame, thumbnail) else None):
+            return defect
+        if self._is_idle(thumbnail, time, last_shown):
+            self._frames.append(frame)
+            return replace(self._activity, moved=self._nothing, lapse=None)
+        before, self._glanced = (self._steadier.motion, self._steadier.drift), None
+        picture, moved = self._steadied(frame)
+        if np.count_nonzero(moved) > SMALLEST_ARM * self.scale.piece_area and (fault := self._fault_in(frame)):
+            self._steadier.motion, self._steadier.drift = before
+            return fault
+        last, self._last = self._last, picture
+        if is_upheaval := np.count_nonzero(moved) > UPHEAVAL * moved.size:
+            self._upheaval_since = time if self._upheaval_since is None else self._upheaval_since
+            if time - self._upheaval_since < TORN_SECONDS:
+                self._steadier.motion, self._steadier.drift = before
+                return None
+        else:
+            self._upheaval_since = None
+        is_due = bool(is_upheaval) or time - self._measured > MEASURE_SECONDS
+        if is_due:
+            self._measured = time
+            out_of_view = min(round(self._steadier.drift), EDGE_PIXELS)
+            self.noise.measure(picture, last if is_upheaval else self._previous, self._trembles > TREMBLES, out_of_view)
+            self._trembles = 0
+            moved = self.noise.changed(picture, self._previous)
+        self.step, self._previous = time - self._frames[-1].time, picture
+        if self.step > FLIGHT_SECONDS:
+            self.interrupted_at = time
+        self._frames.append(frame)
+        self._add_creeping(moved, picture, time)
+        if self.noise.usual_limit > TOO_GRAINY and not is_upheaval:
+            return Reason.GRAINY
+        if is_moving := bool(moved.any()):
+            self.last_moved[moved] = self._stirred = time
+        if is_due or time - self._stirred < 2 * REST_SECONDS + self.step:
+            if self._focus.is_awaited(picture, self.area, time) and self._has_its_shapes(picture):
+                return Reason.BLURRED
+            self._activity = self._compare(picture, moved, time, is_due)
+            if is_moving:
+                self.flights.follow(moved & self._activity.changed & ~self._activity.arms, time, self.step)
+        self._glanced = thumbnail
+        lapse = (Reason.GAP, last_shown) if time - last_shown > HIDING_SECONDS else self._thaw(moved)
+        return replace(self._activity, moved=moved, lapse=lapse)
+
+    def moving(self, time: float) -> Mask:
+        """What has not come to rest."""
+        return self.last_moved > time - REST_SECONDS
+
+    def accept(self, where: Mask) -> None:
+        """Takes these parts of the latest frame as how the table lies."""
+        # The rest is brought into the same light, or the seams would pass for a pattern.
+        lit = cv2.add(self._expected, light_between(self._previous, self._expected))
+        self._settled = self._expected = cv2.copyTo(self._previous, where.view(np.uint8), lit)
+        self._activity.excess[where] = self._activity.changed[where] = 0
+        self._steadier.refer_to(self._settled)
+
+    @property
+    def motion(self) -> Floats:
+        """The 3×3 matrix from the first frame's pixels to the latest one's."""
+        factor = self.scale.factor
+        enlarge = np.array([[factor, 0, (factor - 1) / 2], [0, factor, (factor - 1) / 2], [0, 0, 1]])
+        motion: Floats = enlarge @ self._steadier.motion @ np.linalg.inv(enlarge)
+        return motion
+
+    @property
+    def is_adrift(self) -> bool:
+        """Whether the camera has moved so far that it is time for another monitor."""
+        return self._steadier.drift > FARTHEST_DRIFT * self.scale.piece
+
+    def close_up(self, factor: int, since: float) -> Image:
+        """The latest frame, reduced by `factor`. If it is noisy, it is averaged with those from `since` on."""
+        frames = [frame for frame in self._frames if frame.time >= since]
+        if self.noise.is_slight or len(frames) < 2:
+            return self._frames[-1].reduced(factor)
+        total = sum(frame.reduced(factor).astype(np.uint16) for frame in frames)
+        return cv2.convertScaleAbs(np.asarray(total), alpha=1 / len(frames))
+
+    def _fault_in(self, frame: Frame) -> Reason | None:
+        """For a frame in which much has changed at once."""
+        factor = self.scale.factor
+        if is_smeared(frame.reduced(factor), self._frames[-1].reduced(factor), self.area):
+            return Reason.SMEARED
+        return Reason.LOST if self._has_turned(frame) else None
+
+    def _has_turned(self, frame: Frame) -> bool:
+        last = self._frames[-1]
+        if quarters := turn_between(last.reduced(self.scale.factor), frame.reduced(self.scale.factor)):
+            self.turn = turned_pixels(last.image, frame.image, quarters)
+        return bool(quarters)
+
+    def _steadied(self, frame: Frame) -> tuple[Floats, Mask]:
+        """The thumbnail and what has moved in it. The camera's place is measured only if it may have changed."""
+        tones, steadier = frame.tones(self.scale.factor), self._steadier
+        if frame.time - self._trembled > TREMBLING_SECONDS and frame.time - self._measured < MEASURE_SECONDS:
+            picture = steadier.steadied(tones)
+            moved = self.noise.changed(picture, self._previous)
+            if np.count_nonzero(moved) < SMALLEST_ARM * self.scale.piece_area:
+                return picture, moved
+        if steadier.follow(tones):
+            self._trembled, self._trembles = frame.time, self._trembles + (steadier.shift > SLACKS[0] / 2)
+        picture = steadier.steadied(tones)
+        return picture, self.noise.changed(picture, self._previous)
+
+    def _is_idle(self, thumbnail: Image, time: float, last_shown: float) -> bool:
+        """Whether nothing has been going on, and a glance says that nothing has begun."""
+        if self._glanced is None or self._thawed or time - self._measured > MEASURE_SECONDS:
+            return False
+        is_quiet = self._stirred < last_shown - 2 * REST_SECONDS
+        return bool(is_quiet and cv2.norm(thumbnail, self._glanced, cv2.NORM_INF) < IDLE_LEVELS)
+
+    def _compare(self, picture: Floats, moved: Mask, time: float, is_due: bool) -> Activity:
+        scale, before, arms = self.scale, self._activity, self._activity.arms
+        excess = self.noise.excess(picture, self._expected)
+        changed = excess > 1
+        is_much = np.count_nonzero(changed) > SMALLEST_ARM * scale.piece_area
+        if is_much and (is_due or time - self._sought_arms > ARM_SECONDS):
+            if arms.any():  # or a shadow that was once taken for an arm would stay one
+                arms = arms & foreign(picture, self._expected, scale)
+            self._sought_arms, self._expected = time, relit(self._settled, picture, SHADOW_WIDTH * scale.piece, arms)
+            excess = self.noise.excess(picture, self._expected)
+            changed, earlier = excess > 1, self._intruders
+            self._intruders = arms_in(picture, self._expected, changed, self.area, scale, self._wary)
+            # A piece that flies close to the lens is as large as a hand, but is gone by the next look.
+            lasting = patches(self._intruders & earlier, SMALLEST_ARM * scale.piece_area)
+            arms = patches(self._intruders, 0, lasting) if lasting.any() else self._nothing
+            arms = self._intruders if self._wary else arms
+        elif not is_much:
+            arms = self._intruders = self._nothing
+        if not before.arms.any() or np.count_nonzero(moved & arms) > STILL_SHARE * np.count_nonzero(arms):
+            self._arms_moved = time
+        is_upset = np.count_nonzero(changed & self.area) > UPHEAVAL * np.count_nonzero(self.area)
+        is_parked = time - self._arms_moved > PARKED_SECONDS
+        # In a sudden storm of grain no landmark would be found, and the table is not lost for that.
+        may_be_knocked = (self.is_adrift or bool(is_upset)) and self.noise.usual_limit <= TOO_GRAINY
+        return Activity(moved, excess, changed, arms, is_parked, may_be_knocked)
+
+    def _has_its_shapes(self, picture: Floats) -> bool:
+        """Whether the play area is broadly as it was, and has not lost its detail by being covered or taken away."""
+        now, before = (cv2.blur(each, (round(self.scale.piece),) * 2) for each in (picture, self._expected))
+        return bool(np.mean(self.noise.excess(now, before)[self.area] > 1) < UPHEAVAL)
+
+    def _add_creeping(self, moved: Mask, picture: Floats, time: float) -> None:
+        """Adds what is about to count as at rest, and has only been moving too slowly to show between two frames."""
+        self._lately.append((time, picture))
+        while len(self._lately) > 1 and self._lately[1][0] <= time - REST_SECONDS:
+            self._lately.popleft()
+        then, earlier = self._lately[0]
+        if len(self._lately) < 3 or self._stirred <= then - 1.5 * self.step:
+            return
+        is_still = self.last_moved <= then
+        resting = is_still & (self.last_moved > then - 1.5 * self.step)
+        if window := window_around(resting, round(self.scale.piece / 2)):
+            near = self.scale.grown(resting[window], 0.3) & is_still[window]
+            moved[window] |= near & self.noise.changed(picture, earlier, window)
+
+    def _thaw(self, moved: Mask) -> tuple[Reason, float] | None:
+        """A freeze shows in the second frame after it: something came with the first, and is already at rest."""
+        ended = self._freeze.ended if self.step < HIDING_SECONDS else None  # Or it was blind for another reason.
+        thawed, self._thawed = self._thawed, None if ended is None else (ended, moved)
+        if thawed is None:
+            return None
+        appeared = thawed[1] & self._activity.changed & ~self.scale.grown(moved, 0.3)
+        return (Reason.FROZEN, thawed[0]) if np.count_nonzero(appeared) > self.scale.piece_area / 3 else None
+
+
+def relit(before: Floats, now: Floats, reach: float, ignored: Mask | None = None) -> Floats:
+    """One picture of tones under the broad shadows and the overall tint of another."""
+    lit: Floats = cv2.add(before, light_between(now, before))
+    brightness = now[..., 0] - lit[..., 0]
+    if ignored is not None:
+        brightness[ignored] = 0
+    lit[..., 0] += shading_between(brightness, reach)
+    return lit

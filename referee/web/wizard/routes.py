@@ -1,0 +1,313 @@
+"""The wizard's routes. Its work is slow, so each request does it on a worker thread."""
+
+import asyncio
+import base64
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Annotated, Literal, TypeAlias, TypeVar
+
+from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
+from pydantic import BaseModel, Field
+
+from calibration.file import Corners, Photo
+from referee.errors import RefereeError
+from referee.games import GAMES, game_named
+from referee.games.kiwis.registration.box import MOST_CRATES_A_SIDE
+from referee.imaging.arrays import Image
+from referee.language import tr
+from referee.records.storage.calibrations import Calibrations
+from referee.rules.words import same_name, tidy
+from referee.sources.photos import read_photo
+from referee.table.game_flow import GameFlow
+from referee.table.loop import BusyError, Live
+from referee.web.access import owner
+from referee.web.devices import jpeg
+from referee.web.match_thread import Referee, ask
+from referee.web.uploads.routes import RAW_BODY, FileName, receive
+from referee.web.wizard.draft import CAMERA_PHOTO, Draft
+from referee.web.wizard.open_drafts import OpenDrafts
+from referee.web.wizard.session import StepName, Wizard
+
+router = APIRouter(prefix="/api", dependencies=[Depends(owner)], tags=["calibrating"])
+
+T = TypeVar("T")
+Json: TypeAlias = dict[str, object]
+PhotoStep: TypeAlias = Literal["empty", "colors", "rabbits"]
+
+# Pieces that are laid out for the wizard are no throws. Each look renews the pause, for longer than a Pi takes to
+# learn a colour; a page that is closed without a word holds play up no longer than this.
+PAUSE_SECONDS = 15.0
+PREVIEW_WIDTH = 720
+MOST_WAITING = 8
+
+
+class WizardQueue:
+    """The drafts and their queue. Requests wait their turn on the event loop, and so use up no worker threads."""
+
+    def __init__(self) -> None:
+        self.drafts, self._turn, self._waiting = OpenDrafts(), asyncio.Lock(), 0
+
+    async def do(self, work: Callable[[], T]) -> T:
+        if self._waiting >= MOST_WAITING:
+            raise BusyError(tr("The wizard has too many requests waiting; try again in a moment."))
+        self._waiting += 1
+        try:
+            async with self._turn:
+                return await asyncio.to_thread(work)
+        finally:
+            self._waiting -= 1
+
+    async def on(self, id: str | None, work: Callable[[Wizard], Json | None]) -> Json:
+        """Answers with what `work` gives, and the draft as it is afterwards."""
+
+        def answer() -> Json:
+            wizard = self.drafts.get(id)
+            return {**(work(wizard) or {}), "draft": wizard.as_json()}
+
+        return await self.do(answer)
+
+
+async def _queue(request: Request) -> WizardQueue:
+    queue: WizardQueue = request.app.state.wizard
+    return queue
+
+
+TheQueue = Annotated[WizardQueue, Depends(_queue)]
+DraftId = Annotated[str | None, Query(max_length=64, description="The draft's `id`; by default, the one begun last.")]
+
+
+class NewDraft(BaseModel, extra="forbid", str_max_length=200):
+    game: str
+    name: str | None = Field(None, description="A saved calibration to change.")
+    learned: bool = Field(False, description="Start from what has been learned in play without a calibration.")
+
+
+class StepChoice(BaseModel, extra="forbid"):
+    step: StepName
+    color: int | None = Field(None, description="The id of the colour that is being redone.")
+
+
+class GridChoice(BaseModel, extra="forbid", allow_inf_nan=False):
+    rows: int = Field(ge=2, le=MOST_CRATES_A_SIDE)
+    cols: int = Field(ge=2, le=MOST_CRATES_A_SIDE)
+    corners: Corners
+
+
+class NameChoice(BaseModel, extra="forbid", str_max_length=200):
+    name: str
+
+
+class SavedChoice(NameChoice):
+    game: str
+
+
+class SaveChoice(NameChoice):
+    overwrite: bool = Field(True, description="If false, it replaces only the calibration that it was opened from.")
+
+
+@router.get("/wizard")
+async def overview(live: Referee, queue: TheQueue, draft: DraftId = None) -> Json:
+    """The draft, all that are open, the saved calibrations, the camera and the limits."""
+    learned = await ask(live, _learned_colors)
+    saved = await asyncio.to_thread(_saved, live)
+    games = {
+        name: {"title": game.title, "needs": asdict(game.needs), "learned": learned.get(name), **saved[name]}
+        for name, game in GAMES.items()
+    }
+    limits = {"max_upload_mb": live.settings.server.max_upload_mb, "max_crates": MOST_CRATES_A_SIDE}
+    table = {"camera": live.capture.health().camera, "mute": live.speaker.mute, "voice_problem": live.speaker.problem}
+    wizard, drafts = queue.drafts.find(draft), [each.as_json() for each in queue.drafts.all]
+    return {"draft": wizard and wizard.as_json(), "drafts": drafts, "games": games, **table, **limits}
+
+
+@router.post("/wizard")
+async def begin(live: Referee, queue: TheQueue, start: NewDraft) -> Json:
+    """Starts a draft beside any others. Nothing that is saved changes until the draft is."""
+    game, name = game_named(start.game).name, start.name
+    learner = await ask(live, lambda flow: flow.tables[game]) if start.learned else None
+
+    def begun() -> Wizard:
+        if learner:
+            return Wizard(Draft.of(learner.learned()))
+        if name is None:
+            return Wizard(Draft(game))
+        original = _store(live).load(game, name)
+        return Wizard(Draft.of(original), name, original)
+
+    return {"draft": await queue.do(lambda: queue.drafts.add(begun()).as_json())}
+
+
+@router.delete("/wizard")
+async def discard(live: Referee, queue: TheQueue, draft: DraftId = None) -> Json:
+    """Drops the draft."""
+    await rest(live)
+    await queue.do(lambda: queue.drafts.discard(draft))
+    return {"draft": None}
+
+
+@router.post("/wizard/look")
+async def look(live: Referee, queue: TheQueue, place: StepChoice, draft: DraftId = None) -> Json:
+    """Shows a step the camera's latest picture, which it may take. The referee makes no calls for 15 seconds."""
+    await ask(live, lambda flow: flow.lend_camera(PAUSE_SECONDS))
+
+    def looked(wizard: Wizard) -> Json:
+        seen, drawn = wizard.look(place.step, place.color, _camera_image(live), time.monotonic())
+        if update := seen.update:
+            live.ask(lambda flow: [flow.say(line) for line in flow.commentary.on_practice(update)])
+        advice = [one.as_json() for one in seen.advice]
+        facts = {"state": seen.state, "text": seen.text, "advice": advice, "calls": seen.calls}
+        return {**facts, "picture": _data_url(drawn)}
+
+    return await queue.on(draft, looked)
+
+
+@router.post("/wizard/rest", status_code=204)
+async def rest(live: Referee) -> None:
+    """Lets the referee make calls again at once."""
+    await ask(live, lambda flow: flow.lend_camera(0))
+
+
+@router.post("/wizard/photos/{step}")
+async def take(
+    live: Referee, queue: TheQueue, step: PhotoStep, color: int | None = None, draft: DraftId = None
+) -> Json:
+    """Takes the camera's picture for a step now."""
+    return await queue.on(
+        draft, lambda wizard: wizard.take(step, Photo.of(tr(CAMERA_PHOTO), _camera_image(live)), color)
+    )
+
+
+@router.post("/uploads/wizard/{step}", openapi_extra=RAW_BODY)
+async def upload(
+    request: Request, queue: TheQueue, step: StepName, name: FileName, color: int | None = None, draft: DraftId = None
+) -> Json:
+    """Gives a step a photo. The last check keeps nothing, and answers with what it reads there."""
+    with tempfile.TemporaryFile() as file:
+        await receive(request, file, name)
+        image = (await queue.do(lambda: read_photo(file, name))).image
+    if step != "check":
+        return await queue.on(draft, lambda wizard: wizard.take(step, Photo.of(name, image), color))
+
+    def tried(wizard: Wizard) -> Json:
+        lines, drawn = wizard.try_out(image, name)
+        return {"calls": lines, "picture": _data_url(drawn)}
+
+    return await queue.on(draft, tried)
+
+
+@router.get("/wizard/photos/{step}", response_class=Response)
+async def photo(queue: TheQueue, step: PhotoStep, color: int = 0, draft: DraftId = None) -> Response:
+    """One of the draft's photos, as a JPEG."""
+    photos = queue.drafts.get(draft).draft
+    if kept := photos.sample(color).photo if step == "colors" else photos.empty if step == "empty" else photos.rabbits:
+        return Response(kept.jpeg, media_type="image/jpeg", headers={"Cache-Control": "no-store"})
+    raise HTTPException(404, tr("That photo has not been taken yet; take it first."))
+
+
+@router.put("/wizard/grid")
+async def grid(queue: TheQueue, crates: GridChoice, draft: DraftId = None) -> Json:
+    """Confirms or moves the grid. The corners are in the pixels of the draft's empty photo."""
+    return await queue.on(
+        draft, lambda wizard: wizard.change(lambda old: old.with_grid(crates.rows, crates.cols, crates.corners))
+    )
+
+
+@router.put("/wizard/colors/{id}")
+async def rename(queue: TheQueue, id: int, named: NameChoice, draft: DraftId = None) -> Json:
+    return await queue.on(
+        draft, lambda wizard: wizard.change(lambda old: old.renamed(id, named.name), moves_pieces=False)
+    )
+
+
+@router.delete("/wizard/colors/{id}")
+async def remove(queue: TheQueue, id: int, draft: DraftId = None) -> Json:
+    return await queue.on(draft, lambda wizard: wizard.change(lambda old: old.without(id)))
+
+
+@router.get("/wizard/alike")
+async def alike(queue: TheQueue, draft: DraftId = None) -> Json:
+    """The pairs of colours that are told apart with little to spare."""
+    return {"alike": await queue.do(lambda: queue.drafts.get(draft).draft.alike_colors())}
+
+
+@router.post("/calibrations")
+async def save(live: Referee, queue: TheQueue, asked: SaveChoice, draft: DraftId = None) -> Json:
+    """Saves the draft under this name. A new one becomes the `chosen` one, and an edit leaves the choice alone."""
+
+    def saved() -> tuple[str, bytes, bool]:
+        wizard = queue.drafts.to_save_as(draft, asked.name)
+        calibration = wizard.finished()
+        if not asked.overwrite and _would_lose_another(_store(live), wizard, asked.name):
+            raise HTTPException(
+                409, tr("Another calibration is saved as {name}; choose another name.", name=tidy(asked.name))
+            )
+        is_edit = same_name(asked.name, wizard.name or "")
+        chosen = (is_edit and _store(live).current_name(calibration.game)) or asked.name
+        _store(live).save(asked.name, calibration)
+        _store(live).choose(calibration.game, chosen)
+        queue.drafts.discard(wizard.id)
+        live.reload()
+        return calibration.game, calibration.to_bytes(), same_name(chosen, asked.name)
+
+    game, data, is_chosen = await queue.do(saved)
+    await rest(live)
+    table = await ask(live, lambda flow: flow.tables.by_game.get(game))
+    return {"chosen": is_chosen, "in_use": bool(table and table.calibration and table.calibration.data == data)}
+
+
+@router.post("/calibrations/choose", status_code=204)
+async def choose(live: Referee, queue: TheQueue, saved: SavedChoice) -> None:
+    """Makes a saved calibration its game's current one. A damaged one is refused."""
+
+    def chosen() -> None:
+        _store(live).load(saved.game, saved.name)
+        _store(live).choose(saved.game, saved.name)
+        live.reload()
+
+    await queue.do(chosen)
+
+
+@router.post("/calibrations/delete", status_code=204)
+async def delete(live: Referee, queue: TheQueue, saved: SavedChoice) -> None:
+    def deleted() -> None:
+        current = _store(live).current_name(saved.game)
+        _store(live).delete(saved.game, saved.name)
+        if _store(live).current_name(saved.game) != current:
+            live.reload()
+
+    await queue.do(deleted)
+
+
+def _store(live: Live) -> Calibrations:
+    return Calibrations(live.settings.state_dir)
+
+
+def _would_lose_another(store: Calibrations, wizard: Wizard, name: str) -> bool:
+    """Whether the name is taken by anything but the calibration that was opened, as it was then."""
+    game = wizard.draft.game
+    if not any(same_name(name, taken) for taken in store.names(game)):
+        return False
+    return not (same_name(name, wizard.name or "") and store.load(game, name) == wizard.original)
+
+
+def _saved(live: Live) -> dict[str, Json]:
+    return {game: {"saved": _store(live).names(game), "current": _store(live).current_name(game)} for game in GAMES}
+
+
+def _learned_colors(flow: GameFlow) -> dict[str, list[str]]:
+    """For each game that is played without a calibration."""
+    return {game: list(table.table.swatches) for game, table in flow.tables.by_game.items() if table.learning}
+
+
+def _camera_image(live: Live) -> Image:
+    """The last frame of a camera that has been unplugged is no picture of the table."""
+    health, frame = live.capture.health(), live.frame
+    if frame is None or health.camera not in ("running", "ended"):
+        raise RefereeError(health.problem or tr("The camera has sent no picture yet; wait a moment, or use photos."))
+    return frame.image
+
+
+def _data_url(image: Image) -> str:
+    return "data:image/jpeg;base64," + base64.b64encode(jpeg(image, PREVIEW_WIDTH)).decode()

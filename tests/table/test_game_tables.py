@@ -1,0 +1,42 @@
+from contextlib import closing
+from dataclasses import replace
+
+import pytest
+
+from referee.errors import RefereeError
+from referee.games import GAMES
+from referee.records.storage.calibrations import Calibrations
+from referee.rules.setup import Setup
+from referee.table import game_tables as module
+from referee.table.game_tables import load_tables
+from tests.table.room import Room
+from tests.table.scripted import PINK_SQUARE, ScriptedTable
+
+
+def test_saved_calibrations_are_loaded_and_each_game_is_recognised(calibration_of, table_of, tmp_path, monkeypatch):
+    names = {"kiwis": "kiwis-3", "splash": "splash-1"}
+    monkeypatch.setattr(module, "learn", lambda calibration: table_of(names[calibration.game]))
+    for name in names.values():
+        Calibrations(tmp_path).save("home", calibration_of(name))
+    tables, box = load_tables(tmp_path), calibration_of("kiwis-3").empty.image
+    assert tables.recognise(box, besides=tables["splash"]) is tables["kiwis"]
+    assert tables.recognise(box, besides=tables["kiwis"]) is None
+
+
+def test_with_nothing_saved_kiwis_are_learned_and_kept_with_the_game(calibration_of, tmp_path, monkeypatch):
+    def learner(names):
+        table = ScriptedTable("kiwis")
+        table.swatches, table.names, table.calibration = {}, names, lambda: calibration_of("kiwis-3")
+        return table
+
+    monkeypatch.setitem(GAMES, "kiwis", replace(GAMES["kiwis"], uncalibrated=learner))
+    room, tables = Room(tmp_path), load_tables(tmp_path)
+    with closing(room.flow.games) as games:
+        room.flow.use(tables)
+        with pytest.raises(RefereeError, match="No calibration for Splish"):
+            room.flow.start(Setup("splash"))
+        room.flow.start(Setup("kiwis", ("pink", "teal")))
+        assert tables["kiwis"].table.names == ("pink", "teal")
+        tables["kiwis"].table.show(*PINK_SQUARE)
+        room.wait(1)
+        assert games.calibration(1).data == calibration_of("kiwis-3").to_bytes()
