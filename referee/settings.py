@@ -2,17 +2,19 @@
 
 import difflib
 import os
+import tomllib
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import platformdirs
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, ValidationInfo
 from pydantic_core import ErrorDetails, PydanticCustomError
 
 from referee.errors import RefereeError
-from referee.toml_file import read_toml
 
 APPLICATION = "table-referee"
+# Twenty times the settings file with every setting and its explanation.
+MOST_BYTES = 64 * 1024
 
 
 def _one_line(value: object) -> object:
@@ -134,6 +136,23 @@ def load_settings(path: Path | None = None) -> Settings:
         return Settings.model_validate(table, context=path.absolute().parent)
     except ValidationError as error:
         raise RefereeError(f"In {path}, {_complaint(error.errors()[0])}.") from error
+
+
+def read_toml(path: Path, kind: str, *, if_missing: str, if_invalid: str) -> dict[str, Any]:
+    """Reads a file that a person typed. `kind` is what messages call the file, and the other two are their remedies."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise RefereeError(f"Cannot read {path} ({error.strerror}); {if_missing}.") from error
+    if len(data) > MOST_BYTES:
+        raise RefereeError(f"{path} is over {MOST_BYTES >> 10} kB, so it is no {kind} file; check the name.")
+    try:
+        return tomllib.loads(data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise RefereeError(f"{path} is not UTF-8 text; save it again with the encoding UTF-8.") from error
+    except (ValueError, RecursionError) as error:
+        raise RefereeError(f"{path} is not valid TOML: {error}; {if_invalid}.") from error
 
 
 def _complaint(error: ErrorDetails) -> str:

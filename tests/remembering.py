@@ -8,7 +8,7 @@ import pytest
 
 from calibration.gridfinder import find_grid
 from referee.games import GAMES
-from referee.photo_checks.crate_shapes import CrateShapes
+from referee.games.kiwis.crate_shapes import CrateShapes
 
 
 def remembering(work, key_of):

@@ -13,9 +13,9 @@ from referee.api.replaying import Replay
 from referee.api.tracing import TraceLayers
 from referee.errors import RefereeError
 from referee.imaging.arrays import Image
+from referee.language.sentences import announcement, event_text
 from referee.match import Step
 from referee.records.annotate import draw
-from referee.sentences import announcement, event_text
 from referee.sources.frame import Frame
 from referee.sources.photos import SUFFIXES
 

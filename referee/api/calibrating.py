@@ -9,7 +9,7 @@ from referee.api.arguments import PathName, check_output, checked_grid, corners_
 from referee.api.calibration_files import save_calibration, saved_calibrations
 from referee.errors import RefereeError
 from referee.games import game_named
-from referee.photo_checks import check_calibration
+from referee.games.photo_checks import check_calibration
 from referee.rules.words import LONGEST_NAME, is_name, same_name, tidy
 from referee.sources.in_memory import Picture, read_picture
 from referee.sources.photos import ScaledPhoto

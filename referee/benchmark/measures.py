@@ -13,9 +13,9 @@ import numpy as np
 
 from referee.api.replaying import Replay, rounds
 from referee.benchmark import baselines
+from referee.benchmark.evaluation.scoring import score
+from referee.benchmark.evaluation.truth import KnownSetup, TrueGame
 from referee.benchmark.slow_clock import SlowClock
-from referee.evaluation.scoring import score
-from referee.evaluation.truth import KnownSetup, TrueGame
 from referee.match import play
 from referee.sources.frame import Frame
 from referee.sources.video import Video

@@ -22,12 +22,12 @@ import typer
 from playwright.sync_api import sync_playwright
 
 from referee.api.replaying import Replay, rounds
+from referee.benchmark.evaluation.truth import KnownSetup
 from referee.errors import RefereeError
-from referee.evaluation.truth import KnownSetup
+from referee.language.sentences import announcement, event_text
 from referee.records.moment import Moment
 from referee.records.storage.games import CalibrationFile
 from referee.rules.ruling import Ruling
-from referee.sentences import announcement, event_text
 from referee.settings import Settings, VoiceSettings
 from referee.sources.phone import Phone
 from referee.sources.realtime import Capture, Playback

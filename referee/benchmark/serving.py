@@ -20,7 +20,7 @@ from typing import Annotated, Any
 import typer
 
 from referee.api.replaying import Replay, rounds
-from referee.evaluation.truth import KnownSetup
+from referee.benchmark.evaluation.truth import KnownSetup
 from referee.records.game_json import game_json
 from referee.records.storage.games import CalibrationFile
 from referee.settings import Settings, VoiceSettings

@@ -28,8 +28,8 @@ def benchmark(
     """Measure the referee's CPU time and memory on videos whose truth is known."""
     from concurrent.futures import ProcessPoolExecutor
 
+    from referee.benchmark.evaluation.truth import KnownSetup
     from referee.benchmark.measures import measure
-    from referee.evaluation.truth import KnownSetup
     from referee.sources.recording import open_recording
     from referee.sources.video import Video
 

@@ -16,7 +16,7 @@ def demo(
 ) -> None:
     """Referee a bundled recording. It needs no camera, sound or network."""
     from referee.api.replaying import USUAL_GAME, Replay
-    from referee.demo import demo_calibration, demo_recording, demo_setup
+    from referee.games.demo import demo_calibration, demo_recording, demo_setup
     from referee.sources.recording import open_recording
 
     game = game or USUAL_GAME

@@ -21,8 +21,8 @@ def doctor(
     as_json: JsonOption = False,
 ) -> None:
     """Check the camera, light, sound, calibration and computer, and say how to put them right."""
-    from referee.doctor.checkup import check_up
     from referee.settings import load_settings, settings_path
+    from referee.web.doctor.checkup import check_up
 
     settings, path = load_settings(), settings_path()
     if state_dir:

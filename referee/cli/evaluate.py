@@ -10,12 +10,12 @@ import typer
 from referee.cli.options import JsonOption
 from referee.cli.text import say
 from referee.errors import RefereeError
-from referee.questions import question
+from referee.language.questions import question
 from referee.rules.words import cell_name, counted
 
 if TYPE_CHECKING:
-    from referee.evaluation.scoring import Score
-    from referee.evaluation.truth import TrueCall
+    from referee.benchmark.evaluation.scoring import Score
+    from referee.benchmark.evaluation.truth import TrueCall
 
 
 def evaluate(
@@ -29,9 +29,9 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score the referee on recordings whose truth is known."""
-    from referee.evaluation.reported import ReportedGame
-    from referee.evaluation.scoring import score_refusal, score_replay, summary
-    from referee.evaluation.truth import KnownSetup, TableRefusedError
+    from referee.benchmark.evaluation.reported import ReportedGame
+    from referee.benchmark.evaluation.scoring import score_refusal, score_replay, summary
+    from referee.benchmark.evaluation.truth import KnownSetup, TableRefusedError
     from referee.records.evidence.archive import is_archive
 
     scores: list[tuple[str, Score]] = []
@@ -63,7 +63,7 @@ def evaluate(
 
 
 def _row(name: str, score: "Score") -> dict[str, object]:
-    from referee.evaluation.scoring import summary
+    from referee.benchmark.evaluation.scoring import summary
     from referee.records.game_json import doubt_json
 
     details = {"wrong": [one.as_json() for one in score.wrong], "asked": list(map(doubt_json, score.doubts))}
@@ -71,7 +71,7 @@ def _row(name: str, score: "Score") -> dict[str, object]:
 
 
 def _account(name: str, score: "Score") -> Iterator[str]:
-    from referee.evaluation.scoring import summary
+    from referee.benchmark.evaluation.scoring import summary
 
     yield f"{name}: {_in_words(summary([score]))}"
     if score.refusal:

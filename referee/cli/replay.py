@@ -155,7 +155,7 @@ def _explaining_silence(steps: Iterable["Step"]) -> Iterator["Step"]:
 
 def _save_learned(prepared: "Replay", path: Path | None) -> None:
     from referee.api.calibration_files import save_calibration
-    from referee.photo_checks import check_calibration
+    from referee.games.photo_checks import check_calibration
 
     if path:
         calibration = cast("Learner", prepared.table).calibration()

@@ -14,7 +14,7 @@ import typer
 from referee.cli.options import CalibrationOption, LanguageOption, StateDirOption
 from referee.cli.text import say
 from referee.errors import RefereeError
-from referee.sentences import announcement
+from referee.language.sentences import announcement
 
 if TYPE_CHECKING:
     from referee.settings import Settings
@@ -202,7 +202,7 @@ def show_demo(game: str) -> None:
     """Plays the demo on the scoreboard. Returns on Ctrl+C, when the page is closed, or if no browser comes."""
     import tempfile
 
-    from referee.demo import demo_calibration, demo_recording, demo_setup
+    from referee.games.demo import demo_calibration, demo_recording, demo_setup
     from referee.settings import Settings
     from referee.sources.realtime import Playback
     from referee.sources.recording import open_recording

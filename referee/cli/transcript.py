@@ -15,12 +15,12 @@ from rich.text import Text
 from referee.api.replaying import Replay, rounds
 from referee.cli.text import printable
 from referee.language import color_name, tr
+from referee.language.questions import question
+from referee.language.sentences import announcement, event_texts, player_name
 from referee.match import Match, Step, Update
-from referee.questions import question
 from referee.records.game_json import game_json
 from referee.rules.ruling import Ruling
 from referee.rules.words import cell_name
-from referee.sentences import announcement, event_texts, player_name
 from referee.sources.frame import Frame
 from referee.vision.watcher import Rgb
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from referee.errors import RefereeError
 from referee.language import tr
+from referee.language.sentences import refusal_text
 from referee.rules.corrections import corrected
 from referee.rules.log import (
     Answer,
@@ -16,7 +17,6 @@ from referee.rules.log import (
     Undo,
 )
 from referee.rules.ruling import Ruling, judge
-from referee.sentences import refusal_text
 
 
 def check(correction: Correction, log: Sequence[Entry], ruling: Ruling) -> None:

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 
-from referee.questions import question
+from referee.language.questions import question
+from referee.language.sentences import announcement, event_text
 from referee.rules.corrections import OpenDoubt
 from referee.rules.log import Remark
 from referee.rules.ruling import Ruling
 from referee.rules.setup import Setup
 from referee.rules.state import Event
-from referee.sentences import announcement, event_text
 
 
 def game_json(ruling: Ruling) -> dict[str, object]:

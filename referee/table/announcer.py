@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from referee.games import GAMES, game_named
+from referee.language.questions import trouble_text
 from referee.match import Update
-from referee.questions import trouble_text
 from referee.rules.log import Launch
 from referee.rules.reasons import Reason
 from referee.rules.ruling import Ruling

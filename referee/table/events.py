@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 
 from referee.language import tr
+from referee.language.sentences import player_name
 from referee.match import Update
 from referee.records.game_json import doubt_json, event_json, result_json
 from referee.rules.log import Answer, Insert, Replace, Retract, Undo
 from referee.rules.ruling import Ruling
-from referee.sentences import player_name
 from referee.vision.watcher import Rgb
 
 # An event's id is made of its game, its log entry and its place among that entry's events, so it survives a restart.

@@ -7,12 +7,12 @@ from referee.errors import RefereeError
 from referee.games import game_named
 from referee.games.splash.rules import seats_for
 from referee.language import tr
+from referee.language.sentences import refusal_text
 from referee.match import Match, Update
 from referee.records.storage.games import CalibrationFile, Games, StoredGame
 from referee.rules.log import Askew, Correction, Insert, Landed, Missed, Observation, Replace, Seated, Thrown, TurnOf
 from referee.rules.setup import Setup
 from referee.rules.words import same_name
-from referee.sentences import refusal_text
 from referee.sources.realtime import Capture
 from referee.table.game_tables import GameTable
 from referee.table.round_timer import RoundTimer

@@ -4,7 +4,7 @@ import math
 from dataclasses import asdict
 
 from referee.games import GAMES
-from referee.questions import trouble_text
+from referee.language.questions import trouble_text
 from referee.records.game_json import game_json
 from referee.rules.reasons import Reason
 from referee.rules.ruling import judge

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol, TypeAlias, runtime_checkable
 
 from calibration.file import Calibration
+from calibration.self_test import SampleReading
 from referee.imaging.arrays import Image, Points
 from referee.rules.log import Answer, Doubt, Insert, Observation, Replace, Retract
 from referee.rules.reasons import Reason
 from referee.rules.state import State
 from referee.sources.frame import Frame
 from referee.vision.lessons import Lessons
-from referee.vision.self_test import SampleReading
 from referee.vision.trace import Trace
 
 Rgb: TypeAlias = tuple[int, int, int]

@@ -10,8 +10,6 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel
 
 from calibration.file import MOST_LESSONS, Calibration, Lesson
-from referee.doctor import separation
-from referee.doctor.from_inside import check_live
 from referee.games import GAMES
 from referee.language import tr
 from referee.records.evidence import closeups
@@ -23,6 +21,8 @@ from referee.table.game_tables import GameTable
 from referee.vision.watcher import Calibrated, JudgesPosture, Region
 from referee.web import history, pages
 from referee.web.access import owner
+from referee.web.doctor import separation
+from referee.web.doctor.from_inside import check_live
 from referee.web.match_thread import Referee, ask
 from referee.web.teacher import TheTeacher
 

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from referee.demo import demo_calibration, demo_recording
 from referee.games import GAMES
+from referee.games.demo import demo_calibration, demo_recording
 
 ROOT = Path(__file__).parents[2]
 
@@ -33,4 +33,4 @@ def test_the_wheel_is_told_to_carry_each_demo(game):
     assert demo_calibration(game).game == game
     for path in (video, video.parent / "calibration"):
         target = carried["force-include"][path.relative_to(ROOT).as_posix()]
-        assert target == f"referee/demo/{video.parent.name}/{path.name}"
+        assert target == f"referee/games/{game}/demo/{path.name}"

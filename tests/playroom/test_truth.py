@@ -13,7 +13,7 @@ from fixtures.playroom.kiwis.rules import GROUPS, groups_held, points, stacked
 from fixtures.playroom.motion import CARD_MM, RATE, Track
 from fixtures.playroom.splash.pieces import Pieces
 from fixtures.playroom.splash.tally import Tally
-from referee.evaluation.truth import TrueGame
+from referee.benchmark.evaluation.truth import TrueGame
 from referee.games import GAMES
 from referee.rules.log import Entry, Finished, Landed
 from referee.rules.ruling import judge

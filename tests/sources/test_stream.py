@@ -124,7 +124,7 @@ def test_a_mistake_in_the_settings_does_not_repeat_the_address(tmp_path):
 def test_doctor_names_the_camera_without_its_password(run, mjpeg, monkeypatch, tmp_path):
     (settings := tmp_path / "settings.toml").write_text("[voice]\nmute = true\n")
     monkeypatch.setenv("REFEREE_SETTINGS", str(settings))
-    monkeypatch.setattr("referee.doctor.camera_sample.WATCH_SECONDS", 0)
+    monkeypatch.setattr("referee.web.doctor.camera_sample.WATCH_SECONDS", 0)
     mjpeg.pictures.put(jpeg(plain(120)))
     ran = run("doctor", "--camera", mjpeg.url, "--state-dir", tmp_path)
     assert f"640×360 pixels, from http://{mjpeg.host}." in ran.out and "s3cret" not in ran.out + ran.err

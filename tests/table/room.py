@@ -1,9 +1,9 @@
 """A game flow on a simulated clock, with scripted tables unless it is given others."""
 
+from referee.language.sentences import announcement
 from referee.records.evidence.history import ruling_of
 from referee.records.storage.checkpoint import Checkpoint
 from referee.records.storage.games import Games
-from referee.sentences import announcement
 from referee.settings import PlaySettings
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture

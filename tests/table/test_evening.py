@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import cv2
 
+from referee.language.sentences import announcement
 from referee.records.evidence.history import ruling_of
 from referee.records.storage.games import CalibrationFile, reading
-from referee.sentences import announcement
 from referee.settings import Settings
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture

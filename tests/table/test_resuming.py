@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
+from referee.language.sentences import announcement
 from referee.records.storage.checkpoint import FOLDER, Checkpoint
 from referee.records.storage.games import CalibrationFile
 from referee.rules.log import Landed, Replace, Thrown
 from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
-from referee.sentences import announcement
 from referee.sources.realtime import Playback
 from referee.sources.recording import open_recording
 from referee.table import game_tables

@@ -2,11 +2,11 @@
 
 import pytest
 
+from referee.language.sentences import announcement
 from referee.records.evidence.history import wins
 from referee.rules.log import Doubt, Finished, Landed, Missed, Thrown
 from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
-from referee.sentences import announcement
 from tests.rules.games import hit, miss, splash
 from tests.table.scripted import BARE, HAND
 

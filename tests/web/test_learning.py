@@ -12,13 +12,13 @@ import pytest
 from playwright.sync_api import expect
 
 from calibration.file import Calibration
-from referee.doctor.calibration_checks import calibrations
 from referee.records.storage.calibrations import Calibrations
 from referee.records.storage.keys import Keys
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture, Playback
 from referee.sources.recording import open_recording
 from referee.table.game_tables import load_tables
+from referee.web.doctor.calibration_checks import calibrations
 from tests.table.waiting import eventually
 from tests.vision.misjudged import ORANGE, OTHER_ORANGE, RED, Crates
 from tests.web.guided import SlowCamera

@@ -10,7 +10,7 @@ from calibration.gridfinder import find_grid
 from referee.records.storage.calibrations import Calibrations
 from tests.table.waiting import eventually
 from tests.web.guided import NoCamera, SlowCamera, colors_saved, save_kitchen_and_garden, served
-from tests.wizard.hands import with_arm
+from tests.web.wizard.hands import with_arm
 
 
 @pytest.fixture(autouse=True)

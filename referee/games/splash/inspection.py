@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from calibration.file import Calibration
+from calibration.self_test import SampleReading
 from referee.errors import RefereeError
 from referee.games.splash.calls import nearest_gap, widest_touch
 from referee.games.splash.lessons import BalloonLessons
@@ -19,7 +20,6 @@ from referee.imaging.arrays import Image
 from referee.language import listed, tr, tr_count
 from referee.rules.words import capital
 from referee.vision.glance.noise import smoothed
-from referee.vision.self_test import SampleReading
 from referee.vision.watcher import Mark, Reading, Rgb, Watcher
 
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from calibration.self_test import SampleReading
 from referee.games.splash.contrast import BURNT_OUT, tone_steps
 from referee.games.splash.look import RINGS, tone_apart
 from referee.imaging.arrays import Floats, Mask
-from referee.vision.self_test import SampleReading
 
 # How much darker or brighter one balloon can be than the table as a whole, as log factors: a shadow, a lamp's fall-off.
 BRIGHTNESSES = np.linspace(-0.4, 0.4, 9, dtype=np.float32)

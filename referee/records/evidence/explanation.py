@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from referee.games.kiwis.rules import KiwiState, majority_points, stack_points
 from referee.games.splash.rules import SplashState
 from referee.language import listed, tr, tr_later
+from referee.language.sentences import player_name, score_in_words
 from referee.rules.log import Thrown
 from referee.rules.setup import Shape
 from referee.rules.state import State
 from referee.rules.words import cell_name
-from referee.sentences import player_name, score_in_words
 
 SHAPES: dict[Shape, str] = {
     "square": tr_later("a square"),

@@ -11,8 +11,9 @@ from typing import Any
 from referee.errors import RefereeError
 from referee.games import game_named
 from referee.language import color_name, current, tr, tr_later
+from referee.language.questions import question
+from referee.language.sentences import announcement, player_name
 from referee.match import Match, Step
-from referee.questions import question
 from referee.records.evidence.call_pictures import CallPictures
 from referee.records.evidence.explanation import explanation
 from referee.records.evidence.footage import Footage
@@ -23,7 +24,6 @@ from referee.records.evidence.winning_shot import keep_winning_shot, winning_sho
 from referee.records.game_json import game_json
 from referee.records.storage.pictures import GameFolder, PictureStore
 from referee.rules.words import capital, cell_name
-from referee.sentences import announcement, player_name
 from referee.vision.watcher import Table
 
 SLOWER = 4

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 from referee.language import tr, tr_count
+from referee.language.questions import question
+from referee.language.sentences import announcement, event_texts
 from referee.match import Update, updates
-from referee.questions import question
 from referee.rules.log import Answer, Author, Doubt, Entry, Replace, Retract, Undo
 from referee.rules.setup import Setup
-from referee.sentences import announcement, event_texts
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from dataclasses import replace
 from referee.games import game_named
 from referee.games.kiwis.rules import KiwiState
 from referee.games.splash.rules import UNNAMED_PLAYERS, SplashState
+from referee.language.questions import what_to_look_at
+from referee.language.sentences import event_text, player_name
 from referee.match import Update
-from referee.questions import what_to_look_at
 from referee.rules.log import (
     Askew,
     Doubt,
@@ -31,7 +32,6 @@ from referee.rules.ruling import Ruling
 from referee.rules.setup import Setup
 from referee.rules.state import Event, State
 from referee.rules.words import cell_name
-from referee.sentences import event_text, player_name
 from referee.table.voice.how_to_play import how_to_play
 from referee.table.voice.line import COUNTDOWN, SpokenLine
 from referee.table.voice.phrases import Phrases

@@ -12,7 +12,7 @@ from referee.games import GAMES
 from referee.language import current, filled
 from referee.language.catalogue import SPOKEN
 from referee.rules.words import capital
-from referee.toml_file import read_toml
+from referee.settings import read_toml
 
 BUILT_IN = Path(__file__).with_name("phrases.toml")
 VERSION = 2

@@ -5,12 +5,12 @@ from typing import Literal
 
 import numpy as np
 
+from referee.games.kiwis.crate_shapes import CrateShapes, crates_in_words
 from referee.games.kiwis.registration.walls import viewpoint_of
 from referee.imaging import quality
 from referee.imaging.arrays import Image
 from referee.imaging.grid import Grid
 from referee.language import tr, tr_later
-from referee.photo_checks.crate_shapes import CrateShapes, crates_in_words
 from referee.vision.watcher import Region
 
 # Pixels to a crate. With fewer, the print that tells one kiwi from another of its colour is lost.

@@ -7,14 +7,14 @@ from typing import Literal, Protocol
 from calibration.file import Photo
 from calibration.gridfinder import find_grid
 from referee.errors import RefereeError
+from referee.games.kiwis.crate_shapes import CrateShapes
 from referee.imaging.arrays import Image
 from referee.imaging.grid import Grid
 from referee.language import tr
+from referee.language.sentences import event_text
 from referee.match import Match, Update
-from referee.photo_checks.crate_shapes import CrateShapes
 from referee.rules.log import Finished
 from referee.rules.setup import Setup
-from referee.sentences import event_text
 from referee.sources.frame import Frame
 from referee.vision.watcher import Mark
 from referee.web.wizard.camera_advice import Advice, advice_on_box, advice_on_emptiness, advice_on_light

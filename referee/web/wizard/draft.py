@@ -15,13 +15,13 @@ from referee.api.arguments import corners_in
 from referee.api.calibrating import color_names
 from referee.errors import RefereeError
 from referee.games import Needs, game_named, learn
+from referee.games.kiwis.crate_shapes import CrateShapes
 from referee.games.kiwis.registration.box import SMALLEST_PITCH
+from referee.games.photo_checks import check_emptiness, pieces_of_one_color
 from referee.imaging.arrays import Points, Rgb
 from referee.imaging.color_names import suggested_name
 from referee.imaging.grid import Grid
 from referee.language import tr, tr_later
-from referee.photo_checks import check_emptiness, pieces_of_one_color
-from referee.photo_checks.crate_shapes import CrateShapes
 from referee.rules.words import same_name, tidy
 from referee.sources.photos import ScaledPhoto
 from referee.vision.watcher import Table

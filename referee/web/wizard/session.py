@@ -8,9 +8,9 @@ from typing import Literal, TypeAlias
 
 from calibration.file import Calibration, Photo
 from referee.errors import RefereeError
+from referee.games.photo_checks import check_calibration
 from referee.imaging.arrays import Image
 from referee.language import tr
-from referee.photo_checks import check_calibration
 from referee.records.annotate import draw
 from referee.web.wizard.camera_advice import advice_on_box, advice_on_emptiness, advice_on_light, advice_on_pieces
 from referee.web.wizard.camera_steps import AimStep, CameraStep, CaptureStep, CheckStep, StepResult

@@ -6,10 +6,10 @@ from calibration.file import Calibration
 from referee.errors import RefereeError
 from referee.games import learn
 from referee.games.kiwis.uncalibrated.table import KiwiLearner
+from referee.language.sentences import announcement
 from referee.match import play
 from referee.records.game_json import game_json
 from referee.rules.setup import Setup
-from referee.sentences import announcement
 
 
 @pytest.mark.parametrize("name", ["kiwis-3", "kiwis-6"])

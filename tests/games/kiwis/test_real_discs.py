@@ -14,8 +14,8 @@ from referee.games import learn
 from referee.games.kiwis.detection import posture
 from referee.games.kiwis.registration.alignment import Level
 from referee.games.kiwis.registration.viewpoint import Flatness, Viewpoint
+from referee.games.photo_checks import check_calibration
 from referee.match import play
-from referee.photo_checks import check_calibration
 from referee.records.game_json import game_json
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame

@@ -8,7 +8,7 @@ import pytest
 
 from calibration.file import Calibration, Photo
 from referee.games import learn
-from referee.photo_checks import check_calibration
+from referee.games.photo_checks import check_calibration
 
 PLACES = [(90, 100), (210, 180), (320, 90)]
 RADIUS = 22

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from calibration.file import Calibration
+from calibration.self_test import SampleReading
 from referee.errors import RefereeError
 from referee.games.kiwis.calibration.held_out import read_held_out
 from referee.games.kiwis.calibration.known_faces import KnownFaces
@@ -28,7 +29,6 @@ from referee.imaging.arrays import Image
 from referee.imaging.grid import Grid
 from referee.language import tr
 from referee.rules.words import capital, cell_name
-from referee.vision.self_test import SampleReading
 from referee.vision.watcher import Reading, Rgb, Watcher
 
 

@@ -1,0 +1,80 @@
+"""The checks as a running referee makes them of itself: its own camera, voice and calibrations."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+from referee.imaging.arrays import Image
+from referee.language import current, tr
+from referee.rules.reasons import Reason
+from referee.table.game_tables import GameTable, Tables
+from referee.table.loop import Live
+from referee.web.doctor import calibration_checks, camera_checks, computer
+from referee.web.doctor.camera_sample import CameraSample
+from referee.web.doctor.check_result import CheckResult
+
+# The test takes seconds, and its result changes only with the photos, or the language that it is put in.
+_self_tests: WeakKeyDictionary[GameTable, dict[str, list[CheckResult]]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True)
+class Checkup:
+    findings: list[CheckResult]
+    box_refused: bool
+
+
+def check_live(live: Live, tables: Tables) -> Checkup:
+    """This is slow, and must not run on the match thread."""
+    health, frame = live.capture.health(), live.frame
+    image = frame.image if frame and health.camera in ("running", "ended") else None
+    sample = CameraSample(tr("the table's camera"), image, health.fps or None, health.dropped / max(1, health.frames))
+    problem = health.problem or tr("The camera has sent no picture yet; check that it is plugged in.")
+    calibrated = {game: table for game, table in tables.by_game.items() if not table.learning}
+    refusals = _refusals(live, calibrated, image)
+    findings = [
+        CheckResult.of_error("camera", "fault", problem) if image is None else camera_checks.camera(sample),
+        camera_checks.frame_rate(None if image is None else sample),
+        camera_checks.focus(image),
+        camera_checks.light(image),
+        _sound(live),
+        *(CheckResult.of_error("calibration", "fault", problem) for problem in tables.problems),
+        *_calibrations(live, calibrated, refusals),
+        computer.disk(live.settings.state_dir),
+        computer.temperature(),
+        computer.power(),
+    ]
+    return Checkup(findings, Reason.WRONG_BOX in refusals.values() and None not in refusals.values())
+
+
+def _refusals(live: Live, tables: Mapping[str, GameTable], image: Image | None) -> dict[str, Reason | None]:
+    refusals = {}
+    if image is not None:
+        for game, table in tables.items():
+            live.give_way()
+            refusals[game] = calibration_checks.refusal(game, table.table, image)
+    return refusals
+
+
+def _calibrations(
+    live: Live, tables: Mapping[str, GameTable], refusals: Mapping[str, Reason | None]
+) -> Iterator[CheckResult]:
+    if not tables:
+        yield CheckResult("calibration", "warning", tr("There is no calibration."), tr("Choose Calibrate in the menu."))
+        return
+    yield calibration_checks.in_view({game: table.table for game, table in tables.items()}, refusals)
+    for table in tables.values():
+        tested, language = _self_tests.setdefault(table, {}), current().code
+        if table.home and language not in tested:
+            live.give_way()
+            tested[language] = calibration_checks.self_test(table.unpacked())
+        yield from tested.get(language, [])
+
+
+def _sound(live: Live) -> CheckResult:
+    """Says nothing aloud, since a game may be going on."""
+    speaker = live.speaker
+    if speaker.mute or not speaker.volume:
+        return CheckResult("sound", "warning", tr("The voice is switched off."), tr("Switch it on in Settings."))
+    if speaker.problem:
+        return CheckResult.of_error("sound", "warning", speaker.problem)
+    return CheckResult("sound", "ok", tr("The loudspeaker has reported no fault."))
