@@ -43,6 +43,8 @@ class Unread(Generic[Part]):
         self._hidden: dict[Part, Spell] = {}
         self._over: dict[Part, Spell] = {}
         """The longest spell that is over, as a gap is by the time that it is known. What follows leaves it as it is."""
+        self.unexplained: set[Part] = set()
+        """The parts that made no sense when they were last read."""
         self._is_asked = False
 
     def stir(self, parts: Iterable[Part], time: float) -> None:
@@ -63,6 +65,13 @@ class Unread(Generic[Part]):
             self._hidden[part] = spell._replace(began=began)
             self.since[part] = min(began, self.since.get(part, began))
 
+    def puzzle(self, parts: Iterable[Part], time: float) -> None:
+        """These parts were read, and make no sense. Whatever hid them is taken to be there still."""
+        for part in parts:
+            reason = self.hidden_by(part)
+            self.hide([part], Reason.UNEXPLAINED if reason in (None, Reason.GAP) else reason, time)
+            self.unexplained.add(part)
+
     def hidden_by(self, part: Part) -> Reason | None:
         spell = self._hidden.get(part) or self._over.get(part)
         return spell.reason if spell else None
@@ -79,6 +88,7 @@ class Unread(Generic[Part]):
             self.since.pop(part, None)
             self._hidden.pop(part, None)
             self._over.pop(part, None)
+            self.unexplained.discard(part)
         self._is_asked &= bool(self.since)
 
     def trouble(self, time: float) -> Spell | None:
