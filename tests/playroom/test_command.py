@@ -49,3 +49,9 @@ def test_each_set_up_and_purpose_has_its_own_repeatable_stream():
 
     assert draws() == draws()
     assert len(set(draws())) == 12 * len(GameName) * len(Conditions) * 2
+
+
+def test_a_set_may_have_fewer_games_of_splash(tmp_path, monkeypatch, scored):
+    monkeypatch.setattr(command, "_is_made", lambda folder, recipe: True)
+    CliRunner().invoke(command.app, [str(tmp_path), "--count", "2", "--splash-count", "1", "--conditions", "party"])
+    assert scored[1:] == [str(tmp_path / name) for name in ("kiwis-party-0", "splash-party-0", "kiwis-party-1")]

@@ -102,3 +102,23 @@ def test_a_hit_wins_the_balloons_in_view_that_have_its_colour_up():
     assert (won[-1], tally.loose, true.result.scores) == ([4, 1, 0], [3], {"p1": 3, "p2": 0})
     assert [event.color for event in true.events] == ["red", "red", None, "blue", "red"]
     assert [event.arguable for event in true.events] == [False, True, False, False, False]
+
+
+@pytest.mark.parametrize(("bend_degrees", "arguable"), [(0, True), (7, False)])
+def test_a_bent_kiwi_that_rests_on_one_half_lies_flat(bend_degrees, arguable):
+    true = TrueGame(**party_truth(PLAN, track_of((0, 1, (2, 1), 8, 0)), np.tan(np.radians(bend_degrees))))
+    assert [event.arguable for event in true.events] == [arguable]
+
+
+def test_scores_follow_the_thrower_and_what_is_owed_whatever_is_picked_up():
+    tally = Tally(Pieces(["red", "blue"], (15, 15), 30), player_count=2, fps=15)
+    states = np.tile([0.0, 0, 1, 1, 0, 0, 0], (30, 1))
+    for balloon, gap in [(0, 9), (1, 9), (2, 0)]:
+        tally.record(balloon, states, gap, (1, 2))
+    tally.mix_up(taken=1, overlooked=0)
+    assert tally.record(3, states, 0, (1, 2), seat=0) == [3]
+    assert tally.record(4, states, 0, (1, 2), seat=1) == [4, 0]
+    true = TrueGame(**tally.truth())
+    owed = [(event.player, event.collected, event.arguable) for event in true.events[2:]]
+    assert owed == [("p1", 2, False), ("p1", 1, False), ("p2", 1, True)]
+    assert [result.scores for result in (true.result, *true.other_results)] == [{"p1": 3, "p2": 1}, {"p1": 3, "p2": 2}]
