@@ -26,6 +26,7 @@ def evaluate(
     only: Annotated[
         list[str] | None, typer.Option(metavar="WORD", help="Keep the recordings with this name or these conditions.")
     ] = None,
+    learn: Annotated[bool, typer.Option("--learn", help="Use no calibration: learn the kiwis as they land.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Score the referee on recordings whose truth is known."""
@@ -40,11 +41,12 @@ def evaluate(
         for name, game in known.truth.recordings.items():
             if set(only or ()) <= {name, Path(name).stem, game.conditions}:
                 try:
-                    score = score_replay(known.replay(name), game)
+                    score = score_replay(known.replay(name, learn=learn), game)
                 except TableRefusedError as refusal:
                     score = score_refusal(game, str(refusal))
                 scores.append((known.label(name), score))
-                groups.setdefault(f"{known.truth.game} {game.conditions}".strip(), []).append(score)
+                for group in {known.truth.game, f"{known.truth.game} {game.conditions}".strip()}:
+                    groups.setdefault(group, []).append(score)
                 for line in () if as_json else _account(known.label(name), score):
                     say(line)
     if not scores:
@@ -67,7 +69,9 @@ def _row(name: str, score: "Score") -> dict[str, object]:
     from referee.records.game_json import doubt_json
 
     details = {"wrong": [one.as_json() for one in score.wrong], "asked": list(map(doubt_json, score.doubts))}
-    return {"name": name, **summary([score]), "announcement": score.announcement, "refusal": score.refusal, **details}
+    spoken = [{"frame": frame, "text": text} for frame, text in score.questions]
+    words = {"spoken": spoken, "announcement": score.announcement, "refusal": score.refusal}
+    return {"name": name, **summary([score]), **words, **details}
 
 
 def _account(name: str, score: "Score") -> Iterator[str]:
@@ -81,6 +85,8 @@ def _account(name: str, score: "Score") -> Iterator[str]:
         yield f"  wrong call: it was {_call(wrong.true)}; the referee said {_call(wrong.said)}"
     for asked in score.doubts:
         yield f"  doubt at frame {asked.frame}: {question(asked.doubt)}"
+    for frame, text in score.questions:
+        yield f"  asked aloud at frame {frame}: {text}"
     if not score.verdict_right:
         yield f"  wrong verdict: {score.announcement}"
 
@@ -105,7 +111,10 @@ def _in_words(figures: Mapping[str, Any]) -> str:
         f"verdicts {figures['right_verdicts']}/{figures['games']}",
         f"{counted(figures['right_winners'], 'right winner')} ({figures['right_winners_outright']} outright)",
         counted(figures["doubts"], "doubt"),
+        f"{counted(figures['questions'], 'question')} asked aloud",
     ]
+    if figures["withdrawn_winners"]:
+        parts.append(f"{counted(figures['withdrawn_winners'], 'wrong winner')} announced and taken back")
     if figures["right_verdicts"] < figures["games"]:
         parts += [
             counted(figures["false_wins"], "false win"),

@@ -6,7 +6,7 @@ import pytest
 
 from referee.errors import RefereeError
 from referee.games import GAMES
-from referee.rules.log import Landed
+from referee.rules.log import Answer, Doubt, Landed, Retract
 
 TRUTH = {
     "game": "kiwis",
@@ -34,7 +34,8 @@ def folder(tmp_path, photos, table):
 
 def test_a_game_called_right_scores_in_full(run, folder):
     total = run("evaluate", folder).out.splitlines()[-1]
-    assert total == "all: 100.00% of 2 calls right (0 wrong), verdicts 1/1, 1 right winner (1 outright), 0 doubts"
+    assert total.startswith("all: 100.00% of 2 calls right (0 wrong), verdicts 1/1, 1 right winner (1 outright),")
+    assert total.endswith("0 doubts, 0 questions asked aloud")
 
 
 def test_a_table_that_cannot_be_calibrated_misses_every_call(run, folder, monkeypatch):
@@ -56,8 +57,35 @@ def test_each_wrong_call_is_told(run, folder, table):
     assert "wrong verdict: Pink wins with 2 points." in out and "1 wrong winner outright" in out
     assert "confidence 99% to 100% (mean 100.0%): 50.0% of 2 calls right" in out
     report = json.loads(run("evaluate", folder, "--json").out)
-    assert report["total"] == report["groups"]["kiwis steady"] and report["total"]["accuracy"] == 0.5
+    assert report["total"] == report["groups"]["kiwis steady"] == report["groups"]["kiwis"]
+    assert report["total"]["accuracy"] == 0.5
     assert report["recordings"][0]["wrong"][0]["true"] == TRUTH["recordings"]["photos"]["events"][1]
+
+
+def test_a_question_that_was_spoken_counts_although_the_camera_settles_it(run, folder, table):
+    square = [Landed(cell, "Pink") for cell in [(0, 0), (0, 1), (1, 0)]]
+    table.script = {
+        1: [*square, Doubt(message="Is pink in B2?", instead=Landed((1, 1), "Pink"))],
+        2: [Answer(4, False)],
+    }
+    (row,) = json.loads(run("evaluate", folder, "--json").out)["recordings"]
+    assert (row["doubts"], row["questions"], row["spoken"][0]["frame"]) == (0, 1, 1)
+    assert "B2" in row["spoken"][0]["text"]
+
+
+def test_a_wrong_winner_counts_although_the_camera_takes_it_back(run, folder, table):
+    table.script = {1: [Landed(cell, "blue") for cell in [(0, 0), (0, 1), (1, 0), (1, 1)]], 2: [Retract(4)]}
+    truth = json.dumps(TRUTH).replace('"winners": ["pink", "blue"]', '"winners": ["pink"]')
+    (folder / "truth.json").write_text(truth)
+    table.script[2] += [Landed((1, 1), "Pink"), Landed((0, 0), "Pink")]
+    total = json.loads(run("evaluate", folder, "--json").out)["total"]
+    assert (total["right_winners"], total["wrong_winners"], total["withdrawn_winners"]) == (1, 0, 1)
+
+
+def test_learning_needs_no_calibration_photos(run, folder, table):
+    shutil.rmtree(folder / "calibration")
+    assert json.loads(run("evaluate", folder, "--learn", "--json").out)["total"]["accuracy"] == 1
+    assert table.learned == [("pink", "blue")]
 
 
 def test_only_keeps_the_recordings_with_every_word(run, folder, refused):

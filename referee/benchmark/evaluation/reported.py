@@ -31,8 +31,8 @@ class ReportedGame:
         recordings = {path.name: _true_game(archive, archive.log())}
         return cls(archive, Truth(game=archive.manifest.setup.game, colors=[], recordings=recordings))
 
-    def replay(self, name: str) -> Replay:
-        return Replay.prepare(self.archive, self.archive.calibration(), self.archive.manifest.setup)
+    def replay(self, name: str, *, learn: bool = False) -> Replay:
+        return Replay.prepare(self.archive, None if learn else self.archive.calibration(), self.archive.manifest.setup)
 
     def label(self, name: str) -> str:
         return name

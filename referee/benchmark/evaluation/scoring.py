@@ -1,7 +1,8 @@
 """Scores a game's calls and verdict against its truth, and sums up many games."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from statistics import fmean
 from typing import Any
@@ -12,11 +13,15 @@ from referee.api.replaying import Replay, rounds
 from referee.benchmark.evaluation.pairing import Window, WrongCall, folded, paired
 from referee.benchmark.evaluation.truth import TrueCall, TrueGame, TrueResult
 from referee.language.sentences import announcement
+from referee.match import Match, Step, Update
 from referee.records.game_json import event_json
 from referee.rules.corrections import OpenDoubt
 from referee.rules.log import Landed, Thrown
 from referee.rules.ruling import Ruling
 from referee.rules.state import Outcome
+from referee.table.announcer import Announcer
+from referee.table.voice.line import SpokenLine
+from referee.table.voice.phrases import Phrases
 
 # A doubt without a crate points at a call that is this near to it.
 DOUBT_SECONDS = 2.0
@@ -39,6 +44,11 @@ class Score:
     silently_wrong: bool = False
     """The verdict is wrong and no doubt points at a wrong call."""
     doubts: tuple[OpenDoubt, ...] = ()
+    """Those that are still open at the end."""
+    questions: tuple[tuple[int, str], ...] = ()
+    """The frame and the words of each question that is spoken, even if the camera settles it afterwards."""
+    withdrawn_winner: bool = False
+    """A wrong winner was announced outright, and then taken back."""
     delays: tuple[float, ...] = ()
     """For each right call in a video, the seconds since the piece came to rest."""
     win_delay: float | None = None
@@ -52,7 +62,32 @@ class Score:
 def score_replay(replay: Replay, game: TrueGame) -> Score:
     """Scores the recording's first round."""
     fps = replay.recording.fps and (game.fps or replay.recording.fps)
-    return score(next(rounds(replay.steps())).ruling, game, fps)
+    changes_of: dict[Match, list[Update]] = defaultdict(list)
+
+    def noted(step: Step) -> Step:
+        if step.update:
+            changes_of[step.match].append(step.update)
+        return step
+
+    match = next(rounds(map(noted, replay.steps())))
+    changes = changes_of[match]
+    scored = score(match.ruling, game, fps)
+    was_wrong = any(_names_wrong_winner(update.after, game) for update in changes)
+    return replace(
+        scored,
+        questions=tuple(spoken_questions(changes)),
+        withdrawn_winner=was_wrong and not _names_wrong_winner(match.ruling, game),
+    )
+
+
+def spoken_questions(changes: Iterable[Update]) -> Iterator[tuple[int, str]]:
+    """Has the table's own announcer go through a round."""
+    said: list[SpokenLine] = []
+    announcer = Announcer(Phrases(), said.append, lambda foreseen: None)
+    for update in changes:
+        said.clear()
+        announcer.tell(update)
+        yield from ((update.entries[-1].frame, line.text) for line in said if line.phrase == "doubt")
 
 
 def score(ruling: Ruling, game: TrueGame, fps: float | None) -> Score:
@@ -100,8 +135,10 @@ def summary(scores: Sequence[Score]) -> dict[str, Any]:
         "right_winners_outright": sum(one.winner_right and one.outright for one in scores),
         "false_wins": sum(one.false_win for one in scores),
         "wrong_winners": sum(one.outright and not one.winner_right for one in scores),
+        "withdrawn_winners": sum(one.withdrawn_winner for one in scores),
         "silently_wrong": sum(one.silently_wrong for one in scores),
         "doubts": sum(len(one.doubts) for one in scores),
+        "questions": sum(len(one.questions) for one in scores),
         "p95_delay_ms": round(1000 * float(np.percentile(delays, 95, method="lower"))) if delays else None,
         "slowest_win_ms": round(1000 * max(wins)) if wins else None,
         "by_confidence": list(_bands([call for one in scores for call in one.confidences])),
@@ -124,6 +161,12 @@ def _bands(calls: Sequence[tuple[float, bool]]) -> Iterator[dict[str, float]]:
 def _calls_made(ruling: Ruling) -> list[tuple[TrueCall, float]]:
     events = (event for event in ruling.state.events if isinstance(event.call.what, Landed | Thrown))
     return [(TrueCall.model_validate(event_json(one, ruling.state.setup)), one.call.confidence) for one in events]
+
+
+def _names_wrong_winner(ruling: Ruling, game: TrueGame) -> bool:
+    if ruling.outcome is None or ruling.provisional:
+        return False
+    return not any(_same_winners(ruling.outcome, true) for true in (game.result, *game.other_results))
 
 
 def _points_at(asked: OpenDoubt, call: TrueCall, window: Window) -> bool:

@@ -108,11 +108,17 @@ class KnownSetup:
         except RefereeError as error:
             raise TableRefusedError(str(error)) from error
 
-    def replay(self, name: str) -> Replay:
-        """The referee is told what the players would tell it, and nothing of what happens."""
+    def replay(self, name: str, *, learn: bool = False) -> Replay:
+        """The referee is told what the players would tell it, and nothing of what happens.
+
+        With `learn` it is not shown the calibration photos either.
+        """
         game = self.truth.recordings[name]
-        setup = agree(Setup(self.truth.game, game.players, game.mode, game.win), self.table.swatches)
-        return Replay(open_recording([self.folder / name], game.fps), self.table, setup)
+        setup = Setup(self.truth.game, game.players, game.mode, game.win)
+        recording = open_recording([self.folder / name], game.fps)
+        if learn:
+            return Replay.prepare(recording, None, setup)
+        return Replay(recording, self.table, agree(setup, self.table.swatches))
 
     def label(self, name: str) -> str:
         return f"{self.folder.resolve().name}/{name}"
