@@ -50,7 +50,7 @@ def _kiwi_learner(names: Sequence[str]) -> Learner:
 
 
 def _splash_table(calibration: Calibration) -> Table:
-    from referee.games.splash.inspection import SplashTable
+    from referee.games.splash.calibration.table import SplashTable
 
     return SplashTable(calibration)
 

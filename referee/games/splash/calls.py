@@ -7,9 +7,9 @@ from itertools import chain
 import numpy as np
 from scipy.special import ndtr
 
-from referee.games.splash.detection import Balloon
-from referee.games.splash.lessons import TaughtReading
-from referee.games.splash.outline import Footprint, Gap, gap_between
+from referee.games.splash.calibration.lessons import TaughtReading
+from referee.games.splash.detection.balloons import Balloon
+from referee.games.splash.outlines.footprint import Footprint, Gap, gap_between
 from referee.games.splash.overlay import gap_marks
 from referee.rules.log import Doubt, Thrown
 from referee.rules.reasons import Reason

@@ -1,11 +1,11 @@
 """Whether something that has reached in is a hand, going by the rabbits under it. A shadow hides none."""
 
-from referee.games.splash.edges import clearness
-from referee.games.splash.patch import DISTURBED
-from referee.games.splash.portraits import FINE
-from referee.games.splash.rabbits import MOST_OF_IT, RECOGNISED, Rabbit
+from referee.games.splash.detection.patch import DISTURBED
+from referee.games.splash.detection.scene import Tabletop
+from referee.games.splash.outlines.edges import clearness
 from referee.games.splash.regions import Hides
-from referee.games.splash.scene import Tabletop
+from referee.games.splash.registration.portraits import FINE
+from referee.games.splash.registration.rabbits import MOST_OF_IT, RECOGNISED, Rabbit
 from referee.imaging.arrays import Image, Mask
 
 # A rabbit is under something if this share of it is.

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from referee.games.splash.outline import Footprint, Gap
+from referee.games.splash.outlines.footprint import Footprint, Gap
 from referee.games.splash.rules import SplashState
 from referee.games.splash.tracking import Cause, Source, Stay, Toss
 from referee.vision.trace import Note

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from referee.games.splash.calls import Throw, measure_throw
-from referee.games.splash.outline import Footprint
+from referee.games.splash.outlines.footprint import Footprint
 from referee.games.splash.rules import SplashState
 from referee.games.splash.tracking import FLIGHT, FLIPPED, VACATED, BalloonTracker, Sight, Stay, Toss
 from referee.rules.log import Doubt, Finished, Flipped, Remark, Replace, Retract, Thrown

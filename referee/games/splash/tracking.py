@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import NamedTuple, TypeAlias
 
-from referee.games.splash.detection import Balloon
+from referee.games.splash.detection.balloons import Balloon
 from referee.rules.log import Thrown
 from referee.vision.assignment import Assignment
 

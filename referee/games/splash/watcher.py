@@ -6,17 +6,17 @@ from functools import partial
 
 import numpy as np
 
-from referee.games.splash.alignment import mapped
 from referee.games.splash.calls import is_in_play, without_heaps
+from referee.games.splash.detection.patch import DISTURBED
+from referee.games.splash.detection.scene import Tabletop
+from referee.games.splash.detection.survey import Surveyor
 from referee.games.splash.hands import what_it_hides
 from referee.games.splash.overlay import notes, table_marks
-from referee.games.splash.patch import DISTURBED
 from referee.games.splash.regions import Hides, Regions, RegionSorter, photo_regions
-from referee.games.splash.registration import lie_still
+from referee.games.splash.registration.alignment import mapped
+from referee.games.splash.registration.camera_move import lie_still
 from referee.games.splash.reporting import LIKELIER, ThrowReporter
 from referee.games.splash.rules import SplashState
-from referee.games.splash.scene import Tabletop
-from referee.games.splash.survey import Surveyor
 from referee.games.splash.tracking import BOUNCE_SECONDS, PHOTO, BalloonTracker, Sight, Stay, Toss
 from referee.imaging.arrays import Image, Mask
 from referee.rules.reasons import Reason

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from calibration.file import Calibration, Photo
-from referee.games.splash.inspection import SplashTable
+from referee.games.splash.calibration.table import SplashTable
 from referee.match import Match
 from referee.records.game_json import game_json
 from referee.rules.setup import Setup

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from calibration.file import Photo
-from referee.games.splash.inspection import SplashTable
-from referee.games.splash.plane import Plane
+from referee.games.splash.calibration.table import SplashTable
+from referee.games.splash.registration.plane import Plane
 from referee.rules.log import Finished, Thrown
 from referee.rules.reasons import Reason
 from tests.games.splash.disturbances import banded, lit, moved, smeared

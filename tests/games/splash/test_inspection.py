@@ -9,7 +9,7 @@ import pytest
 
 from calibration.file import Photo
 from referee.errors import RefereeError
-from referee.games.splash.inspection import SplashTable
+from referee.games.splash.calibration.table import SplashTable
 from referee.match import Match
 from referee.records.game_json import game_json
 from referee.rules.setup import Setup

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from referee.games.splash.borders import border_width
-from referee.games.splash.outline import ANGLES, RAY_COUNT, Footprint, gap_between, turned
-from referee.games.splash.shapes import fit_outline
+from referee.games.splash.outlines.borders import border_width
+from referee.games.splash.outlines.fitting import fit_outline
+from referee.games.splash.outlines.footprint import ANGLES, RAY_COUNT, Footprint, gap_between, turned
 
 ROUND = np.ones(RAY_COUNT)
 PEAR = 0.95 + 0.3 * np.exp(-(((ANGLES - np.pi) / 0.3) ** 2))

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 import pytest
 
-from referee.games.splash import detection
-from referee.games.splash.shapes import fit_outline
+from referee.games.splash.detection import balloons as detection
+from referee.games.splash.outlines.fitting import fit_outline
 from referee.rules.log import Answer, Thrown
 from referee.rules.reasons import Reason
 from tests.games.splash.tabletop import BALLOON, LAID, Game, Tile, beside

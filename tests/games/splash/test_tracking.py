@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from referee.games.splash.detection import Balloon
-from referee.games.splash.outline import RAY_COUNT, Footprint
-from referee.games.splash.palette import ColorReading
+from referee.games.splash.detection.balloons import Balloon
+from referee.games.splash.detection.palette import ColorReading
+from referee.games.splash.outlines.footprint import RAY_COUNT, Footprint
 from referee.games.splash.reporting import ThrowReporter
 from referee.games.splash.tracking import BalloonTracker, Sight, Stay
 from referee.match import Match
@@ -43,6 +43,9 @@ class Script:
 
     def new_round(self):
         self.reporter = ThrowReporter(self.tracker)
+
+    def rivals(self):
+        return ()
 
     def see(self, frame, believed):
         self.reporter.believe(believed)

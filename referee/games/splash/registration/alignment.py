@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from referee.games.splash.contrast import BLACK_LEVELS
+from referee.games.splash.outlines.contrast import BLACK_LEVELS
 from referee.imaging.arrays import Floats, Image, Mask, Points
 
 # Pixels along the longer side of the copies that are compared. Tracking is good to a fifth of one.

@@ -8,14 +8,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from referee.games.splash.alignment import Move, mapped
-from referee.games.splash.contrast import BURNT_OUT, sample
-from referee.games.splash.edges import clearness, snap
-from referee.games.splash.look import Look
-from referee.games.splash.outline import Footprint, disc_points, turned, uncovered
-from referee.games.splash.palette import resaturated
-from referee.games.splash.plane import Plane
-from referee.games.splash.portraits import COARSE, FINE, INNER, Portrait
+from referee.games.splash.calibration.look import Look
+from referee.games.splash.detection.palette import resaturated
+from referee.games.splash.outlines.contrast import BURNT_OUT, sample
+from referee.games.splash.outlines.edges import clearness, snap
+from referee.games.splash.outlines.footprint import Footprint, disc_points, turned, uncovered
+from referee.games.splash.registration.alignment import Move, mapped
+from referee.games.splash.registration.plane import Plane
+from referee.games.splash.registration.portraits import COARSE, FINE, INNER, Portrait
 from referee.imaging.arrays import Floats, Image
 from referee.imaging.light import ColorMatch
 from referee.rules.setup import RABBITS

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from calibration.self_test import SampleReading
-from referee.games.splash.contrast import BURNT_OUT, tone_steps
-from referee.games.splash.look import RINGS, tone_apart
+from referee.games.splash.calibration.look import RINGS, tone_apart
+from referee.games.splash.outlines.contrast import BURNT_OUT, tone_steps
 from referee.imaging.arrays import Floats, Mask
 
 # How much darker or brighter one balloon can be than the table as a whole, as log factors: a shadow, a lamp's fall-off.

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from referee.games.splash.contrast import BLACK_LEVELS, BURNT_OUT, CHANNEL_FLOOR, OPPONENTS, sample
-from referee.games.splash.outline import RAY_COUNT, RAYS, Footprint, radii_of, uncovered
+from referee.games.splash.outlines.contrast import BLACK_LEVELS, BURNT_OUT, CHANNEL_FLOOR, OPPONENTS, sample
+from referee.games.splash.outlines.footprint import RAY_COUNT, RAYS, Footprint, radii_of, uncovered
 from referee.imaging.arrays import Floats, Image, Mask, Points
 
 # A step in tone of this size, over two pixels, is as likely to be an edge as the grain of the picture.

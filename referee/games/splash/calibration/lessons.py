@@ -9,13 +9,13 @@ import cv2
 import numpy as np
 
 from calibration.file import Calibration, Lesson
-from referee.games.splash.alignment import size_of
-from referee.games.splash.contrast import BURNT_OUT, difference
-from referee.games.splash.detection import Comparison
-from referee.games.splash.look import Look, ring_samples
-from referee.games.splash.palette import ColorReading, Palette, resaturated
-from referee.games.splash.rabbits import light_on, plane_under
-from referee.games.splash.survey import DRAWN_DIFFERENCE, Surveyor
+from referee.games.splash.calibration.look import Look, ring_samples
+from referee.games.splash.detection.balloons import Comparison
+from referee.games.splash.detection.palette import ColorReading, Palette, resaturated
+from referee.games.splash.detection.survey import DRAWN_DIFFERENCE, Surveyor
+from referee.games.splash.outlines.contrast import BURNT_OUT, difference
+from referee.games.splash.registration.alignment import size_of
+from referee.games.splash.registration.rabbits import light_on, plane_under
 from referee.imaging.arrays import Floats, Mask
 from referee.vision.glance.noise import smoothed
 from referee.vision.lessons import Likeness, Standing, lead_of, weigh_colors

@@ -6,15 +6,15 @@ from itertools import islice
 import cv2
 import numpy as np
 
-from referee.games.splash.alignment import Move, refined
-from referee.games.splash.contrast import LIGHT_WINDOW, light_between, shrunk
-from referee.games.splash.detection import GOOD_CREDIT, Balloon
-from referee.games.splash.outline import Footprint
-from referee.games.splash.patch import DISTURBED, Patch, TableChange
-from referee.games.splash.rabbits import UNMISTAKABLE, Rabbit, light_on, plane_under
+from referee.games.splash.detection.balloons import GOOD_CREDIT, Balloon
+from referee.games.splash.detection.patch import DISTURBED, Patch, TableChange
+from referee.games.splash.detection.survey import RIM_PIXELS, UNVOUCHED_CREDIT, Surveyor
+from referee.games.splash.outlines.contrast import LIGHT_WINDOW, light_between, shrunk
+from referee.games.splash.outlines.footprint import Footprint
 from referee.games.splash.regions import Regions
-from referee.games.splash.registration import camera_move
-from referee.games.splash.survey import RIM_PIXELS, UNVOUCHED_CREDIT, Surveyor
+from referee.games.splash.registration.alignment import Move, refined
+from referee.games.splash.registration.camera_move import camera_move
+from referee.games.splash.registration.rabbits import UNMISTAKABLE, Rabbit, light_on, plane_under
 from referee.imaging.arrays import Image, Mask, Points
 from referee.vision.glance.thumbnail import Scale
 from referee.vision.watcher import Region

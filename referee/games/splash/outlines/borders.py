@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from referee.games.splash.contrast import sample
-from referee.games.splash.edges import BLUR_PIXELS, FAINT_LEVELS, across
-from referee.games.splash.outline import Footprint
+from referee.games.splash.outlines.contrast import sample
+from referee.games.splash.outlines.edges import BLUR_PIXELS, FAINT_LEVELS, across
+from referee.games.splash.outlines.footprint import Footprint
 from referee.imaging.arrays import Floats, Image
 
 # In radii. A wider border is a face of its own, and an outline finds its outer edge.

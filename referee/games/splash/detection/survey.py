@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from referee.games.splash.contrast import difference, sample
-from referee.games.splash.detection import GOOD_CREDIT, Balloon, BalloonFinder, Comparison
-from referee.games.splash.look import Look
-from referee.games.splash.outline import Footprint, uncovered
-from referee.games.splash.pieces import Exhibit
-from referee.games.splash.rabbits import UNMISTAKABLE, Rabbit, RabbitFinder, light_on, plane_under
+from referee.games.splash.calibration.look import Look
+from referee.games.splash.calibration.pieces import Exhibit
+from referee.games.splash.detection.balloons import GOOD_CREDIT, Balloon, BalloonFinder, Comparison
+from referee.games.splash.outlines.contrast import difference, sample
+from referee.games.splash.outlines.footprint import Footprint, uncovered
+from referee.games.splash.registration.rabbits import UNMISTAKABLE, Rabbit, RabbitFinder, light_on, plane_under
 from referee.imaging.arrays import Image
 from referee.vision.watcher import Region
 

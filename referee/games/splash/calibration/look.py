@@ -9,13 +9,13 @@ import numpy as np
 
 from calibration.file import Calibration, Photo
 from referee.errors import RefereeError
-from referee.games.splash.alignment import size_of
-from referee.games.splash.contrast import BURNT_OUT, sample, tone_steps
-from referee.games.splash.edges import clearness
-from referee.games.splash.outline import RAYS, Footprint, radii_of
-from referee.games.splash.pieces import Exhibit, Piece, find_pieces, of_common_size
-from referee.games.splash.plane import Plane
-from referee.games.splash.shapes import common_outline, laid_on
+from referee.games.splash.calibration.pieces import Exhibit, Piece, find_pieces, of_common_size
+from referee.games.splash.outlines.contrast import BURNT_OUT, sample, tone_steps
+from referee.games.splash.outlines.edges import clearness
+from referee.games.splash.outlines.fitting import common_outline, laid_on
+from referee.games.splash.outlines.footprint import RAYS, Footprint, radii_of
+from referee.games.splash.registration.alignment import size_of
+from referee.games.splash.registration.plane import Plane
 from referee.imaging.arrays import Floats, Image
 from referee.language import tr
 

@@ -7,13 +7,13 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from referee.games.splash.contrast import difference, relit, sample, tone_steps
-from referee.games.splash.detection import Balloon, BalloonFinder, Comparison
-from referee.games.splash.edges import snap
-from referee.games.splash.outline import Footprint, uncovered
-from referee.games.splash.plane import Plane
-from referee.games.splash.rabbits import Rabbit
-from referee.games.splash.survey import DRAWN_DIFFERENCE, RIM_PIXELS, UNVOUCHED_CREDIT
+from referee.games.splash.detection.balloons import Balloon, BalloonFinder, Comparison
+from referee.games.splash.detection.survey import DRAWN_DIFFERENCE, RIM_PIXELS, UNVOUCHED_CREDIT
+from referee.games.splash.outlines.contrast import difference, relit, sample, tone_steps
+from referee.games.splash.outlines.edges import snap
+from referee.games.splash.outlines.footprint import Footprint, uncovered
+from referee.games.splash.registration.plane import Plane
+from referee.games.splash.registration.rabbits import Rabbit
 from referee.imaging.arrays import Floats, Image, Mask
 from referee.vision.glance.thumbnail import Scale
 from referee.vision.watcher import Region

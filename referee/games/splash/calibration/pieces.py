@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from referee.games.splash.alignment import find_table
-from referee.games.splash.contrast import difference, length, light_between, relit, sample, shrunk
-from referee.games.splash.edges import FAINT_EDGE, steps_along
-from referee.games.splash.outline import RAY_COUNT, RAYS, Footprint, radii_of
+from referee.games.splash.outlines.contrast import difference, length, light_between, relit, sample, shrunk
+from referee.games.splash.outlines.edges import FAINT_EDGE, steps_along
+from referee.games.splash.outlines.footprint import RAY_COUNT, RAYS, Footprint, radii_of
+from referee.games.splash.registration.alignment import find_table
 from referee.imaging.arrays import Floats, Image, Mask, Points
 
 # A pixel belongs to a piece if it differs from the table by this many times the photo's typical difference...

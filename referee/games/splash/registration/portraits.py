@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from referee.games.splash.contrast import BURNT_OUT, sample
-from referee.games.splash.edges import solved
-from referee.games.splash.outline import Footprint, disc_points, spread_over
+from referee.games.splash.outlines.contrast import BURNT_OUT, sample
+from referee.games.splash.outlines.edges import solved
+from referee.games.splash.outlines.footprint import Footprint, disc_points, spread_over
 from referee.imaging.arrays import Floats, Image, Points
 
 # Sample points to a radius: few enough to pull a poor guess in, then enough to place it within a pixel.

@@ -7,8 +7,8 @@ from itertools import permutations
 import cv2
 import numpy as np
 
-from referee.games.splash.portraits import FINE
-from referee.games.splash.rabbits import RECOGNISED, Rabbit
+from referee.games.splash.registration.portraits import FINE
+from referee.games.splash.registration.rabbits import RECOGNISED, Rabbit
 from referee.imaging.arrays import Floats, Image, Points
 
 # How far a rabbit can be from where the camera's move puts the others, in radii, through the lens's distortion.

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from referee.games.splash.borders import border_width
-from referee.games.splash.contrast import sample, tones
-from referee.games.splash.edges import OutlineFit, prominence, snap
-from referee.games.splash.look import RINGS, Look, ring_samples
-from referee.games.splash.outline import Footprint, disc_points, turned, uncovered
-from referee.games.splash.palette import ColorReading, Palette, resaturated
-from referee.games.splash.plane import Plane
-from referee.games.splash.shapes import fit_outline
+from referee.games.splash.calibration.look import RINGS, Look, ring_samples
+from referee.games.splash.detection.palette import ColorReading, Palette, resaturated
+from referee.games.splash.outlines.borders import border_width
+from referee.games.splash.outlines.contrast import sample, tones
+from referee.games.splash.outlines.edges import OutlineFit, prominence, snap
+from referee.games.splash.outlines.fitting import fit_outline
+from referee.games.splash.outlines.footprint import Footprint, disc_points, turned, uncovered
+from referee.games.splash.registration.plane import Plane
 from referee.imaging.arrays import Floats, Image, Points
 from referee.vision.watcher import Region
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from referee.games.splash.edges import OutlineFit, clearness, edge_offsets, silhouette, snap
-from referee.games.splash.outline import ANGLES, RAY_COUNT, RAYS, Footprint, radii_of, turned
-from referee.games.splash.pieces import Piece
+from referee.games.splash.calibration.pieces import Piece
+from referee.games.splash.outlines.edges import OutlineFit, clearness, edge_offsets, silhouette, snap
+from referee.games.splash.outlines.footprint import ANGLES, RAY_COUNT, RAYS, Footprint, radii_of, turned
 from referee.imaging.arrays import Floats, Image
 
 # A tracing further than this share of the radius from the outline has gone astray there.

@@ -7,14 +7,14 @@ from functools import cached_property
 from calibration.file import Calibration
 from calibration.self_test import SampleReading
 from referee.errors import RefereeError
+from referee.games.splash.calibration.lessons import BalloonLessons
+from referee.games.splash.calibration.look import learn_look
 from referee.games.splash.calls import nearest_gap, widest_touch
-from referee.games.splash.lessons import BalloonLessons
-from referee.games.splash.look import learn_look
-from referee.games.splash.outline import Footprint
+from referee.games.splash.detection.palette import read_held_out
+from referee.games.splash.detection.survey import Surveyor
+from referee.games.splash.outlines.footprint import Footprint
 from referee.games.splash.overlay import gap_marks
-from referee.games.splash.palette import read_held_out
-from referee.games.splash.rabbits import Rabbit
-from referee.games.splash.survey import Surveyor
+from referee.games.splash.registration.rabbits import Rabbit
 from referee.games.splash.watcher import SplashWatcher
 from referee.imaging.arrays import Image
 from referee.language import listed, tr, tr_count

@@ -1,0 +1,1 @@
+"""What is learned once from the photos of the table, the rabbits and the balloons."""

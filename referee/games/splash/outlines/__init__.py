@@ -1,0 +1,1 @@
+"""Tiles' outlines, and how to fit them to a picture to a fraction of a pixel."""
