@@ -142,8 +142,10 @@ def continued(
             if log_odds < ways[0][0] - beam.margin:
                 break
             if likelier := merged.get(world):
-                log_odds = likelier.log_odds + math.log1p(math.exp(log_odds - likelier.log_odds))
-            merged[world] = Story(world, log_odds, likelier.cues if likelier else (*story.cues, cues))
+                total = likelier.log_odds + math.log1p(math.exp(log_odds - likelier.log_odds))
+                merged[world] = Story(likelier.world, total, likelier.cues)
+            else:
+                merged[world] = Story(world, log_odds, (*story.cues, cues))
         stories = pruned(merged.values(), beam)
     return list(stories)
 
