@@ -12,8 +12,8 @@ from referee.api.arguments import writing
 from referee.api.replaying import Replay
 from referee.api.tracing import TraceLayers
 from referee.errors import RefereeError
+from referee.games.sentences import announcement, event_text
 from referee.imaging.arrays import Image
-from referee.language.sentences import announcement, event_text
 from referee.match import Step
 from referee.records.annotate import draw
 from referee.sources.frame import Frame

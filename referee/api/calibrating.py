@@ -6,10 +6,9 @@ from pathlib import Path
 
 from calibration.file import MOST_COLORS, Calibration, Corners, Photo
 from referee.api.arguments import PathName, check_output, checked_grid, corners_in
-from referee.api.calibration_files import save_calibration, saved_calibrations
+from referee.api.calibration_files import saved_calibrations
 from referee.errors import RefereeError
-from referee.games import game_named
-from referee.games.photo_checks import check_calibration
+from referee.games import check_calibration, game_named
 from referee.rules.words import LONGEST_NAME, is_name, same_name, tidy
 from referee.sources.in_memory import Picture, read_picture
 from referee.sources.photos import ScaledPhoto
@@ -42,7 +41,7 @@ def calibrate(
     calibration = read_calibration(game, empty, samples, rabbits, grid, corners)
     check_calibration(calibration)
     if out is not None:
-        save_calibration(calibration, out)
+        calibration.save(Path(out).absolute())
     if name is not None:
         saved_calibrations(state_dir).save(name, calibration)
 

@@ -22,21 +22,11 @@ def load_calibration(given: PathName, game: str | None = None, state_dir: PathNa
         raise RefereeError(f"The calibration is of type {type(given).__name__}; give its path or its saved name.")
     if isinstance(given, str) and not os.path.isfile(given):  # noqa: PTH113 (Path's raises for a name too long)
         return _named(given, game, saved_calibrations(state_dir))
-    try:
-        calibration = Calibration.load(Path(given))
-    except RefereeError as error:
-        raise RefereeError(str(error)) from error
+    calibration = Calibration.load(Path(given))
     if game and game != calibration.game:
         held, wanted = game_named(calibration.game).title, game_named(game).title
         raise RefereeError(f"{given} is a calibration for {held}; give one for {wanted}, or leave out --game.")
     return calibration
-
-
-def save_calibration(calibration: Calibration, path: PathName) -> None:
-    try:
-        calibration.save(Path(path).absolute())
-    except RefereeError as error:
-        raise RefereeError(str(error)) from error
 
 
 def _named(name: str, game: str | None, saved: Calibrations) -> Calibration:

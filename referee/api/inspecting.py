@@ -80,16 +80,13 @@ def examine(
     if calibration is None:
         return Inspection(image, _grid_reading(_grid_in(picture, shape, corners), scale), {})
     table = learn(calibration)
-    try:
-        if shape is None and corners is None:
-            return Inspection(image, table.inspect(image, scale), table.swatches)
-        if not isinstance(table, GridTable):
-            raise RefereeError("The calibration is for a game without a grid; leave out --grid and --corners.")
-        if (grid := _grid_in(picture, shape, corners)) is None:
-            raise RefereeError("There is no grid of that size in the photo; give its --corners as well.")
-        return Inspection(image, table.inspect_grid(image, grid, scale), table.swatches)
-    except RefereeError as error:
-        raise RefereeError(str(error)) from error
+    if shape is None and corners is None:
+        return Inspection(image, table.inspect(image, scale), table.swatches)
+    if not isinstance(table, GridTable):
+        raise RefereeError("The calibration is for a game without a grid; leave out --grid and --corners.")
+    if (grid := _grid_in(picture, shape, corners)) is None:
+        raise RefereeError("There is no grid of that size in the photo; give its --corners as well.")
+    return Inspection(image, table.inspect_grid(image, grid, scale), table.swatches)
 
 
 def _grid_in(

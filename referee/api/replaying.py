@@ -14,7 +14,7 @@ from referee.api.arguments import PathName
 from referee.api.calibration_files import load_calibration
 from referee.api.unreadable import UnreadableError, refusing_unreadable
 from referee.errors import RefereeError
-from referee.games import GAMES, agree, game_named, learn
+from referee.games import USUAL_GAME, agree, game_named, learn
 from referee.match import Match, Step, play
 from referee.records.evidence.archive import Archive, open_recording_or_archive
 from referee.records.game_json import game_json
@@ -22,8 +22,6 @@ from referee.rules.setup import SHAPES, Mode, Setup, Shape
 from referee.sources.in_memory import Picture, Pictures
 from referee.sources.recording import Recording
 from referee.vision.watcher import Table
-
-USUAL_GAME = next(iter(GAMES))
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,10 +44,7 @@ class Replay:
         return cls(recording, game.uncalibrated(setup.players), setup)
 
     def steps(self) -> Iterator[Step]:
-        try:
-            yield from play(self.recording.frames(), self.setup, self.table.watcher())
-        except RefereeError as error:
-            raise RefereeError(str(error)) from error
+        return play(self.recording.frames(), self.setup, self.table.watcher())
 
 
 def replay(

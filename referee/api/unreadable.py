@@ -40,4 +40,4 @@ def refusing_unreadable(steps: Iterable[Step]) -> Iterator[Step]:
         game = game_named(step.match.setup.game)
         if cause == Reason.LOST and game.needs.grid and find_grid(step.frame.image):
             cause = Reason.WRONG_BOX
-        raise UnreadableError(tr(CAUSES.get(cause, NOT_FOUND), sought=tr(game.sought)))
+        raise UnreadableError(tr(CAUSES.get(cause, NOT_FOUND), sought=tr(game.words.sought)))

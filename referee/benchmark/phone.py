@@ -24,7 +24,7 @@ from playwright.sync_api import sync_playwright
 from referee.api.replaying import Replay, rounds
 from referee.benchmark.evaluation.truth import KnownSetup
 from referee.errors import RefereeError
-from referee.language.sentences import announcement, event_text
+from referee.games.sentences import announcement, event_text
 from referee.records.moment import Moment
 from referee.records.storage.games import CalibrationFile
 from referee.rules.ruling import Ruling

@@ -44,8 +44,7 @@ def calibrate(
     port: PortOption = None,
 ) -> None:
     """Learn what your box, table and pieces look like. With no photos, a wizard opens in the browser."""
-    from referee.api.replaying import USUAL_GAME
-    from referee.games import game_named
+    from referee.games import USUAL_GAME, game_named
     from referee.rules.words import listed
 
     if not (empty or sample or rabbits):

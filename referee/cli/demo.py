@@ -15,17 +15,17 @@ def demo(
     as_json: JsonOption = False,
 ) -> None:
     """Referee a bundled recording. It needs no camera, sound or network."""
-    from referee.api.replaying import USUAL_GAME, Replay
-    from referee.games.demo import demo_calibration, demo_recording, demo_setup
+    from referee.api.replaying import Replay
+    from referee.games import USUAL_GAME, game_named
     from referee.sources.recording import open_recording
 
-    game = game or USUAL_GAME
-    recording = open_recording([demo_recording(game)])
+    bundled = game_named(game or USUAL_GAME).demo
+    recording = open_recording([bundled.video])
     if browser and not as_json and _can_show_a_page():
         from referee.cli.serve import show_demo
 
-        show_demo(game)
-    show(Replay.prepare(recording, demo_calibration(game), demo_setup(game)), as_json)
+        show_demo(bundled.setup.game)
+    show(Replay.prepare(recording, bundled.calibration(), bundled.setup), as_json)
 
 
 def _can_show_a_page() -> bool:

@@ -10,7 +10,7 @@ import typer
 from referee.cli.options import JsonOption
 from referee.cli.text import say
 from referee.errors import RefereeError
-from referee.language.questions import question
+from referee.games.questions import question
 from referee.rules.words import cell_name, counted
 
 if TYPE_CHECKING:

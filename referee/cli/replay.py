@@ -154,13 +154,12 @@ def _explaining_silence(steps: Iterable["Step"]) -> Iterator["Step"]:
 
 
 def _save_learned(prepared: "Replay", path: Path | None) -> None:
-    from referee.api.calibration_files import save_calibration
-    from referee.games.photo_checks import check_calibration
+    from referee.games import check_calibration
 
     if path:
         calibration = cast("Learner", prepared.table).calibration()
         check_calibration(calibration)
-        save_calibration(calibration, path)
+        calibration.save(path.absolute())
 
 
 def _saved(game: str | None, state_dir: Path | None) -> "Calibration | None":

@@ -14,7 +14,7 @@ import typer
 from referee.cli.options import CalibrationOption, LanguageOption, StateDirOption
 from referee.cli.text import say
 from referee.errors import RefereeError
-from referee.language.sentences import announcement
+from referee.games.sentences import announcement
 
 if TYPE_CHECKING:
     from referee.settings import Settings
@@ -202,7 +202,7 @@ def show_demo(game: str) -> None:
     """Plays the demo on the scoreboard. Returns on Ctrl+C, when the page is closed, or if no browser comes."""
     import tempfile
 
-    from referee.games.demo import demo_calibration, demo_recording, demo_setup
+    from referee.games import GAMES
     from referee.settings import Settings
     from referee.sources.realtime import Playback
     from referee.sources.recording import open_recording
@@ -210,11 +210,10 @@ def show_demo(game: str) -> None:
     from referee.table.loop import Live
     from referee.web.server import listen, serving
 
-    tables = Tables({game: GameTable.calibrated(demo_calibration(game))})
+    demo = GAMES[game].demo
+    tables = Tables({game: GameTable.calibrated(demo.calibration())})
     with tempfile.TemporaryDirectory() as state_dir:
-        live = Live(
-            Settings(state_dir=Path(state_dir)), Playback(open_recording([demo_recording(game)])), lambda: tables
-        )
+        live = Live(Settings(state_dir=Path(state_dir)), Playback(open_recording([demo.video])), lambda: tables)
         live.is_demo = True
         listener = listen("127.0.0.1", 0)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
@@ -226,7 +225,7 @@ def show_demo(game: str) -> None:
             while not live.screens.clients and time.monotonic() < deadline:
                 time.sleep(POLL_SECONDS)
             if live.screens.clients:
-                live.ask(lambda flow: flow.ready(demo_setup(game))).result()
+                live.ask(lambda flow: flow.ready(demo.setup)).result()
                 _follow_demo(live)
 
 

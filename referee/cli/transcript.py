@@ -1,7 +1,7 @@
 """A replay at the terminal: progress on standard error; calls, board and verdict on standard output."""
 
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from rich import box
@@ -14,11 +14,12 @@ from rich.text import Text
 
 from referee.api.replaying import Replay, rounds
 from referee.cli.text import printable
+from referee.games.sentences import announcement, player_name
 from referee.language import color_name, tr
-from referee.language.questions import question
-from referee.language.sentences import announcement, event_texts, player_name
 from referee.match import Match, Step, Update
+from referee.records.evidence.timeline import lines_of
 from referee.records.game_json import game_json
+from referee.rules.log import Entry
 from referee.rules.ruling import Ruling
 from referee.rules.words import cell_name
 from referee.sources.frame import Frame
@@ -48,7 +49,7 @@ def commentate(replay: Replay, steps: Iterable[Step]) -> None:
     def told() -> Iterator[Step]:
         for step in steps:
             yield step
-            for line in _news(step.update) if step.update else ():
+            for line in _news(step.update, step.match.log) if step.update else ():
                 _print(console, Text.assemble((_moment(step.frame), "dim"), "  ", line))
 
     for match in rounds(told()):
@@ -66,19 +67,12 @@ def _moment(frame: Frame) -> str:
     return tr("photo {number:<3}", number=frame.index) if frame.still else tr("{seconds:6.1f} s", seconds=frame.time)
 
 
-def _news(update: Update) -> Iterator[Text]:
-    before, after = (event_texts(ruling.state) for ruling in (update.before, update.after))
-    for id, text in before.items():
-        if id not in after:
-            yield Text(printable(tr("Withdrawn: {call}", call=text)))
-    for id, text in after.items():
-        if id not in before:
-            yield Text(printable(text))
-        elif before[id] != text:
-            yield Text(printable(tr("Corrected: {call}", call=text)))
-    for asked in update.after.doubts:
-        if asked not in update.before.doubts:
-            yield Text(printable(tr("Not sure: {question}", question=question(asked.doubt))), "yellow")
+def _news(update: Update, log: Sequence[Entry]) -> Iterator[Text]:
+    for line in lines_of(update, log):
+        if line.kind == "doubt":
+            yield Text(printable(tr("Not sure: {question}", question=line.text)), "yellow")
+        elif line.kind != "result":
+            yield Text(printable(line.text))
 
 
 def _sum_up(console: Console, match: Match, swatches: Mapping[str, Rgb]) -> None:

@@ -3,22 +3,23 @@
 Only new photos are checked, so a saved calibration always opens.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Protocol, cast, runtime_checkable
+from typing import Any, ClassVar, Protocol, TypeAlias, cast, runtime_checkable
 
 import numpy as np
 
+from calibration.advice import Advice, advice_on_light
 from calibration.file import Calibration, Photo
 from calibration.mixed_colors import is_mixed
 from calibration.self_test import check_nothing_found, check_read_back
 from referee.errors import RefereeError
-from referee.games import learn
-from referee.games.kiwis.crate_shapes import CrateShapes, crates_in_words
 from referee.imaging.arrays import Image, Points
 from referee.imaging.grid import Grid
 from referee.language import tr
 from referee.vision.watcher import Calibrated, Mark, Reading, Table
+
+Learn: TypeAlias = Callable[[Calibration], Table]
 
 
 @runtime_checkable
@@ -28,83 +29,78 @@ class ReadsSamples(Protocol):
         ...
 
 
-def check_calibration(calibration: Calibration) -> None:
-    """Refuses whatever cannot be learned, too, and a table that fails to read its own photos."""
+class PhotoChecks:
+    """For one photo of the empty table. These suit a bare table; a game with more to it adds its own."""
+
+    two_faced: ClassVar[bool] = False
+    """A piece's two faces may have different pictures, so that only its rim has the player's colour."""
+
+    def __init__(self, empty: Image, grid: Grid | None) -> None:
+        self.empty, self.grid = empty, grid
+
+    @property
+    def may_have_leftovers(self) -> bool:
+        return False
+
+    def advice(self, image: Image) -> list[Advice]:
+        """On the empty photo, or on a later picture in which nothing has moved."""
+        return advice_on_light(image)
+
+    def check_no_leftovers(self, calibration: Calibration, table: Table) -> None:
+        """Refuses an empty photo that the samples show to have pieces in it."""
+
+    def overlooked(self, image: Image, grid: Grid | None) -> list[Points]:
+        """Outlines of a sample's pieces, found without the table: one that learned a mixed photo misses some."""
+        return []
+
+    def pieces_of_one_color(self, photo: Photo, table: Table) -> list[Mark]:
+        """The pieces in a sample photo, unless they are of several colours."""
+        pieces, grid = read_sample(photo, table)
+        flat = [mark.outline for mark in pieces if mark.label != "askew"] + self.overlooked(photo.image, grid)
+        if is_mixed(flat, photo.image, two_faced=self.two_faced):
+            raise RefereeError(
+                tr("There is more than one colour in {name}; show one colour at a time.", name=photo.name)
+            )
+        return pieces
+
+
+def check_photos(calibration: Calibration, learn: Learn, kind: type[PhotoChecks]) -> None:
     try:
         table = learn(calibration)
     except RefereeError:
-        check_emptiness(calibration)
+        check_emptiness(calibration, learn, kind)
         raise
-    marks, grid = _read(calibration.empty, table)
-    empty = CrateShapes.of(calibration.empty.image, grid) if grid else None
-    _check_no_leftovers(calibration, empty, table)
-    check_nothing_found(calibration.empty, _pieces(marks))
+    found, grid = read_sample(calibration.empty, table)
+    checks = kind(calibration.empty.image, grid)
+    checks.check_no_leftovers(calibration, table)
+    check_nothing_found(calibration.empty, found)
     if calibration.rabbits:
         check_nothing_found(calibration.rabbits, _pieces(table.inspect(calibration.rabbits.image).marks))
     for color, photo in calibration.samples.items():
-        check_read_back(color, photo, _of_one_color(photo, empty, table), cast(Calibrated, table).sample_readings)
+        check_read_back(color, photo, checks.pieces_of_one_color(photo, table), cast(Calibrated, table).sample_readings)
 
 
-def check_emptiness(calibration: Calibration) -> None:
-    """Refuses a box that the samples show not to have been empty.
-
-    It learns from one sample, since with all of them the floor under a kiwi that has gone is a piece of every colour.
-    """
+def check_emptiness(calibration: Calibration, learn: Learn, kind: type[PhotoChecks]) -> None:
+    """It learns from one sample, since with all of them the place of a leftover is a piece of every colour."""
     for color, photo in calibration.samples.items():
         try:
             table = learn(replace(calibration, samples={color: photo}))
         except RefereeError:
             continue
-        _check_no_leftovers(calibration, _crates(calibration.empty, table), table)
+        kind(calibration.empty.image, read_sample(calibration.empty, table)[1]).check_no_leftovers(calibration, table)
         break
-
-
-def pieces_of_one_color(photo: Photo, empty: CrateShapes | None, table: Table) -> tuple[Points, ...]:
-    """The outlines of the pieces in a sample photo, unless they are of several colours."""
-    return tuple(mark.outline for mark in _of_one_color(photo, empty, table))
-
-
-def _of_one_color(photo: Photo, empty: CrateShapes | None, table: Table) -> list[Mark]:
-    marks, grid = _read(photo, table)
-    pieces = _pieces(marks)
-    flat = [mark.outline for mark in pieces if mark.label != "askew"]
-    if empty and grid:  # A table that was learned from a mixed photo overlooks some of its kiwis.
-        flat += empty.outlines_added_in(CrateShapes.of(photo.image, grid))
-    if is_mixed(flat, photo.image, two_faced=bool(grid)):
-        raise RefereeError(tr("There is more than one colour in {name}; show one colour at a time.", name=photo.name))
-    return pieces
 
 
 def _pieces(marks: Sequence[Mark]) -> list[Mark]:
     return [mark for mark in marks if mark.color and mark.closed]
 
 
-def _check_no_leftovers(calibration: Calibration, empty: CrateShapes | None, table: Table) -> None:
-    if not (empty and empty.discs):
-        return
-    for photo in calibration.samples.values():
-        if (later := _crates(photo, table)) and (cells := empty.kiwis_shown_by(later)):
-            raise RefereeError(
-                tr(
-                    "The box was not empty in {name} (see {crates}); take every kiwi out, and photograph the "
-                    "empty box again.",
-                    name=calibration.empty.name,
-                    crates=crates_in_words(cells),
-                )
-            )
-
-
-def _crates(photo: Photo, table: Table) -> CrateShapes | None:
-    grid = _read(photo, table)[1]
-    return CrateShapes.of(photo.image, grid) if grid else None
-
-
-def _read(photo: Photo, table: Table) -> tuple[list[Mark], Grid | None]:
-    """Nothing, where the box is too plain to be recognised."""
+def read_sample(photo: Photo, table: Table) -> tuple[list[Mark], Grid | None]:
+    """Its pieces and any grid; nothing, where the box is too plain to be recognised."""
     try:
         reading = table.inspect_sample(photo.image) if isinstance(table, ReadsSamples) else table.inspect(photo.image)
     except RefereeError:
         return [], None
     found = cast(Mapping[str, Any] | None, reading.facts.get("grid"))
     grid = Grid.from_corners(np.array(found["corners"]), found["rows"], found["cols"]) if found else None
-    return list(reading.marks), grid
+    return _pieces(reading.marks), grid

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from referee.errors import RefereeError
+from referee.games.sentences import refusal_text
 from referee.language import tr
-from referee.language.sentences import refusal_text
 from referee.rules.corrections import corrected
 from referee.rules.log import (
     Answer,

@@ -207,7 +207,6 @@ class Match:
         if isinstance(what, Finished) and what.cause == "cleared":
             for answer in self._tidying.explained(self.ruling):
                 self._write(answer, "camera")
-            what = replace(what, provisional=True)  # Marked, so that stored games keep their winners.
         self.log.append(Entry(len(self.log) + 1, self.frame, self.time, what, float(confidence), by))
         self.ruling = judge(self._rules, self.setup, self.log)
         return len(self.log)

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import asdict
 
-from referee.language.questions import question
-from referee.language.sentences import announcement, event_text
+from referee.games.questions import question
+from referee.games.sentences import announcement, event_text
 from referee.rules.corrections import OpenDoubt
 from referee.rules.log import Remark
 from referee.rules.ruling import Ruling

@@ -50,9 +50,12 @@ class Corrected:
             case Replace(id, what):
                 self._change(id, what, entry)
             case Insert(what, after, together):
-                if isinstance(what, Seated) and after == 0:  # It has been so all along, whatever was said before.
-                    self.calls = {id: call for id, call in self.calls.items() if not isinstance(call.what, Seated)}
                 self._place(entry.id, after)
+                if isinstance(what, Seated) and after == 0:  # It has been so all along, whatever was said before.
+                    earlier = {id for id, call in self.calls.items() if isinstance(call.what, Seated)}
+                    if entry.by == "camera" and earlier & self.settled:
+                        return
+                    self.calls = {id: call for id, call in self.calls.items() if id not in earlier}
                 self._make(entry.id, what, entry, together)
             case Answer(id, yes) if id in self.doubts:
                 self._answer(self.doubts.pop(id), yes, entry)
@@ -116,8 +119,9 @@ def overruled(log: Sequence[Entry], calls: Corrected) -> list[Observation]:
     found: list[Observation] = []
     for entry in log:
         standing = calls.calls.get(entry.id)
-        if isinstance(entry.what, Insert) and standing:
-            found.append(standing.what)
-        elif isinstance(entry.what, Observation) and entry.id in undone | calls.settled:
-            found += [] if standing and standing.what == entry.what else [entry.what]
+        called = entry.what.call if isinstance(entry.what, Insert) else entry.what
+        if isinstance(entry.what, Insert) and entry.by == "players":
+            found += [standing.what] if standing else []
+        elif isinstance(called, Observation) and entry.id in undone | calls.settled:
+            found += [] if standing and standing.what == called else [called]
     return found

@@ -102,9 +102,7 @@ class Reached:
 class Remark:
     """Something to tell the players that changes no score, such as a balloon left lying."""
 
-    message: str = ""
-    """Only for `Reason.WORDED`."""
-    reason: Reason = Reason.WORDED
+    reason: Reason
     values: Values = field(default_factory=dict)
     type: Literal["remark"] = "remark"
 
@@ -117,10 +115,7 @@ class Finished:
     unsettled: float | None = None
     """For how many seconds the table was being cleared. What the camera reported meanwhile does not count."""
     provisional: bool = False
-    """If pieces are unaccounted for, the next launch reopens the round and the next `Finished` confirms it.
-
-    A cleared table cannot be played on, so with too many unlaunched it is abandoned. Old logs leave this unset.
-    """
+    """If pieces are unaccounted for, the next launch reopens the round and the next `Finished` confirms it."""
     type: Literal["finished"] = "finished"
 
     @property
@@ -140,13 +135,11 @@ class Doubt:
     the referee held that call back: yes makes it. With neither, something may have gone unseen, such as buried kiwis.
     """
 
-    reason: Reason = Reason.WORDED
+    reason: Reason
     cell: Cell | None = None
     about: int | None = None
     instead: Observation | None = None
     values: Values = field(default_factory=dict)
-    message: str = ""
-    """Only for `Reason.WORDED`."""
     after: int | None = None
     """Where a call that was held back belongs, as for an `Insert`."""
     type: Literal["doubt"] = "doubt"
@@ -210,3 +203,16 @@ class Entry:
     what: Observation | Doubt | Correction
     confidence: float = 1.0
     by: Author = "camera"
+
+    @property
+    def is_a_sighted_launch(self) -> bool:
+        return self.by == "camera" and isinstance(
+            self.what.call if isinstance(self.what, Insert) else self.what, Launch
+        )
+
+
+def gist(call: Observation) -> Observation:
+    """Without the details that change no score, and that the players need not hear of."""
+    if isinstance(call, Landed):
+        return Landed(call.cell, call.color)
+    return Thrown(call.color, call.hit) if isinstance(call, Thrown) else call

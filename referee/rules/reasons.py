@@ -59,13 +59,14 @@ class Reason(StrEnum):
     RABBITS_MISSING = "rabbits_missing"
     FLIPPED = "flipped"
     ONE_TOO_MANY = "one_too_many"
+    THROWER = "thrower"
 
     # A remark, which needs no answer.
     PUT_BACK = "put_back"
     PICK_UP = "pick_up"
 
     WORDED = "worded"
-    """The doubt has only a sentence, as in logs of version 1."""
+    """Its `text` is the whole sentence. Only the migration of version 1's logs gives it."""
 
 
 UNSEEN = frozenset(takewhile(Reason.ALREADY_THERE.__ne__, Reason))

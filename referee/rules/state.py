@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, TypeVar
 
 from referee.rules.log import Author, Doubt, Finished, Launch, Observation, Remark, Skipped
 from referee.rules.reasons import Refusal
@@ -52,6 +52,9 @@ class Outcome:
     """The table went quiet with pieces unaccounted for, so there may be more to come."""
 
 
+GameState = TypeVar("GameState", bound="State")
+
+
 class State(ABC):
     """A game so far. It is built by playing the calls in order, and only read after that."""
 
@@ -70,7 +73,7 @@ class State(ABC):
     def play(self, moment: Sequence[Call]) -> None:
         """Applies all the calls of one frame, and only then looks for a winner."""
         for call in moment:
-            if isinstance(call.what, Remark) and call.what.message:
+            if isinstance(call.what, Remark):
                 self.events.append(Event(call))
             else:
                 self.apply(call)
@@ -104,10 +107,9 @@ class State(ABC):
     def _ended_by(self, finished: Finished, frame: int) -> Outcome:
         if self.all_launched or not self.has_begun:
             return self.on_points(frame)
-        cleared = finished.cause == "cleared"
-        if finished.cause == "abandoned" or (cleared and finished.provisional and self.is_far_from_over):
+        if finished.cause == "abandoned" or (finished.cause == "cleared" and self.is_far_from_over):
             return Outcome((), "points", frame, self.scores())
-        return replace(self.on_points(frame), unconfirmed=finished.provisional and not cleared)
+        return replace(self.on_points(frame), unconfirmed=finished.provisional)
 
     def on_points(self, frame: int) -> Outcome:
         """Most points wins, and equal scores share the win. Nobody wins a game in which nothing was launched."""

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from referee.games import GAMES, game_named
-from referee.language.questions import trouble_text
+from referee.games import GAMES, USUAL_GAME, game_named
+from referee.games.questions import trouble_text
 from referee.match import Update
-from referee.rules.log import Launch
+from referee.rules.log import Doubt, Launch
 from referee.rules.reasons import Reason
-from referee.rules.ruling import Ruling
+from referee.rules.ruling import MOST_DOUBTS_TRIED, Ruling
 from referee.rules.setup import Setup
 from referee.table.camera_trouble import Trouble
 from referee.table.voice.commentary import Commentary
@@ -35,7 +35,7 @@ class Announcer:
         self, phrases: Phrases, say: Callable[[SpokenLine], None], prepare: Callable[[Iterable[SpokenLine]], None]
     ) -> None:
         self._phrases, self._say, self._prepare = phrases, say, prepare
-        self.commentary = Commentary(phrases, Setup(""))
+        self.commentary = Commentary(phrases, Setup(USUAL_GAME))
         self._taught: set[str] = set()
         self._is_owner_told = False
         self._said_this_round: set[Trouble | str] = set()
@@ -84,6 +84,8 @@ class Announcer:
         setup, time = update.after.state.setup, update.entries[-1].time
         commentary = Commentary(self._phrases, setup)
         self._taught.add(setup.game)
+        if update.before.deciding and not update.after.deciding:
+            self._say(SpokenLine("", topic="doubt"))  # The question may still be waiting to be said.
         self.speak(commentary.on(update))
         self._ask(commentary, update.after)
         if not update.before.state.has_ended:
@@ -109,9 +111,14 @@ class Announcer:
 
     def _ask(self, commentary: Commentary, ruling: Ruling) -> None:
         """Only a doubt that can change the winner is said, and once. Before the result, one a round is enough."""
-        if not ruling.deciding or self._doubts_said & {asked.id for asked in ruling.deciding}:
+        # A call that the camera mends may get a new doubt, which is the same question to the players.
+        subjects = {asked.doubt.about or asked.id for asked in ruling.deciding}
+        if not subjects or self._doubts_said & subjects:
             return
         is_named = ruling.state.has_ended and ruling.outcome and ruling.outcome.winners
         if is_named or not (ruling.outcome or self._doubts_said):
-            self._doubts_said |= {asked.id for asked in ruling.deciding}
-            self._say(commentary.doubt(ruling.deciding[0].doubt, ruling.state))
+            self._doubts_said |= subjects
+            # With too many to try in every combination, none is known to matter, so none is named.
+            is_one_of_many = len(ruling.deciding) > MOST_DOUBTS_TRIED
+            doubt = Doubt(Reason.UNEXPLAINED) if is_one_of_many else ruling.deciding[0].doubt
+            self._say(commentary.doubt(doubt, ruling.state))

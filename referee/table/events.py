@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 
+from referee.games.sentences import player_name
 from referee.language import tr
-from referee.language.sentences import player_name
 from referee.match import Update
 from referee.records.game_json import doubt_json, event_json, result_json
 from referee.rules.log import Answer, Insert, Replace, Retract, Undo

@@ -4,13 +4,13 @@ import asyncio
 import json
 import threading
 from collections import deque
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncGenerator, Callable, Mapping
 from contextlib import suppress
 from typing import Any, TypeAlias
 
 Message: TypeAlias = Mapping[str, Any]
 
-# A comment this often keeps a quiet connection open, and shows up a client that has gone.
+# Seconds. A page that hears nothing for three of these takes its connection for dead.
 HEARTBEAT_SECONDS = 5.0
 
 
@@ -30,7 +30,7 @@ class Feed:
 
     def publish(self, id: int, message: Message) -> None:
         with self._lock:
-            self._messages.append((id, message, _event(id, message)))
+            self._messages.append((id, message, json.dumps(message)))
             self.last_id = id
         self._wake()
 
@@ -49,36 +49,23 @@ class Feed:
             with suppress(RuntimeError):  # The server has stopped.
                 loop.call_soon_threadsafe(news.set)
 
-    async def follow(
-        self,
-        after: int,
-        shown: Callable[[Message], Message | None],
-        admitted: Callable[[], bool],
-        heartbeat: str = ": alive\n\n",
-    ) -> AsyncIterator[str]:
-        """The body of a server-sent event stream: every message with a higher id than `after`, as it is `shown`."""
+    async def follow(self, after: int) -> AsyncGenerator[tuple[int, Message, str] | None]:
+        """Each message with a higher id than `after`, with that id and its JSON; and None after a quiet spell."""
         news = asyncio.Event()
         with self._lock:
             self._clients[news] = asyncio.get_running_loop()
         try:
-            yield "retry: 1000\n\n"
-            while not self._closed and admitted():
+            while not self._closed:
                 news.clear()
                 with self._lock:
                     fresh = [kept for kept in self._messages if kept[0] > after]
-                for id, message, text in fresh:
-                    after = id
-                    if seen := shown(message):
-                        yield text if seen is message else _event(id, seen)
+                for kept in fresh:
+                    after = kept[0]
+                    yield kept
                 try:
-                    async with asyncio.timeout(HEARTBEAT_SECONDS):
-                        await news.wait()
+                    await asyncio.wait_for(news.wait(), HEARTBEAT_SECONDS)
                 except TimeoutError:
-                    yield heartbeat
+                    yield None
         finally:
             with self._lock:
                 del self._clients[news]
-
-
-def _event(id: int, message: Message) -> str:
-    return f"id: {id}\ndata: {json.dumps(message)}\n\n"

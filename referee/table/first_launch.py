@@ -2,6 +2,7 @@
 
 from copy import copy
 
+from referee.games import GAMES
 from referee.match import Match, Update
 from referee.rules.log import Askew, BoxSeen, Doubt, Finished, Landed, Missed, Thrown
 from referee.rules.reasons import Reason
@@ -12,7 +13,7 @@ from referee.vision.watcher import Sighting
 
 # Each player's first shot may have come unseen or under a hand. More pieces than this are left over from something.
 MOST_EARLY_PIECES = 4
-# A kiwi that came to lie beside the box this soon before the first one in it was a shot. Earlier, it was put there.
+# A piece that came to lie beside the box this soon before the first one in it was a shot. Earlier, it was put there.
 MISS_SECONDS = 5.0
 
 
@@ -25,8 +26,7 @@ class LaunchWatch:
         self._begin(match, after_clearing=after_clearing)
 
     def _begin(self, match: Match | None = None, *, after_clearing: bool) -> None:
-        # Taking turns has no instant win, so whatever lies there cannot end this match.
-        setup = Setup(self._table.game, mode="turns")
+        setup = GAMES[self._table.game].options.unwinnable(Setup(self._table.game))
         self.match = match.under(setup) if match else Match(setup, self._table.watcher, after_clearing=after_clearing)
         self.must_be_cleared = False
         """No launch starts a round until what lies on the table has gone."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 
+from referee.games import USUAL_GAME
 from referee.records.storage.games import Games
 from referee.rules.ruling import Ruling
 from referee.rules.setup import Setup
@@ -43,7 +44,7 @@ class Host:
 
     def news(self, group: Setup | None) -> Iterator[SpokenLine]:
         """It says each thing once."""
-        party, by_name = self.party, Commentary(self._phrases, Setup(""))
+        party, by_name = self.party, Commentary(self._phrases, Setup(USUAL_GAME))
         if party.stage == "ended" and party.last and self._thanked != self._ended:
             self._thanked = self._ended
             yield by_name.line("farewell", urgent=True)

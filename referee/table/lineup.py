@@ -6,9 +6,7 @@ from dataclasses import replace
 
 from referee.errors import RefereeError
 from referee.games import agree, check_names, game_named
-from referee.games.splash.rules import SplashState
-from referee.records.storage.games import Games, StoredGame
-from referee.rules.ruling import judge
+from referee.records.storage.games import Games
 from referee.rules.setup import Setup
 from referee.table.game_tables import GameTable
 from referee.table.host import Host
@@ -76,25 +74,16 @@ class Lineup:
         return True
 
     def _as_last_time(self, table: GameTable) -> Setup:
-        """How many rabbits the box still has is true for any family."""
+        options = game_named(table.game).options
         with suppress(RefereeError):
             if last := self._games.latest(table.game):
                 is_theirs = last.id >= self._first_round or self._host.is_on
-                return _once_more(last, table) if is_theirs else Setup(table.game, rabbits=last.setup.rabbits)
+                return (
+                    options.once_more(last.ruling().state, table.colors)
+                    if is_theirs
+                    else options.for_newcomers(last.setup)
+                )
         return Setup(table.game)
-
-
-def _once_more(last: StoredGame, table: GameTable) -> Setup:
-    """With the next player starting. Where all launch at once, whoever launches plays, under the name they had."""
-    setup = last.setup
-    state = judge(game_named(setup.game).rules, setup, last.log).state
-    if isinstance(state, SplashState):
-        return replace(setup, players=state.seats, first=(setup.first + 1) % len(state.seats))
-    if table.colors and not {*setup.players, *setup.names} <= set(table.colors):
-        return Setup(table.game)
-    if setup.mode == "classic" or len(state.players) not in state.player_range:
-        return replace(setup, players=(), first=0)
-    return replace(setup, players=state.players, first=(setup.first + 1) % len(state.players))
 
 
 def _opened(setup: Setup, table: GameTable) -> Setup:

@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Collection, Mapping
 from contextlib import suppress
+from typing import get_args
 
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
@@ -12,17 +13,20 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from referee import __version__
 from referee.language import tr
+from referee.rules.log import Observation
 from referee.settings import MqttSettings
 
 log = logging.getLogger(__name__)
 
 # These say how things stand, so each also has a topic of its own that the broker keeps for whoever comes later.
 RETAINED = ("phase", "result")
-EVENT_TYPES = (
-    *("landed", "askew", "missed", "thrown", "flipped", "skipped", "reached", "remark"),
-    *("doubt", "correction", "result", "phase", "pause"),
-)
-KEEPALIVE_SECONDS, RETRY_SECONDS, GOODBYE_SECONDS = 20, 10, 1.0
+EVENT_TYPES = (*(call.type for call in get_args(Observation)), "doubt", "correction", "result", "phase", "pause")
+# Seconds of silence after which the broker is asked whether it is still there.
+KEEPALIVE_SECONDS = 20
+# The longest wait between two tries to reach a broker that is away.
+RETRY_SECONDS = 10
+# How long stopping waits for the broker to take "offline".
+GOODBYE_SECONDS = 1.0
 
 
 class MqttPublisher:

@@ -8,7 +8,6 @@ from referee.errors import RefereeError
 from referee.match import Match, Update, updates
 from referee.records.storage.checkpoint import Checkpoint, TableAtRest
 from referee.records.storage.games import Games, StoredGame
-from referee.rules.log import Launch
 from referee.sources.frame import Frame
 from referee.sources.realtime import Capture
 from referee.table.game_tables import GameTable, Tables
@@ -57,7 +56,7 @@ def matching_picture(checkpoint: Checkpoint, round: Round) -> TableAtRest | None
     kept, entries = checkpoint.table(round.id), round.match.log
     if kept is None or kept.entries > len(entries):
         return None
-    return None if any(isinstance(entry.what, Launch) for entry in entries[kept.entries :]) else kept
+    return None if any(entry.is_a_sighted_launch for entry in entries[kept.entries :]) else kept
 
 
 def resumed_round(stored: StoredGame, tables: Tables, games: Games, checkpoint: Checkpoint, timer: RoundTimer) -> Round:

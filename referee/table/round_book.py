@@ -5,14 +5,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from referee.errors import RefereeError
-from referee.games import game_named
 from referee.language import tr
 from referee.match import Match, Update
 from referee.match.checks import check_open
 from referee.records.storage.checkpoint import Checkpoint
 from referee.records.storage.games import Games, StoredGame
 from referee.rules.log import Answer, Entry
-from referee.rules.ruling import judge
 from referee.sources.frame import Frame
 from referee.table.game_tables import GameTable
 from referee.table.host import Host
@@ -86,8 +84,8 @@ class RoundBook:
         """For a round before the latest."""
         check_open(game.log, answer.id)
         last = game.log[-1]
-        log = [*game.log, Entry(last.id + 1, last.frame, last.time, answer, by="players")]
-        self._games.save(replace(game, log=log))
-        self._host.note(game.id, judge(game_named(game.setup.game).rules, game.setup, log))
+        game = replace(game, log=[*game.log, Entry(last.id + 1, last.frame, last.time, answer, by="players")])
+        self._games.save(game)
+        self._host.note(game.id, game.ruling())
         if self._before and self._before.id == game.id:
             self._before.match.correct(answer)

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from referee.errors import RefereeError
 from referee.games import game_named
-from referee.games.splash.rules import seats_for
+from referee.games.sentences import refusal_text
 from referee.language import tr
-from referee.language.sentences import refusal_text
 from referee.match import Match, Update
 from referee.records.storage.games import CalibrationFile, Games, StoredGame
 from referee.rules.log import Askew, Correction, Insert, Landed, Missed, Observation, Replace, Seated, Thrown, TurnOf
@@ -122,4 +121,4 @@ def seated(setup: Setup, change: Seated | TurnOf) -> Setup:
     if isinstance(change, TurnOf):
         return replace(setup, players=state.players, first=state.players.index(change.player))
     first = setup.first if setup.first < change.count else 0
-    return replace(setup, players=seats_for(change.count, state.players), first=first)
+    return replace(setup, players=game_named(setup.game).options.seats(change.count, state), first=first)

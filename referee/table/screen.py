@@ -4,7 +4,7 @@ import math
 from dataclasses import asdict
 
 from referee.games import GAMES
-from referee.language.questions import trouble_text
+from referee.games.questions import trouble_text
 from referee.records.game_json import game_json
 from referee.rules.reasons import Reason
 from referee.rules.ruling import judge
@@ -14,7 +14,6 @@ from referee.table.game_flow import GameFlow
 from referee.table.game_tables import GameTable
 from referee.table.party.party_json import party_json
 from referee.table.rounds import Round
-from referee.table.voice.how_to_play import how_to_play
 
 # The ring round the hand on the page fills in this many steps.
 HELD_STEPS = 4
@@ -58,7 +57,7 @@ def boards(flow: GameFlow) -> dict[str, object]:
         "game": round_json(flow.round) if flow.round else None,
         "practice": game_json(practice) if between_games else None,
         "upcoming": asdict(flow.upcoming),
-        "how_to_play": [rule._asdict() for rule in how_to_play(flow.setup)],
+        "how_to_play": [rule._asdict() for rule in GAMES[flow.setup.game].words.how_to_play(flow.setup)],
         "party": party_json(flow.host.party, flow.next_group),
         "games": {name: _game(name, flow.tables.by_game.get(name)) for name in GAMES},
     }

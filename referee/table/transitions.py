@@ -1,13 +1,14 @@
 """What the table holds in each phase, and what is done on the way from one phase to the next."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Literal
 
 from referee.match import Match, Update
 from referee.records.moment import Moment
 from referee.records.storage.checkpoint import Checkpoint
 from referee.records.storage.games import Games
-from referee.rules.log import Finished, Launch
+from referee.rules.log import Finished
 from referee.rules.setup import Setup
 from referee.settings import PlaySettings
 from referee.sources.frame import Frame
@@ -183,8 +184,8 @@ class Transitions:
         self._lineup.note_start()
         self._play(table, signal, is_quiet=bool(match.log))
         self._tell(Moment(round.id, match, None, None))
-        if bare and match.log:
-            self._tell(Moment(round.id, *bare, None))
+        if bare and match.log:  # What came between it and the launch was not filmed, so it counts as a photo.
+            self._tell(Moment(round.id, bare[0], replace(bare[1], still=True), None))
         if match.log:
             self._record(match.so_far(seen), frame)
 
@@ -221,7 +222,7 @@ class Transitions:
         round.timer.note(update, self.now)
         if round.timer.paused and update.after.state.has_ended and not update.before.state.has_ended:
             self._book.set_paused(False, self.now)
-        if any(isinstance(entry.what, Launch) for entry in update.entries):
+        if any(entry.is_a_sighted_launch for entry in update.entries):
             self._lineup.note_play(round.id)
         self._voice.tell(update)
         if is_leaving:

@@ -128,4 +128,4 @@ def why_called(live: Referee, game: history.Game, call: int) -> dict[str, object
     if call not in (calls := corrected(game.log)).calls:
         raise HTTPException(404, tr("There is no call {id} in this game; it may have been withdrawn already.", id=call))
     kept = grounds_of(GameFolder(live.pictures.store, game.id), game.log, call)
-    return {"why": why(calls, call, kept.grounds if kept else None)}
+    return {"why": why(game.setup.game, calls, call, kept.grounds if kept else None)}

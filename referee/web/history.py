@@ -3,17 +3,20 @@
 import asyncio
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Response
 from fastapi.responses import HTMLResponse, StreamingResponse
 
+from calibration.file import Calibration
 from referee.language import tr
 from referee.records.evidence import history
 from referee.records.evidence.archive import has_pictures, pack
 from referee.records.evidence.picture_names import PICTURE
 from referee.records.evidence.winning_shot import winning_shot
 from referee.records.storage.games import CalibrationFile, StoredGame, reading
+from referee.records.storage.keys import Role
 from referee.records.storage.pictures import GameFolder
 from referee.rules.log import Answer
 from referee.table.game_flow import GameFlow
@@ -129,7 +132,7 @@ def picture(live: Referee, id: GameId, name: Annotated[str, Path(pattern=PICTURE
 @router.get("/api/games/{id}/shot", dependencies=PICTURES, response_class=Response)
 def shot(live: Referee, game: Game) -> Response:
     """The frames of the winning shot, each with its time."""
-    film = winning_shot(GameFolder(live.pictures.store, game.id), history.ruling_of(game))
+    film = winning_shot(GameFolder(live.pictures.store, game.id), game.ruling())
     return Response(_kept(film.model_dump_json().encode() if film else None), media_type="application/json")
 
 
@@ -140,12 +143,14 @@ def _kept(data: bytes | None) -> bytes:
 
 
 @router.get("/api/games/{id}/archive", dependencies=[*PLAYER, Depends(_filmed)], response_class=StreamingResponse)
-def archive(live: Referee, game: Game) -> Response:
-    """The zip file of "Report a wrong call"."""
+def archive(live: Referee, game: Game, role: Annotated[Role, Depends(player)]) -> Response:
+    """The zip file of "Report a wrong call". Lessons are photos of other games, so only the owner's has them."""
     if not has_pictures(folder := GameFolder(live.pictures.store, game.id)):
         raise HTTPException(404, tr("This game has no pictures to send; the camera took none, or they made room."))
     calibration = _calibration(live, game.id)
     data = calibration.data if calibration else None
+    if data and role != "owner":
+        data = replace(Calibration.from_bytes(data, tr("The calibration")), lessons=()).to_bytes()
     pieces = pack(game.setup, game.log, data, folder)
     name = f"wrong-call-{game.setup.game}-{game.id}.zip"
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}

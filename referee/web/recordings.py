@@ -15,7 +15,6 @@ from referee.table import screen
 from referee.web.access import owner
 from referee.web.game import Insertion, NewGame, Replacement, Reply, Retraction
 from referee.web.match_thread import Referee, ask
-from referee.web.uploads.buried_kiwis import bury, unbury
 from referee.web.uploads.files import MOST_PHOTOS, UPLOADS_OF_ROOM
 from referee.web.uploads.jobs import ScoringJobs
 from referee.web.uploads.routes import RAW_BODY, FileName, receive
@@ -109,9 +108,13 @@ def forget(jobs: Jobs, id: str) -> None:
 
 @router.post("/recordings/{id}/rounds/{round}/stacks")
 def fill_in(jobs: Jobs, id: str, round: int, asked: StackChange) -> Json:
-    """Makes a stack one buried kiwi higher or lower. `color` is needed when taking turns."""
-    change = bury if asked.change > 0 else unbury
-    jobs[id].change(round, lambda match: change(match, asked.cell, asked.color))
+    """Makes a stack one buried piece higher or lower. `color` is needed when taking turns."""
+
+    def restack(match: Match) -> None:
+        options, state = GAMES[match.setup.game].options, match.ruling.state
+        match.correct(options.restack(state, match.log, asked.cell, higher=asked.change > 0, color=asked.color))
+
+    jobs[id].change(round, restack)
     return jobs[id].as_json()
 
 

@@ -1,61 +1,75 @@
 """The two server-sent event streams."""
 
+import json
 from collections.abc import AsyncIterator, Callable
+from contextlib import aclosing
+from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Header, Request
-from fastapi.responses import StreamingResponse
+from fastapi import APIRouter, Depends, Header, Request
+from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from referee.language import tr
-from referee.table.feed import Message
-from referee.table.loop import BusyError, Live
+from referee.table.feed import Feed, Message
+from referee.table.loop import BusyError
 from referee.table.screen import without_earlier_games
 from referee.web.match_thread import FirstVisible, Referee
 
+# How long a browser waits before it connects again. Its own default is several seconds.
+RETRY_MILLISECONDS = 1000
+
+
+class _Client:
+    """One request for a stream. It is made before the answer begins, so that it can still be refused."""
+
+    def __init__(self, request: Request, live: Referee, first: FirstVisible) -> None:
+        if live.events.clients + live.screens.clients >= (most := live.settings.server.max_clients):
+            raise BusyError(
+                tr("{most} screens are watching already; close one, or raise `max_clients` in the settings.", most=most)
+            )
+        self.live, self.first, self.latest_event = live, first, live.events.last_id
+        self._party = live.party_link
+        self.role: Callable[[], object] = partial(request.app.state.access.role, request)
+
+    async def follow(
+        self, feed: Feed, after: int, shown: Callable[[Message], Message | None], heartbeat: ServerSentEvent
+    ) -> AsyncIterator[ServerSentEvent]:
+        """A guest's or a television's stream ends with the party. Whoever may come back sees only the next one."""
+        yield ServerSentEvent(retry=RETRY_MILLISECONDS)
+        async with aclosing(feed.follow(after)) as news:
+            async for kept in news:
+                if self.first and (self.live.party_link != self._party or self.role() is None):
+                    return
+                if kept is None:
+                    yield heartbeat
+                elif seen := shown(kept[1]):
+                    yield ServerSentEvent(id=str(kept[0]), raw_data=kept[2] if seen is kept[1] else json.dumps(seen))
+
+
+Client = Annotated[_Client, Depends(_Client)]
 router = APIRouter(prefix="/api", tags=["streams"])
 
 
-class EventStream(StreamingResponse):
-    media_type = "text/event-stream"
-
-
-def _stream(live: Live, body: AsyncIterator[str]) -> EventStream:
-    if live.events.clients + live.screens.clients >= (most := live.settings.server.max_clients):
-        raise BusyError(
-            tr("{most} screens are watching already; close one, or raise `max_clients` in the settings.", most=most)
-        )
-    return EventStream(body, headers={"Cache-Control": "no-store"})
-
-
-def _admitted(request: Request, live: Live, first: int) -> Callable[[], bool]:
-    """A guest's or a television's stream ends with the party. Whoever may come back sees only the next one."""
-    party = live.party_link
-    return lambda: not first or (live.party_link == party and request.app.state.access.role(request) is not None)
-
-
-@router.get("/events", response_class=EventStream)
+@router.get("/events", response_class=EventSourceResponse)
 async def events(
-    request: Request, live: Referee, first: FirstVisible, last_event_id: Annotated[int | None, Header()] = None
-) -> EventStream:
+    client: Client, last_event_id: Annotated[int | None, Header()] = None
+) -> AsyncIterator[ServerSentEvent]:
     """One JSON object for each call, doubt, correction, changed result, phase and pause.
 
     It starts from now, or from after `Last-Event-ID`.
     """
 
     def shown(event: Message) -> Message | None:
-        return event if event.get("game_id", first) >= first else None
+        return event if event.get("game_id", client.first) >= client.first else None
 
-    latest = live.events.last_id
-    after = latest if last_event_id is None else min(last_event_id, latest)
-    return _stream(live, live.events.follow(after, shown, _admitted(request, live, first)))
+    after = client.latest_event if last_event_id is None else min(last_event_id, client.latest_event)
+    async for event in client.follow(client.live.events, after, shown, ServerSentEvent(comment="alive")):
+        yield event
 
 
-@router.get("/screen", response_class=EventStream)
-async def screen(request: Request, live: Referee, first: FirstVisible) -> EventStream:
+@router.get("/screen", response_class=EventSourceResponse)
+async def screen(client: Client) -> AsyncIterator[ServerSentEvent]:
     """All that the scoreboard shows: at once, and again whenever it changes."""
-    is_tv = request.app.state.access.role(request) == "tv"
-
-    def shown(screen: Message) -> Message:
-        return without_earlier_games(screen, first, keeps_farewell=is_tv)
-
-    return _stream(live, live.screens.follow(0, shown, _admitted(request, live, first), "event: alive\ndata: {}\n\n"))
+    shown = partial(without_earlier_games, first_game=client.first, keeps_farewell=client.role() == "tv")
+    async for event in client.follow(client.live.screens, 0, shown, ServerSentEvent(event="alive", data={})):
+        yield event

@@ -8,7 +8,7 @@ import pytest
 from calibration.file import Photo
 from calibration.self_test import SampleReading, check_read_back
 from referee.errors import RefereeError
-from referee.games.photo_checks import check_calibration
+from referee.games import check_calibration
 from referee.vision.watcher import Mark
 from tests.games.splash import tabletop
 

@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from referee.games import GAMES
-from referee.games.demo import demo_calibration, demo_recording
 
 ROOT = Path(__file__).parents[2]
 
@@ -29,8 +28,8 @@ def test_at_a_desktop_the_page_is_shown_too(run, table, monkeypatch, options, sh
 @pytest.mark.parametrize("game", GAMES)
 def test_the_wheel_is_told_to_carry_each_demo(game):
     carried = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["hatch"]["build"]["targets"]["wheel"]
-    video = demo_recording(game)
-    assert demo_calibration(game).game == game
+    video = GAMES[game].demo.video
+    assert GAMES[game].demo.calibration().game == game
     for path in (video, video.parent / "calibration"):
         target = carried["force-include"][path.relative_to(ROOT).as_posix()]
         assert target == f"referee/games/{game}/demo/{path.name}"

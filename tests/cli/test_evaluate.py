@@ -7,6 +7,7 @@ import pytest
 from referee.errors import RefereeError
 from referee.games import GAMES
 from referee.rules.log import Answer, Doubt, Landed, Retract
+from referee.rules.reasons import Reason
 
 TRUTH = {
     "game": "kiwis",
@@ -65,7 +66,7 @@ def test_each_wrong_call_is_told(run, folder, table):
 def test_a_question_that_was_spoken_counts_although_the_camera_settles_it(run, folder, table):
     square = [Landed(cell, "Pink") for cell in [(0, 0), (0, 1), (1, 0)]]
     table.script = {
-        1: [*square, Doubt(message="Is pink in B2?", instead=Landed((1, 1), "Pink"))],
+        1: [*square, Doubt(Reason.WORDED, values={"text": "Is pink in B2?"}, instead=Landed((1, 1), "Pink"))],
         2: [Answer(4, False)],
     }
     (row,) = json.loads(run("evaluate", folder, "--json").out)["recordings"]

@@ -36,7 +36,11 @@ def test_calls_board_and_verdict_are_told_in_plain_words(run, kiwis, photos):
 def test_doubts_and_changes_of_mind_are_told(run, kiwis, photos):
     kiwis.script = {
         1: [Landed((0, 0), "blue"), Landed((1, 1), "blue")],
-        2: [Retract(1), Replace(2, Landed((1, 1), "pink")), Doubt(message="Is a kiwi buried in B2?")],
+        2: [
+            Retract(1),
+            Replace(2, Landed((1, 1), "pink")),
+            Doubt(Reason.WORDED, values={"text": "Is a kiwi buried in B2?"}),
+        ],
     }
     out = run("replay", photos).out
     assert "Withdrawn: Blue lands in A1." in out and "Corrected: Pink lands in B2." in out

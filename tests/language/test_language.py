@@ -7,10 +7,10 @@ from babel.messages.catalog import Catalog
 
 from referee import language
 from referee.games import GAMES
+from referee.games.questions import question, trouble_text, what_to_look_at
 from referee.language import __main__ as catalogues
 from referee.language import tr, tr_count, use_language
 from referee.language.catalogue import catalogue_for, languages
-from referee.language.questions import QUESTIONS, TROUBLES, question, trouble_text, what_to_look_at
 from referee.rules.log import Doubt, Finished, Thrown
 from referee.rules.reasons import UNSEEN, Reason
 from referee.rules.setup import Setup
@@ -63,7 +63,8 @@ def test_colours_are_inflected_however_they_were_named(color, said):
 
 def test_every_doubt_can_be_put_in_german_and_is_spoken_without_coordinates():
     values = {"color": "blue", "rival": "red", "colors": ("red", "red"), "seconds": 1.5, "photo": 3}
-    doubts = [Doubt(reason, (2, 1), values=values | {"count": 6, "expected": 7}) for reason in TROUBLES | QUESTIONS]
+    asked = [reason for reason in Reason if reason not in (Reason.PUT_BACK, Reason.PICK_UP, Reason.WORDED)]
+    doubts = [Doubt(reason, (2, 1), values=values | {"count": 6, "expected": 7}) for reason in asked]
     english = [question(doubt) for doubt in doubts]
     use_language("de")
     assert not {question(doubt) for doubt in doubts} & set(english)

@@ -61,7 +61,11 @@ def test_a_cleared_table_starts_another_round_only_if_something_is_launched(late
 
 
 def test_a_doubtful_call_and_one_that_the_rules_question_each_get_a_doubt():
-    script = {0: [Sighting(PINK, 0.6, Doubt(message="Pink?"))], 1: [Missed("pink")] * 9, 2: [PINK]}
+    script = {
+        0: [Sighting(PINK, 0.6, Doubt(Reason.WORDED, values={"text": "Pink?"}))],
+        1: [Missed("pink")] * 9,
+        2: [PINK],
+    }
     *_, last = play(frames(3), SETUP, Scripted(script))
 
     assert [(doubt["about"], doubt["frame"]) for doubt in game_json(last.match.ruling)["doubts"]] == [(1, 0), (12, 2)]

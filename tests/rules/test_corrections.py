@@ -8,6 +8,7 @@ from referee.errors import RefereeError
 from referee.games import check_setup
 from referee.games.kiwis.rules import KiwiState
 from referee.rules.log import Answer, Doubt, Finished, Insert, Landed, Replace, Retract, Undo
+from referee.rules.reasons import Reason
 from referee.rules.ruling import judge
 from referee.rules.setup import Setup
 from tests.rules.games import kiwis, lands, log_of
@@ -49,12 +50,12 @@ def test_the_camera_cannot_change_a_call_that_the_players_have_ruled_on():
 @pytest.mark.parametrize(
     ("doubt", "yes", "stack"),
     [
-        (Doubt(message="?", about=1), True, ["pink"]),
-        (Doubt(message="?", about=1), False, []),
-        (Doubt(message="?", about=1, instead=BLUE), False, ["blue"]),
-        (Doubt(message="?", instead=BLUE), True, ["pink", "blue"]),
-        (Doubt(message="?", instead=BLUE), False, ["pink"]),
-        (Doubt(message="?"), False, ["pink"]),
+        (Doubt(Reason.POSTURE, values={"color": "pink"}, about=1), True, ["pink"]),
+        (Doubt(Reason.POSTURE, values={"color": "pink"}, about=1), False, []),
+        (Doubt(Reason.POSTURE, values={"color": "pink"}, about=1, instead=BLUE), False, ["blue"]),
+        (Doubt(Reason.POSTURE, values={"color": "pink"}, instead=BLUE), True, ["pink", "blue"]),
+        (Doubt(Reason.POSTURE, values={"color": "pink"}, instead=BLUE), False, ["pink"]),
+        (Doubt(Reason.POSTURE, values={"color": "pink"}), False, ["pink"]),
     ],
 )
 def test_an_answer_closes_its_doubt(doubt, yes, stack):
@@ -65,7 +66,7 @@ def test_an_answer_closes_its_doubt(doubt, yes, stack):
 
 
 def test_a_win_that_rests_on_a_doubt_is_a_question_until_it_is_answered():
-    doubtful = [*SQUARE[:3], [SQUARE[3], Doubt(message="?", about=4)]]
+    doubtful = [*SQUARE[:3], [SQUARE[3], Doubt(Reason.POSTURE, values={"color": "pink"}, about=4)]]
 
     assert kiwis(*doubtful)["result"]["provisional"]
     assert kiwis(*doubtful)["result"]["announcement"] == "Did Pink win?"
@@ -73,14 +74,16 @@ def test_a_win_that_rests_on_a_doubt_is_a_question_until_it_is_answered():
 
 
 def test_a_doubt_that_cannot_change_the_winner_leaves_the_win_outright():
-    assert not kiwis([*lands("blue", "D4"), Doubt(message="?", about=1)], *SQUARE)["result"]["provisional"]
+    assert not kiwis([*lands("blue", "D4"), Doubt(Reason.POSTURE, values={"color": "pink"}, about=1)], *SQUARE)[
+        "result"
+    ]["provisional"]
 
 
 def test_two_doubts_that_change_the_winner_only_together_make_it_provisional():
     pinks = lands("pink", "A1 B1 C1")
     log = [
-        [pinks[0], Doubt(message="?", about=1)],
-        [pinks[1], Doubt(message="?", about=3)],
+        [pinks[0], Doubt(Reason.POSTURE, values={"color": "pink"}, about=1)],
+        [pinks[1], Doubt(Reason.POSTURE, values={"color": "pink"}, about=3)],
         pinks[2],
         *lands("blue", "A4"),
     ]
@@ -90,12 +93,12 @@ def test_two_doubts_that_change_the_winner_only_together_make_it_provisional():
 
 
 def test_buried_kiwis_put_points_in_doubt_but_not_a_group():
-    assert kiwis(PINK, Doubt(message="Buried?"), Finished())["result"]["provisional"]
-    assert not kiwis(Doubt(message="Buried?"), *SQUARE)["result"]["provisional"]
+    assert kiwis(PINK, Doubt(Reason.WORDED, values={"text": "Buried?"}), Finished())["result"]["provisional"]
+    assert not kiwis(Doubt(Reason.WORDED, values={"text": "Buried?"}), *SQUARE)["result"]["provisional"]
 
 
 def test_what_is_seen_while_the_box_is_being_cleared_does_not_count():
-    judged = kiwis(PINK, Doubt(message="Gone?", about=1), BLUE, Finished("cleared", unsettled=2.0))
+    judged = kiwis(PINK, Doubt(Reason.TAKEN_OUT, values={"color": "pink"}, about=1), BLUE, Finished(unsettled=2.0))
 
     assert (judged["result"]["winners"], judged["doubts"]) == (["pink"], [])
 
@@ -106,13 +109,14 @@ def test_what_is_seen_while_the_box_is_being_cleared_does_not_count():
         {"players": ("Zoë", "ZOË")},
         {"players": (" ", "bo")},
         {"win": ()},
-        {"balloons": 0},
+        {"kiwis": {"pink": 0}},
+        {"game": "splash", "balloons": 0},
         {"players": ("a", "b"), "first": 2},
     ],
 )
 def test_a_set_up_that_makes_no_game_is_refused(choices):
     with pytest.raises(RefereeError):
-        check_setup(Setup("kiwis", **choices))
+        check_setup(Setup(**{"game": "kiwis", **choices}))
 
 
 landings = st.builds(Landed, st.tuples(st.integers(0, 2), st.integers(0, 2)), st.sampled_from(SETUP.players))

@@ -1,7 +1,6 @@
 """A game flow on a simulated clock, with scripted tables unless it is given others."""
 
-from referee.language.sentences import announcement
-from referee.records.evidence.history import ruling_of
+from referee.games.sentences import announcement
 from referee.records.storage.checkpoint import Checkpoint
 from referee.records.storage.games import Games
 from referee.settings import PlaySettings
@@ -57,7 +56,7 @@ class Room:
     def history(self):
         """Every stored round's result in words, oldest first."""
         games = self.flow.games
-        return [announcement(ruling_of(game)) for game in games.readable(games.ids()[::-1])]
+        return [announcement(game.ruling()) for game in games.readable(games.ids()[::-1])]
 
     @property
     def ruling(self):

@@ -5,8 +5,7 @@ from types import SimpleNamespace
 
 import cv2
 
-from referee.language.sentences import announcement
-from referee.records.evidence.history import ruling_of
+from referee.games.sentences import announcement
 from referee.records.storage.games import CalibrationFile, reading
 from referee.settings import Settings
 from referee.sources.frame import Frame
@@ -110,7 +109,7 @@ def test_every_result_of_an_evening_with_no_screen_is_right_and_final(
 
     print(*filter(None, (line.text for line in said)), sep="\n")
     with reading(tmp_path) as games:
-        results = [announcement(ruling_of(game)) for game in games.readable(games.ids()[::-1])]
+        results = [announcement(game.ruling()) for game in games.readable(games.ids()[::-1])]
     assert results == [
         "Flying kiwis! Red wins.",
         "Flying kiwis! Purple wins.",

@@ -376,7 +376,8 @@ def test_a_kiwi_that_is_added_on_top_of_the_winning_one_lies_on_top(room):
 def test_a_correction_cuts_stale_speech_off_and_the_camera_cannot_overrule_it(room):
     room.flow.start(KIWIS)
     room.box.show(
-        *PINK_SQUARE[:3], Sighting(PINK_SQUARE[3], doubt=Doubt(message="Pink?", instead=Landed((1, 1), "blue")))
+        *PINK_SQUARE[:3],
+        Sighting(PINK_SQUARE[3], doubt=Doubt(Reason.WORDED, values={"text": "Pink?"}, instead=Landed((1, 1), "blue"))),
     )
     room.wait(1)
     room.flow.correct(Answer(5, yes=False))

@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from referee.errors import RefereeError
+from referee.games.words import Feats
 from referee.records.evidence import history
 from referee.records.storage.games import Games
 from referee.records.storage.party import Guest
@@ -80,7 +81,9 @@ def test_nobody_is_ever_two_rounds_behind_and_colours_go_round(count, seats):
     guests, heats, colors = [Guest(id=n, name=str(n)) for n in range(count)], [], "abcd"[: min(seats, count)]
     for _ in range(12):
         order = seated(next_group(guests, heats, seats), colors, heats)
-        heats.append({guest.id: Part(color) for guest, color in zip(order, colors, strict=True)})
+        heats.append(
+            {guest.id: Part(color, False, "kiwis", Feats()) for guest, color in zip(order, colors, strict=True)}
+        )
         rounds = [sum(guest.id in heat for heat in heats) for guest in guests]
         assert max(rounds) - min(rounds) <= 1
     for guest in guests:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from referee.language.sentences import announcement
+from referee.games.sentences import announcement
 from referee.records.storage.checkpoint import FOLDER, Checkpoint
 from referee.records.storage.games import CalibrationFile
 from referee.rules.log import Landed, Replace, Thrown

@@ -2,12 +2,12 @@
 
 import pytest
 
-from referee.language.sentences import announcement
+from referee.games.sentences import announcement
 from referee.records.evidence.history import wins
 from referee.rules.log import Doubt, Finished, Landed, Missed, Thrown
 from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
-from tests.rules.games import hit, miss, splash
+from tests.rules.games import hit, miss
 from tests.table.scripted import BARE, HAND
 
 SPLASH = Setup("splash", ("Ana", "Bo"), balloons=6)
@@ -83,12 +83,6 @@ def test_a_table_that_was_bare_all_along_confirms_nothing_until_the_ready_signal
 def test_clearing_the_table_with_over_a_third_unlaunched_abandons_the_round(room, throws, winners):
     play(room, *FOUR_THROWS[:throws], Finished("cleared"))
     assert (room.flow.phase, room.ruling.provisional, winners_in_the_tally(room)) == ("waiting", False, winners)
-
-
-@pytest.mark.parametrize("cause", ["quiet", "cleared"])
-def test_an_early_end_in_an_old_log_stands(cause):
-    result = splash(hit("red"), Finished(cause), hit("blue"))["result"]
-    assert (result["winners"], result["provisional"]) == (["ada"], False)
 
 
 @pytest.mark.parametrize("how", ["ready", "start"])

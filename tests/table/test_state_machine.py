@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from referee.errors import RefereeError
-from referee.records.evidence.history import ruling_of, wins
+from referee.records.evidence.history import wins
 from referee.records.game_json import game_json
 from referee.rules.log import Answer, Askew, Doubt, Insert, Landed, Missed, Replace, Retract, Thrown
 from referee.rules.reasons import Reason
@@ -191,7 +191,7 @@ class LiveTable(RuleBasedStateMachine):
     @invariant()
     def the_live_game_is_the_fold_of_the_stored_log(self):
         stored = self.room.flow.games.load(self.round.id)
-        assert self.board() == game_json(ruling_of(stored))
+        assert self.board() == game_json(stored.ruling())
 
     @invariant()
     def play_goes_on_exactly_while_there_is_no_result(self):
@@ -209,7 +209,7 @@ class LiveTable(RuleBasedStateMachine):
         self.seats.setdefault(self.round.id, self.seats_of(self.round.match.setup))
         won = Counter()
         for game in self.room.flow.games.readable(list(self.seats)):
-            if (ruling := ruling_of(game)).outcome and not ruling.provisional:
+            if (ruling := game.ruling()).outcome and not ruling.provisional:
                 won.update(self.seats[game.id].get(winner) for winner in ruling.outcome.winners)
         shown = {one.guest.id: one.wins for one in self.party.standings}
         assert len(shown) >= 2 and shown == {guest.id: won[guest.id] for guest in self.party.listed}

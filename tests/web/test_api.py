@@ -10,6 +10,7 @@ from calibration.file import Calibration, Photo
 from referee.errors import RefereeError
 from referee.records.storage.calibrations import Calibrations
 from referee.rules.log import Doubt, Landed, Thrown
+from referee.rules.reasons import Reason
 from referee.sources.realtime import Capture, Playback
 from referee.sources.recording import Photos
 from referee.table.game_tables import load_tables
@@ -23,7 +24,7 @@ KIWIS = {"game": "kiwis", "players": ["Pink", "blue"]}
 def sent(response):
     """The id and object of each event in a stream."""
     lines = (line.partition(": ")[2] for line in response.iter_lines() if line.startswith(("id:", "data:")))
-    return ((int(id), json.loads(next(lines))) for id in lines)
+    return ((int(next(lines)), json.loads(data)) for data in lines)
 
 
 def test_calls_doubts_corrections_and_results_are_streamed_and_can_be_caught_up_on_after_a_restart(serve):
@@ -33,7 +34,8 @@ def test_calls_doubts_corrections_and_results_are_streamed_and_can_be_caught_up_
         events = (event for event in sent(stream) if event[1]["type"] != "phase")
         assert table.http.post("/api/game", json=KIWIS).json()["result"] is None
         table.tables["kiwis"].table.show(
-            *PINK_SQUARE[:3], Sighting(PINK_SQUARE[3], doubt=Doubt(message="Flat?", cell=(1, 1)))
+            *PINK_SQUARE[:3],
+            Sighting(PINK_SQUARE[3], doubt=Doubt(Reason.WORDED, values={"text": "Flat?"}, cell=(1, 1))),
         )
         heard = list(islice(events, 6))
         table.http.post("/api/game/corrections", json={"type": "answer", "id": heard[4][1]["id"], "yes": True})

@@ -16,6 +16,7 @@ from referee.records.storage.games import Games, StoredGame
 from referee.records.storage.keys import Keys
 from referee.records.storage.pictures import PictureStore
 from referee.rules.log import Doubt, Entry, Finished, Landed, Thrown
+from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
 from referee.vision.watcher import Region, Sighting
 from tests.table.scripted import PINK_SQUARE
@@ -100,7 +101,9 @@ def test_a_doubt_shows_its_pictures_and_a_missed_kiwi_goes_in_under_another(serv
     table = serve()
     table.http.post("/api/game", json={"game": "kiwis"})
     phone = open_page(table.url)
-    table.tables["kiwis"].table.show(Sighting(Landed((2, 1), "blue"), doubt=Doubt(message="Is it flat?"), focus=CRATE))
+    table.tables["kiwis"].table.show(
+        Sighting(Landed((2, 1), "blue"), doubt=Doubt(Reason.WORDED, values={"text": "Is it flat?"}), focus=CRATE)
+    )
     assert is_loaded(phone.locator("#banner").get_by_role("img", name="After"))
     tap(phone, "Look closer")
     phone.get_by_role("dialog").get_by_role("button", name="Yes").click()

@@ -1,8 +1,10 @@
 """Corrections that teach, and "Check my table", through the routes and in Chromium."""
 
 import errno
+import io
 import math
 import os
+import zipfile
 from dataclasses import replace
 from types import SimpleNamespace
 
@@ -118,6 +120,18 @@ def test_a_guest_teaches_nothing_and_anyones_undo_takes_a_lesson_back(switch_on,
     table.post("undo", guest)
     table.correct(first, "orange", guest)
     assert not saved.lessons() and table.show(ORANGE, OTHER_ORANGE)["color"] == "red"
+
+
+def test_only_the_owners_archive_has_the_photos_of_earlier_lessons(switch_on):
+    table = switch_on().start()
+    table.correct(table.show(ORANGE), "orange")
+    table.start().show(ORANGE, OTHER_ORANGE)
+
+    def lessons_sent_to(key):
+        with zipfile.ZipFile(io.BytesIO(table.http.get("/api/games/2/archive", params=key).content)) as archive:
+            return len(Calibration.from_bytes(archive.read("game.calibration"), "It").lessons)
+
+    assert (lessons_sent_to(OWNER), lessons_sent_to({"key": KEYS.for_party(table.served.live.party_link)})) == (1, 0)
 
 
 def test_a_slip_is_set_aside_and_is_the_first_to_go_when_there_are_too_many(switch_on, saved, monkeypatch):

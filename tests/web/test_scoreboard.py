@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from referee.records.storage.keys import Keys
 from referee.rules.log import Doubt, Landed, Thrown
+from referee.rules.reasons import Reason
 from referee.table.game_tables import Tables
 from referee.table.voice.speaker import Speaker
 from referee.vision.watcher import Sighting, View
@@ -82,7 +83,9 @@ def test_a_guest_answers_a_doubt_and_the_page_outlives_a_restart(serve, open_pag
     phone.goto(f"{table.url}/?key={keys.for_party(table.live.party_link)}")
     tap(phone, "Start")
     expect(headline(phone)).to_have_text("Launch!")
-    table.tables["kiwis"].table.show(Sighting(Landed((2, 1), "blue"), doubt=Doubt(message="Is it flat?", cell=(2, 1))))
+    table.tables["kiwis"].table.show(
+        Sighting(Landed((2, 1), "blue"), doubt=Doubt(Reason.WORDED, values={"text": "Is it flat?"}, cell=(2, 1)))
+    )
     expect(headline(phone)).to_have_text("Is it flat?")
 
     table.stop()
@@ -215,7 +218,7 @@ def test_a_small_german_phone_shows_four_scores_and_a_win_in_a_pause_and_answers
     assert is_above_the_fold(phone, phone.locator("#players"), phone.locator("#tools").bounding_box()["y"])
     overflowing = "all => all.filter((button) => button.scrollWidth > button.clientWidth).length"
     assert phone.locator("#tools, #tools .button").evaluate_all(overflowing) == 0
-    table.tables["kiwis"].table.show(Sighting(PINK_SQUARE[3], doubt=Doubt(message="Flach?")))
+    table.tables["kiwis"].table.show(Sighting(PINK_SQUARE[3], doubt=Doubt(Reason.WORDED, values={"text": "Flach?"})))
     expect(phone.locator("#banner p")).to_contain_text("gewonnen")
 
     table.http.post("/api/game", json={"game": "kiwis"})

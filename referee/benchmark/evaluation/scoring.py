@@ -12,7 +12,7 @@ import numpy as np
 from referee.api.replaying import Replay, rounds
 from referee.benchmark.evaluation.pairing import Window, WrongCall, folded, paired
 from referee.benchmark.evaluation.truth import TrueCall, TrueGame, TrueResult
-from referee.language.sentences import announcement
+from referee.games.sentences import announcement
 from referee.match import Match, Step, Update
 from referee.records.game_json import event_json
 from referee.rules.corrections import OpenDoubt

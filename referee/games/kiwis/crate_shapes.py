@@ -4,7 +4,6 @@ A floor may be printed with fruit, so one photo gives only a suspicion. A round 
 or went between two photos, or if it looks like one that came.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -14,8 +13,7 @@ import numpy as np
 from referee.imaging.arrays import Floats, Image, Mask, Points
 from referee.imaging.grid import Grid
 from referee.imaging.light import gains_between, tones
-from referee.language import listed, tr
-from referee.rules.words import Cell, cell_name
+from referee.rules.words import Cell
 
 PIXELS_A_CRATE = 32
 # In those pixels: the radii of a kiwi's rim, how far outside it the floor is clear of its blur, and how far from its
@@ -28,7 +26,6 @@ NOISE, SAME_TINT = 0.04, 0.08
 PRINT, DISC = 0.62, 0.66
 # More than the roundness of print varies between two photos.
 CLEARLY_ROUNDER = 0.12
-MOST_CRATES_NAMED = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,12 +86,6 @@ class CrateShapes:
         turns = [CrateShapes(*(np.rot90(part, quarters) for part in parts)) for quarters in range(4)]
         fitting = [turn for turn in turns if turn.plan.shape == other.plan.shape]
         return min(fitting, key=lambda turn: float(np.median(np.abs(turn.plan.astype(float) - other.plan))))
-
-
-def crates_in_words(cells: Sequence[Cell]) -> str:
-    if len(cells) > MOST_CRATES_NAMED:
-        return tr("{count} crates", count=len(cells))
-    return listed([cell_name(cell) for cell in cells])
 
 
 def _from_above(image: Image, grid: Grid) -> Image:

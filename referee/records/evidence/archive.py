@@ -14,7 +14,8 @@ from typing import Annotated, Literal, Self
 
 import cv2
 import numpy as np
-from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, model_validator
+from pydantic import AfterValidator, BaseModel, Field, model_validator
+from pydantic_core import from_json, to_json
 
 import referee
 from calibration.file import MOST_BYTES, Calibration
@@ -24,6 +25,7 @@ from referee.records.evidence.clips import Clip, played
 from referee.records.evidence.footage import kept_clips
 from referee.records.evidence.picture_names import table_frames, table_name
 from referee.records.storage.pictures import GameFolder
+from referee.records.stored_log import read_entry
 from referee.rules.log import Entry
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
@@ -38,7 +40,6 @@ MOST_FRAMES = 2_600_000
 # Each entry of a log costs a pass over it, and the longest game has a few hundred.
 MOST_ENTRIES = 5000
 
-_LOG = TypeAdapter(list[Entry])
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, TypeError, ValueError)
 
 
@@ -90,7 +91,7 @@ def pack(setup: Setup, log: Sequence[Entry], calibration: bytes | None, folder: 
                 yield pipe.drain()
         if calibration:
             archive.writestr(CALIBRATION, calibration)
-        archive.writestr(LOG, _LOG.dump_json(list(log), indent=1))
+        archive.writestr(LOG, to_json(list(log), indent=1))
         manifest = Manifest(
             versions=_versions(), setup=setup, calibrated=bool(calibration), pictures=pictures, clips=clips
         )
@@ -172,6 +173,8 @@ class Archive:
                 return
             first, last = clips[0].stamps[0], clips[-1].stamps[-1]
             earlier = [picture for picture in pictures if picture.frame < first.frame]
+            if earlier:  # What came between the last of them and the clip is seen in a photo too.
+                earlier += [picture for picture in pictures if picture.frame == first.frame]
             for position, picture in enumerate(earlier, -len(earlier)):
                 yield self._photo(picture, picture.frame, first.time + position * PHOTO_SECONDS)
             yield from played(clips, [partial(_read, self.path, clip.member) for clip in clips])
@@ -185,7 +188,9 @@ class Archive:
     def log(self) -> list[Entry]:
         """The truth. Refereeing the pictures never reads it."""
         with _explained(self.path):
-            log = _LOG.validate_json(_read(self.path, LOG))
+            log = [
+                read_entry(one, before_version_3=self.manifest.version < 3) for one in from_json(_read(self.path, LOG))
+            ]
         if len(log) > MOST_ENTRIES:
             raise RefereeError(f"The log in {self.path} has over {MOST_ENTRIES} entries; report a single game.")
         return log

@@ -13,7 +13,7 @@ from referee.records.evidence.grounds import KeptGrounds, keep_grounds
 from referee.records.evidence.match_snapshot import MatchSnapshot
 from referee.records.evidence.picture_names import Side, closeup_name, table_name
 from referee.records.storage.pictures import GameFolder
-from referee.rules.log import Askew, Doubt, Entry, Landed
+from referee.rules.log import Askew, Doubt, Entry, Insert, Landed
 from referee.vision.watcher import Region, Sighting
 
 # A "before" picture is at least this old, which is longer than from a piece's coming into view until its call.
@@ -57,7 +57,8 @@ class CallPictures:
             focus = sighting.focus or area
             if sighting not in made:
                 made[sighting] = {
-                    "before": self._before(time, focus, area),
+                    # A call that is put in late has no picture from before it.
+                    "before": None if isinstance(sighting.what, Insert) else self._before(time, focus, area),
                     "after": closeups.closeup(image, focus),
                     "gap": closeups.measured(image, focus, sighting.marks),
                 }

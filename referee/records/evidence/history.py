@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
 
 from referee.games import game_named
-from referee.records.evidence.explanation import explanation
+from referee.games.sentences import explanation
 from referee.records.evidence.picture_names import table_frames
 from referee.records.evidence.timeline import timeline
 from referee.records.evidence.winning_shot import winning_shot
 from referee.records.game_json import game_json
 from referee.records.storage.games import StoredGame
 from referee.records.storage.pictures import GameFolder
-from referee.rules.ruling import Ruling, judge
 from referee.rules.words import name_key
 
 
@@ -24,21 +23,17 @@ class Tally:
     """Who they were in their latest game, which is how they are drawn."""
 
 
-def ruling_of(game: StoredGame, entries: int | None = None) -> Ruling:
-    return judge(game_named(game.setup.game).rules, game.setup, game.log[:entries])
-
-
 def in_brief(game: StoredGame) -> dict[str, object]:
-    facts = game_json(ruling_of(game))
+    facts = game_json(game.ruling())
     return {**{key: facts[key] for key in ("game", "players", "scores", "result")}, **_about(game)}
 
 
 def as_it_stood(game: StoredGame, entries: int | None = None) -> dict[str, object]:
-    return {**game_json(ruling_of(game, entries)), **_about(game)}
+    return {**game_json(game.ruling(entries)), **_about(game)}
 
 
 def changes(game: StoredGame, folder: GameFolder) -> dict[str, object]:
-    ruling = ruling_of(game)
+    ruling = game.ruling()
     return {
         "timeline": [asdict(change) for change in timeline(game.setup, game.log)],
         "explanation": explanation(ruling.state),
@@ -56,7 +51,7 @@ def wins(
     """
     tallies: dict[str, Tally] = {}
     for game in games:
-        ruling = ruling_of(game)
+        ruling = game.ruling()
         if not (ruling.outcome and ruling.outcome.winners) or ruling.provisional:
             continue
         names = {**{player: game.setup.name_of(player) for player in ruling.state.players}, **guests_in(game.id)}

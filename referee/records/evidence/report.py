@@ -10,12 +10,11 @@ from typing import Any
 
 from referee.errors import RefereeError
 from referee.games import game_named
+from referee.games.questions import question
+from referee.games.sentences import announcement, explanation, player_name
 from referee.language import color_name, current, tr, tr_later
-from referee.language.questions import question
-from referee.language.sentences import announcement, player_name
 from referee.match import Match, Step
 from referee.records.evidence.call_pictures import CallPictures
-from referee.records.evidence.explanation import explanation
 from referee.records.evidence.footage import Footage
 from referee.records.evidence.match_snapshot import MatchSnapshot
 from referee.records.evidence.picture_names import Side, closeup_name, embedded, table_frames, table_name
@@ -23,6 +22,7 @@ from referee.records.evidence.timeline import TimelineLine, timeline
 from referee.records.evidence.winning_shot import keep_winning_shot, winning_shot
 from referee.records.game_json import game_json
 from referee.records.storage.pictures import GameFolder, PictureStore
+from referee.rules.log import Observation
 from referee.rules.words import capital, cell_name
 from referee.vision.watcher import Table
 
@@ -86,7 +86,7 @@ class _RoundReport:
     def html(self) -> str:
         facts: dict[str, Any] = game_json(self.match.ruling)
         parts = (self._verdict(), f'<div class="views">{self._shot()}{self._last_picture()}</div>')
-        return f"<article>{''.join(parts)}{self._stacks(facts)}{self._timeline(facts)}</article>"
+        return f"<article>{''.join(parts)}{self._stacks(facts)}{self._timeline()}</article>"
 
     def _verdict(self) -> str:
         ruling, setup = self.match.ruling, self.match.setup
@@ -125,19 +125,20 @@ class _RoundReport:
         winning, crates = (facts["result"] or {}).get("cells", []), []
         for row, stacks in enumerate(facts.get("stacks", ())):
             for column, colors in enumerate(stacks):
-                kiwis = "".join(map(self._kiwi, colors, facts["stack_ids"][row][column]))
+                pieces = "".join(map(self._piece, colors, facts["stack_ids"][row][column]))
                 kind = "card winning" if [row, column] in winning else "card"
-                crates += [f'<li class="{kind}"><b>{cell_name((row, column))}</b>{kiwis}</li>'] if kiwis else []
-        heading, hint = tr("The stacks"), tr("Bottom first, each kiwi as it was seen landing")
+                crates += [f'<li class="{kind}"><b>{cell_name((row, column))}</b>{pieces}</li>'] if pieces else []
+        heading, hint = tr("The stacks"), tr("Bottom first, each piece as it was seen landing")
         title = f"<h3>{heading}<small>{hint}</small></h3>"
         return f'{title}<ul class="stacks">{"".join(crates)}</ul>' if crates else ""
 
-    def _kiwi(self, color: str, id: int) -> str:
+    def _piece(self, color: str, id: int) -> str:
         picture = self._figure(closeup_name(id, "after"), capital(color_name(color))) or escape(color_name(color))
         return f'<a href="#{self._anchor(id)}" {self._paint(color)}>{picture}</a>'
 
-    def _timeline(self, facts: Mapping[str, Any]) -> str:
-        events, told, items = {event["id"]: event for event in facts["events"]}, set[int | None](), []
+    def _timeline(self) -> str:
+        calls: dict[int | None, Observation] = {one.call.id: one.call.what for one in self.match.ruling.state.events}
+        told, items = set[int | None](), []
         for change in timeline(self.match.setup, self.match.log):
             when = (
                 tr("Photo {number}", number=change.frame)
@@ -145,19 +146,20 @@ class _RoundReport:
                 else tr("{seconds:.1f} s", seconds=change.time)
             )
             for line in change.lines:
-                items.append(self._line(line, when, events.get(line.id, {}), line.id not in told))
+                items.append(self._line(line, when, calls.get(line.id), line.id not in told))
                 told.add(line.id)
         heading = tr("Timeline")
         return f'<h3>{heading}</h3><ol class="timeline">{"".join(items)}</ol>'
 
-    def _line(self, line: TimelineLine, when: str, event: Mapping[str, Any], first_mention: bool) -> str:
+    def _line(self, line: TimelineLine, when: str, call: Observation | None, first_mention: bool) -> str:
         anchor = pictures = ""
         if line.id and first_mention:
             anchor = f'id="{self._anchor(line.id)}"'
             pictures = "".join(self._figure(closeup_name(line.id, side), tr(text)) for side, text in CAPTIONS.items())
-        gap = "" if event.get("gap") is None else f"<small>{gap_in_words(event['gap'], event['hit'])}</small>"
+        measured = call and game_named(self.match.setup.game).words.measurement(call)
+        gap = f"<small>{measured}</small>" if measured else ""
         words = f"<p><time>{when}</time>{escape(line.text)}{gap}</p>"
-        paint = self._paint(event.get("color"))
+        paint = self._paint(getattr(call, "color", None))
         return f'<li {anchor} class="card {line.kind}" {paint}>{words}<div class="pictures">{pictures}</div></li>'
 
     def _figure(self, name: str, caption: str, kind: str = "") -> str:
@@ -172,14 +174,3 @@ class _RoundReport:
 
     def _anchor(self, id: int) -> str:
         return f"call-{self._number}-{id}"
-
-
-def gap_in_words(gap: float, hit: bool) -> str:
-    percent = round(100 * abs(gap))
-    if gap < 0 and percent:
-        return tr("It overlaps the rabbit by {percent}% of a balloon.", percent=percent)
-    if hit:
-        return tr("It touches the rabbit.")
-    if gap < 1:
-        return tr("The gap is {percent}% of a balloon.", percent=percent)
-    return tr("The gap is {gap:.1f} balloons wide.", gap=gap)

@@ -111,8 +111,6 @@ def _read(path: Path) -> Calibration:
         raise RefereeError(
             tr("{name} cannot be read ({cause}); calibrate again.", name=name, cause=error.strerror)
         ) from error
-    except RefereeError as error:
-        raise RefereeError(str(error)) from error
 
 
 def _file_stem(name: str) -> str:

@@ -10,18 +10,22 @@ from functools import cached_property
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
+from pydantic_core import from_json
 
 from referee.errors import RefereeError
-from referee.games import check_setup
+from referee.games import GAMES, check_setup
 from referee.language import tr
 from referee.records.storage.database import Database, explained, read_only
 from referee.records.storage.party import StoredParty
+from referee.records.stored_log import ENTRY, read_entry
 from referee.rules.log import Entry
+from referee.rules.ruling import Ruling, judge
 from referee.rules.setup import Setup
 
 log = logging.getLogger(__name__)
 
-SETUP, ENTRY, SWATCHES = TypeAdapter(Setup), TypeAdapter(Entry), TypeAdapter(dict[str, tuple[int, int, int]])
+SETUP = TypeAdapter(Setup)
+SWATCHES = TypeAdapter(dict[str, tuple[int, int, int]])
 # Games. Deleting this many at once fits in the room that the journal keeps.
 DELETED_AT_ONCE = 10
 
@@ -50,6 +54,10 @@ class StoredGame:
     log: Sequence[Entry]
     swatches: Mapping[str, tuple[int, int, int]] = field(default_factory=dict)
     """How its colours looked, so that it can be drawn after its calibration has gone out of use."""
+
+    def ruling(self, entries: int | None = None) -> Ruling:
+        """As it stands, or as it stood when its log had this many entries."""
+        return judge(GAMES[self.setup.game].rules, self.setup, self.log[:entries])
 
 
 class History:
@@ -83,7 +91,7 @@ class History:
                 return None
             entries = self._db.execute("SELECT entry FROM entries WHERE game = ? ORDER BY id", (id,)).fetchall()
         try:
-            setup, log = SETUP.validate_json(row[1]), [ENTRY.validate_json(entry) for (entry,) in entries]
+            setup, log = SETUP.validate_json(row[1]), [read_entry(from_json(entry)) for (entry,) in entries]
             check_setup(setup)
             if [entry.id for entry in log] != list(range(1, len(log) + 1)):
                 raise ValueError("an entry is missing")

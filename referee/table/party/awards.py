@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from referee.games import GAMES
+from referee.games.words import Feats
 from referee.language import tr, tr_count
 from referee.rules.words import capital
 from referee.table.party.heats import Part, Standing
@@ -20,22 +22,16 @@ def awards(party: PartyState) -> dict[str, str]:
 def _praise(one: Standing, parts: Sequence[Part], is_champion: bool) -> Iterator[str]:
     """All that is true of them, the best first. `parts` are everybody's, including those who have gone home."""
     name = capital(one.guest.name)
-    tower, haul = max((p.tower for p in one.parts), default=0), max((p.haul for p in one.parts), default=0)
     if is_champion:
         yield tr("{name} won the final!", name=name)
     if one.wins:
         yield tr_count("{name} won a round!", "{name} won {count} rounds!", one.wins, name=name)
-    if tower >= LEAST_FEAT and tower == max(part.tower for part in parts):
-        yield tr("{name} sat on top of the tallest tower, {count} kiwis high!", name=name, count=tower)
-    if haul >= LEAST_FEAT and haul == max(part.haul for part in parts):
-        yield tr("{name} made the biggest splash: {count} balloons at once!", name=name, count=haul)
-    if one.kiwis and one.kiwis >= one.hits:
-        landed = one.kiwis
-        yield tr_count(
-            "{name} flew a kiwi right into the box!", "{name} flew {count} kiwis into the box!", landed, name=name
-        )
-    if one.hits:
-        yield tr_count("{name} splashed a rabbit!", "{name} splashed the rabbits {count} times!", one.hits, name=name)
+    for game in GAMES.values():
+        best = max((part.feats.best for part in one.parts if part.game == game.name), default=0)
+        if best >= LEAST_FEAT and best == max(part.feats.best for part in parts if part.game == game.name):
+            yield game.words.praise(name, Feats(best=best))
+    if good_shots := one.good_shots(best_game := max(GAMES, key=one.good_shots)):
+        yield GAMES[best_game].words.praise(name, Feats(good_shots))
     if one.rounds:
         yield tr("{name} joined in and had a go. Well done!", name=name)
     yield tr("{name}, it was lovely to have you here!", name=name)

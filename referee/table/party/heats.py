@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from referee.games.kiwis.rules import KiwiState
+from referee.games import GAMES
+from referee.games.words import Feats
 from referee.records.storage.party import Guest
-from referee.rules.log import Landed
 from referee.rules.ruling import Ruling
 
 
@@ -14,14 +14,9 @@ from referee.rules.ruling import Ruling
 class Part:
     place: str
     """Their colour, or their place in the throwing order."""
-    won: bool = False
-    kiwis: int = 0
-    """That landed flat."""
-    tower: int = 0
-    """The tallest stack that they ended on top of."""
-    hits: int = 0
-    haul: int = 0
-    """The most balloons from one hit."""
+    won: bool
+    game: str
+    feats: Feats
 
 
 Heat: TypeAlias = Mapping[int, Part]
@@ -35,16 +30,8 @@ def parts_of(ruling: Ruling) -> dict[str, Part]:
         return {}
     for position, player in enumerate(state.players):
         won = player in ruling.outcome.winners and not ruling.provisional
-        if isinstance(state, KiwiState):
-            kiwis = sum(isinstance(e.call.what, Landed) and e.call.what.color == player for e in state.events)
-            tower = max((len(stack) for stack in state.stacks.values() if stack[-1].color == player), default=0)
-            part = Part(player, won, kiwis, tower)
-        else:
-            owed = [e.facts.get("collected") for e in state.events if e.facts.get("player") == player]
-            hauls = [count for count in owed if isinstance(count, int) and count]
-            place = (position - state.setup.first) % len(state.players)
-            part = Part(str(place), won, hits=len(hauls), haul=max(hauls, default=0))
-        parts[player] = part
+        place = player if state.players_are_colors else str((position - state.setup.first) % len(state.players))
+        parts[player] = Part(place, won, state.setup.game, GAMES[state.setup.game].words.feats(state, player))
     return parts
 
 
@@ -61,16 +48,11 @@ class Standing:
     def wins(self) -> int:
         return sum(part.won for part in self.parts)
 
-    @property
-    def kiwis(self) -> int:
-        return sum(part.kiwis for part in self.parts)
-
-    @property
-    def hits(self) -> int:
-        return sum(part.hits for part in self.parts)
+    def good_shots(self, game: str | None = None) -> int:
+        return sum(part.feats.good_shots for part in self.parts if game in (None, part.game))
 
 
 def standings(guests: Iterable[Guest], heats: Sequence[Heat]) -> list[Standing]:
     """Most wins first, and then whoever landed most in a round."""
     everybody = [Standing(guest, [heat[guest.id] for heat in heats if guest.id in heat]) for guest in guests]
-    return sorted(everybody, key=lambda one: (-one.wins, -(one.kiwis + one.hits) / max(1, one.rounds)))
+    return sorted(everybody, key=lambda one: (-one.wins, -one.good_shots() / max(1, one.rounds)))

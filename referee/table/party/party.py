@@ -10,7 +10,7 @@ from referee.language import tr
 from referee.records.storage.games import Games
 from referee.records.storage.party import Guest, PartyRound, StoredParty
 from referee.records.storage.wall_clock import Instant
-from referee.rules.ruling import Ruling, judge
+from referee.rules.ruling import Ruling
 from referee.rules.setup import Setup
 from referee.rules.words import name_key
 from referee.table.party.guest_list import FEWEST_GUESTS, MOST_GUESTS, Guests
@@ -186,8 +186,7 @@ class Party:
 
     def _loaded(self, stored: StoredParty) -> PartyState:
         games = self._games.readable([id for id, round in stored.rounds.items() if round.seats])
-        rulings = {game.id: judge(game_named(game.setup.game).rules, game.setup, game.log) for game in games}
-        return PartyState(stored, {id: parts_of(ruling) for id, ruling in rulings.items()})
+        return PartyState(stored, {game.id: parts_of(game.ruling()) for game in games})
 
     def _change(self, **changes: object) -> None:
         today = self.today

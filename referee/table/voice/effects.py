@@ -5,9 +5,9 @@ from functools import cache
 
 import numpy as np
 
+from referee.games.commentary import Effect
 from referee.imaging.arrays import Floats
 from referee.table.voice.audio import RATE, Sound, arranged
-from referee.table.voice.line import Effect
 
 # Softer than speech, which must be understood through them.
 PEAK = 0.3

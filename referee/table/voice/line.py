@@ -1,9 +1,8 @@
 """One thing for the loudspeaker to play."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
 
-Effect: TypeAlias = Literal["plop", "splash", "boing", "tick", "whoosh", "fanfare"]
+from referee.games.commentary import Effect
 
 COUNTDOWN = "countdown"
 COUNTDOWN_SECONDS = 3

@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -31,10 +32,9 @@ Wordings: TypeAlias = dict[tuple[str, str], list[str]]
 
 class Phrases:
     def __init__(self, path: Path | None = None) -> None:
-        self._own = _read(path) if path else {}
+        self._own = _migrated(_read(path)) if path else {}
         for (_, name), texts in self._own.items():
-            if name not in RETIRED:
-                _check(path, name, texts)
+            _check(path, name, texts)
         self._times_said: Counter[str] = Counter()
 
     def say(self, name: str, game: str = "", **words: object) -> str:
@@ -44,7 +44,7 @@ class Phrases:
         return texts[(self._times_said[name] - 1) % len(texts)]
 
     def wordings(self, name: str, game: str = "", **words: object) -> list[str]:
-        if own := _look_up(self._own, game, name) or _look_up(self._own, game, FORMER_NAMES.get(name, name)):
+        if own := _look_up(self._own, game, name):
             return [BLANK.sub(lambda blank: filled(blank[0], f"{{{blank[1]}}}", words), text) for text in own]
         catalogue, english = current().translations, _look_up(built_in(), game, name)
         if (forms := _plural_forms(game, name)) and isinstance(count := words["count"], int):
@@ -58,7 +58,7 @@ class Phrases:
 
 @cache
 def built_in() -> Wordings:
-    return _read(BUILT_IN)
+    return reduce(or_, (_read(game.folder / BUILT_IN.name) for game in GAMES.values()), _read(BUILT_IN))
 
 
 def to_translate() -> Iterator[tuple[str, str | tuple[str, str]]]:
@@ -94,9 +94,19 @@ def _read(path: Path) -> Wordings:
     }
 
 
+def _migrated(own: Wordings) -> Wordings:
+    """An older file as it would be written today."""
+    split = {
+        (game, new): texts for (game, name), texts in own.items() for new, old in FORMER_NAMES.items() if name == old
+    }
+    return {key: texts for key, texts in (split | own).items() if key[1] not in RETIRED}
+
+
 def _check(path: Path | None, name: str, texts: list[str]) -> None:
     if ("", name) not in built_in():
-        raise RefereeError(f"In {path}, there is no phrase called {name}; take the names from {BUILT_IN}.")
+        raise RefereeError(
+            f"In {path}, there is no phrase called {name}; take the names from {BUILT_IN}, or the files that it names."
+        )
     if not all(isinstance(text, str) for text in texts):
         raise RefereeError(f"In {path}, {name} is not text; put it in quotes.")
     allowed = [*dict(BLANK.findall(" ".join(built_in()["", name]))), *FORMER_BLANKS.get(name, ())]

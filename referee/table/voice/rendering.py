@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from referee.errors import RefereeError
+from referee.games.commentary import Effect
 from referee.language import tr
 from referee.settings import Settings
 from referee.table.voice import synthesis
 from referee.table.voice.audio import SILENCE, SPEECH_PEAK, Sound, arranged
 from referee.table.voice.effects import EFFECTS, PEAK, effect_sound
-from referee.table.voice.line import COUNTDOWN, COUNTDOWN_SECONDS, Effect, SpokenLine, beats
+from referee.table.voice.line import COUNTDOWN, COUNTDOWN_SECONDS, SpokenLine, beats
 from referee.table.voice.phrases import built_in
 from referee.table.voice.recordings import Recordings, recorded
 

@@ -5,11 +5,10 @@ from pathlib import Path
 
 from calibration.file import Calibration
 from referee.errors import RefereeError
-from referee.games import GAMES, learn
-from referee.games.photo_checks import check_calibration
+from referee.games import GAMES, check_calibration, learn
+from referee.games.questions import trouble_text
 from referee.imaging.arrays import Image
 from referee.language import color_name, tr
-from referee.language.questions import trouble_text
 from referee.records.storage.calibrations import Calibrations
 from referee.rules.reasons import Reason
 from referee.rules.setup import Setup

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, Protocol
 
+from calibration.advice import Advice
 from calibration.file import Photo
 from calibration.gridfinder import find_grid
 from referee.errors import RefereeError
-from referee.games.kiwis.crate_shapes import CrateShapes
+from referee.games import GAMES
+from referee.games.photo_checks import PhotoChecks
+from referee.games.sentences import event_text
 from referee.imaging.arrays import Image
-from referee.imaging.grid import Grid
 from referee.language import tr
-from referee.language.sentences import event_text
 from referee.match import Match, Update
 from referee.rules.log import Finished
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
 from referee.vision.watcher import Mark
-from referee.web.wizard.camera_advice import Advice, advice_on_box, advice_on_emptiness, advice_on_light
 from referee.web.wizard.draft import CAMERA_PHOTO, Draft
 from referee.web.wizard.piece_colors import all_wear
 from referee.web.wizard.rest_detection import RestDetector, differs, still_lie, thumbnail
@@ -52,20 +52,18 @@ class CameraStep(Protocol):
 
 class AimStep:
     def __init__(self) -> None:
-        self._searched: Image | None = None
-        self._grid: Grid | None = None
-        self._leftovers: list[Advice] = []
+        self._checks: PhotoChecks | None = None
 
     def look(self, draft: Draft, image: Image, now: float) -> StepResult:
-        if not draft.needs.grid:
-            return StepResult("aiming", advice=advice_on_light(image))
-        small = thumbnail(image)
+        checks = self._checks
         # A box that was not found may be lost in the dark, and a lamp changes nothing but the light.
-        if self._searched is None or self._grid is None or differs(small, self._searched):
-            self._searched, self._grid = small, find_grid(image)
-            self._leftovers = advice_on_emptiness(CrateShapes.of(image, self._grid) if self._grid else None)
-        marks = [Mark(self._grid.corners)] if self._grid else []
-        return StepResult("aiming", advice=self._leftovers + advice_on_box(image, self._grid), marks=marks)
+        if not (checks and checks.grid) or differs(thumbnail(image), thumbnail(checks.empty)):
+            checks = self._checks = GAMES[draft.game].photo_checks()(
+                image, find_grid(image) if draft.needs.grid else None
+            )
+        return StepResult(
+            "aiming", advice=checks.advice(image), marks=[Mark(checks.grid.corners)] if checks.grid else []
+        )
 
 
 @dataclass
@@ -124,7 +122,10 @@ class CheckStep:
     """Practice with the draft: each arrangement at rest goes through the watcher and the rules as a photo."""
 
     def __init__(self, draft: Draft) -> None:
-        self._detector, self._setup = _detector(draft, LANDED_SECONDS), Setup(draft.game, mode="turns")
+        self._detector, self._setup = (
+            _detector(draft, LANDED_SECONDS),
+            GAMES[draft.game].options.unwinnable(Setup(draft.game)),
+        )
         self._match = Match(self._setup, draft.table.watcher())
         self._photos, self._bare = 0, False
 

@@ -14,10 +14,10 @@ from calibration.gridfinder import find_grid
 from referee.api.arguments import corners_in
 from referee.api.calibrating import color_names
 from referee.errors import RefereeError
-from referee.games import Needs, game_named, learn
-from referee.games.kiwis.crate_shapes import CrateShapes
+from referee.games import game_named, learn
+from referee.games.game import Needs
 from referee.games.kiwis.registration.box import SMALLEST_PITCH
-from referee.games.photo_checks import check_emptiness, pieces_of_one_color
+from referee.games.photo_checks import PhotoChecks, check_emptiness
 from referee.imaging.arrays import Points, Rgb
 from referee.imaging.color_names import suggested_name
 from referee.imaging.grid import Grid
@@ -75,8 +75,8 @@ class Draft:
     samples: tuple[Sample, ...] = ()
     rabbits: Photo | None = None
     rabbits_seen: int | None = None
-    crates: CrateShapes | None = None
-    """What is round in the crates of `empty`."""
+    _checks: PhotoChecks | None = None
+    """Those for `empty` and the grid. They are slow to make, so a changed draft takes them along."""
 
     @classmethod
     def of(cls, calibration: Calibration) -> Self:
@@ -87,11 +87,15 @@ class Draft:
             Sample(id, name, photo, swatches[name], typed=True)
             for id, (name, photo) in enumerate(calibration.samples.items(), 1)
         )
-        return cls(game, empty, found, shape, calibration.corners, samples, calibration.rabbits)._with_crates()
+        return cls(game, empty, found, shape, calibration.corners, samples, calibration.rabbits)._with_checks()
 
     @property
     def needs(self) -> Needs:
         return game_named(self.game).needs
+
+    @property
+    def checks(self) -> PhotoChecks:
+        return self._checks or game_named(self.game).photo_checks()(self.bare.image, self.grid)
 
     @property
     def bare(self) -> Photo:
@@ -170,7 +174,7 @@ class Draft:
             draft._check_photos()
         except RefereeError as error:
             raise RefereeError(re.sub(rf" \(?{UNNAMED}\)?", "", str(error))) from error
-        if not (pieces := pieces_of_one_color(photo, self.crates, draft.table)):
+        if not (pieces := tuple(mark.outline for mark in self.checks.pieces_of_one_color(photo, draft.table))):
             raise RefereeError(
                 tr("I cannot make out the pieces in {name}; take it from the same place as before.", name=photo.name)
             )
@@ -190,17 +194,17 @@ class Draft:
 
     def _checked(self) -> Self:
         """After a change to the empty photo or its grid. Nothing can be learned until the corners are placed."""
-        draft = self._with_crates()
+        draft = self._with_checks()
         if draft.samples and (draft.grid or not draft.needs.grid):
             draft._check_photos()
         return draft
 
-    def _with_crates(self) -> Self:
-        return replace(self, crates=CrateShapes.of(self.bare.image, self.grid) if self.grid else None)
+    def _with_checks(self) -> Self:
+        return replace(self, _checks=replace(self, _checks=None).checks)
 
     def _check_photos(self) -> None:
-        if self.crates and self.crates.discs:
-            check_emptiness(self.calibration())
+        if self.checks.may_have_leftovers:
+            check_emptiness(self.calibration(), learn, type(self.checks))
         _ = self.table
 
     def _named_after(self, table: Table) -> Self:

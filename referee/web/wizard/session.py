@@ -6,13 +6,13 @@ import zlib
 from collections.abc import Callable
 from typing import Literal, TypeAlias
 
+from calibration.advice import advice_on_pieces
 from calibration.file import Calibration, Photo
 from referee.errors import RefereeError
-from referee.games.photo_checks import check_calibration
+from referee.games import check_calibration
 from referee.imaging.arrays import Image
 from referee.language import tr
 from referee.records.annotate import draw
-from referee.web.wizard.camera_advice import advice_on_box, advice_on_emptiness, advice_on_light, advice_on_pieces
 from referee.web.wizard.camera_steps import AimStep, CameraStep, CaptureStep, CheckStep, StepResult
 from referee.web.wizard.draft import CAMERA_PHOTO, Draft
 
@@ -120,8 +120,7 @@ def _described(draft: Draft) -> dict[str, object]:
     described: dict[str, object] = {"game": draft.game, "empty": None, "grid": None, "colors": colors, "rabbits": None}
     if draft.empty:
         image = draft.empty.image
-        advice = advice_on_emptiness(draft.crates)
-        advice += advice_on_box(image, draft.grid) if draft.needs.grid else advice_on_light(image)
+        advice = draft.checks.advice(image)
         size = {"width": image.shape[1], "height": image.shape[0]}
         described["empty"] = {"photo": _stamp(draft.empty), **size, "advice": [one.as_json() for one in advice]}
     if draft.empty and draft.needs.grid:

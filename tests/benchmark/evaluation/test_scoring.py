@@ -80,7 +80,11 @@ def test_a_misread_colour_is_one_wrong_call():
 )
 def test_a_wrong_verdict_is_silent_unless_a_doubt_points_at_a_wrong_call(frame, cell, silent):
     assert (
-        score(ruling([*SQUARE[:3], (frame, Doubt(message="Well?", cell=cell))]), truth(SQUARE), FPS).silently_wrong
+        score(
+            ruling([*SQUARE[:3], (frame, Doubt(Reason.WORDED, values={"text": "Well?"}, cell=cell))]),
+            truth(SQUARE),
+            FPS,
+        ).silently_wrong
         == silent
     )
 

@@ -6,7 +6,7 @@ from calibration.file import Calibration
 from referee.errors import RefereeError
 from referee.games import learn
 from referee.games.kiwis.uncalibrated.table import KiwiLearner
-from referee.language.sentences import announcement
+from referee.games.sentences import announcement
 from referee.match import play
 from referee.records.game_json import game_json
 from referee.rules.setup import Setup

@@ -10,11 +10,10 @@ from hypothesis import strategies as st
 
 from calibration.file import Photo
 from referee.errors import RefereeError
-from referee.games import learn
+from referee.games import check_calibration, learn
 from referee.games.kiwis.detection import posture
 from referee.games.kiwis.registration.alignment import Level
 from referee.games.kiwis.registration.viewpoint import Flatness, Viewpoint
-from referee.games.photo_checks import check_calibration
 from referee.match import play
 from referee.records.game_json import game_json
 from referee.rules.setup import Setup

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from referee.errors import RefereeError
 from referee.games.kiwis.rules import KiwiState
-from referee.language.questions import question
+from referee.games.questions import question
 from referee.rules.log import Askew, BoxSeen, Doubt, Finished, Landed, Missed, Reached, Replace
 from referee.rules.reasons import Reason
 from referee.rules.ruling import judge

@@ -145,7 +145,7 @@ def test_clearing_the_table_finishes_the_round_once(fps, taken):
     game.throw(RED, BLUE, YELLOW)
     game.reach(take=taken)
     game.show(3)
-    assert [entry.what for entry in game.match.log[3:]] == [Finished("cleared", provisional=True)]
+    assert [entry.what for entry in game.match.log[3:]] == [Finished("cleared")]
 
 
 def test_a_hit_that_was_collected_between_two_photos_is_offered():

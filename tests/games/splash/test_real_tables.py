@@ -7,8 +7,7 @@ import numpy as np
 import pytest
 
 from calibration.file import Calibration, Photo
-from referee.games import learn
-from referee.games.photo_checks import check_calibration
+from referee.games import check_calibration, learn
 
 PLACES = [(90, 100), (210, 180), (320, 90)]
 RADIUS = 22

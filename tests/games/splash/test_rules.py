@@ -34,9 +34,10 @@ def test_a_balloon_that_is_knocked_over_counts_as_its_other_colour_from_then_on(
 
 
 def test_a_remark_is_worded_from_its_reason_or_kept_as_it_was_saved():
-    events = splash(Remark(reason=Reason.PUT_BACK, values={"colors": ("red", "red")}), Remark("Mind the mug."))[
-        "events"
-    ]
+    events = splash(
+        Remark(reason=Reason.PUT_BACK, values={"colors": ("red", "red")}),
+        Remark(Reason.WORDED, {"text": "Mind the mug."}),
+    )["events"]
 
     assert [event["message"] for event in events] == ["Put back 2 red balloons that nobody has won.", "Mind the mug."]
     assert (events[0]["reason"], events[0]["values"]) == ("put_back", {"colors": ["red", "red"]})

@@ -2,6 +2,7 @@ import numpy as np
 
 from referee.records.evidence.picture_names import table_frames, table_name
 from referee.rules.log import Askew, Doubt, Landed, Thrown
+from referee.rules.reasons import Reason
 from referee.vision.watcher import Mark, Sighting
 from tests.records.evidence.painted import CRATE, DARK, GREY, LIGHT, PaintedRound, shade
 
@@ -14,7 +15,7 @@ def shades(round, entry):
 def test_each_call_and_doubt_has_its_place_before_and_after_even_in_quick_play(tmp_path):
     round = PaintedRound(tmp_path)
     round.land(Landed((0, 0), "pink"), DARK)
-    round.land(Landed((0, 0), "blue"), LIGHT, doubt=Doubt(message="Blue?"))
+    round.land(Landed((0, 0), "blue"), LIGHT, doubt=Doubt(Reason.WORDED, values={"text": "Blue?"}))
     assert [shades(round, id) for id in (1, 2, 3)] == [[GREY, DARK], [DARK, LIGHT], [DARK, LIGHT]]
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from referee.games.kiwis.rules import KiwiState
+from referee.games.sentences import explanation
 from referee.games.splash.rules import SplashState
-from referee.records.evidence.explanation import explanation
 from referee.rules.log import Entry, Finished, Landed, Thrown
 from referee.rules.ruling import judge
 from referee.rules.setup import Setup

@@ -1,5 +1,6 @@
 from referee.records.evidence.timeline import timeline
 from referee.rules.log import Answer, Doubt, Entry, Finished, Insert, Landed, Replace, Retract, Thrown, Undo
+from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
 
 PINK, BLUE = Landed((0, 0), "pink"), Landed((0, 0), "blue")
@@ -23,7 +24,7 @@ def test_a_correction_that_shifts_every_turn_is_told_once():
 
 
 def test_an_undo_is_told_as_one_whatever_it_takes_back():
-    seen = [PINK, Doubt(message="Flat?", about=1)]
+    seen = [PINK, Doubt(Reason.WORDED, values={"text": "Flat?"}, about=1)]
     undone = [Retract(1), Undo(3), Replace(1, BLUE), Undo(5), Answer(2, False), Undo(7), Finished(), Undo(9)]
     *restored, reopened = (lines[0] for lines in told(Setup("kiwis"), seen, undone)[1::2])
     assert restored == [("corrected", "Undone, so this stands again: Pink lands in A1.")] * 3

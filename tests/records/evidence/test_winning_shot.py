@@ -3,7 +3,7 @@ import shutil
 from contextlib import closing
 from pathlib import Path
 
-from referee.records.evidence.history import changes, ruling_of
+from referee.records.evidence.history import changes
 from referee.records.evidence.winning_shot import SHOT_SECONDS, winning_shot
 from referee.records.storage.games import Games
 from referee.records.storage.pictures import GameFolder, PictureStore
@@ -72,4 +72,4 @@ def test_the_pictures_of_version_1_are_found(tmp_path):
     with closing(Games(tmp_path)) as games:
         game = games.load(1)
     assert (changes(game, folder)["tables"], changes(game, folder)["shot"]) == ([1, 58, 72, 87, 101], True)
-    assert winning_shot(folder, ruling_of(game)).frame == 101 and folder.read("4-after.jpg")
+    assert winning_shot(folder, game.ruling()).frame == 101 and folder.read("4-after.jpg")

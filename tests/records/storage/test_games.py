@@ -32,8 +32,8 @@ EVERY_KIND = [
     log.Thrown("red", True, -0.25),
     log.Skipped(),
     log.Reached(),
-    log.Remark("A red balloon is still there."),
-    log.Doubt(message="Pink?", cell=(0, 1), about=2, instead=log.Landed((0, 1), "grün")),
+    log.Remark(Reason.WORDED, {"text": "A red balloon is still there."}),
+    log.Doubt(Reason.WORDED, values={"text": "Pink?"}, cell=(0, 1), about=2, instead=log.Landed((0, 1), "grün")),
     log.Answer(9, False),
     log.Replace(3, log.Missed("grün")),
     log.Insert(log.Thrown(None), 0),
@@ -144,7 +144,7 @@ def test_results_need_no_new_room_on_the_disk_and_a_calibration_waits_for_some(t
 
 
 def test_games_that_outgrow_the_reserve_are_written_once_a_deletion_makes_room(tmp_path, monkeypatch):
-    long = [log.Entry(1, 0, 0.0, log.Remark("x" * 600_000))]
+    long = [log.Entry(1, 0, 0.0, log.Remark(Reason.WORDED, {"text": "x" * 600_000}))]
     with closing(Games(tmp_path)) as games:
         fill_disk(games, monkeypatch)
         for id in (1, 2):

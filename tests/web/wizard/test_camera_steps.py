@@ -8,10 +8,10 @@ import pytest
 
 from calibration.file import Photo
 from referee.errors import RefereeError
+from referee.games.kiwis.photo_checks import SLANT, BoxChecks
+from referee.games.sentences import event_text
 from referee.imaging.grid import Grid
-from referee.language.sentences import event_text
 from referee.rules.setup import Setup
-from referee.web.wizard.camera_advice import SLANT, advice_on_box
 from referee.web.wizard.camera_steps import LAID_SECONDS, CaptureStep, CheckStep
 from referee.web.wizard.draft import Draft
 from tests.web.wizard.hands import with_arm
@@ -104,7 +104,8 @@ def test_aiming_names_each_fault(box):
 
     def kinds(image, corners=corners):
         return [
-            each.kind for each in advice_on_box(image, None if corners is None else Grid.from_corners(corners, 4, 4))
+            each.kind
+            for each in BoxChecks(image, None if corners is None else Grid.from_corners(corners, 4, 4)).advice(image)
         ]
 
     left = int(corners[:, 0].min())
@@ -125,7 +126,7 @@ def test_a_camera_that_is_too_low_is_named(box, degrees, is_advised):
     x, y = np.array([[-1, 1, 1, -1], [-1, -1, 1, 1]]) * 0.2
     seen = size / 2 + 1.1 * size[0] * np.column_stack([x, y * np.cos(tilt)]) / (1 - y * np.sin(tilt))[:, None]
     slanted = cv2.warpPerspective(image, cv2.findHomography(corners, seen)[0], size, borderMode=cv2.BORDER_REPLICATE)
-    assert (SLANT in advice_on_box(slanted, Grid.from_corners(seen, 4, 4))) == is_advised
+    assert (SLANT in BoxChecks(slanted, Grid.from_corners(seen, 4, 4)).advice(slanted)) == is_advised
 
 
 def test_a_typed_name_stays_and_is_not_suggested_again(box, calibration_of):

@@ -3,14 +3,22 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from referee.errors import RefereeError
+from referee.games.kiwis.options import KiwiOptions
 from referee.match import Match
 from referee.rules.log import Entry, Finished, Landed
 from referee.rules.setup import Setup
-from referee.web.uploads.buried_kiwis import bury, unbury
 from tests.table.scripted import PINK_SQUARE, ScriptedTable
 
 PLAYERS = ("pink", "blue")
 CELLS = st.tuples(st.integers(0, 1), st.integers(0, 2))
+
+
+def bury(match, cell, color=None, higher=True):
+    match.correct(KiwiOptions().restack(match.ruling.state, match.log, cell, higher=higher, color=color))
+
+
+def unbury(match, cell, color=None):
+    bury(match, cell, color, higher=False)
 
 
 def finished(landings, mode="classic", a_frame=1):
