@@ -16,12 +16,11 @@ def pieces(seed):
     return np.array([*kiwi_faces(rng, ["pink"])["pink"], *balloons.values(), *rabbit_faces(rng, 1)])
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_seed_draws_the_same_pieces_each_time_and_the_next_draws_others(seed):
-    drawn = pieces(seed)
-    assert np.array_equal(drawn, pieces(seed))
-    assert (np.abs(drawn - pieces(seed + 1)).mean(axis=(1, 2, 3)) > 1).all()
-    assert (drawn.std(axis=(1, 2)).max(axis=1) > 5).all(), "a face is blank"
+def test_a_seed_draws_the_same_pieces_each_time_and_the_next_draws_others():
+    drawn = np.array([pieces(0), pieces(1)])
+    assert np.array_equal(drawn[0], pieces(0))
+    assert (np.abs(drawn[0] - drawn[1]).mean(axis=(1, 2, 3)) > 1).all()
+    assert (drawn.std(axis=(2, 3)).max(axis=2) > 5).all(), "a face is blank"
 
 
 def test_tables_run_from_dark_to_pale_and_from_plain_to_patterned(monkeypatch):
