@@ -21,14 +21,20 @@ from pydantic import BaseModel, Field
 
 from referee.errors import RefereeError
 from referee.imaging.arrays import Image
+from referee.imaging.jpeg import encoded, shrunk
 from referee.language import tr
 
 VERSION = 2
 MANIFEST = "calibration.json"
 LONGEST_SIDE = 1600
 """Pixels. A crate or balloon is still dozens of pixels wide, and learning stays quick on a Pi."""
+QUALITY = 95
+"""Of JPEG: its blocks stay below a camera's noise."""
 MOST_BYTES = 64 * 2**20
 MOST_COLORS = 12
+MOST_CRATES_A_SIDE = 12
+SMALLEST_PITCH = 12
+"""Pixels to a crate, below which a piece is a smudge."""
 MOST_LESSONS = 12
 """Each is read again at every start, and compared with every piece that lands."""
 LESSON_ID = r"^[a-z0-9-]{1,64}$"
@@ -44,11 +50,7 @@ class Photo:
 
     @classmethod
     def of(cls, name: str, image: Image) -> Self:
-        shrink = LONGEST_SIDE / max(image.shape[:2])
-        if shrink < 1:
-            image = cv2.resize(image, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
-        full_color = [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
-        return cls(name, cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 95, *full_color])[1].tobytes())
+        return cls(name, encoded(shrunk(image, LONGEST_SIDE, cv2.INTER_AREA), QUALITY))
 
     @cached_property
     def image(self) -> Image:

@@ -10,8 +10,8 @@ import av
 import cv2
 import numpy as np
 
+from calibration.file import MOST_CRATES_A_SIDE
 from referee.errors import RefereeError
-from referee.games.kiwis.registration.box import MOST_CRATES_A_SIDE
 from referee.imaging.arrays import Points
 from referee.sources.photos import SUFFIXES, ScaledPhoto
 

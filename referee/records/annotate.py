@@ -1,6 +1,6 @@
 """Draws the referee's calls on a picture."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, lru_cache
 
 import cv2
@@ -8,9 +8,9 @@ import numpy as np
 import PIL.Image
 from PIL import ImageDraw, ImageFont
 
-from referee.imaging.arrays import Image
+from referee.imaging.arrays import Image, Points
 from referee.language import color_name, tr, tr_later
-from referee.vision.watcher import Mark, Region, Rgb
+from referee.vision.watcher import Mark, Rgb
 
 PLAIN: Rgb = (255, 255, 255)
 SHADE = (20, 20, 20)
@@ -18,6 +18,8 @@ SHADE = (20, 20, 20)
 TEXT_HEIGHT = 1 / 40
 LINE_WIDTH = 1 / 360
 INSET_SIDE = 1 / 3
+# An inset shows this many times the width of its mark.
+INSET_VIEW = 1.5
 # The least that an inset shows, so that a gap of one pixel comes with the edges on both sides of it.
 LEAST_ENLARGED = 1 / 16
 # OpenCV draws at fractions of a pixel when coordinates are shifted by this many bits.
@@ -60,24 +62,34 @@ def _in_words(label: str) -> str:
     return tr(label) if label in WORDS else color_name(label)
 
 
-def _outline(canvas: Image, points: Image, mark: Mark, swatches: Mapping[str, Rgb], width: int) -> None:
+def draw_line(canvas: Image, points: Points, closed: bool, *strokes: tuple[Sequence[int], int]) -> None:
+    """Each stroke is a colour, in the picture's order, and a width. They are drawn one over another."""
     line = [np.round(np.asarray(points) * 2**SUBPIXEL_BITS).astype(np.int32)]
-    color = swatches.get(mark.color or "", PLAIN)[::-1]
+    for ink, width in strokes:
+        cv2.polylines(canvas, line, closed, tuple(map(int, ink)), width, cv2.LINE_AA, SUBPIXEL_BITS)
+
+
+def magnified(image: Image, middle: Points, side: float, pixels: int) -> tuple[Image, Callable[[Points], Points]]:
+    """A square of the picture at another size, and what takes the picture's points into it."""
+    zoom = pixels / side
+    shift = pixels / 2 - zoom * middle
+    warp = np.column_stack([zoom * np.eye(2), shift])
+    return cv2.warpAffine(image, warp, (pixels, pixels), flags=cv2.INTER_CUBIC), lambda points: points * zoom + shift
+
+
+def _outline(canvas: Image, points: Points, mark: Mark, swatches: Mapping[str, Rgb], width: int) -> None:
     # A piece's own colour would not show on its rim, so that line is cased in white.
     casing = (PLAIN, 3 * width) if mark.color else (SHADE, width + 2)
-    for ink, thickness in (casing, (tuple(map(int, color)), width)):
-        cv2.polylines(canvas, line, mark.closed, ink, thickness, cv2.LINE_AA, SUBPIXEL_BITS)
+    draw_line(canvas, points, mark.closed, casing, (swatches.get(mark.color or "", PLAIN)[::-1], width))
 
 
 def _inset(image: Image, mark: Mark, marks: Sequence[Mark], swatches: Mapping[str, Rgb]) -> Image:
-    side = max(2, round(min(image.shape[:2]) * INSET_SIDE))
-    left, top, right, bottom = Region.around(mark.outline)
-    zoom = side / max(1.5 * (right - left), 1.5 * (bottom - top), min(image.shape[:2]) * LEAST_ENLARGED)
-    shift = side / 2 - zoom * np.array([left + right - 1, top + bottom - 1]) / 2
-    inset = cv2.warpAffine(image, np.column_stack([zoom * np.eye(2), shift]), (side, side), flags=cv2.INTER_CUBIC)
+    pixels, low, high = max(2, round(min(image.shape[:2]) * INSET_SIDE)), mark.outline.min(0), mark.outline.max(0)
+    side = max(INSET_VIEW * (high - low).max(), min(image.shape[:2]) * LEAST_ENLARGED)
+    inset, placed = magnified(image, (low + high) / 2, side, pixels)
     for other in marks:
-        _outline(inset, other.outline * zoom + shift, other, swatches, 1)
-    return cv2.rectangle(inset, (0, 0), (side - 1, side - 1), PLAIN, 2)
+        _outline(inset, placed(other.outline), other, swatches, 1)
+    return cv2.rectangle(inset, (0, 0), (pixels - 1, pixels - 1), PLAIN, 2)
 
 
 @lru_cache(maxsize=128)

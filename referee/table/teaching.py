@@ -11,6 +11,7 @@ import numpy as np
 
 from calibration.file import Calibration, Lesson, Photo
 from referee.imaging.arrays import Image
+from referee.imaging.jpeg import decoded
 from referee.records.evidence.grounds import grounds_of
 from referee.records.evidence.picture_names import table_name
 from referee.records.evidence.writer import PictureWriter
@@ -91,9 +92,7 @@ def _lesson_id(game: int, topic: Topic) -> str:
 def _lesson(folder: GameFolder, entries: Sequence[Entry], topic: Topic, verdict: Verdict) -> Lesson | None:
     """None if no picture that shows the piece was kept."""
     kept = grounds_of(folder, entries, topic.call)
-    if not (kept and kept.grounds.centre and (jpeg := folder.read(table_name(kept.frame)))):
-        return None
-    if (image := cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)) is None:
+    if not (kept and kept.grounds.centre) or (image := decoded(folder.read(table_name(kept.frame)))) is None:
         return None
     x, y = np.clip(np.divide(kept.grounds.centre, image.shape[1::-1]), 0, 1).tolist()
     photo = Photo.of(f"game {folder.game}", only_the_table(image, kept.area))

@@ -9,45 +9,19 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from referee.errors import RefereeError
+from referee.games import GAMES
 from referee.language import tr
 from referee.sources import phone
 from referee.table.camera_choice import CameraChoice
 from referee.table.loop import BusyError, Live
 from referee.table.teaching import Teacher
-from referee.web import (
-    camera,
-    check,
-    devices,
-    game,
-    history,
-    pages,
-    party,
-    plain,
-    preferences,
-    recordings,
-    streams,
-    tv,
-)
+from referee.web import camera, check, devices, game, history, pages, party, preferences, recordings, streams, tv
 from referee.web.access import Access, Gate
 from referee.web.https import Https
 from referee.web.uploads.jobs import ScoringJobs
 from referee.web.wizard import routes as wizard
 
-ROUTERS = (
-    pages.router,
-    game.router,
-    streams.router,
-    devices.router,
-    camera.router,
-    plain.router,
-    history.router,
-    check.router,
-    party.router,
-    preferences.router,
-    tv.router,
-    wizard.router,
-    recordings.router,
-)
+ROUTES = (pages, game, streams, devices, camera, history, check, party, preferences, tv, wizard, recordings)
 STATUS: dict[type, int] = {phone.NotTheCamera: 409, BusyError: 429, phone.TooManyPictures: 429}
 
 
@@ -61,10 +35,12 @@ def create_app(live: Live, access: Access, https: Https) -> FastAPI:
     app.state.https, app.state.cameras = https, CameraChoice(live.capture, live.settings)
     app.state.pairing = tv.Pairing()
     app.state.teacher = Teacher(live.pictures)
-    for router in ROUTERS:
-        app.include_router(router)
+    for module in ROUTES:
+        app.include_router(module.router)
     # Windows may have scripts registered as plain text, which browsers refuse to run as modules.
     mimetypes.add_type("text/javascript", ".js")
+    for name, kind in GAMES.items():
+        app.mount(f"/static/{name}", StaticFiles(directory=kind.folder / "static"))
     app.mount("/static", StaticFiles(directory=pages.STATIC))
     for mistake in (RefereeError, RequestValidationError):
         app.add_exception_handler(mistake, _refuse)

@@ -5,8 +5,7 @@ from dataclasses import asdict, replace
 from typing import Annotated, cast
 
 import numpy as np
-from fastapi import APIRouter, Depends, HTTPException, Request, Response
-from fastapi.responses import HTMLResponse
+from fastapi import APIRouter, Depends, HTTPException, Response
 from pydantic import BaseModel
 
 from calibration.file import MOST_LESSONS, Calibration, Lesson
@@ -19,7 +18,7 @@ from referee.records.storage.pictures import GameFolder
 from referee.rules.corrections import corrected
 from referee.table.game_tables import GameTable
 from referee.vision.watcher import Calibrated, JudgesPosture, Region
-from referee.web import history, pages
+from referee.web import history
 from referee.web.access import owner
 from referee.web.doctor import separation
 from referee.web.doctor.from_inside import check_live
@@ -35,11 +34,6 @@ CLOSEUP_SHARE = 0.22
 
 class BoxChoice(BaseModel, extra="forbid"):
     mine: bool
-
-
-@router.get("/check", response_class=HTMLResponse)
-async def check_page(request: Request) -> Response:
-    return pages.page(request, "check.html")
 
 
 @router.get("/api/check", dependencies=OWNER)

@@ -7,13 +7,13 @@ from collections.abc import Callable
 from dataclasses import asdict, replace
 from typing import Annotated
 
-import cv2
 import segno
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from pydantic import BaseModel, Field
 
 from referee.imaging.arrays import Image
-from referee.language import tr
+from referee.imaging.jpeg import FAITHFUL_QUALITY, encoded, shrunk
+from referee.language import tr, tr_later
 from referee.records.annotate import draw
 from referee.records.storage.keys import Role
 from referee.records.storage.preferences import Preferences
@@ -28,15 +28,21 @@ router = APIRouter(prefix="/api", tags=["table"])
 
 # However many screens ask, the picture is drawn no more often than this, which leaves a Pi's time to the refereeing.
 PICTURE_SECONDS = 0.25
+# Pixels: enough for a television.
 PICTURE_WIDTH = 960
+# JPEG quality for a picture that is only looked at.
+PICTURE_QUALITY = 80
 # How much of the table is shown round the play area, as a share of its width.
 PICTURE_MARGIN = 0.06
+NO_PICTURE = tr_later("The camera has sent no picture yet; check that it is plugged in.")
 
 
 def jpeg(image: Image, width: int = PICTURE_WIDTH) -> bytes:
-    if (shrink := width / image.shape[1]) < 1:
-        image = cv2.resize(image, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_LINEAR)
-    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()
+    return encoded(shrunk(image, round(width * max(image.shape[:2]) / image.shape[1])), PICTURE_QUALITY)
+
+
+def unstored(picture: bytes, media_type: str = "image/jpeg") -> Response:
+    return Response(picture, media_type=media_type, headers={"Cache-Control": "no-store"})
 
 
 class LivePicture:
@@ -58,7 +64,7 @@ class LivePicture:
 def _drawing(flow: GameFlow) -> Callable[[], Image]:
     """Takes what is needed from the match thread, and leaves the drawing itself to another."""
     if flow.frame is None:
-        raise HTTPException(404, tr("The camera has sent no picture yet; check that it is plugged in."))
+        raise HTTPException(404, tr(NO_PICTURE))
     image, match, swatches = flow.frame.image, flow.followed, dict(flow.table.table.swatches)
     view = match.watcher.view
     if flow.camera_lent or view.status == "searching" or view.area is None:
@@ -86,8 +92,15 @@ async def health(live: Referee) -> dict[str, object]:
 @router.get("/picture", dependencies=[Depends(viewer)], response_class=Response)
 async def picture(request: Request) -> Response:
     """The latest frame with the calls drawn on, as a JPEG."""
-    latest = await request.app.state.picture.latest()
-    return Response(latest, media_type="image/jpeg", headers={"Cache-Control": "no-store"})
+    return unstored(await request.app.state.picture.latest())
+
+
+@router.get("/picture/plain", dependencies=[Depends(player)], response_class=Response)
+def plain_picture(live: Referee) -> Response:
+    """The latest frame at full size, for `referee doctor`: drawn calls would pass for sharp edges."""
+    if (frame := live.frame) is None:
+        raise HTTPException(404, tr(NO_PICTURE))
+    return unstored(encoded(frame.image, FAITHFUL_QUALITY))
 
 
 @router.post("/voice", dependencies=[Depends(player)])
@@ -120,4 +133,4 @@ async def guest_link(request: Request, live: Referee, role: Annotated[Role, Depe
     home = for_other_devices(request.base_url)
     code = io.BytesIO()
     segno.make(f"{home}?key={keys.for_party(live.party_link)}").save(code, kind="svg", scale=8, light="white")
-    return Response(code.getvalue(), media_type="image/svg+xml", headers={"Cache-Control": "no-store"})
+    return unstored(code.getvalue(), "image/svg+xml")

@@ -6,8 +6,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Response
-from fastapi.responses import HTMLResponse, StreamingResponse
+from fastapi import APIRouter, Depends, HTTPException, Path, Query, Response
+from fastapi.responses import StreamingResponse
 
 from calibration.file import Calibration
 from referee.language import tr
@@ -21,7 +21,6 @@ from referee.records.storage.pictures import GameFolder
 from referee.rules.log import Answer
 from referee.table.game_flow import GameFlow
 from referee.table.loop import Live
-from referee.web import pages
 from referee.web.access import owner, player, viewer
 from referee.web.game import Reply
 from referee.web.match_thread import FirstVisible, Referee, ask
@@ -76,11 +75,6 @@ def _no_game(id: int) -> HTTPException:
 
 
 Game = Annotated[StoredGame, Depends(_stored)]
-
-
-@router.get("/history", response_class=HTMLResponse)
-async def history_page(request: Request) -> Response:
-    return pages.page(request, "history.html")
 
 
 @router.get("/api/games", dependencies=PLAYER)

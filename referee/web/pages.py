@@ -7,6 +7,7 @@ from pathlib import Path
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
+from referee.games import GAMES
 from referee.language import current, tr
 from referee.web.access import Access
 from referee.web.match_thread import Referee, ask
@@ -64,22 +65,25 @@ async def scoreboard(request: Request, live: Referee) -> Response:
     return response
 
 
-@router.get("/calibrate", response_class=HTMLResponse)
-async def wizard(request: Request) -> Response:
-    return page(request, "calibrate.html")
+def _add_page(name: str) -> None:
+    async def show(request: Request) -> Response:
+        return page(request, f"{name}.html")
+
+    router.add_api_route(f"/{name}", show, name=f"{name}_page", response_class=HTMLResponse)
 
 
-@router.get("/camera", response_class=HTMLResponse)
-async def camera(request: Request) -> Response:
-    """Makes this device the camera, or shows the QR code that makes a phone one."""
-    return page(request, "camera.html")
+def _add_index(name: str, media_type: str, line: str) -> None:
+    """A file that takes in one part of every game's `static/`."""
+    text = "".join(line.format(game=game) for game in GAMES)
+
+    async def index() -> Response:
+        return Response(text, media_type=media_type)
+
+    router.add_api_route(f"/static/{name}", index, include_in_schema=False)
 
 
-@router.get("/settings", response_class=HTMLResponse)
-async def settings(request: Request) -> Response:
-    return page(request, "settings.html")
-
-
-@router.get("/score", response_class=HTMLResponse)
-async def score(request: Request) -> Response:
-    return page(request, "score.html")
+for _page in ("calibrate", "camera", "check", "history", "score", "settings"):
+    _add_page(_page)
+_add_index("boards.js", "text/javascript", 'export * as {game} from "./{game}/board.js";\n')
+_add_index("wizards.js", "text/javascript", 'export * as {game} from "./{game}/wizard.js";\n')
+_add_index("boards.css", "text/css", '@import "{game}/board.css";\n')

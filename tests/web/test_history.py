@@ -60,6 +60,7 @@ def test_a_disputed_stack_is_corrected_found_after_a_restart_and_reported(
     table.http.post("/api/game", json={"game": "kiwis", "names": {"yellow": "<i>Mia"}})
     eventually(lambda: table.live.capture.ended)
     called = table.http.get("/api/game").json()
+    table.live.pictures.flush().result()
     phone = open_page(table.url)
     tap(phone, "Watch the winning shot")
     assert is_loaded(phone.get_by_role("img", name="The winning shot"))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from referee.imaging.arrays import Image
+from referee.imaging.jpeg import FAITHFUL_QUALITY, encoded
 from referee.match import Update
 from referee.records.evidence import closeups
 from referee.records.evidence.grounds import KeptGrounds, keep_grounds
@@ -44,7 +45,7 @@ class CallPictures:
             self._keep_closeups(time, image, area, snapshot.update)
             self._keep_grounds(snapshot.number, area, snapshot.update)
         if snapshot.update or (frame.still and not snapshot.over) or not self._earlier:
-            self._folder.keep(table_name(snapshot.number), closeups.faithful(image))
+            self._folder.keep(table_name(snapshot.number), encoded(image, FAITHFUL_QUALITY))
         if is_due:
             self._earlier.append(_Earlier(time, image, area))
 

@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from referee.imaging.jpeg import encoded, shrunk
 from referee.records.evidence.clips import decoded, ends
-from referee.records.evidence.closeups import jpeg, shrunk
 from referee.records.evidence.footage import kept_clips
 from referee.records.evidence.picture_names import OLD_SHOT, embedded, shot_name
 from referee.records.storage.pictures import GameFolder
@@ -16,7 +16,10 @@ from referee.rules.state import Call
 
 # From before a piece comes into view until it is called.
 SHOT_SECONDS = 1.2
-FILM_SIDE, FILM_QUALITY = 480, 75
+# Pixels on the longer side: sharp across a phone.
+FILM_SIDE = 480
+# Of JPEG. A moving picture hides its blocks.
+FILM_QUALITY = 75
 # Fewer pictures than this are no film.
 FEWEST_FRAMES = 3
 
@@ -92,7 +95,7 @@ def _cut(folder: GameFolder, call: Call) -> WinningShot | None:
                     break
                 if frame.time >= call.time - SHOT_SECONDS:
                     cut, latest = area.cut_from(frame.image) if area else frame.image, frame.index
-                    picture = jpeg(shrunk(cut if cut.size else frame.image, FILM_SIDE), FILM_QUALITY)
+                    picture = encoded(shrunk(cut if cut.size else frame.image, FILM_SIDE), FILM_QUALITY)
                     frames.append(ShotFrame(time=round(frame.time, 3), picture=embedded(picture)))
     is_whole = latest == call.frame and len(frames) >= FEWEST_FRAMES
     return WinningShot(frame=call.frame, frames=frames) if is_whole else None

@@ -8,18 +8,17 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
-import numpy as np
-
 from calibration.file import Calibration
 from referee.errors import RefereeError
 from referee.imaging.arrays import Image
+from referee.imaging.jpeg import decoded, encoded
 
 # The number is the version of the names and files in it.
 FOLDER = "checkpoint-1"
-PAUSED, LEARNED = "paused", "learned.calibration"
+PAUSED = "paused"
+LEARNED = "learned.calibration"
 # A watcher compares this picture with the camera's next, so compression must not look like a change.
-FAITHFUL = (cv2.IMWRITE_JPEG_QUALITY, 97, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444)
+QUALITY = 97
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,17 +45,17 @@ class Checkpoint:
         self._replace(game, PAUSED, {PAUSED: b""} if paused else {})
 
     def table(self, game: int) -> TableAtRest | None:
-        with suppress(OSError, ValueError, cv2.error):
+        with suppress(OSError, ValueError):
             for path in self._folder(game).glob("table-*.jpg"):
                 frame, entries = map(int, path.stem.split("-")[1:])
-                if (image := cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)) is not None:
+                if (image := decoded(path.read_bytes())) is not None:
                     return TableAtRest(image, frame, entries)
         return None
 
     def keep_table(self, game: int, table: TableAtRest | None) -> None:
         files = {}
         if table and self._keeps_pictures:
-            files[f"table-{table.frame}-{table.entries}.jpg"] = cv2.imencode(".jpg", table.image, FAITHFUL)[1].tobytes()
+            files[f"table-{table.frame}-{table.entries}.jpg"] = encoded(table.image, QUALITY)
         self._replace(game, "table-*.jpg", files)
 
     def learned(self, game: int) -> Calibration | None:

@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
-import numpy as np
-
 from referee.errors import RefereeError
 from referee.imaging.arrays import Image
+from referee.imaging.jpeg import decoded
 from referee.records.evidence.archive import open_recording_or_archive
 from referee.settings import Settings
 from referee.sources.cameras import NamedWebcam
@@ -64,6 +62,5 @@ def through_referee(referee: RunningReferee) -> CameraSample | None:
         fps, dropped = float(health["fps"]) or None, health["dropped"] / max(1, health["frames"])
     except (ValueError, KeyError, TypeError):
         return None
-    picture = referee.request("GET", "/api/picture/plain")
-    image = cv2.imdecode(np.frombuffer(picture, np.uint8), cv2.IMREAD_COLOR) if picture else None
+    image = decoded(referee.request("GET", "/api/picture/plain"))
     return CameraSample(f"the referee on port {referee.port}", image, fps, dropped)

@@ -9,14 +9,13 @@ from typing import Protocol, Self, cast, runtime_checkable
 
 import numpy as np
 
-from calibration.file import MOST_COLORS, Calibration, Corners, Photo
+from calibration.file import MOST_COLORS, SMALLEST_PITCH, Calibration, Corners, Photo
 from calibration.gridfinder import find_grid
 from referee.api.arguments import corners_in
 from referee.api.calibrating import color_names
 from referee.errors import RefereeError
 from referee.games import game_named, learn
 from referee.games.game import Needs
-from referee.games.kiwis.registration.box import SMALLEST_PITCH
 from referee.games.photo_checks import PhotoChecks, check_emptiness
 from referee.imaging.arrays import Points, Rgb
 from referee.imaging.color_names import suggested_name

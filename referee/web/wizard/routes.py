@@ -11,10 +11,9 @@ from typing import Annotated, Literal, TypeAlias, TypeVar
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from calibration.file import Corners, Photo
+from calibration.file import MOST_CRATES_A_SIDE, Corners, Photo
 from referee.errors import RefereeError
 from referee.games import GAMES, game_named
-from referee.games.kiwis.registration.box import MOST_CRATES_A_SIDE
 from referee.imaging.arrays import Image
 from referee.language import tr
 from referee.records.storage.calibrations import Calibrations

@@ -7,13 +7,13 @@ from fastapi.testclient import TestClient
 
 from referee.records.storage.keys import Keys
 from referee.sources.frame import Frame
-from referee.web import plain
+from referee.web import devices
 from referee.web.access import Access
 
 
 def test_the_plain_picture_is_full_size_and_needs_a_key():
     app, keys = FastAPI(), Keys(owner="o" * 16)
-    app.include_router(plain.router)
+    app.include_router(devices.router)
     app.state.live, app.state.access = SimpleNamespace(frame=None), Access(keys)
     client, path = TestClient(app), "/api/picture/plain"
     assert client.get(path, params={"key": keys.for_party("")}).status_code == 404

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from calibration.file import Calibration
+from calibration.file import MOST_CRATES_A_SIDE, SMALLEST_PITCH, Calibration
 from calibration.gridfinder import count_crates, find_grid
 from referee.errors import RefereeError
 from referee.games.kiwis.registration.alignment import Landmarks
@@ -16,9 +16,6 @@ from referee.imaging.grid import Grid
 from referee.imaging.light import likeness, tones
 from referee.language import tr
 
-MOST_CRATES_A_SIDE = 12
-# Pixels to a crate below which a kiwi is a smudge.
-SMALLEST_PITCH = 12
 # The correlation of the same floor under another lamp, in the barest quarter of the crates. Other floors reach 0.3.
 SAME_FLOOR = 0.35
 # The correlation of the same rim. Another of the same width shares its edges, and can come close.

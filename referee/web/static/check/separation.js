@@ -3,9 +3,8 @@
 import { figure, palette } from "../common/art.js";
 import { h } from "../common/dom.js";
 import { colorTitle, tr } from "../common/language.js";
+import * as GUIDES from "../wizards.js";
 import { verdictBadge } from "./findings.js";
-
-const PIECES = { kiwis: "kiwi", splash: "balloon" };
 
 export function separationList({ game, swatches, colors, posture }) {
   const lookOf = palette(swatches);
@@ -14,7 +13,7 @@ export function separationList({ game, swatches, colors, posture }) {
   return h(
     "ul.rows.separation",
     {},
-    colors.map((each) => row(figure(PIECES[game], lookOf(each.color)), colorTitle(each.color), each, bar(each))),
+    colors.map((each) => row(figure(GUIDES[game].piece, lookOf(each.color)), colorTitle(each.color), each, bar(each))),
     posture && row(verdictBadge(posture.verdict), tr("Flat or leaning"), posture),
   );
 }

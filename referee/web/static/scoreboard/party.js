@@ -38,7 +38,7 @@ export function drawParty(panel, now) {
 function nextUp({ party: { next, stage }, games }) {
   if (!next) return h("p.hint.next-up", {}, tr("Play one round first, so that I know the colours."));
   const scene = { game: { setup: next }, lookOf: palette(games[next.game].swatches) };
-  const called = (player) => h("li", {}, VIEWS[next.game].avatar(scene, player), h("bdi", {}, namesIn(next)(player)), next.game === "kiwis" && h("span.unseen", {}, `: ${colorName(player)}`));
+  const called = (player) => h("li", {}, VIEWS[next.game].avatar(scene, player), h("bdi", {}, namesIn(next)(player)), Object.hasOwn(next.names, player) && h("span.unseen", {}, `: ${colorName(player)}`));
   const title = stage === "final" ? tr("In the final") : tr("Next up");
   return h("section.next-up", {}, h("h2", {}, title), h("ul", { "aria-label": title }, next.players.map(called)));
 }

@@ -1,11 +1,10 @@
 // Decides which game the page shows, and gathers what every part needs to draw it.
 
-import * as kiwis from "../boards/kiwis.js";
-import * as splash from "../boards/splash.js";
+import * as VIEWS from "../boards.js";
 import { palette } from "../common/art.js";
 import { capital } from "../common/dom.js";
 
-export const VIEWS = { kiwis, splash };
+export { VIEWS };
 /** The television's page only watches. */
 export const IS_TV = location.pathname === "/tv";
 

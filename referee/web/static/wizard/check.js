@@ -6,7 +6,7 @@ import { tr } from "../common/language.js";
 import { button, closeSheet, note, openSheet } from "../common/widgets.js";
 import { bar, heading, lesson, link, picker, remark, show, sleep } from "./parts.js";
 import { picture } from "./pictures.js";
-import { go, hasCamera, isLive, needs, ofDraft, pending, remember, send, sendPhoto, state, stopWatching, watch } from "./state.js";
+import { go, guide, hasCamera, isLive, ofDraft, pending, remember, send, sendPhoto, state, stopWatching, watch } from "./state.js";
 import { colorList, sourceButton, viewfinder } from "./view.js";
 
 const USUAL_NAME = tr("My table");
@@ -72,7 +72,7 @@ export function check() {
   const called = (calls) => calls.map((text) => ["good", "yes", text]);
   const idle = {
     hand: ["ask", "hand", tr("Hands away, please.")],
-    searching: ["ask", "search", needs().grid ? tr("Where is the box?") : tr("Where are the rabbits?")],
+    searching: ["ask", "search", guide().words.missing],
     watching: ["busy", "eye", tr("I am watching. Throw one!")],
   };
   function onlook({ picture, state: seen, calls }) {
@@ -108,7 +108,7 @@ export function check() {
   const text = isLive() ? tr("Throw a few pieces, and see whether I call them right.") : tr("Photograph a few thrown pieces, and see whether I call them right.");
   return {
     content: [
-      lesson(`${state.draft.game}-check`, tr("Try it out"), text),
+      lesson(guide().scenes.check, tr("Try it out"), text),
       alike,
       view.element,
       soundTest(),

@@ -5,7 +5,7 @@ import { tr } from "../common/language.js";
 import { button, closeSheet, openSheet } from "../common/widgets.js";
 import { bar, lesson, remark, stepper } from "./parts.js";
 import { s } from "./pictures.js";
-import { go, nextStep, pending, photoOf, remember, send, state } from "./state.js";
+import { go, guide, nextStep, pending, photoOf, remember, send, state } from "./state.js";
 import { advice } from "./view.js";
 
 const CORNERS = [tr("Top left corner"), tr("Top right corner"), tr("Bottom right corner"), tr("Bottom left corner")];
@@ -140,7 +140,7 @@ export function grid() {
     : tr("I could not find them. Drag each ring to an outer corner of the crates.");
   return {
     content: [
-      lesson("kiwis-grid", title, text),
+      lesson(guide().scenes.grid, title, text),
       advice(empty.advice).map((line) => remark(...line)),
       editor,
       h(".counts", {}, count("rows", tr("Rows"), tr("Fewer rows"), tr("More rows")), count("cols", tr("Columns"), tr("Fewer columns"), tr("More columns"))),

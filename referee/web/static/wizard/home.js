@@ -5,7 +5,8 @@ import { art, icon } from "../common/art.js";
 import { h } from "../common/dom.js";
 import { colorName, tr } from "../common/language.js";
 import { button, closeSheet, openSheet } from "../common/widgets.js";
-import { heading, lesson, link, MASCOTS, show } from "./parts.js";
+import { heading, lesson, link, show } from "./parts.js";
+import * as GUIDES from "../wizards.js";
 import { picture } from "./pictures.js";
 import { go, nextStep, ofDraft, openDraft, send, state, work } from "./state.js";
 
@@ -65,7 +66,7 @@ function unsaved(draft) {
   return h(
     ".unsaved",
     {},
-    offer(art(MASCOTS[draft.game]), tr("Carry on"), `${tr("{name} is not saved yet.", { name })} ${colors && tr("It has {colors}.", { colors })}`, { onclick: () => carryOn(draft) }),
+    offer(art(GUIDES[draft.game].mascot), tr("Carry on"), `${tr("{name} is not saved yet.", { name })} ${colors && tr("It has {colors}.", { colors })}`, { onclick: () => carryOn(draft) }),
     button("bin", tr("Discard the unsaved {name}", { name }), () => askToDiscard(draft, tr("Discard it without saving?"), tr("Discard")), ".round"),
   );
 }
@@ -73,14 +74,14 @@ function unsaved(draft) {
 export function home() {
   const { about } = state;
   const games = Object.entries(about.games);
-  const choices = games.map(([game, { title }]) => button(art(MASCOTS[game]), title, () => begin({ game }), ".tile.game"));
+  const choices = games.map(([game, { title }]) => button(art(GUIDES[game].mascot), title, () => begin({ game }), ".tile.game"));
   const saved = games.flatMap(([game, known]) => known.saved.map((name) => kept(game, known, name)));
   const learning = games.filter(([, { learned }]) => learned);
   const justPlay = learning.map(([, { title }]) => offer(art("hand"), tr("Just play {game}", { game: title }), tr("Start with the box empty. I learn the colours as they land."), { href: "/?play" }));
   show(
     heading(tr("Calibrate"), link("/?play", "no", tr("Back to the scoreboard"), ".round")),
     !saved.length && justPlay,
-    lesson("kiwis-empty", tr("Which game?"), tr("Show me your pieces once, in the light that you will play in. It takes two minutes.")),
+    lesson(GUIDES[games[0][0]].scenes.empty, tr("Which game?"), tr("Show me your pieces once, in the light that you will play in. It takes two minutes.")),
     h(".row", {}, choices),
     about.drafts.filter((draft) => draft.unsaved || (draft.empty && draft.id === state.draft?.id)).map(unsaved),
     learning.map(([game, { learned }]) => learned.length > 0 && offer(art("star"), tr("Save what I learned"), tr("I met {colors} while you played.", { colors: learned.map(colorName).join(", ") }), { onclick: () => begin({ game, learned: true }) })),

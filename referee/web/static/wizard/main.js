@@ -8,13 +8,13 @@ import { check } from "./check.js";
 import { grid, keepMovedCorners } from "./grid.js";
 import { askToDiscard, begin, home } from "./home.js";
 import { heading, remark, show } from "./parts.js";
-import { awaitCamera, go, needs, nextStep, refresh, state, stopWatching } from "./state.js";
+import { awaitCamera, go, guide, needs, nextStep, refresh, state, stopWatching } from "./state.js";
 import { colors, empty, rabbits } from "./steps.js";
 
 const STEPS = {
   empty: { build: empty, label: tr("Camera"), drawing: () => icon("camera") },
   grid: { build: grid, label: tr("Grid"), drawing: () => icon("expand") },
-  colors: { build: colors, label: tr("Colours"), drawing: () => art(needs().grid ? "kiwi" : "balloon") },
+  colors: { build: colors, label: tr("Colours"), drawing: () => art(guide().piece) },
   rabbits: { build: rabbits, label: tr("Rabbits"), drawing: () => art("rabbit") },
   check: { build: check, label: tr("Check"), drawing: () => icon("flag") },
 };

@@ -6,7 +6,6 @@ import { tr } from "../common/language.js";
 import { button } from "../common/widgets.js";
 import { picture } from "./pictures.js";
 
-export const MASCOTS = { kiwis: "kiwi", splash: "rabbit" };
 export const PHOTOS = "image/*,.heic,.heif";
 
 export function show(...content) {

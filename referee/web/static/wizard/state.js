@@ -1,5 +1,6 @@
 // What the page knows, and the queue through which it changes the draft.
 
+import * as GUIDES from "../wizards.js";
 import { request } from "../common/api.js";
 import { note } from "../common/widgets.js";
 import { checkSize, sleep, upload } from "./parts.js";
@@ -24,6 +25,7 @@ export const ofDraft = (path, id = state.draft?.id) => (id ? `${path}${path.incl
 
 export const hasCamera = () => state.about.camera !== "unavailable";
 export const isLive = () => hasCamera() && !(pending().photos ?? state.draft.from_photos);
+export const guide = () => GUIDES[state.draft.game];
 export const needs = () => state.about.games[state.draft.game].needs;
 export const photoOf = (step, { photo, id = 0 }) => ofDraft(`/api/wizard/photos/${step}?color=${id}&v=${photo}`);
 

@@ -6,25 +6,10 @@ import { tr } from "../common/language.js";
 import { button } from "../common/widgets.js";
 import { mindingCorners } from "./grid.js";
 import { bar, lesson, picker } from "./parts.js";
-import { go, isLive, needs, nextStep, photoOf, refresh, remember, send, sendPhoto, state, watch } from "./state.js";
+import { go, guide, isLive, needs, nextStep, photoOf, refresh, remember, send, sendPhoto, state, watch } from "./state.js";
 import { advice, colorList, sourceButton, viewfinder } from "./view.js";
 
-const WORDS = {
-  kiwis: {
-    empty: [tr("Aim at the empty box"), tr("Point the camera straight down, with the whole box in view.")],
-    photo: [tr("Photograph the empty box"), tr("From straight above, with the whole box in view.")],
-    taken: tr("The box is empty"),
-    lay: tr("Lay four kiwis of one colour flat in crates, two each way up."),
-  },
-  splash: {
-    empty: [tr("Aim at the bare table"), tr("Point the camera straight down at where the rabbits will lie.")],
-    photo: [tr("Photograph the bare table"), tr("From straight above, where the rabbits will lie.")],
-    taken: tr("The table is bare"),
-    lay: tr("Lay three or four balloons apart, all with the same colour up."),
-  },
-};
-
-const words = () => WORDS[state.draft.game];
+const words = () => guide().words;
 const trouble = (view) => (text) => view.say(["trouble", "warning", text]);
 const take = (step, color) => send("POST", `/api/wizard/photos/${step}${color ? `?color=${color}` : ""}`);
 
@@ -63,7 +48,7 @@ export function empty() {
   const buttons = isLive()
     ? [picker("plus", tr("Use a photo"), onfiles, ".minor"), button("camera", words().taken, ontake, ".go")]
     : [sourceButton(), picker("plus", tr("Choose a photo"), onfiles, ".go")];
-  return { content: [lesson(`${state.draft.game}-${isLive() ? "empty" : "photo"}`, ...(isLive() ? words().empty : words().photo)), view.element, h(".row.more", {}, cameraButton(useCamera)), bar(buttons)] };
+  return { content: [lesson(guide().scenes[isLive() ? "empty" : "photo"], ...(isLive() ? words().empty : words().photo)), view.element, h(".row.more", {}, cameraButton(useCamera)), bar(buttons)] };
 }
 
 export function colors(id) {
@@ -102,7 +87,7 @@ export function colors(id) {
     : picker("plus", again ? tr("Choose a photo") : tr("Add photos"), onfiles, ".sunny", { multiple: !again });
   const remove = async () => (await send("DELETE", `/api/wizard/colors/${id}`)) && go("colors");
   const more = h(".row.more", {}, again && button("bin", tr("Remove {color}", { color: again.name }), remove, ".minor"), sourceButton());
-  return { content: [lesson(`${state.draft.game}-colors`, title, `${words().lay} ${how}`), view.element, !again && list.element, more, bar(add, next)], ondraft };
+  return { content: [lesson(guide().scenes.colors, title, `${words().lay} ${how}`), view.element, !again && list.element, more, bar(add, next)], ondraft };
 }
 
 export function rabbits() {
@@ -125,5 +110,5 @@ export function rabbits() {
     ? button("camera", tr("Take it now"), () => take("rabbits"), ".minor")
     : picker("plus", tr("Choose a photo"), ([file]) => sendPhoto("rabbits", file, null, trouble(view)), ".sunny");
   const text = tr("Take the balloons away, and lay out all the rabbits a little apart.");
-  return { content: [lesson("splash-rabbits", tr("Now the rabbits"), text), view.element, sourceButton(), bar(add, next)], ondraft };
+  return { content: [lesson(guide().scenes.rabbits, tr("Now the rabbits"), text), view.element, sourceButton(), bar(add, next)], ondraft };
 }

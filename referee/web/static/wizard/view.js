@@ -5,7 +5,7 @@ import { h, redraw } from "../common/dom.js";
 import { colorName, tr } from "../common/language.js";
 import { button, note } from "../common/widgets.js";
 import { remark } from "./parts.js";
-import { go, hasCamera, isLive, needs, remember, send, state } from "./state.js";
+import { go, guide, hasCamera, isLive, remember, send, state } from "./state.js";
 
 const ADVICE = { dark: "bulb", glare: "bulb", blurred: "eye", no_box: "search", cut_off: "expand", small: "search", slant: "expand", not_empty: "warning" };
 
@@ -40,7 +40,7 @@ export function lookOf(name) {
   return palette(Object.fromEntries(state.draft.colors.map((color) => [color.name, color.swatch])))(name);
 }
 
-export const piece = (name) => figure(needs().grid ? "kiwi" : "balloon", lookOf(name));
+export const piece = (name) => figure(guide().piece, lookOf(name));
 
 /** A row for each colour. A row stays as others come, so that a name can be typed meanwhile. */
 export function colorList() {
