@@ -9,6 +9,10 @@ from referee.imaging.arrays import Rgb
 HUES = {"red": 0, "orange": 27, "yellow": 50, "green": 120, "turquoise": 178, "blue": 218, "purple": 285, "pink": 332}
 # Less saturated than this, a colour has no hue to speak of.
 GREYISH = 0.18
+# In levels of 255: darker than this is black, if it has no hue.
+BLACKISH = 70
+# In levels of 255: white card under room light is brighter than this.
+WHITISH = 150
 
 
 def hue(rgb: Rgb) -> float:
@@ -23,8 +27,8 @@ def names_for(rgb: Rgb) -> list[str]:
     """Colour words, the most fitting first."""
     _, saturation, value = colorsys.rgb_to_hsv(*rgb)
     by_hue = sorted(HUES, key=lambda name: hue_gap(HUES[name], hue(rgb)))
-    by_lightness = ["white", "grey", "black"] if value > 150 else ["grey", "black", "white"]
-    if value < 70:
+    by_lightness = ["white", "grey", "black"] if value > WHITISH else ["grey", "black", "white"]
+    if value < BLACKISH:
         by_lightness = ["black", "grey", "white"]
     return by_lightness + by_hue if saturation < GREYISH else by_hue + by_lightness
 

@@ -5,6 +5,8 @@ red against green, and yellow against blue. A shadow or a dimmed lamp only adds 
 tint is taken out by gains measured on something that is known not to have changed.
 """
 
+from typing import ClassVar
+
 import cv2
 import numpy as np
 from scipy.optimize import leastsq
@@ -15,6 +17,10 @@ from referee.imaging.arrays import Floats, Image, Mask, Rgb
 BLACK_LIFT = 6.0
 # Shadows change brightness and leave colour alone, so a step in brightness counts for less.
 BRIGHTNESS_WEIGHT = 0.22
+# A channel near 0 in a strong colour says nothing of the light, so each gets this share of the pixel's brightest.
+COLOR_LIFT = 0.15
+# Broad shading is found on bytes, which OpenCV filters fastest. One tone is this many of their steps.
+SHADING_STEPS = 400
 
 _MIX = np.array([[1, 1, 1], [0, -1, 1], np.array([-2, 1, 1]) / np.sqrt(3)])
 UNMIX = np.linalg.inv(_MIX)
@@ -34,11 +40,15 @@ def tones(image: Image, gains: Floats = NEUTRAL) -> Floats:
     # In place, since the time goes on fetching memory.
     mixed = image.astype(np.float32, order="C")
     cv2.transform(mixed, mixing, mixed)
-    total, red, yellow = (cv2.extractChannel(mixed, channel) for channel in range(3))
-    np.maximum(total, np.float32(BLACK_LIFT), out=total)
-    shares = [np.divide(part, total, out=part) for part in (red, yellow)]
-    np.multiply(np.log(total, out=total), np.float32(BRIGHTNESS_WEIGHT), out=total)
-    return cv2.merge([total, *shares], mixed)
+    planes: list[Floats] = [cv2.extractChannel(mixed, channel) for channel in range(3)]
+    total, red, yellow = planes
+    if gains is not NEUTRAL or image.dtype != np.uint8:
+        np.maximum(total, np.float32(BLACK_LIFT), out=total)
+    red /= total
+    yellow /= total
+    cv2.log(total, total)
+    total *= BRIGHTNESS_WEIGHT
+    return cv2.merge(planes, mixed)
 
 
 def levels_of(tones: Floats) -> Floats:
@@ -59,8 +69,7 @@ def color_of(tone: Floats) -> Rgb:
 
 def gains_between(pixels: Image, reference: Image) -> Floats:
     """The gains that make a list of pixels look like the same pixels of the reference; up to half may differ."""
-    # Lifted, since a channel that is near 0 in a strong colour says nothing of the light.
-    now, then = (each + 0.15 * each.max(axis=1, keepdims=True) + 1.0 for each in (np.maximum(pixels, 0), reference))
+    now, then = (each + COLOR_LIFT * each.max(axis=1, keepdims=True) + 1 for each in (np.maximum(pixels, 0), reference))
     ratios = np.log(then / now)
     brightness = ratios.mean(axis=1, keepdims=True)
     gains: Floats = np.exp(np.median(brightness) + np.median(ratios - brightness, axis=0))
@@ -73,8 +82,16 @@ class ColorMatch:
     # How far from the calibration's these usually are: the logarithms of white balance and saturation, and the hue
     # in radians.
     USUAL = np.array([0.15, 0.15, 0.3, 0.15])
-    # A shadow shifts a tint by about the first. Tints that agree to within the second need no new fit.
-    SCATTER, CLOSE_ENOUGH = 0.02, 0.004
+    # In tones: a shadow shifts a tint by about this.
+    SCATTER = 0.02
+    # In tones: tints that agree to within this need no new fit.
+    CLOSE_ENOUGH = 0.004
+    # In levels of all three channels together: a darker pixel's tint is noisier, and counts for less.
+    WELL_LIT = 250
+    # In levels: a channel this bright may have been cut off, and its pixel does not count.
+    BURNT = 252
+    # For MINPACK: a step that rises above the rounding of 32-bit tones, and tolerances well inside `CLOSE_ENOUGH`.
+    PRECISION: ClassVar = {"epsfcn": 1e-4, "xtol": 0.02, "ftol": 0.003}
     # Neighbouring pixels share their shadows, so any number of them weighs as much as this many.
     WITNESSES = 30
 
@@ -86,7 +103,7 @@ class ColorMatch:
     def fit(self, pixels: Image, reference: Image) -> Floats:
         """From a list of pixels that are known not to have changed, and their calibrated colours. A third may have."""
         now, then = pixels.astype(np.float32)[None], tones(reference[None])[0]
-        trust = np.minimum(now[0].sum(axis=1) / 250, 1) * (now[0].max(axis=1) < 252)
+        trust = np.minimum(now[0].sum(axis=1) / self.WELL_LIT, 1) * (now[0].max(axis=1) < self.BURNT)
 
         def errors(logs: Floats) -> Floats:
             # The noise of the picture grows with the saturation, which would otherwise pull it down.
@@ -107,7 +124,7 @@ class ColorMatch:
         if is_first or np.abs(middle(errors(self._logs))).max() > self.CLOSE_ENOUGH / self.SCATTER:
             blue, green, red = np.log(gains_between(now[0] @ self._mixing(self._logs).T, reference))
             start = self._logs + np.array([blue - green, red - green, 0, 0])
-            self._logs = leastsq(residuals, start, epsfcn=1e-4, xtol=0.02, ftol=0.003, full_output=True)[0]
+            self._logs = leastsq(residuals, start, full_output=True, **self.PRECISION)[0]
             level = brightening()
         self.matrix = self._mixing(self._logs) * level
         return self.matrix
@@ -123,8 +140,8 @@ class ColorMatch:
 def shading_between(steps: Floats, reach: float) -> Floats:
     """The broad part of the differences in brightness between two pictures: not patches under `reach` pixels wide."""
     step = max(1, round(reach / 5))
-    coarse = np.clip(steps[step // 2 :: step, step // 2 :: step] * 400 + 128, 0, 255).astype(np.uint8)
-    shading: Floats = (cv2.medianBlur(coarse, 11).astype(np.float32) - 128) / 400
+    coarse = np.clip(steps[step // 2 :: step, step // 2 :: step] * SHADING_STEPS + 128, 0, 255).astype(np.uint8)
+    shading: Floats = (cv2.medianBlur(coarse, 11).astype(np.float32) - 128) / SHADING_STEPS
     return cv2.resize(cv2.blur(shading, (3, 3)), steps.shape[::-1])
 
 

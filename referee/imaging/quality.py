@@ -11,7 +11,11 @@ LINES = 720
 EDGE_SHARE = 0.002
 # Pixel levels per pixel. A blank surface, and a camera's noise, have no edge this steep.
 LEAST_EDGE = 1.5
-NOISE_BLUR, TRIAL_BLUR = 1.0, 2.5
+# In pixels: takes out the noise, and leaves the edges.
+NOISE_BLUR = 1.0
+# In pixels: the slight blur that a sharp edge loses much of its steepness to.
+TRIAL_BLUR = 2.5
+# In levels of 255: brighter than this is burnt out.
 BURNT_LEVEL = 250
 
 LEAST_SHARPNESS = 0.25

@@ -4,7 +4,7 @@ That costs as much as decoding does, and most frames get no more than a glance.
 """
 
 import threading
-from functools import cached_property
+from functools import partial
 from typing import Any
 
 import av
@@ -13,14 +13,12 @@ import numpy as np
 from av.video.reformatter import ColorPrimaries, ColorRange, ColorTrc, VideoReformatter
 
 from referee.imaging.arrays import Image
-from referee.sources.frame import Frame, halved
+from referee.sources.frame import Frame, reduced_yuv
 from referee.sources.photos import fitted
 
 _TURNS = {90: cv2.ROTATE_90_COUNTERCLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_CLOCKWISE}
 # FFmpeg's numbers for the colour spaces that it converts as OpenCV does: unspecified, and the two names of BT.601.
 _AS_OPENCV = (2, 5, 6)
-_BT601 = np.array([[1.164, 2.018, 0], [1.164, -0.391, -0.813], [1.164, 0, 1.596]])
-_TO_BGR = np.column_stack([_BT601, -_BT601 @ (16, 128, 128)])
 # HLG and PQ, which phones record. Setting their conversion up takes seconds, so other video is spared it.
 _HDR = (ColorTrc.ARIB_STD_B67, ColorTrc.SMPTE2084)
 _SRGB: dict[str, Any] = {"dst_color_trc": ColorTrc.IEC61966_2_1, "dst_color_primaries": ColorPrimaries.BT709}
@@ -38,9 +36,13 @@ class Converter:
         is_plain = is_plain and decoded.colorspace in _AS_OPENCV and not _is_wide(decoded)
         if not is_plain or decoded.rotation or fitted(*size) != size:
             return Frame(self.upright(decoded), index, time)
-        frame = _Planes.__new__(_Planes)
-        vars(frame).update(index=index, time=time, decoded=decoded, converter=self)
-        return frame
+        return Frame.drawn_by(partial(self._reduced, decoded), index, time)
+
+    def _reduced(self, decoded: av.VideoFrame, factor: int) -> Image:
+        if factor == 1:
+            return self.upright(decoded)
+        luma, blue, red = map(_samples, decoded.planes)
+        return reduced_yuv(luma, blue, red, factor)
 
     def upright(self, decoded: av.VideoFrame) -> Image:
         width, height = fitted(decoded.width, decoded.height)
@@ -59,31 +61,5 @@ def _is_wide(decoded: av.VideoFrame) -> bool:
     return decoded.color_trc in _HDR or decoded.color_primaries == ColorPrimaries.BT2020
 
 
-class _Planes(Frame):
-    """A copy made by `dataclasses.replace` has an image of its own and no planes."""
-
-    decoded: av.VideoFrame | None = None
-    converter: Converter
-
-    @cached_property
-    def image(self) -> Image:
-        assert self.decoded
-        return self.converter.upright(self.decoded)
-
-    @property
-    def _content(self) -> object:
-        return self.decoded or self.image
-
-    def _reduce(self, factor: int) -> Image:
-        if self.decoded is None:
-            return super()._reduce(factor)
-        luma, *chroma = (_samples(plane)[:, : plane.width] for plane in self.decoded.planes)
-        luma = halved(luma)
-        planes = [luma, *(plane[: luma.shape[0], : luma.shape[1]] for plane in chroma)]
-        for _ in range(factor.bit_length() - 2):
-            planes = [halved(plane) for plane in planes]
-        return cv2.transform(cv2.merge(planes), _TO_BGR)
-
-
 def _samples(plane: Any) -> Image:
-    return np.frombuffer(plane, np.uint8).reshape(plane.height, -1)
+    return np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]

@@ -1,17 +1,24 @@
 """A picture with its moment, and the interface of whatever supplies them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol, Self
 
 import cv2
+import numpy as np
 
 from referee.imaging.arrays import Floats, Image
 from referee.imaging.light import tones
 
 # Watchers glance at a frame at about this fraction of its size.
 USUAL_REDUCTION = 8
+# In a reduced picture's pixels: after this blur, a shift by part of a pixel can be undone.
+BLUR = 0.6
+
+_BT601 = np.array([[1.164, 2.018, 0], [1.164, -0.391, -0.813], [1.164, 0, 1.596]])
+_YUV_TO_BGR = np.column_stack([_BT601, -_BT601 @ (16, 128, 128)])
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +34,13 @@ class Frame:
     """Seconds of pictures that were dropped or never delivered just before this one."""
     missing: tuple[str, ...] = ()
     """The names of photos that belong next to this one, and never arrived or could not be read."""
+
+    @staticmethod
+    def drawn_by(draw: Callable[[int], Image], index: int, time: float, lost: float = 0.0) -> "Frame":
+        """A frame that is drawn only in the sizes that someone looks at. `draw` is given the reduction."""
+        frame = _Drawn.__new__(_Drawn)
+        vars(frame).update(index=index, time=time, lost=lost, draw=draw, _reductions={})
+        return frame
 
     def after(self, lost: float, *, later: float = 0.0) -> Self:
         """This frame after a gap. Unlike `dataclasses.replace`, it keeps the source's own way to `reduced`."""
@@ -50,15 +64,15 @@ class Frame:
         return made[factor]
 
     def tones(self, factor: int) -> Floats:
-        """Reduced, and slightly blurred, so that a shift by part of a pixel can be undone. They must not be changed."""
+        """Reduced and slightly blurred. They must not be changed."""
         made: dict[int, Floats] = vars(self).setdefault("_tones", {})
         if factor not in made:
-            made[factor] = tones(cv2.GaussianBlur(self.reduced(factor), (3, 3), 0.6))
+            made[factor] = tones(cv2.GaussianBlur(self.reduced(factor), (3, 3), BLUR))
         return made[factor]
 
     def prepare(self) -> None:
         """Does the part of the analysis that needs no other frame, so that the camera's thread can."""
-        self.tones(USUAL_REDUCTION)
+        self.reduced(USUAL_REDUCTION)
 
     def repeats(self, other: "Frame") -> bool:
         """Whether a source is showing the very same picture again on purpose, which no camera does."""
@@ -72,9 +86,35 @@ class Frame:
         return halved(self.reduced(factor // 2))
 
 
+class _Drawn(Frame):
+    draw: Callable[[int], Image] | None = None
+    """None in a copy made by `dataclasses.replace`, which has an image of its own."""
+
+    @cached_property
+    def image(self) -> Image:
+        return self._reduce(1)
+
+    @property
+    def _content(self) -> object:
+        return self.draw or self.image
+
+    def _reduce(self, factor: int) -> Image:
+        return self.draw(factor) if self.draw and factor <= USUAL_REDUCTION else super()._reduce(factor)
+
+
 def halved(image: Image) -> Image:
-    height, width = (max(1, side // 2) for side in image.shape[:2])
+    height, width = image.shape[0] // 2 or 1, image.shape[1] // 2 or 1
     return cv2.resize(image[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
+
+
+def reduced_yuv(luma: Image, blue: Image, red: Image, factor: int) -> Image:
+    """From the three planes of a 4:2:0 picture in BT.601, at a fifth of the cost of converting it first."""
+    luma = halved(luma)
+    height, width = luma.shape
+    blue, red = blue[:height, :width], red[:height, :width]
+    for _ in range(factor.bit_length() - 2):
+        luma, blue, red = halved(luma), halved(blue), halved(red)
+    return cv2.transform(cv2.merge([luma, blue, red]), _YUV_TO_BGR)
 
 
 class Source(Protocol):

@@ -15,7 +15,7 @@ from calibration.file import LONGEST_SIDE
 from referee.errors import RefereeError
 from referee.language import tr
 from referee.sources.frame import Frame
-from referee.sources.steady import STALL_SECONDS, Shot, steady_frames
+from referee.sources.steady import STALL_SECONDS, steady_frames
 
 # Room for a detailed picture of the largest size.
 MOST_BYTES = 2**20
@@ -115,14 +115,14 @@ class _Running:
     def __init__(self, phone: Phone, page: str) -> None:
         self._phone, self._page, self._latest = phone, page, -np.inf
 
-    def read(self) -> Shot:
+    def read(self) -> Frame:
         """Passes over a picture that is damaged, or that a later one has overtaken."""
         for _ in range(MOST_FPS):
             jpeg, taken = self._phone.take(self._page)
             image = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
             if image is not None and taken > self._latest:
                 self._latest = taken
-                return Shot(image, taken)
+                return Frame(image, 0, taken)
         raise RefereeError(tr("The phone sends no pictures that can be used; load its page again."))
 
     def hold(self) -> None:

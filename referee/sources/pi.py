@@ -7,13 +7,17 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
+import cv2
+
 from referee.errors import RefereeError
+from referee.imaging.arrays import Image
 from referee.language import tr
 from referee.settings import CameraSettings
-from referee.sources.frame import Frame
-from referee.sources.steady import STALL_SECONDS, Shot, flicker_period, steady_frames
+from referee.sources.frame import Frame, reduced_yuv
+from referee.sources.steady import STALL_SECONDS, flicker_period, steady_frames
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +31,9 @@ QUIET_GAIN = 4.0
 OVEREXPOSURE = 1.25
 # A sensor rounds exposure to whole lines and gain to its own steps; libcamera's tests allow this much.
 HELD_TOLERANCE = 0.05
-# Rows of a multiple of this many pixels have no padding on a Pi 4 or a Pi 5, so they are copied in one go.
+# A sensor needs the rest of each frame's time for itself.
+LONGEST_EXPOSURE_SHARE = 0.97
+# In pixels: a Pi's image processor wants a width that is a multiple of this.
 ROW_ALIGNMENT = 64
 
 # Values of libcamera's enumerations.
@@ -53,8 +59,7 @@ def flicker_safe(metered: Exposure, settings: CameraSettings, gains: tuple[float
     light, period, (least, most) = metered.seconds * metered.gain, flicker_period(settings.mains_hz), gains
     if light * OVEREXPOSURE < period * least:
         return Exposure(light / least, least)
-    # A sensor needs a little of each frame for itself.
-    fitting = math.floor(0.97 / settings.fps / period)
+    fitting = math.floor(LONGEST_EXPOSURE_SHARE / settings.fps / period)
     seconds = period * max(1, min(fitting, math.ceil(light / period / min(QUIET_GAIN, most))))
     return Exposure(seconds, min(max(light / seconds, least), most))
 
@@ -94,11 +99,12 @@ class _Running:
             self._hold_lens(100 / settings.focus_cm)
             self._needs_focus = False
 
-    def read(self) -> Shot:
+    def read(self) -> Frame:
         request = self._device.capture_request(wait=STALL_SECONDS)
         try:
             self._metadata = request.get_metadata()
-            return Shot(request.make_array("main"), self._metadata["SensorTimestamp"] / 1e9)
+            yuv, width = request.make_array("main"), request.config["main"]["size"][0]
+            return Frame.drawn_by(partial(_reduced, yuv, width), 0, self._metadata["SensorTimestamp"] / 1e9)
         finally:
             request.release()
 
@@ -133,6 +139,15 @@ class _Running:
         self._device.set_controls(_advertised(self._device, controls))
 
 
+def _reduced(yuv: Image, width: int, factor: int) -> Image:
+    """picamera2 gives the three planes one below the other, with any padding still at the end of each row."""
+    if factor == 1:
+        return cv2.cvtColor(yuv, cv2.COLOR_YUV2BGR_I420)[:, :width].copy()
+    height, stride = len(yuv) * 2 // 3, yuv.shape[1]
+    blue, red = yuv[height:].reshape(2, height // 2, stride // 2)
+    return reduced_yuv(yuv[:height, :width], blue, red, factor)
+
+
 def _advertised(device: Any, controls: dict[str, Any]) -> dict[str, Any]:
     """Modules and versions of libcamera differ, and picamera2 refuses a control that this one lacks."""
     known = device.camera_controls
@@ -140,6 +155,8 @@ def _advertised(device: Any, controls: dict[str, Any]) -> dict[str, Any]:
 
 
 def _configuration(device: Any, settings: CameraSettings) -> Any:
+    from libcamera import ColorSpace
+
     sensor_width, sensor_height = device.sensor_resolution
     width = min(settings.width, sensor_width) // ROW_ALIGNMENT * ROW_ALIGNMENT
     controls = {
@@ -148,8 +165,9 @@ def _configuration(device: Any, settings: CameraSettings) -> Any:
         "AeFlickerPeriod": round(1e6 * flicker_period(settings.mains_hz)),
     }
     return device.create_video_configuration(
-        # libcamera names a format from its last byte to its first, so this one is blue, green, red.
-        main={"format": "RGB888", "size": (width, 2 * round(width * sensor_height / sensor_width / 2))},
+        # Half the bytes of RGB, and far cheaper to reduce. The colour space is BT.601, as OpenCV converts it.
+        main={"format": "YUV420", "size": (width, 2 * round(width * sensor_height / sensor_width / 2))},
+        colour_space=ColorSpace.Smpte170m(),
         raw=None,
         # Every module's half-size mode sees the whole sensor. Left to choose, libcamera takes a mode that crops.
         sensor={"output_size": (sensor_width // 2, sensor_height // 2)},

@@ -7,25 +7,28 @@ import logging
 import statistics
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import cv2
 import numpy as np
 
-from referee.imaging.arrays import Floats, Image
-from referee.sources.frame import Frame
+from referee.imaging.arrays import Floats
+from referee.imaging.quality import BURNT_LEVEL
+from referee.sources.frame import USUAL_REDUCTION, Frame
 
 log = logging.getLogger(__name__)
 
 # Fifteen frames or more at any usable rate: a camera that is silent for this long has stopped.
 STALL_SECONDS = 2.0
 
-# The automatics have settled once the mean colour has moved less than STEADY_DRIFT in STEADY_SECONDS. They take some
-# frames to begin, and in a busy room they never finish.
-SETTLE_SECONDS = (1.0, 3.0)
-STEADY_SECONDS = 0.4
+# The automatics take some frames to begin, so they are given at least this long.
+LEAST_SETTLE_SECONDS = 1.0
+# In a busy room they never finish, so they are given at most this long.
+MOST_SETTLE_SECONDS = 3.0
+# They have settled once the mean colour has moved by less than this share...
 STEADY_DRIFT = 0.02
-
+# ...in this long.
+STEADY_SECONDS = 0.4
 # New values wait behind the queued buffers; libcamera's own tests allow them this long.
 HOLD_SECONDS = 1.0
 
@@ -33,13 +36,13 @@ HOLD_SECONDS = 1.0
 LIGHT_CHANGE = 1.4
 # A picture that was bright already cannot get 1.4 times brighter: it burns out instead, over this much more of it.
 BURNT_SHARE = 0.25
-BURNT_LEVEL = 250
 # Added to pixel values before dividing them, so that noise in a dark room is no change of light.
 NOISE_LEVEL = 8.0
 # Longer than the hand that is held over the table as the ready signal.
 CHANGE_SECONDS = 3.0
 # A flashing light must not keep the camera hunting.
 LEAST_HOLD_SECONDS = 10.0
+# How often the light is judged: many times in `CHANGE_SECONDS`.
 LOOK_SECONDS = 0.25
 # The columns and rows of pixels by which light is judged. They are as many after a picture turns or changes size.
 SAMPLED = (40, 24)
@@ -48,18 +51,17 @@ SAMPLED = (40, 24)
 HOLD_JUMP = 1.3
 # One jump may be a lamp switched at that instant; two in a row are the camera.
 HOLD_ATTEMPTS = 2
-
-
-class Shot(NamedTuple):
-    image: Image
-    time: float
+# The usual time between two pictures is the median of this many.
+GAPS_TIMED = 15
+# In usual times between two pictures: a longer wait is no jitter, and has lost one.
+LATE = 1.5
 
 
 class Camera(Protocol):
     """An open camera whose automatics are running."""
 
-    def read(self) -> Shot:
-        """The newest picture that has not been read. Raises `RefereeError` after `STALL_SECONDS` without one."""
+    def read(self) -> Frame:
+        """The newest unread picture, with any index. Raises `RefereeError` after `STALL_SECONDS` without one."""
         ...
 
     def hold(self) -> None:
@@ -85,21 +87,21 @@ def steady_frames(camera: Camera, *, settled: bool = False) -> Iterator[Frame]:
     return numbered(_shots(camera, settled))
 
 
-def numbered(shots: Iterable[Shot]) -> Iterator[Frame]:
+def numbered(shots: Iterable[Frame]) -> Iterator[Frame]:
     """Whatever is longer than the usual time between two pictures was lost."""
-    gaps: deque[float] = deque(maxlen=15)
+    gaps: deque[float] = deque(maxlen=GAPS_TIMED)
     previous = None
     for index, shot in enumerate(shots):
         lost = 0.0
         if previous is not None:
             gaps.append(shot.time - previous)
             usual = statistics.median_low(gaps)
-            lost = gaps[-1] - usual if gaps[-1] > 1.5 * usual else 0.0
+            lost = gaps[-1] - usual if gaps[-1] > LATE * usual else 0.0
         previous = shot.time
-        yield Frame(shot.image, index, shot.time, lost=lost)
+        yield shot.again(index, shot.time).after(lost)
 
 
-def _shots(camera: Camera, settled: bool) -> Iterator[Shot]:
+def _shots(camera: Camera, settled: bool) -> Iterator[Frame]:
     """Only the first settling is kept from the game: later ones must not hide a landing."""
     alike = not settled and _unseen(_settle_and_hold(camera))
     while True:
@@ -118,7 +120,7 @@ def _shots(camera: Camera, settled: bool) -> Iterator[Shot]:
         yield camera.read()
 
 
-def _unseen(shots: Generator[Shot, None, bool]) -> bool:
+def _unseen(shots: Generator[Frame, None, bool]) -> bool:
     try:
         while True:
             next(shots)
@@ -126,7 +128,7 @@ def _unseen(shots: Generator[Shot, None, bool]) -> bool:
         return bool(end.value)
 
 
-def _settle_and_hold(camera: Camera) -> Generator[Shot, None, bool]:
+def _settle_and_hold(camera: Camera) -> Generator[Frame, None, bool]:
     """Returns whether the picture looks the same held as it did settled."""
     settled = yield from _settle(camera)
     camera.hold()
@@ -138,12 +140,11 @@ def _settle_and_hold(camera: Camera) -> Generator[Shot, None, bool]:
     return _ratio(_mean_color(settled), _mean_color(shot)) < HOLD_JUMP
 
 
-def _settle(camera: Camera) -> Generator[Shot, None, Shot]:
-    least, most = SETTLE_SECONDS
+def _settle(camera: Camera) -> Generator[Frame, None, Frame]:
     first = steady_from = shot = camera.read()
     yield shot
-    while (waited := shot.time - first.time) < most:
-        if waited >= least and shot.time - steady_from.time >= STEADY_SECONDS:
+    while (waited := shot.time - first.time) < MOST_SETTLE_SECONDS:
+        if waited >= LEAST_SETTLE_SECONDS and shot.time - steady_from.time >= STEADY_SECONDS:
             break
         shot = camera.read()
         yield shot
@@ -152,7 +153,7 @@ def _settle(camera: Camera) -> Generator[Shot, None, Shot]:
     return shot
 
 
-def _until_the_light_changes(camera: Camera) -> Iterator[Shot]:
+def _until_the_light_changes(camera: Camera) -> Iterator[Frame]:
     """Compares with the picture as it was held, not with an ideal, so a room that stays dark is settled on once."""
     first = shot = camera.read()
     yield shot
@@ -173,11 +174,12 @@ def _is_other_light(held: Floats, now: Floats) -> bool:
     return bool(max(change.max(), 1 / change.min()) > LIGHT_CHANGE or burnt > BURNT_SHARE)
 
 
-def _samples(shot: Shot) -> Floats:
-    return cv2.resize(shot.image, SAMPLED, interpolation=cv2.INTER_NEAREST).reshape(-1, 3).astype(np.float32)
+def _samples(shot: Frame) -> Floats:
+    samples = cv2.resize(shot.reduced(USUAL_REDUCTION), SAMPLED, interpolation=cv2.INTER_NEAREST)
+    return samples.reshape(-1, 3).astype(np.float32)
 
 
-def _mean_color(shot: Shot) -> Floats:
+def _mean_color(shot: Frame) -> Floats:
     color: Floats = _samples(shot).mean(axis=0) + NOISE_LEVEL
     return color
 

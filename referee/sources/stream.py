@@ -17,7 +17,7 @@ from referee.errors import RefereeError
 from referee.language import tr
 from referee.sources.decoded import Converter
 from referee.sources.frame import Frame
-from referee.sources.steady import STALL_SECONDS, Shot, numbered
+from referee.sources.steady import STALL_SECONDS, numbered
 from referee.sources.video import MOST_PIXELS
 
 # Over UDP, each packet that Wi-Fi loses would smear the picture.
@@ -78,7 +78,7 @@ class Stream:
         except av.FFmpegError as error:
             raise self._explained(error) from None  # The error names the whole address.
 
-    def _shots(self, container: InputContainer) -> Iterator[Shot]:
+    def _shots(self, container: InputContainer) -> Iterator[Frame]:
         """RTSP says when each picture was taken. MJPEG does not, so its pictures are timed as they arrive."""
         if not container.streams.video or not container.streams.video[0].codec_context:
             raise self._no_video()
@@ -93,7 +93,7 @@ class Stream:
                 stamp = decoded.time if is_timed else arrived
                 if stamp is not None:
                     deadline, taken = arrived, stamp if taken is None else max(taken, stamp)
-                    yield Shot(converter.upright(decoded), taken)
+                    yield converter.frame(decoded, 0, taken)
         raise self._silent()
 
     def _whole_pictures(self, packet: "av.Packet[av.VideoStream]") -> list[av.VideoFrame]:

@@ -20,11 +20,13 @@ from referee.imaging.arrays import Image
 from referee.language import tr
 from referee.settings import CameraSettings
 from referee.sources.frame import Frame
-from referee.sources.steady import STALL_SECONDS, Shot, flicker_period, steady_frames
+from referee.sources.steady import STALL_SECONDS, flicker_period, steady_frames
 
 # Only Video4Linux gives these controls the same meaning on every webcam. Elsewhere the automatics stay on.
 HAS_V4L2 = sys.platform == "linux"
-EXPOSURE_MANUAL, EXPOSURE_AUTOMATIC = 1, 3
+# Video4Linux's values for the exposure mode, and its unit of exposure.
+EXPOSURE_MANUAL = 1
+EXPOSURE_AUTOMATIC = 3
 EXPOSURE_UNIT_SECONDS = 1e-4
 # An exposure may be changed by this share to reach whole periods of flicker, since no gain makes up for it.
 MOST_ROUNDING = 0.25
@@ -36,13 +38,15 @@ OPEN_SECONDS = 15.0
 # macOS refuses to open a camera while it asks whether it may, so the question is given time for an answer.
 ASKS_PERMISSION = sys.platform == "darwin"
 PERMISSION_SECONDS = 10.0
+# How often the camera is tried meanwhile.
 REOPEN_SECONDS = 1.0
 # A webcam that has been unplugged fails each read at once.
 REREAD_SECONDS = 0.01
 
 # Video4Linux's VIDIOC_S_CTRL and V4L2_CID_POWER_LINE_FREQUENCY with its values. OpenCV has no property for it.
 DEVICES = Path("/dev")
-SET_CONTROL, POWER_LINE_FREQUENCY = 0xC008561C, 0x00980918
+SET_CONTROL = 0xC008561C
+POWER_LINE_FREQUENCY = 0x00980918
 POWER_LINES = {50: 1, 60: 2}
 
 
@@ -86,24 +90,24 @@ class _Running:
 
     def __init__(self, webcam: Webcam) -> None:
         self._webcam = webcam
-        self._newest: queue.Queue[Shot | RefereeError] = queue.Queue(maxsize=1)
-        self._wishes: queue.SimpleQueue[Callable[[cv2.VideoCapture], None]] = queue.SimpleQueue()
+        self._newest: queue.Queue[Frame | RefereeError] = queue.Queue(maxsize=1)
+        self._requests: queue.SimpleQueue[Callable[[cv2.VideoCapture], None]] = queue.SimpleQueue()
         self._stopped = threading.Event()
-        self._patience = OPEN_SECONDS
+        self._timeout = OPEN_SECONDS
 
-    def read(self) -> Shot:
+    def read(self) -> Frame:
         try:
-            shot = self._newest.get(timeout=self._patience)
+            shot = self._newest.get(timeout=self._timeout)
         except queue.Empty:
             raise self._silent() from None
         if isinstance(shot, RefereeError):
             raise shot
-        self._patience = STALL_SECONDS
+        self._timeout = STALL_SECONDS
         return shot
 
     def hold(self) -> None:
         if HAS_V4L2:
-            self._wishes.put(self._fix)
+            self._requests.put(self._fix)
 
     def is_held(self) -> bool:
         """A webcam does not say how a picture was taken."""
@@ -111,7 +115,7 @@ class _Running:
 
     def let_go(self) -> None:
         if HAS_V4L2:
-            self._wishes.put(_automate)
+            self._requests.put(_automate)
 
     def stop(self) -> None:
         self._stopped.set()
@@ -144,10 +148,10 @@ class _Running:
         clock = self._webcam.clock
         deadline = clock() + OPEN_SECONDS
         while not self._stopped.is_set():
-            while not self._wishes.empty():
-                self._wishes.get()(capture)
+            while not self._requests.empty():
+                self._requests.get()(capture)
             if (image := _picture(capture)) is not None:
-                self._offer(Shot(image, now := clock()))
+                self._offer(Frame(image, 0, now := clock()))
                 deadline = now + STALL_SECONDS
             elif clock() > deadline:
                 raise self._silent()
@@ -185,7 +189,7 @@ class _Running:
         capture.set(cv2.CAP_PROP_AUTO_WB, 0)
         capture.set(cv2.CAP_PROP_AUTOFOCUS, 0)
 
-    def _offer(self, newest: Shot | RefereeError) -> None:
+    def _offer(self, newest: Frame | RefereeError) -> None:
         with suppress(queue.Empty):
             self._newest.get_nowait()
         self._newest.put(newest)

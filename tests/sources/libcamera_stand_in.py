@@ -15,6 +15,7 @@ from pathlib import Path
 from types import ModuleType, SimpleNamespace
 from unittest.mock import MagicMock
 
+import cv2
 import numpy as np
 
 from tests.sources.room import Sensor
@@ -95,8 +96,8 @@ class Configuration(list):
 
     def validate(self):
         for stream in self:
-            stream.stride = -(-stream.size.width * 3 // 64) * 64
-            stream.frame_size = stream.stride * stream.size.height
+            stream.stride = -(-stream.size.width // 128) * 128
+            stream.frame_size = stream.stride * stream.size.height * 3 // 2
 
 
 class Buffer:
@@ -176,7 +177,9 @@ class Camera:
         request, sensor, main = self.queued.popleft(), self.sensor, self.main
         self.apply(request.controls)
         image = sensor.expose(main.size.to_tuple(), self.values["FrameDurationLimits"][0] / 1e6)
-        request.buffers[main.stream].data = {"RGB888": image, "BGR888": image[..., ::-1]}[main.pixel_format].ravel()
+        assert main.pixel_format == "YUV420"
+        padded = np.pad(image, ((0, 0), (0, main.stride - main.size.width), (0, 0)))
+        request.buffers[main.stream].data = cv2.cvtColor(padded, cv2.COLOR_BGR2YUV_I420).ravel()
         if self.sweep:
             self.values["AfState"] = state = self.sweep.popleft()
             self.values["LensPosition"] = FOCUSED_DIOPTRES if state == Controls.AfStateEnum.Focused else 9.0
@@ -262,3 +265,4 @@ def install(monkeypatch, camera, tuning_folder):
     package = ModuleType("picamera2")
     package.Picamera2 = Stepped
     monkeypatch.setitem(sys.modules, "picamera2", package)
+    monkeypatch.setitem(sys.modules, "libcamera", libcamera)

@@ -17,6 +17,7 @@ from referee.errors import RefereeError
 from referee.settings import CameraSettings
 from referee.sources import webcam
 from referee.sources.cameras import AnyCamera, NamedWebcam, open_camera
+from referee.sources.frame import Frame
 from referee.sources.pi import Exposure, PiCamera, flicker_safe
 from referee.sources.webcam import Webcam, webcam_names
 from tests.sources import libcamera_stand_in, network_cameras, phone_stand_in, webcam_stand_in
@@ -188,6 +189,14 @@ def test_a_stall_in_play_releases_the_camera_which_then_opens_again(camera, fram
     room.stalled = False
     with closing(camera.source(SMALL).frames()) as again:
         assert next(again).index == 0
+
+
+def test_a_pi_camera_with_padded_rows_gives_one_picture_at_every_size(module, room):
+    room.arm = 0.25
+    with closing(PiCamera(CameraSettings(width=704, fps=15)).frames()) as frames:
+        frame = next(frames)
+    assert frame.image.shape[1] == 704
+    assert cv2.absdiff(frame.reduced(8), Frame(frame.image, 0, 0).reduced(8)).max() <= 4
 
 
 @pytest.mark.parametrize("module", MODULES, indirect=True)
@@ -372,7 +381,7 @@ def test_a_webcam_is_told_the_mains_frequency(capture, room, monkeypatch, tmp_pa
 
 @pytest.mark.parametrize(("name", "number"), [(None, 8), ("Arm", 9), ("Arm (2)", 10)])
 def test_a_webcam_is_found_by_name_or_as_the_first_and_each_attempt_looks_afresh(capture, monkeypatch, name, number):
-    monkeypatch.setattr("referee.sources.steady.SETTLE_SECONDS", (0, 0))
+    monkeypatch.setattr("referee.sources.steady.MOST_SETTLE_SECONDS", 0)
     monkeypatch.setattr("referee.sources.steady.HOLD_SECONDS", 0)
     source = NamedWebcam(name, SMALL) if name else open_camera("auto", SMALL)
     webcam_stand_in.plug_in(monkeypatch, codec=0)

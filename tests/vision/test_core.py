@@ -12,7 +12,7 @@ from referee.sources.frame import Frame
 from referee.vision.assignment import Assignment
 from referee.vision.glance.bands import Bands
 from referee.vision.glance.monitor import Monitor
-from referee.vision.glance.picture_health import is_smeared
+from referee.vision.glance.picture_health import Freeze, is_smeared
 from referee.vision.glance.turning import turn_between, turned_pixels
 from referee.vision.unread import OVERDUE_SECONDS, Unread
 from tests.games.splash.disturbances import banded, lit, moved, smeared
@@ -110,3 +110,14 @@ def test_what_a_sagging_camera_has_lost_from_view_does_not_change_when_the_light
         activity = monitor.see(Frame(image, number, number / 15))
 
     assert not activity.changed.any()
+
+
+@pytest.mark.parametrize(("specks", "is_frozen"), [(0, True), (40, False)])
+def test_a_still_table_that_a_codec_all_but_repeats_has_not_frozen(specks, is_frozen):
+    random, freeze = np.random.default_rng(0), Freeze()
+    for number in range(20):
+        thumbnail = np.full((90, 160, 3), 60 if number == 19 else 30, np.uint8)
+        thumbnail.flat[random.integers(0, thumbnail.size, specks)] += 2
+        freeze.is_certain(Frame(thumbnail, number, number / 15), thumbnail)
+
+    assert (freeze.ended is not None) == is_frozen

@@ -40,7 +40,7 @@ def patient(monkeypatch):
     for limit in ("phone.STALL_SECONDS", "stream.STALL_SECONDS", "stream.OPEN_SECONDS"):
         monkeypatch.setattr(f"referee.sources.{limit}", 60)
     monkeypatch.setattr("referee.sources.realtime.STALL_SECONDS", 0)  # Stopping does not wait for those.
-    monkeypatch.setattr("referee.sources.steady.SETTLE_SECONDS", (0, 0))
+    monkeypatch.setattr("referee.sources.steady.MOST_SETTLE_SECONDS", 0)
     monkeypatch.setattr("referee.sources.steady.HOLD_SECONDS", 0)
 
 

@@ -156,7 +156,7 @@ def test_too_many_pictures_are_refused_and_only_the_newest_wait():
 
 
 def test_a_phone_that_comes_back_is_seen_at_once_and_in_the_order_of_capture(monkeypatch):
-    monkeypatch.setattr("referee.sources.steady.SETTLE_SECONDS", (0, 0))
+    monkeypatch.setattr("referee.sources.steady.MOST_SETTLE_SECONDS", 0)
     monkeypatch.setattr("referee.sources.steady.HOLD_SECONDS", 0)
     camera = Phone()
     camera.join("page")

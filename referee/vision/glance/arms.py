@@ -8,47 +8,58 @@ from referee.vision.glance.thumbnail import Scale, patches
 
 # In areas of a piece: a child's hand and wrist are larger, and a piece that flies close to the lens is smaller.
 SMALLEST_ARM = 4.5
-# In widths of a piece: an arm reaches this far out of the play area, and this far around it nothing is to be trusted.
-ENTRANCE, BERTH = 1.5, 0.3
-# So near the thumbnail's edge, it counts as outside too.
+# In areas of a piece: at least this much of an arm plainly hides the table.
+SMALLEST_COVER = 3.0
+# In widths of a piece: an arm reaches this far out of the play area.
+ENTRANCE = 1.5
+# In widths of a piece: fingertips and their shadows lie within this margin of an arm.
+ARM_MARGIN = 0.3
+# In widths of a piece: holes of this radius are filled, and strips of this half-width are too thin for an arm.
+GRAIN = 0.2
+# In the thumbnail's pixels: so near its edge counts as outside too.
 EDGE_PIXELS = 3
-# In tones: a shadow's tint is less than the first, and its depth less than the second.
-SHADOW_TINT, DEEPEST_SHADOW = 0.05, 0.2
-# A pattern fainter than this, in tones, is no more than the grain of a plain table.
+# In tones: a shadow changes the tint by less than this.
+SHADOW_TINT = 0.05
+# In tones: a shadow darkens by less than this, which leaves two fifths of the light.
+DEEPEST_SHADOW = 0.2
+# In tones: a fainter pattern is no more than the grain of a plain table.
 FAINTEST_PATTERN = 0.012
+# The table's pattern shows where the picture correlates with it better than this, as it does through a shadow.
+SHOWING = 0.77
+# The table's pattern is hidden where the picture keeps less than this share of it...
+LOST_PATTERN = 0.4
+# ...and has less than this share of its contrast, since a pattern that has only shifted keeps all of that.
+LOST_CONTRAST = 0.6
+
+_SHADOW_WEIGHTS = np.array([[DEEPEST_SHADOW, SHADOW_TINT, SHADOW_TINT]], np.float32) ** -2
 
 
-def arms_in(now: Floats, expected: Floats, changed: Mask, area: Mask, scale: Scale, wary: bool = False) -> Mask:
-    """With a berth around them. `expected` is how the table would look in the light of `now`.
+def arms_in(now: Floats, expected: Floats, changed: Mask, area: Mask, scale: Scale, is_cautious: bool = False) -> Mask:
+    """With a margin around them. `expected` is how the table would look in the light of `now`.
 
-    A bare hand on bare wood can pass for a shadow. To be `wary` is to take a sharp shadow for an arm instead.
+    A bare hand on bare wood can pass for a shadow. If it `is_cautious`, a sharp shadow is taken for an arm instead.
     """
     outside = ~scale.grown(area, ENTRANCE)
     outside[:EDGE_PIXELS] = outside[-EDGE_PIXELS:] = outside[:, :EDGE_PIXELS] = outside[:, -EDGE_PIXELS:] = True
 
     def thick(mask: Mask) -> Mask:
-        return scale.grown(scale.grown(scale.grown(mask, 0.1), -0.3), 0.2)
+        return scale.grown(scale.grown(scale.grown(mask, GRAIN / 2), -GRAIN * 3 / 2), GRAIN)
 
-    arms = reaching = patches(thick(scale.grown(changed, 0.15)), SMALLEST_ARM * scale.piece_area, outside)
-    if reaching.any() and not wary:
-        # Over a plain table of its own colour, the rest of an arm shows only as a change.
-        arms = patches(thick(reaching & foreign(now, expected, scale)), SMALLEST_ARM / 1.5 * scale.piece_area)
-        arms = arms | patches(reaching & ~area, 0, arms) if (arms & area).any() else arms
-    return scale.grown(arms, BERTH) if arms.any() else arms
+    arms = reaching = patches(thick(scale.grown(changed, GRAIN * 3 / 4)), SMALLEST_ARM * scale.piece_area, outside)
+    if reaching.any() and not is_cautious:
+        arms = patches(thick(reaching & covered(now, expected, scale)), SMALLEST_COVER * scale.piece_area)
+    return scale.grown(arms, ARM_MARGIN) if arms.any() else arms
 
 
-def foreign(now: Floats, before: Floats, scale: Scale, wary: bool = False) -> Mask:
-    """Where the table is hidden and not just shaded: its colour has gone, or more than half of its pattern.
-
-    To the `wary`, it is hidden wherever its pattern does not show.
-    """
+def covered(now: Floats, before: Floats, scale: Scale) -> Mask:
+    """Where the table is hidden and not just shaded: its colour has gone, or most of its pattern."""
     steps = cv2.subtract(now, before)
-    weights = np.array([[DEEPEST_SHADOW, SHADOW_TINT, SHADOW_TINT]], np.float32) ** -2
-    recolored = cv2.transform(steps * steps, weights) > 1
+    recolored = cv2.transform(steps * steps, _SHADOW_WEIGHTS) > 1
     is_now, was = (each - cv2.blur(each, (5, 5)) for each in (now[..., 0], before[..., 0]))
     side = (round(scale.piece),) * 2
-    left, busy, whole = (cv2.blur(one * other, side) for one, other in ((is_now, was), (is_now, is_now), (was, was)))
-    has_pattern = whole > FAINTEST_PATTERN**2
-    shows = has_pattern & (left * np.abs(left) > 0.6 * whole * busy)
-    hidden: Mask = ~shows & (wary | recolored | (has_pattern & (left < 0.4 * whole) & (busy < 0.6 * whole)))
+    kept, contrast, pattern = (cv2.blur(a * b, side) for a, b in ((is_now, was), (is_now, is_now), (was, was)))
+    has_pattern = pattern > FAINTEST_PATTERN**2
+    shows = has_pattern & (kept * np.abs(kept) > SHOWING**2 * pattern * contrast)
+    has_faded = has_pattern & (kept < LOST_PATTERN * pattern) & (contrast < LOST_CONTRAST * pattern)
+    hidden: Mask = ~shows & (recolored | has_faded)
     return hidden

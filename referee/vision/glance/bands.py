@@ -4,7 +4,7 @@ The sensor exposes its lines one after another, so each line has a light of its 
 a table changes a whole line at once, so what most of a line's pixels do between two frames is the lamp's doing.
 """
 
-from functools import cached_property
+from functools import partial
 
 import cv2
 import numpy as np
@@ -13,7 +13,7 @@ from referee.imaging.arrays import Floats, Image
 from referee.imaging.light import middle
 from referee.sources.frame import USUAL_REDUCTION, Frame
 
-# How many pixels along each line are asked.
+# How many pixels along each line are measured: enough to outvote an arm.
 SAMPLES = 15
 # As a logarithm of brightness: lines that change by less than this between frames show no bands.
 FAINTEST_STEP = 0.004
@@ -26,12 +26,14 @@ PERSISTENT = 0.6
 # As a logarithm of brightness: bands of less than this standard deviation stay under what counts as a change.
 HARMLESS = 0.025
 # Once bands are being taken out, that goes on until they are below this share of either limit.
-LETTING_GO = 0.75
+HYSTERESIS = 0.75
+# After each frame that was measured in vain, this many are skipped: most lamps leave no bands.
+SKIPPED_FRAMES = 3
 # A line's true light is its mean over about this long. Slower bands are read through, like any drift of the light.
 MEAN_SECONDS = 2.0
-# Added to each level, so that the noise of a black pixel is no large ratio.
+# In levels of 255: added to each, so that the noise of a black pixel is no large ratio.
 BLACK_LEVELS = 2
-# To a gain of one. Gains are packed into bytes, which multiply several times faster.
+# The byte that stands for a gain of one. Bytes multiply several times faster than floats.
 GAIN_STEPS = 128
 
 _LOGARITHM = np.log(np.arange(256, dtype=np.float32) + BLACK_LEVELS)
@@ -40,26 +42,33 @@ _LOGARITHM = np.log(np.arange(256, dtype=np.float32) + BLACK_LEVELS)
 class Bands:
     def __init__(self) -> None:
         self._last: Frame | None = None
+        self._to_skip = 0
         self._forget()
 
     def removed_from(self, frame: Frame) -> Frame:
         """The frame itself, unless it has bands."""
-        last, self._last = self._last, frame
-        if frame.still or last is None:
+        last, self._last, self._to_skip = self._last, frame, self._to_skip - 1
+        if frame.still or last is None or self._to_skip >= 0:
             return frame
-        now, before = (each.reduced(USUAL_REDUCTION) for each in (frame, last))
+        now, before = frame.reduced(USUAL_REDUCTION), last.reduced(USUAL_REDUCTION)
         # The sensor's lines run along the longer side, also when a phone is held upright.
         axes = (1, 0, 2) if now.shape[0] > now.shape[1] else (0, 1, 2)
         if now.shape != before.shape:
             self._forget()
         elif cv2.norm(now, before, cv2.NORM_L1) > FAINTEST_STEP * sum(cv2.sumElems(now)):
             self._follow(now.transpose(axes), before.transpose(axes), frame.time - last.time)
-        return _Evened.of(frame, np.exp(-self._light)[:, None].transpose(axes)) if self._is_banded else frame
+        if self._is_banded:
+            evened = partial(_evened, frame, np.exp(-self._light)[:, None].transpose(axes))
+            return Frame.drawn_by(evened, frame.index, frame.time, frame.lost)
+        if self._frames and (not self._persistence or self._frames >= JUDGED_FRAMES):
+            self._to_skip = SKIPPED_FRAMES * min(self._frames, JUDGED_FRAMES)
+            self._forget()
+        return frame
 
     def _forget(self) -> None:
         self._light: Floats = np.zeros((1, 3), np.float32)
         """Of each line of the thumbnail against its mean over time, as a logarithm for each channel."""
-        self._frames, self._persistence, self._is_banded = 1, 0.0, False
+        self._frames, self._persistence, self._is_banded = 0, 0.0, False
 
     def _follow(self, now: Image, before: Image, seconds: float) -> None:
         stride = max(1, now.shape[1] // SAMPLES)
@@ -71,44 +80,21 @@ class Bands:
         shows = cv2.norm(shared - overall, cv2.NORM_L1) > FAINTEST_STEP * shared.size
         step = np.clip(median, shared - SCATTER, shared + SCATTER)
         step -= step.mean(axis=0)
-        self._persistence += (shows - self._persistence) / min(self._frames, JUDGED_FRAMES)
         self._frames += 1
-        self._light = (self._light + step) * (1 - min(1, max(1 / self._frames, seconds / MEAN_SECONDS)))
-        slack = LETTING_GO if self._is_banded else 1
-        self._is_banded = bool(self._persistence > slack * PERSISTENT and self._light.std() > slack * HARMLESS)
+        self._persistence += (shows - self._persistence) / min(self._frames, JUDGED_FRAMES)
+        self._light = (self._light + step) * (1 - min(1, max(1 / (self._frames + 1), seconds / MEAN_SECONDS)))
+        share = HYSTERESIS if self._is_banded else 1
+        self._is_banded = bool(self._persistence > share * PERSISTENT and self._light.std() > share * HARMLESS)
 
 
-class _Evened(Frame):
-    """Only the sizes that someone looks at are evened out."""
-
-    banded: Frame
-    gains: Floats
-
-    @classmethod
-    def of(cls, frame: Frame, gains: Floats) -> Frame:
-        evened = cls.__new__(cls)
-        vars(evened).update(index=frame.index, time=frame.time, lost=frame.lost, banded=frame, gains=gains)
-        return evened
-
-    @cached_property
-    def image(self) -> Image:
-        return self._evened(1)
-
-    @property
-    def _content(self) -> object:
-        return self.banded._content
-
-    def _reduce(self, factor: int) -> Image:
-        return self._evened(factor)
-
-    def _evened(self, factor: int) -> Image:
-        image, step = self.banded.reduced(factor), factor / USUAL_REDUCTION
-        # By the exact ratio, since a thumbnail leaves out the lines that do not fill one of its own.
+def _evened(banded: Frame, gains: Floats, factor: int) -> Image:
+    image, step = banded.reduced(factor), factor / USUAL_REDUCTION
+    if step != 1:  # By the exact ratio, since a thumbnail leaves out the lines that do not fill one of its own.
         to_thumbnail = np.array([[step, 0, (step - 1) / 2], [0, step, (step - 1) / 2]])
-        size = (1, image.shape[0]) if self.gains.shape[1] == 1 else (image.shape[1], 1)
+        size = (1, image.shape[0]) if gains.shape[1] == 1 else (image.shape[1], 1)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        line = cv2.warpAffine(self.gains, to_thumbnail, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-        gains = cv2.resize(
-            cv2.convertScaleAbs(line, alpha=GAIN_STEPS), image.shape[1::-1], interpolation=cv2.INTER_NEAREST
-        )
-        return cv2.multiply(image, gains, scale=1 / GAIN_STEPS)
+        gains = cv2.warpAffine(gains, to_thumbnail, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    line = cv2.convertScaleAbs(gains, alpha=GAIN_STEPS)
+    # Repeated along rows and then transposed, since repeating one pixel at a time is several times slower.
+    across = cv2.repeat(line.reshape(1, -1, 3), image.shape[0] * image.shape[1] // (line.size // 3), 1)
+    return cv2.multiply(image, cv2.transpose(across) if line.shape[1] == 1 else across, scale=1 / GAIN_STEPS)

@@ -10,12 +10,12 @@ from referee.imaging.arrays import Floats, Image, Mask, Points
 from referee.imaging.light import shading_between
 from referee.rules.reasons import Reason
 from referee.sources.frame import Frame
-from referee.vision.glance.arms import EDGE_PIXELS, SMALLEST_ARM, arms_in, foreign
+from referee.vision.glance.arms import EDGE_PIXELS, SMALLEST_ARM, arms_in, covered
 from referee.vision.glance.flights import Flights
-from referee.vision.glance.noise import SLACKS, TOO_GRAINY, Noise, light_between
+from referee.vision.glance.noise import TOO_GRAINY, Noise, light_between
 from referee.vision.glance.picture_health import Focus, Freeze, defect_of, is_smeared
 from referee.vision.glance.steadying import Steadier
-from referee.vision.glance.thumbnail import Scale, patches, window_around
+from referee.vision.glance.thumbnail import Scale, patches
 from referee.vision.glance.turning import turn_between, turned_pixels
 from referee.vision.unread import HIDING_SECONDS
 
@@ -23,21 +23,37 @@ from referee.vision.unread import HIDING_SECONDS
 REST_SECONDS = 0.095
 # A piece crosses the play area and lands in as little as this.
 FLIGHT_SECONDS = 0.15
-# No piece or arm changes this share of the picture between two frames. If it is back within that long, it was torn.
-UPHEAVAL, TORN_SECONDS = 0.2, 0.07
-# How often noise, shadows and focus are measured, and how often arms are looked for while much has changed.
-MEASURE_SECONDS, ARM_SECONDS = 0.4, 0.09
-# Whatever has reached in and then kept this still for that long may have been put down.
-STILL_SHARE, PARKED_SECONDS = 0.02, 1.5
-# In widths of a piece: shadows are broader than the first, and steadying gives up beyond the second.
-SHADOW_WIDTH, FARTHEST_DRIFT = 2.0, 0.6
-# A camera that has moved is followed on every frame for this long.
+# A share of the picture. No piece or arm changes so much between two frames: a knock, a lamp or a torn frame does.
+UPHEAVAL = 0.2
+# A torn frame is followed by a whole one within this long.
+TORN_SECONDS = 0.07
+# How often the noise, the shadows, the focus and the camera's place are measured while little happens.
+MEASURE_SECONDS = 0.4
+# How often arms are looked for while much has changed: a few times in the quickest reach.
+ARM_SECONDS = 0.09
+# An arm is still while less than this share of it moves.
+STILL_SHARE = 0.02
+# Whatever has reached in and then kept still for this long may be a thing that was put down.
+PARKED_SECONDS = 1.5
+# In widths of a piece: a change of brightness that is broader than this is a shadow.
+SHADOW_WIDTH = 2.0
+# In widths of a piece: beyond this, steadying could lock on to the wrong part of a pattern.
+FARTHEST_DRIFT = 0.6
+# In widths of a piece: the picture is steadied by the play area and this margin, which holds a box's outer walls.
+ANCHOR_MARGIN = 0.7
+# In widths of a piece: what moves this near to a piece's old place is taken for the same piece.
+NEAR = 0.3
+# A stand that has been jolted rings for about this long, so the camera is followed on every frame meanwhile.
 TREMBLING_SECONDS = 1.0
-# One that has moved more often than this between two measurements trembles.
+# A camera that moves more often than this between two measurements is trembling.
 TREMBLES = 2
+# A noisy close-up is the mean of up to this many frames, which halves the noise.
 FRAMES_AVERAGED = 4
-# A thumbnail that is nowhere this many levels from the last one analysed needs no analysis, until a measurement is due.
+# In levels of 255: a thumbnail that is nowhere this far from the last one analysed shows only noise.
 IDLE_LEVELS = 7
+# In areas of a piece: at least this much must have come unseen for a held picture to count as a freeze.
+UNSEEN_AREA = 1 / 3
+# Seconds: the time of what has not happened yet.
 LONG_AGO = -1e12
 
 
@@ -50,9 +66,9 @@ class Activity:
     excess: Floats
     """The difference from how the table last lay. Above 1 it is more than noise and light can do."""
     changed: Mask
-    """Where it is."""
+    """Where `excess` is above 1."""
     arms: Mask
-    """Whatever reaches in from outside, with a berth around it."""
+    """Whatever reaches in from outside, with a margin around it."""
     is_parked: bool
     """The arms have kept so still that they may be things, or a place that an arm has left."""
     may_be_knocked: bool
@@ -64,34 +80,33 @@ class Activity:
 class Monitor:
     """Watches one place of the camera. After a knock, or for each photo, make another."""
 
-    def __init__(self, frame: Frame, area: Points, piece_width: float | Scale, wary: bool = False) -> None:
+    def __init__(self, frame: Frame, area: Points, piece_width: float | Scale, is_cautious: bool = False) -> None:
         """`area` outlines where the game is played, and `frame` is taken as how the table lies.
 
-        `wary` is for `arms_in`.
+        If it `is_cautious`, anything large that reaches in is an arm at once, even a sharp shadow.
         """
-        self._wary = wary
+        self._is_cautious = is_cautious
         self.scale = scale = piece_width if isinstance(piece_width, Scale) else Scale.for_pieces(piece_width)
-        self._settled = self._expected = self._previous = picture = frame.tones(scale.factor)
+        self._settled = self._expected = self._previous = self._last = picture = frame.tones(scale.factor)
         self.area = scale.mask(area, picture.shape)
         self.last_moved: Floats = np.full(self.area.shape, LONG_AGO)
         self.noise, self.flights = Noise(picture), Flights(scale)
-        self._steadier = Steadier(picture, scale.grown(self.area, 0.7))
-        self._focus, self._freeze, self._last = Focus(), Freeze(), picture
-        self._glanced: Image | None = None
+        self._steadier = Steadier(picture, scale.grown(self.area, ANCHOR_MARGIN))
+        self._focus, self._freeze = Focus(), Freeze()
+        self._analysed: Image | None = None
         self._frames: deque[Frame] = deque([frame], FRAMES_AVERAGED)
-        self._nothing = np.zeros(self.area.shape, bool)
+        self._intruders = self._nothing = np.zeros(self.area.shape, bool)
         excess = np.zeros(self.area.shape, np.float32)
         self._activity = Activity(self._nothing, excess, excess > 1, self._nothing, False, False)
         self._measured = self._trembled = self._sought_arms = self._arms_moved = self._stirred = LONG_AGO
-        self._lately = deque([(frame.time, picture)])
-        self._intruders, self._trembles = self._nothing, 0
+        self._trembles = 0
         self._upheaval_since: float | None = None
+        self._thawed: tuple[float, Mask] | None = None
         self._shown, self.step = frame.time, 0.0
         self.turn: Floats | None = None
         """If the picture is lost because it has turned: the homography from the last frame that could be read."""
         self.interrupted_at = frame.time
         """The latest frame before which a whole flight can have gone unseen."""
-        self._thawed: tuple[float, Mask] | None = None
 
     def see(self, frame: Frame) -> Activity | Reason | None:
         """Why the frame cannot be read, if it cannot. None for one that is passed over, since the next will tell."""
@@ -105,42 +120,36 @@ class Monitor:
         if self._is_idle(thumbnail, time, last_shown):
             self._frames.append(frame)
             return replace(self._activity, moved=self._nothing, lapse=None)
-        before, self._glanced = (self._steadier.motion, self._steadier.drift), None
+        placed, self._analysed = (self._steadier.motion, self._steadier.drift), None
         picture, moved = self._steadied(frame)
-        if np.count_nonzero(moved) > SMALLEST_ARM * self.scale.piece_area and (fault := self._fault_in(frame)):
-            self._steadier.motion, self._steadier.drift = before
+        is_busy, is_upheaval = self._is_much(moved), bool(np.count_nonzero(moved) > UPHEAVAL * moved.size)
+        if is_busy and (fault := self._fault_in(frame)):
+            self._steadier.motion, self._steadier.drift = placed
             return fault
         last, self._last = self._last, picture
-        if is_upheaval := np.count_nonzero(moved) > UPHEAVAL * moved.size:
-            self._upheaval_since = time if self._upheaval_since is None else self._upheaval_since
-            if time - self._upheaval_since < TORN_SECONDS:
-                self._steadier.motion, self._steadier.drift = before
-                return None
-        else:
-            self._upheaval_since = None
-        is_due = bool(is_upheaval) or time - self._measured > MEASURE_SECONDS
-        if is_due:
-            self._measured = time
+        if self._may_be_torn(is_upheaval, time):
+            self._steadier.motion, self._steadier.drift = placed
+            return None
+        if is_due := is_upheaval or time - self._measured > MEASURE_SECONDS:
             out_of_view = min(round(self._steadier.drift), EDGE_PIXELS)
             self.noise.measure(picture, last if is_upheaval else self._previous, self._trembles > TREMBLES, out_of_view)
-            self._trembles = 0
+            self._measured, self._trembles = time, 0
             moved = self.noise.changed(picture, self._previous)
         self.step, self._previous = time - self._frames[-1].time, picture
         if self.step > FLIGHT_SECONDS:
             self.interrupted_at = time
         self._frames.append(frame)
-        self._add_creeping(moved, picture, time)
         if self.noise.usual_limit > TOO_GRAINY and not is_upheaval:
             return Reason.GRAINY
-        if is_moving := bool(moved.any()):
+        if is_moving := bool(np.count_nonzero(moved)):
             self.last_moved[moved] = self._stirred = time
         if is_due or time - self._stirred < 2 * REST_SECONDS + self.step:
-            if self._focus.is_awaited(picture, self.area, time) and self._has_its_shapes(picture):
+            if (is_due or is_busy or self._focus.is_lost) and self._is_blurred(picture, time):
                 return Reason.BLURRED
             self._activity = self._compare(picture, moved, time, is_due)
             if is_moving:
                 self.flights.follow(moved & self._activity.changed & ~self._activity.arms, time, self.step)
-        self._glanced = thumbnail
+        self._analysed = thumbnail
         lapse = (Reason.GAP, last_shown) if time - last_shown > HIDING_SECONDS else self._thaw(moved)
         return replace(self._activity, moved=moved, lapse=lapse)
 
@@ -177,8 +186,16 @@ class Monitor:
         total = sum(frame.reduced(factor).astype(np.uint16) for frame in frames)
         return cv2.convertScaleAbs(np.asarray(total), alpha=1 / len(frames))
 
+    def _is_much(self, mask: Mask) -> bool:
+        """Whether it is more than pieces account for."""
+        return bool(np.count_nonzero(mask) > SMALLEST_ARM * self.scale.piece_area)
+
+    def _may_be_torn(self, is_upheaval: bool, time: float) -> bool:
+        if not is_upheaval or self._upheaval_since is None:
+            self._upheaval_since = time if is_upheaval else None
+        return self._upheaval_since is not None and time - self._upheaval_since < TORN_SECONDS
+
     def _fault_in(self, frame: Frame) -> Reason | None:
-        """For a frame in which much has changed at once."""
         factor = self.scale.factor
         if is_smeared(frame.reduced(factor), self._frames[-1].reduced(factor), self.area):
             return Reason.SMEARED
@@ -192,68 +209,58 @@ class Monitor:
 
     def _steadied(self, frame: Frame) -> tuple[Floats, Mask]:
         """The thumbnail and what has moved in it. The camera's place is measured only if it may have changed."""
-        tones, steadier = frame.tones(self.scale.factor), self._steadier
-        if frame.time - self._trembled > TREMBLING_SECONDS and frame.time - self._measured < MEASURE_SECONDS:
+        tones, steadier, time = frame.tones(self.scale.factor), self._steadier, frame.time
+        if time - self._trembled > TREMBLING_SECONDS and time - self._measured < MEASURE_SECONDS:
             picture = steadier.steadied(tones)
             moved = self.noise.changed(picture, self._previous)
-            if np.count_nonzero(moved) < SMALLEST_ARM * self.scale.piece_area:
+            if not (self._is_much(moved) and self._follow_camera(tones, time)):
                 return picture, moved
-        if steadier.follow(tones):
-            self._trembled, self._trembles = frame.time, self._trembles + (steadier.shift > SLACKS[0] / 2)
+        else:
+            self._follow_camera(tones, time)
         picture = steadier.steadied(tones)
         return picture, self.noise.changed(picture, self._previous)
 
+    def _follow_camera(self, tones: Floats, time: float) -> bool:
+        if has_moved := self._steadier.follow(tones):
+            self._trembled = time
+            self._trembles += self._steadier.was_jolted
+        return has_moved
+
     def _is_idle(self, thumbnail: Image, time: float, last_shown: float) -> bool:
-        """Whether nothing has been going on, and a glance says that nothing has begun."""
-        if self._glanced is None or self._thawed or time - self._measured > MEASURE_SECONDS:
+        """Whether nothing has been going on, and nothing has begun."""
+        if self._analysed is None or self._thawed or time - self._measured > MEASURE_SECONDS:
             return False
         is_quiet = self._stirred < last_shown - 2 * REST_SECONDS
-        return bool(is_quiet and cv2.norm(thumbnail, self._glanced, cv2.NORM_INF) < IDLE_LEVELS)
+        return bool(is_quiet and cv2.norm(thumbnail, self._analysed, cv2.NORM_INF) < IDLE_LEVELS)
 
     def _compare(self, picture: Floats, moved: Mask, time: float, is_due: bool) -> Activity:
         scale, before, arms = self.scale, self._activity, self._activity.arms
         excess = self.noise.excess(picture, self._expected)
-        changed = excess > 1
-        is_much = np.count_nonzero(changed) > SMALLEST_ARM * scale.piece_area
-        if is_much and (is_due or time - self._sought_arms > ARM_SECONDS):
-            if arms.any():  # or a shadow that was once taken for an arm would stay one
-                arms = arms & foreign(picture, self._expected, scale)
+        if not self._is_much(changed := excess > 1):
+            arms = self._intruders = self._nothing
+        elif is_due or time - self._sought_arms > ARM_SECONDS:
+            if arms.any():  # Or a shadow that was once taken for an arm would stay one.
+                arms = arms & covered(picture, self._expected, scale)
             self._sought_arms, self._expected = time, relit(self._settled, picture, SHADOW_WIDTH * scale.piece, arms)
             excess = self.noise.excess(picture, self._expected)
             changed, earlier = excess > 1, self._intruders
-            self._intruders = arms_in(picture, self._expected, changed, self.area, scale, self._wary)
-            # A piece that flies close to the lens is as large as a hand, but is gone by the next look.
-            lasting = patches(self._intruders & earlier, SMALLEST_ARM * scale.piece_area)
-            arms = patches(self._intruders, 0, lasting) if lasting.any() else self._nothing
-            arms = self._intruders if self._wary else arms
-        elif not is_much:
-            arms = self._intruders = self._nothing
+            arms = self._intruders = arms_in(picture, self._expected, changed, self.area, scale, self._is_cautious)
+            if arms.any() and not self._is_cautious:
+                # A piece that flies close to the lens is as large as a hand, but is gone by the next look.
+                arms = patches(arms, 0, patches(arms & earlier, SMALLEST_ARM * scale.piece_area))
         if not before.arms.any() or np.count_nonzero(moved & arms) > STILL_SHARE * np.count_nonzero(arms):
             self._arms_moved = time
-        is_upset = np.count_nonzero(changed & self.area) > UPHEAVAL * np.count_nonzero(self.area)
-        is_parked = time - self._arms_moved > PARKED_SECONDS
+        is_upset = bool(np.count_nonzero(changed & self.area) > UPHEAVAL * np.count_nonzero(self.area))
         # In a sudden storm of grain no landmark would be found, and the table is not lost for that.
-        may_be_knocked = (self.is_adrift or bool(is_upset)) and self.noise.usual_limit <= TOO_GRAINY
-        return Activity(moved, excess, changed, arms, is_parked, may_be_knocked)
+        may_be_knocked = (self.is_adrift or is_upset) and self.noise.usual_limit <= TOO_GRAINY
+        return Activity(moved, excess, changed, arms, time - self._arms_moved > PARKED_SECONDS, may_be_knocked)
 
-    def _has_its_shapes(self, picture: Floats) -> bool:
-        """Whether the play area is broadly as it was, and has not lost its detail by being covered or taken away."""
+    def _is_blurred(self, picture: Floats, time: float) -> bool:
+        """A play area that has lost its detail by being covered or taken away differs in its broad shapes too."""
+        if not self._focus.is_awaited(picture, self.area, time):
+            return False
         now, before = (cv2.blur(each, (round(self.scale.piece),) * 2) for each in (picture, self._expected))
         return bool(np.mean(self.noise.excess(now, before)[self.area] > 1) < UPHEAVAL)
-
-    def _add_creeping(self, moved: Mask, picture: Floats, time: float) -> None:
-        """Adds what is about to count as at rest, and has only been moving too slowly to show between two frames."""
-        self._lately.append((time, picture))
-        while len(self._lately) > 1 and self._lately[1][0] <= time - REST_SECONDS:
-            self._lately.popleft()
-        then, earlier = self._lately[0]
-        if len(self._lately) < 3 or self._stirred <= then - 1.5 * self.step:
-            return
-        is_still = self.last_moved <= then
-        resting = is_still & (self.last_moved > then - 1.5 * self.step)
-        if window := window_around(resting, round(self.scale.piece / 2)):
-            near = self.scale.grown(resting[window], 0.3) & is_still[window]
-            moved[window] |= near & self.noise.changed(picture, earlier, window)
 
     def _thaw(self, moved: Mask) -> tuple[Reason, float] | None:
         """A freeze shows in the second frame after it: something came with the first, and is already at rest."""
@@ -261,8 +268,9 @@ class Monitor:
         thawed, self._thawed = self._thawed, None if ended is None else (ended, moved)
         if thawed is None:
             return None
-        appeared = thawed[1] & self._activity.changed & ~self.scale.grown(moved, 0.3)
-        return (Reason.FROZEN, thawed[0]) if np.count_nonzero(appeared) > self.scale.piece_area / 3 else None
+        since, jumped = thawed
+        appeared = jumped & self._activity.changed & ~self.scale.grown(moved, NEAR)
+        return (Reason.FROZEN, since) if np.count_nonzero(appeared) > UNSEEN_AREA * self.scale.piece_area else None
 
 
 def relit(before: Floats, now: Floats, reach: float, ignored: Mask | None = None) -> Floats:

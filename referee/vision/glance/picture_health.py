@@ -11,13 +11,21 @@ from referee.sources.frame import Frame
 DARK = 14
 # No pixel of a monochrome picture is this many levels from grey, even through a codec. Printed card is.
 GREY = 10
-# A picture with less than this share of its usual detail is out of focus. A camera that hunts finds its focus within
-# that long, and after that a blurred picture is read as it is.
-IN_FOCUS, FOCUS_SECONDS = 0.35, 2.0
-# In fewer than this share of a thumbnail's pixels does a repeated frame differ, even through a codec.
-REPEATED = 0.005
-# Frames that repeat for the first time may have hidden a landing. For the second, a camera with noise has stopped.
-HELD_SECONDS, STOPPED_SECONDS = 0.5, 2.0
+# A picture with less than this share of its usual detail is out of focus.
+IN_FOCUS = 0.35
+# A camera that hunts finds its focus within this long. After that a blurred picture is read as it is.
+FOCUS_SECONDS = 2.0
+# The usual detail moves this share of the way to each new measurement.
+FOCUS_RATE = 0.2
+# In levels of a thumbnail, on average: a repeated frame differs by less, even through a codec. A still table in a
+# compressed video differs by more, every few frames.
+REPEATED = 0.0005
+# Frames that repeat for this long may have hidden a landing.
+HELD_SECONDS = 0.5
+# A camera with noise whose frames repeat for this long has stopped.
+STOPPED_SECONDS = 2.0
+# A camera has noise if it has given this many new frames for each one that it repeated.
+NOISY = 10
 # At fewer frames a second than this allows, a piece can arrive with no sight of its flight.
 LONGEST_STEP_SECONDS = 0.1
 # In levels of a thumbnail: from one line to the next, a smear changes by less than this on average.
@@ -44,11 +52,15 @@ def is_smeared(thumbnail: Image, before: Image, area: Mask) -> bool:
 
 def _repeated_rows(thumbnail: Image, before: Image, area: Mask) -> Image | None:
     """The longest run of rows that have become all alike, if it is long and crosses the area."""
-    breaks = np.flatnonzero(np.r_[True, _roughness(thumbnail) > SMOOTHEST, True])
+    is_smooth = _roughness(thumbnail) <= SMOOTHEST
+    shortest = max(2, SMALLEST_SMEAR * len(thumbnail))
+    if np.count_nonzero(is_smooth) + 1 <= shortest:
+        return None
+    breaks = np.flatnonzero(np.concatenate([[True], ~is_smooth, [True]]))
     longest = int(np.diff(breaks).argmax())
     run = slice(breaks[longest], breaks[longest + 1])
     rows = thumbnail[run]
-    if len(rows) <= max(2, SMALLEST_SMEAR * len(thumbnail)) or not area[run].any():
+    if len(rows) <= shortest or not area[run].any():
         return None
     is_one_line = cv2.absdiff(rows[0], rows[-1]).mean() < MOST_DRIFT
     return rows if is_one_line and _roughness(before[run]).mean() > ROUGH else None
@@ -75,6 +87,10 @@ class Focus:
         self._usual = 0.0
         self._blurred_since: float | None = None
 
+    @property
+    def is_lost(self) -> bool:
+        return self._blurred_since is not None
+
     def is_awaited(self, picture: Floats, area: Mask, time: float) -> bool:
         """Whether a thumbnail is to be passed over because a sharper one may follow."""
         detail = cv2.mean(cv2.Laplacian(cv2.extractChannel(picture, 0), -1) ** 2, area.view(np.uint8))[0]
@@ -83,7 +99,8 @@ class Focus:
             if time - self._blurred_since < FOCUS_SECONDS:
                 return True
             self._usual = detail
-        self._usual, self._blurred_since = self._usual + 0.2 * (detail - self._usual) if self._usual else detail, None
+        self._usual += FOCUS_RATE * (detail - self._usual) if self._usual else detail
+        self._blurred_since = None
         return False
 
 
@@ -104,9 +121,9 @@ class Freeze:
         if last is None or frame.repeats(last[0]) or frame.time - last[0].time > LONGEST_STEP_SECONDS:
             self._since, self._run = frame.time, 0
             return False
-        if cv2.countNonZero(cv2.absdiff(thumbnail, last[1]).reshape(1, -1)) < REPEATED * thumbnail.size:
+        if cv2.norm(thumbnail, last[1], cv2.NORM_L1) < REPEATED * thumbnail.size:
             self._run += 1
-            return frame.time - self._since > STOPPED_SECONDS and self._frames > 10 * (self._repeats + 1)
+            return frame.time - self._since > STOPPED_SECONDS and self._frames > NOISY * (self._repeats + 1)
         self.ended = self._since if frame.time - self._since > HELD_SECONDS else None
         self._frames, self._repeats = self._frames + 1, self._repeats + self._run
         self._since, self._run = frame.time, 0

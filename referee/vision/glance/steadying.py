@@ -8,26 +8,37 @@ import numpy as np
 from referee.imaging.arrays import Floats, Mask
 from referee.imaging.light import middle
 
-MOST_POINTS, MOST_STEPS = 500, 6
+# The steepest pixels of the reference that are compared: enough to outvote an arm.
+MOST_POINTS = 500
+# A shift of a pixel or two is found in fewer steps than this.
+MOST_STEPS = 6
 # In pixels: a shift that is too small to show as a change.
 NEGLIGIBLE = 0.03
+# In pixels: a shift from one frame to the next that is more than the error of measuring it.
+JOLT = 0.06
 # A step in tones beyond this is a piece or an arm, and says nothing of the camera.
 OUTLIER = 0.03
 # A point that is off by this many times the usual distance lies on something that was pushed, and counts a quarter.
 PUSHED = 3.0
 
+# Keeps the equations solvable on a blank table.
 _DAMPING = 1e-6 * np.eye(5, dtype=np.float32)
 
 
 class Steadier:
-    """Slides each thumbnail onto a reference by Gauss-Newton steps of shift, turn and zoom."""
+    """Slides each thumbnail onto a reference by Gauss-Newton steps of shift, turn and zoom.
+
+    OpenCV's own alignment has no weights against an arm, and SciPy's solvers cost more than the whole glance.
+    """
 
     def __init__(self, reference: Floats, anchor: Mask) -> None:
         """`anchor` is the part that is to be held still."""
         self.motion = np.eye(3)
         """From the reference's pixels to the latest thumbnail's."""
-        self.shift = self.drift = 0.0
-        """How many pixels it moved when it was last followed, and has moved since the first reference."""
+        self.drift = 0.0
+        """How many pixels it has moved since the first reference."""
+        self.was_jolted = False
+        """Whether it plainly moved when it was last followed."""
         self._anchor = anchor
         self._reference: Floats | None = None
         self._choose_points(reference)
@@ -38,9 +49,7 @@ class Steadier:
     def _choose_points(self, reference: Floats) -> None:
         detail = _detail(reference)
         across, down = (cv2.Sobel(detail, cv2.CV_32F, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
-        steepness = cv2.magnitude(across, down) * self._anchor
-        # The steepest of each neighbourhood come first, so that a few bold pieces cannot outvote the table.
-        steepness = (steepness * (1 + 3 * (steepness >= cv2.dilate(steepness, np.ones((3, 3)))))).ravel()
+        steepness = (cv2.magnitude(across, down) * self._anchor).ravel()
         count = min(MOST_POINTS, steepness.size // 4)
         chosen = np.argpartition(-steepness, count)[:count]
         y, x = np.array(np.divmod(chosen, detail.shape[1]), np.float32)
@@ -48,7 +57,7 @@ class Steadier:
         self._points = np.dstack([x, y])
         self._few_points = self._points[:, ::50].copy()
         self._slopes = np.array([gx, gy, gx * x + gy * y, gy * x - gx * y, self._values])
-        self._steepness = np.hypot(gx, gy) + 1e-4
+        self._steepness = np.hypot(gx, gy) + np.finfo(np.float32).eps ** 0.5
 
     def follow(self, picture: Floats) -> bool:
         """Whether the camera has moved."""
@@ -66,9 +75,11 @@ class Steadier:
             if not NEGLIGIBLE <= _farthest(change, self._few_points) < math.inf:
                 break
             self.motion = self.motion @ cv2.invert(change)[1]
-        self.shift = _farthest(self.motion @ cv2.invert(before)[1], self._few_points)
+        if self.motion is before:
+            return False
+        self.was_jolted = _farthest(self.motion @ cv2.invert(before)[1], self._few_points) > JOLT
         self.drift = _farthest(self.motion, self._few_points)
-        return self.motion is not before
+        return True
 
     def steadied(self, picture: Floats) -> Floats:
         """What has left the view is filled in from beside it, so that it goes along with the light."""

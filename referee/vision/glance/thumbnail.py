@@ -11,6 +11,7 @@ from referee.imaging.arrays import Mask, Points
 
 Window: TypeAlias = tuple[slice, slice]
 EVERYWHERE: Window = slice(None), slice(None)
+NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 # Pixels across a piece: enough to see it stir, and few enough to afford on every frame.
 PIECE_PIXELS = 9
@@ -48,9 +49,8 @@ class Scale:
     def grown(self, mask: Mask, pieces: float) -> Mask:
         """Wider by this many widths of a piece on every side, or narrower if that is negative."""
         side = 2 * max(1, round(abs(pieces) * self.piece)) + 1
-        return (cv2.dilate if pieces > 0 else cv2.erode)(mask.view(np.uint8), np.ones((side, side), np.uint8)).view(
-            bool
-        )
+        change = cv2.dilate if pieces > 0 else cv2.erode
+        return change(mask.view(np.uint8), np.ones((side, side), np.uint8)).view(bool)
 
 
 def window_around(mask: Mask, margin: int) -> Window | None:
@@ -62,10 +62,8 @@ def window_around(mask: Mask, margin: int) -> Window | None:
 
 def patches(mask: Mask, least_area: float, touching: Mask | None = None) -> Mask:
     """The connected parts of a mask that are large enough, and that reach into a region."""
-    _, numbered, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
-    labels, wanted = np.asarray(numbered, np.intp), stats[:, cv2.CC_STAT_AREA] >= least_area
+    count, labels = cv2.connectedComponents(mask.view(np.uint8))
+    wanted = np.bincount(labels[mask], minlength=count) >= max(1, least_area)
     if touching is not None:
-        wanted &= np.bincount(labels[touching], minlength=len(stats)) > 0
-    wanted[0] = False
-    kept: Mask = wanted[labels]
-    return kept
+        wanted &= np.bincount(labels[touching & mask], minlength=count) > 0
+    return wanted.take(np.asarray(labels, np.intp)) if wanted.any() else np.zeros_like(mask)

@@ -12,13 +12,16 @@ NEARER = 3.0
 # Pixels along each side of the copies that are compared.
 SIDE = 48
 
+_TURNS = cv2.ROTATE_90_COUNTERCLOCKWISE, cv2.ROTATE_180, cv2.ROTATE_90_CLOCKWISE
+
 
 def turn_between(before: Image, now: Image) -> int:
     """The quarter turns, as `np.rot90` counts them, that take one thumbnail to the next. It may be of another size."""
     was, is_now = _pattern(before), _pattern(now)
-    misses = [1 - float(np.vdot(np.rot90(was, quarters), is_now)) for quarters in range(4)]
-    best = int(np.argmin(misses))
-    return best if misses[best] < min(1 - ALIKE, misses[0] / NEARER) else 0
+    turned = (was, *(cv2.rotate(was, turn) for turn in _TURNS))
+    misses = [cv2.norm(each, is_now, cv2.NORM_L2SQR) / 2 for each in turned]  # One less their correlation.
+    least = min(misses)
+    return misses.index(least) if least < min(1 - ALIKE, misses[0] / NEARER) else 0
 
 
 def turned_pixels(before: Image, now: Image, quarters: int) -> Floats:
@@ -34,6 +37,4 @@ def _corners(image: Image) -> Floats:
 
 def _pattern(thumbnail: Image) -> Floats:
     small = cv2.resize(cv2.blur(thumbnail, (3, 3)), (SIDE, SIDE)).astype(np.float32)
-    small -= small.mean(axis=(0, 1))
-    pattern: Floats = small / (np.linalg.norm(small) + 1e-6)
-    return pattern
+    return cv2.normalize(cv2.subtract(small, np.array(cv2.mean(small))), small)
