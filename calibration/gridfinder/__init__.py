@@ -2,7 +2,7 @@
 
 1. `seeds`: long straight lines that cross like a # sign give guesses at one inner crate.
 2. `growth`: each good guess is settled on the walls and grown by a row or column for as long as `survey` sees
-   walls of the same colour go on. A lattice that never ends, such as a checked cloth, is no grid.
+   walls of the same colour go on. A pattern that runs past the picture's edge is taken for a tablecloth.
 3. `holes`: evenly spaced round or rounded shapes stand in for walls on a board that has none.
 4. `tops`: the best grid is fitted, with the lens bend, to the middle of the inner walls' tops. The outer walls are
    one pitch further out, wherever the box's rim is.
@@ -19,7 +19,7 @@ from calibration.gridfinder.growth import Candidate, candidates
 from calibration.gridfinder.holes import find_holes
 from calibration.gridfinder.lattice import is_sound, upright
 from calibration.gridfinder.rim import borne_out_by_rim
-from calibration.gridfinder.tops import settle
+from calibration.gridfinder.tops import LAST_REACH, NEAR_REACH, WIDE_REACH, settle
 from calibration.gridfinder.wall_survey import survey
 from calibration.gridfinder.working_picture import WorkingPicture
 from referee.imaging.arrays import Image, Points
@@ -27,11 +27,16 @@ from referee.imaging.grid import Grid
 
 __all__ = ["count_crates", "find_grid"]
 
+# Crates to a side, as on a chess board.
 MOST_CRATES = 8
-# How far a corner may lie outside the picture, in crates.
+# Crates: how far a corner may lie outside the picture.
 CUT_OFF = 0.3
-# A picture narrower than this, in pixels, cannot show three crates and their walls.
+# Pixels: a narrower picture cannot show three crates and their walls.
 SMALLEST_PICTURE = 32
+# Of another grid's pitch: half, with room for error. Such a grid has walls that the other skipped.
+FINER_PITCH = 0.6
+# Of the walled grid's area: a board of holes with more has at least one more row.
+LARGER_AREA = 1.1
 
 
 def find_grid(image: Image, shape: tuple[int, int] | None = None) -> Grid | None:
@@ -52,8 +57,10 @@ def find_grid(image: Image, shape: tuple[int, int] | None = None) -> Grid | None
     lattices = list(candidates(picture, most))
     walled = [found for found in lattices if found.ends and is_wanted(found.grid)]
     walled = [found for found in walled if not any(_divides(other, found) for other in lattices)]
-    best = max(walled, key=lambda found: found.merit).grid if walled else None
-    holes = find_holes(picture, most)
+    winner = max(walled, key=lambda found: found.merit, default=None)
+    best = winner.grid if winner else None
+    # Plain walls that plainly end need no second opinion: the table beside a rim can pass for a row of holes.
+    holes = None if winner and winner.is_clear else find_holes(picture, most)
     if holes and is_wanted(holes) and (best is None or _outgrows(holes, best)):
         best = _on_tops(picture, holes) if Candidate(holes, survey(picture, holes)).is_walled else holes
     elif best:
@@ -73,12 +80,12 @@ def count_crates(image: Image, corners: Points) -> tuple[int, int] | None:
 def _divides(fine: Candidate, coarse: Candidate) -> bool:
     """Whether `coarse` is only every second or third wall of `fine`."""
     shared, _ = cv2.intersectConvexConvex(fine.grid.corners.astype(np.float32), coarse.grid.corners.astype(np.float32))
-    return fine.is_clear and fine.grid.pitch < 0.6 * coarse.grid.pitch and shared > _area(coarse.grid) / 2
+    return fine.is_clear and fine.grid.pitch < FINER_PITCH * coarse.grid.pitch and shared > _area(coarse.grid) / 2
 
 
 def _outgrows(holes: Grid, walled: Grid) -> bool:
     """Whether the walls found are only a part of the board of holes. Smaller holes are a print in the crates."""
-    return holes.rows * holes.cols > walled.rows * walled.cols and _area(holes) > 1.1 * _area(walled)
+    return holes.rows * holes.cols > walled.rows * walled.cols and _area(holes) > LARGER_AREA * _area(walled)
 
 
 def _area(grid: Grid) -> float:
@@ -93,6 +100,6 @@ def _on_tops(picture: WorkingPicture, grid: Grid) -> Grid:
         moved = settle(picture, start, reach=reach, steps=steps, lens=True)
         return moved if is_sound(moved) else start
 
-    grid = settled(settled(grid, 0.15), 0.06)
+    grid = settled(settled(grid, WIDE_REACH), NEAR_REACH)
     mended = on_even_tops(picture, grid)
-    return settled(mended, 0.03) if mended else grid
+    return settled(mended, LAST_REACH) if mended else grid

@@ -9,18 +9,29 @@ from calibration.gridfinder.working_picture import WorkingPicture
 from referee.imaging.arrays import Floats, Image, Points
 from referee.imaging.grid import Grid
 
-# The outline is straightened to a square of this many pixels, and read in this many bands.
-SIDE, BANDS = 480, 24
+# Pixels: the outline is straightened to a square of this side, which gives each of eight crates 60.
+SIDE = 480
+# The square is read in this many bands, so that a piece on a wall spoils only a few.
+BANDS = 24
+# An edge is as strong as this percentile of the bands: it must run along most of the wall.
+EDGE_PERCENTILE = 35
 # The share of the outline that is kept round it, so that a board of holes is seen to end.
 MARGIN = 0.3
-# How far inside or outside the true outer walls the corners may be, as a share of the outline.
+# How far inside or outside the true outer walls the corners may be, as a share of the outline...
 CORNER_SLIP = 0.05
-# A wall's edges lie this near its line, in crates; the search for the quietest place between walls covers the rest.
+# ...and at most, in crates.
+MOST_SLIP = 0.3
+# Crates: a board of holes whose corners are further from those given is something else.
+HOLES_SLIP = 0.6
+# The least ratio of the outline's sides, which bounds the straightened picture.
+NARROWEST = 0.2
+# Crates: a wall's edges lie this near its line.
 WALL_REACH = 0.12
-# The log of the ratio by which edges on the weaker walls must exceed those between walls; and the one from which
-# they cannot be the rims of round holes.
-CLEAR, CERTAIN = 0.3, 1.0
-# A finer division wins while it is this share as clear as the best, since every second wall fits a coarser one.
+# The log of the ratio by which edges on the weaker walls must exceed those between walls.
+CLEAR = 0.3
+# The same log, from which the edges cannot be the rims of round holes.
+CERTAIN = 1.0
+# A finer division wins while it is this share as clear as the best, since every second wall fits too.
 FINER = 0.6
 # A slope of log brightness, a pixel, that is only noise.
 NOISE = 0.002
@@ -46,7 +57,7 @@ def _count_holes(image: Image, corners: Points, most_crates: int) -> tuple[int, 
     if holes is None:
         return None
     holes = upright(picture.in_photo(holes))
-    return (holes.rows, holes.cols) if np.abs(holes.corners - wanted).max() < 0.6 * holes.pitch else None
+    return (holes.rows, holes.cols) if np.abs(holes.corners - wanted).max() < HOLES_SLIP * holes.pitch else None
 
 
 def _proportions(corners: Points, width: int, height: int) -> Floats:
@@ -54,7 +65,7 @@ def _proportions(corners: Points, width: int, height: int) -> Floats:
     focal = max(width, height)
     camera = np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]])
     sides = np.linalg.norm(np.linalg.solve(camera, Grid.from_corners(corners, 1, 1).homography[:, :2]), axis=0)
-    shares: Floats = np.maximum(sides / sides.max(), 0.2)
+    shares: Floats = np.maximum(sides / sides.max(), NARROWEST)
     return shares
 
 
@@ -64,7 +75,7 @@ def _edges(view: Floats) -> Floats:
     slopes = np.linalg.norm(np.gradient(bands, axis=1), axis=2)
     # Spread a little, since the lens bends walls and corners are picked by hand.
     spread = cv2.dilate(slopes, np.ones((1, 5), np.uint8))
-    edges: Floats = np.percentile(spread, 35, axis=0) + NOISE
+    edges: Floats = np.percentile(spread, EDGE_PERCENTILE, axis=0) + NOISE
     return edges
 
 
@@ -78,7 +89,7 @@ def _count(edges: Floats, most_crates: int) -> tuple[int, float]:
 
 def _clarity(edges: Floats, count: int) -> float:
     """How far, as a log, the weaker walls of this division stand above the crates between them, at the best slip."""
-    slips = np.linspace(-1, 1, 7) * min(CORNER_SLIP, 0.3 / count)
+    slips = np.linspace(-1, 1, 7) * min(CORNER_SLIP, MOST_SLIP / count)
     start, end = (slip.reshape(-1, 1, 1) for slip in np.meshgrid(slips, 1 + slips))
 
     def strongest(centres: Floats, reach: float) -> Floats:

@@ -13,10 +13,12 @@ from calibration.gridfinder.working_picture import WorkingPicture
 from referee.imaging.arrays import Floats
 from referee.imaging.grid import Grid
 
+# Pixels to a crate in the view from above.
 STEPS = 64
-# How far, in steps, the middle of a wall is sought, and how far its ends are from level with that. At a slant the
-# foot of a wall shows almost half a crate from its top.
-REACH, TILT = 31, 16
+# Steps: how far a wall's middle is sought. At a slant, its foot shows almost half a crate from its top.
+REACH = 31
+# Steps: how far a wall's ends may be from level with its middle.
+TILT = 16
 # A difference from the tops' colour, in log units, that counts half. Larger ones are pieces or hands, and count alike.
 HALF_UNLIKE = 0.06
 # Walls are moved only if that leaves less than this share of their unevenness.

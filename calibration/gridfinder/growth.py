@@ -14,18 +14,30 @@ from calibration.gridfinder.working_picture import WorkingPicture
 from referee.imaging.arrays import Floats, Points
 from referee.imaging.grid import Grid
 
-# The search stops when it has surveyed this many crates: about a dozen small lattices, or four large ones.
+# Crates surveyed before the search stops: about a dozen small lattices, or four large ones.
 MOST_WORK = 520
-# Guesses whose mean colours differ by less than this, in log units, probably lie on the same thing.
+# What a guess that does not grow counts as: its nine crates and the ring round them.
+FAILED_WORK = 25
+# Log units: guesses whose mean colours differ by less probably lie on the same thing.
 SAME_SURFACE = 0.1
-# Mean beliefs. A wall is there above WALL; a grid's inner walls must reach GRID together; and
-# when each reaches CLEAR, the search of that part of the picture is over.
-WALL, GRID = 0.5, 0.65
+# The mean belief above which a wall is there.
+WALL = 0.5
+# The mean belief that a grid's inner walls must reach together.
+GRID = 0.65
+# When every wall has this belief, the search of that part of the picture is over.
 CLEAR = 0.9
-# Pieces and hands hide parts of walls, so a row is only ruled out when belief in the walls across it is below this.
+# Pieces and hands hide parts of walls, so a row is ruled out only below this belief in those across it.
 TRACE = 0.3
-# Inner walls that run on past an outer wall as clearly as this belong to a larger pattern, such as a tablecloth.
+# A row is added above this mean belief in its walls, where those across it count double.
+NEXT_ROW = 0.533
+# Inner walls that run on past an outer wall with this belief belong to a larger pattern, such as a cloth.
 RUNS_ON = 0.6
+# With more than this share of the next wall out of the picture, the pattern may go on unseen.
+CUT_OFF = 0.3
+# Crates: how far a guess may be from the walls that it stands for.
+REACH = 0.17
+# Pixels to a crate while growing. The final fit is finer.
+STEPS = 48
 
 
 @dataclass(frozen=True)
@@ -43,11 +55,11 @@ class Candidate:
 
     @property
     def ends(self) -> bool:
-        """Whether the pattern stops at the outer walls. Grain that lines up with them has no further wall across."""
+        """Whether the pattern stops at the outer walls. Wood grain may continue a wall, but has no wall across it."""
         if self._running_on > TRACE or self._hides_a_row:
             return False
         return not any(
-            belief(run_on) > RUNS_ON and (belief(far) > WALL or np.isnan(far).mean() > 0.3)
+            belief(run_on) > RUNS_ON and (belief(far) > WALL or np.isnan(far).mean() > CUT_OFF)
             for run_on, far in zip(self.walls.run_ons, self.walls.next_walls, strict=True)
         )
 
@@ -95,7 +107,7 @@ def candidates(picture: WorkingPicture, most_crates: int) -> Iterator[Candidate]
         crate = replace(Grid.from_corners(seeds[best], 1, 1), lens_centre=picture.centre)
         waiting[_repeats(seeds, crate)] = waiting[best] = np.inf
         grown = grow(picture, window(crate, -1, -1, 3, 3), most_crates)
-        work += (grown.grid.rows + 3) * (grown.grid.cols + 3) if grown else 25
+        work += (grown.grid.rows + 3) * (grown.grid.cols + 3) if grown else FAILED_WORK
         if grown and grown.is_walled:
             waiting[_repeats(seeds, grown.grid)] = np.inf
             # A cloth offers thousands of guesses, so those of another colour go first from here on.
@@ -109,7 +121,7 @@ def _colours(picture: WorkingPicture, seeds: Points) -> Floats:
     """The mean colour of the nine crates round each guess."""
     coarse = cv2.resize(picture.tones, None, fx=1 / 8, fy=1 / 8, interpolation=cv2.INTER_AREA)
     a, b, c, d = seeds.swapaxes(0, 1)[:, :, None] / 8
-    across, down = np.mgrid[-0.75:0.8:0.5, -0.75:0.8:0.5].reshape(2, -1, 1)
+    across, down = (np.indices((4, 4)).reshape(2, -1, 1) - 1.5) / 2
     x, y = ((a + c) / 2 + across * (b - a) + down * (d - a)).astype(int).T
     return without_glare(coarse[y.clip(0, len(coarse) - 1), x.clip(0, coarse.shape[1] - 1)].mean(axis=0))
 
@@ -117,7 +129,7 @@ def _colours(picture: WorkingPicture, seeds: Points) -> Floats:
 def _repeats(seeds: Points, grid: Grid) -> Floats:
     """Which guesses are just a crate of this grid."""
     corners = cv2.perspectiveTransform(seeds, np.linalg.inv(grid.homography))
-    on_lattice = np.abs(corners - np.round(corners)).max(axis=(1, 2)) < 0.17
+    on_lattice = np.abs(corners - np.round(corners)).max(axis=(1, 2)) < REACH
     middle = np.array([grid.cols, grid.rows]) / 2
     repeats: Floats = on_lattice & (np.abs(corners - middle) < middle + 0.5).all(axis=(1, 2))
     return repeats
@@ -135,14 +147,14 @@ def _within(seeds: Points, grid: Grid) -> Floats:
 def grow(picture: WorkingPicture, grid: Grid, most_crates: int) -> Candidate | None:
     for _ in range(2 * most_crates):
         if is_sound(grid):
-            grid = settle(picture, grid, reach=0.17, steps=48, lens=max(grid.rows, grid.cols) > 4)
+            grid = settle(picture, grid, reach=REACH, steps=STEPS, lens=max(grid.rows, grid.cols) > 4)
         if not is_sound(grid):
             return None
         walls = survey(picture, grid)
         if belief(np.concatenate(walls.inner_walls)) < WALL:
             return None
         left, right, top, bottom = (
-            int(min(belief(run_on), belief(far)) > TRACE and 2 * belief(run_on) + belief(far) > 3.2 * WALL)
+            int(min(belief(run_on), belief(far)) > TRACE and (2 * belief(run_on) + belief(far)) / 3 > NEXT_ROW)
             for run_on, far in zip(walls.run_ons, walls.next_walls, strict=True)
         )
         if not (left or right or top or bottom) or max(grid.rows, grid.cols) > most_crates:
@@ -157,5 +169,5 @@ def _trim(picture: WorkingPicture, grown: Candidate) -> Candidate:
     rows, cols = grown.grid.rows - top - bottom, grown.grid.cols - left - right
     if not (left or right or top or bottom) or min(rows, cols) < 3:
         return grown
-    grid = settle(picture, window(grown.grid, left, top, rows, cols), reach=0.17, steps=48)
+    grid = settle(picture, window(grown.grid, left, top, rows, cols), reach=REACH, steps=STEPS)
     return Candidate(grid, survey(picture, grid)) if is_sound(grid) else grown

@@ -12,8 +12,7 @@ from calibration.gridfinder.working_picture import WorkingPicture
 from referee.imaging.arrays import Floats, Points
 from referee.imaging.grid import Grid
 
-# Outlines are traced twice, for crisp holes and for faint ones: the blur in pixels, and the slope of log brightness,
-# a pixel, at which an outline starts.
+# For crisp holes and for faint ones: the blur in pixels, and the slope of log brightness at which an outline starts.
 EDGE_LEVELS = ((1.2, 0.06), (2.2, 0.024))
 # Holes of one board differ by less than this in roundness, which tells them from the checks of a cloth.
 SAME_SHAPE = 0.17
@@ -21,24 +20,33 @@ SAME_SHAPE = 0.17
 COMPACT = 0.55
 # Area as a share of the convex hull's, which allows for a ragged outline.
 CONVEX = 0.88
-# A hole's width as a share of the pitch. Smaller marks are dots, and leave no crate to put a piece in.
+# Outlines whose centres are nearer than this share of their width are one hole's.
+NESTED = 0.2
+# A hole's width as a share of the pitch. Smaller marks are dots, with no room for a piece.
 SMALLEST_HOLE = 0.5
-# How far a hole may be from its place, in crates, and how far they may be on average: a board is made by a machine,
-# and things laid out by hand are not as even.
-MATCH, EVEN = 0.15, 0.04
+# In widths of a hole. It is under 1, since a slant shortens the step one way.
+LEAST_PITCH = 0.8
+# The largest cosine between a board's two directions. Its diagonals must not pass.
+SQUARE = 0.7 * CROSSING
+# Crates: how far a hole may be from its place.
+MATCH = 0.15
+# Crates: how far they may be on average. A machine made the board, and things laid out by hand are less even.
+EVEN = 0.04
 # The share of places with a well-formed hole; the others are judged by their likeness to these.
 FILLED = 0.55
 # The correlation of a row's outlines with the usual hole's, above which it is a row of holes.
 ALIKE = 0.45
-# A further row is taken in when it is this share as like the usual hole as the others are. One that is only
-# somewhat alike leaves the board's end in doubt.
+# A further row must have this share of the other rows' correlation, or the board's end is in doubt.
 SAME = 0.8
 # How much of the next crate must be in the picture to tell that it has no hole.
 PAST_END = 0.6
-# A board whose corners are all this near the picture's, in crates, is not there by chance.
+# Crates: a board whose corners are all this near the picture's is not there by chance.
 CROPPED = 0.2
-# Bounds on the work in a busy picture.
-MOST_HOLES, MOST_TRIES = 1200, 30
+# Outlines that are kept, which bounds the work in a busy picture.
+MOST_HOLES = 1200
+# Holes from which a board is grown, for the same reason.
+MOST_TRIES = 30
+# Pixels to a crate, when holes are compared.
 STEPS = 24
 
 
@@ -76,7 +84,7 @@ def _holes(picture: WorkingPicture) -> tuple[Points, Floats, Floats]:
             found.append((2 * np.sqrt(area / np.pi), hull["m10"] / hull["m00"], hull["m01"] / hull["m00"], roundness))
     table = np.array(sorted(found, reverse=True)[:MOST_HOLES]).reshape(-1, 4)
     apart = np.linalg.norm(table[:, None, 1:3] - table[:, 1:3], axis=2)
-    table = table[~np.triu(apart < 0.2 * table[:, 0], 1).any(axis=0)]
+    table = table[~np.triu(apart < NESTED * table[:, 0], 1).any(axis=0)]
     table = table[np.argsort(-table[:, 3], kind="stable")]
     return table[:, 1:3], table[:, 0], table[:, 3]
 
@@ -97,11 +105,11 @@ def _start(centres: Points, centre: Points, width: float) -> Grid | None:
     offsets = offsets[np.argsort(np.linalg.norm(offsets, axis=1), kind="stable")[1:9]]
     lengths = np.linalg.norm(offsets, axis=1)
     mirrored = (np.linalg.norm(offsets[:, None] + offsets, axis=2) < MATCH * lengths).any(axis=0)
-    steps = offsets[mirrored & (lengths * SMALLEST_HOLE < width) & (lengths > 0.8 * width)]
+    steps = offsets[mirrored & (lengths * SMALLEST_HOLE < width) & (lengths > LEAST_PITCH * width)]
     for down in steps[1:]:
         across = steps[0]
         short, long = np.linalg.norm([across, down], axis=1)
-        if abs(across @ down) < 0.7 * CROSSING * short * long and long < LONGEST_ASPECT * short:
+        if abs(across @ down) < SQUARE * short * long and long < LONGEST_ASPECT * short:
             return Grid(1, 1, np.vstack([np.column_stack([across, down, centre - (across + down) / 2]), [0, 0, 1]]))
     return None
 

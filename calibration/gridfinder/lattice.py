@@ -11,9 +11,10 @@ from referee.imaging.grid import Grid
 LONGEST_ASPECT = 1.45
 # A sighting this far from the fitted wall, in crates, counts half: it is more likely a shadow or a piece.
 STRAY = 0.012
-# The lens is held to be straight as firmly as the sightings scatter (their median miss, in crates) against the bend
-# of a usual lens (the share by which the picture's corner moves, set low since neighbouring sightings err together).
-USUAL_BEND, LEAST_SCATTER = 0.03, 0.0005
+# The share by which a usual lens moves the picture's corner. It is set low, since neighbouring sightings err together.
+USUAL_BEND = 0.03
+# Crates. The lens is held to be straight as firmly as the sightings scatter, which is by at least this much.
+LEAST_SCATTER = 0.0005
 # Keeps the fit where it was in any respect that the sightings leave open.
 INERTIA = 1e-3
 
@@ -70,7 +71,10 @@ def is_sound(grid: Grid) -> bool:
 
 
 def fit(grid: Grid, seen: Sightings, *, lens: bool) -> Grid:
-    """The grid moved onto the sightings by reweighted least squares, with its lens bend too if `lens`."""
+    """The grid moved onto the sightings by reweighted least squares, with its lens bend too if `lens`.
+
+    SciPy's robust losses cannot spare the priors, and with them the grid of a real photo slipped off its walls.
+    """
     middle = np.array([grid.cols, grid.rows]) / 2
     x, y = (seen.expected - middle).T
     own = np.where(seen.axes == 0, x, y)

@@ -12,23 +12,29 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from calibration.gridfinder.lattice import Sightings, fit, is_sound, window
-from calibration.gridfinder.tops import settle
+from calibration.gridfinder.tops import LAST_REACH, settle
 from calibration.gridfinder.wall_survey import without_glare
 from calibration.gridfinder.working_picture import WorkingPicture
 from referee.imaging.arrays import Floats
 from referee.imaging.grid import Grid
 
+# Pixels to a crate in the view from above.
 STEPS = 96
-# In crates: how far from the outer walls the rim is sought.
-FAR, NEAR = 0.75, 0.25
-# In steps: half the width of a wall's top, from card to plywood.
+# Crates from the outer walls in which the rim is first sought: the grid may have a row too many.
+FAR = 0.75
+# Crates, for a grid that is about right.
+NEAR = 0.25
+# Steps: half the width of a wall's top, from card to plywood.
 HALF_WIDTHS = np.arange(2, 7)
-# The clarity of inner walls that are barely to be seen, and of those that need no second opinion; and by how much
-# another grid must be clearer.
-FAINT, CLEAR, CLEARER = 0.08, 0.5, 0.03
-# In steps: how far the rim's colour bleeds inwards.
+# The clarity of inner walls that are barely to be seen.
+FAINT = 0.08
+# The clarity of inner walls that need no second opinion.
+CLEAR = 0.5
+# By how much clarity another grid must be better.
+CLEARER = 0.03
+# Steps: how far the rim's colour bleeds inwards.
 BLUR = 2
-# Colours are told apart in steps of this, in log units.
+# Log units: colours are told apart in steps of this.
 SHADE = 0.06
 # Each crate's side is read in this many stretches.
 STRETCHES = 3
@@ -51,7 +57,7 @@ def borne_out_by_rim(picture: WorkingPicture, grid: Grid) -> Grid:
     for rough in _inside_rim(picture, grid, FAR), _inside_rim(picture, grid, NEAR):
         if (close := rough and _inside_rim(picture, rough, NEAR)) is None:
             continue
-        for other in filter(is_sound, (close, settle(picture, close, reach=0.03, steps=STEPS, lens=True))):
+        for other in filter(is_sound, (close, settle(picture, close, reach=LAST_REACH, steps=STEPS, lens=True))):
             if (clarity := _clarity(picture, other)).overall > needed and clarity.inner > least:
                 needed, grid = clarity.overall, other
     return grid

@@ -16,10 +16,22 @@ LARGEST_PITCH = WORKING_SIDE / 2.7
 SEGMENT_GAIN = 110
 # How far, in pixels, a segment's ends may lie from a line that it continues.
 OFF_LINE = 1.8
-# Cosines: walls of one direction converge by under 16 degrees, and those of two cross at more than 55.
-PARALLEL, CROSSING = 0.96, 0.57
-# Bounds on the work in a busy picture; the longest lines are kept.
-MOST_SEGMENTS, MOST_LINES, MOST_GUESSES = 1500, 260, 6000
+# Cosine: segments of one line differ by under 6 degrees.
+IN_LINE = 0.995
+# Pixels that a line may bend for each pixel of its length, as a lens bends it.
+BEND = 0.02
+# The longest gap in a line, in lengths of its longest segment: a piece may hide a whole crate's side.
+LONGEST_GAP = 1.3
+# Crates: a line reaches at least this far each way from its middle, so that it runs on past a crossing.
+LEAST_REACH = 0.75
+# Cosine: walls of one direction converge by under 16 degrees.
+PARALLEL = 0.96
+# Cosine: walls of two directions cross at more than 55 degrees.
+CROSSING = 0.57
+# These three bound the work in a busy picture. The longest segments and lines are kept.
+MOST_SEGMENTS = 1500
+MOST_LINES = 260
+MOST_GUESSES = 6000
 # The slope of log brightness, a pixel, that counts as half an edge when guesses are ranked.
 HALF_EDGE = 0.015
 
@@ -62,10 +74,10 @@ def _join(ends: Points, slack: float) -> Lines:
     for first in range(len(ends)):
         if not free[first]:
             continue
-        alike = np.flatnonzero(free & (np.abs(directions @ directions[first]) > 0.995))
+        alike = np.flatnonzero(free & (np.abs(directions @ directions[first]) > IN_LINE))
         members, middle, direction, reach = _extend(ends[alike], lengths[alike], alike == first, slack)
         free[alike[members]] = False
-        if reach > SMALLEST_PITCH * 0.75:
+        if reach > SMALLEST_PITCH * LEAST_REACH:
             lines.append([lengths[alike[members]].sum(), *middle, *direction, reach])
     table = np.array(sorted(lines, reverse=True)[:MOST_LINES]).reshape(-1, 6)
     return Lines(table[:, 1:3], table[:, 3:5], table[:, 5])
@@ -80,7 +92,7 @@ def _extend(ends: Points, lengths: Floats, members: Mask, slack: float) -> tuple
         offsets = ends - middle
         gaps = np.abs(offsets @ direction).min(axis=1) - reach
         off_line = np.abs(offsets @ (-direction[1], direction[0])).max(axis=1)
-        near = (off_line < slack + 0.02 * np.maximum(gaps + lengths, 0)) & (gaps < 1.3 * lengths[first])
+        near = (off_line < slack + BEND * np.maximum(gaps + lengths, 0)) & (gaps < LONGEST_GAP * lengths[first])
         if not (near & ~members).any():
             return members, middle, direction, reach
         members |= near
@@ -111,8 +123,8 @@ def _crates_between(lines: Lines) -> Points:
         height = np.abs(along[np.ix_(c, opposite)] - along[c, a, None])
         width = width[fits][:, None]
         square = (height < width * LONGEST_ASPECT) & (width < height * LONGEST_ASPECT)
-        long_enough = (lines.reaches[opposite] > 0.75 * width) & (lines.reaches[a] > width)
-        long_enough &= np.minimum(lines.reaches[c], lines.reaches[d])[:, None] > 0.75 * height
+        long_enough = (lines.reaches[opposite] > LEAST_REACH * width) & (lines.reaches[a] > width)
+        long_enough &= np.minimum(lines.reaches[c], lines.reaches[d])[:, None] > LEAST_REACH * height
         pair, b = np.nonzero(square & long_enough & cross[np.ix_(c, opposite)] & cross[np.ix_(d, opposite)])
         found.append(np.column_stack([np.full(len(b), a), opposite[b], c[pair], d[pair]]))
     fours = np.concatenate(found)

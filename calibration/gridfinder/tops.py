@@ -19,9 +19,18 @@ WIDEST_TOP = 0.3
 DARK_HANDICAP = 1.35
 # A stripe's weaker edge is less than a lone edge, which is only chosen when it is this much clearer.
 EDGE_HANDICAP = 2.6
-# How far to each side of a crossing, in crates, a line is watched for a break; and a change there, in log
-# brightness, that is too slight to tell a top from a face.
-CROSSING_REACH, SLIGHT_BREAK = 0.17, 0.1
+# Crates: how far to each side of a crossing a line is watched for a break.
+CROSSING_REACH = 0.17
+# A change of log brightness at a crossing that is too slight to tell a top from a face.
+SLIGHT_BREAK = 0.1
+# Crates: how far the stretches of one wall may disagree about its place.
+WALL_SLACK = 0.03
+# Crates: how far tops are sought from a grid that has just been grown...
+WIDE_REACH = 0.15
+# ...from one that has been settled once...
+NEAR_REACH = 0.06
+# ...and from one that must not slip back onto a wall's face.
+LAST_REACH = 0.03
 # Each crate's side is read in two stretches, clear of the crossings.
 STRETCHES = ((0.12, 0.5), (0.5, 0.88))
 
@@ -37,7 +46,7 @@ def settle(picture: WorkingPicture, grid: Grid, *, reach: float, steps: int, len
     response, favoured = _clearest_response(
         slopes, unbroken, expected[np.arange(len(axes)), axes] * 2 + axes, span, steps
     )
-    # Favour picks among a stretch's peaks, but must not move them.
+    # The weighted response chooses among a stretch's peaks, and the plain one places the peak between two steps.
     summits = (response[:, 1:-1] >= response[:, :-2]) & (response[:, 1:-1] >= response[:, 2:])
     peaks = (favoured[:, 1:-1] * summits).argmax(axis=1) + 1
     before, height, after = (response[np.arange(len(peaks)), peaks + shift] for shift in (-1, 0, 1))
@@ -96,7 +105,7 @@ def _clearest_response(slopes: Floats, unbroken: Floats, walls: Floats, span: in
     along = (on_wall @ np.sqrt(kinds).reshape(len(walls), -1)).reshape(len(on_wall), *kinds.shape[1:])
     best = int((along.max(axis=2).sum(axis=0) + np.sqrt(kinds.max(axis=2)).sum(axis=0)).argmax())
     whole = on_wall.T @ (along[:, best] / along[:, best].max(axis=1, keepdims=True).clip(1e-9))
-    return plain[:, best], kinds[:, best] * cv2.GaussianBlur(whole, (0, 1), 0.03 * steps) ** 2
+    return plain[:, best], kinds[:, best] * cv2.GaussianBlur(whole, (0, 1), WALL_SLACK * steps) ** 2
 
 
 def _edges(slopes: Floats, on_wall: Floats) -> Floats:

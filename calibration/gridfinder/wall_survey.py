@@ -9,11 +9,14 @@ from calibration.gridfinder.working_picture import WorkingPicture
 from referee.imaging.arrays import Floats
 from referee.imaging.grid import Grid
 
+# Pixels to a crate in the view from above.
 STEPS = 40
 # How far from a lattice line a wall's edge may be, in crates.
 WALL_REACH = 0.15
-# A side is read in four parts between these places, clear of crossings and rounded corners.
-SIDE_START, SIDE_END, PARTS = 0.15, 0.85, 4
+# Crates that are left out at each end of a side, for crossings and rounded corners.
+SIDE_MARGIN = 0.15
+# A side is read in this many parts, of which the weaker half count.
+PARTS = 4
 # A wall is half believed when its edge is this many times the texture beside it.
 HALF_BELIEF = 2.8
 # The texture is the slope that this share of the places near a side stay under; the rest may be walls and pieces.
@@ -22,9 +25,12 @@ TEXTURE_RANK = 0.35
 LEAST_TEXTURE = 0.003
 # The texture assumed as a share of the usual inner wall: an edge far fainter than the others is something else.
 FAINT = 0.07
-# How far a top's colour may stray from the usual one, in log units, beyond what the grid's own tops show; and how
-# little brightness counts beside hue, since shadows and glare change it.
-SAME_COLOUR, BRIGHTNESS_WEIGHT = 0.05, 0.3
+# Log units: how far a top's colour may be from the usual one...
+SAME_COLOUR = 0.05
+# ...besides this many times what the grid's own tops differ by.
+OWN_SPREAD = 2.5
+# How much brightness counts beside hue, since shadows and glare change it.
+BRIGHTNESS_WEIGHT = 0.3
 # How far from a lattice line its top is sought, in crates.
 TOP_REACH = 0.075
 
@@ -73,7 +79,7 @@ def survey(picture: WorkingPicture, grid: Grid) -> WallSurvey:
     view = picture.from_above(grid, 1.5, STEPS)
     readings = [_read(view), _read(cv2.transpose(view))]
     usual = np.median(np.concatenate([edges[2:-2, 1:-1].ravel() for edges, _ in readings]))
-    kinships = _kinships(view)
+    matches = _colour_matches(view)
     beliefs = []
     for axis, (edges, texture) in enumerate(readings):
         ratio = edges / (HALF_BELIEF * np.maximum(texture, max(LEAST_TEXTURE, FAINT * usual)))
@@ -83,7 +89,7 @@ def survey(picture: WorkingPicture, grid: Grid) -> WallSurvey:
         middles = np.stack([lines - 1, along][:: -1 if axis else 1], axis=-1)
         shown = picture.shows(grid.to_pixels(middles))
         believed = ratio**3 / (1 + ratio**3)
-        believed[2:-2, [0, 1, -2, -1]] *= kinships[axis][:, [0, 1, -2, -1]]
+        believed[2:-2, [0, 1, -2, -1]] *= matches[axis][:, [0, 1, -2, -1]]
         beliefs.append(np.where(shown, believed, np.nan))
     return WallSurvey(*beliefs)
 
@@ -94,7 +100,7 @@ def without_glare(tones: Floats) -> Floats:
     return evened
 
 
-def _kinships(view: Floats) -> list[Floats]:
+def _colour_matches(view: Floats) -> list[Floats]:
     """How like the usual top each side of the inner lines is in colour: a cloth's checks may line up by chance."""
     reach = round(TOP_REACH * STEPS)
     tops = []
@@ -104,14 +110,14 @@ def _kinships(view: Floats) -> list[Floats]:
         tops.append(without_glare(strips.reshape(-1, PARTS, STEPS // PARTS, *strips.shape[1:]).mean(axis=2)))
     usual = np.median(np.concatenate([top[1:-1, :, :, reach - 1 : reach + 1].reshape(-1, 3) for top in tops]), axis=0)
     strays = [np.linalg.norm(top - usual, axis=4).min(axis=3).mean(axis=1).T for top in tops]
-    allowed = SAME_COLOUR + 2.5 * np.median(np.concatenate([stray[:, 1:-1].ravel() for stray in strays]))
+    allowed = SAME_COLOUR + OWN_SPREAD * np.median(np.concatenate([stray[:, 1:-1].ravel() for stray in strays]))
     return [1 / (1 + (stray / allowed) ** 4) for stray in strays]
 
 
 def _read(view: Floats) -> tuple[Floats, Floats]:
     """The strongest straight edge on each upright side, and the texture around it."""
     crates = view[STEPS // 2 : -STEPS // 2].reshape(-1, STEPS, *view.shape[1:])
-    middles = crates[:, round(SIDE_START * STEPS) : round(SIDE_END * STEPS)]
+    middles = crates[:, round(SIDE_MARGIN * STEPS) : round((1 - SIDE_MARGIN) * STEPS)]
     parts = middles.reshape(len(crates), PARTS, -1, *view.shape[1:]).mean(axis=2)
     slopes = np.gradient(parts, axis=2)
     whole = slopes.mean(axis=1)

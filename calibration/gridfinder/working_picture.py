@@ -12,6 +12,10 @@ from referee.imaging.grid import Grid
 WORKING_SIDE = 800
 # Added before taking logarithms, as a share of the picture's highlights, so that noise in black is not contrast.
 BLACK_LEVEL = 0.12
+# The percentile of the picture that counts as its highlights, and so leaves out glare.
+HIGHLIGHTS = 98
+# A photo that is enlarged by less than this keeps its edges sharp.
+SHARP_SCALE = 1.2
 
 
 class WorkingPicture:
@@ -23,7 +27,7 @@ class WorkingPicture:
         method = cv2.INTER_AREA if self.scale < 1 else cv2.INTER_CUBIC
         scaled = cv2.resize(image, (self.width, self.height), interpolation=method)
         self._stretch = np.array([image.shape[1] / self.width, image.shape[0] / self.height])
-        highlights = max(float(np.percentile(scaled[::8, ::8], 98)), 16.0)
+        highlights = max(float(np.percentile(scaled[::8, ::8], HIGHLIGHTS)), 16.0)
         tones = np.log(np.arange(256) / highlights + BLACK_LEVEL).astype(np.float32)
         self.tones: Floats = cv2.LUT(scaled, tones)
         self._pyramid = [self.tones, cv2.pyrDown(self.tones)]
@@ -36,7 +40,7 @@ class WorkingPicture:
     @property
     def softness(self) -> float:
         """How many times gentler edges are for having been enlarged from a small photo; 1 for any other."""
-        return float(np.clip(self.scale / 1.2, 1, 2))
+        return float(np.clip(self.scale / SHARP_SCALE, 1, 2))
 
     def shows(self, pixels: Points, slack: float = 0.0) -> Mask:
         """Which of these points are in the picture, or no more than `slack` pixels outside."""

@@ -41,9 +41,7 @@ class Noise:
         limits = cv2.merge([np.maximum(darkness * (MULTIPLE * level), FAINTEST) for level in levels.tolist()])
         self.usual_limit = max(FAINTEST, float(MULTIPLE * levels.max() * middle(darkness[2::5, 2::5].ravel())))
         slopes = cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, NEIGHBOURS)
-        self._weights = 1 / cv2.scaleAdd(
-            slopes, TREMBLING_ERROR if is_trembling else STILL_ERROR, limits
-        )
+        self._weights = 1 / cv2.scaleAdd(slopes, TREMBLING_ERROR if is_trembling else STILL_ERROR, limits)
         if margin:
             self._weights[:margin] = self._weights[-margin:] = 0
             self._weights[:, :margin] = self._weights[:, -margin:] = 0
