@@ -15,7 +15,7 @@ from referee.vision.glance.flights import Flights
 from referee.vision.glance.noise import TOO_GRAINY, Noise, light_between
 from referee.vision.glance.picture_health import Focus, Freeze, defect_of, is_smeared
 from referee.vision.glance.steadying import Steadier
-from referee.vision.glance.thumbnail import Scale, patches
+from referee.vision.glance.thumbnail import Scale, patches, window_around
 from referee.vision.glance.turning import turn_between, turned_pixels
 from referee.vision.unread import HIDING_SECONDS
 
@@ -99,6 +99,7 @@ class Monitor:
         excess = np.zeros(self.area.shape, np.float32)
         self._activity = Activity(self._nothing, excess, excess > 1, self._nothing, False, False)
         self._measured = self._trembled = self._sought_arms = self._arms_moved = self._stirred = LONG_AGO
+        self._lately = deque([(frame.time, picture, self._nothing)])
         self._trembles = 0
         self._upheaval_since: float | None = None
         self._thawed: tuple[float, Mask] | None = None
@@ -139,6 +140,7 @@ class Monitor:
         if self.step > FLIGHT_SECONDS:
             self.interrupted_at = time
         self._frames.append(frame)
+        self._add_creeping(moved, picture, time)
         if self.noise.usual_limit > TOO_GRAINY and not is_upheaval:
             return Reason.GRAINY
         if is_moving := bool(np.count_nonzero(moved)):
@@ -261,6 +263,17 @@ class Monitor:
             return False
         now, before = (cv2.blur(each, (round(self.scale.piece),) * 2) for each in (picture, self._expected))
         return bool(np.mean(self.noise.excess(now, before)[self.area] > 1) < UPHEAVAL)
+
+    def _add_creeping(self, moved: Mask, picture: Floats, time: float) -> None:
+        """Adds what is about to count as at rest, and has only been moving too slowly to show between two frames."""
+        self._lately.append((time, picture, moved))
+        while len(self._lately) > 1 and self._lately[1][0] <= time - REST_SECONDS:
+            self._lately.popleft()
+        then, earlier, moved_then = self._lately[0]
+        if len(self._lately) > 2 and (window := window_around(moved_then, round(self.scale.piece / 2))):
+            is_still = self.last_moved[window] <= then
+            near = self.scale.grown(moved_then[window] & is_still, NEAR) & is_still
+            moved[window] |= near & self.noise.changed(picture, earlier, window)
 
     def _thaw(self, moved: Mask) -> tuple[Reason, float] | None:
         """A freeze shows in the second frame after it: something came with the first, and is already at rest."""

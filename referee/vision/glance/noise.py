@@ -5,7 +5,7 @@ import numpy as np
 
 from referee.imaging.arrays import Floats, Image, Mask
 from referee.imaging.light import BRIGHTNESS_WEIGHT, middle, squared, tones
-from referee.vision.glance.thumbnail import NEIGHBOURS
+from referee.vision.glance.thumbnail import EVERYWHERE, NEIGHBOURS, Window
 
 # Of all the pixels of a thumbnail, noise takes hardly one this many standard deviations away.
 MULTIPLE = 5.0
@@ -50,16 +50,16 @@ class Noise:
     def is_slight(self) -> bool:
         return self.usual_limit <= FAINTEST
 
-    def excess(self, now: Floats, before: Floats) -> Floats:
+    def excess(self, now: Floats, before: Floats, window: Window = EVERYWHERE) -> Floats:
         """For each pixel, the square of its change as a multiple of its limit, apart from the light as a whole."""
-        steps: Floats = cv2.subtract(now, before)
+        steps: Floats = cv2.subtract(now[window], before[window])
         cv2.subtract(steps, light_between(now, before), steps)
-        steps *= self._weights
+        steps *= self._weights[window]
         return squared(steps)
 
-    def changed(self, now: Floats, before: Floats) -> Mask:
+    def changed(self, now: Floats, before: Floats, window: Window = EVERYWHERE) -> Mask:
         """Leaves out the lone pixels that noise takes past their limits now and then."""
-        over = self.excess(now, before) > 1
+        over = self.excess(now, before, window) > 1
         if np.count_nonzero(over):
             over &= cv2.boxFilter(over.view(np.uint8), -1, (3, 3), normalize=False) > 2
         return over
