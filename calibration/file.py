@@ -10,24 +10,25 @@ import os
 import zipfile
 import zlib
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 import cv2
 import numpy as np
 import PIL.Image
-from pydantic import BaseModel, Field
+from pydantic import Field, FiniteFloat, TypeAdapter
 
 from referee.errors import RefereeError
 from referee.imaging.arrays import Image
 from referee.imaging.jpeg import encoded, shrunk
 from referee.language import tr
 
+FORMAT = "table-referee calibration"
 VERSION = 2
 MANIFEST = "calibration.json"
 LONGEST_SIDE = 1600
-"""Pixels. A crate or balloon is still dozens of pixels wide, and learning stays quick on a Pi."""
+"""Pixels. A piece is still dozens of pixels wide, and learning stays quick on a Pi."""
 QUALITY = 95
 """Of JPEG: its blocks stay below a camera's noise."""
 MOST_BYTES = 64 * 2**20
@@ -37,9 +38,12 @@ SMALLEST_PITCH = 12
 """Pixels to a crate, below which a piece is a smudge."""
 MOST_LESSONS = 12
 """Each is read again at every start, and compared with every piece that lands."""
-LESSON_ID = r"^[a-z0-9-]{1,64}$"
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, TypeError, ValueError)
+"""What reading a damaged zip file of JSON and pictures can raise."""
 
-Corners = tuple[tuple[float, float], tuple[float, float], tuple[float, float], tuple[float, float]]
+_Share = Annotated[float, Field(ge=0, le=1)]
+_Point = tuple[FiniteFloat, FiniteFloat]
+Corners = tuple[_Point, _Point, _Point, _Point]
 
 
 @dataclass(frozen=True)
@@ -68,13 +72,13 @@ class Photo:
 class Lesson:
     """A picture from a game, and what the table's owner said about one piece in it."""
 
-    id: str
+    id: Annotated[str, Field(pattern=r"^[a-z0-9-]{1,64}$")]
     photo: Photo
-    at: tuple[float, float]
+    at: tuple[_Share, _Share]
     """The piece's middle, as shares of the photo's width and height."""
     color: str
     flat: bool | None = None
-    """Whether the kiwi lies flat. A lesson that does not say is about the colour."""
+    """Whether the piece lies flat. A lesson that does not say is about the colour."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,7 @@ class Calibration:
     """Rows and columns, if the user gave them."""
     corners: Corners | None = None
     """The grid's outer corners in the pixels of `empty.image`, if the user gave them."""
-    lessons: tuple[Lesson, ...] = ()
+    lessons: Annotated[tuple[Lesson, ...], Field(max_length=MOST_LESSONS)] = ()
     """Oldest first."""
     box_confirmed: bool = False
     """The owner has said "This is my box" of one that was refused, so none is refused any more."""
@@ -119,25 +123,15 @@ class Calibration:
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w") as archive:
 
-            def stored(photo: Photo) -> _StoredPhoto:
+            def stored(part: Photo | Lesson) -> object:
+                if isinstance(part, Lesson):
+                    return vars(part)
                 member = f"photo-{len(archive.namelist())}.jpg"
-                archive.writestr(zipfile.ZipInfo(member), photo.jpeg)
-                return _StoredPhoto(name=photo.name, member=member)
+                archive.writestr(zipfile.ZipInfo(member), part.jpeg)
+                return {"name": part.name, "member": member}
 
-            manifest = _Manifest(
-                game=self.game,
-                empty=stored(self.empty),
-                samples={color: stored(photo) for color, photo in self.samples.items()},
-                rabbits=stored(self.rabbits) if self.rabbits else None,
-                grid=self.grid,
-                corners=self.corners,
-                lessons=[
-                    _StoredLesson(id=one.id, photo=stored(one.photo), at=one.at, color=one.color, flat=one.flat)
-                    for one in self.lessons
-                ],
-                box_confirmed=self.box_confirmed,
-            )
-            archive.writestr(zipfile.ZipInfo(MANIFEST), manifest.model_dump_json(indent=1))
+            manifest = {"format": FORMAT, "version": VERSION, **vars(self)}
+            archive.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest, default=stored, indent=1))
         return buffer.getvalue()
 
     def save(self, path: Path, modified: float | None = None) -> None:
@@ -162,13 +156,18 @@ class Calibration:
             ) from error
 
     @classmethod
-    def load(cls, path: Path) -> "Calibration":
+    def load(cls, path: Path, name: str | None = None) -> "Calibration":
+        """`name` is what messages call it, if not its path."""
         try:
             with path.open("rb") as file:
-                return cls.from_bytes(file.read(MOST_BYTES + 1), str(path))
+                return cls.from_bytes(file.read(MOST_BYTES + 1), name or str(path))
         except OSError as error:
             raise RefereeError(
-                tr("Cannot read {path} ({cause}); check the name, or calibrate.", path=path, cause=error.strerror)
+                tr(
+                    "Cannot read {path} ({cause}); check the name, or calibrate.",
+                    path=name or path,
+                    cause=error.strerror,
+                )
             ) from error
 
     @classmethod
@@ -185,72 +184,31 @@ class Calibration:
                 return _unpack(archive, name)
         except RefereeError:
             raise
-        except _DAMAGE as error:
+        except (*DAMAGE, PIL.Image.DecompressionBombError) as error:
             raise RefereeError(tr("{name} is damaged or is not a calibration; calibrate again.", name=name)) from error
 
 
-_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    PIL.Image.DecompressionBombError,
-    EOFError,
-    KeyError,
-    OSError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-)
-
-
-class _StoredPhoto(BaseModel):
-    name: str
-    member: str
-
-
-_Share = Annotated[float, Field(ge=0, le=1)]
-
-
-class _StoredLesson(BaseModel):
-    id: str = Field(pattern=LESSON_ID)
-    photo: _StoredPhoto
-    at: tuple[_Share, _Share]
-    color: str
-    flat: bool | None
-
-
-class _Manifest(BaseModel, allow_inf_nan=False):
-    format: Literal["table-referee calibration"] = "table-referee calibration"
-    version: int = VERSION
-    game: str
-    empty: _StoredPhoto
-    samples: dict[str, _StoredPhoto] = Field(max_length=MOST_COLORS)
-    rabbits: _StoredPhoto | None
-    grid: tuple[int, int] | None
-    corners: Corners | None
-    lessons: list[_StoredLesson] = Field([], max_length=MOST_LESSONS)
-    box_confirmed: bool = False
-
-
 def _unpack(archive: zipfile.ZipFile, name: str) -> Calibration:
-    fields = json.loads(archive.read(MANIFEST))
+    read = cache(archive.read)
+
+    def with_photo(part: dict[str, object]) -> object:
+        match part:
+            case {"name": str(called), "member": str(member)}:
+                return Photo(called, read(member))
+        return part
+
+    fields = json.loads(archive.read(MANIFEST), object_hook=with_photo)
     if fields["version"] > VERSION:
         raise RefereeError(tr("{name} was saved by a newer referee; upgrade this one, or calibrate again.", name=name))
-    manifest = _Manifest.model_validate(fields)
-    if any(lesson.color not in manifest.samples for lesson in manifest.lessons):
-        raise ValueError("a lesson is about a colour that has no sample")
+    calibration = _FIELDS.validate_python(fields)
+    lessons = calibration.lessons
+    if fields.get("format", FORMAT) != FORMAT or any(lesson.color not in calibration.samples for lesson in lessons):
+        raise ValueError("it is another kind of file, or a lesson is about a colour that has no sample")
+    for photo in filter(None, (calibration.empty, calibration.rabbits, *calibration.samples.values())):
+        photo.decode()
+    for lesson in lessons:
+        lesson.photo.decode()
+    return calibration
 
-    def photo(stored: _StoredPhoto) -> Photo:
-        read = Photo(stored.name, archive.read(stored.member))
-        read.decode()
-        return read
 
-    return Calibration(
-        manifest.game,
-        photo(manifest.empty),
-        {color: photo(stored) for color, stored in manifest.samples.items()},
-        photo(manifest.rabbits) if manifest.rabbits else None,
-        manifest.grid,
-        manifest.corners,
-        tuple(Lesson(one.id, photo(one.photo), one.at, one.color, one.flat) for one in manifest.lessons),
-        manifest.box_confirmed,
-    )
+_FIELDS = TypeAdapter(Calibration)

@@ -9,8 +9,10 @@ from referee.imaging.light import tones
 
 # The rings on which a piece is read, as shares of its size. The last two are its rim.
 RINGS = np.array([0.15, 0.3, 0.45, 0.6, 0.72, 0.82, 0.9])
-# In tones: how much one ink varies across a photo, and by what share of its strength besides.
-SAME_TINT, SAME_STRENGTH = 0.05, 0.3
+# In tones: how much one ink varies across a photo...
+SAME_TINT = 0.05
+# ...and by what share of its strength besides.
+SAME_STRENGTH = 0.3
 # The share of a piece that shows its player's colour, even if a wall hides half of it.
 LEAST_WORN = 0.08
 # An outline smaller than this share of the largest may be that of a picture on a piece, and miss its rim.

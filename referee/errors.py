@@ -1,5 +1,9 @@
 """Errors that are the user's to put right."""
 
+from referee.language import tr_later
+
+ASK_OWNER = tr_later("ask whoever set the referee up.")
+
 
 class RefereeError(ValueError):
     """A request or file cannot be used. The message is one sentence: the cause, a semicolon and the remedy."""

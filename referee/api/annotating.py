@@ -16,31 +16,45 @@ from referee.games.sentences import announcement, event_text
 from referee.imaging.arrays import Image
 from referee.match import Step
 from referee.records.annotate import draw
+from referee.records.evidence.clips import MILLISECOND
 from referee.sources.frame import Frame
 from referee.sources.photos import SUFFIXES
 
 VIDEO_SUFFIXES = (".mp4", ".mov", ".mkv", ".avi")
-MILLISECOND = Fraction(1, 1000)
 
 
 def annotated(steps: Iterable[Step], replay: Replay, out: Path, layers: TraceLayers | None = None) -> Iterator[Step]:
     """Passes the steps on and saves their pictures. What was read before a damaged frame is saved too."""
+    suffix = out.suffix.lower()
     held: tuple[Frame, Image] | None = None
+    if replay.recording.fps and suffix not in (*SUFFIXES, *VIDEO_SUFFIXES):
+        raise RefereeError(f"{out} is not a video's name; end it with .mp4, or with .png for the last frame.")
+
+    def keep(frame: Frame, image: Image, *, is_last: bool) -> None:
+        if film:
+            film.add(frame, image)
+        elif suffix not in SUFFIXES:
+            out.mkdir(exist_ok=True)
+            save_picture(image, out / f"annotated-{frame.index:04}.png")
+        elif is_last:
+            save_picture(image, out)
+
     with writing(out):
-        writer = _writer(out, replay)
+        film = _Film(out, replay.recording.fps or 1) if suffix in VIDEO_SUFFIXES else None
         try:
             for step in steps:
                 # The last frame comes twice, the second time with the verdict.
                 if held and held[0] is not step.frame:
-                    writer.add(*held)
+                    keep(*held, is_last=False)
                 marks = step.match.watcher.marks(step.match.ruling.believed)
                 image = draw(step.frame.image, marks, replay.table.swatches, _caption(step))
                 held = step.frame, layers.drawn_on(image, step) if layers else image
                 yield step
         finally:
             if held:
-                writer.add(*held)
-            writer.close()
+                keep(*held, is_last=True)
+            if film:
+                film.close()
 
 
 def save_picture(image: Image, path: Path) -> None:
@@ -55,31 +69,6 @@ def _caption(step: Step) -> str:
     return announcement(ruling) or next(
         (event_text(event, step.match.setup) for event in reversed(ruling.state.events)), ""
     )
-
-
-class _LastPicture:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._image: Image | None = None
-
-    def add(self, frame: Frame, image: Image) -> None:
-        self._image = image
-
-    def close(self) -> None:
-        if self._image is not None:
-            save_picture(self._image, self._path)
-
-
-class _Folder:
-    def __init__(self, path: Path) -> None:
-        self._path = path
-
-    def add(self, frame: Frame, image: Image) -> None:
-        self._path.mkdir(exist_ok=True)
-        save_picture(image, self._path / f"annotated-{frame.index:04}.png")
-
-    def close(self) -> None:
-        pass
 
 
 class _Film:
@@ -113,14 +102,3 @@ class _Film:
             self._failed = True
             self._container.mux(self._stream.encode(picture))
             self._failed = False
-
-
-def _writer(out: Path, replay: Replay) -> _LastPicture | _Folder | _Film:
-    suffix, fps = out.suffix.lower(), replay.recording.fps
-    if suffix in SUFFIXES:
-        return _LastPicture(out)
-    if suffix in VIDEO_SUFFIXES:
-        return _Film(out, fps or 1)
-    if fps:
-        raise RefereeError(f"{out} is not a video's name; end it with .mp4, or with .png for the last frame.")
-    return _Folder(out)

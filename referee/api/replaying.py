@@ -18,7 +18,7 @@ from referee.games import USUAL_GAME, agree, game_named, learn
 from referee.match import Match, Step, play
 from referee.records.evidence.archive import Archive, open_recording_or_archive
 from referee.records.game_json import game_json
-from referee.rules.setup import SHAPES, Mode, Setup, Shape
+from referee.rules.setup import Mode, Setup, Shape
 from referee.sources.in_memory import Picture, Pictures
 from referee.sources.recording import Recording
 from referee.vision.watcher import Table
@@ -102,26 +102,18 @@ def setup_of(
     relaunch: bool = False,
 ) -> Setup:
     """Whatever is not given is as in the archived game, or else as usual."""
-    if not isinstance(recording, Archive):
-        mode, win = "classic" if mode is None else mode, SHAPES if win is None else win
-        return replace(setup_for(calibration, game, players, mode, win), relaunch=relaunch)
-    own = recording.manifest.setup
-    if {game, calibration and calibration.game} - {None, own.game}:
-        title = game_named(own.game).title
-        raise RefereeError(f"{recording.path} is a game of {title}; leave out --game and --calibration.")
-    given = setup_for(None, own.game, players, mode or own.mode, own.win if win is None else win)
-    if players:
-        own = replace(own, players=given.players, first=0, others_may_join=False)
-    return replace(own, mode=given.mode, win=given.win, relaunch=relaunch or own.relaunch)
-
-
-def setup_for(
-    calibration: Calibration | None, game: str | None, players: Sequence[str], mode: str, win: Sequence[str]
-) -> Setup:
-    if mode not in get_args(Mode):
+    if mode is not None and mode not in get_args(Mode):
         raise RefereeError(f"There is no mode called {mode!r}; choose {' or '.join(get_args(Mode))}.")
-    game = calibration.game if calibration else game or USUAL_GAME
-    return Setup(game, tuple(players), cast(Mode, mode), cast(tuple[Shape, ...], tuple(win)))
+    setup = Setup(calibration.game if calibration else game or USUAL_GAME)
+    if isinstance(recording, Archive):
+        setup = recording.manifest.setup
+        if {game, calibration and calibration.game} - {None, setup.game}:
+            title = game_named(setup.game).title
+            raise RefereeError(f"{recording.path} is a game of {title}; leave out --game and --calibration.")
+    if players:
+        setup = replace(setup, players=tuple(players), first=0, others_may_join=False)
+    shapes = setup.win if win is None else cast(tuple[Shape, ...], tuple(win))
+    return replace(setup, mode=cast(Mode, mode or setup.mode), win=shapes, relaunch=relaunch or setup.relaunch)
 
 
 def rounds(steps: Iterable[Step]) -> Iterator[Match]:

@@ -7,14 +7,7 @@ from typing import Annotated
 import typer
 
 import referee
-from referee.cli.options import (
-    CornersOption,
-    GameOption,
-    GridOption,
-    StateDirOption,
-    parse_corners,
-    parse_grid,
-)
+from referee.cli.options import CornersOption, GameOption, GridOption, StateDirOption, parse_corners, parse_grid
 from referee.cli.serve import CameraOption, HostOption, PortOption, open_wizard
 from referee.cli.text import say
 from referee.errors import RefereeError
@@ -45,7 +38,7 @@ def calibrate(
 ) -> None:
     """Learn what your box, table and pieces look like. With no photos, a wizard opens in the browser."""
     from referee.games import USUAL_GAME, game_named
-    from referee.rules.words import listed
+    from referee.language import listed
 
     if not (empty or sample or rabbits):
         if out or grid or corners or name != USUAL_NAME:

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from referee.cli.options import CalibrationOption, JsonOption, StateDirOption
+from referee.cli.serve import settings_with
 from referee.cli.text import say
 
 FAULT_FOUND = 1
@@ -21,12 +22,10 @@ def doctor(
     as_json: JsonOption = False,
 ) -> None:
     """Check the camera, light, sound, calibration and computer, and say how to put them right."""
-    from referee.settings import load_settings, settings_path
+    from referee.settings import settings_path
     from referee.web.doctor.checkup import check_up
 
-    settings, path = load_settings(), settings_path()
-    if state_dir:
-        settings = settings.model_copy(update={"state_dir": state_dir})
+    settings, path = settings_with(state_dir, None, None), settings_path()
     if not as_json:
         say(f"Settings: {path}{'' if path.exists() else ' (no such file, so the defaults apply)'}")
     findings = []

@@ -10,7 +10,6 @@ import typer
 from referee.cli.options import JsonOption
 from referee.cli.text import say
 from referee.errors import RefereeError
-from referee.games.questions import question
 from referee.rules.words import cell_name, counted
 
 if TYPE_CHECKING:
@@ -76,6 +75,7 @@ def _row(name: str, score: "Score") -> dict[str, object]:
 
 def _account(name: str, score: "Score") -> Iterator[str]:
     from referee.benchmark.evaluation.scoring import summary
+    from referee.games.questions import question
 
     yield f"{name}: {_in_words(summary([score]))}"
     if score.refusal:

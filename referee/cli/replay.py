@@ -9,17 +9,9 @@ from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
-from referee.cli.options import (
-    CalibrationOption,
-    GameOption,
-    JsonOption,
-    LanguageOption,
-    StateDirOption,
-    listed,
-)
+from referee.cli.options import CalibrationOption, GameOption, JsonOption, LanguageOption, StateDirOption, listed
 from referee.errors import RefereeError
 from referee.language import speaking
-from referee.records.game_json import game_json
 
 if TYPE_CHECKING:
     from calibration.file import Calibration
@@ -118,6 +110,7 @@ def show(
     from referee.api.tracing import TraceLayers, traced
     from referee.api.unreadable import refusing_unreadable
     from referee.cli.transcript import commentate, with_progress
+    from referee.records.game_json import game_json
 
     steps = prepared.steps()
     if trace:

@@ -14,7 +14,6 @@ import typer
 from referee.cli.options import CalibrationOption, LanguageOption, StateDirOption
 from referee.cli.text import say
 from referee.errors import RefereeError
-from referee.games.sentences import announcement
 
 if TYPE_CHECKING:
     from referee.settings import Settings
@@ -38,6 +37,7 @@ PortOption = Annotated[
 BROWSER_SECONDS = 15.0
 # Longer than reloading the page takes.
 GONE_SECONDS = 3.0
+# Soon enough after Ctrl+C, or after the page opens, to seem at once.
 POLL_SECONDS = 0.2
 PHONE_STEPS = """\
 Scan this with a phone on the same Wi-Fi.
@@ -57,7 +57,7 @@ def serve(
     """Referee games as they are played, with a voice and a scoreboard."""
     if calibration and learn:
         raise RefereeError("--learn works without a calibration; leave out --calibration.")
-    run_server(_settings(state_dir, host, port), camera, calibration, learn, language=language)
+    run_server(settings_with(state_dir, host, port), camera, calibration, learn, language=language)
 
 
 def open_wizard(
@@ -66,30 +66,18 @@ def open_wizard(
     """Serves until Ctrl+C, unless this table's referee is running already: it holds the camera, and has the wizard."""
     from referee.records.storage.keys import load_keys
     from referee.web import access
+    from referee.web.doctor.running_referee import RunningReferee
 
-    settings, page = _settings(state_dir, host, port), "calibrate" + (f"#{game}" if game else "")
+    settings, page = settings_with(state_dir, host, port), "calibrate" + (f"#{game}" if game else "")
     keys = load_keys(settings.state_dir)
-    if keys.host and keys.port and not (camera or host) and port is None and _is_serving(keys.host, keys.port):
+    is_moved = camera or host or port is not None
+    if keys.host and keys.port and not is_moved and "camera" in RunningReferee.of(settings).read("/api/health"):
         _show_wizard(access.link(keys.host, keys.port, keys.owner, page), wait=True)
     else:
         run_server(settings, camera, None, wizard=page)
 
 
-def _is_serving(host: str, port: int) -> bool:
-    import http.client
-    from contextlib import closing
-
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    with (
-        suppress(OSError, http.client.HTTPException),
-        closing(http.client.HTTPConnection(host, port, GONE_SECONDS)) as to,
-    ):
-        to.request("GET", "/api/health")
-        return b'"camera"' in to.getresponse().read(1024)
-    return False
-
-
-def _is_at_a_desktop() -> bool:
+def is_at_a_desktop() -> bool:
     """A service has no terminal, and over SSH a browser would open on another screen, or in the terminal itself."""
     has_windows = sys.platform != "linux" or bool({"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys())
     return sys.stdout.isatty() and has_windows and "SSH_CONNECTION" not in os.environ
@@ -148,7 +136,7 @@ def run_server(
             say(f"The scoreboard is at {address}")
             if live.ask(lambda flow: flow.tables.uncalibrated).result():
                 print("Nothing is calibrated yet, so that page offers Just play and the wizard.", file=sys.stderr)
-            if _is_at_a_desktop():
+            if is_at_a_desktop():
                 _open_page(address)
         if isinstance(capture.source, Phone):
             _invite_phone(web.https, access.link(host, port, keys.owner, "camera").partition("?")[0])
@@ -188,7 +176,7 @@ def link(
     from referee.records.storage.keys import load_keys
     from referee.web import access
 
-    settings = _settings(state_dir, None, None)
+    settings = settings_with(state_dir, None, None)
     keys = load_keys(settings.state_dir)
     host, port = host or keys.host or settings.server.host, port or keys.port or settings.server.port
     address = access.link(host, port, keys.for_party(party_link(settings.state_dir)) if guest else keys.owner)
@@ -231,6 +219,8 @@ def show_demo(game: str) -> None:
 
 def _follow_demo(live: "Live") -> None:
     """Prints the verdict when it comes, for as long as the page is open."""
+    from referee.games.sentences import announcement
+
     verdict, watched = None, time.monotonic()
     while time.monotonic() - watched < GONE_SECONDS:
         time.sleep(POLL_SECONDS)
@@ -241,7 +231,7 @@ def _follow_demo(live: "Live") -> None:
             say(verdict := latest)
 
 
-def _settings(state_dir: Path | None, host: str | None, port: int | None) -> "Settings":
+def settings_with(state_dir: Path | None, host: str | None, port: int | None) -> "Settings":
     from referee.settings import load_settings
 
     settings = load_settings()

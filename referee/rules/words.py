@@ -1,7 +1,6 @@
 """Names and lists as people write and say them."""
 
 import unicodedata
-from collections.abc import Sequence
 from typing import TypeAlias
 
 Cell: TypeAlias = tuple[int, int]
@@ -45,10 +44,6 @@ def same_name(one: str, other: str) -> bool:
 def capital(text: str) -> str:
     """Starts a sentence without flattening the rest, as `str.capitalize` would do to McKay."""
     return text[:1].upper() + text[1:]
-
-
-def listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def counted(number: int, noun: str) -> str:

@@ -51,7 +51,8 @@ class AnyCamera:
                 tr(
                     "No camera was found; use a phone (referee serve --camera phone), plug in a webcam, or "
                     "switch the Pi off and check its ribbon."
-                )
+                ),
+                page_remedy=tr("use a phone, plug in a webcam, or switch the Pi off and check its ribbon."),
             )
         yield from Webcam(number, self.settings).frames()
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import cv2
 
-from referee.errors import RefereeError
+from referee.errors import ASK_OWNER, RefereeError
 from referee.imaging.arrays import Image
 from referee.language import tr
 from referee.settings import CameraSettings
@@ -189,7 +189,8 @@ def _first_module(library: Any) -> tuple[int, dict[str, Any]]:
         cameras = library.global_camera_info()
     except RuntimeError as error:
         raise RefereeError(
-            tr("libcamera does not start ({cause}); run sudo apt full-upgrade, and restart.", cause=error)
+            tr("libcamera does not start ({cause}); run sudo apt full-upgrade, and restart.", cause=error),
+            page_remedy=tr(ASK_OWNER),
         ) from error
     for number, info in enumerate(cameras):
         if "/usb" not in info["Id"]:
@@ -251,10 +252,14 @@ def _library() -> Any:
         from picamera2 import Picamera2
     except ModuleNotFoundError as error:
         raise NoPiCamera(
-            tr("A Pi camera needs picamera2 from apt; on a Raspberry Pi, install the referee with systemd/install.sh.")
+            tr("A Pi camera needs picamera2 from apt; on a Raspberry Pi, install the referee with systemd/install.sh."),
+            page_remedy=tr(ASK_OWNER),
         ) from error
     except (ImportError, ValueError) as error:
         raise RefereeError(
-            tr("picamera2 does not load ({cause}); run systemd/install.sh again, which keeps apt's numpy.", cause=error)
+            tr(
+                "picamera2 does not load ({cause}); run systemd/install.sh again, which keeps apt's numpy.", cause=error
+            ),
+            page_remedy=tr(ASK_OWNER),
         ) from error
     return Picamera2

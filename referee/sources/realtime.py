@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar, Literal, NamedTuple
 
-from referee.errors import RefereeError
+from referee.errors import ASK_OWNER, RefereeError
 from referee.language import tr
 from referee.sources.frame import Frame, Source
 from referee.sources.ring import Ring
@@ -34,7 +34,7 @@ class CameraHealth:
     fps: float
     frames: int
     dropped: int
-    problem: str | None
+    problem: RefereeError | None
 
 
 class _Latest(NamedTuple):
@@ -55,7 +55,7 @@ class Capture:
         self._arrivals: deque[float] = deque(maxlen=FRAMES_TIMED)
         self._last: _Latest | None = None
         self._delivered = 0
-        self._problem: str | None = None
+        self._problem: RefereeError | None = None
         self._stopping = self._ended = False
 
     def start(self, wake: Callable[[], None]) -> None:
@@ -101,9 +101,8 @@ class Capture:
                 return health
             # A recording may rest for any time, as it does where a photo is repeated.
             if not self.rewinds and time.monotonic() - arrivals[-1] > STALL_SECONDS:
-                return replace(
-                    health, camera="stalled", problem=tr("The camera has stopped; check its cable or its Wi-Fi.")
-                )
+                stalled = RefereeError(tr("The camera has stopped; check its cable or its Wi-Fi."))
+                return replace(health, camera="stalled", problem=stalled)
             span = arrivals[-1] - arrivals[0]
             return replace(health, camera="running", fps=round((len(arrivals) - 1) / span, 1) if span else 0.0)
 
@@ -139,12 +138,12 @@ class Capture:
             yield from source.frames()
         except RefereeError as error:
             if not self._is_done_with(source):
-                if self._problem != str(error):
+                if str(self._problem) != str(error):
                     log.warning("%s", error)
-                self._problem = str(error)
+                self._problem = error.with_traceback(None)
         except Exception:
-            problem = tr("Reading the pictures failed; run `referee doctor`.")
-            if self._problem != problem:
+            problem = RefereeError(tr("Reading the pictures failed; run `referee doctor`."), page_remedy=tr(ASK_OWNER))
+            if str(self._problem) != str(problem):
                 log.exception("Reading the pictures failed")
             self._problem = problem
 

@@ -13,7 +13,8 @@ from referee.vision.watcher import Rgb
 
 # An event's id is made of its game, its log entry and its place among that entry's events, so it survives a restart.
 # A phase or a pause is not in the log, and takes the next free id.
-IDS_A_GAME, IDS_AN_ENTRY = 10**9, 10**3
+IDS_A_GAME = 10**9
+IDS_AN_ENTRY = 10**3
 # Players with no colour of their own have these on the scoreboard, in throwing order.
 CRAYONS: tuple[Rgb, ...] = ((255, 122, 69), (124, 104, 238), (20, 150, 140), (245, 95, 160), (250, 200, 40))
 

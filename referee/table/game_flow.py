@@ -50,7 +50,7 @@ class GameFlow(Transitions):
         is_cluttered = self._is_cluttered and (setup is None or setup.game == self.table.game)
         self._get_ready(setup)
         if is_cluttered:
-            self._phases.on("clutter")
+            self._on("clutter")
             self._watch.must_be_cleared = True
             self._voice.ask_to_clear(urgent=True)
         else:
@@ -70,12 +70,12 @@ class GameFlow(Transitions):
         """Gives up the round in play, or the one that was asked for. A result that has been announced stands."""
         if self._is_in_play:
             self._leave("abandoned")
-        elif not self._phases.is_in_a_round:
+        elif not self._is_in_a_round:
             self._wait(self.table.game)
 
     def seat(self, change: Seated | TurnOf, *, from_the_start: bool = False) -> None:
         """Changes how many play or whose turn it is: in the round on the table, or else in the next."""
-        if self._phases.is_in_a_round:
+        if self._is_in_a_round:
             self.correct(Insert(change, 0 if from_the_start else None))
         else:
             self._lineup.ask_for(seated(self.upcoming, change))
@@ -101,7 +101,7 @@ class GameFlow(Transitions):
 
     def delete(self, id: int) -> None:
         """Takes a game out of the history, and off the scoreboard if it is the last one."""
-        is_on_the_table = self._phases.is_in_a_round and self.current.id == id
+        is_on_the_table = self._is_in_a_round and self.current.id == id
         if is_on_the_table and self.phase == "playing":
             raise RefereeError(tr("This game is still being played; finish it first."))
         self._book.delete(id)
@@ -142,7 +142,7 @@ class GameFlow(Transitions):
             return
         if was_lent and self.phase == "waiting":  # Whatever came meanwhile was laid out for a calibration.
             self._wait(self.table.game)
-        if self._phases.is_in_a_round:
+        if self._is_in_a_round:
             self._see_the_round(frame)
         else:
             self._see_between_rounds(frame)
@@ -173,7 +173,7 @@ class GameFlow(Transitions):
 
     def recover(self) -> None:
         """Replaces a watcher that failed. The table stays, and with it the colours that were learned in play."""
-        kept = matching_picture(self._book.checkpoint, self.current) if self._phases.is_in_a_round else None
+        kept = matching_picture(self._book.checkpoint, self.current) if self._is_in_a_round else None
         self.table.watcher = self.table.table.watcher()
         self.followed.hand_over(self.table.watcher, kept.image if kept else None, was_away=True)
 
@@ -197,7 +197,7 @@ class GameFlow(Transitions):
             self._record(update, frame)
         else:
             self._tell(Moment(self.current.id, match, frame, None))
-        if self._phases.is_in_a_round:
+        if self._is_in_a_round:
             self._book.keep_picture(frame, update, self.now)
 
     def _while_waiting(self) -> None:
@@ -249,7 +249,7 @@ class GameFlow(Transitions):
         if self._is_in_play and self._is_bare and not self.current.timer.paused:
             self._leave("cleared")
         elif self.phase == "clearing":
-            self._phases.on("free")
+            self._on("free")
         self._voice.meet(newcomers=True)
         self._invitation = "when_somebody_comes" if not self._is_cluttered else "when_bare"
         self._seat_the_next()

@@ -13,11 +13,15 @@ from referee.imaging.arrays import Image
 from referee.language import tr
 from referee.records.storage.calibrations import Calibrations
 from referee.records.storage.games import CalibrationFile
+from referee.records.storage.private_file import write_private
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
 from referee.vision.watcher import Calibrated, Learner, Table, Watcher
 
 log = logging.getLogger(__name__)
+
+# A calibration that was named on the command line is only read. A copy with its lessons is kept in this folder.
+TAUGHT = "taught"
 
 
 class GameTable:
@@ -94,7 +98,9 @@ class GameTable:
         """A file that was deleted or calibrated afresh is left so. Its date stays, for that says which is current."""
         assert self.home
         try:
-            if self.home.exists() and Calibration.load(self.home).untaught == calibration.untaught:
+            if self.home.parent.name == TAUGHT:
+                write_private(self.home, calibration.to_bytes())
+            elif self.home.exists() and Calibration.load(self.home).untaught == calibration.untaught:
                 calibration.save(self.home.resolve(), modified=self.home.stat().st_mtime)
             self.unsaved = False
         except (RefereeError, OSError) as error:
@@ -110,7 +116,7 @@ def _unpacked(file: CalibrationFile) -> Calibration:
 class Tables:
     by_game: dict[str, GameTable]
     """The likeliest to be on the table comes first."""
-    problems: list[str] = field(default_factory=list)
+    problems: list[RefereeError] = field(default_factory=list)
     """Why a saved calibration was left out."""
     uncalibrated: bool = False
     """There is no calibration of any game, and nobody asked to do without."""
@@ -139,7 +145,9 @@ class Tables:
 def load_tables(state_dir: Path, file: Path | None = None, *, learning: bool = False) -> Tables:
     """The given calibration alone; or else the saved ones, and a learner for each game that can do without."""
     if file:
-        given = GameTable.calibrated(Calibration.load(file), file)
+        named = Calibration.load(file)
+        taught = state_dir / TAUGHT / f"{CalibrationFile(named.to_bytes()).digest}.calibration"
+        given = GameTable.calibrated(Calibration.load(taught) if taught.exists() else named, taught)
         return Tables({given.game: given}, given=True)
     tables, saved = Tables({}), Calibrations(state_dir)
     for game in () if learning else GAMES:
@@ -148,9 +156,8 @@ def load_tables(state_dir: Path, file: Path | None = None, *, learning: bool = F
                 tables.by_game[game] = GameTable.calibrated(calibration, saved.current_path(game))
         except RefereeError as error:
             log.warning("%s", error)
-            tables.problems.append(
-                tr("The saved calibration of {title} cannot be used; calibrate again.", title=GAMES[game].title)
-            )
+            problem = tr("The saved calibration of {title} cannot be used; calibrate again.", title=GAMES[game].title)
+            tables.problems.append(RefereeError(problem))
     tables.uncalibrated = not (learning or tables.by_game)
     for game, kind in GAMES.items():
         if game not in tables.by_game and kind.uncalibrated:

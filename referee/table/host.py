@@ -1,6 +1,6 @@
-"""The game flow's one way to the party: who plays next, what came of it, and what is said between rounds."""
+"""Tells the party what came of each round, and says between rounds who is next and who has won."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 
 from referee.games import USUAL_GAME
 from referee.records.storage.games import Games
@@ -22,13 +22,6 @@ class Host:
         self._newest_round = games.last_id
         self._called: object = None
         self._cheered, self._thanked = self._champions, self._ended
-
-    @property
-    def is_on(self) -> bool:
-        return self.party.is_on
-
-    def seat(self, setup: Setup, colors: Sequence[str]) -> Setup:
-        return self.party.seat(setup, colors)
 
     def note(self, round_id: int, ruling: Ruling) -> None:
         """A round has begun or changed."""

@@ -9,7 +9,7 @@ from referee.games import agree, check_names, game_named
 from referee.records.storage.games import Games
 from referee.rules.setup import Setup
 from referee.table.game_tables import GameTable
-from referee.table.host import Host
+from referee.table.party.party import Party
 
 # After this long with no launch, other people are at the table: longer than a trip to the loo, shorter than a meal.
 IDLE_SECONDS = 10 * 60
@@ -20,8 +20,8 @@ MOST_RECALLED = 20
 class Lineup:
     """What was asked for comes first, then a party's next group, then the same as last time."""
 
-    def __init__(self, games: Games, host: Host) -> None:
-        self._games, self._host = games, host
+    def __init__(self, games: Games, party: Party) -> None:
+        self._games, self._party = games, party
         self._asked_for: Setup | None = None
         self._begun_with: Setup | None = None
         self._first_round = _first_of_the_family(games)
@@ -41,12 +41,12 @@ class Lineup:
 
     def following(self, table: GameTable) -> Setup:
         """For a round that nobody asks for."""
-        return _opened(self._host.seat(self._as_last_time(table), list(table.table.swatches)), table)
+        return _opened(self._party.seat(self._as_last_time(table), list(table.table.swatches)), table)
 
     def agreed(self, setup: Setup, table: GameTable) -> Setup:
         """At a party, a round that names nobody is for the next group."""
-        is_for_guests = self._host.is_on and not (setup.players or setup.names)
-        setup = agree(self._host.seat(setup, list(table.table.swatches)) if is_for_guests else setup, table.colors)
+        is_for_guests = self._party.is_on and not (setup.players or setup.names)
+        setup = agree(self._party.seat(setup, list(table.table.swatches)) if is_for_guests else setup, table.colors)
         check_names(map(setup.name_of, setup.players or dict.fromkeys([*table.colors, *setup.names])))
         return _opened(setup, table)
 
@@ -65,7 +65,7 @@ class Lineup:
 
     def lapses(self, now: float) -> bool:
         """Forgets the names and rules once the table has been idle for long, and then says so once."""
-        if self._active is None or self._host.is_on:
+        if self._active is None or self._party.is_on:
             self._active = now
         if now - self._active < IDLE_SECONDS:
             return False
@@ -77,7 +77,7 @@ class Lineup:
         options = game_named(table.game).options
         with suppress(RefereeError):
             if last := self._games.latest(table.game):
-                is_theirs = last.id >= self._first_round or self._host.is_on
+                is_theirs = last.id >= self._first_round or self._party.is_on
                 return (
                     options.once_more(last.ruling().state, table.colors)
                     if is_theirs

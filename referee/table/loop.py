@@ -2,7 +2,6 @@
 
 import logging
 import queue
-import re
 import threading
 import time
 from collections import deque
@@ -43,6 +42,7 @@ TICK_SECONDS = 0.1
 # Several whole games, for a client that reconnects.
 EVENTS_KEPT = 500
 LINES_KEPT = MOST_WAITING
+# Requests that may wait for the match thread: two for each screen.
 MOST_REQUESTS = 64
 # A fault is shown this long after it last happened.
 FAULT_SECONDS = 10.0
@@ -56,13 +56,6 @@ UNREADABLE = tr_later("The recording cannot be read to its end; copy it from the
 
 class BusyError(RefereeError):
     """A limit on clients or requests was reached."""
-
-
-def _without_commands(problem: str) -> str:
-    """Whoever reads the scoreboard has no terminal at hand."""
-    cause, _, remedy = re.sub(r" \(referee .*?\)", "", problem).partition("; ")
-    remedy = tr("ask whoever set the referee up.") if re.search(r"`|sudo |\.sh\b", remedy) else remedy
-    return "; ".join(filter(None, (cause, remedy)))
 
 
 class Live:
@@ -199,9 +192,9 @@ class Live:
         flow = self._flow
         fault = self._fault[0] if self._fault and time.monotonic() < self._fault[1] else None
         unsaved = tr(UNSAVED) if flow.games.problem else None
-        camera = self.capture.health().problem
-        camera = tr(UNREADABLE) if camera and self.capture.rewinds else camera and _without_commands(camera)
-        return [text for text in (camera, fault, unsaved, *flow.tables.problems) if text]
+        error = self.capture.health().problem
+        camera = None if error is None else tr(UNREADABLE) if self.capture.rewinds else error.on_page
+        return [text for text in (camera, fault, unsaved, *map(str, flow.tables.problems)) if text]
 
     def _run(self) -> None:
         notifier, flow, caught_up = Notifier(), self._flow, 0.0

@@ -15,16 +15,3 @@ TRANSITIONS: dict[Phase, dict[Trigger, Phase]] = {
     # There is a result, and the round's pieces are still on the table.
     "over": {"play_on": "playing", "free": "waiting"},
 }
-
-
-class Phases:
-    def __init__(self) -> None:
-        self.current: Phase = "waiting"
-
-    def on(self, trigger: Trigger) -> None:
-        """The only way to another phase. A trigger that this one does not expect is a fault in the program."""
-        self.current = TRANSITIONS[self.current][trigger]
-
-    @property
-    def is_in_a_round(self) -> bool:
-        return self.current in ("playing", "over")

@@ -11,7 +11,7 @@ from referee.match import Match, Update
 from referee.records.storage.games import CalibrationFile, Games, StoredGame
 from referee.rules.log import Askew, Correction, Insert, Landed, Missed, Observation, Replace, Seated, Thrown, TurnOf
 from referee.rules.setup import Setup
-from referee.rules.words import same_name
+from referee.rules.words import LONGEST_NAME, same_name
 from referee.sources.realtime import Capture
 from referee.table.game_tables import GameTable
 from referee.table.round_timer import RoundTimer
@@ -87,17 +87,12 @@ class Round:
         for color in known:
             if same_name(color, call.color):
                 return replace(call, color=color)
+        name = call.color[:LONGEST_NAME]
         if not known:
-            raise RefereeError(
-                tr("No colour in this game is called {name!r}; calibrate this game first.", name=call.color[:40])
-            )
+            raise RefereeError(tr("No colour in this game is called {name!r}; calibrate this game first.", name=name))
         choices = ", ".join(known)
         raise RefereeError(
-            tr(
-                "No colour in this game is called {name!r}; choose from {choices}.",
-                name=call.color[:40],
-                choices=choices,
-            )
+            tr("No colour in this game is called {name!r}; choose from {choices}.", name=name, choices=choices)
         )
 
 

@@ -19,7 +19,7 @@ from referee.table.first_launch import LaunchWatch
 from referee.table.game_tables import GameTable, Tables
 from referee.table.host import Host
 from referee.table.lineup import Lineup
-from referee.table.phases import Phase, Phases
+from referee.table.phases import TRANSITIONS, Phase, Trigger
 from referee.table.round_book import RoundBook
 from referee.table.round_timer import RoundTimer
 from referee.table.rounds import Round, renames_the_colors, rewound_match
@@ -52,7 +52,8 @@ class Transitions:
         self.now = self._starts = self._lent_until = self._recognised = 0.0
         self.frame: Frame | None = None
         self.camera = CameraTrouble(recording=capture.rewinds)
-        self._phases, self._book, self._lineup = Phases(), RoundBook(games, checkpoint, host), Lineup(games, host)
+        self.phase: Phase = "waiting"
+        self._book, self._lineup = RoundBook(games, checkpoint, host), Lineup(games, host.party)
         self._voice = Announcer(phrases, lambda line: self.say(line), lambda lines: self.prepare(lines))
         self._voice.meet(newcomers=not self._lineup.has_played)
         self._rewind = self._recording_ended = False
@@ -64,8 +65,8 @@ class Transitions:
         self._wait(None)
 
     @property
-    def phase(self) -> Phase:
-        return self._phases.current
+    def _is_in_a_round(self) -> bool:
+        return self.phase in ("playing", "over")
 
     @property
     def round(self) -> Round | None:
@@ -83,12 +84,12 @@ class Transitions:
     @property
     def followed(self) -> Match:
         """The match that the frames go to. It follows a finished round too, so that a win can be undone."""
-        return self.current.match if self._phases.is_in_a_round else self.practice
+        return self.current.match if self._is_in_a_round else self.practice
 
     @property
     def setup(self) -> Setup:
         """Of the round on the table, or else of the next."""
-        return self.current.match.setup if self._phases.is_in_a_round else self.upcoming
+        return self.current.match.setup if self._is_in_a_round else self.upcoming
 
     @property
     def commentary(self) -> Commentary:
@@ -105,9 +106,9 @@ class Transitions:
     @property
     def next_group(self) -> Setup | None:
         """The guests whom the next round is for."""
-        if not self.host.is_on:
+        if not self.host.party.is_on:
             return None
-        setup = self._lineup.following(self.table) if self._phases.is_in_a_round else self.upcoming
+        setup = self._lineup.following(self.table) if self._is_in_a_round else self.upcoming
         return setup if setup.players else None
 
     @property
@@ -131,8 +132,12 @@ class Transitions:
         view, is_seeing = self.view_timer.view, self.camera.is_seeing(self.now)
         return is_seeing and not self._capture.rewinds and view.status in ("watching", "hand") and not view.clear
 
+    def _on(self, trigger: Trigger) -> None:
+        """The only way to another phase. A trigger that this one does not expect is a fault in the program."""
+        self.phase = TRANSITIONS[self.phase][trigger]
+
     def _wait(self, game: str | None, carried: Match | None = None, *, after_clearing: bool = False) -> None:
-        self._phases.on("free")
+        self._on("free")
         self.table = self.tables.preferring(game)
         self._watch = LaunchWatch(self.table, carried, after_clearing=after_clearing)
         self.view_timer, self._invitation, self._rewind = ViewTimer(self.now), "when_bare", False
@@ -151,7 +156,7 @@ class Transitions:
         elif self.phase == "over":
             self._wait(table.game)
         if table is self.table:
-            self._phases.on("free")
+            self._on("free")
         else:
             self._wait(table.game)
         if setup:
@@ -166,7 +171,7 @@ class Transitions:
         if self.round and self.round.unconfirmed:
             self._leave("cleared")
         self._seat_the_next()
-        self._phases.on("signal")
+        self._on("signal")
         self._starts = self.now + COUNTDOWN_SECONDS
         self._voice.count_down()
 
@@ -191,9 +196,9 @@ class Transitions:
 
     def _play(self, table: GameTable, signal: str | None, *, is_quiet: bool = False) -> None:
         match = self.current.match
-        self._phases.on("start")
+        self._on("start")
         if match.ruling.outcome:
-            self._phases.on("result")
+            self._on("result")
         match.watcher, self.table, self.view_timer = table.watcher, table, ViewTimer(self.now)
         self._recording_ended = self._capture.ended
         self._voice.set_the_scene(match.setup, self.colors)
@@ -211,7 +216,7 @@ class Transitions:
 
     def _record(self, update: Update, frame: Frame | None = None, carried: Match | None = None) -> None:
         """Stores a change, and only then announces it."""
-        round, is_leaving = self.current, update.leaves_the_table and self._phases.is_in_a_round
+        round, is_leaving = self.current, update.leaves_the_table and self._is_in_a_round
         if is_leaving and round.match.was_practice and (update.cleared or round.started_itself):
             self._book.drop_practice()
             self._lineup.note_practice()
@@ -230,18 +235,18 @@ class Transitions:
         else:
             self._follow_the_result(update)
         self._tell(Moment(round.id, round.match, frame, update))
-        if self.host.is_on or not self._phases.is_in_a_round:
+        if self.host.party.is_on or not self._is_in_a_round:
             self._seat_the_next()
             self._call_the_next()
 
     def _follow_the_result(self, update: Update) -> None:
         table = self.current.table
         if self.phase == "playing" and update.after.outcome:
-            self._phases.on("result")
+            self._on("result")
             self.view_timer.saw_pieces = False
         elif self.phase == "over" and not update.after.outcome:
-            self._phases.on("play_on")
-        elif update.reopened and table and not self._phases.is_in_a_round:
+            self._on("play_on")
+        elif update.reopened and table and not self._is_in_a_round:
             table.watcher.new_round()
             self._play(table, None, is_quiet=True)
 
@@ -252,7 +257,7 @@ class Transitions:
         self._wait(self.table.game, carried, after_clearing=is_seen_cleared)
 
     def _seat_the_next(self) -> None:
-        if not self._phases.is_in_a_round:
+        if not self._is_in_a_round:
             self.upcoming = self._lineup.upcoming(self.table)
             self._voice.set_the_scene(self.upcoming, self.colors)
 

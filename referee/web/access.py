@@ -4,10 +4,10 @@ import ipaddress
 import socket
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import get_args
+from typing import Annotated, get_args
 from urllib.parse import urlsplit
 
-from fastapi import HTTPException, Request
+from fastapi import Depends, HTTPException, Request
 from starlette.datastructures import MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -99,6 +99,10 @@ async def owner(request: Request) -> None:
     """Guards a route that calibrates, deletes or runs the party."""
     if await player(request) != "owner":
         raise HTTPException(403, tr("A guest cannot do this; ask the table's owner."))
+
+
+Player = Annotated[Role, Depends(player)]
+OWNER = [Depends(owner)]
 
 
 class Gate:

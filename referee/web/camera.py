@@ -4,7 +4,6 @@ from typing import Annotated
 
 import segno
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
-from pydantic import BaseModel
 from starlette.requests import ClientDisconnect
 
 from referee.errors import RefereeError
@@ -14,52 +13,25 @@ from referee.sources.phone import MOST_FPS
 from referee.table.camera_choice import CameraChoice
 from referee.table.game_flow import GameFlow
 from referee.web.access import owner
-from referee.web.devices import jpeg
+from referee.web.devices import jpeg, unstored
 from referee.web.https import Https
-from referee.web.match_thread import Referee, ask
+from referee.web.match_thread import Referee, ask, shared
 
 router = APIRouter(prefix="/api", dependencies=[Depends(owner)], tags=["camera"])
 
 PICTURES = "/api/phone/pictures"
+# Pixels: enough to tell the cameras apart on a phone.
 PREVIEW_WIDTH = 480
 
 
-async def _choice(request: Request) -> CameraChoice:
-    choice: CameraChoice = request.app.state.cameras
-    return choice
-
-
-Cameras = Annotated[CameraChoice, Depends(_choice)]
+Cameras = Annotated[CameraChoice, shared("cameras")]
 Page = Annotated[str, Query(min_length=8, max_length=64, description="A name that the page made up for itself.")]
 
 
-class Offered(BaseModel):
-    cameras: list[CameraName]
-    in_use: CameraName | None
-
-
-class Link(BaseModel):
-    address: str
-    qr: str
-    """A `data:` address of the QR code."""
-
-
-class Invitation(BaseModel):
-    links: list[Link]
-    local: bool
-    """Only this computer can open them."""
-
-
-class Wanted(BaseModel):
-    width: int
-    height: int
-    fps: int
-
-
 @router.get("/cameras")
-def cameras(choice: Cameras) -> Offered:
+def cameras(choice: Cameras) -> dict[str, object]:
     """Every camera that could be used. There are none while a recording plays in place of one."""
-    return Offered(cameras=choice.offered(), in_use=choice.in_use())
+    return {"cameras": choice.offered(), "in_use": choice.in_use()}
 
 
 @router.put("/cameras/in-use", status_code=204)
@@ -76,28 +48,28 @@ def preview(live: Referee, choice: Cameras, camera: Annotated[CameraName, Query(
     elif (health := live.capture.health()).camera == "running" and (latest := live.frame):
         frame = latest
     else:
-        raise HTTPException(404, health.problem or tr("The camera is starting; wait a moment."))
-    return Response(jpeg(frame.image, PREVIEW_WIDTH), media_type="image/jpeg", headers={"Cache-Control": "no-store"})
+        raise HTTPException(404, str(health.problem or tr("The camera is starting; wait a moment.")))
+    return unstored(jpeg(frame.image, PREVIEW_WIDTH))
 
 
 @router.post("/phone/invitation")
-def invitation(request: Request) -> Invitation:
-    """Opens HTTPS, and gives the camera page's link for each of this computer's addresses. They hold the key."""
+def invitation(request: Request) -> dict[str, object]:
+    """Opens HTTPS, and gives the camera page's `links` with the key, and whether only this computer can open them."""
     https: Https = request.app.state.https
     links = [
-        Link(address=link, qr=segno.make(link).svg_data_uri(scale=8, light="white"))
+        {"address": link, "qr": segno.make(link).svg_data_uri(scale=8, light="white")}
         for link in https.camera_links(reached_at=request.scope["server"][0])
     ]
-    return Invitation(links=links, local=https.is_local)
+    return {"links": links, "local": https.is_local}
 
 
 @router.post("/phone/join")
-def join(live: Referee, choice: Cameras, page: Page, take_over: bool = False) -> Wanted:
+def join(live: Referee, choice: Cameras, page: Page, take_over: bool = False) -> dict[str, int]:
     """Makes this page the camera, or answers 409 if there is another and it was not asked to take over."""
     choice.join(page, take_over=take_over)
     camera = live.settings.camera
     # A phone's sensor is 4:3, and a wider picture would only be cut from it. This has the pixels of a webcam's 16:9.
-    return Wanted(width=camera.width * 4 // 5, height=camera.width * 3 // 5, fps=min(camera.fps, MOST_FPS // 2))
+    return {"width": camera.width * 4 // 5, "height": camera.width * 3 // 5, "fps": min(camera.fps, MOST_FPS // 2)}
 
 
 @router.post("/phone/leave", status_code=204)

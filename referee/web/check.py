@@ -19,14 +19,12 @@ from referee.rules.corrections import corrected
 from referee.table.game_tables import GameTable
 from referee.vision.watcher import Calibrated, JudgesPosture, Region
 from referee.web import history
-from referee.web.access import owner
+from referee.web.access import OWNER
 from referee.web.doctor import separation
 from referee.web.doctor.from_inside import check_live
-from referee.web.match_thread import Referee, ask
-from referee.web.teacher import TheTeacher
+from referee.web.match_thread import Referee, TheTeacher, ask
 
 router = APIRouter(tags=["check"])
-OWNER = [Depends(owner)]
 
 # The side of a lesson's close-up, as a share of its photo's shorter side: about a crate.
 CLOSEUP_SHARE = 0.22

@@ -4,7 +4,7 @@ import asyncio
 import io
 import time
 from collections.abc import Callable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Annotated
 
 import segno
@@ -84,8 +84,7 @@ class Voice(BaseModel, extra="forbid"):
 @router.get("/health")
 async def health(live: Referee) -> dict[str, object]:
     """Camera state, frame rate and dropped frames. It needs no key, and so names no file."""
-    camera = asdict(live.capture.health())
-    del camera["problem"]
+    camera = {name: value for name, value in vars(live.capture.health()).items() if name != "problem"}
     return {"ok": not live.problems(), **camera, "clients": live.events.clients + live.screens.clients}
 
 

@@ -1,35 +1,38 @@
 """The routes that start, show and correct a game."""
 
+import asyncio
 from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
 from typing import Annotated, Literal, TypeAlias
 
 from fastapi import APIRouter, Body, Depends, HTTPException, Query
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, with_config
 
 from referee.language import tr
+from referee.records.storage.keys import Role
 from referee.rules.log import (
-    Answer,
     Askew,
     Correction,
-    Insert,
     Landed,
     Missed,
-    Replace,
-    Retract,
     Seated,
     Skipped,
     Thrown,
     TurnOf,
 )
-from referee.rules.setup import BALLOONS, RABBITS, SHAPES, Mode, Setup, Shape
+from referee.rules.setup import Setup
 from referee.table.game_flow import GameFlow
 from referee.table.loop import Live
 from referee.table.screen import round_json
-from referee.web.access import player
-from referee.web.match_thread import FirstVisible, Referee, ask
-from referee.web.teacher import Teaching
+from referee.table.teaching import Teacher
+from referee.web.access import Player, player
+from referee.web.match_thread import FirstVisible, Referee, TheTeacher, ask
 
 router = APIRouter(prefix="/api/game", tags=["game"])
+
+# The answer to a correction waits for its lesson, so that a program can rely on it, but no longer than this.
+LEARNING_SECONDS = 2.0
 
 
 async def _visible(live: Referee, first: FirstVisible) -> None:
@@ -38,63 +41,55 @@ async def _visible(live: Referee, first: FirstVisible) -> None:
         raise HTTPException(404, tr("No game has been played yet; start one."))
 
 
-STARTING, CHANGING = [Depends(player)], [Depends(player), Depends(_visible)]
+STARTING = [Depends(player)]
+CHANGING = [*STARTING, Depends(_visible)]
 
 
-class NewGame(BaseModel, extra="forbid", str_max_length=200):
-    # Checking the length also refuses half a surrogate pair, which could be neither stored nor sent.
-    game: str
-    players: tuple[str, ...] = ()
-    mode: Mode = "classic"
-    win: tuple[Shape, ...] = SHAPES
-    first: int = 0
-    names: dict[str, str] = {}
-    kiwis: dict[str, int] = {}
-    balloons: int = BALLOONS
-    rabbits: int = RABBITS
-    relaunch: bool = False
-    others_may_join: bool = Field(False, description="Ignored, so that a game's `setup` can be sent back.")
+# Checking the length also refuses half a surrogate pair, which could be neither stored nor sent.
+@with_config(ConfigDict(extra="forbid", str_max_length=200))
+@dataclass(frozen=True)
+class NewGame(Setup):
+    """`others_may_join` is ignored, so that a game's `setup` can be sent back."""
 
     def setup(self) -> Setup:
-        return Setup(**self.model_dump())
+        return Setup(**vars(self))
 
 
 EnteredCall: TypeAlias = Annotated[Landed | Askew | Missed | Thrown | Skipped, Field(discriminator="type")]
+CORRECTION = TypeAdapter[Correction](Correction)
 
 
-class Retraction(BaseModel, extra="forbid"):
+class _Change(BaseModel, extra="forbid"):
+    """The part of one of the log's corrections that the players may give."""
+
+    def correction(self) -> Correction:
+        return CORRECTION.validate_python(dict(self))
+
+
+class Retraction(_Change):
     type: Literal["retract"]
     id: int
 
-    def correction(self) -> Correction:
-        return Retract(self.id)
 
-
-class Replacement(BaseModel, extra="forbid"):
+class Replacement(_Change):
     type: Literal["replace"]
     id: int
     call: EnteredCall
 
-    def correction(self) -> Correction:
-        return Replace(self.id, self.call)
 
-
-class Insertion(BaseModel, extra="forbid"):
+class Insertion(_Change):
     type: Literal["insert"]
     id: int | None = Field(None, description="The call that it follows: 0 for the start, or none for the latest.")
     call: EnteredCall
 
-    def correction(self) -> Correction:
-        return Insert(self.call, self.id)
 
-
-class Reply(BaseModel, extra="forbid"):
+class Reply(_Change):
     type: Literal["answer"]
     id: int
     yes: bool
 
-    def correction(self) -> Correction:
-        return Answer(self.id, self.yes)
+
+AnyChange: TypeAlias = Annotated[Retraction | Replacement | Insertion | Reply, Body(discriminator="type")]
 
 
 class PlayerCount(BaseModel, extra="forbid"):
@@ -116,26 +111,31 @@ Revision: TypeAlias = Annotated[
 ]
 
 
-def _check(flow: GameFlow, revision: str | None) -> None:
+def _change(flow: GameFlow, change: Callable[[GameFlow], None], revision: str | None) -> GameFlow:
     if revision is not None and revision != (flow.round and flow.round.revision):
         raise HTTPException(409, tr("Somebody has just changed the game; look again before you tap."))
+    change(flow)
+    return flow
 
 
 async def _do(live: Live, change: Callable[[GameFlow], None], revision: str | None = None) -> None:
-    def checked(flow: GameFlow) -> None:
-        _check(flow, revision)
-        change(flow)
-
-    await ask(live, checked)
+    await ask(live, lambda flow: _change(flow, change, revision))
 
 
 async def _game_after(live: Live, change: Callable[[GameFlow], None], revision: str | None = None) -> dict[str, object]:
-    def changed(flow: GameFlow) -> dict[str, object]:
-        _check(flow, revision)
-        change(flow)
-        return round_json(flow.current)
+    return await ask(live, lambda flow: round_json(_change(flow, change, revision).current))
 
-    return await ask(live, changed)
+
+async def _learn_from(
+    live: Live, teacher: Teacher, role: Role, change: Callable[[GameFlow], None], revision: str | None
+) -> dict[str, object]:
+    def changed(flow: GameFlow) -> tuple[dict[str, object], Future[None] | None]:
+        return round_json(_change(flow, change, revision).current), teacher.note(flow, by_owner=role == "owner")
+
+    game, learned = await ask(live, changed)
+    if learned:
+        await asyncio.wait([asyncio.wrap_future(learned)], timeout=LEARNING_SECONDS)
+    return game
 
 
 @router.get("", dependencies=[Depends(_visible)])
@@ -162,23 +162,16 @@ async def ready(live: Referee, new: NewGame | None = None, revision: Revision = 
 
 @router.post("/corrections", dependencies=CHANGING)
 async def correct(
-    live: Referee,
-    teaching: Teaching,
-    asked: Annotated[Retraction | Replacement | Insertion | Reply, Body(discriminator="type")],
-    revision: Revision = None,
+    live: Referee, teacher: TheTeacher, role: Player, asked: AnyChange, revision: Revision = None
 ) -> dict[str, object]:
     """Retracts or replaces a call, inserts one after another, or answers a doubt."""
-    game = await _game_after(live, teaching.after(lambda flow: flow.correct(asked.correction())), revision)
-    await teaching.done()
-    return game
+    return await _learn_from(live, teacher, role, lambda flow: flow.correct(asked.correction()), revision)
 
 
 @router.post("/undo", dependencies=CHANGING)
-async def undo(live: Referee, teaching: Teaching, revision: Revision = None) -> dict[str, object]:
+async def undo(live: Referee, teacher: TheTeacher, role: Player, revision: Revision = None) -> dict[str, object]:
     """Withdraws the last call or correction."""
-    game = await _game_after(live, teaching.after(GameFlow.undo), revision)
-    await teaching.done()
-    return game
+    return await _learn_from(live, teacher, role, GameFlow.undo, revision)
 
 
 @router.post("/finish", dependencies=CHANGING)
@@ -195,13 +188,13 @@ async def abandon(live: Referee, revision: Revision = None) -> None:
 
 @router.post("/players", dependencies=STARTING, status_code=204)
 async def players(live: Referee, asked: PlayerCount, revision: Revision = None) -> None:
-    """Says how many play Splish Splash Catapult: in the round on the table, or else in the next."""
+    """Says how many take turns: in the round on the table, or else in the next."""
     await _do(live, lambda flow: flow.seat(Seated(asked.count), from_the_start=not asked.from_now), revision)
 
 
 @router.post("/turn", dependencies=STARTING, status_code=204)
 async def turn(live: Referee, asked: Turn, revision: Revision = None) -> None:
-    """Says who throws the next balloon."""
+    """Says whose turn it is."""
     await _do(live, lambda flow: flow.seat(TurnOf(asked.player)), revision)
 
 

@@ -16,21 +16,22 @@ from referee.records.evidence.archive import has_pictures, pack
 from referee.records.evidence.picture_names import PICTURE
 from referee.records.evidence.winning_shot import winning_shot
 from referee.records.storage.games import CalibrationFile, StoredGame, reading
-from referee.records.storage.keys import Role
 from referee.records.storage.pictures import GameFolder
 from referee.rules.log import Answer
 from referee.table.game_flow import GameFlow
 from referee.table.loop import Live
-from referee.web.access import owner, player, viewer
+from referee.web.access import OWNER, Player, player, viewer
 from referee.web.game import Reply
 from referee.web.match_thread import FirstVisible, Referee, ask
 
 router = APIRouter(tags=["history"])
-PLAYER, OWNER = [Depends(player)], [Depends(owner)]
+PLAYER = [Depends(player)]
 
+# About two screens of a phone.
 GAMES_A_PAGE = 20
 # A call is announced before its pictures are written, so a request for them waits, but no longer than this.
 WRITING_SECONDS = 3.0
+# SQLite's largest integer.
 MOST_ID = 2**63 - 1
 
 
@@ -137,7 +138,7 @@ def _kept(data: bytes | None) -> bytes:
 
 
 @router.get("/api/games/{id}/archive", dependencies=[*PLAYER, Depends(_filmed)], response_class=StreamingResponse)
-def archive(live: Referee, game: Game, role: Annotated[Role, Depends(player)]) -> Response:
+def archive(live: Referee, game: Game, role: Player) -> Response:
     """The zip file of "Report a wrong call". Lessons are photos of other games, so only the owner's has them."""
     if not has_pictures(folder := GameFolder(live.pictures.store, game.id)):
         raise HTTPException(404, tr("This game has no pictures to send; the camera took none, or they made room."))

@@ -2,24 +2,30 @@
 
 import asyncio
 from collections.abc import Callable
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request
 
 from referee.records.storage.keys import Role
 from referee.table.game_flow import GameFlow
 from referee.table.loop import Live
+from referee.table.teaching import Teacher
 from referee.web.access import viewer
 
 T = TypeVar("T")
 
 
-async def _live(request: Request) -> Live:
-    live: Live = request.app.state.live
-    return live
+def shared(name: str) -> Any:
+    """A dependency on one of the things that `create_app` makes for all requests."""
+
+    async def get(request: Request) -> object:
+        return getattr(request.app.state, name)
+
+    return Depends(get)
 
 
-Referee = Annotated[Live, Depends(_live)]
+Referee = Annotated[Live, shared("live")]
+TheTeacher = Annotated[Teacher, shared("teacher")]
 
 
 async def _first_visible(live: Referee, role: Annotated[Role, Depends(viewer)]) -> int:

@@ -17,11 +17,10 @@ from referee.table.party import guest_list
 from referee.table.party.party import Party
 from referee.table.party.party_json import guests_json, party_json
 from referee.table.screen import without_farewell
-from referee.web.access import owner, player
+from referee.web.access import OWNER, player
 from referee.web.match_thread import FirstVisible, Referee, ask
 
 router = APIRouter(prefix="/api/party", tags=["party"])
-OWNER = [Depends(owner)]
 
 Json: TypeAlias = dict[str, object]
 

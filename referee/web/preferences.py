@@ -2,7 +2,7 @@
 
 import json
 
-from fastapi import APIRouter, Depends, Response
+from fastapi import APIRouter, Response
 
 from referee.errors import RefereeError
 from referee.language import current, tr
@@ -10,11 +10,10 @@ from referee.language.catalogue import catalogue_for, language_of, languages
 from referee.records.storage.preferences import Preferences
 from referee.table.loop import Live
 from referee.table.voice import output, synthesis
-from referee.web.access import owner
+from referee.web.access import OWNER
 from referee.web.match_thread import Referee
 
 router = APIRouter(tags=["settings"])
-OWNER = [Depends(owner)]
 
 
 def _choices(live: Live) -> dict[str, list[str]]:

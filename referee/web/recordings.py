@@ -3,7 +3,7 @@
 import asyncio
 from typing import Annotated, Literal, TypeAlias
 
-from fastapi import APIRouter, Body, Depends, Header, Query, Request
+from fastapi import APIRouter, Depends, Header, Query, Request
 from pydantic import BaseModel, Field
 
 from referee.errors import RefereeError
@@ -13,8 +13,8 @@ from referee.match import Match
 from referee.rules.words import Cell
 from referee.table import screen
 from referee.web.access import owner
-from referee.web.game import Insertion, NewGame, Replacement, Reply, Retraction
-from referee.web.match_thread import Referee, ask
+from referee.web.game import AnyChange, NewGame
+from referee.web.match_thread import Referee, ask, shared
 from referee.web.uploads.files import MOST_PHOTOS, UPLOADS_OF_ROOM
 from referee.web.uploads.jobs import ScoringJobs
 from referee.web.uploads.routes import RAW_BODY, FileName, receive
@@ -24,12 +24,7 @@ router = APIRouter(prefix="/api", dependencies=[Depends(owner)], tags=["scoring 
 Json: TypeAlias = dict[str, object]
 
 
-async def _jobs(request: Request) -> ScoringJobs:
-    jobs: ScoringJobs = request.app.state.jobs
-    return jobs
-
-
-Jobs = Annotated[ScoringJobs, Depends(_jobs)]
+Jobs = Annotated[ScoringJobs, shared("jobs")]
 
 
 class NewRecording(BaseModel, extra="forbid", str_max_length=255):
@@ -119,12 +114,7 @@ def fill_in(jobs: Jobs, id: str, round: int, asked: StackChange) -> Json:
 
 
 @router.post("/recordings/{id}/rounds/{round}/corrections")
-def correct(
-    jobs: Jobs,
-    id: str,
-    round: int,
-    asked: Annotated[Retraction | Replacement | Insertion | Reply, Body(discriminator="type")],
-) -> Json:
+def correct(jobs: Jobs, id: str, round: int, asked: AnyChange) -> Json:
     """As for the game at the table."""
     jobs[id].correct(round, asked.correction())
     return jobs[id].as_json()

@@ -14,8 +14,12 @@ from referee.web.addresses import for_other_devices
 
 router = APIRouter(tags=["tv"])
 
+# Few enough to type with a remote control.
+DIGITS = 6
 # A code exists only while the owner is pairing, and so a guesser has one chance in 200,000 each time.
-DIGITS, MOST_TRIES, CODE_SECONDS = 6, 5, 300
+MOST_TRIES = 5
+# Long enough to find the television's browser.
+CODE_SECONDS = 300
 
 
 class Pairing:

@@ -21,7 +21,7 @@ def test_the_demo_ends_with_the_true_verdict(run, options, verdict):
 def test_at_a_desktop_the_page_is_shown_too(run, table, monkeypatch, options, shown):
     pages = []
     monkeypatch.setattr("referee.cli.serve.show_demo", pages.append)
-    monkeypatch.setattr("referee.cli.demo._can_show_a_page", lambda: True)
+    monkeypatch.setattr("referee.cli.serve.is_at_a_desktop", lambda: True)
     assert "Nothing was played." in run("demo", *options).out and pages == shown
 
 

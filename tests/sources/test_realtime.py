@@ -60,7 +60,7 @@ def test_video_that_nobody_takes_is_dropped_but_photos_wait():
 
 def test_a_damaged_recording_ends_where_it_breaks_and_says_why():
     with running(Playback(Film(3, fault="It is cut short."), math.inf)) as playback:
-        assert (indexes(playback), playback.health().problem) == ([0, 1, 2], "It is cut short.")
+        assert (indexes(playback), str(playback.health().problem)) == ([0, 1, 2], "It is cut short.")
 
 
 def test_a_recording_that_rests_has_no_problem(monkeypatch):
@@ -82,7 +82,7 @@ def test_a_camera_that_fails_is_reported_and_opened_again(monkeypatch):
 
     with running(Capture(camera := Camera())) as capture:
         assert eventually(capture.take).lost == 0
-        eventually(lambda: capture.health().problem == "Plug it in.")
+        eventually(lambda: str(capture.health().problem) == "Plug it in.")
         assert capture.health().camera == "unavailable"
         camera.plugged_in = True
         again = eventually(capture.take)

@@ -40,3 +40,11 @@ def test_with_nothing_saved_kiwis_are_learned_and_kept_with_the_game(calibration
         tables["kiwis"].table.show(*PINK_SQUARE)
         room.wait(1)
         assert games.calibration(1).data == calibration_of("kiwis-3").to_bytes()
+
+
+def test_a_named_calibration_is_only_read_and_what_it_was_taught_outlasts_a_restart(tmp_path, calibration_file_of):
+    before = (path := calibration_file_of("kiwis-3")).read_bytes()
+    load_tables(tmp_path, path)["kiwis"].amend(lambda calibration: replace(calibration, box_confirmed=True))
+    assert path.read_bytes() == before and load_tables(tmp_path, path)["kiwis"].unpacked().box_confirmed
+    load_tables(tmp_path, path)["kiwis"].amend(lambda calibration: calibration.untaught)
+    assert not load_tables(tmp_path, path)["kiwis"].unpacked().box_confirmed

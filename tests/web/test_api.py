@@ -1,6 +1,7 @@
 import json
 import re
 import socket
+import sys
 from contextlib import ExitStack
 from itertools import islice
 
@@ -11,6 +12,8 @@ from referee.errors import RefereeError
 from referee.records.storage.calibrations import Calibrations
 from referee.rules.log import Doubt, Landed, Thrown
 from referee.rules.reasons import Reason
+from referee.settings import CameraSettings
+from referee.sources.cameras import AnyCamera
 from referee.sources.realtime import Capture, Playback
 from referee.sources.recording import Photos
 from referee.table.game_tables import load_tables
@@ -161,14 +164,13 @@ def test_the_watchdog_is_fed_with_no_camera(serve, monkeypatch, tmp_path):
         assert table.http.get("/api/health").json()["camera"] == "unavailable"
 
 
-@pytest.mark.parametrize("remedy", ["run `referee doctor`.", "use a phone (referee serve --camera phone), or not."])
-def test_a_cameras_fault_names_no_command_on_the_scoreboard(serve, remedy):
-    class Missing:
-        def frames(self):
-            raise RefereeError(f"No camera; {remedy}")
-
-    (problem,) = eventually(serve(capture=Capture(Missing())).live.problems)
-    assert problem in ("No camera; ask whoever set the referee up.", "No camera; use a phone, or not.")
+@pytest.mark.parametrize(("language", "word"), [("en", "plug in a webcam"), ("de", "Webcam")])
+def test_a_cameras_fault_names_no_command_on_the_scoreboard(serve, monkeypatch, language, word):
+    monkeypatch.setattr("referee.sources.cameras.webcam_names", dict)
+    monkeypatch.setitem(sys.modules, "picamera2", None)
+    live = serve(capture=Capture(AnyCamera(CameraSettings())), language=language).live
+    (problem,) = eventually(live.problems)
+    assert word in problem and "referee serve" not in problem and "referee serve" in str(live.capture.health().problem)
 
 
 def test_of_two_phones_that_tap_at_once_only_one_changes_the_game(serve):

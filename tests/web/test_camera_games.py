@@ -8,6 +8,7 @@ import re
 import time
 from itertools import count, islice
 from pathlib import Path
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -100,7 +101,9 @@ def test_an_mjpeg_server_gives_replays_calls_through_a_cut(start, game, monkeypa
             if number == CUT.start:
                 camera.pictures.put(HANG_UP)
                 eventually(lambda: table.live.capture.health().problem)
-                time.sleep(HIDING_SECONDS + 0.1)  # A lost connection is measured on the referee's own clock.
+                # A lost connection is measured on the referee's own clock.
+                later = SimpleNamespace(monotonic=lambda: time.monotonic() + 2 * HIDING_SECONDS)
+                monkeypatch.setattr("referee.sources.realtime.time", later)
             if number not in CUT:
                 now, before = taken, table.live.capture.health().frames
                 camera.pictures.put(picture)
@@ -162,7 +165,7 @@ def test_chromium_gives_replays_calls_over_https_through_a_cut(start, game, open
             assert not film(page, picture, taken)
             expect(page.get_by_role("status")).to_contain_text("Looking for the referee")
             page.context.set_offline(False)
-            page.wait_for_timeout(500)
+            page.evaluate("skip(0.5)")  # The page rests after a failure.
         if number not in CUT:
             before = table.live.capture.health().frames
             deliver(page, picture, taken)

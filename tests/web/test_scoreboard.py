@@ -10,6 +10,7 @@ from referee.rules.reasons import Reason
 from referee.table.game_tables import Tables
 from referee.table.voice.speaker import Speaker
 from referee.vision.watcher import Sighting, View
+from tests.rules.games import lands
 from tests.table.scripted import PINK_SQUARE, scripted_tables
 from tests.table.waiting import eventually
 
@@ -22,18 +23,18 @@ def headline(page):
     return page.locator("#banner h2")
 
 
-def test_a_kiwi_video_is_won_corrected_and_undone_on_two_screens(serve_fixture, open_page, images):
-    table = serve_fixture("kiwis-3", images / "kiwis-3" / "video.mp4")
-    table.live.ask(lambda flow: flow.lend_camera(600))
+def test_a_kiwi_game_is_won_corrected_and_undone_on_two_screens(serve, open_page):
+    table = serve()
     phone, tv = open_page(table.url), open_page(table.url, tv=True)
     tap(phone, "New game")
     phone.get_by_label("Blue plays").uncheck()
     phone.get_by_label("Who plays yellow").fill("<b>Zoë</b>")
     phone.get_by_role("dialog").get_by_role("button", name="Start").click()
+    eventually(lambda: table.live.ask(lambda flow: flow.phase == "playing").result())
+    table.tables["kiwis"].table.show(*lands("green", "A4"), *lands("yellow", "C2 D2 C3 D3"))
     expect(headline(tv)).to_have_text("Flying kiwis! <b>Zoë</b> wins.")
     expect(tv.locator(".crate.winning")).to_have_count(4)
     expect(tv.get_by_role("img", name="The table")).to_be_visible()
-    eventually(lambda: table.live.capture.ended)
 
     tap(phone, "A4: green on top, 1 high")
     tap(phone, "Make it pink")

@@ -97,7 +97,7 @@ def test_kiwis_are_calibrated_live_in_five_taps_and_a_video_is_then_refereed(
         sees(page, "Green lands in A4.")
 
 
-def test_splash_is_calibrated_from_photos_and_a_video_is_then_refereed(open_page, images, truth_of, tmp_path):
+def test_splash_is_calibrated_from_photos_and_others_are_then_refereed(open_page, images, truth_of, tmp_path):
     folder, truth = images / "splash-1" / "calibration", truth_of("splash-1")
     with served(tmp_path) as (_, http):
         page = open_page(f"{http.base_url}/score")
@@ -125,9 +125,9 @@ def test_splash_is_calibrated_from_photos_and_a_video_is_then_refereed(open_page
         sees(page, "Café is saved!")
 
         tap(page, "Score a recording", "link")
-        choose(page, "Choose photos or a video", images / "splash-1" / "video.mp4")
-        expect(page.locator("#banner h2")).to_have_text(re.compile("Player 1 wins"))
-        expect(page.locator(".score")).to_have_text(["6 balloons", "5 balloons"])
+        choose(page, "Choose photos or a video", *sorted((images / "splash-1" / "stills").iterdir())[:3])
+        expect(page.locator("#banner h2")).to_have_text(re.compile("Player 2 wins"))
+        expect(page.locator(".score")).to_have_text(["0 balloons", "1 balloon"])
         sees(page, "Score another")
 
 

@@ -15,15 +15,24 @@ from referee.imaging.grid import Grid
 from referee.imaging.light import gains_between, tones
 from referee.rules.words import Cell
 
+# In the view from above: enough to show a rim, and quick to search.
 PIXELS_A_CRATE = 32
-# In those pixels: the radii of a kiwi's rim, how far outside it the floor is clear of its blur, and how far from its
-# crate's centre it can appear.
-RADII, BLUR, OFF_CENTRE = np.arange(8, 14), 3, 8
+# Pixels: the radii that a kiwi's rim can have.
+RADII = np.arange(8, 14)
+# Pixels outside a rim at which the floor is clear of its blur.
+BLUR = 3
+# Pixels: how far from its crate's centre a kiwi can appear.
+OFF_CENTRE = 8
+# Points that are read round a rim, about three pixels apart.
 SPOKES = 24
-# In tones: a step that noise stays under, and how much one ink varies between two photos.
-NOISE, SAME_TINT = 0.04, 0.08
-# On rendered boxes, the roundness of print stays under the first, and most kiwis pass the second.
-PRINT, DISC = 0.62, 0.66
+# In tones: a step that noise stays under.
+NOISE = 0.04
+# In tones: how much one ink varies between two photos.
+SAME_TINT = 0.08
+# On rendered boxes, the roundness of a floor's print stays under this...
+PRINT = 0.62
+# ...and most kiwis pass this.
+DISC = 0.66
 # More than the roundness of print varies between two photos.
 CLEARLY_ROUNDER = 0.12
 

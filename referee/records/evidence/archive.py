@@ -4,7 +4,6 @@ import io
 import json
 import platform
 import zipfile
-import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,7 +17,7 @@ from pydantic import AfterValidator, BaseModel, Field, model_validator
 from pydantic_core import from_json, to_json
 
 import referee
-from calibration.file import MOST_BYTES, Calibration
+from calibration.file import DAMAGE, MOST_BYTES, Calibration
 from referee.errors import RefereeError
 from referee.games import check_setup
 from referee.records.evidence.clips import Clip, played
@@ -33,14 +32,15 @@ from referee.sources.photos import read_photo
 from referee.sources.recording import PHOTO_SECONDS, Recording, open_recording
 
 VERSION = 3
-MANIFEST, LOG, CALIBRATION = "archive.json", "log.json", "game.calibration"
-MOST_PICTURES = MOST_CLIPS = 2000
+MANIFEST = "archive.json"
+LOG = "log.json"
+CALIBRATION = "game.calibration"
+# Of pictures, and of clips: over two hours of play with no rest.
+MOST_FILES = 2000
 # A day at 30 frames a second. Rests are played too, so this bounds the time that an archive takes.
 MOST_FRAMES = 2_600_000
 # Each entry of a log costs a pass over it, and the longest game has a few hundred.
 MOST_ENTRIES = 5000
-
-_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, TypeError, ValueError)
 
 
 class ArchivedPicture(BaseModel):
@@ -59,8 +59,8 @@ class Manifest(BaseModel):
     versions: dict[str, str]
     setup: Annotated[Setup, AfterValidator(check_setup)]
     calibrated: bool
-    pictures: list[ArchivedPicture] = Field(max_length=MOST_PICTURES)
-    clips: list[ArchivedClip] = Field(default=[], max_length=MOST_CLIPS)
+    pictures: list[ArchivedPicture] = Field(max_length=MOST_FILES)
+    clips: list[ArchivedClip] = Field(default=[], max_length=MOST_FILES)
 
     @model_validator(mode="after")
     def _shows_one_game(self) -> Self:
@@ -79,12 +79,12 @@ def pack(setup: Setup, log: Sequence[Entry], calibration: bytes | None, folder: 
     pipe, pictures, clips = _Pipe(), list[ArchivedPicture](), list[ArchivedClip]()
     # Some unpackers take a stream only if it is deflated, and level 0 costs nothing.
     with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=0) as archive:
-        for frame in table_frames(folder.names())[:MOST_PICTURES]:
+        for frame in table_frames(folder.names())[:MOST_FILES]:
             if jpeg := folder.read(table_name(frame)):
                 pictures.append(ArchivedPicture(member=f"pictures/{len(pictures):03}.jpg", frame=frame))
                 archive.writestr(pictures[-1].member, jpeg)
                 yield pipe.drain()
-        for clip, name in list(kept_clips(folder))[-MOST_CLIPS:]:
+        for clip, name in list(kept_clips(folder))[-MOST_FILES:]:
             if video := folder.read(name):
                 clips.append(ArchivedClip(member=f"clips/{len(clips):03}.mkv", **dict(clip)))
                 archive.writestr(clips[-1].member, video)
@@ -221,7 +221,7 @@ def _explained(path: Path) -> Iterator[None]:
         yield
     except RefereeError:
         raise
-    except _DAMAGE as error:
+    except DAMAGE as error:
         if isinstance(error, OSError) and error.strerror and error.filename == str(path):
             raise RefereeError(f"Cannot read {path} ({error.strerror}); check the name.") from error
         raise RefereeError(f'{path} is damaged or is not from "Report a wrong call"; download it again.') from error

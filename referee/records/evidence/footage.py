@@ -20,9 +20,14 @@ TAIL_SECONDS = 1.0
 AFTER_END_SECONDS = 60.0
 # A longer wait for a frame is kept as it was, and not as part of a rest.
 LONGEST_WAIT_SECONDS = 0.25
-# Frames are compared at this many pixels across. They differ when this share of them differs by this many levels (a
-# patch a tenth of a crate wide), or when the light on them all has drifted by this many.
-GLANCE_SIDE, CHANGED_SHARE, CHANGED_LEVELS, DRIFT_LEVELS = 160, 0.0003, 20, 2
+# Frames are compared at this many pixels across.
+GLANCE_SIDE = 160
+# They differ when this share of them has changed, which is a patch a tenth of a crate wide...
+CHANGED_SHARE = 0.0003
+# ...by this many grey levels, which noise does not reach...
+CHANGED_LEVELS = 20
+# ...or when the light on them all has drifted by this many.
+DRIFT_LEVELS = 2
 
 
 class Footage:

@@ -17,8 +17,10 @@ from referee.records.storage.pictures import GameFolder, PictureStore
 
 log = logging.getLogger(__name__)
 
-# Each waiting frame holds a few megabytes. Behind a slow disk, the clips thin out first and calls lose pictures last.
-MOST_FRAMES_WAITING, MOST_CALLS_WAITING = 4, 8
+# Each waiting frame holds a few megabytes. Behind a slow disk, the clips thin out first...
+MOST_FRAMES_WAITING = 4
+# ...and calls lose their pictures last.
+MOST_CALLS_WAITING = 8
 
 
 class _Worker:

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from calibration.file import MOST_BYTES, Calibration
+from calibration.file import Calibration
 from referee.errors import RefereeError
 from referee.games import GAMES, game_named
 from referee.language import tr
@@ -60,22 +60,19 @@ class Calibrations:
             self._existing(game, name).unlink()
 
     def current(self, game: str) -> Calibration | None:
-        return _read(path) if (path := self._newest(game)) else None
-
-    def current_path(self, game: str) -> Path | None:
-        return self._newest(game)
+        return _read(path) if (path := self.current_path(game)) else None
 
     def current_name(self, game: str) -> str | None:
-        return _name_of(path) if (path := self._newest(game)) else None
+        return _name_of(path) if (path := self.current_path(game)) else None
 
     def latest(self) -> Calibration | None:
         """The calibration that was saved or chosen last, of any game."""
-        return _read(path) if (path := self._newest(*GAMES)) else None
+        return _read(path) if (path := self.current_path(*GAMES)) else None
 
     def _files(self, *games: str) -> list[Path]:
         return [path for game in games for path in (self._folder / game_named(game).name).glob(f"[!.]*{SUFFIX}")]
 
-    def _newest(self, *games: str) -> Path | None:
+    def current_path(self, *games: str) -> Path | None:
         return max(self._files(*games), key=lambda path: (path.stat().st_mtime, path), default=None)
 
     def _find(self, game: str, name: str) -> Path | None:
@@ -103,14 +100,7 @@ class Calibrations:
 
 def _read(path: Path) -> Calibration:
     """Its messages reach the pages, so they give its name and not its path."""
-    name = tr("The saved calibration {name}", name=_name_of(path))
-    try:
-        with path.open("rb") as file:
-            return Calibration.from_bytes(file.read(MOST_BYTES + 1), name)
-    except OSError as error:
-        raise RefereeError(
-            tr("{name} cannot be read ({cause}); calibrate again.", name=name, cause=error.strerror)
-        ) from error
+    return Calibration.load(path, tr("The saved calibration {name}", name=_name_of(path)))
 
 
 def _file_stem(name: str) -> str:

@@ -12,6 +12,7 @@ from calibration.file import Calibration
 from referee.errors import RefereeError
 from referee.imaging.arrays import Image
 from referee.imaging.jpeg import decoded, encoded
+from referee.records.storage.private_file import replace_file
 
 # The number is the version of the names and files in it.
 FOLDER = "checkpoint-1"
@@ -69,15 +70,9 @@ class Checkpoint:
     def _replace(self, game: int, pattern: str, files: dict[str, bytes]) -> None:
         """Leaves only these files of those that match the pattern. An interruption leaves none half written."""
         folder = self._folder(game)
-        draft = folder / "draft"
         with suppress(OSError):
             for name, data in files.items():
-                folder.mkdir(parents=True, exist_ok=True)
-                try:
-                    draft.write_bytes(data)
-                    draft.replace(folder / name)
-                finally:
-                    draft.unlink(missing_ok=True)
+                replace_file(folder / name, data)
             for path in list(folder.glob(pattern)):
                 if path.name not in files:
                     path.unlink()

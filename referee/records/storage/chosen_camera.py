@@ -1,14 +1,11 @@
 """Remembers which camera was chosen on the page."""
 
-import logging
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
-from referee.records.storage.private_file import write_private
-
-log = logging.getLogger(__name__)
+from referee.records.storage.private_file import read_choice, write_private
 
 FILE = "camera.json"
 
@@ -24,14 +21,8 @@ class _Saved(BaseModel):
 
 
 def load_chosen(state_dir: Path) -> CameraName | None:
-    """A file that cannot be used only means choosing again."""
-    try:
-        return _Saved.model_validate_json((state_dir / FILE).read_bytes()).camera
-    except FileNotFoundError:
-        return None
-    except (OSError, ValidationError):
-        log.warning("%s is damaged or from a newer referee; choose the camera again.", state_dir / FILE)
-        return None
+    saved = read_choice(state_dir / FILE, _Saved, "choose the camera again")
+    return saved.camera if saved else None
 
 
 def save_chosen(state_dir: Path, camera: CameraName) -> None:

@@ -1,6 +1,5 @@
 """Takes parties into version 3 of games.sqlite. Before it, a party was party.json and a range of games and dates."""
 
-import logging
 import sqlite3
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,11 +9,10 @@ from typing import Literal
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from referee.records.storage.party import NIGHT_SECONDS, Guest, PartyRound, StoredParty, is_a_night, new_link
+from referee.records.storage.private_file import read_choice
 from referee.records.storage.wall_clock import Instant
 from referee.rules.setup import Setup
 from referee.rules.words import name_key
-
-log = logging.getLogger(__name__)
 
 FILE = "party.json"
 # No longer used, or drafts that a full disk left behind. The room that they take may be needed for migrating.
@@ -41,7 +39,8 @@ class _File(BaseModel):
 
 def earlier_parties(db: sqlite3.Connection, state_dir: Path) -> list[StoredParty]:
     """From a database of version 2. The present party is last, after any guest list that is over."""
-    file = _read(state_dir / FILE)
+    # With no file, nobody can tell whether a party was ended, so no earlier link may work.
+    file = read_choice(state_dir / FILE, _File, "enter the guests again") or _File(id=new_link())
     starts = dict(db.execute("SELECT id, started + 0 FROM games WHERE started BETWEEN 0 AND 1e10 ORDER BY id"))
     (first_game,) = db.execute("SELECT total(first_game) FROM parties").fetchone()
     active, today = max([file.changed, *list(starts.values())[-1:]]), dict[int, PartyRound]()
@@ -63,17 +62,6 @@ def delete(state_dir: Path, *patterns: str) -> None:
     for path in (path for pattern in patterns for path in state_dir.glob(pattern)):
         with suppress(OSError):
             path.unlink()
-
-
-def _read(path: Path) -> _File:
-    """With no file, nobody can tell whether a party was ended, so no earlier link may work."""
-    try:
-        return _File.model_validate_json(path.read_bytes())
-    except FileNotFoundError:
-        pass
-    except (OSError, ValidationError):
-        log.warning("%s is damaged; enter the guests again.", path)
-    return _File(id=new_link())
 
 
 def _with_guests(db: sqlite3.Connection, file: _File, starts: Mapping[int, float]) -> StoredParty:

@@ -6,13 +6,13 @@ import shutil
 import tempfile
 import threading
 from collections.abc import Collection
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from referee.errors import RefereeError
 from referee.language import tr
+from referee.records.storage.private_file import replace_file
 
 log = logging.getLogger(__name__)
 
@@ -22,8 +22,9 @@ FOLDER = "pictures-1"
 RESERVE_BYTES = 50 * 10**6
 # What a file takes up is a whole number of these on most disks.
 BLOCK_BYTES = 4096
+CLIP_PREFIX = "clip-"
 # Video is many times the size of a game's other pictures, so it has this share of the cap and is the first to go.
-CLIP_PREFIX, CLIP_SHARE = "clip-", 0.5
+CLIP_SHARE = 0.5
 
 
 def set_aside(state_dir: Path) -> None:
@@ -101,15 +102,7 @@ class PictureStore:
             self.remove(game)
 
     def _write(self, game: int, name: str, data: bytes) -> None:
-        draft = self._folder(game) / ".draft"
-        try:
-            draft.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(data)
-            draft.replace(draft.with_name(name))
-        except OSError:
-            with suppress(OSError):
-                draft.unlink()
-            raise
+        replace_file(self._folder(game) / name, data)
         self._sizes[game] = self._sizes.get(game, BLOCK_BYTES) + _taken(len(data))
         if name.startswith(CLIP_PREFIX):
             self._clips[game, name] = _taken(len(data))

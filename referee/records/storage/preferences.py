@@ -1,15 +1,12 @@
 """What was chosen on the settings page. It overrides the settings file, which the service cannot write."""
 
-import logging
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
-from referee.records.storage.private_file import write_private
+from referee.records.storage.private_file import read_choice, write_private
 from referee.settings import PlaySettings, Settings, VoiceSettings
-
-log = logging.getLogger(__name__)
 
 FILE = "preferences.json"
 
@@ -42,14 +39,8 @@ class _Saved(BaseModel):
 
 
 def load_preferences(state_dir: Path) -> Preferences:
-    """A file that cannot be used only means choosing again."""
-    try:
-        return _Saved.model_validate_json((state_dir / FILE).read_bytes()).chosen
-    except FileNotFoundError:
-        return Preferences()
-    except (OSError, ValidationError):
-        log.warning("%s is damaged or from a newer referee; choose the settings again.", state_dir / FILE)
-        return Preferences()
+    saved = read_choice(state_dir / FILE, _Saved, "choose the settings again")
+    return saved.chosen if saved else Preferences()
 
 
 def save_preferences(state_dir: Path, chosen: Preferences) -> None:

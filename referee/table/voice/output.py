@@ -16,8 +16,10 @@ from referee.table.voice.audio import RATE, Sound
 
 Write: TypeAlias = Callable[[Sound], None]
 
-# A new sound waits behind two blocks of 12 ms, the player's period of 15 ms, and the card's buffer.
-BLOCK, BUFFER_SECONDS = 256, 0.06
+# Samples, or 12 ms. A new sound waits behind two blocks, the player's period of 15 ms, and the card's buffer.
+BLOCK = 256
+# The card's buffer: short enough for a plop to come with its landing.
+BUFFER_SECONDS = 0.06
 # A pipe of one page is ready for more only when it is empty, so it never holds more than a block.
 PIPE_BYTES = 4096
 # A sound device that takes nothing for this long has hung.

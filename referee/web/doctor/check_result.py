@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, Self, TypeAlias
 
+from referee.errors import RefereeError
+from referee.rules.words import capital
+
 Verdict: TypeAlias = Literal["ok", "warning", "fault", "skipped"]
 
 
@@ -15,7 +18,5 @@ class CheckResult:
     remedy: str = ""
 
     @classmethod
-    def of_error(cls, check: str, verdict: Verdict, error: Exception | str) -> Self:
-        """The referee's errors give the cause, a semicolon and the remedy."""
-        cause, _, remedy = str(error).partition("; ")
-        return cls(check, verdict, cause.removesuffix(".") + ".", remedy[:1].upper() + remedy[1:])
+    def of_error(cls, check: str, verdict: Verdict, error: RefereeError) -> Self:
+        return cls(check, verdict, error.cause.removesuffix(".") + ".", capital(error.remedy))

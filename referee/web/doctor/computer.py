@@ -16,13 +16,18 @@ from referee.table.voice.speaker import speak_now
 from referee.web.doctor.check_result import CheckResult
 from referee.web.doctor.running_referee import RunningReferee
 
-# A day's games take a few megabytes; an upgrade builds a second environment of several hundred.
-LEAST_FREE_MB, AMPLE_FREE_MB = 50, 1000
+# A day's games take a few megabytes.
+LEAST_FREE_MB = 50
+# An upgrade builds a second environment of several hundred.
+AMPLE_FREE_MB = 1000
 THERMOMETER = Path("/sys/class/thermal/thermal_zone0/temp")
-# A Pi 4 or 5 slows itself down from 80 °C, and play adds a few degrees to an idle table.
-WARM_CELSIUS, HOT_CELSIUS = 75, 80
+# A Pi 4 or 5 slows itself down from here on.
+HOT_CELSIUS = 80
+# Play adds a few degrees to an idle table.
+WARM_CELSIUS = 75
 # Bits of `vcgencmd get_throttled`.
-UNDER_VOLTAGE_NOW, UNDER_VOLTAGE_EARLIER = 1 << 0, 1 << 16
+UNDER_VOLTAGE_NOW = 1 << 0
+UNDER_VOLTAGE_EARLIER = 1 << 16
 TOOL_SECONDS = 5.0
 
 

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
+from referee.errors import RefereeError
 from referee.imaging.arrays import Image
 from referee.language import current, tr
 from referee.rules.reasons import Reason
 from referee.table.game_tables import GameTable, Tables
 from referee.table.loop import Live
+from referee.web.devices import NO_PICTURE
 from referee.web.doctor import calibration_checks, camera_checks, computer
 from referee.web.doctor.camera_sample import CameraSample
 from referee.web.doctor.check_result import CheckResult
@@ -28,7 +30,7 @@ def check_live(live: Live, tables: Tables) -> Checkup:
     health, frame = live.capture.health(), live.frame
     image = frame.image if frame and health.camera in ("running", "ended") else None
     sample = CameraSample(tr("the table's camera"), image, health.fps or None, health.dropped / max(1, health.frames))
-    problem = health.problem or tr("The camera has sent no picture yet; check that it is plugged in.")
+    problem = health.problem or RefereeError(tr(NO_PICTURE))
     calibrated = {game: table for game, table in tables.by_game.items() if not table.learning}
     refusals = _refusals(live, calibrated, image)
     findings = [
@@ -76,5 +78,5 @@ def _sound(live: Live) -> CheckResult:
     if speaker.mute or not speaker.volume:
         return CheckResult("sound", "warning", tr("The voice is switched off."), tr("Switch it on in Settings."))
     if speaker.problem:
-        return CheckResult.of_error("sound", "warning", speaker.problem)
+        return CheckResult.of_error("sound", "warning", RefereeError(speaker.problem))
     return CheckResult("sound", "ok", tr("The loudspeaker has reported no fault."))

@@ -32,7 +32,9 @@ UNNAMED = "\0"
 # A corner that was dragged less far than this, in pixels, was only touched.
 UNMOVED = 1.0
 # Where no grid is found, the corners start on a square of this share of the picture's shorter side.
-GUESSED_SIDE, GUESSED_SHAPE = 0.6, (4, 4)
+GUESSED_SIDE = 0.6
+# Rows and columns of the retail box.
+GUESSED_SHAPE = (4, 4)
 # In tones: about what a change from daylight to a lamp leaves over after it has been allowed for.
 ALIKE_SWATCHES = 0.06
 

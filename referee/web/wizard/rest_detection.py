@@ -15,8 +15,10 @@ from referee.vision.glance.thumbnail import Scale, patches
 
 RestState: TypeAlias = Literal["moving", "hand", "bare", "same", "new"]
 
+# Pixels: enough to show a piece, and quick to compare.
+THUMBNAIL = (192, 144)
 # No piece has been measured yet, so its width in the thumbnail is that of a small one.
-THUMBNAIL, SCALE = (192, 144), Scale(1, 10)
+SCALE = Scale(1, 10)
 # In areas of such a piece: the least change that may be one.
 LEAST_CHANGE = 0.25
 # With no grid to go by, the pieces lie within this middle part of the picture.

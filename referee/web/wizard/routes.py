@@ -1,7 +1,6 @@
 """The wizard's routes. Its work is slow, so each request does it on a worker thread."""
 
 import asyncio
-import base64
 import tempfile
 import time
 from collections.abc import Callable
@@ -16,14 +15,15 @@ from referee.errors import RefereeError
 from referee.games import GAMES, game_named
 from referee.imaging.arrays import Image
 from referee.language import tr
+from referee.records.evidence.picture_names import embedded
 from referee.records.storage.calibrations import Calibrations
 from referee.rules.words import same_name, tidy
 from referee.sources.photos import read_photo
 from referee.table.game_flow import GameFlow
 from referee.table.loop import BusyError, Live
 from referee.web.access import owner
-from referee.web.devices import jpeg
-from referee.web.match_thread import Referee, ask
+from referee.web.devices import jpeg, unstored
+from referee.web.match_thread import Referee, ask, shared
 from referee.web.uploads.routes import RAW_BODY, FileName, receive
 from referee.web.wizard.draft import CAMERA_PHOTO, Draft
 from referee.web.wizard.open_drafts import OpenDrafts
@@ -38,7 +38,9 @@ PhotoStep: TypeAlias = Literal["empty", "colors", "rabbits"]
 # Pieces that are laid out for the wizard are no throws. Each look renews the pause, for longer than a Pi takes to
 # learn a colour; a page that is closed without a word holds play up no longer than this.
 PAUSE_SECONDS = 15.0
+# Pixels: sharp across a phone.
 PREVIEW_WIDTH = 720
+# Requests: two for each draft that may be open.
 MOST_WAITING = 8
 
 
@@ -68,12 +70,7 @@ class WizardQueue:
         return await self.do(answer)
 
 
-async def _queue(request: Request) -> WizardQueue:
-    queue: WizardQueue = request.app.state.wizard
-    return queue
-
-
-TheQueue = Annotated[WizardQueue, Depends(_queue)]
+TheQueue = Annotated[WizardQueue, shared("wizard")]
 DraftId = Annotated[str | None, Query(max_length=64, description="The draft's `id`; by default, the one begun last.")]
 
 
@@ -201,7 +198,7 @@ async def photo(queue: TheQueue, step: PhotoStep, color: int = 0, draft: DraftId
     """One of the draft's photos, as a JPEG."""
     photos = queue.drafts.get(draft).draft
     if kept := photos.sample(color).photo if step == "colors" else photos.empty if step == "empty" else photos.rabbits:
-        return Response(kept.jpeg, media_type="image/jpeg", headers={"Cache-Control": "no-store"})
+        return unstored(kept.jpeg)
     raise HTTPException(404, tr("That photo has not been taken yet; take it first."))
 
 
@@ -304,9 +301,11 @@ def _camera_image(live: Live) -> Image:
     """The last frame of a camera that has been unplugged is no picture of the table."""
     health, frame = live.capture.health(), live.frame
     if frame is None or health.camera not in ("running", "ended"):
-        raise RefereeError(health.problem or tr("The camera has sent no picture yet; wait a moment, or use photos."))
+        raise RefereeError(
+            str(health.problem or tr("The camera has sent no picture yet; wait a moment, or use photos."))
+        )
     return frame.image
 
 
 def _data_url(image: Image) -> str:
-    return "data:image/jpeg;base64," + base64.b64encode(jpeg(image, PREVIEW_WIDTH)).decode()
+    return embedded(jpeg(image, PREVIEW_WIDTH))

@@ -1,4 +1,5 @@
 import errno
+import os
 import shutil
 import tempfile
 from pathlib import Path
@@ -60,12 +61,13 @@ def test_a_nearly_full_disk_is_left_to_the_results(tmp_path, monkeypatch):
 
 
 def test_a_write_that_fails_half_way_leaves_nothing(tmp_path, monkeypatch):
-    def half(path, data):
-        path.write_text("half")
+    def half(handle, mode):
+        os.write(handle, b"half")
+        os.close(handle)
         raise OSError(errno.ENOSPC, "No space left on device")
 
     store = PictureStore(tmp_path, 10**9)
-    monkeypatch.setattr(Path, "write_bytes", half)
+    monkeypatch.setattr(os, "fdopen", half)
     store.keep(1, "table-0.jpg", PICTURE)
     assert stored(store) == 0 and "No space left" in store.problem
 
