@@ -1,4 +1,4 @@
-"""The two yardsticks, each in seconds of CPU a frame."""
+"""The two yardsticks: decoding alone, and the pipeline of a textbook."""
 
 import time
 from collections.abc import Iterator
@@ -11,19 +11,13 @@ from referee.errors import RefereeError
 from referee.imaging.arrays import Image
 
 # The textbook pipeline costs much the same on every frame, and too much to run on them all.
-TEXTBOOK_FRAMES = 60
-
-
-def decoding(path: Path) -> float:
-    start = time.process_time()
-    frames = sum(1 for _ in _captured(path))
-    return (time.process_time() - start) / frames
+TEXTBOOK_FRAMES = 20
 
 
 def textbook(path: Path) -> float:
-    """Decoding, background subtraction, a colour conversion and a search for circles on every frame."""
+    """Seconds of CPU a frame for decoding, background subtraction, a colour conversion and a search for circles."""
     background, frames, start = cv2.createBackgroundSubtractorMOG2(), 0, time.process_time()
-    for image in islice(_captured(path), TEXTBOOK_FRAMES):
+    for image in islice(captured(path), TEXTBOOK_FRAMES):
         background.apply(image)
         brightness, side = cv2.extractChannel(cv2.cvtColor(image, cv2.COLOR_BGR2HSV), 2), min(image.shape[:2])
         smooth = cv2.medianBlur(brightness, 5)
@@ -32,7 +26,7 @@ def textbook(path: Path) -> float:
     return (time.process_time() - start) / frames
 
 
-def _captured(path: Path) -> Iterator[Image]:
+def captured(path: Path) -> Iterator[Image]:
     capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
     try:
         read, image = capture.read()

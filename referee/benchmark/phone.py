@@ -3,16 +3,12 @@
 The phone is the system's Chromium, driven by Playwright, with the folder's video as its camera.
 """
 
-import json
 import os
 import shutil
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
-from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Annotated
 
@@ -23,26 +19,22 @@ from playwright.sync_api import sync_playwright
 
 from referee.api.replaying import Replay, rounds
 from referee.benchmark.evaluation.truth import KnownSetup
+from referee.benchmark.serving import POLL_SECONDS, VIDEO, served_table, stream
 from referee.errors import RefereeError
 from referee.games.sentences import announcement, event_text
 from referee.records.moment import Moment
-from referee.records.storage.games import CalibrationFile
 from referee.rules.ruling import Ruling
-from referee.settings import Settings, VoiceSettings
 from referee.sources.phone import Phone
 from referee.sources.realtime import Capture, Playback
 from referee.sources.recording import open_recording
-from referee.table.game_tables import GameTable, Tables
 from referee.table.loop import Live
-from referee.web.server import listen, serving
 
-HOST = "127.0.0.1"
-VIDEO = "video.mp4"
 # Chromium plays an MJPEG file at this rate, over and over.
 FPS = 30
-# The first picture is held while the camera settles and the table is found, and the last until the page is closed.
-BEFORE_SECONDS, AFTER_SECONDS = 7, 4
-POLL_SECONDS = 0.05
+# The first picture is held this long, while the camera settles and the table is found.
+BEFORE_SECONDS = 7
+# The last is held this long, until the page is closed.
+AFTER_SECONDS = 4
 
 
 @dataclass
@@ -89,12 +81,9 @@ class ServedRound:
             self.frame_times |= {event.call.id: moment.frame.time for event in moment.update.new_events}
 
     def _watch(self, port: int) -> None:
-        with closing(HTTPConnection(HOST, port)) as connection, suppress(OSError, HTTPException):
-            connection.request("GET", "/api/screen")
-            for line in connection.getresponse():
-                game = json.loads(line[5:]).get("game") if line.startswith(b"data:") else None
-                for event in game["events"] if game else ():
-                    self.shown.setdefault(event["id"], time.time())
+        for message in stream(port, "/api/screen"):
+            for event in message["game"]["events"] if message.get("game") else ():
+                self.shown.setdefault(event["id"], time.time())
 
     def play(self, replay: Replay, seconds: float, measures: Timings, expected: list[str]) -> None:
         def seen() -> int:
@@ -119,17 +108,6 @@ def _calls(ruling: Ruling) -> list[str]:
     return [*sorted(event_text(event, ruling.state.setup) for event in ruling.state.events), str(announcement(ruling))]
 
 
-@contextmanager
-def _served(replay: Replay, capture: Capture) -> Iterator[tuple[ServedRound, str]]:
-    game = replay.setup.game
-    tables = Tables({game: GameTable(game, replay.table, CalibrationFile(b""))})
-    with tempfile.TemporaryDirectory() as state_dir:
-        live = Live(Settings(state_dir=Path(state_dir), voice=VoiceSettings(mute=True)), capture, lambda: tables)
-        listener = listen(HOST, 0)
-        with serving(live, listener, None) as web:
-            yield ServedRound(live, listener.getsockname()[1]), web.https.camera_links()[0]
-
-
 def _film(replay: Replay, path: Path, noise: float) -> float:
     """Writes the camera's file, and returns the seconds of the game in it."""
     random, count = np.random.default_rng(0), 0
@@ -146,7 +124,8 @@ def _film(replay: Replay, path: Path, noise: float) -> float:
 
 
 def _locally(replay: Replay, film: Path, seconds: float, measures: Timings, expected: list[str]) -> None:
-    with _served(replay, playback := Playback(open_recording([film], FPS))) as (round, _):
+    with served_table(replay, playback := Playback(open_recording([film], FPS))) as (live, port, _):
+        round = ServedRound(live, port)
         round.play(replay, BEFORE_SECONDS + seconds + 1, measures, expected)
         measures.delays += round.delays(playback.began + time.time() - time.monotonic())
 
@@ -156,7 +135,7 @@ def _by_phone(replay: Replay, film: Path, seconds: float, measures: Timings, exp
         raise RefereeError("This benchmark needs Chromium; install it.")
     flags = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={film}"]
     with (
-        _served(replay, capture := Capture(phone := CountingPhone())) as (round, link),
+        served_table(replay, capture := Capture(phone := CountingPhone())) as (live, port, link),
         sync_playwright() as playwright,
         playwright.chromium.launch(executable_path=chromium, args=flags) as browser,
     ):
@@ -171,7 +150,7 @@ def _by_phone(replay: Replay, film: Path, seconds: float, measures: Timings, exp
             if time.monotonic() > ends:
                 raise RefereeError("Chromium sent no pictures; run this on a quieter machine.")
             time.sleep(POLL_SECONDS)
-        phone.sent = 0
+        round, phone.sent = ServedRound(live, port), 0
         round.play(replay, ends - time.monotonic(), measures, expected)
         measures.bytes += phone.sent
         measures.delays += round.delays(0)

@@ -2,10 +2,8 @@
 
 import json
 import math
-import resource
 import socket
 import statistics
-import sys
 import tempfile
 import threading
 import time
@@ -21,10 +19,11 @@ import typer
 
 from referee.api.replaying import Replay, rounds
 from referee.benchmark.evaluation.truth import KnownSetup
+from referee.benchmark.measures import peak_mb
 from referee.records.game_json import game_json
 from referee.records.storage.games import CalibrationFile
 from referee.settings import Settings, VoiceSettings
-from referee.sources.realtime import Playback
+from referee.sources.realtime import Capture, Playback
 from referee.table.game_tables import GameTable, Tables
 from referee.table.loop import Live
 from referee.web.devices import PICTURE_SECONDS
@@ -78,13 +77,10 @@ class Bench:
         return int(job["frames"])
 
     def _listen(self, client: int) -> None:
-        with closing(HTTPConnection(HOST, self.port)) as connection, suppress(OSError, HTTPException):
-            connection.request("GET", "/api/screen" if client % 2 else "/api/events")
-            for line in connection.getresponse():
-                message = json.loads(line[5:]) if line.startswith(b"data:") else {}
-                game = message.get("game") or message
-                if game.get("result") or game.get("type") == "result":
-                    self.told.setdefault(game["game_id"], {}).setdefault(client, time.monotonic())
+        for message in stream(self.port, "/api/screen" if client % 2 else "/api/events"):
+            game = message.get("game") or message
+            if game.get("result") or game.get("type") == "result":
+                self.told.setdefault(game["game_id"], {}).setdefault(client, time.monotonic())
 
     def _watch_picture(self) -> None:
         with suppress(OSError, HTTPException):
@@ -93,17 +89,29 @@ class Bench:
                 time.sleep(PICTURE_SECONDS)
 
 
+def stream(port: int, path: str) -> Iterator[dict[str, Any]]:
+    with closing(HTTPConnection(HOST, port)) as connection, suppress(OSError, HTTPException):
+        connection.request("GET", path)
+        yield from (json.loads(line[5:]) for line in connection.getresponse() if line.startswith(b"data:"))
+
+
 @contextmanager
-def bench(replay: Replay, speed: float) -> Iterator[Bench]:
-    game = replay.setup.game
+def served_table(replay: Replay, capture: Capture) -> Iterator[tuple[Live, int, str]]:
+    """With its port, and its link for a phone's camera."""
+    game, listener = replay.setup.game, listen(HOST, 0)
     tables = Tables({game: GameTable(game, replay.table, CalibrationFile(b""))})
     with tempfile.TemporaryDirectory() as state_dir:
-        playback, listener = Playback(replay.recording, speed), listen(HOST, 0)
-        live = Live(Settings(state_dir=Path(state_dir), voice=VoiceSettings(mute=True)), playback, lambda: tables)
-        with serving(live, listener, None):
-            served = Bench(live, playback, listener.getsockname()[1])
-            with closing(served.stalled):
-                yield served
+        live = Live(Settings(state_dir=Path(state_dir), voice=VoiceSettings(mute=True)), capture, lambda: tables)
+        with serving(live, listener, None) as web:
+            yield live, listener.getsockname()[1], web.https.camera_links()[0]
+
+
+@contextmanager
+def bench(replay: Replay, speed: float) -> Iterator[Bench]:
+    with served_table(replay, playback := Playback(replay.recording, speed)) as (live, port, _):
+        served = Bench(live, playback, port)
+        with closing(served.stalled):
+            yield served
 
 
 def latency(replay: Replay, rest_seconds: float, games: int) -> str:
@@ -130,7 +138,7 @@ def beside_uploads(replay: Replay, video: Path, speed: float) -> str:
         while not game.done():
             frames += served.score(replay, video, game.done)
         beside = served.playback.health().dropped - alone
-    return f"frames dropped: {alone} alone, {beside} while scoring {frames} uploaded ones; peak {_peak_mb():.0f} MB"
+    return f"frames dropped: {alone} alone, {beside} while scoring {frames} uploaded ones; peak {peak_mb():.0f} MB"
 
 
 def memory(replay: Replay, count: int) -> str:
@@ -138,13 +146,9 @@ def memory(replay: Replay, count: int) -> str:
     with bench(replay, speed=math.inf) as served:
         for _ in range(count):
             served.play(replay)
-            peaks.append(_peak_mb())
+            peaks.append(peak_mb())
     shown = sorted({1, math.ceil(count / 10), math.ceil(count / 2), count})
     return "peak memory: " + ", ".join(f"{peaks[number - 1]:.0f} MB after round {number}" for number in shown)
-
-
-def _peak_mb() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def _calls(game: dict[str, Any]) -> list[str]:

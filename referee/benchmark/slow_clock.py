@@ -1,47 +1,81 @@
-"""Live play on a slower computer, simulated: frames arrive on time, and analysis is charged more than it costs."""
+"""Live play on a slower computer, simulated: frames arrive on time, and all work is charged more than it costs."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from typing import Any
 
+from referee.match.pipeline import Pipeline
+from referee.match.worker import Worker
 from referee.sources.frame import Frame
 from referee.sources.ring import Ring
+from referee.vision.watcher import Watcher
 
 
 class SlowClock:
-    """Hands out the frames that would get through the live ring.
+    """Runs the live ring, pipeline and worker, one step at a time, and keeps a clock for each of their three cores.
 
-    Whatever CPU time passes between handing out one frame and being asked for the next is that frame's analysis.
-    The camera's thread has a core of its own, on which `prepare` is charged alike, and makes the frame that late.
-    Nothing is charged until `started` first says so, since a live camera finds the table before the game begins.
+    The camera's thread pays for `Frame.prepare`. The match thread pays for the glance, the report and its side of
+    every hand-over. The worker pays for the readings and the other side. Nothing is charged until the table has been
+    found, since a live camera finds it before the game begins.
     """
 
+    can_wait = False
+
     def __init__(
-        self, started: Callable[[], bool], slowdown: float, cpu: Callable[[], float] = time.process_time
+        self, camera: Iterable[Frame], slowdown: float, worker: Worker, cpu: Callable[[], float] = time.thread_time
     ) -> None:
-        self.ring, self._slowdown = Ring(), slowdown
+        self.ring, self._worker, self._cpu, self._slowdown = Ring(), worker, cpu, slowdown
         self.arrived: dict[int, float] = {}
         self.finished: dict[int, float] = {}
-        """When the analysis of each frame that got through ended, by its index."""
-        self.longest_gap = 0.0
-        self._started, self._cpu, self._charging, self._now = started, cpu, False, 0.0
+        """When the match had seen each frame that got through, by its index."""
+        self.longest_gap = self._rate = self._now = self._camera_free = self._worker_free = 0.0
+        self._camera, self._spent = iter(camera), 0.0
+        self._under_way: list[tuple[float, Future[Any], object]] = []
+        self._coming = self._prepared()
 
-    def frames(self, camera: Iterable[Frame], prepare: Callable[[Frame], None] = Frame.prepare) -> Iterator[Frame]:
-        ready = 0.0
-        for frame in camera:
-            start = self._cpu()
-            prepare(frame)
-            ready = max(ready, frame.time) + self._slowdown * (self._cpu() - start)
-            yield from self._work_until(ready)
-            self._now = max(self._now, ready)
-            self.arrived[frame.index] = frame.time
-            self.ring.put(frame)
-        yield from self._work_until(float("inf"))
+    def frames(self, watcher: Watcher, colors: Sequence[str]) -> Iterator[Frame]:
+        pipeline = Pipeline(self, self._worker, self._beside)
+        while self._coming or self.ring or pipeline:
+            self._rate = self._rate or self._slowdown * (watcher.view.status != "searching")
+            if frame := pipeline.take(watcher, colors):
+                self.longest_gap = max(self.longest_gap, frame.lost)
+                yield frame
+                self._charge()
+                self.finished[frame.index] = self._now
+            else:
+                events = [due for due, _, _ in self._under_way] + [self._camera_free] * bool(self._coming)
+                self._now = max(self._now, min(events, default=0.0))
+                self._charge()
 
-    def _work_until(self, moment: float) -> Iterator[Frame]:
-        while self._now < moment and (frame := self.ring.take()):
-            self._charging = self._charging or self._started()
-            self.longest_gap = max(self.longest_gap, frame.lost)
-            start = self._cpu()
-            yield frame
-            self._now += self._slowdown * (self._cpu() - start) if self._charging else 0.0
-            self.finished[frame.index] = self._now
+    def take(self) -> Frame | None:
+        self._charge()
+        return self.ring.take()
+
+    def _charge(self) -> None:
+        """Moves the match thread's clock on by what it has done or waited for, and delivers what is due by then."""
+        self._now += self._rate * (self._cpu() + self._worker.cpu_seconds - self._spent)
+        while self._coming and self._camera_free <= self._now:
+            self.ring.put(self._coming)
+            self._coming = self._prepared()
+        while self._under_way and self._under_way[0][0] <= self._now:
+            _, future, result = self._under_way.pop(0)
+            future.set_result(result)
+        self._spent = self._cpu() + self._worker.cpu_seconds
+
+    def _prepared(self) -> Frame | None:
+        if frame := next(self._camera, None):
+            start, self.arrived[frame.index] = self._cpu(), frame.time
+            frame.prepare()
+            self._camera_free = max(self._camera_free, frame.time) + self._rate * (self._cpu() - start)
+        return frame
+
+    def _beside(self, work: Callable[[], object]) -> Future[Any]:
+        before, future = self._worker.cpu_seconds, Future[Any]()
+        result = work()
+        in_worker = self._worker.cpu_seconds - before
+        self._spent += in_worker
+        self._charge()
+        self._worker_free = max(self._worker_free, self._now) + self._rate * in_worker
+        self._under_way.append((self._worker_free, future, result))
+        return future

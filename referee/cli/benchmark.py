@@ -19,10 +19,13 @@ def benchmark(
     folders: FoldersArgument,
     repeats: Annotated[
         int, typer.Option(metavar="N", min=1, help="How often to time each video; the cheapest run counts.")
-    ] = 3,
+    ] = 1,
     slowdown: Annotated[
         int, typer.Option(metavar="N", min=1, help="Simulate live play on a computer this many times slower.")
     ] = 10,
+    times_as_long: Annotated[
+        int, typer.Option("--long", metavar="N", min=1, help="Measure memory over the video N times in a row, too.")
+    ] = 1,
     as_json: JsonOption = False,
 ) -> None:
     """Measure the referee's CPU time and memory on videos whose truth is known."""
@@ -43,14 +46,12 @@ def benchmark(
         raise RefereeError("These folders have no video; give one whose truth.json lists a video.")
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as new_process:
         for folder, name in videos:
-            measures = new_process.submit(measure, folder, name, repeats, slowdown).result()
+            measures = new_process.submit(measure, folder, name, repeats, slowdown, times_as_long).result()
             for line in [json.dumps(asdict(measures))] if as_json else _in_words(measures, slowdown):
                 say(line)
 
 
 def _in_words(measures: "Measures", slowdown: int) -> Iterator[str]:
-    from referee.benchmark.measures import TIMES_AS_LONG
-
     speed, slow, memory = measures.speed, measures.slow, measures.memory
     rows = {
         "decoding alone": f"{speed.decode_ms:6.2f} ms a frame   1.00×",
@@ -62,13 +63,15 @@ def _in_words(measures: "Measures", slowdown: int) -> Iterator[str]:
         ),
         "idle table": f"{speed.idle_ms:.2f} ms a frame",
         f"{slowdown} times slower": (
-            f"verdict {'right' if slow.verdict_right else 'WRONG'}"
+            f"{'the same calls as' if slow.same_calls else 'OTHER CALLS than'} a replay"
+            + f", verdict {'right' if slow.verdict_right else 'WRONG'}"
             + ("" if slow.win_ms is None else f" after {slow.win_ms:.0f} ms")
             + f", wrong calls {slow.wrong_calls}, doubts {slow.doubts}, frames dropped {slow.dropped}"
-            + f", longest gap {slow.longest_gap_ms:.0f} ms"
+            + f", longest gap {slow.longest_gap_ms:.0f} ms, at most {slow.most_behind_ms:.0f} ms behind"
         ),
     }
-    if memory.once_mb and memory.long_mb:
-        rows["peak memory"] = f"{memory.once_mb:.0f} MB, and {memory.long_mb:.0f} MB over {TIMES_AS_LONG} times as long"
+    if memory.once_mb:
+        longer = f", and {memory.long_mb:.0f} MB over the long run" if memory.long_mb else ""
+        rows["peak memory"] = f"{memory.once_mb:.0f} MB{longer}"
     yield f"{measures.name}, {speed.frames} frames"
     yield from (f"  {title:<21}{figures}" for title, figures in rows.items())

@@ -34,6 +34,8 @@ class Frame:
     """Seconds of pictures that were dropped or never delivered just before this one."""
     missing: tuple[str, ...] = ()
     """The names of photos that belong next to this one, and never arrived or could not be read."""
+    is_placeholder: bool = False
+    """Its own picture was glanced at and let go, to save memory, and this is an earlier frame's."""
 
     @staticmethod
     def drawn_by(draw: Callable[[int], Image], index: int, time: float, lost: float = 0.0) -> "Frame":
@@ -52,6 +54,11 @@ class Frame:
         """The same picture as a later frame."""
         frame = copy(self)
         vars(frame).update(index=index, time=time, lost=0.0)
+        return frame
+
+    def in_place_of(self, later: "Frame") -> Self:
+        frame = self.again(later.index, later.time)
+        vars(frame).update(lost=later.lost, is_placeholder=True)
         return frame
 
     def reduced(self, factor: int) -> Image:

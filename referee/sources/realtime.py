@@ -9,7 +9,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import ClassVar, Literal, NamedTuple
+from typing import ClassVar, Literal, NamedTuple, Protocol
 
 from referee.errors import ASK_OWNER, RefereeError
 from referee.language import tr
@@ -22,6 +22,7 @@ log = logging.getLogger(__name__)
 RETRY_SECONDS = 2.0
 # Many frame periods even in dim light.
 STALL_SECONDS = 2.0
+# The frame rate is the mean over this many.
 FRAMES_TIMED = 30
 # Frames that can wait their turn are read only this far ahead.
 READ_AHEAD = 2
@@ -37,6 +38,14 @@ class CameraHealth:
     problem: RefereeError | None
 
 
+class Backlog(Protocol):
+    """Frames that have been taken, and not yet seen by the match."""
+
+    def __len__(self) -> int: ...
+
+    def clear(self) -> None: ...
+
+
 class _Latest(NamedTuple):
     time: float
     arrived: float
@@ -46,9 +55,12 @@ class Capture:
     """Fills a ring from a camera, and opens the camera again whenever it fails."""
 
     rewinds: ClassVar[bool] = False
+    can_wait = False
+    """Whether frames wait their turn, and so are never dropped."""
 
     def __init__(self, source: Source) -> None:
         self.source, self._ring = source, Ring()
+        self.backlog: Backlog = Ring()
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._run, name="capture", daemon=True)
         self._wake: Callable[[], None] = lambda: None
@@ -87,9 +99,9 @@ class Capture:
 
     @property
     def ended(self) -> bool:
-        """Whether a recording's last frame has been taken."""
+        """Whether a recording's last frame has been seen."""
         with self._changed:
-            return self._ended and not self._ring
+            return self._ended and not self._ring and not self.backlog
 
     def health(self) -> CameraHealth:
         with self._changed:
@@ -166,7 +178,7 @@ class Playback(Capture):
 
     def __init__(self, source: Source, speed: float = 1.0) -> None:
         super().__init__(source)
-        self._speed = speed
+        self._speed, self.can_wait = speed, math.isinf(speed)
         self._wanted: int | None = 0
         self.began = 0.0
         """When, by `time.monotonic`, the first frame of this playing was due."""
@@ -175,6 +187,7 @@ class Playback(Capture):
         with self._changed:
             self._wanted, self._ended = to, False
             self._ring.clear()
+            self.backlog.clear()
             self._changed.notify_all()
 
     def _interrupted(self) -> bool:
@@ -213,7 +226,7 @@ class Playback(Capture):
             with self._changed:
                 due = self.began + (frame.time - zero) / self._speed
                 self._changed.wait_for(self._interrupted, due - time.monotonic())
-                if frame.still or math.isinf(self._speed):
+                if frame.still or self.can_wait:
                     self._changed.wait_for(lambda: self._interrupted() or len(self._ring) < READ_AHEAD)
                 if self._interrupted():
                     return

@@ -12,6 +12,8 @@ from typing import Any, TypeVar
 from referee.errors import RefereeError
 from referee.language import current, tr, tr_later, use_language
 from referee.match import updates
+from referee.match.pipeline import Pipeline
+from referee.match.worker import Worker
 from referee.records.evidence.writer import PictureWriter
 from referee.records.moment import Moment
 from referee.records.storage.checkpoint import Checkpoint
@@ -33,6 +35,7 @@ from referee.table.voice.line import COUNTDOWN, SpokenLine, beats
 from referee.table.voice.mixer import MOST_WAITING
 from referee.table.voice.phrases import Phrases
 from referee.table.voice.speaker import Speaker
+from referee.vision.life_cycle import StagedWatcher
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -91,6 +94,8 @@ class Live:
         """Called on the match thread after each announcement and for each frame of a round, so they must be quick."""
         self._requests: queue.Queue[tuple[Callable[[GameFlow], Any], Future[Any]]] = queue.Queue(MOST_REQUESTS)
         self._wake, self._idle = threading.Event(), threading.Event()
+        self._worker = Worker(self._wake.set)
+        self._pipeline = capture.backlog = Pipeline(capture, self._worker, self._worker.beside)
         self._thread = threading.Thread(target=self._run, name="match", daemon=True)
         self._said: deque[dict[str, object]] = deque(maxlen=LINES_KEPT)
         self._lines = 0
@@ -103,6 +108,8 @@ class Live:
         limit_heaps()
         flow = self._flow
         flow.resume(time.monotonic())
+        if isinstance(flow.followed.watcher, StagedWatcher):
+            self._worker.start()  # That takes some seconds on a Pi.
         if round := flow.round:
             for update in updates(round.match.setup, round.match.log):
                 for id, message in messages(round.id, update, round.swatches):
@@ -126,6 +133,7 @@ class Live:
         if self._thread.is_alive():
             self._thread.join()
         self.capture.stop()
+        self._worker.stop()
         self.speaker.stop()
         if self._mqtt:
             self._mqtt.stop()
@@ -201,14 +209,14 @@ class Live:
         while not self._stopping:
             notifier.alive()
             self._wake.clear()
-            frame = None
+            has_seen = False
             try:
                 flow.now = time.monotonic()
                 self._serve_requests()
-                if frame := self.capture.take():
-                    self._idle.clear()
-                    self._see(frame)
-                flow.tick(time.monotonic())
+                has_seen = self._see()
+                # While a reading is awaited, the view is behind the clock.
+                if has_seen or flow.camera_lent or not self._pipeline:
+                    flow.tick(time.monotonic())
                 if flow.now - caught_up > CATCH_UP_SECONDS:
                     caught_up = flow.now
                     self._host.party.follow_clock()
@@ -216,18 +224,26 @@ class Live:
                 self._show()
             except Exception as error:
                 self._report(error)
-            if frame is None:
+            if not has_seen:
                 self._idle.set()
                 self._wake.wait(TICK_SECONDS)
 
-    def _see(self, frame: Frame) -> None:
+    def _see(self) -> bool:
+        """Whether there was a frame. While the camera is lent, the watcher must not be shown any."""
+        flow = self._flow
+        watcher, colors = flow.followed.watcher, flow.followed.setup.only_colors
+        self._idle.clear()
         try:
-            self._flow.see(frame)
+            frame = self.capture.take() if flow.camera_lent else self._pipeline.take(watcher, colors)
+            if frame is None:
+                return False
+            flow.see(frame)
         except RefereeError as error:
             self._report(error)
         except Exception as error:
             self._report(error)
-            self._flow.recover()
+            flow.recover()
+        return True
 
     def _serve_requests(self) -> None:
         for _ in range(self._requests.qsize()):

@@ -32,7 +32,7 @@ class CheckpointWriter:
     def see(self, frame: Frame, update: Update | None, now: float) -> None:
         match = self._round.match
         at_rest = match.watcher.view.status == "watching" and not match.watcher.view.moving
-        if not at_rest:
+        if frame.is_placeholder or not at_rest:
             self._picture_due = now + REST_SECONDS
         elif update or frame.still or (self._picture_due is not None and now >= self._picture_due):
             self._picture_due = None

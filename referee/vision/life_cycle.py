@@ -1,8 +1,8 @@
 """The watcher of any game: a lookout on every frame, a reader for what comes to rest, and a report of what it means."""
 
-from collections.abc import Hashable, Sequence, Set
+from collections.abc import Callable, Hashable, Sequence, Set
 from dataclasses import replace
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from referee.rules.log import Doubt
 from referee.rules.reasons import Reason
@@ -88,10 +88,27 @@ class Report(Protocol[Found]):
     def marks(self, believed: State) -> Sequence[Mark]: ...
 
 
+class Glance(NamedTuple):
+    frame: Frame
+    look: Look[Any] | Blind | None
+
+    @property
+    def close_up(self) -> object:
+        return self.look.close_up if isinstance(self.look, Look) else None
+
+
 class StagedWatcher(Generic[CloseUp, Found]):
-    def __init__(self, lookout: Lookout[CloseUp], reader: Reader[CloseUp, Found], report: Report[Found]) -> None:
-        self._glancer, self._reader, self._report = Glancer(lookout), reader, report
-        self.view, self._start = View(), CameraStart()
+    def __init__(
+        self,
+        lookout: Lookout[CloseUp],
+        reader: Reader[CloseUp, Found],
+        report: Report[Found],
+        on_findings: Callable[[Found], None] = lambda findings: None,
+    ) -> None:
+        """In live play the reader is a copy in another process, so what it learns must come back in its findings."""
+        self._on_findings = on_findings
+        self._glancer, self.reader, self._report = Glancer(lookout), reader, report
+        self.view, self._start, self.rounds = View(), CameraStart(), 0
         self.new_round()
 
     def new_round(self) -> None:
@@ -102,15 +119,36 @@ class StagedWatcher(Generic[CloseUp, Found]):
         self._parts: Set[Hashable] = WHOLE_TABLE
         self._lost_at: float | None = None
         self._has_read = False
+        self._expected: tuple[Glance, Found | None] | None = None
+        self.rounds += 1
+
+    @property
+    def can_glance_ahead(self) -> bool:
+        return self._start.lets_all_through
+
+    def glance(self, frame: Frame) -> Glance:
+        """For live play, which glances at frames ahead of `see`. A new round voids the glances that wait."""
+        return Glance(frame, self._glancer.see(frame))
+
+    def expect(self, glance: Glance, findings: Found | None) -> None:
+        """The next frame for `see` has been glanced at, and read if it needed to be."""
+        self._expected = glance, findings
 
     def see(self, frame: Frame, believed: State) -> Sequence[Sighting]:
-        if self._start.passes_over(frame) or (look := self._glancer.see(frame)) is None:
+        expected, self._expected = self._expected, None
+        (_, look), findings = expected or (Glance(frame, None), None)
+        if not (self._start.passes_over(frame) or expected):
+            look = self._glancer.see(frame)
+        if look is None:
             self.view = replace(self.view, trace=Trace())
             return []
         if isinstance(look, Blind):
             sightings, view = self._go_blind(frame, look, believed)
         else:
-            findings = None if look.close_up is None else self._reader.read(look.close_up, believed.setup.only_colors)
+            if look.close_up is not None and not expected:
+                findings = self.reader.read(look.close_up, believed.setup.only_colors)
+            if findings:
+                self._on_findings(findings)
             if findings and findings.shows_pieces and not self._has_read and self._start.distrusts():
                 self.new_round()
                 return []

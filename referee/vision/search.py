@@ -34,6 +34,11 @@ class CameraStart:
         self._frames_left = 0 if frame.still else max(0, self._frames_left - 1)
         return self._is_waiting and self._frames_left > 0
 
+    @property
+    def lets_all_through(self) -> bool:
+        """Whether a first frame has come, and none is being passed over."""
+        return self._frames_left <= (0 if self._is_waiting else STALE_FRAMES)
+
     def distrusts(self) -> bool:
         """For a first sight of the table that shows pieces. If so, the frames that may be stale are passed over."""
         self._is_waiting = self._frames_left > 0

@@ -19,4 +19,4 @@ def test_a_short_game_is_measured_in_every_way(run, images, truth_of, tmp_path):
     speed, slow = measured["speed"], measured["slow"]
     assert speed["frames"] == frames and speed["p50_ms"] <= speed["p95_ms"] <= speed["p99_ms"] <= speed["max_ms"]
     assert round(speed["ratio"] * speed["decode_ms"], 6) == round(speed["referee_ms"], 6)
-    assert (slow["verdict_right"], slow["wrong_calls"], slow["win_ms"]) == (True, 0, None)
+    assert (slow["same_calls"], slow["verdict_right"], slow["wrong_calls"], slow["win_ms"]) == (True, True, 0, None)

@@ -1,58 +1,81 @@
+"""The slow clock, and with it the live pipeline under any timing."""
+
+from unittest.mock import patch
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from referee.benchmark.slow_clock import SlowClock
+from referee.match.pipeline import MOST_CLOSE_UPS, WHOLE_FRAMES
 from referee.sources.frame import Frame
 from referee.sources.ring import CAPACITY
+from tests.match.staged import FPS, STATE, WorkerHere, film, watcher_of
 
-FPS = 25
 
+def play(frames, readings=None, glance=lambda index: 0.0, preparing=0.0, new_round_at=None):
+    """Ten times slower, on a CPU clock that moves only by these costs. `readings` has one for each frame to read."""
+    spent, readings = [0.0], readings or {}
 
-def analyse(costs, started=True, preparing=0.0, slowdown=10):
-    """Plays as many frames as there are costs, on a CPU clock that moves only by them."""
-    spent = 0.0
-    clock = SlowClock(lambda: started, slowdown, lambda: spent)
+    def spend(seconds):
+        spent[0] += seconds
 
-    def prepare(_):
-        nonlocal spent
-        spent += preparing
-
-    for frame in clock.frames((Frame(None, index, index / FPS) for index in range(len(costs))), prepare):
-        spent += costs[frame.index]
+    watcher, reported = watcher_of(readings, lambda frame: spend(glance(frame.index)))
+    with patch.object(Frame, "prepare", lambda _: spend(preparing)):
+        clock = SlowClock(film(frames), 10, WorkerHere(readings.get), lambda: spent[0])
+        clock.seen, clock.reported = list(see(clock.frames(watcher, ()), watcher, new_round_at)), reported
     return clock
 
 
-def test_analysis_that_keeps_up_is_late_by_ten_times_its_cost():
-    clock = analyse([0.002] * 20)
-    assert clock.ring.dropped == 0
-    assert [clock.finished[index] - clock.arrived[index] for index in range(20)] == pytest.approx([0.02] * 20)
+def see(frames, watcher, new_round_at):
+    for frame in frames:
+        watcher.see(frame, STATE)
+        if frame.index == new_round_at:
+            watcher.new_round()
+        yield frame
 
 
-def test_a_burst_delays_the_next_frames_and_drops_what_the_ring_cannot_hold():
-    clock = analyse([0.282] + [0] * 79)
+def delays(clock):
+    return [clock.finished[index] - clock.arrived[index] for index in clock.finished]
+
+
+def test_a_glance_is_late_by_ten_times_its_cost_once_the_table_is_found():
+    assert delays(play(20, glance=lambda _: 0.002)) == pytest.approx([0] + [0.02] * 19)
+
+
+def test_a_burst_of_glancing_drops_what_the_ring_cannot_hold():
+    clock = play(80, glance=lambda index: 0.282 * (index == 1))
     assert clock.ring.dropped == 70 - CAPACITY and clock.longest_gap > 1 / FPS
-    assert (clock.finished[70], clock.finished[71]) == pytest.approx((2.82, 71 / FPS))
 
 
-def test_the_cameras_thread_delays_a_frame_but_works_beside_the_analysis():
-    clock = analyse([0.003] * 60, preparing=0.003)
-    assert clock.ring.dropped == 0 and clock.finished[59] - clock.arrived[59] == pytest.approx(0.06)
+def test_a_long_reading_drops_no_frame_and_keeps_few_pictures():
+    clock = play(120, {1: 0.3, 60: 0.001}, glance=lambda _: 0.002)
+    whole = [frame.index for frame in clock.seen[:76] if not frame.is_placeholder]
+
+    assert clock.ring.dropped == 0 and 3 < delays(clock)[1] < 3.05
+    assert whole == [*range(WHOLE_FRAMES + 1), 60]
 
 
-def test_a_cameras_thread_that_cannot_keep_up_falls_behind():
-    clock = analyse([0] * 10, preparing=0.005)
-    assert clock.finished[9] == pytest.approx(0.5)
+def test_a_computer_that_cannot_keep_up_with_the_readings_drops_frames_and_does_not_hoard_them():
+    clock = play(200, dict.fromkeys(range(200), 0.1))
+    assert len(clock.seen) <= 200 / FPS + MOST_CLOSE_UPS + CAPACITY + 2
 
 
-def test_finding_the_table_is_not_charged():
-    assert analyse([1.0] * 20, started=False).ring.dropped == 0
+def test_the_cameras_thread_delays_a_frame_but_works_beside_the_glance():
+    clock = play(60, glance=lambda _: 0.003, preparing=0.003)
+    assert clock.ring.dropped == 0 and delays(clock)[-1] == pytest.approx(0.06)
 
 
-@given(st.lists(st.floats(0, 0.05), min_size=1, max_size=90), st.integers(1, 20))
-def test_every_frame_is_dropped_or_analysed_after_it_arrives_and_one_at_a_time(costs, slowdown):
-    clock, free = analyse(costs, slowdown=slowdown), 0.0
-    assert len(clock.finished) + clock.ring.dropped == len(costs) and len(costs) - 1 in clock.finished
-    for index, finished in clock.finished.items():
-        assert finished == pytest.approx(max(free, index / FPS) + slowdown * costs[index])
-        free = finished
+@given(st.dictionaries(st.integers(0, 59), st.floats(0, 0.2), max_size=MOST_CLOSE_UPS - 1), st.floats(0, 0.004))
+def test_the_report_is_told_what_it_would_be_in_a_replay_whatever_the_timing(readings, glance):
+    watcher, replayed = watcher_of(readings)
+    list(see(film(60), watcher, None))
+
+    assert play(60, readings, lambda _: glance).reported == replayed
+
+
+def test_frames_that_were_glanced_at_before_a_new_round_began_are_glanced_at_again():
+    watcher, replayed = watcher_of(readings := {5: 0.05, 8: 0.01})
+    list(see(film(30), watcher, 5))
+
+    assert play(30, readings, new_round_at=5).reported == replayed

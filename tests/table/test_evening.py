@@ -22,6 +22,8 @@ FPS, SHRINK = 15, 2 / 3
 class Film(Capture):
     """Hands the loop its next frame as soon as it asks, and sets the loop's clock by it."""
 
+    can_wait = True
+
     def __init__(self, frames):
         super().__init__(None)
         self.frames, self.now, self.is_over = frames, 0.0, threading.Event()
