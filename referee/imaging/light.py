@@ -28,7 +28,8 @@ _LOGARITHM = np.log(np.arange(256, dtype=np.float32) + BLACK_LIFT)
 _LUMA = np.array([[0.114, 0.587, 0.299]] * 3)
 _LIFTS = _MIX.sum(axis=1) * BLACK_LIFT
 _AS_IT_IS = np.column_stack([_MIX, _LIFTS])
-_SUM, _THIRDS = np.ones((1, 3), np.float32), np.full(3, 1 / 3, np.float32)
+_SUM = np.ones((1, 3), np.float32)
+_THIRDS = np.full(3, 1 / 3, np.float32)
 NEUTRAL = np.ones(3)
 
 

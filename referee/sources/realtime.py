@@ -9,7 +9,7 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import ClassVar, Literal, NamedTuple, Protocol
+from typing import ClassVar, Literal, Protocol
 
 from referee.errors import ASK_OWNER, RefereeError
 from referee.language import tr
@@ -46,11 +46,6 @@ class Backlog(Protocol):
     def clear(self) -> None: ...
 
 
-class _Latest(NamedTuple):
-    time: float
-    arrived: float
-
-
 class Capture:
     """Fills a ring from a camera, and opens the camera again whenever it fails."""
 
@@ -65,7 +60,8 @@ class Capture:
         self._thread = threading.Thread(target=self._run, name="capture", daemon=True)
         self._wake: Callable[[], None] = lambda: None
         self._arrivals: deque[float] = deque(maxlen=FRAMES_TIMED)
-        self._last: _Latest | None = None
+        self._last: tuple[float, float] | None = None
+        """The latest frame's own time, and when it arrived."""
         self._delivered = 0
         self._problem: RefereeError | None = None
         self._stopping = self._ended = False
@@ -139,8 +135,9 @@ class Capture:
                         return
                     lost = frame.lost
                     if count == 0 and self._last:
-                        lost = time.monotonic() - self._last.arrived
-                        later = self._last.time + lost - frame.time
+                        taken, arrived = self._last
+                        lost = time.monotonic() - arrived
+                        later = taken + lost - frame.time
                         self._arrivals.clear()
                     self._put(frame.after(lost, later=later))
 
@@ -162,7 +159,7 @@ class Capture:
     def _put(self, frame: Frame) -> None:
         self._ring.put(frame)
         self._arrivals.append(time.monotonic())
-        self._last = _Latest(frame.time, self._arrivals[-1])
+        self._last = frame.time, self._arrivals[-1]
         self._delivered += 1
         self._problem = None
         self._wake()

@@ -4,10 +4,13 @@ import ctypes
 import platform
 
 # From glibc's malloc.h.
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -3, -8
-# Pictures are larger than the first, and get pages of their own. The heap keeps up to the second for its next use.
-OWN_PAGES_BYTES, SPARE_BYTES = 2**20, 8 * 2**20
-
+M_TRIM_THRESHOLD = -1
+M_MMAP_THRESHOLD = -3
+M_ARENA_MAX = -8
+# Only what is larger than a frame gets pages of its own, since fresh pages cost more than the glance at a frame.
+OWN_PAGES_BYTES = 4 * 2**20
+# The heap keeps this much for its next use: a few frames.
+SPARE_BYTES = 16 * 2**20
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 

@@ -1,9 +1,11 @@
-"""A game that a power cut interrupts."""
+"""A game that a dying worker and then a power cut interrupt."""
 
 import json
+import os
+import signal
 from pathlib import Path
 
-from service import api, run_with, settings, sh, until
+from service import api, run_with, settings, sh, unit, until
 
 TABLE = Path("/mnt/checkout/fixtures/images/kiwis-3")
 # Photos are never dropped, so the calls do not depend on the emulated processor's speed.
@@ -28,11 +30,19 @@ def follow(is_far_enough):
     return until("the game is far enough", lambda: is_far_enough(game := api("game")) and game, 300)
 
 
+def _worker():
+    service = Path("/sys/fs/cgroup" + unit("ControlGroup"), "cgroup.procs").read_text().split()
+    (worker,) = (pid for pid in service if "referee.match.worker" in Path("/proc", pid, "cmdline").read_text())
+    return int(worker)
+
+
 def power_cut():
     calibrate()
     run_with(settings(STILLS, mute=True))
-    game = play(lambda game: len(game["events"]) >= 5)
-    assert game["result"] is None
+    play(lambda game: len(game["events"]) >= 2)
+    os.kill(killed := _worker(), signal.SIGKILL)
+    game = follow(lambda game: len(game["events"]) >= 6)
+    assert game["result"] is None and _worker() != killed
     SEEN.write_text(json.dumps(game))
     sh(f"sync {SEEN}")
 
