@@ -14,10 +14,12 @@ from referee.sources.frame import Frame
 from referee.vision.life_cycle import Glance, StagedWatcher
 from referee.vision.watcher import Watcher
 
-# This many waiting frames keep their pictures, for the clips: two thirds of a second. So do those with a close-up.
+# This many waiting frames keep their pictures, for the clips: two thirds of a second.
 WHOLE_FRAMES = 20
-# With this many close-ups waiting the computer cannot keep up at all, and frames are left for the ring to thin out.
-MOST_CLOSE_UPS = 12
+# So do this many more that have a close-up, for the pictures of their calls.
+WHOLE_WITH_CLOSE_UPS = 10
+# More than a busy game brings while a Pi replaces its worker. Beyond this, frames are left for the ring to thin out.
+MOST_CLOSE_UPS = 48
 
 
 class Camera(Protocol):
@@ -88,7 +90,7 @@ class Pipeline:
             return False
         glance = watcher.glance(frame)
         whole = [one.glance.frame for one in self._waiting if not one.glance.frame.is_placeholder]
-        if glance.close_up is None and not frame.still and len(whole) >= WHOLE_FRAMES:
+        if len(whole) >= WHOLE_FRAMES + (WHOLE_WITH_CLOSE_UPS if glance.close_up else 0) and not frame.still:
             glance = glance._replace(frame=whole[-1].in_place_of(frame))
         self._waiting.append(_Waiting(glance))
         return True

@@ -66,7 +66,7 @@ def test_the_cameras_thread_delays_a_frame_but_works_beside_the_glance():
     assert clock.ring.dropped == 0 and delays(clock)[-1] == pytest.approx(0.06)
 
 
-@given(st.dictionaries(st.integers(0, 59), st.floats(0, 0.2), max_size=MOST_CLOSE_UPS - 1), st.floats(0, 0.004))
+@given(st.dictionaries(st.integers(0, 59), st.floats(0, 0.2), max_size=20), st.floats(0, 0.004))
 def test_the_report_is_told_what_it_would_be_in_a_replay_whatever_the_timing(readings, glance):
     watcher, replayed = watcher_of(readings)
     list(see(film(60), watcher, None))

@@ -44,7 +44,7 @@ class Footage:
 
     def see(self, snapshot: MatchSnapshot) -> None:
         frame = snapshot.frame
-        if not frame or frame.still or frame.is_placeholder or (self._latest and self._latest.frame == snapshot.number):
+        if not frame or frame.still or (self._latest and self._latest.frame == snapshot.number):
             return
         if not snapshot.over or snapshot.update:
             self._in_play = snapshot.time

@@ -87,7 +87,7 @@ class PictureWriter:
             self.flush(self._pictures.logged.clear, self._clips.logged.clear)
             folder = GameFolder(self.store, moment.game_id)
             self._round = _Recording(folder, CallPictures(folder), Footage(folder))
-        if moment.frame:
+        if moment.frame and not moment.frame.is_placeholder:
             snapshot = MatchSnapshot.of(moment.match, moment.frame, moment.update)
             self._pictures.offer(self._round.pictures.see, snapshot)
             self._clips.offer(self._round.footage.see, snapshot)
