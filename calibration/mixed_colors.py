@@ -6,6 +6,7 @@ import numpy as np
 
 from referee.imaging.arrays import Floats, Image, Points
 from referee.imaging.light import tones
+from referee.language import tr_later
 
 # The rings on which a piece is read, as shares of its size. The last two are its rim.
 RINGS = np.array([0.15, 0.3, 0.45, 0.6, 0.72, 0.82, 0.9])
@@ -17,6 +18,7 @@ SAME_STRENGTH = 0.3
 LEAST_WORN = 0.08
 # An outline smaller than this share of the largest may be that of a picture on a piece, and miss its rim.
 LEAST_SIZE = 0.85
+MIXED = tr_later("There is more than one colour in {name}; show one colour at a time.")
 
 
 def is_mixed(pieces: Sequence[Points], image: Image, *, two_faced: bool) -> bool:

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from calibration.file import Photo
+from calibration.mixed_colors import MIXED
 from referee.errors import RefereeError
 from referee.language import tr
 
 # The share of a photo's pieces that may be misread. Glare can spoil one, and the others still teach the colour.
 MOST_MISREAD = 1 / 3
+# A piece with this lead matches another colour's samples, which glare does not bring about: it is of that colour.
+PLAIN_LEAD = 0.9
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,8 @@ def check_read_back(color: str, photo: Photo, pieces: Sequence[Piece], held_out:
                 rival=mistaken.most_common()[0][0],
             )
         )
+    if any(reading.read_as != color and reading.lead >= PLAIN_LEAD for reading in samples):
+        raise RefereeError(tr(MIXED, name=photo.name))
     found = sum(piece.color == color and piece.label != "askew" for piece in pieces)
     if len(samples) - found <= allowed:
         return

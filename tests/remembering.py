@@ -7,7 +7,8 @@ from dataclasses import replace
 import pytest
 
 from calibration.gridfinder import find_grid
-from referee.games import GAMES
+from referee.games import GAMES, photo_checks
+from referee.games.kiwis import photo_checks as box_checks
 from referee.games.kiwis.crate_shapes import CrateShapes
 
 
@@ -31,16 +32,31 @@ def pixels(image):
     return image.shape, zlib.crc32(image.tobytes())
 
 
+def photos_and_choices(calibration):
+    """What a photo is called shows only in a refusal, and those are not remembered."""
+    photos = calibration.empty, calibration.rabbits, *calibration.samples.values()
+    choices = tuple(calibration.samples), calibration.grid, calibration.corners, calibration.box_confirmed
+    return tuple(photo and photo.jpeg for photo in photos), choices, calibration.lessons
+
+
 @pytest.fixture(autouse=True, scope="session")
 def each_photo_is_read_once():
     searchers = [module for module in list(sys.modules.values()) if imports(module, find_grid)]
-    search = remembering(find_grid, lambda image, shape=None: (pixels(image), shape))
+    search_for = remembering(find_grid, lambda image, shape: (pixels(image), shape))
+
+    def search(image, shape=None):
+        found = search_for(image, None)
+        return found if found and (found.rows, found.cols) == shape else search_for(image, shape)
+
+    read = remembering(photo_checks.read_sample, lambda photo, table: (photo.jpeg, table))
     shapes = remembering(CrateShapes.of, lambda image, grid: (pixels(image), grid.homography.tobytes()))
     with pytest.MonkeyPatch.context() as patch:
         for module in searchers:
             patch.setattr(module, "find_grid", search)
+        for module in (photo_checks, box_checks):
+            patch.setattr(module, "read_sample", read)
         for name, game in GAMES.items():
-            learn = remembering(game.learn, lambda calibration: zlib.crc32(calibration.to_bytes()))
+            learn = remembering(game.learn, photos_and_choices)
             patch.setitem(GAMES, name, replace(game, learn=learn))
         patch.setattr(CrateShapes, "of", shapes)
         yield

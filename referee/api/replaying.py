@@ -64,7 +64,7 @@ def replay(
     The source may also be PIL images, or uint8 arrays in OpenCV's order (BGR), from any iterable. They are photos of
     the table at rest, or with `fps` the frames of a video. The calibration is a file or a saved one's name.
 
-    With no calibration, kiwis are learned as they land. An archive brings its own calibration and set-up; otherwise
+    With no calibration, pieces are learned as they land. An archive brings its own calibration and set-up; otherwise
     the game is classic and every shape wins. A damaged recording yields what came before the damage, and then raises
     `RefereeError`. So does one in which nothing can be read, before it yields anything.
     """

@@ -29,6 +29,7 @@ LanguageOption = Annotated[
         "--language", metavar="en|de", callback=lambda value: value and _language(value), help="For the calls."
     ),
 ]
+LearnOption = Annotated[bool, typer.Option("--learn", help="Use no calibration: learn the kiwis as they land.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON in place of words.")]
 StateDirOption = Annotated[
     Path | None, typer.Option("--state-dir", metavar="DIR", help="Where the named calibrations are kept.")

@@ -9,7 +9,15 @@ from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
-from referee.cli.options import CalibrationOption, GameOption, JsonOption, LanguageOption, StateDirOption, listed
+from referee.cli.options import (
+    CalibrationOption,
+    GameOption,
+    JsonOption,
+    LanguageOption,
+    LearnOption,
+    StateDirOption,
+    listed,
+)
 from referee.errors import RefereeError
 from referee.language import speaking
 
@@ -25,7 +33,7 @@ def replay(
         list[Path], typer.Argument(metavar="SOURCE", help="A video, a folder of photos, photos, or a wrong call's zip.")
     ],
     calibration: CalibrationOption = None,
-    learn: Annotated[bool, typer.Option("--learn", help="Use no calibration: learn the kiwis as they land.")] = False,
+    learn: LearnOption = False,
     game: GameOption = None,
     players: Annotated[
         str | None, typer.Option(metavar="A,B,...", help="Kiwis: the colours in play. Splash: names in throwing order.")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from referee.cli.options import CalibrationOption, LanguageOption, StateDirOption
+from referee.cli.options import CalibrationOption, LanguageOption, LearnOption, StateDirOption
 from referee.cli.text import say
 from referee.errors import RefereeError
 
@@ -48,7 +48,7 @@ Tap Advanced and Proceed, or on an iPhone, Show Details and visit this website."
 def serve(
     camera: CameraOption = None,
     calibration: CalibrationOption = None,
-    learn: Annotated[bool, typer.Option("--learn", help="Use no calibration: learn the kiwis as they land.")] = False,
+    learn: LearnOption = False,
     host: HostOption = None,
     port: PortOption = None,
     state_dir: StateDirOption = None,

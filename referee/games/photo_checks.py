@@ -11,7 +11,7 @@ import numpy as np
 
 from calibration.advice import Advice, advice_on_light
 from calibration.file import Calibration, Photo
-from calibration.mixed_colors import is_mixed
+from calibration.mixed_colors import MIXED, is_mixed
 from calibration.self_test import check_nothing_found, check_read_back
 from referee.errors import RefereeError
 from referee.imaging.arrays import Image, Points
@@ -58,9 +58,7 @@ class PhotoChecks:
         pieces, grid = read_sample(photo, table)
         flat = [mark.outline for mark in pieces if mark.label != "askew"] + self.overlooked(photo.image, grid)
         if is_mixed(flat, photo.image, two_faced=self.two_faced):
-            raise RefereeError(
-                tr("There is more than one colour in {name}; show one colour at a time.", name=photo.name)
-            )
+            raise RefereeError(tr(MIXED, name=photo.name))
         return pieces
 
 

@@ -95,7 +95,7 @@ def _deciding(state: State, doubts: Sequence[OpenDoubt], log: Sequence[Entry]) -
 
 
 def _may_hide_a_winner(state: State, asked: OpenDoubt, log: Sequence[Entry]) -> bool:
-    """Buried kiwis can change points, and in a part that went unread, another's group may have come and gone."""
+    """Buried pieces can change points, and in a part that went unread, another's group may have come and gone."""
     doubt = asked.doubt
     if (hidden := state.hidden_by(doubt)) is not None:
         earlier = (event.call.id for event in state.events if event.call.time < asked.time - CATCHING_UP_SECONDS)

@@ -166,7 +166,7 @@ class State(ABC):
     @property
     @abstractmethod
     def pieces_lying(self) -> int:
-        """How many launched pieces should be in the box, or around the rabbits."""
+        """How many launched pieces should lie in the play area."""
 
     @property
     @abstractmethod

@@ -14,7 +14,7 @@ Trouble: TypeAlias = Reason | Literal["no_camera"]
 
 # With no frame for this long, nothing is known about the table.
 BLIND_SECONDS = 2.0
-# Longer than a passing shadow, a lamp being switched, or a hand that collects a balloon.
+# Longer than a passing shadow, a lamp being switched, or a hand that collects a piece.
 LASTING_SECONDS = 2.0
 # A trouble that comes and goes is one trouble.
 OVER_SECONDS = 1.5

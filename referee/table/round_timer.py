@@ -10,7 +10,7 @@ from referee.rules.ruling import Ruling
 from referee.settings import PlaySettings
 from referee.vision.watcher import View
 
-# The last kiwi may yet knock a leaning one flat.
+# The last piece may yet knock a leaning one flat.
 SETTLE_SECONDS = 1.5
 # Time for a small child to hear the warning out, finish aiming and launch.
 WARNING_SECONDS = 20

@@ -64,7 +64,7 @@ class Round:
     def _before_the_end(self, insert: Insert) -> Insert:
         """A piece that is added to a finished game was launched before it ended, or it could change nothing.
 
-        To lie on top of a kiwi that came with the win, it must have come in the same moment.
+        To lie on top of a piece that came with the win, it must have come in the same moment.
         """
         state = self.match.ruling.state
         calls = [event.call for event in state.events]

@@ -96,7 +96,7 @@ async def picture(
 
 @router.get("/phone/outlines")
 async def outlines(live: Referee) -> list[list[tuple[int, int]]]:
-    """The grid or the rabbits, and the pieces, as lines through the picture's pixels."""
+    """The game's landmarks and pieces, as lines through the picture's pixels."""
     return await ask(live, _outlines)
 
 

@@ -15,8 +15,8 @@ from tests.games.splash import tabletop
 PHOTO = Photo("pink.jpg", b"")
 
 
-def check(read_as, labels):
-    held_out = [SampleReading("pink", color, None, 1.0) for color in read_as] + [SampleReading("red", "pink", None, 1)]
+def check(read_as, labels, lead=0.5):
+    held_out = [SampleReading("pink", color, None, lead) for color in read_as] + [SampleReading("red", "pink", None, 1)]
     check_read_back("pink", PHOTO, [Mark(np.zeros((4, 2)), "pink", label) for label in labels], held_out)
 
 
@@ -33,6 +33,11 @@ def test_a_photo_that_is_misread_is_named_with_its_remedy(read_as, labels, messa
     check(["pink", "pink", "pink", "red"], ["", "", "", "askew"])
     with pytest.raises(RefereeError, match=message):
         check(read_as, labels)
+
+
+def test_one_piece_that_is_plainly_of_another_colour_is_refused_though_the_rims_are_alike():
+    with pytest.raises(RefereeError, match=r"more than one colour in pink\.jpg"):
+        check(["pink", "pink", "pink", "red"], [""] * 4, lead=0.97)
 
 
 def test_each_sample_is_read_by_the_others(table_of):

@@ -6,7 +6,6 @@ import sqlite3
 import threading
 import time
 from contextlib import closing
-from pathlib import Path
 
 from playwright.sync_api import expect
 
@@ -176,7 +175,7 @@ def test_a_full_disk_costs_the_pictures_and_not_the_game(serve, monkeypatch, tmp
     def full(path, data):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(Path, "write_bytes", full)
+    monkeypatch.setattr("referee.records.storage.pictures.replace_file", full)
     table = serve()
     id = win(table)
     assert table.http.get(f"/api/games/{id}/archive").status_code == 404

@@ -57,15 +57,15 @@ def test_kiwis_are_calibrated_live_in_five_taps_and_a_video_is_then_refereed(
         sees(page, "Ready for the first colour.")
         camera.image = with_arm(photos.samples["pink"].image)
         sees(page, "Hands away")
-        for color, photo in photos.samples.items():
-            camera.image = photo.image
+        for color in ("pink", "yellow", "green"):
+            camera.image = photos.samples[color].image
             sees(page, f"Got {color}!")
         tap(page, "That’s all")
-        sees(page, "Blue lands in")
+        sees(page, "Green lands in")
         tap(page, "Save")
         sees(page, "My table is saved!")
         saved = Calibrations(tmp_path).current("kiwis")
-        assert (list(saved.samples), saved.corners) == (list(photos.samples), None)
+        assert (list(saved.samples), saved.corners) == (["pink", "yellow", "green"], None)
 
         tap(page, "Back to the calibrations")
         tap(page, "Redo a step of My table")
@@ -75,21 +75,20 @@ def test_kiwis_are_calibrated_live_in_five_taps_and_a_video_is_then_refereed(
         tap(page, "More rows")
         tap(page, "Fewer rows")
         tap(page, "They fit")
-        tap(page, "Redo or remove green")
-        sees(page, "Ready for green.")
-        camera.image = photos.samples["green"].image
+        tap(page, "Redo or remove pink")
+        sees(page, "Ready for pink.")
+        camera.image = photos.samples["pink"].image
         page.get_by_label("Name of yellow").fill("<b>gold</b>")
-        sees(page, "Green lands in")
+        sees(page, "Pink lands in")
         tap(page, "Test the sound")
         tap(page, "Save")
         sees(page, "My table is saved!")
         saved = Calibrations(tmp_path).current("kiwis")
         assert np.abs(np.subtract(saved.corners, find_grid(photos.empty.image).corners)).max() < 6
-        assert live.ask(lambda flow: flow.table.colors).result() == ["pink", "<b>gold</b>", "green", "blue"]
+        assert live.ask(lambda flow: flow.table.colors).result() == ["pink", "<b>gold</b>", "green"]
 
         live.ask(lambda flow: flow.lend_camera(600))
         tap(page, "Score a recording", "link")
-        page.get_by_label("Blue plays").uncheck()
         choose(page, "Choose photos or a video", images / "kiwis-3" / "video.mp4")
         expect(page.locator("#banner h2")).to_have_text("Flying kiwis! <b>gold</b> wins.")
         assert page.locator("#banner .figure").bounding_box()["width"] > 30

@@ -81,13 +81,13 @@ class CallPictures:
             shown = Region.around(np.reshape([area, sighting.focus or area], (4, 2)))
             keep_grounds(self._folder, entry.id, KeptGrounds(grounds, frame, shown))
 
-    def _last_seen(self, kiwi: Landed, update: Update) -> bytes | None:
-        """A kiwi that was knocked flat under another is pictured as it had landed, askew."""
+    def _last_seen(self, piece: Landed, update: Update) -> bytes | None:
+        """A piece that was knocked flat under another is pictured as it had landed, askew."""
         calls = [event.call for event in reversed(update.before.believed.events)]
         distances = {
-            call.id: np.abs(np.subtract(call.what.cell, kiwi.cell)).sum()
+            call.id: np.abs(np.subtract(call.what.cell, piece.cell)).sum()
             for call in calls
-            if kiwi.fell and isinstance(call.what, Askew) and call.what.color == kiwi.color
+            if piece.fell and isinstance(call.what, Askew) and call.what.color == piece.color
         }
         return (
             self._folder.read(closeup_name(min(distances, key=distances.__getitem__), "after")) if distances else None
@@ -104,8 +104,8 @@ class CallPictures:
         return closeups.closeup(old.image, _carried(focus, area, old.area))
 
 
-def _is_covered(kiwi: Landed, later: Sequence[Entry]) -> bool:
-    return any(isinstance(entry.what, Landed) and entry.what.cell == kiwi.cell for entry in later)
+def _is_covered(piece: Landed, later: Sequence[Entry]) -> bool:
+    return any(isinstance(entry.what, Landed) and entry.what.cell == piece.cell for entry in later)
 
 
 def _carried(focus: Region, area: Region, other: Region) -> Region:

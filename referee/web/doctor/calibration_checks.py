@@ -24,7 +24,7 @@ def calibrations(state_dir: Path, file: Path | None, image: Image | None) -> Ite
         try:
             if calibration := Calibration.load(file) if file else Calibrations(state_dir).current(str(game)):
                 table = learn(calibration)
-                table.watcher()  # One that can only count balloons has none.
+                table.watcher()  # One that can only count pieces has none.
                 usable[calibration.game] = table
                 yield from self_test(calibration)
         except RefereeError as error:
