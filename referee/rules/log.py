@@ -69,6 +69,14 @@ class Flipped:
 
 
 @dataclass(frozen=True)
+class Taken:
+    """The loose balloon of the throw with this id was taken by mistake and not put back, so nobody can win it."""
+
+    throw: int
+    type: Literal["taken"] = "taken"
+
+
+@dataclass(frozen=True)
 class Skipped:
     """A player passes the turn without a throw."""
 
@@ -124,7 +132,7 @@ class Finished:
 
 
 Launch: TypeAlias = Landed | Askew | Missed | Thrown
-Observation: TypeAlias = BoxSeen | Launch | Flipped | Skipped | Seated | TurnOf | Reached | Remark | Finished
+Observation: TypeAlias = BoxSeen | Launch | Flipped | Taken | Skipped | Seated | TurnOf | Reached | Remark | Finished
 
 
 @dataclass(frozen=True)

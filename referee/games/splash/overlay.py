@@ -1,43 +1,63 @@
 """What is drawn on the pictures, and written to the trace."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
 
-from referee.games.splash.outlines.footprint import Footprint, Gap
-from referee.games.splash.rules import SplashState
-from referee.games.splash.tracking import Cause, Source, Stay, Toss
+import numpy as np
+
+from referee.games.splash.comparison.evidence import PLAY_GAP, Candidate, Departure
+from referee.games.splash.detection.balloons import Balloon
+from referee.games.splash.detection.gaps import Gap
+from referee.imaging.arrays import Points
+from referee.rules.log import Thrown
+from referee.vision.odds import chance
 from referee.vision.trace import Note
-from referee.vision.watcher import Mark
+from referee.vision.watcher import Grounds, Mark, Region
+
+# In balloon widths: a gap or an overlap that is smaller than this can be argued about, and is shown enlarged.
+ARGUABLE_GAP = 0.25
+# Scales a normal error to the log odds that have the same chance.
+NORMAL_TO_LOGISTIC = 1.7
 
 
-def table_marks(rabbits: Sequence[Footprint], stays: Sequence[Stay], believed: SplashState) -> Iterator[Mark]:
-    yield from (Mark(rabbit.points) for rabbit in rabbits)
-    for stay in stays:
-        if stay.id and (call := believed.throws.get(stay.id)):
-            yield Mark(stay.balloon.footprint.points, believed.lying.get(stay.id, call.color), "hit" * call.hit)
+@dataclass(frozen=True, eq=False)
+class Shown:
+    """A balloon as it was measured, in the pixels of its close-up."""
+
+    outline: Points
+    gap: Gap
+    focus: Region
+    grounds: Grounds
+
+    @property
+    def is_in_play(self) -> bool:
+        return self.gap.widths < PLAY_GAP
+
+    def marks(self, call: Thrown) -> tuple[Mark, ...]:
+        balloon = Mark(self.outline, call.color, "hit" if call.hit else "miss")
+        return Mark(self.gap.rabbit.points), balloon, *gap_marks(self.gap, call.hit)
 
 
-def gap_marks(gap: Gap, balloon: Footprint, touches: bool) -> list[Mark]:
-    """The gap, to be shown enlarged, if it is small enough to argue about."""
-    if abs(gap.pixels) > balloon.radius / 2:
+def shown(balloon: Balloon, gap: Gap) -> Shown:
+    card, reading, (x, y) = balloon.card, balloon.reading, balloon.footprint.centre.tolist()
+    color_chance, touch_chance = chance(balloon.color_log_odds), chance(NORMAL_TO_LOGISTIC * gap.touch)
+    grounds = Grounds(
+        reading.color,
+        reading.runner_up,
+        color_chance,
+        "lesson" if reading.is_taught else "samples",
+        touch_chance,
+        centre=(x, y),
+    )
+    return Shown(card.points, gap, Region.around(np.vstack([card.points, gap.ends]), card.radius), grounds)
+
+
+def gap_marks(gap: Gap, touches: bool) -> list[Mark]:
+    if abs(gap.widths) > ARGUABLE_GAP:
         return []
     return [Mark(gap.ends, label="touching" if touches else "gap", closed=False, enlarge=True)]
 
 
-def notes(left: Sequence[Stay], came: Sequence[Stay]) -> Iterator[Note]:
-    for stay in left:
-        facts = {"color": stay.balloon.color, "throw": stay.id, "bare": round(stay.vacancy, 2), "hand": stay.is_taken}
-        yield Note("detection", "left", facts, stay.balloon.footprint.points)
-    for stay in came:
-        balloon, chances = stay.balloon, Counter[str]()
-        for source, chance in stay.chances.items():
-            chances.update({_named(source, stay): chance})
-        scores = {"credit": balloon.credit, "edge": balloon.edge, "strangeness": balloon.verdict.strangeness, **chances}
-        facts = {"color": balloon.color, "sight": stay.sight.name.lower()} | {k: round(v, 3) for k, v in scores.items()}
-        yield Note("tracking", _named(stay.source, stay), facts, balloon.footprint.points, stay.source is stay)
-
-
-def _named(source: Source, stay: Stay) -> str:
-    if isinstance(source, Stay):
-        return "no balloon" if source is stay else "moved"
-    return "thrown" if isinstance(source, Toss) else source.value if isinstance(source, Cause) else "already called"
+def notes(finding: str, seen: Sequence[Candidate | Departure], balloons: Sequence[Shown]) -> Iterator[Note]:
+    for one, balloon in zip(seen, balloons, strict=True):
+        yield Note("detection", finding, asdict(one), balloon.outline, isinstance(one, Candidate) and one.log_odds < 0)

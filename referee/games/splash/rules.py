@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from referee.rules.log import Finished, Flipped, Observation, Remark, Seated, Skipped, Thrown, TurnOf
+from referee.rules.log import Finished, Flipped, Observation, Remark, Seated, Skipped, Taken, Thrown, TurnOf
 from referee.rules.reasons import Reason, Refusal
 from referee.rules.setup import Setup
 from referee.rules.state import Call, Event, Outcome, State
@@ -51,8 +51,8 @@ class SplashState(State):
             case Flipped(throw, color) if self.lying.get(throw, color) != color:
                 self.events.append(Event(call, {"was": self.lying[throw]}))
                 self.lying[throw] = color
-            case Remark():
-                self.events.append(Event(call))
+            case Taken(throw):
+                self.lying.pop(throw, None)
 
     def _seat(self, count: int) -> None:
         """A newcomer throws next if the last in the order has just thrown."""

@@ -135,7 +135,7 @@ def test_grey_photos_are_a_doubt_and_not_an_empty_game():
     game = Game(fps=None, camera=lambda image, _: saturated(image, 0))
     game.throw(MISS, HIT)
     game.match.finish(Finished("recording"))
-    assert ([doubt.reason for doubt in game.doubts], game.match.ruling.provisional) == ([Reason.COLORLESS], True)
+    assert ({doubt.reason for doubt in game.doubts}, game.match.ruling.provisional) == ({Reason.PHOTO_SKIPPED}, True)
 
 
 def test_a_game_is_followed_at_forty_degrees():

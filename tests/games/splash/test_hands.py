@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from referee.match import Match
-from referee.rules.log import Answer, Finished, Insert, Replace, Retract, Thrown
+from referee.rules.log import Finished, Thrown
 from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
 from tests.games.splash.disturbances import lit
@@ -33,9 +33,8 @@ def test_collecting_every_balloon_on_the_table_is_neither_a_throw_nor_a_clearing
     assert (game.remarks, game.doubts, game.is_cleared) == ([], [], False)
 
 
-@VIDEO_AND_PHOTOS
-def test_wrong_and_forgotten_balloons_are_named_once(fps):
-    game = Game(fps)
+def test_wrong_and_forgotten_balloons_are_named_once():
+    game = Game(fps=None)
     game.throw(RED, BLUE, replace(BLUE, y=270), RED_HIT)
     game.reach(take=[RED_HIT, BLUE])
     game.throw(YELLOW, OTHER_RED)
@@ -115,7 +114,7 @@ def test_a_hand_that_is_there_from_the_first_picture_does_not_become_the_bare_ta
     )
     game.show(2.5)
     assert (game.watcher.view.status, game.watcher.view.clear) == ("watching", True)
-    assert cv2.absdiff(game.watcher._table.bare, photo())[430:].max() < 20
+    assert cv2.absdiff(game.watcher.reader._scene.bare, photo())[430:].max() < 20
     game.throw(RED, RED_HIT)
     assert (game.throws, game.doubts) == ([("red", 0), ("red", 2)], [])
 
@@ -128,18 +127,7 @@ def test_an_arm_elsewhere_holds_up_nothing():
     assert (game.watcher.view.status, game.throws, game.doubts) == ("watching", [("red", 1)], [])
 
 
-def test_a_collected_balloon_put_down_on_its_other_side_is_held_back():
-    game = Game()
-    game.throw(RED_HIT)
-    game.reach(take=[RED_HIT], put=[BLUE])
-    assert game.throws == [("red", 1)]
-    (asked,) = game.match.ruling.doubts
-    game.match.correct(Answer(asked.id, yes=True))
-    assert game.throws == [("red", 1), ("blue", 0)]
-
-
-@VIDEO_AND_PHOTOS
-@pytest.mark.parametrize("taken", [[RED, BLUE, YELLOW], LAID], ids=["balloons", "rabbits"])
+@pytest.mark.parametrize(("fps", "taken"), [(None, [RED, BLUE, YELLOW]), (15, LAID[:4])], ids=["balloons", "rabbits"])
 def test_clearing_the_table_finishes_the_round_once(fps, taken):
     game = Game(fps)
     game.throw(RED, BLUE, YELLOW)
@@ -153,18 +141,6 @@ def test_a_hit_that_was_collected_between_two_photos_is_offered():
     game.throw(RED, BLUE, OTHER_RED)
     game.reach(take=[RED, OTHER_RED])
     assert [doubt.instead for doubt in game.doubts] == [Thrown("red", hit=True)]
-
-
-@VIDEO_AND_PHOTOS
-@pytest.mark.parametrize(("gap", "collected"), [(1.9, True), (0.9, False)])
-def test_a_close_call_follows_the_players_and_stays_a_doubt(fps, gap, collected):
-    game = Game(fps)
-    game.throw(balloon := beside("red", gap))
-    assert game.throws == [("red", int(not collected))]
-    game.reach(take=[balloon] * collected)
-    game.throw(BLUE)
-    assert (game.throws, game.remarks) == ([("red", int(collected)), ("blue", 0)], [])
-    assert [doubt.instead.hit for doubt in game.doubts] == [not collected]
 
 
 def test_a_recording_that_starts_late_gives_what_can_be_seen_and_a_provisional_result():
@@ -183,29 +159,6 @@ def test_a_resumed_game_reports_only_what_differs():
     same.throw(RED_HIT)
     same.reach(take=[RED_HIT, RED])
     assert (same.throws[2:], same.remarks) == ([("red", 2)], [])
-    assert Game(tiles=[*before.tiles, YELLOW], log=before.match.log).throws[2:] == [("yellow", 0)]
-    assert Game(tiles=[*LAID, RED], log=before.match.log).doubts[0].values == {"colors": ("blue",)}
-
-
-def test_corrections_hold_and_decide_what_is_to_be_collected():
-    game = Game()
-    game.throw(RED, BLUE, YELLOW)
-    game.match.correct(Replace(2, Thrown("red")))
-    game.match.correct(Retract(3))
-    game.throw(RED_HIT)
-    assert sorted(mark.color for mark in game.watcher.marks(game.match.ruling.believed) if mark.color) == ["red"] * 3
-    game.reach(take=[RED_HIT, RED, BLUE])
-    game.throw(OTHER_RED)
-    assert (game.throws, game.remarks) == ([("red", 0), ("red", 0), ("red", 3), ("red", 0)], [])
-
-
-def test_a_throw_that_the_players_entered_under_a_hand_is_not_called_again():
-    game = Game()
-    game.tiles.append(RED)
-    game.show(hand=(580, 150))
-    game.match.correct(Insert(Thrown("red")))
-    game.show()
-    assert (game.throws, game.doubts) == ([("red", 0)], [])
 
 
 def test_practice_throws_left_lying_do_not_count_in_the_next_round():

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from referee.games.splash.calibration.look import RINGS
-from referee.games.splash.detection.palette import Palette
+from referee.games.splash.detection.palette import RINGS, Palette
 
 # As bright as they really are, on a dark table for which the camera has opened up.
 PAINTS = {"yellow": (100, 320, 350), "orange": (108, 232, 350), "blue": (250, 150, 70)}

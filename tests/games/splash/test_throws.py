@@ -6,7 +6,7 @@ import pytest
 
 from referee.games.splash.detection import balloons as detection
 from referee.games.splash.outlines.fitting import fit_outline
-from referee.rules.log import Answer, Thrown
+from referee.rules.log import Thrown
 from referee.rules.reasons import Reason
 from tests.games.splash.tabletop import BALLOON, LAID, Game, Tile, beside
 
@@ -89,15 +89,12 @@ def test_a_balloon_knocked_along_by_a_throw_is_not_another_throw(fps):
     assert (game.throws, game.remarks, game.doubts) == ([("red", 0), ("blue", 0)], [], [])
 
 
-def test_a_balloon_that_flies_off_is_offered_as_a_lost_throw():
+def test_a_balloon_that_flies_off_uses_its_turn():
     game = Game()
-    for x in (100, 270, 440, 620):
-        game.show(0.07, also=[Tile("red", x, 80)])
-    game.show(1.5)
-    assert game.throws == []
-    (asked,) = game.match.ruling.doubts
-    game.match.correct(Answer(asked.id, yes=True))
-    assert game.throws == [(None, 0)]
+    for x in range(655, 60, -118):
+        game.show(0.07, also=[Tile("red", x, 80 + x // 20)])
+    game.show(1)
+    assert (game.throws, game.doubts) == ([(None, 0)], [])
 
 
 def test_two_throws_in_one_photo_put_the_hit_last_and_ask():

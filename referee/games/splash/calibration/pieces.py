@@ -4,21 +4,28 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from scipy import ndimage
+from scipy.spatial import KDTree
+from skimage.measure import label, regionprops
 
-from referee.games.splash.outlines.contrast import difference, length, light_between, relit, sample, shrunk
+from referee.games.splash.outlines.contrast import LEAST_DIFFERENCE, difference, light_between, relit, sample, shrunk
 from referee.games.splash.outlines.edges import FAINT_EDGE, steps_along
 from referee.games.splash.outlines.footprint import RAY_COUNT, RAYS, Footprint, radii_of
 from referee.games.splash.registration.alignment import find_table
 from referee.imaging.arrays import Floats, Image, Mask, Points
 
-# A pixel belongs to a piece if it differs from the table by this many times the photo's typical difference...
+# A pixel belongs to a piece if it differs from the table by this many times the photo's typical difference.
 NOISE_MULTIPLE = 2.8
-# ...and by at least this much, which JPEG blocks on a smooth table stay under.
-LEAST_DIFFERENCE = 0.045
-# No noise comes to this much. A photo that typically differs by more shows a pattern that is out of line.
+# In tones: no noise comes to this much. A photo that typically differs by more shows a pattern that is out of line.
 SURE_DIFFERENCE = 0.15
-# A piece's radius, as shares of the photo's shorter side. Smaller is a crumb; larger is an arm or another table.
-SMALLEST_RADIUS, LARGEST_RADIUS = 0.008, 0.25
+# The light is not measured where a pixel differs by this many times what is just enough to tell.
+PLAINLY_UNLIKE = 1.5
+# In pixels: differences are blurred this far before they are told from noise.
+MASK_BLUR = 1.5
+# As a share of the photo's shorter side: a piece with a smaller radius is a crumb.
+SMALLEST_RADIUS = 0.008
+# One with a larger radius is an arm, or another table.
+LARGEST_RADIUS = 0.25
 # Pieces in one heap are about one size, so a bulge under this share of the widest is a knot or an ear.
 SIZE_SPREAD = 0.7
 # At a slant, the furthest piece can look this share of the size of the nearest.
@@ -35,10 +42,16 @@ CONVEX = 0.97
 WAIST = 0.85
 # Print in the table's colour can cut a crack this wide through a piece, in radii.
 WIDEST_CRACK = 0.3
+# In radii of the largest circle inside it: a piece reaches about this far.
+PIECE_REACH = 1.18
+# In radii: a piece's edge is at most this far inside the change that it makes, which has its shade in it.
+WIDEST_SHADE = 0.2
+# What each pixel of jump from one ray to the next costs a tracing, where the clearest edge earns about 1.
+BEND_COST = 0.06
 
 
 @dataclass(frozen=True, eq=False)
-class Exhibit:
+class TablePhoto:
     """A calibration photo beside the bare table, as it would have looked in that photo's light."""
 
     image: Image
@@ -51,11 +64,11 @@ class Exhibit:
     """How much each pixel differs from the table, where 1 is just enough to tell."""
 
     @classmethod
-    def of(cls, image: Image, empty: Image, far: bool = True) -> "Exhibit":
+    def of(cls, image: Image, empty: Image, far: bool = True) -> "TablePhoto":
         table, outside, zoom = _lined_up(empty, image, far)
         # The light is measured twice, the second time without the pieces that the first finds in a small copy.
         bare, laid = (shrunk(one, (image.shape[1] // 4, image.shape[0] // 4)) for one in (table, image))
-        pieces = _unlike(relit(bare, light_between(bare, laid), laid), laid, 0) > 1.5
+        pieces = _unlike(relit(bare, light_between(bare, laid), laid), laid, 0) > PLAINLY_UNLIKE
         light = light_between(bare, laid, ignored=cv2.dilate(pieces.view(np.uint8), np.ones((5, 5))))
         lit = relit(table, light, image)
         unlike = _unlike(lit, image, slack=int(outside is not None))
@@ -80,7 +93,7 @@ def _lined_up(empty: Image, image: Image, far: bool) -> tuple[Image, Mask | None
 
 @dataclass(frozen=True, eq=False)
 class Piece:
-    exhibit: Exhibit
+    photo: TablePhoto
     footprint: Footprint
     alone: bool
     """It touches no other piece."""
@@ -90,28 +103,26 @@ class Piece:
     @property
     def size(self) -> float:
         """Its radius in the pixels of the bare table's photo."""
-        return self.footprint.radius / self.exhibit.zoom / self.nearness
+        return self.footprint.radius / self.photo.zoom / self.nearness
 
 
-def find_pieces(exhibit: Exhibit) -> list[Piece]:
+def find_pieces(photo: TablePhoto) -> list[Piece]:
     """The pieces of the commonest size that lie wholly in the photo."""
-    side = min(exhibit.unlike.shape)
-    mask = (cv2.GaussianBlur(np.minimum(exhibit.unlike, 2), (0, 0), 1.5) > 1).astype(np.uint8)
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats(_mended(mask))
+    side = min(photo.unlike.shape)
+    mask = (cv2.GaussianBlur(np.minimum(photo.unlike, 2), (0, 0), MASK_BLUR) > 1).astype(np.uint8)
     pieces = []
-    for label, (left, top, width, height, area) in enumerate(boxes.tolist()):
-        if label and area > np.pi * (SMALLEST_RADIUS * side) ** 2:
-            heap = np.pad(labels[top : top + height, left : left + width] == label, 1).astype(np.uint8)
-            unlike = np.pad(exhibit.unlike[top : top + height, left : left + width], 1)
-            shapes = _split(heap, unlike, SMALLEST_RADIUS * side)
+    for patch in regionprops(label(_mended(mask))):
+        if patch.area > np.pi * (SMALLEST_RADIUS * side) ** 2:
+            heap, unlike = np.pad(patch.image, 1).astype(np.uint8), np.pad(photo.unlike[patch.slice], 1)
+            shapes, (top, left, _, _) = _split(heap, unlike, SMALLEST_RADIUS * side), patch.bbox
             for centre, radii in shapes:
                 rough = _footprint(centre + (left - 1, top - 1) + RAYS * radii[:, None])
-                pieces.append(Piece(exhibit, rough, len(shapes) == 1))
+                pieces.append(Piece(photo, rough, len(shapes) == 1))
     whole = [
         piece for piece in pieces if _is_whole(piece.footprint, mask) and piece.footprint.radius < LARGEST_RADIUS * side
     ]
     return [
-        Piece(exhibit, _traced(piece.footprint, exhibit), piece.alone)
+        Piece(photo, _traced(piece.footprint, photo), piece.alone)
         for piece in of_common_size(whole, True, SLANT_SPREAD)
     ]
 
@@ -146,8 +157,7 @@ def _split(heap: Mask, unlike: Floats, smallest: float) -> list[tuple[Points, Fl
     Holes and faint parts are either print in the table's colour, or table and shade between pieces. They are taken
     for the latter if that leaves more pieces, and rounder ones.
     """
-    solid = heap.copy()
-    cv2.drawContours(solid, cv2.findContours(heap, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], -1, (1,), -1)
+    solid = ndimage.binary_fill_holes(heap).astype(np.uint8)
     circles, share = _circles(solid, smallest)
     is_one_piece = np.count_nonzero(solid) > CONVEX * cv2.contourArea(cv2.convexHull(cv2.findNonZero(solid)))
     for least in () if is_one_piece else (1, *(FAINT_SHARES * np.median(unlike[heap > 0]))):
@@ -155,16 +165,14 @@ def _split(heap: Mask, unlike: Floats, smallest: float) -> list[tuple[Points, Fl
         more, more_share = _circles(other, smallest)
         if len(more) > len(circles) and more_share > max(share, ROUND_SHARE):
             solid, circles, share = other, more, more_share
-    centres = np.array([centre for centre, _ in circles])
+    centres = KDTree(np.reshape([centre for centre, _ in circles], (-1, 2)))
     shapes = []
     for index, (centre, radius) in enumerate(circles):
         distances = np.arange(0, LONGEST_REACH * radius, 0.5)
         rays = centre + RAYS[:, None] * distances[:, None]
         on_it = sample(solid * 255, rays) > 127
         if len(circles) > 1:
-            near = np.flatnonzero(np.hypot(*(centres - centre).T) < 2 * LONGEST_REACH * radius)
-            own = near[length(rays[:, :, None] - centres[near]).argmin(axis=2)] == index
-            on_it = np.logical_and.accumulate(on_it & own, axis=1)
+            on_it = np.logical_and.accumulate(on_it & (centres.query(rays)[1] == index), axis=1)
         shapes.append((centre, np.maximum((on_it * distances).max(axis=1), 1)))
     return shapes
 
@@ -176,10 +184,10 @@ def _circles(heap: Mask, smallest: float) -> tuple[list[tuple[Points, float]], f
     circles: list[tuple[Points, float]] = []
     while (peak := cv2.minMaxLoc(untried))[1] >= least:
         _, radius, _, centre = peak
-        cv2.circle(untried, centre, round(1.2 * radius), (0,), -1)
+        cv2.circle(untried, centre, round(PIECE_REACH * radius), (0,), -1)
         if all(sample(depth, np.linspace(centre, other, 24)).min() < WAIST * radius for other, _ in circles):
             circles.append((np.array(centre, float), radius))
-            cv2.circle(left, centre, round(1.15 * radius), (0,), -1)
+            cv2.circle(left, centre, round(PIECE_REACH * radius), (0,), -1)
     return circles, 1 - left.sum() / max(1, heap.sum())
 
 
@@ -190,27 +198,29 @@ def _footprint(points: Points) -> Footprint:
     return Footprint(radii / radii.mean(), centre, np.eye(2) * radii.mean())
 
 
-def _traced(rough: Footprint, exhibit: Exhibit) -> Footprint:
+def _traced(rough: Footprint, photo: TablePhoto) -> Footprint:
     """Moves a rough outline onto the tile's own edge, which has the tile inside it and table or shade outside."""
-    offsets = np.arange(-round(0.2 * rough.radius) - 4, round(0.1 * rough.radius) + 4, dtype=float)
-    smooth = np.median([np.roll(rough.radii, shift) for shift in (-1, 0, 1)], axis=0) * rough.radius
+    offsets = np.arange(
+        -round(WIDEST_SHADE * rough.radius) - 4, round(WIDEST_SHADE / 2 * rough.radius) + 4, dtype=float
+    )
+    smooth = ndimage.median_filter(rough.radii, 3, mode="wrap") * rough.radius
     distances = smooth[:, None] + offsets
     rays = rough.centre + RAYS[:, None] * distances[..., None]
-    steps = steps_along(rays.swapaxes(0, 1), exhibit.image, exhibit.table).T
-    unlike = sample(exhibit.unlike, rays)[:, 1:-1]
+    steps = steps_along(rays.swapaxes(0, 1), photo.image, photo.table).T
+    unlike = sample(photo.unlike, rays)[:, 1:-1]
     beyond = np.pad(unlike, ((0, 0), (0, 4)), "edge")
     outside = np.minimum(beyond[:, 3:-1], beyond[:, 4:])
     merit = steps / (steps + FAINT_EDGE) / (1 + (outside / 2) ** 2)
     radii = _best_loop(merit / merit.max(axis=1).mean(), distances[:, 1:-1])
-    radii = (np.roll(radii, 1) + 2 * radii + np.roll(radii, -1)) / 4
+    radii = ndimage.convolve1d(radii, [1, 2, 1], mode="wrap") / 4
     return _footprint(rough.centre + RAYS * radii[:, None])
 
 
-def _best_loop(merit: Floats, distances: Floats, bend_cost: float = 0.06) -> Floats:
+def _best_loop(merit: Floats, distances: Floats) -> Floats:
     """One distance on each ray, for the most merit less a cost for each pixel of jump between neighbours."""
     lead = RAY_COUNT // 8
     order = np.arange(-lead, RAY_COUNT + lead) % RAY_COUNT
-    jumps = bend_cost * np.abs(distances[order[1:], :, None] - distances[order[:-1], None, :])
+    jumps = BEND_COST * np.abs(distances[order[1:], :, None] - distances[order[:-1], None, :])
     total, came_from = merit[order[0]], []
     for ray, jump in zip(order[1:], jumps, strict=True):
         options = total - jump

@@ -7,15 +7,15 @@ from functools import cached_property
 from calibration.file import Calibration
 from calibration.self_test import SampleReading
 from referee.errors import RefereeError
+from referee.games.splash.calibration.appearance import learn_appearance
 from referee.games.splash.calibration.lessons import BalloonLessons
-from referee.games.splash.calibration.look import learn_look
-from referee.games.splash.calls import nearest_gap, widest_touch
+from referee.games.splash.detection.gaps import nearest_gap
 from referee.games.splash.detection.palette import read_held_out
 from referee.games.splash.detection.survey import Surveyor
 from referee.games.splash.outlines.footprint import Footprint
 from referee.games.splash.overlay import gap_marks
 from referee.games.splash.registration.rabbits import Rabbit
-from referee.games.splash.watcher import SplashWatcher
+from referee.games.splash.watcher import splash_watcher
 from referee.imaging.arrays import Image
 from referee.language import listed, tr, tr_count
 from referee.rules.words import capital
@@ -25,11 +25,11 @@ from referee.vision.watcher import Mark, Reading, Rgb, Watcher
 
 class SplashTable:
     def __init__(self, calibration: Calibration) -> None:
-        self._surveyor = Surveyor(look := learn_look(calibration))
+        self._surveyor = Surveyor(appearance := learn_appearance(calibration))
         self._finder, self._palette = self._surveyor.rabbits, self._surveyor.balloons.palette
-        self.lessons = BalloonLessons(self._surveyor, look)
+        self.lessons = BalloonLessons(self._surveyor, appearance)
         self.lessons.learn(calibration)
-        self._examples = look.examples
+        self._examples = appearance.examples
 
     @cached_property
     def sample_readings(self) -> list[SampleReading]:
@@ -44,7 +44,7 @@ class SplashTable:
             raise RefereeError(
                 tr("This calibration can only count balloons; calibrate again with a photo of the rabbits.")
             )
-        return SplashWatcher(self._surveyor)
+        return splash_watcher(self._surveyor)
 
     def is_set_up(self, image: Image) -> bool:
         return self._finder.are_enough(self._finder.find(image))
@@ -61,11 +61,11 @@ class SplashTable:
         rabbits = sorted((rabbit.footprint for rabbit in found), key=_reading_order)
         marks, facts, touching = [Mark(rabbit.points) for rabbit in rabbits], [], []
         for balloon in sorted(balloons, key=lambda balloon: _reading_order(balloon.footprint)):
-            nearest = nearest_gap(balloon.card, rabbits)
-            touches = nearest is not None and nearest[0].pixels < widest_touch(balloon.footprint)
+            gap = nearest_gap(balloon, rabbits) if rabbits else None
+            touches = gap is not None and gap.touch > 0
             facts.append({"color": balloon.color, **_place(balloon.footprint, scale), "touching": touches})
             marks.append(Mark(balloon.card.points, balloon.color, "hit" if touches else ""))
-            marks += gap_marks(nearest[0], balloon.footprint, touches) if nearest else []
+            marks += gap_marks(gap, touches) if gap else []
             touching += [balloon.color] * touches
         counts = Counter(balloon.color for balloon in balloons)
         tally = listed(

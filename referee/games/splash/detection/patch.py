@@ -7,28 +7,35 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from referee.games.splash.detection.balloons import Balloon, BalloonFinder, Comparison
-from referee.games.splash.detection.survey import DRAWN_DIFFERENCE, RIM_PIXELS, UNVOUCHED_CREDIT
-from referee.games.splash.outlines.contrast import difference, relit, sample, tone_steps
+from referee.games.splash.detection.balloons import EVEN_SCORE, Balloon, BalloonFinder, PicturePair
+from referee.games.splash.detection.survey import RIM_PIXELS
+from referee.games.splash.outlines.contrast import (
+    DRAWN_DIFFERENCE,
+    LEAST_DIFFERENCE,
+    difference,
+    relit,
+    sample,
+    tone_steps,
+)
 from referee.games.splash.outlines.edges import snap
 from referee.games.splash.outlines.footprint import Footprint, uncovered
-from referee.games.splash.registration.plane import Plane
-from referee.games.splash.registration.rabbits import Rabbit
+from referee.games.splash.registration.layout import Layout
+from referee.games.splash.registration.spots import DISTURBED, Spot
 from referee.imaging.arrays import Floats, Image, Mask
-from referee.vision.glance.thumbnail import Scale
 from referee.vision.watcher import Region
 
-# A pixel has changed if its tone is off by this much: above a codec's blocks, below one green on another.
-LEAST_DIFFERENCE = 0.045
-# A region is left unexplained after one vain try for so many balloons' worth of its area, and that many at most.
-BALLOONS_TO_A_TRY, MOST_PATIENCE = 3, 5
-# A tile counts as disturbed, or as covered, when this share of it is.
-DISTURBED = 0.1
-# A balloon of which less than this share has changed, with at least that share in sight, lies as it did.
-UNCHANGED, IN_SIGHT = 0.25, 0.2
-# A point is laid bare if it is nearer in tone to what lies under the balloons than to how it was, by this factor,
-# and is within that much of it.
-NEARER, SAME_TONE = 0.5, 0.15
+# A patch is given one try at something that is no balloon for each so many balloons' worth of its area.
+BALLOONS_TO_A_TRY = 3
+# It is given this many at most.
+MOST_TRIES = 5
+# A balloon of which less than this share has changed lies as it did.
+UNCHANGED = 0.25
+# That can be told only if this share of it is in sight.
+IN_SIGHT = 0.2
+# A point is laid bare only if it is nearer in tone to the table than to how it was, by this factor.
+NEARER = 0.5
+# In tones: it must also be this near to the table.
+SAME_TONE = 0.15
 
 
 @dataclass
@@ -46,36 +53,33 @@ class Scene(Protocol):
     bare: Image
     light: Floats
     saturation: Floats
-    plane: Plane
-    scale: Scale
-    width: float
-    rabbits: list[Rabbit]
-    balloon_finder: BalloonFinder
+    layout: Layout
+    finder: BalloonFinder
 
-    def share(self, mask: Mask, tile: Footprint) -> float: ...
+    @property
+    def width(self) -> float: ...
 
 
 class Patch:
     """Its arrays cover a region and a balloon's width round it, and are made good only in the region."""
 
-    def __init__(self, scene: Scene, now: Image, region: Region, own: Mask, light: Floats, shade: Floats) -> None:
-        """`own` is the change in the thumbnail. `light` and `shade` relight the last picture and the bare table."""
-        self._scene, self._whole, self.region = scene, now, region
-        self.own, self.near = own, scene.scale.grown(own, 0.25)
-        corners = np.reshape(region, (2, 2))
+    def __init__(self, scene: Scene, now: Image, spot: Spot, light: Floats, shade: Floats) -> None:
+        """`light` and `shade` relight the last picture and the bare table."""
+        self._scene, self._whole, self._spot, self.region = scene, now, spot, spot.region
+        corners = np.reshape(spot.region, (2, 2))
         window = np.maximum(corners + np.array([[-1], [1]]) * round(scene.width), 0)
         self._origin, self._now = window[0], Region(*window.ravel().tolist()).cut_from(now)
         self._inner = Region(*(corners - self._origin).ravel().tolist())
         self._shade = self._stretched(shade)
         self._before = self._relit(scene.picture, self._stretched(light))
-        self._weights = self._stretched(self.near.view(np.uint8)) / np.float32(LEAST_DIFFERENCE)
+        self._weights = self._stretched(spot.near.view(np.uint8)) / np.float32(LEAST_DIFFERENCE)
         self._plain = self._comparison(self._before, None)
 
-    def change(self, known: Sequence[Balloon], moved: Sequence[Rabbit]) -> TableChange:
+    def change(self, known: Sequence[Balloon], moved: Sequence[Footprint]) -> TableChange:
         """`moved` has the rabbits that were pushed, both as they lie and as they lay."""
         originals = {_shifted(one, -self._origin): one for one in known}
-        stirred = [here for here, one in originals.items() if self._scene.share(self.near, one.footprint)]
-        change = self._change(list(originals), stirred, [one.footprint.shifted(-self._origin) for one in moved])
+        stirred = [here for here, one in originals.items() if self._spot.is_near(one.footprint)]
+        change = self._change(list(originals), stirred, [one.shifted(-self._origin) for one in moved])
         return TableChange(
             [_shifted(one, self._origin) for one in change.came],
             {originals[one]: bare for one, bare in change.left.items()},
@@ -94,7 +98,7 @@ class Patch:
         """Rubs out the tiles that have moved, draws the `rabbits` afresh, and looks for balloons."""
         scene, now, cut = self._scene, self._now, self._inner.cut_from
         seen = plain = self._plain
-        vacancies, size = {}, np.count_nonzero(self.own) / scene.scale.piece_area
+        vacancies, size = {}, self._spot.area
         if stirred or rabbits or size > BALLOONS_TO_A_TRY:
             under = self._under()
             vacancies = {one: _vacancy(one, known, plain, under) for one in stirred}
@@ -110,16 +114,16 @@ class Patch:
             seen = self._comparison(before, drawn)
             # Where a thing or a shadow has gone, the change is no balloon.
             np.minimum(cut(seen.unlike), difference(cut(under), cut(now), 1) / LEAST_DIFFERENCE, out=cut(seen.unlike))
-        patience = min(MOST_PATIENCE, 1 + size / BALLOONS_TO_A_TRY)
-        change = TableChange(scene.balloon_finder.find(seen, patience))
-        over = [balloon.footprint for balloon in change.came if balloon.credit > UNVOUCHED_CREDIT]
+        tries = min(MOST_TRIES, 1 + size / BALLOONS_TO_A_TRY)
+        change = TableChange(scene.finder.find(seen, tries))
+        over = [balloon.footprint for balloon in change.came if balloon.score > EVEN_SCORE]
         for balloon in reversed(known):
             if balloon not in vacancies or self._lies_there(balloon, vacancies[balloon], plain, over, change):
                 over.append(balloon.footprint)
         return change
 
     def _lies_there(
-        self, balloon: Balloon, bare: float, seen: Comparison, over: Sequence[Footprint], change: TableChange
+        self, balloon: Balloon, bare: float, seen: PicturePair, over: Sequence[Footprint], change: TableChange
     ) -> bool:
         """Whether a known balloon is in or by its place. If it is not just as it was, that goes into the `change`."""
         place = balloon.footprint
@@ -131,27 +135,29 @@ class Patch:
         change.left[balloon] = max(bare, float(changed * in_sight * (bare > UNCHANGED)))
         if bare > UNCHANGED or in_sight <= IN_SIGHT:
             return False
-        again = self._scene.balloon_finder.read(seen, snap(place, seen.now, over=over), over, None)
+        again = self._scene.finder.read(seen, snap(place, seen.now, over=over), over, None)
         if again is None or again.color != balloon.color:
             return False
         twins = [one for one in change.came if one.footprint.distance(again.footprint) < place.radius / 2]
-        change.came = [one for one in change.came if one not in twins] + [max([again, *twins], key=lambda b: b.credit)]
+        change.came = [one for one in change.came if one not in twins] + [max([again, *twins], key=lambda b: b.score)]
         return True
 
     def _under(self) -> Image:
         """The table and the rabbits, with no balloon."""
         under = self._relit(self._scene.bare, self._shade)
-        for rabbit in self._scene.rabbits:
-            if self._scene.share(self.near, rabbit.footprint):
+        for rabbit in self._scene.layout.rabbits:
+            if self._spot.is_near(rabbit.footprint):
                 rabbit.portrait.paint(under, self._whole, rabbit.pictured, self._origin)
         return under
 
-    def _comparison(self, before: Image, drawn: Mask | None) -> Comparison:
+    def _comparison(self, before: Image, drawn: Mask | None) -> PicturePair:
         scene, cut, unlike = self._scene, self._inner.cut_from, np.zeros(before.shape[:2], np.float32)
         weights = self._weights if drawn is None else np.where(cut(drawn), 1 / DRAWN_DIFFERENCE, self._weights)
         np.multiply(difference(cut(before), cut(self._now), slack=1), weights, out=cut(unlike))
         light = scene.light * cv2.mean(self._shade)[:3]
-        return Comparison(before, self._now, unlike, light, scene.saturation, scene.plane, self._inner, self._origin)
+        return PicturePair(
+            before, self._now, unlike, light, scene.saturation, scene.layout.plane, self._inner, self._origin
+        )
 
     def _relit(self, picture: Image, light: Floats) -> Image:
         cut, lit = self.region.cut_from, self._now.copy()
@@ -167,10 +173,10 @@ class Patch:
 
 
 def _shifted(balloon: Balloon, by: Floats) -> Balloon:
-    return replace(balloon, footprint=balloon.footprint.shifted(by))
+    return replace(balloon, footprint=balloon.footprint.shifted(by), card=balloon.card.shifted(by))
 
 
-def _vacancy(balloon: Balloon, known: Sequence[Balloon], seen: Comparison, under: Image) -> float:
+def _vacancy(balloon: Balloon, known: Sequence[Balloon], seen: PicturePair, under: Image) -> float:
     """The share of a balloon's place that is laid bare, of the points that could show it."""
     points = balloon.footprint.face
     now, before, bare = (sample(picture, points) for picture in (seen.now, seen.before, under))

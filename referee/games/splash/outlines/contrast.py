@@ -7,23 +7,29 @@ from referee.imaging.arrays import Floats, Image, Mask, Points
 
 # Added before any ratio is taken, so that noise in near-black pixels is not read as colour.
 BLACK_LEVELS = 16.0
+# The logarithm of each level.
 LOG = np.log(np.arange(256, dtype=np.float32) + np.float32(BLACK_LEVELS))
 # In a vivid colour, a channel under this share of the brightest holds only the codec's noise.
 CHANNEL_FLOOR = 0.25
 # A level above this may stand for anything brighter.
 BURNT_OUT = 247
-
 # Blue, green and red to brightness and two colour differences. Shadows change only the first, so it counts for less.
 OPPONENTS = np.array([[0.2, 0.2, 0.2], [0, -0.7, 0.7], [0.8, -0.4, -0.4]], np.float32)
-
-# Light is measured on this many cells across the shorter side, as the median of a window a third as wide: wider
-# than a tile, narrower than a lamp's fall-off.
-LIGHT_CELLS = 27
-LIGHT_WINDOW = 9
-LIGHT_STEPS = 64  # to one unit of log ratio, when it is packed into a byte for the median
-
-# The shade beside a tile takes away at most this much of the table's log brightness, in the units of `OPPONENTS`.
+# In tones: a pixel that differs by this much has changed. It is above a codec's blocks, and below one green on another.
+LEAST_DIFFERENCE = 0.045
+# In tones: what is drawn from another photo is off by up to this much, through sheen and the colour of the lamp.
+DRAWN_DIFFERENCE = 0.12
+# In tones: the shade beside a tile takes away at most this much of the table's brightness.
 TILE_SHADE = 0.15
+# This share of such a darkening does not count as a change.
+SHADE_DISCOUNT = 0.7
+
+# Light is measured on this many cells across the picture's shorter side.
+LIGHT_CELLS = 27
+# It is the median of a window this many cells wide: wider than a tile, narrower than a lamp's fall-off.
+LIGHT_WINDOW = 9
+# Steps to one unit of its log ratio, when that is packed into a byte for OpenCV's median.
+LIGHT_STEPS = 64
 
 
 def sample(image: Image, points: Points) -> Floats:
@@ -33,15 +39,12 @@ def sample(image: Image, points: Points) -> Floats:
     return np.asarray(values, np.float32).reshape(*points.shape[:-1], *image.shape[2:])
 
 
-def length(vectors: Floats) -> Floats:
-    return np.asarray(np.sqrt((vectors * vectors) @ np.ones(vectors.shape[-1], vectors.dtype)))
-
-
-def floored(image: Image) -> Image:
-    """With no channel under `CHANNEL_FLOOR` of its pixel's brightest."""
-    channels = cv2.split(image)
-    floor = cv2.convertScaleAbs(cv2.max(cv2.max(channels[0], channels[1]), channels[2]), alpha=CHANNEL_FLOOR)
-    return cv2.merge([cv2.max(channel, floor) for channel in channels])
+def floored(levels: Floats, share: float = CHANNEL_FLOOR) -> Floats:
+    """With no channel under this share of its pixel's brightest. It takes any array that ends in three channels."""
+    channels = cv2.split(levels if levels.ndim == 3 else levels.reshape(1, -1, 3))
+    brightest = cv2.max(cv2.max(channels[0], channels[1]), channels[2])
+    floor = cv2.addWeighted(brightest, share, brightest, 0, 0)
+    return cv2.merge([cv2.max(channel, floor) for channel in channels]).reshape(levels.shape)
 
 
 def tones(image: Image) -> Floats:
@@ -52,7 +55,8 @@ def tones(image: Image) -> Floats:
 def tone_steps(one: Floats, other: Floats) -> Floats:
     """How far apart in tone two arrays of levels are."""
     ratios = np.log((one + BLACK_LEVELS) / (other + BLACK_LEVELS))
-    return length(ratios.reshape(-1, 3) @ OPPONENTS.T).reshape(ratios.shape[:-1])
+    steps = ratios.reshape(-1, 3) @ OPPONENTS.T
+    return np.asarray(np.sqrt((steps * steps) @ np.ones(3, steps.dtype))).reshape(ratios.shape[:-1])
 
 
 def shrunk(image: Image, size: tuple[int, int]) -> Image:
@@ -91,4 +95,4 @@ def difference(before: Image, now: Image, slack: int = 0) -> Floats:
         before = cv2.min(cv2.max(now, cv2.erode(before, around)), cv2.dilate(before, around))
     brightness, red, blue = cv2.split(tones(now) - tones(before))
     shade = np.clip(brightness, -TILE_SHADE, 0)
-    return cv2.magnitude(brightness - 0.7 * shade, cv2.magnitude(red, blue))
+    return cv2.magnitude(brightness - SHADE_DISCOUNT * shade, cv2.magnitude(red, blue))

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from referee.games.splash.outlines.contrast import BLACK_LEVELS, BURNT_OUT, CHANNEL_FLOOR, OPPONENTS, sample
-from referee.games.splash.outlines.footprint import RAY_COUNT, RAYS, Footprint, radii_of, uncovered
+from referee.games.splash.outlines.contrast import BLACK_LEVELS, BURNT_OUT, OPPONENTS, floored, sample
+from referee.games.splash.outlines.footprint import BESIDE, RAY_COUNT, RAYS, Footprint, radii_of, uncovered
 from referee.imaging.arrays import Floats, Image, Mask, Points
 
 # A step in tone of this size, over two pixels, is as likely to be an edge as the grain of the picture.
@@ -30,17 +30,36 @@ DEEPEST_SHADE = 0.4
 BURNT_WEIGHT = 0.15
 # A tile this many levels from what is under it gives half as sure an edge as a vivid one.
 FAINT_LEVELS = 15.0
-# A pixel that no mixture explains, by this many levels, is grain; by that many more, it is print on the tile.
-GRAIN_LEVELS, PRINT_LEVELS = 16.0, 50.0
+# A pixel that no mixture of tile and table explains, by this many levels, is only grain.
+GRAIN_LEVELS = 16.0
+# By this many more, it is print on the tile.
+PRINT_LEVELS = 50.0
+# Beside a tile, the table is at most this many times as bright as it was.
+BRIGHTEST_TABLE = 1.05
 # How much a line counts for that crosses no edge.
 ENDLESS_WEIGHT = 0.05
+# A line counts fully if at most this share of its outer end is tile.
+CLEAR_END = 1 / 3
 # An outline whose edge is this sure on average needs no help from steps in brightness, which shade also makes.
 VIVID = 0.6
+# How much the colour of a faint tile counts for, beside those steps.
+FAINT_WEIGHT = 0.1
+# In pixels: a tile with a larger radius has a blur that grows with it.
+SHARP_RADIUS = 100
 # How many points of the outline it takes to outvote a guess at its place, size, turn and foreshortening.
 STIFFNESS = np.diag([0.1, 0.1, 0.5, 0.1, 10, 10])
-# Points this far from where the rest put the edge count half, in a first pass and a second.
+# In pixels: points this far from where the rest put the edge count half, in a first pass and a second.
 STRAY_PIXELS = (3.0, 1.0)
+# A fit ends when it moves the outline by fewer pixels than this.
 SETTLED_PIXELS = 0.25
+# In radii: the edges that an outline must stand out from are this far to its sides, beyond the blur.
+ASIDE = 0.05
+# In radii: a silhouette is sought this far within and beyond the outline's nearest and furthest points.
+SILHOUETTE_MARGIN = 0.1
+# A knot is often darker than the face, so a pixel begins to count as tile from this share of it on.
+KNOT_SHARE = 0.2
+# Keeps a division from being by zero.
+TINY = 1e-6
 
 # The ways an outline's axes can change: larger, turned, and squashed in two directions.
 _WAYS = np.array([[[1, 0], [0, 1]], [[0, -1], [1, 0]], [[1, 0], [0, -1]], [[0, 1], [1, 0]]], float)
@@ -52,8 +71,7 @@ def steps_along(lines: Points, now: Image, before: Image | None = None) -> Float
     With `before`, only edges that are new count: neither the table's pattern nor the print that a tile hides.
     """
     seen = sample(now, lines)
-    level = _planes(cv2.blur(seen, (1, 7), borderType=cv2.BORDER_REPLICATE)[1:-1])
-    level = np.maximum(level, CHANNEL_FLOOR * level.max(axis=0)) + BLACK_LEVELS
+    level = _planes(floored(cv2.blur(seen, (1, 7), borderType=cv2.BORDER_REPLICATE)[1:-1])) + BLACK_LEVELS
 
     def steps(values: Floats) -> Floats:
         ratios = _smoothed(_planes(values[2:] - values[:-2]) / level)
@@ -71,7 +89,7 @@ def clearness(footprint: Footprint, now: Image, before: Image | None = None) -> 
 
 def prominence(footprint: Footprint, now: Image, before: Image | None = None) -> Floats:
     """As `clearness`, against the edges to both sides of it. In a fine pattern, any outline has an edge all round."""
-    aside = round(2 * BLUR_PIXELS + 0.05 * footprint.radius)
+    aside = round(2 * BLUR_PIXELS + ASIDE * footprint.radius)
     offsets = np.add.outer([-aside, 0, aside], np.arange(-2.0, 3)).ravel()
     every = steps_along(across(footprint, offsets), now, before)
     inside, steps, outside = (every[start : start + 3].max(axis=0) for start in (0, 5, 10))
@@ -89,12 +107,12 @@ def tile_shares(lines: Points, face: Points, now: Image, before: Image | None) -
     slope = GAMMA * ((tile + under[:, -1:]) / 2 + BLACK_LEVELS) ** (GAMMA - 1)
     scale = np.where(tile > BURNT_OUT, np.float32(BURNT_WEIGHT), 1) / slope
     seen, tile, under = (levels**GAMMA * scale for levels in (seen, tile, under))
-    power = _dot(under, under) + 1e-3
-    shade = (_dot(seen[:, -1], under[:, -1]) / power[-1]).clip(DEEPEST_SHADE, 1.05)
+    power = _dot(under, under) + TINY
+    shade = (_dot(seen[:, -1], under[:, -1]) / power[-1]).clip(DEEPEST_SHADE, BRIGHTEST_TABLE)
     seen, tile = seen - shade * under, tile - shade * under
     darkening = _dot(tile, under)
     discounted = (1 - SHADE_WEIGHT) * darkening / power
-    contrast = _dot(tile, tile) - discounted * darkening + 1e-3
+    contrast = _dot(tile, tile) - discounted * darkening + TINY
     darker = _dot(seen, under)
     shares = (_dot(tile, seen) - discounted * darker) / contrast
     # Print near the rim has another colour than the face, and is tile all the same.
@@ -108,21 +126,21 @@ def edge_offsets(
     footprint: Footprint, now: Image, before: Image | None, reach: float = 1.0, faint: bool = False
 ) -> tuple[Floats, Floats]:
     """How many pixels outside each point of an outline the tile's edge is, and from 0 to 1 how sure that is."""
-    offsets = np.arange(-3, 4) * (BLUR_PIXELS / 3 * reach * max(1.0, footprint.radius / 100))
+    offsets = np.arange(-3, 4) * (BLUR_PIXELS / 3 * reach * max(1.0, footprint.radius / SHARP_RADIUS))
     lines = across(footprint, offsets)
     shares, sure = tile_shares(lines, lines[0], now, before)
     mixed = (np.minimum(shares[1:-1], 1) - 0.5).sum(axis=0) * (offsets[1] - offsets[0])
     sure = sure[2:-1].min(axis=0)
     # A line that is tile from end to end has run into a neighbour of the same colour, or starts too far in.
-    has_edge = (1.5 - 1.5 * np.minimum(shares[-2], shares[-1])).clip(ENDLESS_WEIGHT, 1)
+    has_edge = ((1 - np.minimum(shares[-2], shares[-1])) / (1 - CLEAR_END)).clip(ENDLESS_WEIGHT, 1)
     if sure.mean() > VIVID and not faint:
         return mixed, sure * has_edge
     # Where the tile has the colour of what is under it, only a step in brightness shows its edge.
     steps = steps_along(lines, now, before)
-    peaks, step = (steps**2) ** 2 + 1e-12, steps.max(axis=0) ** 2
+    peaks, step = (steps**2) ** 2 + TINY**2, steps.max(axis=0) ** 2
     weight = (1 - sure) * step / (step + FAINT_EDGE**2) / 2
-    sure = sure * has_edge * (0.1 if faint else 1)
-    return (mixed * sure + offsets[1:-1] @ peaks / peaks.sum(axis=0) * weight) / (sure + weight + 1e-6), sure + weight
+    sure = sure * has_edge * (FAINT_WEIGHT if faint else 1)
+    return (mixed * sure + offsets[1:-1] @ peaks / peaks.sum(axis=0) * weight) / (sure + weight + TINY), sure + weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,9 +161,10 @@ def snap(
 ) -> OutlineFit:
     """Moves an outline that is within a few pixels onto the tile's edge, leaving out what lies `over` it.
 
+    It is Gauss-Newton with Cauchy weights, written out since SciPy's takes ten times as long for so small a problem.
     `reach` widens the search. For a `faint` tile, steps in brightness count for more than its colour.
     """
-    visible: Mask = uncovered(footprint.points, over, 0.1)
+    visible: Mask = uncovered(footprint.points, over, BESIDE)
     moved = np.zeros(6)
     for _ in range(rounds):
         offsets, sure = edge_offsets(footprint, now, before, reach, faint)
@@ -165,7 +184,7 @@ def snap(
         )
         if np.abs(change).max() < SETTLED_PIXELS:
             break
-    return OutlineFit(footprint, float(np.abs(left) @ (sure + 1e-6) / (sure + 1e-6).sum()))
+    return OutlineFit(footprint, float(np.abs(left) @ (sure + TINY) / (sure + TINY).sum()))
 
 
 def silhouette(
@@ -178,14 +197,16 @@ def silhouette(
     axes = upright * footprint.radius / np.sqrt(np.linalg.det(upright))
     plain = Footprint(np.ones(RAY_COUNT), footprint.centre, axes)
     guess = radii_of(plain.unplace(footprint.points))
-    steps = np.linspace(0.9 * footprint.radii.min(), 1.1 * footprint.radii.max(), 14)
+    steps = np.linspace(
+        (1 - SILHOUETTE_MARGIN) * footprint.radii.min(), (1 + SILHOUETTE_MARGIN) * footprint.radii.max(), 14
+    )
     step = steps[1] - steps[0]
     face = plain.place(RAYS * (np.minimum(guess, np.median(guess)) - BLUR_PIXELS / plain.radius)[:, None])
-    lines = plain.place(RAYS * np.append(steps, steps[-1] + 0.2)[:, None, None])
+    lines = plain.place(RAYS * np.append(steps, steps[-1] + 2 * SILHOUETTE_MARGIN)[:, None, None])
     shares, sure = (values[:-1] for values in tile_shares(lines, face, now, before))
-    sure = sure * uncovered(lines[:-1].reshape(-1, 2), over, 0.05).reshape(sure.shape)
-    # A knot is often darker than the face, so less than half a share is already tile.
-    filled = sure * np.clip(2 * shares - 0.4, 0, 1) + (1 - sure) * np.clip((guess - steps[:, None]) / step + 0.5, 0, 1)
+    sure = sure * uncovered(lines[:-1].reshape(-1, 2), over, BESIDE / 2).reshape(sure.shape)
+    guessed = np.clip((guess - steps[:, None]) / step + 0.5, 0, 1)
+    filled = sure * np.clip(2 * (shares - KNOT_SHARE), 0, 1) + (1 - sure) * guessed
     return Footprint(steps[0] + (filled.sum(axis=0) - 0.5) * step, footprint.centre, axes)
 
 

@@ -12,6 +12,11 @@ from referee.imaging.arrays import Floats, Mask, Points
 
 # Fine enough to draw a balloon's knot or a scalloped rim.
 RAY_COUNT = 120
+# The share of its radius that is well inside the blur of a tile's rim.
+FACE = 0.9
+# In radii: a tile's blur and shade spoil what is this near to it.
+BESIDE = 0.1
+
 ANGLES = np.arange(RAY_COUNT) * 2 * np.pi / RAY_COUNT
 RAYS = np.stack([np.cos(ANGLES), np.sin(ANGLES)], axis=1)
 _NEXT, _PREVIOUS = (np.roll(np.arange(RAY_COUNT), shift) for shift in (-1, 1))
@@ -43,7 +48,7 @@ def _radii_towards(radii: Floats, points: Points) -> Floats:
     return np.asarray(np.interp(rays, np.arange(RAY_COUNT + 1), np.concatenate([radii, radii[:1]])))
 
 
-_FACE = disc_points(5) * 0.9
+_FACE = disc_points(5) * FACE
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,18 +139,3 @@ def uncovered(pixels: Points, tiles: Sequence[Footprint], margin: float = 0.0) -
     for tile in tiles:
         free &= ~tile.covers(pixels, margin)
     return free
-
-
-@dataclass(frozen=True, eq=False)
-class Gap:
-    pixels: float
-    """Negative where the outlines overlap."""
-    ends: Points
-    """The nearest point of each outline."""
-
-
-def gap_between(small: Footprint, large: Footprint) -> Gap:
-    contour = large.points.astype(np.float32)
-    gaps = [-cv2.pointPolygonTest(contour, point, True) for point in small.points.tolist()]
-    nearest = small.points[np.argmin(gaps)]
-    return Gap(min(gaps), np.array([nearest, large.points[np.hypot(*(large.points - nearest).T).argmin()]]))

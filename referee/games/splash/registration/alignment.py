@@ -5,26 +5,45 @@ from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
+from scipy.optimize import least_squares
 
-from referee.games.splash.outlines.contrast import BLACK_LEVELS
+from referee.games.splash.outlines.contrast import BLACK_LEVELS, light_between, shrunk
 from referee.imaging.arrays import Floats, Image, Mask, Points
 
 # Pixels along the longer side of the copies that are compared. Tracking is good to a fifth of one.
 WORKING_SIDE = 640
+# Light is evened out over this many working pixels.
+LIGHT_PIXELS = 21
+# This many corners are tracked, which is plenty for a cubic.
 MOST_CORNERS = 160
+# A corner is at least this share as strong as the strongest.
+WEAKEST_CORNER = 0.02
 # Fewer points than this can agree by chance, or lie on one tile that was pushed.
 FEWEST_AGREEING = 14
-# How far a point may lie from where the others put it, in working pixels.
+# In working pixels: how far a point may lie from where the others put it.
 AGREEMENT = 1.0
 # Relief under this, out of 128, is grain: a table with no more than that looks the same from anywhere.
 GRAIN = 5
-# The share of a table's marks that show in the same place when two photos line up, and when they do but for
-# the lens's distortion. Pieces hide the rest.
-LINED_UP, ROUGHLY_LINED_UP = 0.85, 0.55
+# So does one on which a smaller share of the pixels than this have any.
+FEWEST_MARKS = 0.002
+# A mark shows in the same place if it is there to within this share of its own relief.
+SAME_MARK = 0.6
+# The share of a table's marks that do so when two photos line up. Pieces hide the rest.
+LINED_UP = 0.85
+# The share when they line up but for the lens's distortion.
+ROUGHLY_LINED_UP = 0.55
+# A move is believed if it adds this much to that share.
+LEAST_GAIN = 0.05
 # A warp is worked out at every so many pixels and interpolated between them.
 MESH = 16
+# Where no mark says otherwise, a bend costs this much for each pixel, and so stays small.
+BEND_COST = 0.1
 # A change of viewpoint squashes no part of the table by more than this.
 MOST_SQUASH = 1.35
+# The contrast of the faintest SIFT feature. It is under half of OpenCV's usual, since tables are plain.
+FAINTEST_FEATURE = 0.015
+# A feature's match is at most this share as far from it as the next best (Lowe's ratio).
+DISTINCT_MATCH = 0.75
 
 
 def _cubic_terms(points: Points, size: tuple[int, int]) -> Floats:
@@ -57,6 +76,17 @@ class Move:
         shown = cv2.inRange(dense, np.array([-1.0, -1.0]), np.array(image.shape[1::-1], float))
         return cv2.remap(image, dense, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE), shown == 0
 
+    def filled_picture(self, image: Image, now: Image, balloon_width: float) -> Image:
+        """Table that has just come into view is filled in with its own surroundings, against which a balloon shows."""
+        picture, unseen = self.picture(image)
+        if unseen.any():
+            cell = max(1.0, balloon_width / 4)
+            plain = cv2.medianBlur(shrunk(now, (round(now.shape[1] / cell), round(now.shape[0] / cell))), 9)
+            light = light_between(picture, now, ignored=unseen)
+            plain = cv2.divide(plain, cv2.resize(light, size_of(plain)), dtype=cv2.CV_8U)
+            cv2.copyTo(cv2.resize(plain, size_of(now)), unseen.view(np.uint8), picture)
+        return picture
+
 
 def mapped(homography: Floats, points: Points) -> Points:
     return np.asarray(cv2.perspectiveTransform(points[None].astype(float), homography)[0])
@@ -75,11 +105,13 @@ def refined(before: Image, now: Image, guess: Floats) -> Move:
         return Move(guess, size_of(now))
     starts, ends = cv2.perspectiveTransform(tracks, from_current)
     terms, shifts = _cubic_terms(starts, size_of(now)), ends - starts
-    bend, pixel = np.zeros((10, 2)), from_current[0, 0]
-    for scale in (3, 1.5, 0.7, 0.5):
-        weighted = terms.T / (1 + ((terms @ bend - shifts) ** 2).sum(axis=1) / (scale * pixel) ** 2) ** 2
-        bend = np.linalg.solve(weighted @ terms + 0.02 * np.eye(10), weighted @ shifts)
-    return Move(guess, size_of(now), bend)
+    # One block for each axis, with the cost of bending below it.
+    design = np.kron(np.eye(2), np.vstack([terms, BEND_COST * np.eye(10)]))
+    wanted, pixel = np.vstack([shifts, np.zeros((10, 2))]).T.ravel(), from_current[0, 0]
+    fit = least_squares(
+        lambda bend: design @ bend - wanted, np.zeros(20), lambda _: design, loss="cauchy", f_scale=pixel / 2, ftol=1e-3
+    )
+    return Move(guess, size_of(now), fit.x.reshape(2, 10).T)
 
 
 def find_table(empty: Image, image: Image, far: bool = True) -> Move | None:
@@ -89,16 +121,16 @@ def find_table(empty: Image, image: Image, far: bool = True) -> Move | None:
     """
     (then, to_then), (current, to_current) = _detail(empty), _detail(image)
     marks = np.abs(cv2.blur(then, (3, 3)).astype(np.int16) - 128) > GRAIN
-    if marks.mean() < 0.002:
+    if marks.mean() < FEWEST_MARKS:
         return None
 
     def agreement(homography: Floats) -> float:
         back = _warped(current, np.linalg.inv(homography), then)[marks].astype(np.int16)
-        return float((np.abs(back - then[marks]) < np.abs(then[marks].astype(np.int16) - 128) * 0.6).mean())
+        return float((np.abs(back - then[marks]) < np.abs(then[marks].astype(np.int16) - 128) * SAME_MARK).mean())
 
     best, most = None, agreement(np.eye(3))
     for guess in _guesses(then, current, far) if most < LINED_UP else ():
-        if (share := agreement(guess)) > most + 0.05:
+        if (share := agreement(guess)) > most + LEAST_GAIN:
             best, most = guess, share
         if most >= ROUGHLY_LINED_UP:
             break
@@ -117,15 +149,16 @@ def _warped(image: Image, homography: Floats, like: Image) -> Image:
 def _detail(image: Image) -> tuple[Image, Floats]:
     """A small grey copy with the light evened out, and the homography to it."""
     factor = WORKING_SIDE / max(image.shape[:2])
-    smoothing = cv2.INTER_LINEAR if factor >= 0.4 else cv2.INTER_AREA
-    small = cv2.resize(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), None, fx=factor, fy=factor, interpolation=smoothing)
+    small = shrunk(
+        cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), (round(image.shape[1] * factor), round(len(image) * factor))
+    )
     grey = cv2.GaussianBlur(small, (3, 3), 0).astype(np.float32) + BLACK_LEVELS
-    return cv2.divide(grey, cv2.blur(grey, (21, 21)), scale=128, dtype=cv2.CV_8U), _scaling(factor)
+    return cv2.divide(grey, cv2.blur(grey, (LIGHT_PIXELS,) * 2), scale=128, dtype=cv2.CV_8U), _scaling(factor)
 
 
 def _tracks(then: Image, current: Image) -> Points | None:
     """The corners of one picture, and where each is in the other."""
-    corners = cv2.goodFeaturesToTrack(cv2.pyrDown(then), MOST_CORNERS, 0.02, 7)
+    corners = cv2.goodFeaturesToTrack(cv2.pyrDown(then), MOST_CORNERS, WEAKEST_CORNER, 7)
     if corners is None:
         return None
     starts = corners.reshape(-1, 2) * 2
@@ -173,9 +206,11 @@ def _by_correlation(then: Image, current: Image) -> Floats | None:
 
 
 def _by_features(then: Image, current: Image) -> Floats | None:
-    finder = cv2.SIFT.create(1500, contrastThreshold=0.015)
+    finder = cv2.SIFT.create(1500, contrastThreshold=FAINTEST_FEATURE)
     (old, old_looks), (new, new_looks) = (finder.detectAndCompute(image, None) for image in (then, current))
     if min(len(old), len(new)) < FEWEST_AGREEING:
         return None
-    pairs = [a for a, b in cv2.BFMatcher().knnMatch(old_looks, new_looks, k=2) if a.distance < 0.75 * b.distance]
+    pairs = [
+        a for a, b in cv2.BFMatcher().knnMatch(old_looks, new_looks, k=2) if a.distance < DISTINCT_MATCH * b.distance
+    ]
     return _agreed(np.array([[old[pair.queryIdx].pt for pair in pairs], [new[pair.trainIdx].pt for pair in pairs]]))

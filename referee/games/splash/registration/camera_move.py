@@ -2,18 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import permutations
+from itertools import pairwise, permutations, product
 
 import cv2
 import numpy as np
+from scipy.spatial.distance import cdist
+from skimage.transform import estimate_transform
 
 from referee.games.splash.registration.portraits import FINE
 from referee.games.splash.registration.rabbits import RECOGNISED, Rabbit
-from referee.imaging.arrays import Floats, Image, Points
+from referee.imaging.arrays import Floats, Image
 
-# How far a rabbit can be from where the camera's move puts the others, in radii, through the lens's distortion.
+# In radii: how far a rabbit can be from where the camera's move puts the others, through the lens's distortion.
 AGREEMENT = 0.04
-# Two fits of a rabbit that has not moved agree to within this.
+# Two fits of a rabbit that has not moved agree to within this many pixels.
 UNMOVED_PIXELS = 1.0
 # A change of slant leaves a rabbit within this many radii of where a shift, turn and zoom would put it.
 SAME_LAYOUT = 0.4
@@ -54,17 +56,10 @@ def _by_layout(before: Sequence[Rabbit], now: Sequence[Rabbit], image: Image) ->
     """Each earlier rabbit where their layout puts it now. A search mixes up rabbits that are drawn alike."""
     if min(len(before), len(now)) < 3:
         return []
-    old, new = (np.array([complex(*one.footprint.centre) for one in rabbits]) for rabbits in (before, now))
-    start, end = np.array(list(permutations(new, 2))).T
-    first, second = np.array([(index, (index + 1) % len(old)) for index in range(len(old))]).T[..., None]
-    factors = (end - start) / (old[second] - old[first])
-    shifts = start - factors * old[first]
-    misses = np.abs((factors[..., None] * old + shifts[..., None])[..., None] - new).min(axis=-1)
-    best = np.minimum(misses, SAME_LAYOUT * now[0].footprint.radius).sum(axis=-1).argmin()
-
-    def moved(points: Points) -> Points:
-        places = points @ (1, 1j) * factors.flat[best] + shifts.flat[best]
-        return np.column_stack([places.real, places.imag])
-
-    guesses = (replace(one, pictured=one.pictured.carried(moved)) for one in before)
+    old, new = (np.array([one.footprint.centre for one in rabbits]) for rabbits in (before, now))
+    pairings = product(pairwise(old), permutations(new, 2))
+    moves = (estimate_transform("similarity", np.array(starts), np.array(ends)) for starts, ends in pairings)
+    furthest = SAME_LAYOUT * now[0].footprint.radius
+    best = min(moves, key=lambda move: cdist(move(old), new).min(axis=1).clip(max=furthest).sum())
+    guesses = (replace(one, pictured=one.pictured.carried(best)) for one in before)
     return [found for guess in guesses if (found := guess.followed(image, ()))]

@@ -10,12 +10,16 @@ from scipy.optimize import least_squares
 
 from referee.imaging.arrays import Floats, Image, Points
 
-# A tile's measured size is good to about this share, and its foreshortening to that: it may not be quite round.
-SIZE_ERROR, SQUASH_ERROR = 0.012, 0.03
+# A tile's measured size is good to about this share.
+SIZE_ERROR = 0.012
+# Its foreshortening is good to this share, since it may not be quite round.
+SQUASH_ERROR = 0.03
 # The logarithm of a lens's focal length in picture widths is about this far from 0.
 LENS_SPREAD = 0.3
 # Radians. A camera that is tilted further sees the horizon.
 MOST_TILT = 0.9
+# Towards the horizon, nothing is taken to be smaller than this share of its size in the middle.
+SMALLEST = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +60,7 @@ class Plane:
     def axes_at(self, pixels: Points) -> Floats:
         """The 2×2 map from a step on the table to a step in the picture, at one pixel or several."""
         view, nearness = self.homography, np.linalg.inv(self.homography)[2]
-        scale = np.maximum(pixels @ nearness[:2] + nearness[2], 0.2 / view[2, 2])
+        scale = np.maximum(pixels @ nearness[:2] + nearness[2], SMALLEST / view[2, 2])
         return np.asarray((view[:2, :2] - pixels[..., None] * view[2, :2]) * scale[..., None, None])
 
     def zoom_at(self, pixel: Points) -> float:

@@ -1,21 +1,37 @@
 """The picture on a rabbit tile, and how to lay it exactly on that tile in another photo."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
 from referee.games.splash.outlines.contrast import BURNT_OUT, sample
-from referee.games.splash.outlines.edges import solved
-from referee.games.splash.outlines.footprint import Footprint, disc_points, spread_over
+from referee.games.splash.outlines.edges import TINY, solved
+from referee.games.splash.outlines.footprint import Footprint, disc_points, spread_over, uncovered
 from referee.imaging.arrays import Floats, Image, Points
 
-# Sample points to a radius: few enough to pull a poor guess in, then enough to place it within a pixel.
-COARSE, FINE = 6, 13
-INNER = 0.92
-"""The share of the radius that is compared, which keeps the table and any neighbour out of it."""
-SETTLED_PIXELS = 0.15
+# Sample points to a radius in a coarse fit: few enough to pull a poor guess in.
+COARSE = 6
+# In a fine fit: enough to place the picture within a pixel.
+FINE = 13
+# A fit takes at most this many steps.
 MOST_STEPS = {COARSE: 14, FINE: 6}
+# A fine fit ends when it moves the tile by fewer pixels than this.
+SETTLED_PIXELS = 0.15
+# The share of the radius that is compared, which keeps the table and any neighbour out of it.
+INNER = 0.92
 # Keeps a fit from squashing or turning a tile whose picture says little about that.
 STIFFNESS = 0.005
+# In radii: what is this near to a balloon on the tile is left out.
+HIDDEN_MARGIN = 0.15
+# With less than this share of the tile in sight, nothing is fitted.
+LEAST_VISIBLE = 0.2
+# In radii: a fit can move the tile this far.
+REACH = 0.5
+# The picture is blurred over this share of the way to the next sample point.
+BLUR = 0.6
+# A tile's tone curve is drawn to black as if by this many points of its print.
+BLACK_POINTS = 2
 
 _CORNER = np.zeros(2, int)
 _CHANNELS = np.arange(3)
@@ -34,14 +50,12 @@ class Portrait:
         self._slopes = {steps: self._slopes_at(steps) for steps in self._points}
 
     def fit(
-        self, image: Image, guess: Footprint, steps: int, hidden: "list[Footprint] | None" = None
+        self, image: Image, guess: Footprint, steps: int, hidden: Sequence[Footprint] = ()
     ) -> tuple[Footprint, float]:
         """Where the picture lies near a guess, and its correlation with what is there."""
         patch, points, look = _Patch(image, guess, steps), self._points[steps], self._looks[steps]
-        visible = np.ones(len(points), bool)
-        for tile in hidden or ():
-            visible &= ~tile.covers(guess.place(points), 0.15)
-        if visible.mean() < 0.2:
+        visible = uncovered(guess.place(points), hidden, HIDDEN_MARGIN)
+        if visible.mean() < LEAST_VISIBLE:
             return guess, 0.0
         ranked, slopes = self._ranked[steps], self._slopes[steps]
         if hidden:
@@ -58,7 +72,7 @@ class Portrait:
             if np.abs(pixels).max() < SETTLED_PIXELS * FINE / steps:
                 break
         seen, look = seen - seen.mean(axis=0), look - look.mean(axis=0)
-        return guess, float((seen * look).sum() / np.sqrt((seen**2).sum() * (look**2).sum() + 1e-6))
+        return guess, float((seen * look).sum() / np.sqrt((seen**2).sum() * (look**2).sum() + TINY))
 
     def levels(self, image: Image, footprint: Footprint) -> tuple[Floats, Floats]:
         """The levels at the same places on the tile in the calibration photo and in this one."""
@@ -104,10 +118,10 @@ class _Patch:
     """The surroundings of a tile, blurred to suit the spacing of the points that are sampled."""
 
     def __init__(self, image: Image, footprint: Footprint, steps: int) -> None:
-        reach = footprint.radius * (footprint.radii.max() + 0.5)
+        reach = footprint.radius * (footprint.radii.max() + REACH)
         self._corner = np.clip(footprint.centre - reach, 0, np.array(image.shape[1::-1]) - 2).astype(int)
         (left, top), size = self._corner, int(2 * reach) + 2
-        width = int(footprint.radius / steps * 0.6) * 2 + 1
+        width = int(footprint.radius / steps * BLUR) * 2 + 1
         self._image = cv2.blur(image[top : top + size, left : left + size], (width, width))
 
     def at(self, pixels: Points) -> Floats:
@@ -126,8 +140,7 @@ def _tone_curve(then: Floats, now: Floats) -> Image:
     """The level now for each level then: a gain and a sheen, fitted so that a balloon on the tile does not count."""
     usable = (then < BURNT_OUT) & (now < BURNT_OUT)
     then, now = (then[usable], now[usable]) if usable.sum() >= 8 else (then, now)
-    terms, line = np.column_stack([then, np.ones(len(then))]), np.array([np.median((now + 1) / (then + 1)), 0])
-    for scale in (16, 8, 8):
-        weighted = terms.T / (1 + ((terms @ line - now) / scale) ** 2) ** 2
-        line = solved(weighted @ terms + np.diag([1, 0.05]), weighted @ now)
-    return np.asarray(np.clip(np.arange(256) * line[0] + line[1], 0, 255), np.uint8)
+    # Black is taken to stay black, which holds the line where the print has only one level in a channel.
+    points = np.vstack([np.column_stack([then, now]), np.zeros((BLACK_POINTS, 2))]).astype(np.float32)
+    across, up, x, y = cv2.fitLine(points, cv2.DIST_L1, 0, 1, 0.01).ravel()
+    return np.asarray(np.clip(y + (np.arange(256) - x) * up / (across or TINY), 0, 255), np.uint8)

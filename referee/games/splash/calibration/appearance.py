@@ -1,19 +1,19 @@
 """Learns a table's look from its calibration photos."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-import cv2
 import numpy as np
 
 from calibration.file import Calibration, Photo
 from referee.errors import RefereeError
-from referee.games.splash.calibration.pieces import Exhibit, Piece, find_pieces, of_common_size
-from referee.games.splash.outlines.contrast import BURNT_OUT, sample, tone_steps
+from referee.games.splash.calibration.pieces import Piece, TablePhoto, find_pieces, of_common_size
+from referee.games.splash.calibration.shapes import common_outline, laid_on
+from referee.games.splash.detection.palette import ring_samples, tone_apart
+from referee.games.splash.outlines.borders import card_size
+from referee.games.splash.outlines.contrast import BURNT_OUT
 from referee.games.splash.outlines.edges import clearness
-from referee.games.splash.outlines.fitting import common_outline, laid_on
-from referee.games.splash.outlines.footprint import RAYS, Footprint, radii_of
+from referee.games.splash.outlines.footprint import Footprint, radii_of
 from referee.games.splash.registration.alignment import size_of
 from referee.games.splash.registration.plane import Plane
 from referee.imaging.arrays import Floats, Image
@@ -23,15 +23,14 @@ from referee.language import tr
 LEAST_COLOR_DISTANCE = 0.03
 # A balloon smaller than this, in pixels of radius, leaves no gap to be measured.
 LEAST_RADIUS = 6
+# A photo with more pieces than this has something in it besides the rabbits.
 MOST_RABBITS = 12
 # A tracing follows any edge, so an outline of the right shape finds only about this share as much edge as it does.
 NEARLY_AS_CLEAR = 0.8
-# Where a balloon is sampled: rings that stop short of the blurred rim, each turned a little from the one inside it.
-RINGS = np.array([fraction * RAYS[turn::5] for turn, fraction in enumerate((0.25, 0.48, 0.68, 0.84))])
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
+class Appearance:
     """Sizes are in the pixels of the rabbits' photo, and levels in its light; without one, of the bare table's."""
 
     table: Image
@@ -40,21 +39,13 @@ class Look:
     rabbits: tuple[Footprint, ...]
     balloon: Footprint
     """A balloon's outline and size on the plane."""
+    card_size: float | None
+    """In radii of that outline, if it is only the picture on a round card that has the table's colour."""
     examples: dict[str, list[Floats]]
     """`ring_samples` of each colour."""
 
 
-def ring_samples(image: Image, footprint: Footprint) -> Floats:
-    return sample(image, footprint.inside(RINGS.reshape(-1, 2))).reshape(*RINGS.shape[:2], 3)
-
-
-def tone_apart(one: Sequence[Floats], other: Sequence[Floats]) -> float:
-    """How unlike two colours' `ring_samples` are, in the same light."""
-    first, second = (np.median(np.mean(seen, axis=2), axis=0) for seen in (one, other))
-    return float(np.sqrt((tone_steps(first, second) ** 2).mean()))
-
-
-def learn_look(calibration: Calibration) -> Look:
+def learn_appearance(calibration: Calibration) -> Appearance:
     empty = calibration.empty.image
     rabbits = _pieces_in(calibration.rabbits, empty, tr("rabbits")) if calibration.rabbits else []
     if calibration.rabbits and len(rabbits) > MOST_RABBITS:
@@ -65,7 +56,7 @@ def learn_look(calibration: Calibration) -> Look:
                 most=MOST_RABBITS,
             )
         )
-    home = rabbits[0].exhibit if rabbits else Exhibit(empty, empty, np.ones(3), 1.0, np.zeros(0))
+    home = rabbits[0].photo if rabbits else TablePhoto(empty, empty, np.ones(3), 1.0, np.zeros(0))
     plane = _plane_under(rabbits, home.image)
     samples = {
         color: [_upright(piece, plane) for piece in _pieces_in(photo, empty, tr("{color} balloons", color=color))]
@@ -75,7 +66,8 @@ def learn_look(calibration: Calibration) -> Look:
     examples = {color: [_example(one, outline, home.light) for one in pieces] for color, pieces in samples.items()}
     _check_distinct(calibration, examples)
     places = _rabbit_places(of_common_size([_upright(rabbit, plane) for rabbit in rabbits], by_area=True))
-    return Look(home.table, plane, home.image, places, Footprint(outline, np.zeros(2), np.eye(2) * size), examples)
+    balloon, card = Footprint(outline, np.zeros(2), np.eye(2) * size), _card_size(samples, size / home.zoom)
+    return Appearance(home.table, plane, home.image, places, balloon, card, examples)
 
 
 def _plane_under(rabbits: list[Piece], photo: Image) -> Plane:
@@ -83,14 +75,13 @@ def _plane_under(rabbits: list[Piece], photo: Image) -> Plane:
     plane, places = Plane(size_of(photo)), [rabbit.footprint for rabbit in rabbits]
     if len(places) < 4:
         return plane
-    moments = [cv2.moments(place.points.astype(np.float32)) for place in places]
-    spreads = [np.array([[one["mu20"], one["mu11"]], [one["mu11"], one["mu02"]]]) / one["m00"] for one in moments]
+    spreads = [np.cov(place.points.T, aweights=place.radii**2) for place in places]
     return replace(plane.fitted([place.centre for place in places], list(np.linalg.cholesky(spreads))), zoom=1.0)
 
 
 def _upright(piece: Piece, plane: Plane) -> Piece:
     """The same tracing, as a shape on the table."""
-    traced, plane = piece.footprint, replace(plane, size=size_of(piece.exhibit.image))
+    traced, plane = piece.footprint, replace(plane, size=size_of(piece.photo.image))
     unit = replace(traced, axes=plane.axes_at(traced.centre))
     radii = radii_of(unit.unplace(traced.points))
     footprint = Footprint(radii / radii.mean(), traced.centre, unit.axes * radii.mean())
@@ -98,7 +89,7 @@ def _upright(piece: Piece, plane: Plane) -> Piece:
 
 
 def _pieces_in(photo: Photo, empty: Image, what: str) -> list[Piece]:
-    pieces = find_pieces(Exhibit.of(photo.image, empty))
+    pieces = find_pieces(TablePhoto.of(photo.image, empty))
     if not pieces:
         raise RefereeError(
             tr(
@@ -137,9 +128,16 @@ def _balloon_outline(calibration: Calibration, samples: dict[str, list[Piece]], 
     return common_outline(alone if len(alone) >= 3 else common), size
 
 
+def _card_size(samples: dict[str, list[Piece]], size: float) -> float | None:
+    """By the first piece of each colour."""
+    firsts = (pieces[0] for pieces in samples.values())
+    places = ((replace(one.footprint, axes=one.footprint.axes * size / one.size), one.photo) for one in firsts)
+    return card_size([(place, photo.image, photo.table) for place, photo in places])
+
+
 def _example(piece: Piece, outline: Floats, light: Floats) -> Floats:
-    levels = ring_samples(piece.exhibit.image, laid_on(outline, piece))
-    return np.where(levels > BURNT_OUT, 255, np.minimum(levels * light / piece.exhibit.light, 255))
+    levels = ring_samples(piece.photo.image, laid_on(outline, piece))
+    return np.where(levels > BURNT_OUT, 255, np.minimum(levels * light / piece.photo.light, 255))
 
 
 def _rabbit_places(rabbits: list[Piece]) -> tuple[Footprint, ...]:
@@ -152,7 +150,7 @@ def _rabbit_places(rabbits: list[Piece]) -> tuple[Footprint, ...]:
 
 def _truest(rabbit: Piece, outline: Floats) -> Footprint:
     shared, own = laid_on(outline, rabbit), rabbit.footprint
-    shared_edge, own_edge = (clearness(one, rabbit.exhibit.image, rabbit.exhibit.table).mean() for one in (shared, own))
+    shared_edge, own_edge = (clearness(one, rabbit.photo.image, rabbit.photo.table).mean() for one in (shared, own))
     return shared if shared_edge > NEARLY_AS_CLEAR * own_edge else own
 
 

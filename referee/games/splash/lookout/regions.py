@@ -1,12 +1,12 @@
 """Sorts the changes on an open table, which has no crates to go by, into patches at rest, patches astir, and arms."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from enum import Enum, auto
+from collections.abc import Callable
 
 import cv2
 import numpy as np
 
+from referee.games.splash.lookout.hands import Hides
+from referee.games.splash.registration.spots import Regions
 from referee.imaging.arrays import Image, Mask, Points
 from referee.imaging.light import BLACK_LIFT
 from referee.sources.frame import Frame
@@ -14,56 +14,36 @@ from referee.vision.glance.arms import arms_in
 from referee.vision.glance.monitor import LONG_AGO, SHADOW_WIDTH, Activity, Monitor, relit
 from referee.vision.glance.noise import Noise, grain_of, smoothed
 from referee.vision.glance.picture_health import Focus
-from referee.vision.glance.thumbnail import Scale
+from referee.vision.glance.thumbnail import Scale, patches
 
-# In areas of a piece: the least change that is read, and the least if it is barely more than noise.
-SPECK, FAINT = 0.15, 0.7
-# No more than this much of a piece at rest seems to move when the stand trembles.
+# In areas of a balloon: a smaller change is a speck of noise.
+SPECK = 0.15
+# In areas of a balloon: the least change that is read if it is barely more than noise.
+FAINT = 0.7
+# In areas of a balloon: no more of a patch at rest seems to move when the camera's stand trembles.
 TREMOR = 0.1
-# An arm that stirs moves more than this, and the specks of noise in a large patch do not.
+# In areas of a balloon: more of an arm moves when it stirs, and less of a large patch with noise in it.
 STIR = 1.0
-# A piece in the air shows more than this much of itself in at least two frames, and specks of noise do not.
-FLYER = 0.4
-# What has come to rest waits this long for whatever else one throw has set moving.
+# In areas of a balloon: one that flies close to the lens, blurred and with its shadow, is no larger.
+LARGEST_FLYER = 7.0
+# In balloon widths: changes that come within twice this of each other are one patch.
+JOINING_MARGIN = 0.15
+# In balloon widths: the table is not read this near to what moves.
+BUSY_MARGIN = 0.2
+# In balloon widths: in a photo, an arm reaches at least this far beyond the rabbits.
+ARM_LENGTH = 4
+# What has come to rest waits this many seconds for whatever else one throw has set moving.
 TOGETHER_SECONDS = 0.5
-# What reaches in for less than this may be a piece that flies close to the lens, and fingertips linger as long.
-REACH_SECONDS = 0.22
-# What has reached in and paused is looked at this often, and may have been put down when it has kept still that long.
-LOOK_SECONDS, LEFT_SECONDS = 0.3, 0.5
-# A picture that is out of line by less than this is read as it is.
-ASTRAY_PIXELS = 0.7
-
-
-class Hides(Enum):
-    """What something that has reached in does to the game's landmarks."""
-
-    NONE_UNDER_IT = auto()
-    """They show through it, so it is light."""
-    NONE = auto()
-    SOME = auto()
-    ALL = auto()
-
-
-@dataclass(frozen=True, eq=False)
-class Regions:
-    """Masks of the thumbnail."""
-
-    settled: Mask
-    """To be read now."""
-    busy: Mask
-    """Moving, waiting for what moves, or under an arm."""
-    arms: Mask
-    handled: Mask
-    """An arm has been there, and the table has not looked as it did since."""
-
-    @property
-    def accepted(self) -> Mask:
-        """What to take as the table's own look from now on. An arm's shadow lies well beyond the arm."""
-        return self.settled if self.arms.any() else ~self.busy
+# What has reached in and paused is looked at closely once in this many seconds.
+LOOK_SECONDS = 0.3
+# If it hides no rabbit, it is taken for a thing that was put down once it has kept still for this many seconds.
+PUT_DOWN_SECONDS = 0.5
+# A picture that is out of line by fewer pixels than this is read as it is.
+ALIGNED_PIXELS = 0.7
 
 
 def photo_regions(before: Image, photo: Frame, scale: Scale, middle: Points, look: Callable[[Mask], Hides]) -> Regions:
-    """Only what reaches the `middle` and hides a landmark is an arm.
+    """Only what reaches the `middle` and hides a rabbit is an arm.
 
     What hides none is a shadow, and further out it is as often where two views do not join up.
     """
@@ -71,11 +51,11 @@ def photo_regions(before: Image, photo: Frame, scale: Scale, middle: Points, loo
     expected, noise = relit(Frame(before, 0, 0).tones(scale.factor), now, SHADOW_WIDTH * scale.piece), Noise(now)
     noise.measure(now, expected)
     changed, inside = _joined(noise.excess(now, expected) > 1, scale), scale.mask(middle, now.shape)
-    arms = _Patches(arms_in(now, expected, changed, scale.grown(inside, 4), scale)).touching(inside)
-    arms = _Patches(changed | arms).touching(arms)
+    arms = patches(arms_in(now, expected, changed, scale.grown(inside, ARM_LENGTH), scale), 0, inside)
+    arms = patches(changed | arms, 0, arms)
     if arms.any() and look(arms) in (Hides.NONE, Hides.NONE_UNDER_IT):
         arms = np.zeros_like(arms)
-    return Regions(changed & ~arms, arms, arms, np.zeros_like(arms))
+    return Regions(scale, changed & ~arms, arms, arms, np.zeros_like(arms))
 
 
 class RegionSorter:
@@ -83,39 +63,35 @@ class RegionSorter:
         self.monitor, self._focus = Monitor(frame, area, scale, is_cautious=True), Focus()
         self._handled = self._nothing = np.zeros_like(self.monitor.area)
         self.is_blurred(frame)
-        self._looked_at = self._unsettled_at = self.reached_at = self.clear_at = LONG_AGO
-        """When a hand was last in the play area, and when there last was none."""
+        self._looked_at = self._unsettled_at = LONG_AGO
 
     def sort(self, activity: Activity, frame: Frame, look: Callable[[Mask], Hides]) -> Regions:
-        monitor, changed, time = self.monitor, activity.changed, frame.time
-        settled = busy = arms = self._nothing
-        excess, piece = activity.excess[changed], monitor.scale.piece_area
-        if len(excess) >= SPECK * piece and excess.sum() >= FAINT * piece:
-            joined, moving = _joined(changed, monitor.scale), monitor.moving(time) & changed
-            touching = _Patches(joined | activity.arms).touching
-            arms = self._arms(activity, touching, moving, time, look) if activity.arms.any() else arms
-            busy = arms | touching(moving, TREMOR * piece)
+        changed, time, scale = activity.changed, frame.time, self.monitor.scale
+        settled = busy = arms = moving = self._nothing
+        excess = activity.excess[changed]
+        if len(excess) >= SPECK * scale.piece_area and excess.sum() >= FAINT * scale.piece_area:
+            joined, moving = _joined(changed, scale), self.monitor.moving(time) & changed
+            parts = _Patches(joined | activity.arms)
+            arms = self._arms(activity, parts, moving, time, look) if activity.arms.any() else arms
+            busy = arms | parts.touching(moving, TREMOR * scale.piece_area)
             settled = joined & ~busy
         self._handled = (self._handled | arms) & changed
-        self.clear_at = self.clear_at if np.any(arms & monitor.area) else time
-        self.reached_at = time if time - self.clear_at > REACH_SECONDS else self.reached_at
         is_early = np.any(busy & ~arms) and time - self._unsettled_at <= TOGETHER_SECONDS
         if settled.any() and (is_early or self.is_blurred(frame)):
-            return Regions(self._nothing, busy | settled, arms, self._handled)
+            return Regions(scale, self._nothing, busy | settled, arms, self._handled)
         self._unsettled_at = time
         if settled.any():
-            # A last rattle is not another flight.
-            monitor.flights.recent = monitor.flights.recent if np.any(busy & ~arms) else []
-            busy = monitor.scale.grown(busy | (monitor.moving(time) & changed), 0.2) & ~settled
-        return Regions(settled, busy, arms, self._handled)
+            busy = scale.grown(busy | moving, BUSY_MARGIN) & ~settled
+        return Regions(scale, settled, busy, arms, self._handled)
 
-    def aloft(self, regions: Regions, time: float) -> Iterator[tuple[float, float]]:
-        """For all but fingers that moves in this frame: since when, and how many pixels it has come into play."""
-        for flight in self.monitor.flights.recent if time - self.reached_at > REACH_SECONDS else ():
-            x, y = (flight.places[-1] // self.monitor.scale.factor).astype(int)
-            if flight.times[-1] == time and not regions.arms[y, x]:
-                is_flying = self.monitor.area[y, x] and sum(area > FLYER for area in flight.areas) > 1
-                yield flight.times[0], flight.span if is_flying else 0.0
+    def flyers(self, activity: Activity) -> Points:
+        """The pixels where something of a balloon's size moves, and is joined to nothing larger."""
+        scale, moved = self.monitor.scale, activity.moved & activity.changed
+        if not moved.any():
+            return np.zeros((0, 2))
+        count, labels, stats, centres = cv2.connectedComponentsWithStats(activity.changed.view(np.uint8))
+        is_moving = np.bincount(labels[moved], minlength=count) > SPECK * scale.piece_area
+        return scale.to_frame(centres[is_moving & (stats[:, cv2.CC_STAT_AREA] < LARGEST_FLYER * scale.piece_area)])
 
     def picture(self, where: Mask) -> Image:
         """The best picture of a part that is at rest, moved back to where the camera first was."""
@@ -124,11 +100,11 @@ class RegionSorter:
         motion, size = self.monitor.motion[:2].copy(), image.shape[1::-1]
         places = np.array([[0.25], [0.5], [0.75]]) * size
         shifts = places @ motion[:, :2].T + motion[:, 2] - places
-        if np.abs(shifts).max() < ASTRAY_PIXELS:
+        if np.abs(shifts).max() < ALIGNED_PIXELS:
             return image
         # The middle moves by whole pixels, which keeps it sharp.
         whole = np.rint(shifts[1])
-        if np.abs(shifts - whole).max() < ASTRAY_PIXELS:
+        if np.abs(shifts - whole).max() < ALIGNED_PIXELS:
             return _slid(image, *whole.astype(int).tolist())
         motion[:, 2] += whole - shifts[1]
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
@@ -141,16 +117,11 @@ class RegionSorter:
         return self._focus.is_awaited(picture, np.ones(picture.shape[:2], bool), frame.time)
 
     def _arms(
-        self,
-        activity: Activity,
-        touching: Callable[..., Mask],
-        moving: Mask,
-        time: float,
-        look: Callable[[Mask], Hides],
+        self, activity: Activity, parts: "_Patches", moving: Mask, time: float, look: Callable[[Mask], Hides]
     ) -> Mask:
         """Leaves out light, things that were put down, the place that an arm has left, and a lid over everything."""
-        arms, least = touching(activity.arms), STIR * self.monitor.scale.piece_area
-        if time - self._looked_at <= LOOK_SECONDS or not (paused := arms & ~touching(moving, least)).any():
+        arms, least = parts.touching(activity.arms), STIR * self.monitor.scale.piece_area
+        if time - self._looked_at <= LOOK_SECONDS or not (paused := arms & ~parts.touching(moving, least)).any():
             return arms
         changed = paused & _joined(activity.changed, self.monitor.scale)
         self._looked_at, hides = time, look(changed) if changed.any() else Hides.NONE
@@ -158,7 +129,7 @@ class RegionSorter:
             self._handled = self._handled & ~paused
             return arms & ~paused
         if hides == Hides.NONE or (hides == Hides.ALL and activity.is_parked):
-            return arms & touching(activity.changed & (self.monitor.last_moved > time - LEFT_SECONDS), least)
+            return arms & parts.touching(activity.changed & (self.monitor.last_moved > time - PUT_DOWN_SECONDS), least)
         return arms
 
 
@@ -168,6 +139,7 @@ class _Patches:
         self._labels = np.asarray(labels, np.intp)
 
     def touching(self, mask: Mask, least: float = 0) -> Mask:
+        """Those that share more than `least` pixels with a mask."""
         wanted = np.bincount(self._labels[mask], minlength=self._count) > least
         wanted[0] = False
         return wanted.take(self._labels) if wanted.any() else np.zeros_like(mask)
@@ -182,4 +154,4 @@ def _slid(image: Image, x: int, y: int) -> Image:
 
 def _joined(changed: Mask, scale: Scale) -> Mask:
     """The changes without specks, and joined up where they are near each other."""
-    return scale.grown(_Patches(changed).touching(changed, SPECK * scale.piece_area), 0.15)
+    return scale.grown(_Patches(changed).touching(changed, SPECK * scale.piece_area), JOINING_MARGIN)

@@ -1,0 +1,1 @@
+"""Puts what was seen as evidence: plain values, with no opinion on what was thrown."""

@@ -1,0 +1,132 @@
+"""Relates each new candidate to the balloons that have left their places, and to the latest flight."""
+
+import cmath
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+
+import cv2
+import numpy as np
+
+from referee.games.splash.comparison.evidence import Arrival, Candidate, Departure, Evidence, Flight, Origin, Sight
+from referee.games.splash.comparison.flights import UNSEEN_SECONDS, Flyers, Track
+
+# A balloon that was struck has come to rest again within this many seconds.
+ROLLING_SECONDS = 1.5
+# In balloon widths: it slides no further than this.
+FURTHEST_SLIDE = 8.0
+# In balloon widths: a balloon that was seen to come further than this has rolled, and was not only shaken.
+SHORTEST_ROLL = 2.0
+# One that leaves its place within this many seconds may only have paused there, as a balloon does on its edge.
+PAUSE_SECONDS = 0.7
+# A balloon that is going to stay in view has been read this many seconds after it was last seen to move.
+LANDED_SECONDS = 0.8
+# Balloons that are read within this many seconds of an arm's going were taken by that arm.
+ARM_SECONDS = 2.0
+# What flies within this many seconds of a hand in the play area may be in that hand.
+HAND_GONE_SECONDS = 0.3
+# A supply that is first seen as it is tipped out may scatter for this many seconds more.
+SETTLING_SECONDS = 0.9
+
+
+@dataclass(frozen=True)
+class Change:
+    """What one close reading found."""
+
+    sight: Sight
+    came: Sequence[Candidate] = ()
+    left: Sequence[Departure] = ()
+    unread: Sequence[int] = ()
+    corners: Sequence[tuple[float, float]] = ()
+    """Of the picture, on the table."""
+
+
+class Comparer:
+    """For one round."""
+
+    def __init__(self) -> None:
+        self._numbers, self._flyers = count(), Flyers()
+        self._candidates: dict[int, tuple[float, Candidate]] = {}
+        self._departures: dict[int, tuple[float, Departure]] = {}
+        self._flight_number, self._is_flying, self._began_by_hand = 0, False, False
+        self._tracks: list[Track] = []
+        """Of the latest flight. Its shadow makes one too, and so may the hand that let go of it."""
+        self._arm: tuple[float, complex] = -math.inf, 0j
+        """When an arm was last seen, and which way it pointed when it reached furthest."""
+        self._hand_at = self._supply_found_at = -math.inf
+        self._corners: Sequence[tuple[float, float]] = ()
+
+    def see(self, time: float, flyers: Sequence[complex], arm: complex | None, has_hand: bool) -> Iterator[Evidence]:
+        """For every frame. `arm` points from a hand to where it enters the picture. `has_hand` if it is no flight."""
+        if arm is not None:
+            seen_at, longest = self._arm
+            self._arm = time, max(arm, longest, key=abs) if time - seen_at < UNSEEN_SECONDS else arm
+        self._hand_at = time if has_hand else self._hand_at
+        for track in self._tracks:
+            track.follow(time, flyers)
+        launch = self._flyers.see(time, flyers) if time - self._supply_found_at > SETTLING_SECONDS else None
+        if launch and any(launch.places[-2:] == track.places[-2:] for track in self._tracks):
+            launch = None
+        is_another = launch and not (self._tracks and time - self._tracks[0].times[0] < LANDED_SECONDS)
+        if self._is_flying and (is_another or all(abs(time - one.times[-1]) > LANDED_SECONDS for one in self._tracks)):
+            self._is_flying = False
+            yield Evidence(next(self._numbers), flight=self._latest_flight(time), ends_flight=True)
+        if is_another:
+            self._flight_number, self._tracks, self._is_flying = next(self._numbers), [], True
+            self._began_by_hand = time - self._hand_at < HAND_GONE_SECONDS
+        self._tracks += [launch] if launch else []
+
+    def compare(self, time: float, change: Change) -> Evidence:
+        self._corners = change.corners
+        if any(one.is_in_heap for one in change.came):
+            self._supply_found_at = time
+        elif time - self._supply_found_at < SETTLING_SECONDS:
+            change = replace(change, sight=Sight.FOUND, came=[replace(one, is_in_heap=True) for one in change.came])
+        rolling = ROLLING_SECONDS if change.sight == Sight.WATCHED else 0
+        self._departures = {number: one for number, one in self._departures.items() if time - one[0] < rolling}
+        left = tuple(self._timed(one, time, change.sight) for one in change.left)
+        self._departures |= {one.number: (time, one) for one in left}
+        # A hit is collected before anybody throws again.
+        hits_last = sorted(change.came, key=lambda one: one.touch > 0)
+        came = tuple(self._arrival(one, time, change) for one in hits_last)
+        self._candidates |= {one.number: (time, one) for one in change.came}
+        hand = cmath.phase(self._arm[1]) if time - self._arm[0] < ARM_SECONDS else None
+        flight = self._latest_flight(time)
+        return Evidence(next(self._numbers), change.sight, left, came, tuple(change.unread), flight, False, hand)
+
+    def _timed(self, departure: Departure, time: float, sight: Sight) -> Departure:
+        came_at = self._candidates[departure.number][0] if departure.number in self._candidates else -math.inf
+        return replace(departure, had_paused=sight == Sight.WATCHED and time - came_at < PAUSE_SECONDS)
+
+    def _arrival(self, candidate: Candidate, time: float, change: Change) -> Arrival:
+        origins, place = [], complex(*candidate.place)
+        for number in sorted({*self._departures, *change.unread} & self._candidates.keys()):
+            old, departure = self._candidates[number][1], self._departures.get(number, (time, None))[1]
+            if (distance := math.dist(old.place, candidate.place)) < FURTHEST_SLIDE:
+                likeliest = min(change.came, key=lambda new: (new.color != old.color, math.dist(new.place, old.place)))
+                origins.append(Origin(number, old.color, round(distance, 2), departure, likeliest is candidate))
+        start = self._flyers.start_of(place, time)
+        travelled = round(abs(start - place), 2)
+        # A flight that was lost on its way forwards may be met on the way back.
+        ends = (place, start) if travelled > SHORTEST_ROLL else (place,)
+        from_flight = min((round(track.distance_to(end), 2) for track in self._tracks for end in ends), default=None)
+        return Arrival(candidate, tuple(origins), from_flight, travelled)
+
+    def _from_edge(self, place: complex) -> float:
+        return cv2.pointPolygonTest(np.array(self._corners, np.float32), (place.real, place.imag), True)
+
+    def _latest_flight(self, time: float) -> Flight | None:
+        if not (longest := max(self._tracks, key=lambda track: track.length, default=None)):
+            return None
+        first, (before_last, last) = longest.places[0], longest.places[-2:]
+        # What goes out where it came in was a hand.
+        has_crossed = abs(last - first) > abs(first)
+        return Flight(
+            self._flight_number,
+            round(longest.bearing, 3),
+            round(longest.length, 2),
+            round(time - max(track.times[-1] for track in self._tracks), 2),
+            round(self._from_edge(last) - abs(last - before_last), 2) if has_crossed else None,
+            self._began_by_hand,
+        )

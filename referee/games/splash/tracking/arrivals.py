@@ -1,0 +1,215 @@
+"""Every way in which a candidate can have come: thrown, knocked along, put down by a hand, or it is no balloon."""
+
+import cmath
+import math
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from scipy.special import stdtr
+
+from referee.games.splash.comparison.comparer import LANDED_SECONDS
+from referee.games.splash.comparison.evidence import (
+    PLAY_GAP,
+    VACATED,
+    Arrival,
+    Candidate,
+    Evidence,
+    Flight,
+    Origin,
+    Sight,
+)
+from referee.games.splash.tracking.cues import SplashCue, difference
+from referee.games.splash.tracking.departures import cues_of_going, cues_of_throwing
+from referee.games.splash.tracking.seats import FLIGHT, with_side
+from referee.games.splash.tracking.world import THROW, Throw, World
+from referee.vision.glance.monitor import REST_SECONDS
+from referee.vision.odds import Cues, capped
+
+Ways: TypeAlias = Iterator[tuple[World, Cues]]
+
+# In balloon widths: half of the balloons that are struck slide less than about this.
+SLIDE = 0.3
+# The same for those that are knocked over.
+TUMBLE = 1.0
+# In balloon widths: throws spread over a square as wide as this.
+SPREAD = 10.0
+# In balloon widths: a flight that was followed to its end was last seen about this near to its balloon.
+FOLLOWED_TO = 1.5
+# In balloon widths: a balloon that is dropped by a hand does not roll this far.
+LONG_ROLL = 4.0
+# A balloon that lay hidden is put down to a flight for at most this many seconds.
+HIDDEN_SECONDS = 6.0
+# In balloon widths: beyond this gap from the rabbits, a balloon is more likely scenery the further out it lies.
+NEAR_GAP = 1.5
+# In balloon widths: at this gap it is as far out as a supply or a pile.
+FAR_GAP = 5.0
+# In balloon widths: a border that cannot be seen leaves a gap of up to this beside a balloon that touches.
+WIDEST_BORDER = 0.13
+# In usual errors: a gap that is further than this from the limit is never called the other way.
+PLAIN_GAP = 8.0
+# Errors of a gap follow Student's distribution with this many degrees of freedom.
+GAP_FREEDOM = 4
+# In log odds: a colour that is less likely than this is not weighed.
+PLAIN_COLOR = 8.0
+
+
+def explanations(world: World, evidence: Evidence, arrival: Arrival) -> Ways:
+    yield world, {}
+    look: Cues = {SplashCue.LOOK: capped(arrival.candidate.log_odds)}
+    for ways in (_thrown, _knocked, _put_down):
+        yield from ((other, {**cues, **look}) for other, cues in ways(world, evidence, arrival))
+
+
+def _thrown(world: World, evidence: Evidence, arrival: Arrival) -> Ways:
+    candidate = arrival.candidate
+    if evidence.sight == Sight.FOUND:
+        # Where a supply is in view, a balloon that lies apart from it has mostly strayed from it.
+        has_supply = any(one.candidate.is_in_heap for one in evidence.came)
+        if candidate.is_in_heap or candidate.gap > (0 if has_supply else PLAY_GAP):
+            return
+    for before, throw, launch, bearing in _launches(world, evidence, arrival):
+        # Where it lies matters only as far as it was not seen to get there.
+        unseen = 1 - launch.get(SplashCue.FOLLOWED, 0)
+        where: Cues = {
+            SplashCue.THROWN_UNDER_HAND: unseen * candidate.by_hand,
+            SplashCue.THROWN_FAR: unseen * _farness(candidate),
+        }
+        cues = {**where, **launch, **(cues_of_throwing(before, evidence) if before is world else {})}
+        for color, hit, reading in _readings(candidate):
+            gap = candidate.gap if color else None
+            after = before.thrown(throw._replace(color=color, hit=hit, gap=gap, number=candidate.number))
+            for seated, side in [(after, {})] if bearing is None else with_side(after, FLIGHT, bearing):
+                yield seated, {**side, **cues, **reading}
+
+
+def _launches(world: World, evidence: Evidence, arrival: Arrival) -> Iterator[tuple[World, Throw, Cues, float | None]]:
+    """The throw that it may be, the world before that, and the side that it came from if that is news."""
+    flight, last = evidence.flight, world.throws[-1] if world.throws else None
+    number, is_recent = evidence.number, flight is not None and flight.seconds_ago <= LANDED_SECONDS
+    if flight and arrival.from_flight is not None and flight.seconds_ago < HIDDEN_SECONDS:
+        landed: Cues = {
+            **_launched(flight),
+            SplashCue.LANDED: 1,
+            SplashCue.FOLLOWED: _within(arrival.from_flight),
+            SplashCue.LANDED_UNSEEN: min(1.0, max(0.0, flight.seconds_ago - LANDED_SECONDS)),
+            SplashCue.STILL_FLYING: flight.seconds_ago < REST_SECONDS,
+        }
+        if not last or last.key[0] < flight.number:
+            # Whether or not that flight brought it, the stories must know it for the same throw.
+            number, is_recent = flight.number, False
+            yield world, Throw((number, 0, THROW), None, seat=world.turn), landed, flight.bearing
+        elif last.key[0] == flight.number and not (last.number or last.hit):
+            yield world.without_last_throw(), last, difference(landed, flown_off(flight)), None
+    at_once = sum(throw.key[0] == evidence.number for throw in world.throws)
+    unseen = {Sight.WATCHED: SplashCue.NO_FLIGHT, Sight.UNWATCHED: SplashCue.UNWATCHED, Sight.FOUND: SplashCue.EARLY}
+    cues: Cues = {
+        unseen[evidence.sight]: 1,
+        SplashCue.ROLLED: min(1.0, arrival.travelled / LONG_ROLL),
+        SplashCue.AT_ONCE: evidence.sight != Sight.FOUND and (at_once > 0 or is_recent),
+    }
+    throw = Throw((number, at_once, THROW), None, seat=world.turn)
+    yield world, throw, cues, None
+    if evidence.sight == Sight.WATCHED and arrival.candidate.gap > PLAY_GAP:
+        yield world, throw, {**cues, SplashCue.DUD: 1}, round(cmath.phase(complex(*arrival.candidate.place)), 3)
+
+
+def _launched(flight: Flight) -> Cues:
+    return {SplashCue.FLIGHT_LENGTH: min(flight.length, SPREAD), SplashCue.FLEW_BY_HAND: flight.by_hand}
+
+
+def flown_off(flight: Flight) -> Cues:
+    """That the latest flight was a throw which left the picture."""
+    out = 0.0 if flight.from_edge is None else _within(max(0.0, flight.from_edge))
+    return {**_launched(flight), SplashCue.FLEW_OFF: 1, SplashCue.FLEW_OUT: out}
+
+
+def _readings(candidate: Candidate) -> Iterator[tuple[str | None, bool, Cues]]:
+    """Its colour, and whether it is a hit. One that is not wholly in the picture has left the table."""
+    color, touches = candidate.color, candidate.touch > 0
+    if candidate.is_cut_off and not touches:
+        yield None, False, {}
+        return
+    yield color, touches, {}
+    if candidate.runner_up and candidate.color_log_odds < PLAIN_COLOR:
+        yield candidate.runner_up, touches, {SplashCue.OTHER_COLOR: candidate.color_log_odds}
+    if abs(candidate.touch) < PLAIN_GAP:
+        surprise = math.log(stdtr(GAP_FREEDOM, abs(candidate.touch)) / stdtr(GAP_FREEDOM, -abs(candidate.touch)))
+        yield color, not touches, {SplashCue.AGAINST_GAP: surprise}
+    if not touches and candidate.gap < WIDEST_BORDER:
+        yield color, True, {SplashCue.UNSEEN_BORDER: 1}
+
+
+def _knocked(world: World, evidence: Evidence, arrival: Arrival) -> Ways:
+    """It is a balloon that lay elsewhere. Which piece of the scenery it was is not worth a story of its own."""
+    candidate = arrival.candidate
+    for origin in arrival.origins:
+        if not (balloon := world.balloon(origin.number)):
+            is_spent = any(one.was == origin.number for one in world.lying) or not origin.is_likeliest
+            yield from () if is_spent else ((world, cues) for _, cues in _slides(origin, candidate, evidence.sight))
+            continue
+        paid = difference({}, cues_of_going(world, balloon, origin.departure)) if origin.departure else {}
+        for has_flipped, cues in _slides(origin, candidate, evidence.sight):
+            moved, changes = balloon.seen_as(candidate.number), world.changes
+            if has_flipped and balloon.won_by is None and balloon.color != candidate.color:
+                moved = moved._replace(color=candidate.color)
+                changes += (((_flip_number(world, evidence), -1, *balloon.throw), candidate.color),)
+            yield world.changed(balloon, moved)._replace(changes=changes), {**cues, **paid}
+
+
+def _flip_number(world: World, evidence: Evidence) -> float:
+    """A flip counts before the throw that caused it, if that is still to be read."""
+    flight, last = evidence.flight, world.throws[-1].key[0] if world.throws else -1
+    return (
+        flight.number if flight and last < flight.number and flight.seconds_ago <= LANDED_SECONDS else evidence.number
+    )
+
+
+def _slides(origin: Origin, candidate: Candidate, sight: Sight) -> Iterator[tuple[bool, Cues]]:
+    going, is_handless = origin.departure, sight == Sight.WATCHED and not candidate.by_hand
+    cues: Cues = {
+        SplashCue.LEFT_UNSEEN: going is None,
+        SplashCue.TAKEN_NOT_STRUCK: going is not None and going.by_hand and is_handless,
+    }
+    if candidate.color == origin.color:
+        yield False, {**cues, SplashCue.SLID: _scatter(origin.distance, SLIDE), SplashCue.SAME_COLOR: 1}
+    elif going:
+        yield True, {**cues, SplashCue.SLID: _scatter(origin.distance, TUMBLE), SplashCue.FLIPPED: 1}
+        if candidate.runner_up == origin.color:
+            misread: Cues = {SplashCue.OTHER_COLOR: candidate.color_log_odds}
+            yield False, {**cues, SplashCue.SLID: _scatter(origin.distance, SLIDE), **misread}
+
+
+def _put_down(world: World, evidence: Evidence, arrival: Arrival) -> Ways:
+    candidate = arrival.candidate
+    missing = (one for one in world.lying if one.color == candidate.color and (one.bare or 0) >= VACATED)
+    if (balloon := next(missing, None)) and not candidate.is_in_heap:
+        is_plain = candidate.by_hand or evidence.sight == Sight.FOUND
+        cues: Cues = {SplashCue.PUT_BACK if is_plain else SplashCue.CAME_BACK: 1}
+        yield world.changed(balloon, balloon.seen_as(candidate.number)), cues
+    if evidence.sight != Sight.FOUND:
+        is_piled = is_for_the_pile(world, candidate)
+        by_hand = candidate.by_hand or (evidence.sight == Sight.UNWATCHED and is_piled and candidate.gap > PLAY_GAP)
+        how = SplashCue.PUT_DOWN if by_hand else SplashCue.PUT_DOWN_UNSEEN
+        yield world, {how: 1, SplashCue.PUT_DOWN_FAR: _farness(candidate), SplashCue.PILED: is_piled}
+
+
+def is_for_the_pile(world: World, candidate: Candidate) -> bool:
+    """Whether it lies far out and has the colour of the latest hit, which has been picked up."""
+    last = world.throws[-1] if world.throws else None
+    if not (last and last.hit and last.color == candidate.color and candidate.gap > NEAR_GAP):
+        return False
+    return all(one.throw != last.key for one in world.lying)
+
+
+def _within(distance: float) -> float:
+    """From 1 to 0, whether a flight that was last seen this far from a place ended there."""
+    return math.exp(-((distance / FOLLOWED_TO) ** 2))
+
+
+def _farness(candidate: Candidate) -> float:
+    return min(1.0, max(0.0, (candidate.gap - NEAR_GAP) / (FAR_GAP - NEAR_GAP)))
+
+
+def _scatter(distance: float, usual: float) -> float:
+    """The log odds of going this far, by Cauchy's distribution in the plane, against those of landing anywhere."""
+    return math.log(SPREAD**2 * usual / (math.tau * (distance**2 + usual**2) ** 1.5))
