@@ -91,6 +91,7 @@ class Monitor:
         self.area = scale.mask(area, picture.shape)
         self.last_moved: Floats = np.full(self.area.shape, LONG_AGO)
         self.noise, self.flights = Noise(picture), Flights(scale)
+        self.follows_flights = True
         self._steadier = Steadier(picture, scale.grown(self.area, ANCHOR_MARGIN))
         self._focus, self._freeze = Focus(), Freeze()
         self._analysed: Image | None = None
@@ -149,7 +150,7 @@ class Monitor:
             if (is_due or is_busy or self._focus.is_lost) and self._is_blurred(picture, time):
                 return Reason.BLURRED
             self._activity = self._compare(picture, moved, time, is_due)
-            if is_moving:
+            if is_moving and self.follows_flights:
                 self.flights.follow(moved & self._activity.changed & ~self._activity.arms, time, self.step)
         self._analysed = thumbnail
         lapse = (Reason.GAP, last_shown) if time - last_shown > HIDING_SECONDS else self._thaw(moved)

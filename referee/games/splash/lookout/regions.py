@@ -61,6 +61,7 @@ def photo_regions(before: Image, photo: Frame, scale: Scale, middle: Points, loo
 class RegionSorter:
     def __init__(self, frame: Frame, area: Points, scale: Scale) -> None:
         self.monitor, self._focus = Monitor(frame, area, scale, is_cautious=True), Focus()
+        self.monitor.follows_flights = False
         self._handled = self._nothing = np.zeros_like(self.monitor.area)
         self.is_blurred(frame)
         self._looked_at = self._unsettled_at = LONG_AGO
