@@ -6,20 +6,18 @@
 3. `holes`: evenly spaced round or rounded shapes stand in for walls on a board that has none.
 4. `tops`: the best grid is fitted, with the lens bend, to the middle of the inner walls' tops. The outer walls are
    one pitch further out, wherever the box's rim is.
-5. `evenness`: walls that this has left on the grain of the floor are moved to the colour of the others.
-6. `rim`: if the tops are unclear, a grid that fills the box's rim is tried too.
+5. `rim`: if the tops are unclear, a grid that fills the box's rim is tried too.
 """
 
 import cv2
 import numpy as np
 
 from calibration.gridfinder.counting import count_between
-from calibration.gridfinder.evenness import on_even_tops
 from calibration.gridfinder.growth import Candidate, candidates
 from calibration.gridfinder.holes import find_holes
 from calibration.gridfinder.lattice import is_sound, upright
 from calibration.gridfinder.rim import borne_out_by_rim
-from calibration.gridfinder.tops import LAST_REACH, NEAR_REACH, WIDE_REACH, settle
+from calibration.gridfinder.tops import NEAR_REACH, WIDE_REACH, settle
 from calibration.gridfinder.wall_survey import survey
 from calibration.gridfinder.working_picture import WorkingPicture
 from referee.imaging.arrays import Image, Points
@@ -100,6 +98,4 @@ def _on_tops(picture: WorkingPicture, grid: Grid) -> Grid:
         moved = settle(picture, start, reach=reach, steps=steps, lens=True)
         return moved if is_sound(moved) else start
 
-    grid = settled(settled(grid, WIDE_REACH), NEAR_REACH)
-    mended = on_even_tops(picture, grid)
-    return settled(mended, LAST_REACH) if mended else grid
+    return settled(settled(grid, WIDE_REACH), NEAR_REACH)

@@ -1,7 +1,6 @@
 """Reads one photo, with no history."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -10,7 +9,7 @@ import PIL.Image
 from calibration.file import Calibration
 from calibration.gridfinder import count_crates, find_grid
 from referee.api.arguments import PathName, checked_grid, corners_in
-from referee.api.calibration_files import load_calibration
+from referee.api.calibrating import load_calibration
 from referee.errors import RefereeError
 from referee.games import learn
 from referee.imaging.arrays import Image
@@ -29,16 +28,6 @@ class GridTable(Protocol):
     """A table whose game is played on a grid, and that can read a grid that it is handed."""
 
     def inspect_grid(self, image: Image, grid: Grid, scale: float = 1.0) -> Reading: ...
-
-
-@dataclass(frozen=True, eq=False)
-class Inspection:
-    image: Image
-    reading: Reading
-    swatches: Mapping[str, Rgb]
-
-    def annotated(self) -> Image:
-        return draw(self.image, self.reading.marks, self.swatches)
 
 
 def inspect(
@@ -60,12 +49,13 @@ def inspect(
     if not isinstance(annotate, bool):
         raise RefereeError("`annotate` is True or False; save the picture that comes back under the key 'annotated'.")
     picture = read_picture(photo, "The photo")
-    seen = examine(picture, load_calibration(calibration, game, state_dir) if calibration else None, grid, corners)
+    known = load_calibration(calibration, game, state_dir) if calibration else None
+    reading, swatches = examine(picture, known, grid, corners)
     if not annotate:
-        return dict(seen.reading.facts)
-    drawn = seen.annotated()
+        return dict(reading.facts)
+    drawn = draw(picture.image, reading.marks, swatches)
     return {
-        **seen.reading.facts,
+        **reading.facts,
         "annotated": drawn if isinstance(photo, np.ndarray) else PIL.Image.fromarray(drawn[..., ::-1]),
     }
 
@@ -75,18 +65,18 @@ def examine(
     calibration: Calibration | None,
     shape: tuple[int, int] | None,
     corners: Sequence[Sequence[float]] | None,
-) -> Inspection:
+) -> tuple[Reading, Mapping[str, Rgb]]:
     image, scale = picture.image, picture.scale
     if calibration is None:
-        return Inspection(image, _grid_reading(_grid_in(picture, shape, corners), scale), {})
+        return _grid_reading(_grid_in(picture, shape, corners), scale), {}
     table = learn(calibration)
     if shape is None and corners is None:
-        return Inspection(image, table.inspect(image, scale), table.swatches)
+        return table.inspect(image, scale), table.swatches
     if not isinstance(table, GridTable):
         raise RefereeError("The calibration is for a game without a grid; leave out --grid and --corners.")
     if (grid := _grid_in(picture, shape, corners)) is None:
         raise RefereeError("There is no grid of that size in the photo; give its --corners as well.")
-    return Inspection(image, table.inspect_grid(image, grid, scale), table.swatches)
+    return table.inspect_grid(image, grid, scale), table.swatches
 
 
 def _grid_in(

@@ -11,17 +11,17 @@ import numpy as np
 
 from calibration.file import Calibration
 from referee.api.arguments import PathName
-from referee.api.calibration_files import load_calibration
+from referee.api.calibrating import load_calibration
 from referee.api.unreadable import UnreadableError, refusing_unreadable
 from referee.errors import RefereeError
-from referee.games import USUAL_GAME, agree, game_named, learn
+from referee.games import USUAL_GAME, agree, check_calibration, game_named, learn
 from referee.match import Match, Step, play
 from referee.records.evidence.archive import Archive, open_recording_or_archive
 from referee.records.game_json import game_json
 from referee.rules.setup import Mode, Setup, Shape
 from referee.sources.in_memory import Picture, Pictures
 from referee.sources.recording import Recording
-from referee.vision.watcher import Table
+from referee.vision.watcher import Learner, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +46,11 @@ class Replay:
     def steps(self) -> Iterator[Step]:
         return play(self.recording.frames(), self.setup, self.table.watcher())
 
+    def save_learned(self, path: Path | None) -> None:
+        if path:
+            check_calibration(calibration := cast(Learner, self.table).calibration())
+            calibration.save(path.absolute())
+
 
 def replay(
     source: Picture | Iterable[Picture],
@@ -69,7 +74,8 @@ def replay(
     `RefereeError`. So does one in which nothing can be read, before it yields anything.
     """
     recording = _recording(source, fps)
-    loaded = load_calibration(calibration, game, state_dir) if calibration else own_calibration(recording)
+    own = recording.calibration() if isinstance(recording, Archive) and not calibration else None
+    loaded = load_calibration(calibration, game, state_dir) if calibration else own
     setup = setup_of(recording, loaded, game, players, mode, win, relaunch)
     steps = Replay.prepare(recording, loaded, setup).steps()
     return (game_json(match.ruling) for match in rounds(refusing_unreadable(steps)))
@@ -86,10 +92,6 @@ def _recording(source: Picture | Iterable[Picture], fps: float | None) -> Record
         given += rest
     paths = [Path(picture) for picture in given if isinstance(picture, str | os.PathLike)]
     return open_recording_or_archive(paths, fps) if len(paths) == len(given) else Pictures(chain(given, rest), fps)
-
-
-def own_calibration(recording: Recording) -> Calibration | None:
-    return recording.calibration() if isinstance(recording, Archive) else None
 
 
 def setup_of(

@@ -7,8 +7,17 @@ from typing import Annotated
 import typer
 
 import referee
-from referee.cli.options import CornersOption, GameOption, GridOption, StateDirOption, parse_corners, parse_grid
-from referee.cli.serve import CameraOption, HostOption, PortOption, open_wizard
+from referee.cli.options import (
+    CameraOption,
+    CornersOption,
+    GameOption,
+    GridOption,
+    HostOption,
+    PortOption,
+    StateDirOption,
+    parse_corners,
+    parse_grid,
+)
 from referee.cli.text import say
 from referee.errors import RefereeError
 
@@ -46,6 +55,8 @@ def calibrate(
                 "There are no photos to learn from; give --empty PHOTO and --sample COLOR=PHOTO, "
                 "or leave out --out, --name, --grid and --corners to open the wizard."
             )
+        from referee.cli.serving import open_wizard
+
         open_wizard(game and game_named(game).name, camera, host, port, state_dir)
         return
     if camera or host or port is not None:

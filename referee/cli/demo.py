@@ -4,9 +4,8 @@ from typing import Annotated
 
 import typer
 
-from referee.cli import serve
 from referee.cli.options import GameOption, JsonOption
-from referee.cli.replay import show
+from referee.cli.text import is_at_a_desktop
 
 
 def demo(
@@ -16,11 +15,14 @@ def demo(
 ) -> None:
     """Referee a bundled recording. It needs no camera, sound or network."""
     from referee.api.replaying import Replay
+    from referee.cli.transcript import show
     from referee.games import USUAL_GAME, game_named
     from referee.sources.recording import open_recording
 
     bundled = game_named(game or USUAL_GAME).demo
     recording = open_recording([bundled.video])
-    if browser and not as_json and serve.is_at_a_desktop():
-        serve.show_demo(bundled.setup.game)
+    if browser and not as_json and is_at_a_desktop():
+        from referee.cli.serving import show_demo
+
+        show_demo(bundled.setup.game)
     show(Replay.prepare(recording, bundled.calibration(), bundled.setup), as_json)

@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from referee.cli.options import CalibrationOption, JsonOption, StateDirOption
-from referee.cli.serve import settings_with
+from referee.cli.options import CalibrationOption, JsonOption, StateDirOption, settings_with
 from referee.cli.text import say
 
 FAULT_FOUND = 1

@@ -21,15 +21,17 @@ def inspect(
     """Read one photo: its grid, and with a calibration its pieces."""
     from referee.api.annotating import save_picture
     from referee.api.arguments import check_output
-    from referee.api.calibration_files import load_calibration
+    from referee.api.calibrating import load_calibration
     from referee.api.inspecting import examine
+    from referee.records.annotate import draw
     from referee.sources.photos import read_photo
 
     if annotate:
         check_output(annotate, [photo, calibration])
     shape, points = parse_grid(grid), parse_corners(corners)
-    seen = examine(read_photo(photo), load_calibration(calibration) if calibration else None, shape, points)
-    for line in [json.dumps(seen.reading.facts)] if as_json else seen.reading.lines:
+    picture = read_photo(photo)
+    reading, swatches = examine(picture, load_calibration(calibration) if calibration else None, shape, points)
+    for line in [json.dumps(reading.facts)] if as_json else reading.lines:
         say(line)
     if annotate:
-        save_picture(seen.annotated(), annotate)
+        save_picture(draw(picture.image, reading.marks, swatches), annotate)

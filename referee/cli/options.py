@@ -2,11 +2,14 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from referee.errors import RefereeError
+
+if TYPE_CHECKING:
+    from referee.settings import Settings
 
 GameOption = Annotated[str | None, typer.Option("--game", metavar="kiwis|splash", parser=str.lower, help="Which game.")]
 CalibrationOption = Annotated[Path | None, typer.Option("--calibration", metavar="FILE", help="A calibration file.")]
@@ -30,6 +33,17 @@ LanguageOption = Annotated[
     ),
 ]
 LearnOption = Annotated[bool, typer.Option("--learn", help="Use no calibration: learn the kiwis as they land.")]
+CameraOption = Annotated[
+    str | None,
+    typer.Option(metavar="auto|phone|pi|usb:N|URL|SOURCE", help="A camera, or a recording to play in its place."),
+]
+HostOption = Annotated[
+    str | None,
+    typer.Option("--host", metavar="HOST", help="127.0.0.1 for this computer, 0.0.0.0 for the home network."),
+]
+PortOption = Annotated[
+    int | None, typer.Option("--port", metavar="PORT", min=0, max=65535, help="0 takes any free one.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON in place of words.")]
 StateDirOption = Annotated[
     Path | None, typer.Option("--state-dir", metavar="DIR", help="Where the named calibrations are kept.")
@@ -67,3 +81,12 @@ def parse_corners(text: str | None) -> list[tuple[float, float]] | None:
     except ValueError as error:
         raise RefereeError("--corners needs eight numbers; give X,Y for each corner, from the top left.") from error
     return [(x1, y1), (x2, y2), (x3, y3), (x4, y4)]
+
+
+def settings_with(state_dir: Path | None, host: str | None, port: int | None) -> "Settings":
+    from referee.settings import load_settings
+
+    settings = load_settings()
+    server = {name: value for name, value in {"host": host or None, "port": port}.items() if value is not None}
+    changes = {"state_dir": state_dir or settings.state_dir, "server": settings.server.model_copy(update=server)}
+    return settings.model_copy(update=changes)

@@ -1,11 +1,9 @@
 """`referee replay`."""
 
-import json
 import sys
-from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import Annotated
 
 import typer
 
@@ -20,12 +18,6 @@ from referee.cli.options import (
 )
 from referee.errors import RefereeError
 from referee.language import speaking
-
-if TYPE_CHECKING:
-    from calibration.file import Calibration
-    from referee.api.replaying import Replay
-    from referee.match import Step
-    from referee.vision.watcher import Learner
 
 
 def replay(
@@ -69,8 +61,9 @@ def replay(
 ) -> None:
     """Referee a recorded game, with the saved calibration by default."""
     from referee.api.arguments import check_output
-    from referee.api.calibration_files import load_calibration
-    from referee.api.replaying import Replay, own_calibration, setup_of
+    from referee.api.calibrating import load_calibration, saved_calibrations
+    from referee.api.replaying import Replay, setup_of
+    from referee.cli.transcript import show
     from referee.records.evidence.archive import Archive, open_recording_or_archive
 
     if calibration and (learn or save_calibration):
@@ -83,12 +76,12 @@ def replay(
     if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
         raise RefereeError(f"{report} is not a page's name; give --report a file that ends with .html.")
     recording = open_recording_or_archive(source, fps)
-    if calibration:
-        known: Calibration | None = load_calibration(calibration, game)
-    elif learn or save_calibration:
-        known = None
+    if calibration or learn or save_calibration:
+        known = load_calibration(calibration, game) if calibration else None
+    elif isinstance(recording, Archive):
+        known = recording.calibration()
     else:
-        known = own_calibration(recording) if isinstance(recording, Archive) else _saved(game, state_dir)
+        known = saved_calibrations(state_dir).current(game)
     shapes = None if win is None else listed(win.lower())
     setup = setup_of(recording, known, game, listed(players), mode and mode.lower(), shapes, relaunch)
     prepared = Replay.prepare(recording, known, setup)
@@ -99,72 +92,6 @@ def replay(
             show(prepared, as_json, annotate, report, trace, learning=known is None)
     except RefereeError:
         with suppress(RefereeError):
-            _save_learned(prepared, save_calibration)
+            prepared.save_learned(save_calibration)
         raise
-    _save_learned(prepared, save_calibration)
-
-
-def show(
-    prepared: "Replay",
-    as_json: bool = False,
-    annotate: Path | None = None,
-    report: Path | None = None,
-    trace: Path | None = None,
-    *,
-    learning: bool = False,
-) -> None:
-    from referee.api.annotating import annotated
-    from referee.api.replaying import rounds
-    from referee.api.tracing import TraceLayers, traced
-    from referee.api.unreadable import refusing_unreadable
-    from referee.cli.transcript import commentate, with_progress
-    from referee.records.game_json import game_json
-
-    steps = prepared.steps()
-    if trace:
-        steps = traced(steps, trace)
-    if annotate:
-        steps = annotated(steps, prepared, annotate, TraceLayers() if trace else None)
-    if report:
-        from referee.records.evidence.report import reported
-
-        steps = reported(steps, prepared.table, report)
-    steps = refusing_unreadable(steps)
-    if learning:
-        steps = _explaining_silence(steps)
-    steps = with_progress(steps, prepared.recording.length)
-    if as_json:
-        for match in rounds(steps):
-            print(json.dumps(game_json(match.ruling)), flush=True)
-    else:
-        commentate(prepared, steps)
-
-
-def _explaining_silence(steps: Iterable["Step"]) -> Iterator["Step"]:
-    """Learning takes the first picture for the empty box, and so misses what is in it."""
-    played = False
-    for step in steps:
-        played = played or step.match.ruling.state.has_begun
-        yield step
-    if not played:
-        print(
-            "No kiwi was seen to land. Learning needs the empty box in the first picture; "
-            "start with that, or give a --calibration.",
-            file=sys.stderr,
-        )
-
-
-def _save_learned(prepared: "Replay", path: Path | None) -> None:
-    from referee.games import check_calibration
-
-    if path:
-        calibration = cast("Learner", prepared.table).calibration()
-        check_calibration(calibration)
-        calibration.save(path.absolute())
-
-
-def _saved(game: str | None, state_dir: Path | None) -> "Calibration | None":
-    from referee.api.calibration_files import saved_calibrations
-
-    saved = saved_calibrations(state_dir)
-    return saved.current(game) if game else saved.latest()
+    prepared.save_learned(save_calibration)

@@ -1,48 +1,22 @@
-"""`referee serve` and `referee link`, and the demo's page."""
+"""`referee serve` and `referee link`."""
 
-import os
-import signal
 import sys
-import threading
-import time
-from contextlib import suppress
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from referee.cli.options import CalibrationOption, LanguageOption, LearnOption, StateDirOption
+from referee.cli.options import (
+    CalibrationOption,
+    CameraOption,
+    HostOption,
+    LanguageOption,
+    LearnOption,
+    PortOption,
+    StateDirOption,
+    settings_with,
+)
 from referee.cli.text import say
 from referee.errors import RefereeError
-
-if TYPE_CHECKING:
-    from referee.settings import Settings
-    from referee.sources.realtime import Capture
-    from referee.table.loop import Live
-    from referee.web.https import Https
-
-CameraOption = Annotated[
-    str | None,
-    typer.Option(metavar="auto|phone|pi|usb:N|URL|SOURCE", help="A camera, or a recording to play in its place."),
-]
-HostOption = Annotated[
-    str | None,
-    typer.Option("--host", metavar="HOST", help="127.0.0.1 for this computer, 0.0.0.0 for the home network."),
-]
-PortOption = Annotated[
-    int | None, typer.Option("--port", metavar="PORT", min=0, max=65535, help="0 takes any free one.")
-]
-
-# A browser that has not come by now is not coming.
-BROWSER_SECONDS = 15.0
-# Longer than reloading the page takes.
-GONE_SECONDS = 3.0
-# Soon enough after Ctrl+C, or after the page opens, to seem at once.
-POLL_SECONDS = 0.2
-PHONE_STEPS = """\
-Scan this with a phone on the same Wi-Fi.
-Its browser will warn that the connection is not private, because this table made its own certificate.
-Tap Advanced and Proceed, or on an iPhone, Show Details and visit this website."""
 
 
 def serve(
@@ -55,110 +29,11 @@ def serve(
     language: LanguageOption = None,
 ) -> None:
     """Referee games as they are played, with a voice and a scoreboard."""
+    from referee.cli.serving import run_server
+
     if calibration and learn:
         raise RefereeError("--learn works without a calibration; leave out --calibration.")
     run_server(settings_with(state_dir, host, port), camera, calibration, learn, language=language)
-
-
-def open_wizard(
-    game: str | None, camera: str | None, host: str | None, port: int | None, state_dir: Path | None
-) -> None:
-    """Serves until Ctrl+C, unless this table's referee is running already: it holds the camera, and has the wizard."""
-    from referee.records.storage.keys import load_keys
-    from referee.web import access
-    from referee.web.doctor.running_referee import RunningReferee
-
-    settings, page = settings_with(state_dir, host, port), "calibrate" + (f"#{game}" if game else "")
-    keys = load_keys(settings.state_dir)
-    is_moved = camera or host or port is not None
-    if keys.host and keys.port and not is_moved and "camera" in RunningReferee.of(settings).read("/api/health"):
-        _show_wizard(access.link(keys.host, keys.port, keys.owner, page), wait=True)
-    else:
-        run_server(settings, camera, None, wizard=page)
-
-
-def is_at_a_desktop() -> bool:
-    """A service has no terminal, and over SSH a browser would open on another screen, or in the terminal itself."""
-    has_windows = sys.platform != "linux" or bool({"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys())
-    return sys.stdout.isatty() and has_windows and "SSH_CONNECTION" not in os.environ
-
-
-def _show_wizard(address: str, *, wait: bool = False) -> None:
-    say(f"The wizard is at {address}")
-    _open_page(address, wait=wait)
-
-
-def _open_page(address: str, *, wait: bool = False) -> None:
-    import webbrowser
-
-    # Some browsers' commands return only when their window is closed.
-    threading.Thread(target=webbrowser.open, args=(address,), daemon=not wait).start()
-
-
-def run_server(
-    settings: "Settings",
-    camera: str | None,
-    calibration: Path | None,
-    learn: bool = False,
-    wizard: str | None = None,
-    language: str | None = None,
-) -> None:
-    """`wizard` is the page to open in the browser."""
-    import logging
-
-    from referee.records.storage.keys import load_keys, save_keys
-    from referee.sources.phone import Phone
-    from referee.table.game_tables import load_tables
-    from referee.table.loop import Live
-    from referee.web import access
-    from referee.web.server import listen, serving
-
-    logging.basicConfig(level=logging.WARNING, format="%(message)s")
-    capture = _capture(camera, settings)
-    live = Live(settings, capture, lambda: load_tables(settings.state_dir, calibration, learning=learn), language)
-    listener = listen(host := settings.server.host, settings.server.port)
-    port = listener.getsockname()[1]
-    keys = load_keys(settings.state_dir)
-    if (keys.host, keys.port) != (host, port):
-        save_keys(settings.state_dir, keys.model_copy(update={"host": host, "port": port}))
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    # A phone can be the camera only through the network, so that is allowed unless a host was named.
-    https_host = host if "host" in settings.server.model_fields_set else "0.0.0.0"
-    plain_keys = None if access.is_loopback(host) else keys
-    with suppress(KeyboardInterrupt), serving(live, listener, plain_keys, https_host) as web:
-        address = access.link(host, port, keys.owner)
-        if "?" in address and not sys.stdout.isatty():  # A service's output is a log, which is no place for the key.
-            address = f"{address.partition('?')[0]} (`referee link` prints the link with its key)"
-        if wizard:
-            _show_wizard(access.link(host, port, keys.owner, wizard))
-            print("Games can be played there afterwards. Press Ctrl+C to stop.", file=sys.stderr)
-        else:
-            say(f"The scoreboard is at {address}")
-            if live.ask(lambda flow: flow.tables.uncalibrated).result():
-                print("Nothing is calibrated yet, so that page offers Just play and the wizard.", file=sys.stderr)
-            if is_at_a_desktop():
-                _open_page(address)
-        if isinstance(capture.source, Phone):
-            _invite_phone(web.https, access.link(host, port, keys.owner, "camera").partition("?")[0])
-        while web.thread.is_alive():
-            time.sleep(POLL_SECONDS)
-
-
-def _invite_phone(https: "Https", page: str) -> None:
-    """The code holds the key, so it is printed only on a terminal. A Pi may start before its network does."""
-    import segno
-
-    try:
-        address = https.camera_links()[0]
-    except RefereeError as error:
-        print(f"{error} Then open {page}", file=sys.stderr)
-        return
-    if sys.stdout.isatty():
-        segno.make(address, micro=False).terminal(compact=True, border=2)
-        print(PHONE_STEPS)
-    say(f"The QR code that makes a phone the camera is at {page}")
-    if https.is_local:
-        print(f"No phone can reach {https.host}; use --host 0.0.0.0, or name no host.", file=sys.stderr)
 
 
 def link(
@@ -184,68 +59,3 @@ def link(
     segno.make(address, micro=False).terminal(compact=True, border=2)
     if access.is_loopback(host):
         print("Only this computer can open it; `referee serve --host 0.0.0.0` lets phones in.", file=sys.stderr)
-
-
-def show_demo(game: str) -> None:
-    """Plays the demo on the scoreboard. Returns on Ctrl+C, when the page is closed, or if no browser comes."""
-    import tempfile
-
-    from referee.games import GAMES
-    from referee.settings import Settings
-    from referee.sources.realtime import Playback
-    from referee.sources.recording import open_recording
-    from referee.table.game_tables import GameTable, Tables
-    from referee.table.loop import Live
-    from referee.web.server import listen, serving
-
-    demo = GAMES[game].demo
-    tables = Tables({game: GameTable.calibrated(demo.calibration())})
-    with tempfile.TemporaryDirectory() as state_dir:
-        live = Live(Settings(state_dir=Path(state_dir)), Playback(open_recording([demo.video])), lambda: tables)
-        live.is_demo = True
-        listener = listen("127.0.0.1", 0)
-        address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
-        with suppress(KeyboardInterrupt), serving(live, listener, None):
-            live.ask(lambda flow: flow.lend_camera(BROWSER_SECONDS))
-            print(f"The scoreboard is at {address}; close it or press Ctrl+C to stop.", file=sys.stderr)
-            _open_page(address)
-            deadline = time.monotonic() + BROWSER_SECONDS
-            while not live.screens.clients and time.monotonic() < deadline:
-                time.sleep(POLL_SECONDS)
-            if live.screens.clients:
-                live.ask(lambda flow: flow.ready(demo.setup)).result()
-                _follow_demo(live)
-
-
-def _follow_demo(live: "Live") -> None:
-    """Prints the verdict when it comes, for as long as the page is open."""
-    from referee.games.sentences import announcement
-
-    verdict, watched = None, time.monotonic()
-    while time.monotonic() - watched < GONE_SECONDS:
-        time.sleep(POLL_SECONDS)
-        if live.screens.clients:
-            watched = time.monotonic()
-        latest = live.ask(lambda flow: flow.round and announcement(flow.round.match.ruling)).result()
-        if latest and latest != verdict:
-            say(verdict := latest)
-
-
-def settings_with(state_dir: Path | None, host: str | None, port: int | None) -> "Settings":
-    from referee.settings import load_settings
-
-    settings = load_settings()
-    server = {name: value for name, value in {"host": host or None, "port": port}.items() if value is not None}
-    changes = {"state_dir": state_dir or settings.state_dir, "server": settings.server.model_copy(update=server)}
-    return settings.model_copy(update=changes)
-
-
-def _capture(spec: str | None, settings: "Settings") -> "Capture":
-    from referee.sources.realtime import Capture, Playback
-    from referee.table.camera_choice import first_camera
-
-    if source := first_camera(spec, settings):
-        return Capture(source)
-    from referee.records.evidence.archive import open_recording_or_archive
-
-    return Playback(open_recording_or_archive([Path(spec or settings.camera.source)]))

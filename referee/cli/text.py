@@ -1,5 +1,7 @@
 """Text on its way to a terminal."""
 
+import os
+import sys
 import unicodedata
 
 
@@ -10,3 +12,9 @@ def printable(text: str) -> str:
 
 def say(text: str) -> None:
     print(printable(text), flush=True)
+
+
+def is_at_a_desktop() -> bool:
+    """A service has no terminal, and over SSH a browser would open on another screen, or in the terminal itself."""
+    has_windows = sys.platform != "linux" or bool({"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys())
+    return sys.stdout.isatty() and has_windows and "SSH_CONNECTION" not in os.environ

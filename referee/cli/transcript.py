@@ -1,7 +1,9 @@
 """A replay at the terminal: progress on standard error; calls, board and verdict on standard output."""
 
+import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from rich import box
@@ -12,11 +14,15 @@ from rich.style import Style
 from rich.table import Table as Grid
 from rich.text import Text
 
+from referee.api.annotating import annotated
 from referee.api.replaying import Replay, rounds
+from referee.api.tracing import TraceLayers, traced
+from referee.api.unreadable import refusing_unreadable
 from referee.cli.text import printable
 from referee.games.sentences import announcement, player_name
 from referee.language import color_name, tr
 from referee.match import Match, Step, Update
+from referee.records.evidence.report import reported
 from referee.records.evidence.timeline import lines_of
 from referee.records.game_json import game_json
 from referee.rules.log import Entry
@@ -27,6 +33,47 @@ from referee.vision.watcher import Rgb
 
 # A swatch whose channels average more than this takes black lettering.
 LIGHT_SWATCH = 110
+
+
+def show(
+    prepared: Replay,
+    as_json: bool = False,
+    annotate: Path | None = None,
+    report: Path | None = None,
+    trace: Path | None = None,
+    *,
+    learning: bool = False,
+) -> None:
+    steps = prepared.steps()
+    if trace:
+        steps = traced(steps, trace)
+    if annotate:
+        steps = annotated(steps, prepared, annotate, TraceLayers() if trace else None)
+    if report:
+        steps = reported(steps, prepared.table, report)
+    steps = refusing_unreadable(steps)
+    if learning:
+        steps = _explaining_silence(steps)
+    steps = with_progress(steps, prepared.recording.length)
+    if as_json:
+        for match in rounds(steps):
+            print(json.dumps(game_json(match.ruling)), flush=True)
+    else:
+        commentate(prepared, steps)
+
+
+def _explaining_silence(steps: Iterable[Step]) -> Iterator[Step]:
+    """Learning takes the first picture for the empty box, and so misses what is in it."""
+    played = False
+    for step in steps:
+        played = played or step.match.ruling.state.has_begun
+        yield step
+    if not played:
+        print(
+            "No kiwi was seen to land. Learning needs the empty box in the first picture; "
+            "start with that, or give a --calibration.",
+            file=sys.stderr,
+        )
 
 
 def with_progress(steps: Iterable[Step], length: int | None) -> Iterator[Step]:

@@ -18,10 +18,6 @@ def event_text(event: Event, setup: Setup) -> str:
     return GAMES[setup.game].words.event(event, setup)
 
 
-def event_texts(state: State) -> dict[int, str]:
-    return {event.call.id: event_text(event, state.setup) for event in state.events}
-
-
 def announcement(ruling: Ruling) -> str | None:
     """The result in words: a question, while it is provisional."""
     state, asking = ruling.state, ruling.provisional

@@ -1,7 +1,6 @@
 """A game as `replay --json` and the routes give it."""
 
-from collections.abc import Mapping
-from dataclasses import asdict
+from pydantic_core import to_jsonable_python
 
 from referee.games.questions import question
 from referee.games.sentences import announcement, event_text
@@ -42,7 +41,7 @@ def result_json(ruling: Ruling) -> dict[str, object] | None:
 
 def event_json(event: Event, setup: Setup) -> dict[str, object]:
     call = event.call
-    seen = _plain(asdict(call.what))
+    seen = to_jsonable_python(call.what)
     stamp = {"id": call.id, "type": call.what.type, "frame": call.frame, "time": round(call.time, 2)}
     text = event_text(event, setup)
     facts = {"message": text} if isinstance(call.what, Remark) else event.facts
@@ -57,16 +56,8 @@ def doubt_json(asked: OpenDoubt) -> dict[str, object]:
         "time": round(asked.time, 2),
         **({"cell": list(doubt.cell)} if doubt.cell else {}),
         "reason": doubt.reason.value,
-        "values": _plain(doubt.values),
+        "values": to_jsonable_python(doubt.values),
         "message": question(doubt),
         "about": doubt.about,
         "best_answer": doubt.best_answer,
-    }
-
-
-def _plain(fields: Mapping[str, object]) -> dict[str, object]:
-    """With lists for tuples, as they come back from JSON."""
-    return {
-        key: list(value) if isinstance(value, tuple) else _plain(value) if isinstance(value, dict) else value
-        for key, value in fields.items()
     }

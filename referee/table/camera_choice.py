@@ -1,10 +1,13 @@
 """The cameras that a running referee can change between, and the one that it starts with."""
 
 import threading
+from typing import Literal
+
+from pydantic import BaseModel
 
 from referee.errors import RefereeError
 from referee.language import tr
-from referee.records.storage.chosen_camera import CameraName, load_chosen, save_chosen
+from referee.records.storage.private_file import read_choice, write_private
 from referee.settings import Settings
 from referee.sources.cameras import AnyCamera, NamedWebcam, open_camera
 from referee.sources.frame import Frame, Source
@@ -14,15 +17,29 @@ from referee.sources.realtime import Capture
 from referee.sources.stream import Stream
 from referee.sources.webcam import Webcam, webcam_names
 
+# Remembers which camera was chosen on the page.
+FILE = "camera.json"
+
+
+class CameraName(BaseModel, frozen=True):
+    kind: Literal["pi", "webcam", "phone", "stream"]
+    name: str
+
+
 PHONE = CameraName(kind="phone", name="A phone")
 PI = CameraName(kind="pi", name="The Pi camera")
 
 
+class _Saved(BaseModel):
+    version: Literal[1] = 1
+    camera: CameraName
+
+
 def first_camera(spec: str | None, settings: Settings) -> Source | None:
     """The camera named by `spec`, or else in the settings, or else the one last chosen. None for a recording."""
-    source = open_camera(spec or settings.camera.source, settings.camera)
-    if not spec and isinstance(source, AnyCamera) and (chosen := load_chosen(settings.state_dir)):
-        return _local(chosen, settings) or source
+    source, path = open_camera(spec or settings.camera.source, settings.camera), settings.state_dir / FILE
+    if not spec and isinstance(source, AnyCamera) and (chosen := read_choice(path, _Saved, "choose the camera again")):
+        return _local(chosen.camera, settings) or source
     return source
 
 
@@ -76,7 +93,7 @@ class CameraChoice:
         with self._choosing:
             source = self._source(camera)
             if camera.kind != "stream":
-                save_chosen(self._settings.state_dir, camera)
+                write_private(self._settings.state_dir / FILE, _Saved(camera=camera).model_dump_json(indent=1).encode())
             if source != self._capture.source:
                 self._capture.use(source)
                 self.phone.leave()

@@ -13,7 +13,7 @@ from referee.settings import PlaySettings
 from referee.sources.frame import Frame
 from referee.table.game_tables import Tables
 from referee.table.resuming import matching_picture, resumed_round, take_up
-from referee.table.round_timer import QuietPrompt, QuietWarning, RoundTimer
+from referee.table.round_timer import WARNING_SECONDS, RoundTimer
 from referee.table.rounds import seated
 from referee.table.transitions import Transitions
 
@@ -214,10 +214,8 @@ class GameFlow(Transitions):
         match round.timer.due(round.match.ruling, view, self.now):
             case Finished() as finished:
                 self._end(finished)
-            case QuietWarning(seconds):
-                self._voice.announce("quiet", seconds=seconds)
-            case QuietPrompt():
-                self._voice.announce("still_playing")
+            case str(phrase):
+                self._voice.announce(phrase, seconds=WARNING_SECONDS)
 
     def _while_over(self) -> None:
         timer = self.view_timer

@@ -1,8 +1,7 @@
 """What a round needs a clock for: telling when it is over, and how long a question stays on the screen."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 from referee.match import Update
 from referee.rules.log import Answer, Doubt, Finished
@@ -16,16 +15,8 @@ SETTLE_SECONDS = 1.5
 WARNING_SECONDS = 20
 
 
-@dataclass(frozen=True)
-class QuietWarning:
-    seconds: int = WARNING_SECONDS
-
-
-class QuietPrompt:
-    """Too many pieces are left to count the points, so the referee asks and waits."""
-
-
-Due: TypeAlias = Finished | QuietWarning | QuietPrompt
+Due: TypeAlias = Finished | Literal["quiet", "still_playing"]
+"""The end, or the phrase to say: a warning, or a question if too many pieces are left to count the points."""
 
 
 class RoundTimer:
@@ -82,9 +73,9 @@ class RoundTimer:
             return None
         if ruling.state.is_far_from_over:
             self.prompted = True
-            return QuietPrompt()
+            return "still_playing"
         self.closes = now + WARNING_SECONDS
-        return QuietWarning()
+        return "quiet"
 
     def _stir(self, now: float) -> None:
         self._active, self.closes, self.prompted = now, None, False

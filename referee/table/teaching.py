@@ -12,8 +12,8 @@ import numpy as np
 from calibration.file import Calibration, Lesson, Photo
 from referee.imaging.arrays import Image
 from referee.imaging.jpeg import decoded
-from referee.records.evidence.grounds import grounds_of
 from referee.records.evidence.picture_names import table_name
+from referee.records.evidence.why import grounds_of
 from referee.records.evidence.writer import PictureWriter
 from referee.records.storage.pictures import GameFolder
 from referee.rules.log import Entry

@@ -15,13 +15,14 @@ from referee.sources import phone
 from referee.table.camera_choice import CameraChoice
 from referee.table.loop import BusyError, Live
 from referee.table.teaching import Teacher
-from referee.web import camera, check, devices, game, history, pages, party, preferences, recordings, streams, tv
+from referee.web import camera, check, devices, game, history, pages, party, preferences, streams, tv
 from referee.web.access import Access, Gate
 from referee.web.https import Https
+from referee.web.uploads import routes as uploads
 from referee.web.uploads.jobs import ScoringJobs
 from referee.web.wizard import routes as wizard
 
-ROUTES = (pages, game, streams, devices, camera, history, check, party, preferences, tv, wizard, recordings)
+ROUTES = (pages, game, streams, devices, camera, history, check, party, preferences, tv, wizard, uploads)
 STATUS: dict[type, int] = {phone.NotTheCamera: 409, BusyError: 429, phone.TooManyPictures: 429}
 
 

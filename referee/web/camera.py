@@ -8,9 +8,8 @@ from starlette.requests import ClientDisconnect
 
 from referee.errors import RefereeError
 from referee.language import tr
-from referee.records.storage.chosen_camera import CameraName
 from referee.sources.phone import MOST_FPS
-from referee.table.camera_choice import CameraChoice
+from referee.table.camera_choice import CameraChoice, CameraName
 from referee.table.game_flow import GameFlow
 from referee.web.access import owner
 from referee.web.devices import jpeg, unstored

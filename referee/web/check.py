@@ -1,7 +1,7 @@
 """The routes of "Check my table": the doctor's findings, what was learned in play, and why each call was made."""
 
 import asyncio
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Annotated, cast
 
 import numpy as np
@@ -12,8 +12,7 @@ from calibration.file import MOST_LESSONS, Calibration, Lesson
 from referee.games import GAMES
 from referee.language import tr
 from referee.records.evidence import closeups
-from referee.records.evidence.grounds import grounds_of
-from referee.records.evidence.why import why
+from referee.records.evidence.why import grounds_of, why
 from referee.records.storage.pictures import GameFolder
 from referee.rules.corrections import corrected
 from referee.table.game_tables import GameTable
@@ -38,7 +37,7 @@ class BoxChoice(BaseModel, extra="forbid"):
 async def findings(live: Referee) -> dict[str, object]:
     """What `referee doctor` would find, and whether the box in view is refused as another. It takes some seconds."""
     tables = await ask(live, lambda flow: replace(flow.tables, by_game=dict(flow.tables.by_game)))
-    return asdict(await asyncio.to_thread(check_live, live, tables))
+    return await asyncio.to_thread(check_live, live, tables)
 
 
 @router.get("/api/learned", dependencies=OWNER)

@@ -9,7 +9,7 @@ import pytest
 
 import referee
 from calibration.file import Calibration
-from referee.api.calibration_files import load_calibration
+from referee.api.calibrating import load_calibration
 from referee.records.storage.calibrations import Calibrations
 from referee.sources.video import Video
 

@@ -7,10 +7,6 @@ import numpy as np
 import pytest
 
 from calibration.gridfinder import count_crates, find_grid
-from calibration.gridfinder.evenness import on_even_tops
-from calibration.gridfinder.lattice import quarter_turn
-from calibration.gridfinder.working_picture import WorkingPicture
-from referee.imaging.grid import Grid
 from referee.sources.recording import open_recording
 from tests.calibration.grid_scenes import KINDS, TABLES, Scene, miss
 
@@ -126,14 +122,3 @@ def test_a_turned_small_dim_copy_gives_the_same_grid(folder):
     found, again = find_grid(photo), find_grid(np.ascontiguousarray(small[::-1, ::-1]) // 3)
     turned_back = np.array(photo.shape[1::-1]) - 1.5 - 2 * np.roll(again.corners, 2, axis=0)
     assert np.abs(turned_back - found.corners).max() < 0.04 * found.pitch
-
-
-@pytest.mark.parametrize("quarters", [0, 1])
-@pytest.mark.parametrize("slip", [(0.06, 1.05, -0.3), (0, 1, 0.4)], ids=["sheared", "at-their-feet"])
-def test_walls_that_were_left_on_the_floor_are_moved_to_the_colour_of_the_others(quarters, slip):
-    picture, true = WorkingPicture(empty_photo(BOXES[0])), find_grid(empty_photo(BOXES[0]))
-    on_tops = replace(Grid.from_corners(picture.from_photo(true.corners), 4, 4), lens_centre=picture.centre)
-    on_tops = quarter_turn(on_tops) if quarters else on_tops
-    sheared = replace(on_tops, homography=on_tops.homography @ [[1, 0, 0], slip, [0, 0, 1]])
-    assert miss(on_even_tops(picture, sheared), on_tops) < 0.1 < miss(sheared, on_tops) / 2
-    assert on_even_tops(picture, on_tops) is None

@@ -20,8 +20,8 @@ def test_the_demo_ends_with_the_true_verdict(run, options, verdict):
 @pytest.mark.parametrize(("options", "shown"), [([], ["kiwis"]), (["--no-browser"], []), (["--json"], [])])
 def test_at_a_desktop_the_page_is_shown_too(run, table, monkeypatch, options, shown):
     pages = []
-    monkeypatch.setattr("referee.cli.serve.show_demo", pages.append)
-    monkeypatch.setattr("referee.cli.serve.is_at_a_desktop", lambda: True)
+    monkeypatch.setattr("referee.cli.serving.show_demo", pages.append)
+    monkeypatch.setattr("referee.cli.demo.is_at_a_desktop", lambda: True)
     assert "Nothing was played." in run("demo", *options).out and pages == shown
 
 

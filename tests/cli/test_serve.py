@@ -107,7 +107,7 @@ def test_a_phone_is_invited_over_the_network_unless_a_host_is_named(run, tmp_pat
     monkeypatch.setattr("referee.web.https.listen", lambda host, port: asked.append(host) or listen("127.0.0.1", 0))
     monkeypatch.setattr("referee.web.https.own_addresses", lambda: ["127.0.0.1"])
     monkeypatch.setattr("referee.sources.phone.STALL_SECONDS", 0)
-    monkeypatch.setattr("referee.cli.serve.time", type("Clock", (), {"sleep": ctrl_c}))
+    monkeypatch.setattr("referee.cli.serving.time", type("Clock", (), {"sleep": ctrl_c}))
     monkeypatch.setattr("signal.signal", lambda *_: None)
     monkeypatch.setattr(segno, "make", lambda text, **options: coded.append(text) or make(text, **options))
     monkeypatch.setattr(sys.stdout, "isatty", lambda: terminal)

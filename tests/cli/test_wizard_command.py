@@ -18,7 +18,7 @@ def test_it_serves_the_wizard_and_opens_it(run, opened, images, tmp_path, monkey
     def ctrl_c(seconds):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("referee.cli.serve.time", type("Clock", (), {"sleep": ctrl_c}))
+    monkeypatch.setattr("referee.cli.serving.time", type("Clock", (), {"sleep": ctrl_c}))
     monkeypatch.setattr("signal.signal", lambda *_: None)
     camera = images / "splash-1" / "calibration" / "empty.jpg"
     ran = run("calibrate", "--game", "splash", "--camera", camera, "--port", 0, "--state-dir", tmp_path)
@@ -32,7 +32,7 @@ def test_serve_opens_the_scoreboard_at_a_desktop(run, opened, images, tmp_path, 
         eventually(lambda: len(opened) == pages)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("referee.cli.serve.time", type("Clock", (), {"sleep": ctrl_c}))
+    monkeypatch.setattr("referee.cli.serving.time", type("Clock", (), {"sleep": ctrl_c}))
     monkeypatch.setattr("signal.signal", lambda *_: None)
     monkeypatch.setattr("sys.stdout.isatty", lambda: is_terminal)
     monkeypatch.setenv("DISPLAY", ":0")

@@ -10,9 +10,9 @@ from referee.imaging.arrays import Image
 from referee.imaging.jpeg import FAITHFUL_QUALITY, encoded
 from referee.match import Update
 from referee.records.evidence import closeups
-from referee.records.evidence.grounds import KeptGrounds, keep_grounds
-from referee.records.evidence.match_snapshot import MatchSnapshot
 from referee.records.evidence.picture_names import Side, closeup_name, table_name
+from referee.records.evidence.why import KeptGrounds, keep_grounds
+from referee.records.moment import MatchSnapshot
 from referee.records.storage.pictures import GameFolder
 from referee.rules.log import Askew, Doubt, Entry, Insert, Landed
 from referee.vision.watcher import Region, Sighting

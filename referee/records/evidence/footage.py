@@ -8,8 +8,8 @@ import numpy as np
 
 from referee.imaging.arrays import Image
 from referee.records.evidence.clips import MOST_FRAMES, Clip, ClipEncoder, Stamp
-from referee.records.evidence.match_snapshot import MatchSnapshot
 from referee.records.evidence.picture_names import clip_names, clip_numbers
+from referee.records.moment import MatchSnapshot
 from referee.records.storage.pictures import GameFolder
 from referee.sources.frame import Frame
 from referee.vision.watcher import Region

@@ -1,7 +1,8 @@
 """Stored games as JSON: one in brief, one in full, and who has won how many."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 from referee.games import game_named
 from referee.games.sentences import explanation
@@ -12,15 +13,6 @@ from referee.records.game_json import game_json
 from referee.records.storage.games import StoredGame
 from referee.records.storage.pictures import GameFolder
 from referee.rules.words import name_key
-
-
-@dataclass
-class Tally:
-    name: str
-    wins: int
-    game: StoredGame
-    player: str
-    """Who they were in their latest game, which is how they are drawn."""
 
 
 def in_brief(game: StoredGame) -> dict[str, object]:
@@ -49,18 +41,18 @@ def wins(
 
     `guests_in` gives the present names of a game's players who are on the guest list.
     """
-    tallies: dict[str, Tally] = {}
+    won, latest = Counter[str](), dict[str, tuple[str, str, StoredGame]]()
     for game in games:
         ruling = game.ruling()
         if not (ruling.outcome and ruling.outcome.winners) or ruling.provisional:
             continue
         names = {**{player: game.setup.name_of(player) for player in ruling.state.players}, **guests_in(game.id)}
-        winners = {name_key(names[winner]) for winner in ruling.outcome.winners}
-        for key, player in {name_key(names[one]): one for one in ruling.state.players}.items():
-            so_far = tallies[key].wins if key in tallies else 0
-            tallies[key] = Tally(names[player], so_far + (key in winners), game, player)
-    ranked = sorted(tallies.values(), key=lambda tally: -tally.wins)
-    return [{"name": one.name, "wins": one.wins, "player": one.player, "latest": in_brief(one.game)} for one in ranked]
+        won.update({name_key(names[winner]) for winner in ruling.outcome.winners})
+        latest |= {name_key(names[player]): (names[player], player, game) for player in ruling.state.players}
+    return [
+        {"name": name, "wins": won[key], "player": player, "latest": in_brief(game)}
+        for key, (name, player, game) in sorted(latest.items(), key=lambda each: -won[each[0]])
+    ]
 
 
 def _about(game: StoredGame) -> dict[str, object]:

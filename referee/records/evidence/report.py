@@ -16,11 +16,11 @@ from referee.language import color_name, current, tr, tr_later
 from referee.match import Match, Step
 from referee.records.evidence.call_pictures import CallPictures
 from referee.records.evidence.footage import Footage
-from referee.records.evidence.match_snapshot import MatchSnapshot
 from referee.records.evidence.picture_names import Side, closeup_name, embedded, table_frames, table_name
 from referee.records.evidence.timeline import TimelineLine, timeline
 from referee.records.evidence.winning_shot import keep_winning_shot, winning_shot
 from referee.records.game_json import game_json
+from referee.records.moment import MatchSnapshot
 from referee.records.storage.pictures import GameFolder, PictureStore
 from referee.rules.log import Observation
 from referee.rules.words import capital, cell_name

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from referee.games.questions import question
-from referee.games.sentences import announcement, event_texts
+from referee.games.sentences import announcement, event_text
 from referee.language import tr, tr_count
 from referee.match import Update, updates
 from referee.rules.log import Answer, Author, Doubt, Entry, Insert, Replace, Retract, Undo, gist
 from referee.rules.setup import Setup
+from referee.rules.state import Event
 
 
 @dataclass(frozen=True)
@@ -59,29 +60,30 @@ def lines_of(update: Update, log: Sequence[Entry]) -> Iterator[TimelineLine]:
 def _calls(update: Update, log: Sequence[Entry]) -> Iterator[TimelineLine]:
     """Tells the calls that the entries are about, and only counts those that changed in consequence."""
     first, subjects = update.entries[0], {_subject(entry, log) for entry in update.entries}
-    before, after = (event_texts(one.state) for one in (update.before, update.after))
-    was, now = (
-        {event.call.id: (gist(event.call.what), event.facts) for event in one.state.events}
-        for one in (update.before, update.after)
-    )
-    changed = [id for id in was | now if was.get(id) != now.get(id)]
+    before, after = ({event.call.id: event for event in one.state.events} for one in (update.before, update.after))
+    changed = [id for id in before | after if _gist(before.get(id)) != _gist(after.get(id))]
     told, undone = [id for id in changed if id in subjects], isinstance(first.what, Undo)
     for id in told:
+        call = event_text(after.get(id) or before[id], update.after.state.setup)
         if id not in after:
-            gone = tr("Undone: {call}", call=before[id]) if undone else tr("Withdrawn: {call}", call=before[id])
+            gone = tr("Undone: {call}", call=call) if undone else tr("Withdrawn: {call}", call=call)
             yield TimelineLine("withdrawn", gone, id)
         elif undone:
-            yield TimelineLine("corrected", tr("Undone, so this stands again: {call}", call=after[id]), id)
+            yield TimelineLine("corrected", tr("Undone, so this stands again: {call}", call=call), id)
         elif id in before:
-            yield TimelineLine("corrected", tr("Corrected: {call}", call=after[id]), id)
+            yield TimelineLine("corrected", tr("Corrected: {call}", call=call), id)
         else:
             is_added = isinstance(log[id - 1].what, Insert)
-            yield TimelineLine("call", tr("Added: {call}", call=after[id]) if is_added else after[id], id)
+            yield TimelineLine("call", tr("Added: {call}", call=call) if is_added else call, id)
     if undone and not told:
         yield TimelineLine("withdrawn", tr("Undone."))
     if others := len(changed) - len(told):
         knock_on = tr_count("That changes {count} other call.", "That changes {count} other calls.", others)
         yield TimelineLine("corrected", knock_on)
+
+
+def _gist(event: Event | None) -> object:
+    return event and (gist(event.call.what), event.facts)
 
 
 def _subject(entry: Entry, log: Sequence[Entry]) -> int:

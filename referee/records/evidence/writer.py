@@ -10,9 +10,8 @@ from functools import partial
 
 from referee.records.evidence.call_pictures import CallPictures
 from referee.records.evidence.footage import Footage
-from referee.records.evidence.match_snapshot import MatchSnapshot
 from referee.records.evidence.winning_shot import keep_winning_shot
-from referee.records.moment import Moment
+from referee.records.moment import MatchSnapshot, Moment
 from referee.records.storage.pictures import GameFolder, PictureStore
 
 log = logging.getLogger(__name__)

@@ -59,15 +59,12 @@ class Calibrations:
         with self._writing():
             self._existing(game, name).unlink()
 
-    def current(self, game: str) -> Calibration | None:
-        return _read(path) if (path := self.current_path(game)) else None
+    def current(self, game: str | None) -> Calibration | None:
+        """With no game, the one that was saved or chosen last, of any."""
+        return _read(path) if (path := self.current_path(*([game] if game else GAMES))) else None
 
     def current_name(self, game: str) -> str | None:
         return _name_of(path) if (path := self.current_path(game)) else None
-
-    def latest(self) -> Calibration | None:
-        """The calibration that was saved or chosen last, of any game."""
-        return _read(path) if (path := self.current_path(*GAMES)) else None
 
     def _files(self, *games: str) -> list[Path]:
         return [path for game in games for path in (self._folder / game_named(game).name).glob(f"[!.]*{SUFFIX}")]

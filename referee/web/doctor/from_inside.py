@@ -1,7 +1,6 @@
 """The checks as a running referee makes them of itself: its own camera, voice and calibrations."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 from referee.errors import RefereeError
@@ -19,13 +18,7 @@ from referee.web.doctor.check_result import CheckResult
 _self_tests: WeakKeyDictionary[GameTable, dict[str, list[CheckResult]]] = WeakKeyDictionary()
 
 
-@dataclass(frozen=True)
-class Checkup:
-    findings: list[CheckResult]
-    box_refused: bool
-
-
-def check_live(live: Live, tables: Tables) -> Checkup:
+def check_live(live: Live, tables: Tables) -> dict[str, object]:
     """This is slow, and must not run on the match thread."""
     health, frame = live.capture.health(), live.frame
     image = frame.image if frame and health.camera in ("running", "ended") else None
@@ -45,7 +38,8 @@ def check_live(live: Live, tables: Tables) -> Checkup:
         computer.temperature(),
         computer.power(),
     ]
-    return Checkup(findings, Reason.WRONG_BOX in refusals.values() and None not in refusals.values())
+    box_refused = Reason.WRONG_BOX in refusals.values() and None not in refusals.values()
+    return {"findings": findings, "box_refused": box_refused}
 
 
 def _refusals(live: Live, tables: Mapping[str, GameTable], image: Image | None) -> dict[str, Reason | None]:

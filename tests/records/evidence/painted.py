@@ -6,8 +6,8 @@ import numpy as np
 from referee.match import Match
 from referee.records.evidence.call_pictures import CallPictures
 from referee.records.evidence.footage import Footage
-from referee.records.evidence.match_snapshot import MatchSnapshot
 from referee.records.evidence.winning_shot import keep_winning_shot, winning_shot
+from referee.records.moment import MatchSnapshot
 from referee.records.storage.pictures import GameFolder, PictureStore
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame

@@ -1,5 +1,4 @@
-from referee.records.evidence.grounds import KeptGrounds, grounds_of, keep_grounds
-from referee.records.evidence.why import why
+from referee.records.evidence.why import KeptGrounds, grounds_of, keep_grounds, why
 from referee.records.storage.pictures import GameFolder, PictureStore
 from referee.rules.corrections import corrected
 from referee.rules.log import Askew, Entry, Insert, Landed, Replace, Thrown

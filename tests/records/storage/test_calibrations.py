@@ -29,7 +29,8 @@ def saved(tmp_path):
 def test_a_new_state_directory_has_nothing_and_is_not_created(tmp_path):
     saved = Calibrations(tmp_path / "state")
     assert (
-        saved.names("kiwis") == [] and saved.current("kiwis") is saved.current_name("kiwis") is saved.latest() is None
+        saved.names("kiwis") == []
+        and saved.current("kiwis") is saved.current_name("kiwis") is saved.current(None) is None
     )
     assert not (tmp_path / "state").exists()
 
@@ -37,12 +38,12 @@ def test_a_new_state_directory_has_nothing_and_is_not_created(tmp_path):
 def test_the_one_saved_or_chosen_last_is_current_after_a_restart(saved, tmp_path):
     assert (saved.names("kiwis"), saved.current("kiwis")) == (["garden", "Kitchen"], GARDEN)
     saved.choose("kiwis", "KITCHEN")
-    assert (Calibrations(tmp_path).current_name("kiwis"), Calibrations(tmp_path).latest()) == ("Kitchen", KITCHEN)
+    assert (Calibrations(tmp_path).current_name("kiwis"), Calibrations(tmp_path).current(None)) == ("Kitchen", KITCHEN)
 
 
 def test_each_game_has_its_own_current_one(saved):
     saved.save("Kitchen", SPLASH)
-    assert (saved.current("kiwis"), saved.current("splash"), saved.latest()) == (GARDEN, SPLASH, SPLASH)
+    assert (saved.current("kiwis"), saved.current("splash"), saved.current(None)) == (GARDEN, SPLASH, SPLASH)
     assert saved.load("kiwis", "Kitchen") == KITCHEN
 
 
