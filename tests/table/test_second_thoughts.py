@@ -55,12 +55,21 @@ def test_a_kiwi_is_mentioned_again_only_if_it_counts_differently(room, call, men
         (Replace(1, miss("yellow")), [SORRY, "That balloon is yellow."]),
         (Insert(Thrown(None), 1), ["I missed a throw.", "Ana"]),
         (Insert(TurnOf("Cy"), 1), ["That was Cy’s throw.", "Ana"]),
-        (Insert(Seated(2), 0), ["2 are playing.", "Ana"]),
+        (Insert(Seated(2), 0), ["I think 2 are playing.", "Ana"]),
     ],
 )
 def test_a_mended_throw_or_turn_is_said_once_and_then_who_is_next(room, mending, said):
     heard = heard_of(room, SPLASH, [miss("red"), hit("blue")], mending)
     assert len(heard) == len(said) and all(words in line for words, line in zip(said, heard, strict=True))
+
+
+def test_a_story_that_is_told_afresh_gets_one_sentence_and_a_second_guess_at_the_seats_none(room):
+    heard_of(room, Setup("splash"), [miss("red"), miss("blue"), Insert(Seated(3), 0)])
+    retold = Insert(Thrown(None), 1), Insert(Thrown(None), 0), Replace(3, Seated(5))
+    room.rabbits.see = lambda frame, believed: list(map(Sighting, retold))
+    room.wait(0.1)
+    missed, turn = room.heard()
+    assert missed == "I missed a throw." and "Player 5" in turn
 
 
 def test_the_history_has_a_late_call_but_not_a_change_that_changes_nothing(room):

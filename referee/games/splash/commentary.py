@@ -25,7 +25,8 @@ class SplashCommentator(Commentator[SplashState]):
             case Thrown():
                 yield Comment("miss", who, effect="plop", topic="miss")
             case Seated():
-                yield Comment("seated", words={"count": len(state.seats)}, topic="seated")
+                # The camera's count is a guess. When it changes again, only whose turn it is gets said.
+                yield Comment("seated" if event.call.by == "players" else "players", words={"count": len(state.seats)})
             case TurnOf(player) if event.call.by == "camera":
                 yield Comment("thrower", [player])
             case Remark() | Flipped():
@@ -49,10 +50,6 @@ class SplashCommentator(Commentator[SplashState]):
             case Thrown(), Event(call=call) if isinstance(call.what, Thrown) and call.what.color:
                 yield Comment("mended")
                 yield Comment("balloon_is", words={"color": call.what.color})
-            case TurnOf(), _:
-                yield Comment("mended")
-            case Seated(), _:
-                yield Comment("seated", words={"count": len(state.seats)}, topic="seated")
 
     def on_practice(self, call: Observation) -> Iterator[Comment]:
         if isinstance(call, Thrown):

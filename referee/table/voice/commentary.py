@@ -96,28 +96,31 @@ class Commentary:
             yield self.line("corrected", urgent=True)
         late = {entry.id for entry in update.entries if isinstance(entry.what, Insert) and not is_by_players}
         for event in sorted(update.new_events, key=lambda event: not isinstance(event.call.what, Launch)):
-            comment_on = commentator.on_late_call if event.call.id in late else commentator.on_call
-            for line in self._spoken(comment_on(event, after.state)):
+            for line in self._spoken(() if event.call.id in late else commentator.on_call(event, after.state)):
                 yield SpokenLine("", effect=line.effect) if after.outcome and after.outcome.cells else line
         if not (is_by_players or after.outcome):
             yield from self._spoken(commentator.cheers(before.state, after.state, update.new_events))
         if _verdict(after) != _verdict(before):
             yield from self._result(after)
-        if is_by_players or after.state.turn != before.state.turn:
+        is_new_turn = any(
+            "player" in one.facts or isinstance(one.call.what, Seated | TurnOf) for one in update.new_events
+        )
+        if is_by_players or is_new_turn or after.state.turn != before.state.turn:
             yield from self.turn(after)
         if not (is_by_players or after.outcome):
             yield from self._spoken(commentator.prospects(before.state, after.state))
 
     def _second_thoughts(self, update: Update) -> Iterator[SpokenLine]:
-        """A call that the camera takes back or changes. Of several at once, only the latest is worth the time."""
+        """A call that the camera takes back, changes or adds late. Of several at once, only one is worth the time."""
+        before, after, commentator = update.before.state, update.after.state, self._game.commentator
         mendings = {entry.what.id for entry in update.entries if isinstance(entry.what, Retract | Replace)}
-        now = {event.call.id: event for event in update.after.state.events}
-        for was in [event.call for event in reversed(update.before.state.events) if event.call.id in mendings]:
-            if (mended := now.get(was.id)) and gist(mended.call.what) == gist(was.what):
-                continue
-            if comments := list(self._game.commentator.on_mending(was.what, mended, update.after.state)):
-                return self._spoken(comments)
-        return iter(())
+        late = {entry.id for entry in update.entries if isinstance(entry.what, Insert)}
+        now = {event.call.id: event for event in after.events}
+        thoughts = [list(commentator.on_late_call(now[id], after)) for id in now if id in late]
+        for was in (event.call for event in before.events if event.call.id in mendings):
+            if not (mended := now.get(was.id)) or gist(mended.call.what) != gist(was.what):
+                thoughts.append(list(commentator.on_mending(was.what, mended, after)))
+        return self._spoken(next(filter(None, reversed(thoughts)), ()))
 
     def _spoken(self, comments: Iterable[Comment]) -> Iterator[SpokenLine]:
         for comment in comments:
