@@ -1,4 +1,4 @@
-"""What this table looks like: grid geometry, alignment, light, learned pieces and the saved file.
+"""What this table looks like: the grid finder, the checks of its photos, and the saved file.
 
-This package takes arrays, imports nothing from `referee`, and is not public API.
+This package takes arrays, knows no game, and is not public API.
 """
