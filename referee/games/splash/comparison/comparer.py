@@ -18,14 +18,18 @@ ROLLING_SECONDS = 1.5
 FURTHEST_SLIDE = 8.0
 # In balloon widths: a balloon that was seen to come further than this has rolled, and was not only shaken.
 SHORTEST_ROLL = 2.0
+# In balloon widths: candidates whose centres are nearer than this overlap or touch.
+OVERLAP = 1.3
+# In balloon widths: a throw leaves the picture at least this far from where it came in.
+SHORTEST_CROSSING = 7.0
 # One that leaves its place within this many seconds may only have paused there, as a balloon does on its edge.
 PAUSE_SECONDS = 0.7
 # A balloon that is going to stay in view has been read this many seconds after it was last seen to move.
 LANDED_SECONDS = 0.8
 # Balloons that are read within this many seconds of an arm's going were taken by that arm.
 ARM_SECONDS = 2.0
-# What flies within this many seconds of a hand in the play area may be in that hand.
-HAND_GONE_SECONDS = 0.3
+# What flies within this many seconds of a hand over the rabbits may be in that hand.
+HAND_GONE_SECONDS = 0.6
 # A supply that is first seen as it is tipped out may scatter for this many seconds more.
 SETTLING_SECONDS = 0.9
 
@@ -58,7 +62,7 @@ class Comparer:
         self._corners: Sequence[tuple[float, float]] = ()
 
     def see(self, time: float, flyers: Sequence[complex], arm: complex | None, has_hand: bool) -> Iterator[Evidence]:
-        """For every frame. `arm` points from a hand to where it enters the picture. `has_hand` if it is no flight."""
+        """For every frame. `arm` points from a hand to where it enters the picture. `has_hand` is over the rabbits."""
         if arm is not None:
             seen_at, longest = self._arm
             self._arm = time, max(arm, longest, key=abs) if time - seen_at < UNSEEN_SECONDS else arm
@@ -74,8 +78,9 @@ class Comparer:
             yield Evidence(next(self._numbers), flight=self._latest_flight(time), ends_flight=True)
         if is_another:
             self._flight_number, self._tracks, self._is_flying = next(self._numbers), [], True
-            self._began_by_hand = time - self._hand_at < HAND_GONE_SECONDS
         self._tracks += [launch] if launch else []
+        if self._tracks and time - self._tracks[0].times[0] < HAND_GONE_SECONDS:
+            self._began_by_hand = self._tracks[0].times[0] - self._hand_at < HAND_GONE_SECONDS
 
     def compare(self, time: float, change: Change) -> Evidence:
         self._corners = change.corners
@@ -88,7 +93,7 @@ class Comparer:
         left = tuple(self._timed(one, time, change.sight) for one in change.left)
         self._departures |= {one.number: (time, one) for one in left}
         # A hit is collected before anybody throws again.
-        hits_last = sorted(change.came, key=lambda one: one.touch > 0)
+        hits_last = sorted(change.came, key=lambda one: (one.touch > 0, -one.log_odds))
         came = tuple(self._arrival(one, time, change) for one in hits_last)
         self._candidates |= {one.number: (time, one) for one in change.came}
         hand = cmath.phase(self._arm[1]) if time - self._arm[0] < ARM_SECONDS else None
@@ -111,7 +116,9 @@ class Comparer:
         # A flight that was lost on its way forwards may be met on the way back.
         ends = (place, start) if travelled > SHORTEST_ROLL else (place,)
         from_flight = min((round(track.distance_to(end), 2) for track in self._tracks for end in ends), default=None)
-        return Arrival(candidate, tuple(origins), from_flight, travelled)
+        overlapping = sum(math.dist(new.place, candidate.place) < OVERLAP for new in change.came) - 1
+        clump = max(0, overlapping - sum(one.distance < OVERLAP and one.departure is not None for one in origins))
+        return Arrival(candidate, tuple(origins), from_flight, travelled, clump)
 
     def _from_edge(self, place: complex) -> float:
         return cv2.pointPolygonTest(np.array(self._corners, np.float32), (place.real, place.imag), True)
@@ -121,7 +128,7 @@ class Comparer:
             return None
         first, (before_last, last) = longest.places[0], longest.places[-2:]
         # What goes out where it came in was a hand.
-        has_crossed = abs(last - first) > abs(first)
+        has_crossed = abs(last - first) > SHORTEST_CROSSING
         return Flight(
             self._flight_number,
             round(longest.bearing, 3),
@@ -129,4 +136,5 @@ class Comparer:
             round(time - max(track.times[-1] for track in self._tracks), 2),
             round(self._from_edge(last) - abs(last - before_last), 2) if has_crossed else None,
             self._began_by_hand,
+            not self._is_flying,
         )

@@ -72,6 +72,8 @@ class Arrival:
     """How far it lies from where the latest flight was seen to go."""
     travelled: float = 0.0
     """How far it was seen to come by itself, launched or not."""
+    clump: int = 0
+    """How many others that overlap it are new too, as on a catapult or a pile."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,8 @@ class Flight:
     from_edge: float | None = None
     """How far within the picture one more step would have taken it, when it was last seen, if it got across."""
     by_hand: bool = False
-    """A hand had just been in the play area."""
+    """A hand was over the rabbits at about the time of its launch."""
+    has_ended: bool = False
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,8 @@ class Scene:
             redrawn = self.layout
             change = patch.change(known, redrawn.moved_since(first))
             lying = (one for one in (*change.came, *known) if one.score > EVEN_SCORE and one not in change.left)
-            self.layout = redrawn.followed(self.picture, now, spot, [one.footprint for one in lying])
+            if change.came or redrawn is first:
+                self.layout = redrawn.followed(self.picture, now, spot, [one.footprint for one in lying])
             if self.layout.moved_since(redrawn):
                 change = patch.change(known, self.layout.moved_since(first))
             whole.came += change.came

@@ -1,7 +1,6 @@
 """Keeps the rabbits in view, frame by frame, and hands on what flies and what has come to rest."""
 
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import cv2
 import numpy as np
@@ -12,7 +11,7 @@ from referee.games.splash.lookout.hands import Hides, arm_line, what_it_hides
 from referee.games.splash.lookout.regions import RegionSorter, photo_regions
 from referee.games.splash.registration.alignment import Move, mapped, size_of
 from referee.games.splash.registration.camera_move import lie_still
-from referee.games.splash.registration.layout import GONE, Layout
+from referee.games.splash.registration.layout import Layout
 from referee.games.splash.registration.spots import DISTURBED, Regions, share
 from referee.imaging.arrays import Floats, Image, Mask, Points
 from referee.rules.reasons import Reason
@@ -36,8 +35,10 @@ HAND_STEP_SECONDS = 0.11
 REACH_SECONDS = 0.22
 # What still hides a rabbit after this many more photos is no hand. Photos count as a second each.
 HAND_PHOTOS = 1
-# While they all look different, the rabbits are asked once in this many seconds whether the camera has moved.
+# While much has changed, the rabbits are asked once in this many seconds whether the camera has moved.
 KNOCK_SECONDS = 0.3
+# A rabbit is sought again if more than this share of it has changed, which is more than a landing does.
+PUSHED = 0.7
 # If the rabbits go and more than this share of the picture changes, it is the camera that was covered or turned away.
 MOST_CHANGED = 0.5
 
@@ -196,7 +197,7 @@ class _Place:
     def _settle(self, frame: Frame, now: Image, regions: Regions) -> CloseUp:
         for spot in regions.spots():
             is_short = len(self.layout.rabbits) < len(self.layout.finder.portraits)
-            if is_short or any(spot.share_changed(place) > GONE for place in self.layout.places):
+            if is_short or any(spot.share_changed(place) > PUSHED for place in self.layout.places):
                 self.layout = self.layout.followed(self._picture, now, spot)
         accepted = cv2.resize(regions.accepted.view(np.uint8), size_of(now), interpolation=cv2.INTER_NEAREST)
         self._picture = now if regions.accepted.all() else cv2.copyTo(now, accepted, self._picture.copy())
@@ -218,10 +219,9 @@ class _Place:
         is_little = np.count_nonzero(changed) < len(rabbits) * self._scale.piece_area / 2
         if is_little or frame.time - self._checked_at <= KNOCK_SECONDS:
             return False
-        calm = (place for place in self.layout.places if share(changed, self._scale, place) < DISTURBED)
-        if next(islice(calm, len(rabbits) // 4, None), None):
-            return False
         self._checked_at = frame.time
+        if sum(share(changed, self._scale, place) < DISTURBED for place in self.layout.places) > len(rabbits) // 4:
+            return False
         return not lie_still(rabbits, sorter.picture(sorter.monitor.area)) and self._follow_camera(frame, False)
 
     def _follow_camera(self, frame: Frame, is_far: bool) -> bool:

@@ -62,6 +62,7 @@ class RegionSorter:
     def __init__(self, frame: Frame, area: Points, scale: Scale) -> None:
         self.monitor, self._focus = Monitor(frame, area, scale, is_cautious=True), Focus()
         self.monitor.follows_flights = False
+        self.monitor.follows_flights = False
         self._handled = self._nothing = np.zeros_like(self.monitor.area)
         self.is_blurred(frame)
         self._looked_at = self._unsettled_at = LONG_AGO
@@ -90,9 +91,12 @@ class RegionSorter:
         scale, moved = self.monitor.scale, activity.moved & activity.changed
         if not moved.any():
             return np.zeros((0, 2))
-        count, labels, stats, centres = cv2.connectedComponentsWithStats(activity.changed.view(np.uint8))
-        is_moving = np.bincount(labels[moved], minlength=count) > SPECK * scale.piece_area
-        return scale.to_frame(centres[is_moving & (stats[:, cv2.CC_STAT_AREA] < LARGEST_FLYER * scale.piece_area)])
+        count, numbered = cv2.connectedComponents(activity.changed.view(np.uint8))
+        rows, columns = np.nonzero(activity.changed)
+        labels = numbered[rows, columns]
+        area, x, y, moving = (np.bincount(labels, one, count) for one in (None, columns, rows, moved[rows, columns]))
+        is_flyer = (moving > SPECK * scale.piece_area) & (area < LARGEST_FLYER * scale.piece_area)
+        return scale.to_frame(np.column_stack([x, y])[is_flyer] / area[is_flyer, None])
 
     def picture(self, where: Mask) -> Image:
         """The best picture of a part that is at rest, moved back to where the camera first was."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from referee.games.splash.comparison.comparer import ROLLING_SECONDS, Change, Comparer
 from referee.games.splash.comparison.evidence import Evidence, Sight
 from referee.games.splash.detection.reader import Findings
-from referee.games.splash.lookout.lookout import REACH_SECONDS, TABLE, TableLook
+from referee.games.splash.lookout.lookout import TABLE, TableLook
 from referee.games.splash.overlay import Shown
 from referee.games.splash.registration.alignment import mapped
 from referee.games.splash.report.calls import Caller
@@ -44,7 +44,7 @@ class SplashReport:
 
     def new_round(self) -> None:
         self._comparer, self._caller, self._collecting = Comparer(), Caller(), Collecting()
-        self._seen_at = self._arm_at = self._no_arm_at = self._unwatched_at = -math.inf
+        self._seen_at = self._arm_at = self._unwatched_at = -math.inf
         self._is_review_due = self._was_blind = self._has_ended = False
 
     @property
@@ -61,15 +61,14 @@ class SplashReport:
         blind_spell = unread.blind_spell(*TABLE)
         if is_photo or blind_spell or (time - self._seen_at > LONGEST_STEP_SECONDS and self._arm_at != self._seen_at):
             self._unwatched_at = time
-        self._seen_at, self._motion = time, look.motion
-        self._arm_at, self._no_arm_at = (time, self._no_arm_at) if look.has_arm else (self._arm_at, time)
+        self._seen_at, self._arm_at, self._motion = time, time if look.has_arm else self._arm_at, look.motion
         flyers = [] if look.flyers is None else [complex(x, y) for x, y in look.flyers.tolist()]
         arm = None if look.arm is None else complex(*look.arm[1] - look.arm[0])
         evidence = []
         if findings:
             self._shown, self._rabbits = findings.shown, findings.rabbits
             evidence.append(self._comparer.compare(time, self._as_seen(findings.change, time)))
-        evidence += self._comparer.see(time, flyers, arm, time - self._no_arm_at > REACH_SECONDS)
+        evidence += self._comparer.see(time, flyers, arm, bool(look.covered))
         sightings = [sighting for one in evidence for sighting in self._weigh(one, trace)]
         if is_photo and look.covered and believed.has_begun and (since := min(unread.since.values())) < time:
             doubt = unread.ask(Spell(Reason.COVERED, since, time))

@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from scipy.special import stdtr
 
-from referee.games.splash.comparison.comparer import LANDED_SECONDS
+from referee.games.splash.comparison.comparer import LANDED_SECONDS, ROLLING_SECONDS
 from referee.games.splash.comparison.evidence import (
     PLAY_GAP,
     VACATED,
@@ -36,8 +36,10 @@ SPREAD = 10.0
 # In balloon widths: a flight that was followed to its end was last seen about this near to its balloon.
 FOLLOWED_TO = 1.5
 # In balloon widths: a balloon that is dropped by a hand does not roll this far.
-LONG_ROLL = 4.0
-# A balloon that lay hidden is put down to a flight for at most this many seconds.
+LONG_ROLL = 3.0
+# In balloon widths: the fast part of a throw is seldom shorter than this, and that of a spill seldom longer.
+SHORTEST_THROW = 3.5
+# A balloon that lay under an arm is put down to a flight for at most this many seconds.
 HIDDEN_SECONDS = 6.0
 # In balloon widths: beyond this gap from the rabbits, a balloon is more likely scenery the further out it lies.
 NEAR_GAP = 1.5
@@ -49,6 +51,8 @@ WIDEST_BORDER = 0.13
 PLAIN_GAP = 8.0
 # Errors of a gap follow Student's distribution with this many degrees of freedom.
 GAP_FREEDOM = 4
+# In log odds: a balloon that lies by itself seldom looks less like one than this.
+PLAIN_LOOK = 6.0
 # In log odds: a colour that is less likely than this is not weighed.
 PLAIN_COLOR = 8.0
 
@@ -73,6 +77,7 @@ def _thrown(world: World, evidence: Evidence, arrival: Arrival) -> Ways:
         where: Cues = {
             SplashCue.THROWN_UNDER_HAND: unseen * candidate.by_hand,
             SplashCue.THROWN_FAR: unseen * _farness(candidate),
+            **{cue: unseen * amount for cue, amount in _like_a_catapult(arrival).items()},
         }
         cues = {**where, **launch, **(cues_of_throwing(before, evidence) if before is world else {})}
         for color, hit, reading in _readings(candidate):
@@ -86,7 +91,9 @@ def _launches(world: World, evidence: Evidence, arrival: Arrival) -> Iterator[tu
     """The throw that it may be, the world before that, and the side that it came from if that is news."""
     flight, last = evidence.flight, world.throws[-1] if world.throws else None
     number, is_recent = evidence.number, flight is not None and flight.seconds_ago <= LANDED_SECONDS
-    if flight and arrival.from_flight is not None and flight.seconds_ago < HIDDEN_SECONDS:
+    is_false = False
+    longest = HIDDEN_SECONDS if arrival.candidate.by_hand or evidence.sight != Sight.WATCHED else ROLLING_SECONDS
+    if flight and arrival.from_flight is not None and flight.seconds_ago < longest:
         landed: Cues = {
             **_launched(flight),
             SplashCue.LANDED: 1,
@@ -96,15 +103,17 @@ def _launches(world: World, evidence: Evidence, arrival: Arrival) -> Iterator[tu
         }
         if not last or last.key[0] < flight.number:
             # Whether or not that flight brought it, the stories must know it for the same throw.
-            number, is_recent = flight.number, False
-            yield world, Throw((number, 0, THROW), None, seat=world.turn), landed, flight.bearing
+            number, is_recent, is_false = flight.number, False, not flight.has_ended
+            cues: Cues = {**landed, SplashCue.FALSE_FLIGHT: -flight.has_ended}
+            yield world, Throw((number, 0, THROW), None, seat=world.turn), cues, flight.bearing
         elif last.key[0] == flight.number and not (last.number or last.hit):
             yield world.without_last_throw(), last, difference(landed, flown_off(flight)), None
     at_once = sum(throw.key[0] == evidence.number for throw in world.throws)
     unseen = {Sight.WATCHED: SplashCue.NO_FLIGHT, Sight.UNWATCHED: SplashCue.UNWATCHED, Sight.FOUND: SplashCue.EARLY}
-    cues: Cues = {
+    cues = {
         unseen[evidence.sight]: 1,
-        SplashCue.ROLLED: min(1.0, arrival.travelled / LONG_ROLL),
+        SplashCue.FALSE_FLIGHT: is_false,
+        SplashCue.ROLLED: _rolled(arrival),
         SplashCue.AT_ONCE: evidence.sight != Sight.FOUND and (at_once > 0 or is_recent),
     }
     throw = Throw((number, at_once, THROW), None, seat=world.turn)
@@ -114,12 +123,12 @@ def _launches(world: World, evidence: Evidence, arrival: Arrival) -> Iterator[tu
 
 
 def _launched(flight: Flight) -> Cues:
-    return {SplashCue.FLIGHT_LENGTH: min(flight.length, SPREAD), SplashCue.FLEW_BY_HAND: flight.by_hand}
+    return {SplashCue.SHORT_FLIGHT: flight.length < SHORTEST_THROW, SplashCue.FLEW_BY_HAND: flight.by_hand}
 
 
 def flown_off(flight: Flight) -> Cues:
     """That the latest flight was a throw which left the picture."""
-    out = 0.0 if flight.from_edge is None else _within(max(0.0, flight.from_edge))
+    out = 0.0 if flight.from_edge is None or flight.by_hand else _within(max(0.0, flight.from_edge))
     return {**_launched(flight), SplashCue.FLEW_OFF: 1, SplashCue.FLEW_OUT: out}
 
 
@@ -180,17 +189,22 @@ def _slides(origin: Origin, candidate: Candidate, sight: Sight) -> Iterator[tupl
 
 
 def _put_down(world: World, evidence: Evidence, arrival: Arrival) -> Ways:
-    candidate = arrival.candidate
+    candidate, flight = arrival.candidate, evidence.flight
+    rolling: Cues = {SplashCue.PUT_DOWN_ROLLING: _rolled(arrival)}
     missing = (one for one in world.lying if one.color == candidate.color and (one.bare or 0) >= VACATED)
     if (balloon := next(missing, None)) and not candidate.is_in_heap:
-        is_plain = candidate.by_hand or evidence.sight == Sight.FOUND
-        cues: Cues = {SplashCue.PUT_BACK if is_plain else SplashCue.CAME_BACK: 1}
-        yield world.changed(balloon, balloon.seen_as(candidate.number)), cues
+        how = SplashCue.PUT_BACK if candidate.by_hand or evidence.sight == Sight.FOUND else SplashCue.CAME_BACK
+        yield (
+            world.changed(balloon, balloon.seen_as(candidate.number)),
+            {how: 1, **rolling, **_like_a_catapult(arrival)},
+        )
     if evidence.sight != Sight.FOUND:
         is_piled = is_for_the_pile(world, candidate)
-        by_hand = candidate.by_hand or (evidence.sight == Sight.UNWATCHED and is_piled and candidate.gap > PLAY_GAP)
-        how = SplashCue.PUT_DOWN if by_hand else SplashCue.PUT_DOWN_UNSEEN
-        yield world, {how: 1, SplashCue.PUT_DOWN_FAR: _farness(candidate), SplashCue.PILED: is_piled}
+        had_hand = evidence.hand is not None or (evidence.sight == Sight.UNWATCHED and candidate.gap > PLAY_GAP)
+        how = SplashCue.PUT_DOWN if candidate.by_hand or (is_piled and had_hand) else SplashCue.PUT_DOWN_UNSEEN
+        cues: Cues = {how: 1, SplashCue.PUT_DOWN_FAR: _farness(candidate), SplashCue.PILED: is_piled, **rolling}
+        is_spill = is_piled and flight and flight.length < SHORTEST_THROW and not flight.has_ended
+        yield world, {**cues, SplashCue.SPILLED: _within(arrival.from_flight or 0) if is_spill else 0}
 
 
 def is_for_the_pile(world: World, candidate: Candidate) -> bool:
@@ -199,6 +213,16 @@ def is_for_the_pile(world: World, candidate: Candidate) -> bool:
     if not (last and last.hit and last.color == candidate.color and candidate.gap > NEAR_GAP):
         return False
     return all(one.throw != last.key for one in world.lying)
+
+
+def _like_a_catapult(arrival: Arrival) -> Cues:
+    """It stands far out, and can pass for a poor balloon or for a row of them."""
+    poorness = max(0.0, PLAIN_LOOK - arrival.candidate.log_odds) * _farness(arrival.candidate)
+    return {SplashCue.CLUMP: min(arrival.clump, 2), SplashCue.POOR_AND_FAR: poorness}
+
+
+def _rolled(arrival: Arrival) -> float:
+    return min(1.0, arrival.travelled / LONG_ROLL)
 
 
 def _within(distance: float) -> float:

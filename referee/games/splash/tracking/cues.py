@@ -14,7 +14,7 @@ class SplashCue(Cue):
     UNSEEN_BORDER = -4.0
 
     # It was thrown, and is what the latest flight brought.
-    LANDED = 0.5
+    LANDED = -4.0
     # That flight was followed to where it lies.
     FOLLOWED = 5.0
     # That flight is still going on.
@@ -22,9 +22,9 @@ class SplashCue(Cue):
     # It was read so long after that flight that it must have lain hidden.
     LANDED_UNSEEN = -5.0
     # It was thrown, and no flight was seen.
-    NO_FLIGHT = -2.0
+    NO_FLIGHT = -3.0
     # It was seen to come a long way all the same.
-    ROLLED = 3.0
+    ROLLED = 2.0
     # It was a dud, which dropped in front of the catapult and so lies on its thrower's side.
     DUD = 1.0
     # It was thrown between two photos or in a blind spell.
@@ -37,17 +37,23 @@ class SplashCue(Cue):
     THROWN_UNDER_HAND = -0.5
     # It was thrown, and lies far from the rabbits.
     THROWN_FAR = -2.0
+    # It is said to be in play, and overlaps others that came with it.
+    CLUMP = -5.0
+    # It is said to be in play, lies far out, and looks so much less like a balloon than most do.
+    POOR_AND_FAR = -1.0
     # It is a throw after the game's last.
     ONE_TOO_MANY = -5.0
 
-    # For each balloon width of the fast, straight part of a flight that was a throw.
-    FLIGHT_LENGTH = 0.3
-    # It began just after a hand was in the play area, and may have been in that hand.
-    FLEW_BY_HAND = -2.0
+    # A flight was no throw. It is paid for at its end, so that a story which waits for the balloon is not behind.
+    FALSE_FLIGHT = -7.0
+    # A flight that was a throw was fast for only a short way.
+    SHORT_FLIGHT = -3.0
+    # A flight that was a throw began just after a hand was over the rabbits, and so may have been in that hand.
+    FLEW_BY_HAND = -3.0
     # It brought no balloon, and so left the picture.
-    FLEW_OFF = -4.5
-    # It was last seen at the picture's edge.
-    FLEW_OUT = 5.5
+    FLEW_OFF = -9.0
+    # It was last seen at the picture's far edge, and no hand was near.
+    FLEW_OUT = 6.0
     # Nothing at all was seen of a throw.
     UNSEEN_THROW = -7.5
 
@@ -68,8 +74,12 @@ class SplashCue(Cue):
     PUT_DOWN_UNSEEN = -10.0
     # It was put down far from the rabbits, where supplies and piles are.
     PUT_DOWN_FAR = 3.0
+    # It was put down, and yet was seen to come a long way by itself.
+    PUT_DOWN_ROLLING = -2.0
     # It has the colour of the balloons that were just collected.
     PILED = 2.5
+    # It bounced off their pile, which explains a short flight.
+    SPILLED = 6.0
     # It is a loose balloon that was out of sight, and a hand brought it back or it was found again.
     PUT_BACK = 2.0
     # The same, with no hand.
@@ -103,9 +113,17 @@ class SplashCue(Cue):
     # After that, the turn goes back to where it was.
     BACK_IN_TURN = -1.0
     # Nobody said how many play, and it is not two.
-    OTHER_COUNT = -1.5
+    OTHER_COUNT = -2.5
     # The number was given or is the last round's, and is wrong.
     WRONG_COUNT = -6.0
+
+    @property
+    def is_fitted(self) -> bool:
+        """Rendered children never leave their seats, so how real ones keep to sides and turns is chosen.
+
+        A false flight is only the level from which the other cues of a flight are counted.
+        """
+        return not self.name.endswith(("_SIDE", "OUT_OF_TURN", "UNSEEN_THROW", "FALSE_FLIGHT"))
 
 
 def difference(cues: Cues, others: Cues) -> Cues:

@@ -9,6 +9,7 @@ from typing import Self
 from referee.games.splash.comparison.evidence import Evidence
 from referee.games.splash.rules import SplashState
 from referee.games.splash.tracking import arrivals, departures
+from referee.games.splash.tracking.cues import SplashCue
 from referee.games.splash.tracking.seats import FLIGHT, PILE, with_side
 from referee.games.splash.tracking.world import THROW, Throw, World
 from referee.rules.log import Doubt, Flipped, Observation, Thrown, TurnOf
@@ -73,8 +74,10 @@ def _piled(world: World, evidence: Evidence) -> arrivals.Ways:
 
 
 def _flown_off(world: World, evidence: Evidence) -> arrivals.Ways:
-    yield world, {}
-    if (flight := evidence.flight) and not (world.throws and world.throws[-1].key[0] >= flight.number):
-        cues = {**arrivals.flown_off(flight), **departures.cues_of_throwing(world, evidence)}
-        after = world.thrown(Throw((flight.number, 0, THROW), None, seat=world.turn))
-        yield from ((seated, {**side, **cues}) for seated, side in with_side(after, FLIGHT, flight.bearing))
+    if not (flight := evidence.flight) or (world.throws and world.throws[-1].key[0] >= flight.number):
+        yield world, {}
+        return
+    yield world, {SplashCue.FALSE_FLIGHT: 1}
+    cues = {**arrivals.flown_off(flight), **departures.cues_of_throwing(world, evidence)}
+    after = world.thrown(Throw((flight.number, 0, THROW), None, seat=world.turn))
+    yield from ((seated, {**side, **cues}) for seated, side in with_side(after, FLIGHT, flight.bearing))

@@ -28,8 +28,8 @@ HABITS = {0.95: 0.6, 0.6: 0.2, 0.0: 0.2}
 ONE_PLACE = 0.5
 # In log odds: another story of who threw is told only if the sides favour it by this much.
 WORTH_TELLING = 1.0
-# The number of players is open for this many throws: two laps of the largest party, and one more throw.
-COUNTING_THROWS = 11
+# The number of players is open for this many throws, which is three laps of the largest party.
+COUNTING_THROWS = 15
 
 
 def with_side(world: World, kind: int, bearing: float) -> Iterator[tuple[World, Cues]]:
@@ -39,7 +39,7 @@ def with_side(world: World, kind: int, bearing: float) -> Iterator[tuple[World, 
     noted = world._replace(throws=(*earlier, last))
     gain = _likelihood(_sides(noted, kind)) - _likelihood(_sides(world, kind))
     yield noted, {_SIDE_CUES[kind]: gain}
-    for other, cues in chain(_other_counts(noted), _other_throwers(noted) if gain < 0 else ()):
+    for other, cues in chain(_other_counts(noted, kind), _other_throwers(noted) if gain < 0 else ()):
         gains = difference(_cues(other), _cues(noted))
         if sum(gains.get(cue, 0) for cue in _SIDE_CUES) > WORTH_TELLING:
             yield other, {**difference(_cues(other), _cues(world)), **cues}
@@ -57,15 +57,18 @@ def _other_throwers(world: World) -> Iterator[tuple[World, Cues]]:
         yield world._replace(throws=throws), cues
 
 
-def _other_counts(world: World) -> Iterator[tuple[World, Cues]]:
-    """Where nobody has been named, more or fewer may have been playing all along."""
+def _other_counts(world: World, kind: int) -> Iterator[tuple[World, Cues]]:
+    """Where nobody has been named, more or fewer may have been playing all along. It shows when a lap is complete."""
     is_open = world.count_is_known is not None and not world.recounted and len(world.throws) <= COUNTING_THROWS
     if is_open and set(world.seats) <= set(UNNAMED_PLAYERS):
         cue = SplashCue.WRONG_COUNT if world.count_is_known else SplashCue.OTHER_COUNT
         for count in SplashState.player_range:
-            if world.first < count != len(world.seats):
-                throws = tuple(one._replace(seat=(world.first + n) % count) for n, one in enumerate(world.throws))
-                yield world._replace(seats=seats_for(count, world.seats), throws=throws, recounted=True), {cue: 1}
+            throws = tuple(one._replace(seat=(world.first + n) % count) for n, one in enumerate(world.throws))
+            other = world._replace(seats=seats_for(count, world.seats), throws=throws, recounted=True)
+            *earlier, (seat, bearing) = _sides(other, kind)
+            is_back = any(one == seat and _nearness(bearing, [side]) > 1 for one, side in earlier)
+            if is_back and world.first < count != len(world.seats):
+                yield other, {cue: 1}
 
 
 def _sides(world: World, kind: int) -> tuple[tuple[int, float], ...]:
