@@ -66,12 +66,12 @@ def test_each_wrong_call_is_told(run, folder, table):
 def test_a_question_that_was_spoken_counts_although_the_camera_settles_it(run, folder, table):
     square = [Landed(cell, "Pink") for cell in [(0, 0), (0, 1), (1, 0)]]
     table.script = {
-        1: [*square, Doubt(Reason.WORDED, values={"text": "Is pink in B2?"}, instead=Landed((1, 1), "Pink"))],
+        1: [*square, Doubt(Reason.LEANING, (1, 1), values={"color": "Pink"}, instead=Landed((1, 1), "Pink"))],
         2: [Answer(4, False)],
     }
     (row,) = json.loads(run("evaluate", folder, "--json").out)["recordings"]
     assert (row["doubts"], row["questions"], row["spoken"][0]["frame"]) == (0, 1, 1)
-    assert "B2" in row["spoken"][0]["text"]
+    assert "kiwi lies flat" in row["spoken"][0]["text"]
 
 
 def test_a_wrong_winner_counts_although_the_camera_takes_it_back(run, folder, table):
