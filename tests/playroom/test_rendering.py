@@ -17,7 +17,9 @@ GAINS = np.ones(3)
 
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
-def test_only_what_moved_is_drawn_again_and_nothing_is_left_behind():
+def test_only_what_moved_is_drawn_again_and_nothing_is_left_behind(monkeypatch):
+    # Loading code that was built with -ffast-math would change the arithmetic of every later test in this process.
+    monkeypatch.setattr("fixtures.playroom.rendering.renderer.COMPILE", ("cc", "-shared", "-fPIC"))
     scene, lights = Scene(), room_lights(np.random.default_rng(0))
     grey, red = (Finish.all_over(scene.add_print(np.full((4, 4, 3), ink)), 40, 0) for ink in (150, (230, 20, 20)))
     scene.add(Shape.BLOCK, (900, 900, 5), grey, pose((0, 0, -5)), casts_shadow=False)
