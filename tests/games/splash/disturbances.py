@@ -63,8 +63,9 @@ PHOTOS = {
 
 VIDEO = {
     "lamp switched": lambda image, number: lit(image, (0.55, 0.68, 0.8)) if number % 100 > 55 else image,
-    "drift": lambda image, number: lit(image, 1 + np.array([0.15, 0.25, 0.3]) * np.sin(number / 25)),
-    "passing shadow": lambda image, number: shaded(image, 0.7 * np.sin(number / 30)),
+    "passing shadow in drifting light": lambda image, number: lit(
+        shaded(image, 0.7 * np.sin(number / 30)), 1 + np.array([0.15, 0.25, 0.3]) * np.sin(number / 25)
+    ),
     "deep shadow": lambda image, number: shaded(image, 0.2 + number % 37 / 50, depth=0.42),
     "flicker": flickering,
     "knocks": lambda image, number: moved(image, (9 * (number // 47 % 3), -7 * (number // 47 % 2)), number // 47 % 3),

@@ -16,7 +16,9 @@ def watched(*paths, fps=15):
     comparer = Comparer()
     comparer.compare(0, Change(Sight.FOUND, corners=CORNERS))
     frames = [[complex(path[n]) for path in paths if n < len(path)] for n in range(2 * fps)]
-    return comparer, [one for n, flyers in enumerate(frames) for one in comparer.see(n / fps, flyers, None, False)]
+    return comparer, [
+        one for n, flyers in enumerate(frames) for one in comparer.see(n / fps, flyers, None, False, False)
+    ]
 
 
 @pytest.mark.parametrize("fps", [15, 30])

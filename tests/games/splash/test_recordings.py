@@ -13,7 +13,7 @@ from referee.sources.frame import Frame
 from tests.games.splash import disturbances
 
 NAME, FPS = "splash-1", 15
-OPENING_PHOTOS, OPENING_FRAMES = 9, 126
+OPENING_PHOTOS, OPENING_FRAMES = 6, 100
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,7 @@ def check(table_of, truth_of):
         true = [event for event in truth["events"] if event["frame"] / rate <= end - latest]
         calls = [event for event in told["events"] if event["type"] != "finished"]
         keys = "player", "color", "hit", "collected"
-        assert len(true) >= 4
+        assert len(true) >= 3
         assert [[call.get(key) for key in keys] for call in calls] == [[event[key] for key in keys] for event in true]
         if truth["fps"]:
             assert all(

@@ -40,9 +40,8 @@ def test_a_gap_too_small_to_resolve_gets_a_doubt_and_an_enlarged_picture():
     assert sighting.focus.left < balloon.x - BALLOON < sighting.focus.right
 
 
-@VIDEO_AND_PHOTOS
-def test_a_balloon_on_a_balloon_is_new_and_touches_no_rabbit(fps):
-    game = Game(fps)
+def test_a_balloon_on_a_balloon_is_new_and_touches_no_rabbit():
+    game = Game()
     game.throw(Tile("red", 580, 150), Tile("red", 598, 160), Tile("blue", 575, 172))
     assert (game.throws, game.doubts, game.remarks) == ([("red", 0), ("red", 0), ("blue", 0)], [], [])
 

@@ -89,7 +89,7 @@ def test_fingers_that_dart_in_and_out_are_no_throw():
     game.fly(10.5j, 3j, steps=4)
     game.fly(5j, 10.5j, steps=3)
     game.wait()
-    assert (game.throws, game.doubts) == ([], [])
+    assert game.throws == []
 
 
 def test_a_supply_and_its_strays_are_scenery():

@@ -9,7 +9,17 @@ from itertools import count
 import cv2
 import numpy as np
 
-from referee.games.splash.comparison.evidence import Arrival, Candidate, Departure, Evidence, Flight, Origin, Sight
+from referee.games.splash.comparison.evidence import (
+    PLAY_GAP,
+    VACATED,
+    Arrival,
+    Candidate,
+    Departure,
+    Evidence,
+    Flight,
+    Origin,
+    Sight,
+)
 from referee.games.splash.comparison.flights import UNSEEN_SECONDS, Flyers, Track
 
 # A balloon that was struck has come to rest again within this many seconds.
@@ -53,7 +63,7 @@ class Comparer:
         self._numbers, self._flyers = count(), Flyers()
         self._candidates: dict[int, tuple[float, Candidate]] = {}
         self._departures: dict[int, tuple[float, Departure]] = {}
-        self._flight_number, self._is_flying, self._began_by_hand = 0, False, False
+        self._flight_number, self._is_flying, self._is_by_hand = 0, False, False
         self._tracks: list[Track] = []
         """Of the latest flight. Its shadow makes one too, and so may the hand that let go of it."""
         self._arm: tuple[float, complex] = -math.inf, 0j
@@ -61,7 +71,9 @@ class Comparer:
         self._hand_at = self._supply_found_at = -math.inf
         self._corners: Sequence[tuple[float, float]] = ()
 
-    def see(self, time: float, flyers: Sequence[complex], arm: complex | None, has_hand: bool) -> Iterator[Evidence]:
+    def see(
+        self, time: float, flyers: Sequence[complex], arm: complex | None, has_hand: bool, is_moving: bool
+    ) -> Iterator[Evidence]:
         """For every frame. `arm` points from a hand to where it enters the picture. `has_hand` is over the rabbits."""
         if arm is not None:
             seen_at, longest = self._arm
@@ -73,14 +85,16 @@ class Comparer:
         if launch and any(launch.places[-2:] == track.places[-2:] for track in self._tracks):
             launch = None
         is_another = launch and not (self._tracks and time - self._tracks[0].times[0] < LANDED_SECONDS)
-        if self._is_flying and (is_another or all(abs(time - one.times[-1]) > LANDED_SECONDS for one in self._tracks)):
+        wait = ROLLING_SECONDS if is_moving else LANDED_SECONDS
+        if self._is_flying and (is_another or all(abs(time - one.times[-1]) > wait for one in self._tracks)):
             self._is_flying = False
             yield Evidence(next(self._numbers), flight=self._latest_flight(time), ends_flight=True)
         if is_another:
-            self._flight_number, self._tracks, self._is_flying = next(self._numbers), [], True
+            self._flight_number, self._tracks = next(self._numbers), []
+            self._is_flying, self._is_by_hand = True, False
         self._tracks += [launch] if launch else []
         if self._tracks and time - self._tracks[0].times[0] < HAND_GONE_SECONDS:
-            self._began_by_hand = self._tracks[0].times[0] - self._hand_at < HAND_GONE_SECONDS
+            self._is_by_hand |= self._tracks[0].times[0] - self._hand_at < HAND_GONE_SECONDS
 
     def compare(self, time: float, change: Change) -> Evidence:
         self._corners = change.corners
@@ -92,6 +106,8 @@ class Comparer:
         self._departures = {number: one for number, one in self._departures.items() if time - one[0] < rolling}
         left = tuple(self._timed(one, time, change.sight) for one in change.left)
         self._departures |= {one.number: (time, one) for one in left}
+        if self._is_flying and self._arm[0] > self._tracks[0].times[0]:
+            self._is_by_hand |= any(self._was_collected(one) for one in left)
         # A hit is collected before anybody throws again.
         hits_last = sorted(change.came, key=lambda one: (one.touch > 0, -one.log_odds))
         came = tuple(self._arrival(one, time, change) for one in hits_last)
@@ -99,6 +115,10 @@ class Comparer:
         hand = cmath.phase(self._arm[1]) if time - self._arm[0] < ARM_SECONDS else None
         flight = self._latest_flight(time)
         return Evidence(next(self._numbers), change.sight, left, came, tuple(change.unread), flight, False, hand)
+
+    def _was_collected(self, departure: Departure) -> bool:
+        _, candidate = self._candidates.get(departure.number, (0, None))
+        return departure.by_hand and departure.bare >= VACATED and candidate is not None and candidate.gap < PLAY_GAP
 
     def _timed(self, departure: Departure, time: float, sight: Sight) -> Departure:
         came_at = self._candidates[departure.number][0] if departure.number in self._candidates else -math.inf
@@ -135,6 +155,6 @@ class Comparer:
             round(longest.length, 2),
             round(time - max(track.times[-1] for track in self._tracks), 2),
             round(self._from_edge(last) - abs(last - before_last), 2) if has_crossed else None,
-            self._began_by_hand,
+            self._is_by_hand,
             not self._is_flying,
         )

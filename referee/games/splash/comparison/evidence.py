@@ -91,7 +91,7 @@ class Flight:
     from_edge: float | None = None
     """How far within the picture one more step would have taken it, when it was last seen, if it got across."""
     by_hand: bool = False
-    """A hand was over the rabbits at about the time of its launch."""
+    """A hand was over the rabbits at about the time of its launch, or took a balloon while it flew."""
     has_ended: bool = False
 
 

@@ -85,15 +85,6 @@ class Patch:
             {originals[one]: bare for one, bare in change.left.items()},
         )
 
-    def remember_table(self, balloons: Sequence[Footprint], tiles: Mask) -> None:
-        """Keeps what new balloons hide, where that was no other tile."""
-        hidden = np.zeros(self._now.shape[:2], np.uint8)
-        for balloon in balloons:
-            balloon.shifted(-self._origin).paint(hidden, 1, grow=3 * RIM_PIXELS)
-        inner, cut = self._inner.cut_from, self.region.cut_from
-        unlit = cv2.divide(inner(self._before), self._shade, dtype=cv2.CV_8U)
-        cv2.copyTo(unlit, cv2.subtract(inner(hidden), cut(tiles)), cut(self._scene.bare))
-
     def _change(self, known: list[Balloon], stirred: list[Balloon], rabbits: list[Footprint]) -> TableChange:
         """Rubs out the tiles that have moved, draws the `rabbits` afresh, and looks for balloons."""
         scene, now, cut = self._scene, self._now, self._inner.cut_from

@@ -51,18 +51,15 @@ class Scene:
             patch, first = Patch(self, now, spot, light, shade), self.layout
             # Pushed rabbits are redrawn first, or each of their edges would be tried as a balloon.
             if spot.area > ONE_LANDING:
-                self.layout = first.followed(self.picture, now, spot, [one.footprint for one in known])
+                self.layout = first.followed(self.picture, now, spot, [one.footprint for one in known], all_known=False)
             redrawn = self.layout
             change = patch.change(known, redrawn.moved_since(first))
             lying = (one for one in (*change.came, *known) if one.score > EVEN_SCORE and one not in change.left)
-            if change.came or redrawn is first:
-                self.layout = redrawn.followed(self.picture, now, spot, [one.footprint for one in lying])
+            self.layout = redrawn.followed(self.picture, now, spot, [one.footprint for one in lying])
             if self.layout.moved_since(redrawn):
                 change = patch.change(known, self.layout.moved_since(first))
             whole.came += change.came
             whole.left |= change.left
-            if change.came:
-                patch.remember_table([one.card for one in change.came], tiles)
         if not regions.accepted.all():
             kept = cv2.transform(self.picture, np.diag(np.median(light[::3, ::3], axis=(0, 1))))
             accepted = cv2.resize(regions.accepted.view(np.uint8), size_of(now), interpolation=cv2.INTER_NEAREST)

@@ -35,8 +35,6 @@ HINT_OF_EDGE = 0.25
 LEAST_CHANGE = 0.3
 # How much that share counts for, beside the edge.
 CHANGE_WEIGHT = 0.5
-# A change of less than this share of a strong one beside it is that one's shade.
-SHADE_SHARE = 0.15
 # How much the change around a place counts against trying it early: a card or a sleeve is wider than a balloon.
 SURROUNDINGS = 0.5
 # In radii: no place is tried that is this near to one that was.
@@ -60,13 +58,8 @@ class Search:
         edges = np.minimum(_edges(now), _edges(now - before))
         edges = cv2.GaussianBlur(edges / (edges + HALF_EDGE), (3, 3), EDGE_BLUR)
         self._edges = cv2.copyMakeBorder(edges, MARGIN, MARGIN, MARGIN, MARGIN, cv2.BORDER_CONSTANT)
-        unlike = self._small(unlike)
-        # Beside a strong change, a faint one is its shade. A pale balloon's own dark dots cast none.
-        solid = cv2.erode(unlike, np.ones((SEARCH_RADIUS // 3,) * 2, np.uint8))
-        half = np.maximum(1, SHADE_SHARE * cv2.dilate(solid, np.ones((SEARCH_RADIUS * 4 // 3 + 1,) * 2, np.uint8)))
-        self._change = cv2.copyMakeBorder(
-            1 - 1 / (1 + cv2.pow(unlike / half, 3)), MARGIN, MARGIN, MARGIN, MARGIN, cv2.BORDER_CONSTANT
-        )
+        change = 1 - 1 / (1 + cv2.pow(self._small(unlike), 3))
+        self._change = cv2.copyMakeBorder(change, MARGIN, MARGIN, MARGIN, MARGIN, cv2.BORDER_CONSTANT)
         self._tried = np.zeros(self._change.shape, np.uint8)
         self._filled, self._apart = self._fill(self._change)
 

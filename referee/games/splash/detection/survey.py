@@ -10,7 +10,7 @@ from referee.games.splash.calibration.pieces import TablePhoto
 from referee.games.splash.detection.balloons import EVEN_SCORE, GOOD_SCORE, Balloon, BalloonFinder, PicturePair
 from referee.games.splash.outlines.contrast import DRAWN_DIFFERENCE, difference, sample
 from referee.games.splash.outlines.footprint import Footprint, uncovered
-from referee.games.splash.registration.rabbits import UNMISTAKABLE, Rabbit, light_on, plane_under
+from referee.games.splash.registration.rabbits import Rabbit, light_on, plane_under
 from referee.games.splash.registration.search import RabbitFinder
 from referee.imaging.arrays import Image
 from referee.vision.watcher import Region
@@ -52,13 +52,7 @@ class Surveyor:
         rabbits = [rabbit.followed(image, over) or rabbit for rabbit in rabbits]
         if len(rabbits) < self.rabbits.most and (more := self.rabbits.find_at(image, plane, rabbits, over)):
             rabbits, balloons = rabbits + more, self._balloons(seen, rabbits + more, tries)
-        # The print of a rabbit that was not found, or not quite recognised, makes poor balloons.
-        unsure = [rabbit.footprint for rabbit in rabbits if rabbit.likeness < UNMISTAKABLE]
-
-        def may_be_print(balloon: Balloon) -> bool:
-            return len(rabbits) < len(self.rabbits.portraits) or not uncovered(balloon.footprint.centre[None], unsure)
-
-        return (rabbits, [one for one in balloons if one.score > GOOD_SCORE or not may_be_print(one)], photo.table)
+        return rabbits, balloons, photo.table
 
     def _balloons(self, seen: PicturePair, rabbits: Sequence[Rabbit], tries: int) -> list[Balloon]:
         if rabbits:

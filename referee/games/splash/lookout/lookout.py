@@ -11,7 +11,7 @@ from referee.games.splash.lookout.hands import Hides, arm_line, what_it_hides
 from referee.games.splash.lookout.regions import RegionSorter, photo_regions
 from referee.games.splash.registration.alignment import Move, mapped, size_of
 from referee.games.splash.registration.camera_move import lie_still
-from referee.games.splash.registration.layout import Layout
+from referee.games.splash.registration.layout import GONE, Layout
 from referee.games.splash.registration.spots import DISTURBED, Regions, share
 from referee.imaging.arrays import Floats, Image, Mask, Points
 from referee.rules.reasons import Reason
@@ -37,8 +37,6 @@ REACH_SECONDS = 0.22
 HAND_PHOTOS = 1
 # While much has changed, the rabbits are asked once in this many seconds whether the camera has moved.
 KNOCK_SECONDS = 0.3
-# A rabbit is sought again if more than this share of it has changed, which is more than a landing does.
-PUSHED = 0.7
 # If the rabbits go and more than this share of the picture changes, it is the camera that was covered or turned away.
 MOST_CHANGED = 0.5
 
@@ -197,7 +195,7 @@ class _Place:
     def _settle(self, frame: Frame, now: Image, regions: Regions) -> CloseUp:
         for spot in regions.spots():
             is_short = len(self.layout.rabbits) < len(self.layout.finder.portraits)
-            if is_short or any(spot.share_changed(place) > PUSHED for place in self.layout.places):
+            if is_short or any(spot.share_changed(place) > GONE for place in self.layout.places):
                 self.layout = self.layout.followed(self._picture, now, spot)
         accepted = cv2.resize(regions.accepted.view(np.uint8), size_of(now), interpolation=cv2.INTER_NEAREST)
         self._picture = now if regions.accepted.all() else cv2.copyTo(now, accepted, self._picture.copy())

@@ -21,7 +21,7 @@ PUSHED_PIXELS = 1.5
 # A rabbit is not measured while more than this share of it is under an arm or in motion.
 MOST_BUSY = 0.3
 # A rabbit that cannot be made out has gone if this share of its place has changed, which is more than a balloon hides.
-GONE = 0.5
+GONE = 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,17 +53,22 @@ class Layout:
         rabbits = [rabbit.carried(move) for rabbit in self.rabbits]
         return replace(self, rabbits=rabbits, plane=plane_under(rabbits, self.plane.resized(now)))
 
-    def followed(self, before: Image, now: Image, spot: Spot, balloons: Sequence[Footprint] = ()) -> Self:
-        """With the rabbits near a change measured again, and any that were laid or pushed there found."""
+    def followed(
+        self, before: Image, now: Image, spot: Spot, balloons: Sequence[Footprint] = (), *, all_known: bool = True
+    ) -> Self:
+        """With the rabbits near a change measured again, and any that were laid or pushed there found.
+
+        Unless the balloons there are `all_known`, a rabbit that is hard to make out is left as it lay.
+        """
         sure, unsure = [], []
         for rabbit in self.rabbits:
             if not spot.is_near(rabbit.footprint) or share(spot.busy, spot.scale, rabbit.footprint) > MOST_BUSY:
                 sure.append(rabbit)
             elif (followed := rabbit.followed(now, balloons)) and followed.likeness > UNMISTAKABLE:
                 sure.append(followed)
-            elif followed := followed or rabbit.traced(now, before, balloons):
+            elif all_known and (followed := followed or rabbit.traced(now, before, balloons)):
                 unsure.append(followed)
-            elif spot.share_changed(rabbit.footprint) < GONE:
+            elif not all_known or spot.share_changed(rabbit.footprint) < GONE:
                 unsure.append(rabbit)
         if spot.area > 1 and len(sure) < self.finder.most:
             sure += self.finder.find_at(now, self.plane, sure, balloons, spot.region)

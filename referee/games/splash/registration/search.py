@@ -1,7 +1,6 @@
 """Finds the rabbits wherever they were laid, at any turn and size."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -35,8 +34,6 @@ GRAIN_LEVELS = 3
 LEAST_SHOWN = 0.4
 # Sizes tried, likeliest first, relative to the calibration's. A fit makes up the difference between two of them.
 ZOOMS = tuple(1.16**step for step in (0, -1, 1, -2, 2, -3, 3, -4, 4))
-# A search at a size further than this share from the true one mistakes one rabbit for another.
-NEAR_ZOOM = 0.08
 # Each rabbit is fitted at this many of its best places.
 TRIES_EACH = 3
 # A place is fitted only if its correlation in the search is above this.
@@ -78,14 +75,11 @@ class RabbitFinder:
         found: list[Rabbit] = []
         for factor in ZOOMS if self.portraits else ():
             plane = (last or self.plane).resized(image, factor)
-            if found := self.find_at(image, plane):
-                if abs(np.median([_oversize(rabbit, plane) for rabbit in found])) > NEAR_ZOOM:
-                    found = self.find_at(image, plane_under(found, plane)) or found
-                if len(found) >= min(2, len(self.portraits)):
-                    break
+            if len(found := self.find_at(image, plane)) >= min(2, len(self.portraits)):
+                break
         if 0 < len(found) < self.most:
             found += self.find_at(image, plane_under(found, plane), known=found)
-        return [_at_its_best_turn(rabbit, image) if rabbit.likeness < UNMISTAKABLE else rabbit for rabbit in found]
+        return found
 
     def find_at(
         self,
@@ -168,25 +162,13 @@ class RabbitFinder:
             yield _standardised(sample(blurred, portrait.footprint.place(points)).T[None])[0]
 
 
-def _at_its_best_turn(rabbit: Rabbit, image: Image) -> Rabbit:
-    """A pattern that repeats around the rim fits fairly well at several turns, and the search may take a wrong one."""
-    place = rabbit.pictured
-    turns = (turned(2 * np.pi * turn / SEARCH_TURNS) for turn in range(1, SEARCH_TURNS))
-    fits = (rabbit.portrait.fit(image, replace(place, axes=place.axes @ turn), COARSE) for turn in turns)
-    other = replace(rabbit, pictured=max(fits, key=lambda fit: fit[1])[0]).followed(image, ())
-    return other if other and other.likeness > UNMISTAKABLE else rabbit
-
-
 def _belongs(rabbit: Rabbit, others: Sequence[Rabbit], image: Image, plane: Plane) -> bool:
     """Whether a poor likeness is still the missing one of a set, in size and in the clearness of its edge."""
     if not others or any(other.portrait is rabbit.portrait for other in others):
         return False
     own, *theirs = (np.percentile(clearness(one.footprint, image), DULL_EDGE) for one in (rabbit, *others))
-    return bool(own > SAME_EDGE * np.median(theirs) and abs(_oversize(rabbit, plane)) < SAME_SIZE)
-
-
-def _oversize(rabbit: Rabbit, plane: Plane) -> float:
-    return rabbit.footprint.radius / rabbit.portrait.size / plane.zoom_at(rabbit.footprint.centre) - 1
+    size = rabbit.footprint.radius / rabbit.portrait.size / plane.zoom_at(rabbit.footprint.centre)
+    return bool(own > SAME_EDGE * np.median(theirs) and abs(size - 1) < SAME_SIZE)
 
 
 def _from_above(image: Image, plane: Plane, shrink: float, within: Region | None) -> tuple[Floats, Floats]:

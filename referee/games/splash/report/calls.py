@@ -55,10 +55,21 @@ class Caller:
         self._shown |= shown
         self._handled |= {one.candidate.number for one in evidence.came if one.candidate.by_hand}
         self._tracker.update(evidence)
-        return [self._dressed(key, one) for key, one in self._ledger.news(self._tracker.beliefs())]
+        news = (self._dressed(key, one) for key, one in self._ledger.news(self._tracker.beliefs()))
+        # Rival stories mostly mend the turns a throw sooner or later, and "no" to one mending alone would put all
+        # later turns out. So who threw is asked only with the other `rivals`, if the winner hangs on it.
+        return [
+            replace(one, doubt=None) if _asks(one.doubt, Reason.THROWER) else one
+            for one in news
+            if not _asks(one.what, Reason.THROWER)
+        ]
 
     def rivals(self) -> Sequence[Rival]:
-        return self._ledger.rivals()
+        """A flip can be asked about only with its throw's id, and so only as it is called."""
+        return [
+            Rival(chance, tuple(one for one in questions if not _asks(one.what, Reason.FLIPPED)))
+            for chance, questions in self._ledger.rivals()
+        ]
 
     def _begin(self, model: SplashModel) -> None:
         self._tracker = Tracker(model, TRACKING.odds)
@@ -101,7 +112,12 @@ class Caller:
 
     def _asked(self, key: Key, doubt: Doubt, number: int | None) -> Doubt:
         if doubt.reason == Reason.FLIPPED:
-            values = {**doubt.values, "rival": self.believed.lying.get(self.id_of(key[2:]) or 0, "")}
+            thrown = self.believed.throws.get(self.id_of(key[2:]) or 0)
+            values = {**doubt.values, "rival": (thrown and thrown.color) or ""}
             return replace(doubt, values=values, instead=doubt.instead and self._written(key, doubt.instead))
         is_by_hand = doubt.reason == Reason.THROWN and number in self._handled
         return replace(doubt, reason=Reason.PUT_DOWN) if is_by_hand else doubt
+
+
+def _asks(what: object, reason: Reason) -> bool:
+    return isinstance(what, Doubt) and what.reason == reason

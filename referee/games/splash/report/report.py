@@ -68,7 +68,7 @@ class SplashReport:
         if findings:
             self._shown, self._rabbits = findings.shown, findings.rabbits
             evidence.append(self._comparer.compare(time, self._as_seen(findings.change, time)))
-        evidence += self._comparer.see(time, flyers, arm, bool(look.covered))
+        evidence += self._comparer.see(time, flyers, arm, bool(look.covered), bool(look.moving))
         sightings = [sighting for one in evidence for sighting in self._weigh(one, trace)]
         if is_photo and look.covered and believed.has_begun and (since := min(unread.since.values())) < time:
             doubt = unread.ask(Spell(Reason.COVERED, since, time))
@@ -124,20 +124,20 @@ class SplashReport:
             remarks += [*self._collecting.wrongly_taken(world, believed, False), *self._collecting.at_a_throw(left)]
         if believed.all_launched and thrown and any(isinstance(one.what, Retract) for one in calls):
             calls.append(Sighting(Doubt(Reason.ONE_TOO_MANY), EVEN_CHANCE))
-        doubts = self._doubts(evidence, thrown, believed)
+        doubts = self._doubts(evidence, believed)
         return [*remarks, *calls, *(Sighting(Doubt(why, values=values), EVEN_CHANCE) for why, values in doubts)]
 
-    def _doubts(
-        self, evidence: Evidence, thrown: list[Thrown], believed: SplashState
-    ) -> Iterator[tuple[Reason, Values]]:
+    def _doubts(self, evidence: Evidence, believed: SplashState) -> Iterator[tuple[Reason, Values]]:
         """About what no story can say."""
-        colors = tuple(call.color for call in thrown if call.color)
+        came = {arrival.candidate.number for arrival in evidence.came}
+        throws = [throw for throw in self._caller.world.throws if throw.number in came]
+        colors = tuple(throw.color for throw in throws if throw.color)
         missing = tuple(one.color for one in self._caller.world.lying if not one.won_by and one.bare)
         if evidence.sight == Sight.FOUND and (colors or missing):
             yield Reason.BALLOONS_EARLY if colors else Reason.BALLOONS_MISSING, {"colors": colors or missing}
-        elif len(colors) > 1 and thrown[-1].hit:
+        elif len(colors) > 1 and throws[-1].hit:
             yield Reason.ORDER, {"colors": colors}
-        if thrown and not believed.has_begun and len(self._rabbits) < believed.setup.rabbits:
+        if throws and not believed.has_begun and len(self._rabbits) < believed.setup.rabbits:
             yield Reason.RABBITS_MISSING, {"count": len(self._rabbits), "expected": believed.setup.rabbits}
 
     def _review(self, believed: SplashState, was_unwatched: bool) -> list[Sighting]:

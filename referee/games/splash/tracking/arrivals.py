@@ -129,7 +129,7 @@ def _launched(flight: Flight) -> Cues:
 def flown_off(flight: Flight) -> Cues:
     """That the latest flight was a throw which left the picture."""
     out = 0.0 if flight.from_edge is None or flight.by_hand else _within(max(0.0, flight.from_edge))
-    return {**_launched(flight), SplashCue.FLEW_OFF: 1, SplashCue.FLEW_OUT: out}
+    return {**_launched(flight), SplashCue.FLEW_OFF: 1 - out, SplashCue.FLEW_OUT: out}
 
 
 def _readings(candidate: Candidate) -> Iterator[tuple[str | None, bool, Cues]]:

@@ -51,9 +51,9 @@ class SplashCue(Cue):
     # A flight that was a throw began just after a hand was over the rabbits, and so may have been in that hand.
     FLEW_BY_HAND = -3.0
     # It brought no balloon, and so left the picture.
-    FLEW_OFF = -9.0
-    # It was last seen at the picture's far edge, and no hand was near.
-    FLEW_OUT = 6.0
+    FLEW_OFF = -9.5
+    # The same, if it was last seen at the picture's far edge and no hand was near.
+    FLEW_OUT = -3.0
     # Nothing at all was seen of a throw.
     UNSEEN_THROW = -7.5
 
@@ -69,11 +69,11 @@ class SplashCue(Cue):
     TAKEN_NOT_STRUCK = -4.0
 
     # A hand put it down.
-    PUT_DOWN = -3.5
+    PUT_DOWN = -4.5
     # The same, where no hand was seen.
     PUT_DOWN_UNSEEN = -10.0
     # It was put down far from the rabbits, where supplies and piles are.
-    PUT_DOWN_FAR = 3.0
+    PUT_DOWN_FAR = 4.0
     # It was put down, and yet was seen to come a long way by itself.
     PUT_DOWN_ROLLING = -2.0
     # It has the colour of the balloons that were just collected.

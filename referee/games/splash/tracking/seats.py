@@ -22,12 +22,14 @@ _SIDE_CUES = (SplashCue.FLIGHT_SIDE, SplashCue.HAND_SIDE, SplashCue.PILE_SIDE)
 SPREAD = 0.25
 # A player's side is told by this many of their latest bearings, so that a child can move.
 REMEMBERED = 3
-# How often players keep to their sides, and the share of games in which that is so: strictly, loosely and not at all.
-HABITS = {0.95: 0.6, 0.6: 0.2, 0.0: 0.2}
+# How often players keep to their sides, and the share of games in which that is so: nearly always, or not at all.
+HABITS = {0.95: 0.7, 0.0: 0.3}
 # The share of games in which everybody steps up to one place.
 ONE_PLACE = 0.5
-# In log odds: another story of who threw is told only if the sides favour it by this much.
+# In log odds: another story of who threw is told only if the sides have held, and favour it, by this much.
 WORTH_TELLING = 1.0
+# Another number of players is considered only if it has them on their own sides this share of the time.
+NEARLY_ALL = 0.8
 # The number of players is open for this many throws, which is three laps of the largest party.
 COUNTING_THROWS = 15
 
@@ -37,9 +39,11 @@ def with_side(world: World, kind: int, bearing: float) -> Iterator[tuple[World, 
     *earlier, last = world.throws
     last = last._replace(sides=(*last.sides[:kind], bearing, *last.sides[kind + 1 :]))
     noted = world._replace(throws=(*earlier, last))
-    gain = _likelihood(_sides(noted, kind)) - _likelihood(_sides(world, kind))
+    kept = _likelihood(_sides(world, kind))
+    gain = _likelihood(_sides(noted, kind)) - kept
     yield noted, {_SIDE_CUES[kind]: gain}
-    for other, cues in chain(_other_counts(noted, kind), _other_throwers(noted) if gain < 0 else ()):
+    has_strayed = gain < 0 and kept > WORTH_TELLING
+    for other, cues in chain(_other_counts(noted, kind), _other_throwers(noted) if has_strayed else ()):
         gains = difference(_cues(other), _cues(noted))
         if sum(gains.get(cue, 0) for cue in _SIDE_CUES) > WORTH_TELLING:
             yield other, {**difference(_cues(other), _cues(world)), **cues}
@@ -65,10 +69,18 @@ def _other_counts(world: World, kind: int) -> Iterator[tuple[World, Cues]]:
         for count in SplashState.player_range:
             throws = tuple(one._replace(seat=(world.first + n) % count) for n, one in enumerate(world.throws))
             other = world._replace(seats=seats_for(count, world.seats), throws=throws, recounted=True)
-            *earlier, (seat, bearing) = _sides(other, kind)
-            is_back = any(one == seat and _nearness(bearing, [side]) > 1 for one, side in earlier)
-            if is_back and world.first < count != len(world.seats):
+            if world.first < count != len(world.seats) and _keep_their_sides(_sides(other, kind)):
                 yield other, {cue: 1}
+
+
+def _keep_their_sides(seen: Sequence[tuple[int, float]]) -> bool:
+    """Whether two players or more have come round again, nearly all to the side that they had."""
+    returns = [
+        _nearness(bearing, own[-1:]) > 1
+        for place, (seat, bearing) in enumerate(seen)
+        if (own := [side for other, side in seen[:place] if other == seat])
+    ]
+    return len(returns) > 1 and sum(returns) >= NEARLY_ALL * len(returns)
 
 
 def _sides(world: World, kind: int) -> tuple[tuple[int, float], ...]:
