@@ -1,5 +1,6 @@
 """Explaining what came and went, with no pictures."""
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -90,6 +91,22 @@ def test_fingers_that_dart_in_and_out_are_no_throw():
     game.fly(5j, 10.5j, steps=3)
     game.wait()
     assert game.throws == []
+
+
+def test_a_camera_whose_clock_starts_again_misses_no_throw():
+    game = Script(found=[balloon("red", -9, is_in_heap=True)])
+    game.throw("red", 4)
+    game.index = 0
+    game.throw("blue", -4)
+    assert (game.throws, game.doubts) == ([("ada", "red", 0), ("bo", "blue", 0)], [])
+
+
+def test_a_catapult_that_passes_for_balloons_is_scenery():
+    game = Script()
+    game.fly(10 * np.exp(1j), 10, steps=15)
+    game.read(*(balloon("red", 9.2 + 0.8 * place, look=look) for place, look in enumerate((1, 5, 1))))
+    game.throw("red", HIT, side=0)
+    assert (game.throws, game.doubts) == ([("ada", "red", 1)], [])
 
 
 def test_a_supply_and_its_strays_are_scenery():

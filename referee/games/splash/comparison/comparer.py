@@ -32,7 +32,7 @@ SHORTEST_ROLL = 2.0
 OVERLAP = 1.3
 # In balloon widths: a throw leaves the picture at least this far from where it came in.
 SHORTEST_CROSSING = 7.0
-# One that leaves its place within this many seconds may only have paused there, as a balloon does on its edge.
+# A balloon that leaves its place within this many seconds may only have paused there, as a balloon does on its edge.
 PAUSE_SECONDS = 0.7
 # A balloon that is going to stay in view has been read this many seconds after it was last seen to move.
 LANDED_SECONDS = 0.8
@@ -86,7 +86,7 @@ class Comparer:
             launch = None
         is_another = launch and not (self._tracks and time - self._tracks[0].times[0] < LANDED_SECONDS)
         wait = ROLLING_SECONDS if is_moving else LANDED_SECONDS
-        if self._is_flying and (is_another or all(abs(time - one.times[-1]) > wait for one in self._tracks)):
+        if self._is_flying and (is_another or all(time - one.times[-1] > wait for one in self._tracks)):
             self._is_flying = False
             yield Evidence(next(self._numbers), flight=self._latest_flight(time), ends_flight=True)
         if is_another:
@@ -100,7 +100,7 @@ class Comparer:
         self._corners = change.corners
         if any(one.is_in_heap for one in change.came):
             self._supply_found_at = time
-        elif time - self._supply_found_at < SETTLING_SECONDS:
+        elif change.sight == Sight.WATCHED and time - self._supply_found_at < SETTLING_SECONDS:
             change = replace(change, sight=Sight.FOUND, came=[replace(one, is_in_heap=True) for one in change.came])
         rolling = ROLLING_SECONDS if change.sight == Sight.WATCHED else 0
         self._departures = {number: one for number, one in self._departures.items() if time - one[0] < rolling}

@@ -64,7 +64,7 @@ class TableLook(Look[CloseUp]):
     flyers: Points | None = None
     """Where things of a balloon's size move, on the table."""
     arm: Points | None = None
-    """On the table, two points along the arm that is over the rabbits, from its hand towards its shoulder."""
+    """On the table, two points along the arm that is in the play area, from its hand towards its shoulder."""
     has_arm: bool = False
     """Anywhere in the play area."""
     motion: Floats | None = None
@@ -152,6 +152,7 @@ class _Place:
         if 0 <= time - self._watched_at < (HAND_STEP_SECONDS if self._has_hand(time) else STEP_SECONDS):
             return None
         if not (sorter := self._sorter) or time < self._watched_at:
+            self._checked_at, self._covered_since = LONG_AGO, None
             sorter = RegionSorter(Frame(self._picture, 0, time), self.layout.corners(AREA_RADII), self._scale)
         self._sorter, self._watched_at = sorter, time
         if not isinstance(activity := sorter.monitor.see(frame), Activity):

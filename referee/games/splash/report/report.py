@@ -44,7 +44,7 @@ class SplashReport:
 
     def new_round(self) -> None:
         self._comparer, self._caller, self._collecting = Comparer(), Caller(), Collecting()
-        self._seen_at = self._arm_at = self._unwatched_at = -math.inf
+        self._time, self._clock, self._arm_at, self._unwatched_at = 0.0, math.inf, -math.inf, -math.inf
         self._is_review_due = self._was_blind = self._has_ended = False
 
     @property
@@ -52,34 +52,35 @@ class SplashReport:
         return not any(one.is_in_play for number, one in self._shown.items() if number in self._thrown)
 
     def report(self, seen: Seen[Findings], unread: Unread[Hashable], believed: State, trace: Trace) -> list[Sighting]:
-        time, is_photo, look, findings = seen
+        look, findings = seen.look, seen.findings
         assert isinstance(believed, SplashState) and isinstance(look, TableLook)
         self._caller.believe(believed)
-        if unread.hidden_by(*TABLE) == Reason.FROZEN and time - self._seen_at > LONGEST_STEP_SECONDS:
+        # A camera that is opened again counts from 0.
+        step, self._clock = max(0.0, seen.time - self._clock), seen.time
+        if unread.hidden_by(*TABLE) == Reason.FROZEN and step > LONGEST_STEP_SECONDS:
             # The frames from before a freeze was known for one came here as if nothing were wrong.
-            unread.hide(TABLE, Reason.FROZEN, time, since=self._seen_at - STOPPED_SECONDS)
-        blind_spell = unread.blind_spell(*TABLE)
-        if is_photo or blind_spell or (time - self._seen_at > LONGEST_STEP_SECONDS and self._arm_at != self._seen_at):
+            unread.hide(TABLE, Reason.FROZEN, seen.time, since=seen.time - step - STOPPED_SECONDS)
+        has_skipped = step > LONGEST_STEP_SECONDS and self._arm_at != self._time
+        time = self._time = self._time + step
+        if seen.is_photo or has_skipped or unread.blind_spell(*TABLE):
             self._unwatched_at = time
-        self._seen_at, self._arm_at, self._motion = time, time if look.has_arm else self._arm_at, look.motion
-        flyers = [] if look.flyers is None else [complex(x, y) for x, y in look.flyers.tolist()]
-        arm = None if look.arm is None else complex(*look.arm[1] - look.arm[0])
+        self._arm_at, self._motion = time if look.has_arm else self._arm_at, look.motion
         evidence = []
         if findings:
             self._shown, self._rabbits = findings.shown, findings.rabbits
             evidence.append(self._comparer.compare(time, self._as_seen(findings.change, time)))
+        flyers = [] if look.flyers is None else [complex(x, y) for x, y in look.flyers.tolist()]
+        arm = None if look.arm is None else complex(*look.arm[1] - look.arm[0])
         evidence += self._comparer.see(time, flyers, arm, bool(look.covered), bool(look.moving))
         sightings = [sighting for one in evidence for sighting in self._weigh(one, trace)]
-        if is_photo and look.covered and believed.has_begun and (since := min(unread.since.values())) < time:
-            doubt = unread.ask(Spell(Reason.COVERED, since, time))
-            sightings += [Sighting(doubt, EVEN_CHANCE)] if doubt else []
+        spell = _hiding_a_turn(seen, unread) if believed.has_begun and not believed.has_ended else None
+        if spell and (doubt := unread.ask(spell)):
+            sightings.append(Sighting(doubt, EVEN_CHANCE))
+        self._was_blind |= spell is not None
         if not (look.covered or look.moving):
-            if blind_spell and blind_spell.seconds > TURN_SECONDS and believed.has_begun and not believed.has_ended:
-                self._was_blind, doubt = True, unread.ask(blind_spell)
-                sightings += [Sighting(doubt, EVEN_CHANCE)] if doubt else []
             unread.read(TABLE)
-            if self._is_review_due and (is_photo or time - self._arm_at >= HANDS_GONE_SECONDS):
-                sightings += self._review(believed, is_photo or self._was_blind)
+            if self._is_review_due and (seen.is_photo or time - self._arm_at >= HANDS_GONE_SECONDS):
+                sightings += self._review(believed, seen.is_photo or self._was_blind)
         return sightings
 
     def end(self, time: float) -> list[Sighting]:
@@ -144,13 +145,21 @@ class SplashReport:
         """Once the hands have gone."""
         self._is_review_due = self._was_blind = False
         if believed.has_begun and self._collecting.is_cleared(self._caller.world, believed):
-            return self.end(self._seen_at)
+            return self.end(self._time)
         return list(self._collecting.wrongly_taken(self._caller.world, believed, was_unwatched))
 
     def _notes(self, evidence: Evidence, world: World) -> Iterator[Note]:
         thrown = {throw.number: world.seats[throw.seat] for throw in world.throws}
         for number in (arrival.candidate.number for arrival in evidence.came):
             finding = "thrown" if number in thrown else "moved" if world.balloon(number) else "scenery"
-            yield Note(
-                "tracking", finding, {"number": number, "player": thrown.get(number)}, self._shown[number].outline
-            )
+            facts = {"number": number, "player": thrown.get(number)}
+            yield Note("tracking", finding, facts, self._shown[number].outline)
+
+
+def _hiding_a_turn(seen: Seen[Findings], unread: Unread[Hashable]) -> Spell | None:
+    """A long blind spell that is now over, or something that lies over the rabbits in a second photo."""
+    if seen.is_photo and seen.look.covered:
+        since = min(unread.since.values())
+        return Spell(Reason.COVERED, since, seen.time) if since < seen.time else None
+    spell = None if seen.look.covered or seen.look.moving else unread.blind_spell(*TABLE)
+    return spell if spell and spell.seconds > TURN_SECONDS else None

@@ -217,8 +217,8 @@ def is_for_the_pile(world: World, candidate: Candidate) -> bool:
 
 def _like_a_catapult(arrival: Arrival) -> Cues:
     """It stands far out, and can pass for a poor balloon or for a row of them."""
-    poorness = max(0.0, PLAIN_LOOK - arrival.candidate.log_odds) * _farness(arrival.candidate)
-    return {SplashCue.CLUMP: min(arrival.clump, 2), SplashCue.POOR_AND_FAR: poorness}
+    poorness, farness = max(0.0, PLAIN_LOOK - arrival.candidate.log_odds), _farness(arrival.candidate)
+    return {SplashCue.CLUMP: min(arrival.clump, 2) * farness, SplashCue.POOR_AND_FAR: poorness * farness}
 
 
 def _rolled(arrival: Arrival) -> float:

@@ -37,7 +37,7 @@ class SplashCue(Cue):
     THROWN_UNDER_HAND = -0.5
     # It was thrown, and lies far from the rabbits.
     THROWN_FAR = -2.0
-    # It is said to be in play, and overlaps others that came with it.
+    # It is said to be in play, lies far out, and overlaps others that came with it.
     CLUMP = -5.0
     # It is said to be in play, lies far out, and looks so much less like a balloon than most do.
     POOR_AND_FAR = -1.0
