@@ -151,7 +151,10 @@ class _Service:
 
 
 def _serve() -> None:
-    answers, sys.stdout, service = sys.stdout.buffer, sys.stderr, _Service()
+    # Buffered whatever the environment says, since a raw write that a signal interrupts stops halfway.
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # Whatever a library prints is no answer.
+    service = _Service()
     for name in sys.argv[1:]:
         import_module(name)
     with suppress(*_DEATHS, KeyboardInterrupt):

@@ -1,5 +1,6 @@
 """A watcher whose stages only count, and a worker that needs no process."""
 
+import os
 import pickle
 from dataclasses import dataclass
 
@@ -41,6 +42,7 @@ class Reader:
 
     def read(self, close_up, colors):
         if close_up.index < 0:
+            os.write(1, b"A library complains.\n")
             raise ValueError("no such frame")
         self.so_far, before, self.lessons = (*self.so_far, close_up.index), self.lessons, close_up.lessons
         return Findings(self.so_far, before is not self.lessons)

@@ -32,7 +32,7 @@ def test_two_readers_take_turns_in_one_worker(worker):
     assert [one.so_far for one in found] == [(0,), (1,), (0, 2), (1, 3)]
 
 
-def test_a_reading_that_fails_says_where(worker):
+def test_a_reading_that_fails_says_where_whatever_it_prints(worker):
     with pytest.raises(RuntimeError, match=r"(?s)staged\.py.*no such frame"):
         RemoteReader(Reader(), worker).read(CloseUp(-1, []), ())
 
