@@ -22,7 +22,6 @@ from referee.games.splash.tracking.cues import SplashCue, difference
 from referee.games.splash.tracking.departures import cues_of_going, cues_of_throwing
 from referee.games.splash.tracking.seats import FLIGHT, with_side
 from referee.games.splash.tracking.world import THROW, Throw, World
-from referee.vision.glance.monitor import REST_SECONDS
 from referee.vision.odds import Cues, capped
 
 Ways: TypeAlias = Iterator[tuple[World, Cues]]
@@ -99,7 +98,6 @@ def _launches(world: World, evidence: Evidence, arrival: Arrival) -> Iterator[tu
             SplashCue.LANDED: 1,
             SplashCue.FOLLOWED: _within(arrival.from_flight),
             SplashCue.LANDED_UNSEEN: min(1.0, max(0.0, flight.seconds_ago - LANDED_SECONDS)),
-            SplashCue.STILL_FLYING: flight.seconds_ago < REST_SECONDS,
         }
         if not last or last.key[0] < flight.number:
             # Whether or not that flight brought it, the stories must know it for the same throw.

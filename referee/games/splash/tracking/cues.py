@@ -17,8 +17,6 @@ class SplashCue(Cue):
     LANDED = -4.0
     # That flight was followed to where it lies.
     FOLLOWED = 5.0
-    # That flight is still going on.
-    STILL_FLYING = -6.0
     # It was read so long after that flight that it must have lain hidden.
     LANDED_UNSEEN = -5.0
     # It was thrown, and no flight was seen.
