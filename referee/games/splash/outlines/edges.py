@@ -161,7 +161,7 @@ def snap(
 ) -> OutlineFit:
     """Moves an outline that is within a few pixels onto the tile's edge, leaving out what lies `over` it.
 
-    It is Gauss-Newton with Cauchy weights, written out since SciPy's takes ten times as long for so small a problem.
+    It is Gauss-Newton with Cauchy weights, written out since it runs many times in each reading.
     `reach` widens the search. For a `faint` tile, steps in brightness count for more than its colour.
     """
     visible: Mask = uncovered(footprint.points, over, BESIDE)
