@@ -14,7 +14,7 @@ from referee.rules.state import Outcome, State
 # A call that is less likely than this to be right is put to the players.
 SURE = 0.9
 # A winner is announced outright when the chance that somebody else has won is below this.
-WINNER_RISK = 0.03
+WINNER_RISK = 0.05
 # Every way of answering this many open doubts is played out; with more, a result is provisional without asking.
 MOST_DOUBTS_TRIED = 6
 # The landings of a blind spell are called within this many seconds before the doubt about it.

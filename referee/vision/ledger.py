@@ -38,6 +38,9 @@ class Ledger:
         """The log's id of the call that stands for this key."""
         return self._lines[key].id if key in self._lines else None
 
+    def has_called(self, key: Key) -> bool:
+        return key in self._lines and self._lines[key].call is not None
+
     def adopt(self, key: Key, call: Observation, id: int | None = None) -> None:
         """Takes a call as made without writing it: the log has it already, or must not have it."""
         self._lines[key] = _Line(call, Receipt(id))

@@ -186,12 +186,13 @@ class StagedWatcher(Generic[CloseUp, Found]):
         # A part that makes no sense does not hold the round up for ever.
         has_hand = bool(look.covered) or any(unread.hidden_by(part) == Reason.COVERED for part in unread.unexplained)
         is_moving = has_hand or not unread.since.keys() <= unread.unexplained
-        is_clear = self._report.is_clear and not unread.unexplained
+        is_clear = self._report.is_clear
         return sightings, View("hand" if has_hand else "watching", is_clear, is_moving, look.area, trace=trace)
 
     def _go_blind(self, frame: Frame, blind: Blind, believed: State) -> tuple[list[Sighting], View]:
         """A video's next frame will do as well, but a photo that cannot be read may be the only sight of a piece."""
         if blind.why == Reason.HAND:
+            self._unread.read(WHOLE_TABLE)
             return [], View("hand", moving=True, area=self.view.area)
         self._unread.hide(self._parts, blind.why, frame.time)
         view = View.blind(blind.why, None, self.view, Trace([Note("core", blind.why.value)]))

@@ -29,6 +29,11 @@ class Cue(Enum):
 
     __hash__ = object.__hash__
 
+    @property
+    def is_fitted(self) -> bool:
+        """A game can hold a weight at its usual value, if rendered games would teach it wrongly."""
+        return True
+
 
 Cues: TypeAlias = Mapping[Cue, float]
 """How much of each cue an explanation has."""

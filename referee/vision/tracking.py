@@ -68,10 +68,10 @@ class Beam(NamedTuple):
     margin: float
 
 
-# Between two pictures. A story that is 8,000 times less likely than the best seldom catches up.
-KEPT = Beam(width=40, margin=9.0)
+# Between two pictures. A story that is a thousand times less likely than the best seldom catches up.
+KEPT = Beam(width=12, margin=7.0)
 # Part-way through a picture, where a story can be behind only for having paid early.
-EXPLORED = Beam(width=80, margin=15.0)
+EXPLORED = Beam(width=30, margin=12.0)
 
 
 @dataclass(frozen=True, eq=False)

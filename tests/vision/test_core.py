@@ -1,5 +1,3 @@
-from itertools import permutations
-
 import cv2
 import numpy as np
 import pytest
@@ -9,7 +7,6 @@ from hypothesis import strategies as st
 from referee.imaging.light import ColorMatch, tones
 from referee.rules.reasons import Reason
 from referee.sources.frame import Frame
-from referee.vision.assignment import Assignment
 from referee.vision.glance.bands import Bands
 from referee.vision.glance.monitor import Monitor
 from referee.vision.glance.picture_health import Freeze, is_smeared
@@ -17,18 +14,6 @@ from referee.vision.glance.turning import turn_between, turned_pixels
 from referee.vision.unread import OVERDUE_SECONDS, Unread
 from tests.games.splash.disturbances import banded, lit, moved, smeared
 from tests.games.splash.tabletop import LAID, photo
-
-
-@given(st.lists(st.integers(-9, 9), min_size=9, max_size=9))
-def test_no_explanation_is_better_than_the_one_chosen(odds):
-    table, story = np.reshape(odds, (3, 3)), Assignment()
-    for old, new in np.ndindex(3, 3):
-        story.allow(old, str(new), table[old, new])
-    pairs = [(old, new) for old in range(3) if (new := story.partner_of(old))]
-
-    best = max(np.maximum(table[range(3), order], 0).sum() for order in permutations(range(3)))
-    assert sum(table[old, int(new)] for old, new in pairs) == best
-    assert all(story.owner_of(new) == old and story.chance(old, new) >= 0.5 for old, new in pairs)
 
 
 @given(st.floats(0.5, 60), st.floats(0, OVERDUE_SECONDS - 0.1))

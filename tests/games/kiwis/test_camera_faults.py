@@ -1,14 +1,13 @@
 from dataclasses import replace
-from types import SimpleNamespace
 
 import cv2
 import numpy as np
 import pytest
 
-from referee.games.kiwis.blind_spells import LOST_FLIGHTS_SECONDS, BlindSpells
+from referee.games.kiwis.report.blind_spells import LOST_FLIGHTS_SECONDS, BlindSpells
 from referee.games.kiwis.rules import Kiwi, KiwiState
-from referee.games.kiwis.tracking import Change
 from referee.match import play
+from referee.rules.log import Landed
 from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
 from referee.vision.unread import Unread
@@ -96,18 +95,18 @@ def test_a_short_gap_is_a_doubt_if_the_order_of_its_landings_decides_a_win(crate
     state = KiwiState(Setup("kiwis", ("pink", "blue")))
     state.stacks = {cell: [Kiwi("pink", 0)] for cell in [(0, 0), (0, 1), (1, 0)]}
     came = {(1, 1): "pink", crate: "blue"}
-    changes = [Change("came", cell, SimpleNamespace(color=color, flat=1), 1) for cell, color in came.items()]
+    landings = [Landed(cell, color) for cell, color in came.items()]
     unread = Unread()
     unread.hide(came, Reason.GAP, 0.6, since=0)
 
-    assert bool(BlindSpells(unread, 16).doubt(changes, state)) == is_asked
+    assert bool(BlindSpells().doubts(landings, [], unread, state)) == is_asked
 
 
 def test_lost_flights_add_up_to_one_doubt():
-    spells = BlindSpells(Unread(), 16)
-    doubts = [spells.lose_flights(0.25) for _ in range(100)]
+    spells = BlindSpells()
+    doubts = [doubt for _ in range(100) for doubt in spells.lose_flights(0.25)]
 
-    assert [doubt.values["seconds"] for doubt in doubts if doubt] == [LOST_FLIGHTS_SECONDS]
+    assert [doubt.values["seconds"] for doubt in doubts] == [LOST_FLIGHTS_SECONDS]
 
 
 def test_a_picture_that_is_too_grainy_to_read_says_so(played):

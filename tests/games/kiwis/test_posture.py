@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from calibration.gridfinder import find_grid
-from referee.games.kiwis import sameness
 from referee.games.kiwis.registration.walls import viewpoint_of
 from referee.games.kiwis.uncalibrated.table import KiwiLearner
 from referee.match import play
@@ -41,14 +40,10 @@ def painter(calibration_of):
         drawn, cover = (cv2.warpPerspective(each, placing, image.shape[1::-1]) for each in (picture, disc))
         return np.uint8(image + (drawn - image.astype(np.float32)) * cover[..., None])
 
-    def judged(*kiwis, players=(), wall_hidden=None):
-        """In the last picture, a dull sliver can lie along the lower wall of one crate."""
+    def judged(*kiwis, players=()):
         images = [empty]
         for kiwi in kiwis:
             images.append(paint(images[-1], *kiwi))
-        if wall_hidden:
-            ends = grid.to_pixels(np.array([(0.2, 0.97), (0.8, 0.97)]) + wall_hidden[::-1]).round().astype(int)
-            cv2.line(images[-1], *ends.tolist(), (90, 40, 110), round(0.1 * grid.pitch))
         frames = (Frame(image, index, index, still=True) for index, image in enumerate(images))
         *_, last = play(frames, Setup("kiwis", players), KiwiLearner(players).watcher())
         return game_json(last.match.ruling)
@@ -61,17 +56,6 @@ def test_a_kiwi_that_leans_on_a_wall_does_not_count(painter, degrees, call):
     judged = painter((face(RED, YELLOW), (0, 0)), (face(RED, YELLOW), (2, 1), degrees))
 
     assert [event["type"] for event in judged["events"]] == ["landed", call]
-
-
-@pytest.mark.parametrize(("wall_hidden", "landed"), [(None, 2), ((2, 1), 1)])
-def test_a_top_that_may_have_been_shoved_was_if_something_now_stands_beside_it(
-    painter, monkeypatch, wall_hidden, landed
-):
-    monkeypatch.setattr(sameness, "odds_of_the_same", lambda *_: -1.5)
-    top = face(RED, YELLOW)
-    judged = painter((top, (2, 1)), (np.rot90(top).copy(), (2, 1)), wall_hidden=wall_hidden)
-
-    assert [event["type"] for event in judged["events"]] == ["landed"] * landed
 
 
 def test_players_who_share_a_background_are_told_apart_and_the_first_call_is_mended(painter):

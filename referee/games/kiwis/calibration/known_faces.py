@@ -1,6 +1,6 @@
 """The faces that the referee knows, and how it gets to know another during play."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +12,6 @@ from referee.games.kiwis.detection.faces import SHARP, Deck, Face, Print, agreem
 from referee.games.kiwis.detection.fitting import Disc, Fitter
 from referee.games.kiwis.registration.box import Box
 from referee.games.kiwis.registration.picture import Picture
-from referee.games.kiwis.scene import BoxScene
 from referee.games.kiwis.uncalibrated.player_colors import SAME_HUE
 from referee.imaging.arrays import Floats, Rgb
 from referee.imaging.color_names import hue, hue_gap
@@ -46,34 +45,29 @@ class KnownFaces:
 
     learning = False
 
-    def __init__(
-        self, box: Box, fitter: Fitter | None, swatches: Mapping[str, Rgb], latest: Callable[[], Taught] | None = None
-    ) -> None:
-        """`latest` gives what the owner has taught so far, which another thread may change."""
+    def __init__(self, box: Box, fitter: Fitter | None, swatches: Mapping[str, Rgb]) -> None:
         self.box, self.fitter, self.swatches = box, fitter, dict(swatches)
         self.rivals: dict[Face, str] = {}
         """For each face whose player is a close call, the next likeliest."""
-        self.taught, self._latest = Taught(), latest
+        self.taught = Taught()
 
-    @property
-    def box_confirmed(self) -> bool:
-        """Whether the owner has said that a refused box is theirs."""
-        return self._latest is not None and self._latest().box_confirmed
+    def take(self, taught: Taught) -> bool:
+        """Takes on what the owner has taught, and says whether that has changed the faces."""
+        before, self.taught = self.taught, taught
+        if not self.fitter or taught.faces == before.faces:
+            return False
+        added = [face for face in taught.faces if face.color in self.swatches]
+        sampled = (face for face in self.fitter.faces if not isinstance(face, TaughtFace))
+        self.fitter = Fitter([*(face for face in sampled if not _is_guess_at(face, added)), *added], self.radius)
+        return True
 
-    def catch_up(self, scene: BoxScene) -> None:
-        """Takes on what has been taught since the last reading.
-
-        The kiwis in the box are looked at again. One that changed its colour at its next shove would count twice.
-        """
-        if not (self._latest and self.fitter) or (taught := self._latest()) is self.taught:
-            return
-        self.taught, added = taught, [face for face in taught.faces if face.color in self.swatches]
-        kept = [
-            face for face in self.fitter.faces if not isinstance(face, TaughtFace) and not _is_guess_at(face, added)
-        ]
-        self.fitter = Fitter([*kept, *added], self.radius)
-        for discs in (*scene.stacks.values(), scene.askew):
-            discs[:] = [_with_likest(disc, self.fitter.faces) for disc in discs]
+    def read_again(self, disc: Disc) -> Disc:
+        """By the faces as they are now. A kiwi that changed its colour only at its next shove would count twice."""
+        assert self.fitter
+        likest = self.fitter.faces[int(distances_between(disc.print, self.fitter.faces).argmin())]
+        if disc.face in self.fitter.faces and not isinstance(likest, TaughtFace):
+            return disc
+        return replace(disc, face=likest, turn=float(agreement(disc.print, likest.print).argmax()))
 
     @property
     def radius(self) -> float:
@@ -129,10 +123,3 @@ class KnownFaces:
 def _is_guess_at(face: Face, taught: Sequence[Face]) -> bool:
     """Whether it was met in play, and the owner has since said whose it is."""
     return bool(face.warp and taught and distances_between(face.print, taught).min() < SAME_FACE * face.contrast**0.5)
-
-
-def _with_likest(disc: Disc, faces: Sequence[Face]) -> Disc:
-    likest = faces[int(distances_between(disc.print, faces).argmin())]
-    if disc.face in faces and not isinstance(likest, TaughtFace):
-        return disc
-    return replace(disc, face=likest, turn=float(agreement(disc.print, likest.print).argmax()))

@@ -1,7 +1,7 @@
 """Reads the kiwi in each of a calibration's lessons, by the samples alone, and works out what they teach."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from statistics import median_low
 
 import numpy as np
@@ -10,13 +10,12 @@ from calibration.file import Calibration, Lesson
 from referee.games.kiwis.calibration.known_faces import WARP, KnownFaces, distances_between
 from referee.games.kiwis.calibration.samples import face_of, swatches_of
 from referee.games.kiwis.calibration.taught import Taught, TaughtFace, TaughtPosture, weigh_postures
-from referee.games.kiwis.detection.detector import Detector
 from referee.games.kiwis.detection.faces import Face, Print, outline
 from referee.games.kiwis.detection.fitting import Disc, Fitter
 from referee.games.kiwis.detection.posture import Posture
+from referee.games.kiwis.photo import kiwis_in
 from referee.games.kiwis.registration.box import Box
 from referee.games.kiwis.registration.place import BoxPlace
-from referee.games.kiwis.scene import BoxScene
 from referee.vision.glance.noise import smoothed
 from referee.vision.lessons import Likeness, Standing, lead_of, weigh_colors
 
@@ -37,7 +36,7 @@ RING_WEIGHTS = np.array([0.4, 1, 1])
 @dataclass(frozen=True, eq=False)
 class _Piece:
     disc: Disc
-    posture: Posture | None
+    posture: Posture
     likeness: Likeness
     face: TaughtFace
 
@@ -57,7 +56,7 @@ class KiwiLessons:
         postures = [
             TaughtPosture.of(lesson, piece.posture, self._sample_postures)
             for lesson, piece in pieces.items()
-            if lesson.flat is not None and piece.posture
+            if lesson.flat is not None
         ]
 
         def apart(one: Lesson, other: Lesson) -> float:
@@ -73,24 +72,21 @@ class KiwiLessons:
         if (placing := box.landmarks.find(image)) is None:
             return None
         place = BoxPlace(box, image, placing.grid)
-        scene, known = BoxScene(place.box), KnownFaces(box, fitter, swatches_of(fitter.faces))
-        # A picture with no history is otherwise allowed tall stacks, which hides how far a kiwi reaches.
-        scene.unseen.clear()
-        detector = Detector(scene, known, place.box.picture(image, place.grid), place.viewpoint)
-        found = detector.detect(scene.crates, scene.crates)
+        known = KnownFaces(box, fitter, swatches_of(fitter.faces))
+        # Allowing for tall stacks would hide how far a kiwi reaches.
+        kiwis = kiwis_in(place.box.picture(image, place.grid), place.box, place.viewpoint, known, beneath=0)
         mark = np.multiply(lesson.at, image.shape[1::-1])
         offsets = {
-            disc: float(np.linalg.norm(place.grid.to_pixels(outline(disc.pose)).mean(axis=0) - mark))
-            for disc in (*found.tops.values(), *found.askew)
+            kiwi: float(np.linalg.norm(place.grid.to_pixels(outline(kiwi.disc.pose)).mean(axis=0) - mark))
+            for kiwi in kiwis
         }
-        disc = min(offsets, key=offsets.__getitem__, default=None)
-        if disc is None or offsets[disc] > SAME_KIWI * place.grid.pitch or disc.share_seen < WELL_SEEN:
+        kiwi = min(offsets, key=offsets.__getitem__, default=None)
+        if kiwi is None or offsets[kiwi] > SAME_KIWI * place.grid.pitch or kiwi.disc.share_seen < WELL_SEEN:
             return None
-        scores, cues = found.candidates.get(disc, {}), [field.name for field in fields(Posture)]
-        posture = Posture(*(scores[cue] for cue in cues)) if scores.keys() >= set(cues) else None
+        disc, posture, tops = kiwi.disc, kiwi.posture, [one.disc for one in kiwis if one.is_flat]
         face = face_of(box, lesson.color, disc.print.unshaded(), fitter.radius)
         taught = TaughtFace(face.color, face.print, face.contrast, WARP)
-        return _Piece(disc, posture, self._likeness(lesson, disc, found.tops.values()), taught)
+        return _Piece(disc, posture, self._likeness(lesson, disc, tops), taught)
 
     def _likeness(self, lesson: Lesson, disc: Disc, tops: Iterable[Disc]) -> Likeness:
         faces = self._fitter.faces

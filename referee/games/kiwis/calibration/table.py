@@ -16,15 +16,14 @@ from referee.games.kiwis.calibration.samples import (
     likeness_of_colors,
     swatches_of,
 )
-from referee.games.kiwis.detection.detector import Detector
 from referee.games.kiwis.detection.fitting import Fitter
 from referee.games.kiwis.detection.posture import Company, cues_of, least_tilt, posture_of, with_samples
 from referee.games.kiwis.overlay import kiwi_mark, wall_marks
+from referee.games.kiwis.photo import kiwis_in
 from referee.games.kiwis.registration.alignment import SURE
 from referee.games.kiwis.registration.box import Box, grid_of
 from referee.games.kiwis.registration.place import BoxPlace
-from referee.games.kiwis.scene import BoxScene
-from referee.games.kiwis.watcher import KiwiWatcher
+from referee.games.kiwis.watcher import kiwi_watcher
 from referee.imaging.arrays import Image
 from referee.imaging.grid import Grid
 from referee.language import tr
@@ -61,7 +60,7 @@ class KiwiTable:
         return [(one, other) for one, other, apart in likeness_of_colors(self._fitter.faces) if apart < RATHER_ALIKE]
 
     def watcher(self) -> Watcher:
-        return KiwiWatcher(lambda _, colors: self._pieces(colors))
+        return kiwi_watcher(lambda _: self._box, self._fitter.radius, self._pieces, lambda: self.lessons.taught)
 
     def is_set_up(self, image: Image) -> bool:
         placing = self._box.landmarks.find(image)
@@ -77,7 +76,9 @@ class KiwiTable:
     def _pieces(self, colors: Sequence[str] = ()) -> KnownFaces:
         """A fresh set for each use, since a watcher may add to it."""
         swatches = {color: rgb for color, rgb in self._swatches.items() if color in colors} or self._swatches
-        return KnownFaces(self._box, self._fitter.of_colors(swatches), swatches, lambda: self.lessons.taught)
+        known = KnownFaces(self._box, self._fitter.of_colors(swatches), swatches)
+        known.take(self.lessons.taught)
+        return known
 
 
 def read_photo(pieces: KnownFaces, image: Image, grid: Grid | None, scale: float) -> Reading:
@@ -97,9 +98,12 @@ def read_photo(pieces: KnownFaces, image: Image, grid: Grid | None, scale: float
                 cols=known.cols,
             )
         )
-    empty, viewpoint = BoxScene(box), box.viewpoint.moved_to(grid, image.shape)
-    scene = Detector(empty, pieces, box.picture(image, grid), viewpoint).detect(empty.crates, empty.crates)
-    tops = {cell: disc.color for cell, disc in sorted(scene.tops.items())}
+    kiwis = kiwis_in(box.picture(image, grid), box, box.viewpoint.moved_to(grid, image.shape), pieces)
+    flat, askew = (
+        {kiwi.cell: kiwi.disc for kiwi in kiwis if kiwi.is_flat},
+        [one.disc for one in kiwis if not one.is_flat],
+    )
+    tops = {cell: disc.color for cell, disc in sorted(flat.items())}
     facts = {
         "grid": {"rows": grid.rows, "cols": grid.cols, "corners": (grid.corners * scale).round().astype(int).tolist()},
         "tops": [[tops.get((row, column)) for column in range(grid.cols)] for row in range(grid.rows)],
@@ -108,6 +112,7 @@ def read_photo(pieces: KnownFaces, image: Image, grid: Grid | None, scale: float
     for color in pieces.swatches:
         if crates := [cell_name(cell) for cell, top in tops.items() if top == color]:
             lines.append(capital(tr("{color} is on top in {crates}.", color=color, crates=", ".join(crates))))
-    lines += [tr("A {color} kiwi is not lying flat.", color=disc.color) for disc in scene.askew]
-    marks = [kiwi_mark(grid, disc, disc.color) for disc in scene.tops.values()]
-    return Reading(facts, lines, [*wall_marks(grid), *marks, *(kiwi_mark(grid, disc, "askew") for disc in scene.askew)])
+    lines += [tr("A {color} kiwi is not lying flat.", color=disc.color) for disc in askew]
+    marks = [kiwi_mark(grid, disc.pose, disc.color, disc.color) for disc in flat.values()]
+    marks += [kiwi_mark(grid, disc.pose, disc.color, "askew") for disc in askew]
+    return Reading(facts, lines, [*wall_marks(grid), *marks])

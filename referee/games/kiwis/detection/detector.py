@@ -1,351 +1,235 @@
-"""Finds the kiwis that show in the crates that have changed: the one on top in each, and any that lie askew."""
+"""Finds the kiwis that account for what has changed in one picture, from the front to the back.
 
-from collections.abc import Set
-from dataclasses import asdict, replace
+The frontmost shows whole, and so fits best. Each one found hides its part of the picture from the search for the next.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence, Set
+from dataclasses import replace
 
 import numpy as np
 
-from referee.games.kiwis import sameness
 from referee.games.kiwis.calibration.known_faces import KnownFaces
-from referee.games.kiwis.detection import posture, presence
+from referee.games.kiwis.detection import presence
 from referee.games.kiwis.detection.blemishes import read_around_a_blemish
-from referee.games.kiwis.detection.difference import SHORTEST_STRETCH, UNDISTURBED, Difference
+from referee.games.kiwis.detection.difference import Difference
 from referee.games.kiwis.detection.faces import apart
 from referee.games.kiwis.detection.fitting import HOPELESS, ROUGH_STEP, SETTLED_FIT, UNPROMISING, Disc
-from referee.games.kiwis.detection.new_faces import ON_EDGE, NewFaces
-from referee.games.kiwis.detection.outlines import askew_poses, flat_poses, roundness, slipped_poses
+from referee.games.kiwis.detection.new_faces import NewFaces
+from referee.games.kiwis.detection.outlines import askew_poses, flat_poses, roundness, slipped_poses, tilted_poses
 from referee.games.kiwis.registration.picture import HALF_WALL, Picture
 from referee.games.kiwis.registration.plan import Cell
 from referee.games.kiwis.registration.viewpoint import Viewpoint
-from referee.games.kiwis.scene import BoxScene
-from referee.games.kiwis.waiting import Detections, put_off
 from referee.imaging.arrays import Floats, Mask
-from referee.rules.ruling import SURE
 
-# The share of a crate's pixels that the dullest kiwi changes when it lands on the floor, mostly behind a wall.
-BARELY_COVERED = 0.07
-# The area, in crates, of a crescent that shows enough of a kiwi to know it by.
-PEEPING = 0.05
-# The area, in crates, that a kiwi shows when it stands on its edge.
-STANDING = 0.1
-# With less than this share of a kiwi in sight, two readings of it can differ much.
-MOSTLY = 0.6
-# A crate that has plainly changed is read closely unless its rough misfit is no better than the floor's.
+# The share of a crate that has changed when a kiwi has plainly come to it.
+PLAINLY_CHANGED = 0.14
+# In such a crate, a rough misfit is worth refining unless it is no better than the floor's.
 FLOOR_MISFIT = 1.0
-# In crates: how far a kiwi that lies askew can be followed by its print.
-SLIP = 0.2
+# In areas of a crate: a crescent that shows enough of a kiwi to know it by.
+PEEPING = 0.05
 # In crates: how far a flat kiwi can show outside its own where no walls keep it in.
 OVER_THE_LINE = 0.15
-MOST_SEARCHES, POSES_TRIED = 8, 100
-# With no history, a kiwi may lie on this many.
-TALL_STACK = 4
+# In crates: readings whose middles are closer than this are of one kiwi.
+SAME_KIWI = 0.25
+# Width against length: a kiwi that is narrower shows no face.
+ON_EDGE = 0.12
+# Two kiwis change places if that leaves the first with no more than this share of its misfit.
+BETTER = 0.7
+# More patches than this in one picture are not kiwis.
+MOST_SEARCHES = 8
+# So many of the likeliest ways to lean are compared with the faces.
+POSES_TRIED = 100
 
 
 class Detector:
-    """Reads one picture. The scene only tells it what need not be read again, and what to try first."""
-
-    def __init__(self, scene: BoxScene, known: KnownFaces, picture: Picture, view: Viewpoint) -> None:
-        self.scene, self.known, self.picture, self.view = scene, known, picture, view
-        known.catch_up(scene)
-        self.difference = Difference(scene, picture)
-        self._new_faces = NewFaces(picture, view, self.difference, known)
+    def __init__(self, picture: Picture, change: Difference, view: Viewpoint, known: KnownFaces) -> None:
+        self._picture, self._change, self._view, self._known = picture, change, view, known
+        self._box, self._backdrop = change.backdrop.box, change.backdrop
+        self._new_faces = NewFaces(picture, view, change, known)
+        self.rejected: list[Disc] = []
+        self.leftover: Mask
+        """After `detect`: what has come that is no kiwi."""
 
     def detect(
-        self,
-        at_rest: Set[Cell],
-        stirred: Set[Cell],
-        struck: Set[Cell] = frozenset(),
-        covered: Set[Cell] = frozenset(),
-        in_vain: Set[Cell] = frozenset(),
-    ) -> Detections:
-        """`stirred` crates have moved, however little, a flight ended in those that were `struck`, an arm may lie
-        still over those that are `covered`, and some have been searched `in_vain` as they are now.
+        self, at_rest: Set[Cell], suspect: Set[Cell], in_front: Sequence[Disc] = (), hints: Sequence[Floats] = ()
+    ) -> list[Disc]:
+        """The `suspect` crates are searched even if little has changed. `in_front` are known to be where they were,
+        and `hints` are the poses of leaners that may have slipped.
         """
-        scene, tops = self.scene, self.scene.tops
-        found = self._found = Detections(set(at_rest), tops.copy())
-        self._struck, self._rough = struck, dict[Cell, Disc | None]()
-        moved = [disc for disc in scene.askew if self._is_disturbed(disc)]
-        found.askew = [disc for disc in scene.askew if disc not in moved]
-        for disc in reversed(moved):
-            self._try_again(disc, may_have_slipped=True)
-        for cell in sorted(at_rest):
-            least = UNDISTURBED if cell in stirred and cell in tops else BARELY_COVERED
-            if cell in struck or self.difference.share_of_crate(cell) > least:
-                self._read_crate(cell)
-        leftover = self._explain_the_rest(bool(moved), in_vain)
-        for disc in reversed(moved):
-            self._try_again(disc)
-        for cell, rough in list(self._rough.items()):
-            self._settle_for(cell, rough)
-        for cell, top in found.tops.items():
-            if top is not tops.get(cell) and cell not in scene.unseen:
-                self._look_under(cell, top)
-        found.unexplained = {
-            cell for cell in found.read if self._is_unexplained(cell, cell in stirred, cell in covered)
-        }
-        overhung = (cell for cell in found.read if self._hides_its_wall(leftover, cell))
-        found.overhung = {cell: self.difference.crates_reached(leftover, cell) for cell in overhung}
-        put_off(found, scene)
-        return found
-
-    def look_back(self, cell: Cell, earlier: Picture, at_rest: Floats) -> None:
-        """Adds a kiwi that lay in the crate a moment ago, and was covered before the crate could be read."""
-        found, top = self._found, self._found.tops.get(cell)
-        if top is None or top is self.scene.tops.get(cell):
-            return
-        disc = self._newcomer(cell, earlier, self.sight(cell) * at_rest)
-        if disc and disc.color not in [one.color for one in (top, *found.askew) if one in found.odds]:
-            beside = self.sight(cell) * self.picture.sight(behind=[top.pose])
-            if sameness.odds_of_lying_there(disc, self.picture, earlier, beside) > -2:
-                found.under[cell] = disc
-                found.glimpsed.add(disc)
-
-    def sight(self, cell: Cell | None = None) -> Floats:
-        inset = HALF_WALL if self.view.flatness.has_walls else -OVER_THE_LINE
-        return self.picture.sight(cell, [disc.pose for disc in self._found.askew], inset=inset)
-
-    def _is_disturbed(self, disc: Disc) -> bool:
-        return bool(self.scene.crates_under(disc) & self._found.read) and self.difference.share_of(disc) > 0.1
-
-    def _try_again(self, before: Disc, may_have_slipped: bool = False) -> None:
-        """Keeps a kiwi that lay askew if it is still there, in sight or under another that lies askew."""
-        askew, older = self._found.askew, self.scene.askew[: self.scene.askew.index(before) + 1]
-        newcomers = [disc for disc in askew if disc not in self.scene.askew]
-        if before in askew or any(sameness.lies_at(disc, before, 0.2) for disc in newcomers):
-            return
-        sight = self.picture.sight(behind=[disc.pose for disc in askew if disc not in older])
-        is_overlaid = any(apart(disc.pose, before.pose) < 2 * disc.pose[2] for disc in newcomers)
-        peeps_out = (
-            is_overlaid and sameness.odds_of_lying_there(before, self.picture, self.difference.settled, sight) > 1.5
-        )
-        if peeps_out or sameness.is_untouched(before, self.picture, sight):
-            askew.insert(0, before)
-        elif may_have_slipped and (disc := self._slipped(before, sight)):
-            askew.insert(0, disc)
-
-    def _slipped(self, before: Disc, sight: Floats) -> Disc | None:
-        """The kiwi, if it still lies askew close to where it did. In a heap, a search from nothing can miss it."""
-        if not (fitter := self.known.fitter):
-            return None
-        disc = fitter.search(self.picture, slipped_poses(before.pose, ROUGH_STEP), sight, before.pose[None])
-        if not (disc and sameness.lies_at(disc, before, SLIP)) or disc.doubtfulness > before.doubtfulness + SETTLED_FIT:
-            return None
-        disc = self._judged(disc, self.scene.nearest_crate(disc))
-        self._found.odds[disc] = max(self._found.odds[disc], 1)
-        return disc if disc.flat < 1 - SURE else None
-
-    def _read_crate(self, cell: Cell) -> None:
-        found, sight, before = self._found, self.sight(cell), self.scene.tops.get(cell)
-        self._rough[cell] = None
-        found.tops.pop(cell, None)
-        if before and self._is_untouched(cell, before, sight):
-            self._take(cell, before)
-            return
-        if not (fitter := self.known.fitter):
-            return
-        poses = flat_poses(self.view.centre_of(cell), [fitter.radius], ROUGH_STEP)
-        more, worst = None, HOPELESS
-        if before or self._has_plainly_changed(cell):
-            more = poses[np.argsort(-roundness(self.picture, self.difference.change, sight, poses))[:2]]
-            worst = FLOOR_MISFIT
-        if (disc := fitter.search(self.picture, poses, sight, more, worst)) is None:
-            return
-        if before and sameness.is_illegible(disc, before) and self.difference.prominence(cell) > sameness.PROMINENT:
-            disc = sameness.newest_outline(fitter, self.picture, self.difference.settled, poses, sight) or disc
-        is_new = not (before and sameness.lies_at(disc, before))
-        is_familiar = self.known.recognises(disc) and (self.known.is_measured or not is_new)
-        if is_new and is_familiar and presence.is_plain(disc):
-            disc = self.known.studied(self.picture, disc, sight)
-        disc = self._judged(disc, cell, before)
-        if not (presence.is_plain(disc) and is_familiar and found.odds[disc] > 0):
-            self._rough[cell] = disc
-        else:
-            self._take(cell, disc)
-
-    def _has_plainly_changed(self, cell: Cell) -> bool:
-        return self.difference.share_of_crate(cell) > 2 * BARELY_COVERED
-
-    def _is_untouched(self, cell: Cell, top: Disc, sight: Floats) -> bool:
-        """After a flight it takes a second reading to tell, unless too little of the kiwi shows for one to be exact."""
-        if cell in self._struck and top.share_seen > MOSTLY:
-            return False
-        is_recolored = self.difference.area_recolored(sight) > PEEPING / 5
-        return self.difference.is_only_noise(cell) or sameness.is_untouched(
-            top, self.picture, sight, is_recolored or top.share_seen > MOSTLY
-        )
-
-    def _judged(self, disc: Disc, cell: Cell, top: Disc | None = None) -> Disc:
-        """With the chance that it lies flat in this crate.
-
-        One that lies just where the `top` lay has not stood up, and one that lies just where it leaned has not fallen.
-        """
-        scene, found = self.scene, self._found
-        beneath = TALL_STACK if cell in scene.unseen else len(scene.stacks[cell]) + len(scene.askew) // 2
-        is_off_top = any(apart(disc.pose, each.pose) > 0.95 * self.known.radius for each in scene.stacks[cell][-1:])
-        company = posture.Company(beneath, is_off_top, any(old.cell == cell for old in scene.askew))
-        judged = posture.posture_of(disc, cell, self.picture, scene.uncovered, self.view, company)
-        judged = self.known.taught.posture(judged)
-        flat = min([judged.chance_flat, *(old.flat for old in scene.askew if sameness.is_unmoved(disc, old))])
-        disc = replace(disc, flat=max(flat, top.flat if top and sameness.lies_at(disc, top) else 0))
-        found.odds[disc] = presence.odds_of_a_kiwi(disc, scene.floor.print_at(disc.pose, self.sight(cell)))
-        if not scene.stacks[cell] and self.difference.share_of(disc) < 0.24 * min(disc.share_seen, disc.squash):
-            found.odds[disc] = -np.inf
-        scores = {"misfit": disc.misfit, "edge": disc.edge, "lead": disc.lead, "kiwi": found.odds[disc]}
-        found.candidates[disc] = scores | asdict(judged)
-        return disc
-
-    def _add_askew(self, disc: Disc) -> None:
-        found = self._found
-        if len(found.askew) < len(self.scene.askew) + MOST_SEARCHES:
-            found.askew.append(disc)
-            for cell in sorted(self.scene.crates_under(disc) & found.read):
-                self._read_crate(cell)
-
-    def _explain_the_rest(self, vacated: bool, in_vain: Set[Cell]) -> Mask:
-        """Looks for kiwis that lie askew, or wear an unknown face, wherever those found do not explain the change."""
-        found = self._found
-        tried = np.zeros(self.difference.change.shape, bool)
-        for cell in in_vain:
-            tried[self.scene.surroundings(cell)] = True
+        self._in_front, self._found, self._flats = list(in_front), list[Disc](), dict[Cell, Disc | None]()
+        self._at_rest, self._suspect = at_rest, suspect
+        self._take_slipped_ones(hints)
+        self._take_plain_ones(sorted(at_rest))
+        tried = np.zeros(self._change.change.shape, bool)
         for _ in range(MOST_SEARCHES):
-            leftover = self.difference.unexplained(self.scene.crates - found.read, found.tops, found.askew, vacated)
-            radius = self.known.radius
-            if (patch := next(self.difference.patches(leftover & ~tried, radius), None)) is None:
+            self.leftover = self._change.unexplained(at_rest, self._poses(), hints)
+            if (patch := next(self._change.patches(self.leftover & ~tried, self._known.radius), None)) is None:
                 break
-            if self.known.learning and self._new_face_in(patch):
-                continue
-            if self._blemished_in(self._crate_of(patch)):
-                continue
-            if disc := self._askew_in(patch, radius):
-                self._take(self.scene.nearest_crate(disc), disc)
-            elif self.known.learning or not self._new_face_in(patch):
+            if disc := self._best_in(patch, hints):
+                self._take(disc)
+                self._take_slipped_ones([pose for pose in hints if apart(pose, disc.pose) < 2 * disc.radius])
+                self._take_plain_ones(sorted(self._box.crates_under(disc.pose) & at_rest))
+            else:
                 tried |= patch
-        return leftover
+        for cell in sorted(suspect):
+            if not self._has_a_kiwi(cell) and (disc := self._poor_one_in(cell)):
+                self._take(disc)
+        return self._found
 
-    def _askew_in(self, patch: Mask, radius: float) -> Disc | None:
-        grid, sight, fitter = self.scene.box.grid, self.sight(), self.known.fitter
-        poses = askew_poses(self.picture.plan, (grid.rows, grid.cols), radius, patch, self.difference.change)
+    def plain_in(self, cell: Cell, in_front: Sequence[Disc]) -> Disc | None:
+        """The kiwi on top in one crate, if there is no mistaking it."""
+        self._in_front, self._found, self._suspect = list(in_front), [], set()
+        return disc if (disc := self.flat_in(cell)) and self._is_plain(disc) else None
+
+    def flat_in(self, cell: Cell) -> Disc | None:
+        """The best reading of a kiwi within the crate's walls, behind those found so far."""
+        fitter, sight = self._known.fitter, self._sight(cell)
+        poses, more, worst = flat_poses(self._view.centre_of(cell), [self._known.radius], ROUGH_STEP), None, HOPELESS
+        if self._has_a_kiwi(cell):
+            worst = UNPROMISING
+        elif self._change.share_of_crate(cell) > PLAINLY_CHANGED or cell in self._suspect:
+            more = poses[np.argsort(-roundness(self._picture, self._change.change, sight, poses))[:2]]
+            worst = FLOOR_MISFIT
+        disc = fitter.search(self._picture, poses, sight, more, worst) if fitter else None
+        return disc and self._scored(disc, cell)
+
+    def _or_leaning(self, disc: Disc) -> Disc:
+        """A fair reading within the walls can hide a good one of a kiwi that leans on them."""
+        if disc.misfit < SETTLED_FIT or not (fitter := self._known.fitter):
+            return disc
+        other = fitter.search(self._picture, tilted_poses(disc.pose, self._known.radius), self._sight())
+        is_better = other and apart(other.pose, disc.pose) < SAME_KIWI and other.doubtfulness < disc.doubtfulness - 0.02
+        return replace(other, presence=disc.presence) if other and is_better else disc
+
+    def _take_slipped_ones(self, hints: Iterable[Floats]) -> None:
+        for pose in hints:
+            is_found = any(apart(pose, disc.pose) < 0.1 for disc in self._found)
+            if not is_found and (disc := self._slipped(pose)) and self._is_plain(disc):
+                self._take(disc)
+
+    def _take_plain_ones(self, cells: Iterable[Cell]) -> None:
+        for cell in cells:
+            for _ in range(2):
+                is_wanted = cell in self._suspect and not self._has_a_kiwi(cell)
+                if not (is_wanted or self._change.area_recolored(self._sight(cell)) > PEEPING):
+                    break
+                self._flats[cell] = disc = self.flat_in(cell)
+                if not (disc and self._is_plain(disc)):
+                    break
+                is_whole = not self._has_a_kiwi(cell)
+                disc = self._or_leaning(disc) if is_whole else disc
+                self._take(
+                    self._scored(self._known.studied(self._picture, disc, self._sight(cell)), cell)
+                    if is_whole
+                    else disc
+                )
+
+    def _is_plain(self, disc: Disc) -> bool:
+        return presence.is_plain(disc) and disc.presence > 0 and self._known.recognises(disc)
+
+    def _best_in(self, patch: Mask, hints: Sequence[Floats]) -> Disc | None:
+        cell = max(self._at_rest, key=lambda cell: np.count_nonzero(patch[self._box.plan.crate(cell)]))
+        flat = disc if (disc := self._flats.get(cell)) and disc.presence > 0 and not self._has_a_kiwi(cell) else None
+        if self._known.learning and (disc := self._new_face_in(patch, cell, flat)):
+            return disc
+        if disc := self._blemished_in(cell):
+            return disc
+        leaners = [disc for disc in self._leaners_in(patch, hints) if disc.presence > 0 and disc.squash > ON_EDGE]
+        if leaner := min(leaners, key=lambda disc: disc.doubtfulness, default=None):
+            is_the_same = flat and apart(flat.pose, leaner.pose) < SAME_KIWI
+            return flat if flat and is_the_same and flat.doubtfulness < leaner.doubtfulness + 0.05 else leaner
+        may_be_unknown = not (self._known.learning or self._has_a_kiwi(cell)) and self._change.is_recolored(patch)
+        return flat or (self._new_face_in(patch, cell, None) if may_be_unknown else None)
+
+    def _leaners_in(self, patch: Mask, hints: Sequence[Floats]) -> Iterator[Disc]:
+        grid, fitter = self._box.grid, self._known.fitter
+        poses = askew_poses(self._box.plan, (grid.rows, grid.cols), self._known.radius, patch, self._change.change)
         if not (fitter and len(poses)):
-            return None
+            return
         is_level = (poses[:, 2] == poses[:, 3]) & (poses[:, 4] == 0)
         tried = np.vstack([poses[is_level][: POSES_TRIED // 2], poses[~is_level][:POSES_TRIED]])
-        if (disc := fitter.search(self.picture, tried, sight, poses[:2])) is None:
+        near = [pose for pose in hints if apart(pose, poses[0]) < 2 * self._known.radius]
+        disc = fitter.search(self._picture, tried, self._sight(), np.vstack([poses[:2], *near]))
+        if disc and not (self._known.learning and disc.misfit > presence.GOOD_FIT):
+            yield self._scored(disc, None)
+
+    def _slipped(self, pose: Floats) -> Disc | None:
+        """In a heap, a search from nothing can miss a leaner that has hardly moved."""
+        fitter = self._known.fitter
+        disc = fitter and fitter.search(
+            self._picture, slipped_poses(pose, ROUGH_STEP), self._sight(), pose[None], UNPROMISING
+        )
+        return (
+            self._scored(disc, self._box.nearest_crate(disc.pose))
+            if disc and apart(disc.pose, pose) < SAME_KIWI
+            else None
+        )
+
+    def _blemished_in(self, cell: Cell) -> Disc | None:
+        """A crate's top, if only a sticker or the like kept it from being read."""
+        fitter = self._known.fitter
+        if not fitter or self._known.learning or self._has_a_kiwi(cell):
             return None
-        cell, found = self.scene.nearest_crate(disc), self._found
-        disc, rival = self._judged(disc, cell), self._rough.get(cell) or found.tops.get(cell)
-        odds = presence.odds_of_a_leaner(disc, self.scene.uncovered.print_at(disc.pose, sight))
-        found.odds[disc] = found.candidates[disc]["kiwi"] = odds
-        if rival and found.odds.get(rival, 1) > 0:
-            is_read_better = (
-                apart(rival.pose, disc.pose) < radius * 2 / 3 and rival.doubtfulness < disc.doubtfulness + 0.05
-            )
-            # Beside a flat kiwi, the sliver of a buried one looks like a leaner, but it covers no wall.
-            if is_read_better or (presence.is_plain(rival) and self.difference.wall_hidden(patch) < SHORTEST_STRETCH):
-                return None
-        is_strange = self.known.learning and disc.misfit > presence.GOOD_FIT
-        is_taken = disc.flat > 0.5 and (cell in found.tops or cell not in found.read)
-        return disc if odds > 0 and not is_taken and disc.squash > ON_EDGE and not is_strange else None
-
-    def _crate_of(self, patch: Mask) -> Cell:
-        return max(self._found.read, key=lambda cell: np.count_nonzero(patch[self.picture.plan.crate(cell)]))
-
-    def _blemished_in(self, cell: Cell) -> bool:
-        """Takes a crate's top if only a sticker or the like kept it from being read."""
-        fitter = self.known.fitter
-        if not fitter or self.known.learning or cell not in self._rough or not self._has_plainly_changed(cell):
-            return False
-        poses = flat_poses(self.view.centre_of(cell), [fitter.radius], ROUGH_STEP / 2)
-        if not (disc := read_around_a_blemish(fitter, self.picture, poses, self.sight(cell))):
-            return False
-        disc = self._judged(disc, cell, self.scene.tops.get(cell))
-        if is_a_top := disc.flat > 0.5 and self._found.odds[disc] > 0:
-            self._take(cell, disc)
-        return is_a_top
-
-    def _new_face_in(self, patch: Mask) -> bool:
-        found, cell = self._found, self._crate_of(patch)
-        rough = self._rough.get(cell)
-        if not self.known.learning and (cell in found.tops or not self._may_be_unknown(cell, patch, rough)):
-            return False
-        tops, before = found.tops, self.scene.tops.get(cell)
-        likest = rough if rough and found.odds[rough] > 0 else None
-        if likest and before and sameness.lies_at(likest, before):
-            # The old top is no new face, however strange the light. Another kiwi there would be turned.
-            is_itself = presence.is_plain(likest) and sameness.likeness(likest, before) > sameness.LEGIBLE
-            tops, likest = tops | {cell: likest} if is_itself or not self.known.learning else tops, None
-        likest = likest if likest and self.difference.share_of(likest) > 0.25 else None
-        if (disc := self._new_faces.in_patch(patch, cell, found.askew, tops, likest)) is None:
-            return False
-        cell = self.scene.nearest_crate(disc)
-        disc = self._judged(disc, cell)
-        if is_news := disc.flat <= 0.5 or (cell in found.read and cell not in found.tops):
-            self._take(cell, disc)
-        return is_news
-
-    def _may_be_unknown(self, cell: Cell, patch: Mask, rough: Disc | None) -> bool:
-        """A face that the samples did not show is no half-hidden kiwi, and not the old top in a strange light.
-
-        The old top, where it always lay, does not explain what has come to hide a wall.
-        """
-        if self._is_overhung(cell) or not self.difference.is_recolored(patch):
-            return False
-        tops = self.scene.stacks[cell][-1:]
-        if rough and self._found.odds[rough] > 0:
-            return any(sameness.lies_at(rough, top) for top in tops) and self._hides_its_wall(patch, cell)
-        return bool(self.picture.sight(cell, [top.pose for top in tops], 1.25)[patch].mean() > 0.15)
-
-    def _settle_for(self, cell: Cell, disc: Disc | None) -> None:
-        """Takes a crate's poor reading, since there is no better."""
-        found, before = self._found, self.scene.tops.get(cell)
-        if cell not in self._rough or self._rough[cell] is not disc or self._blemished_in(cell):
-            return
-        is_shadow = disc and not before and disc.edge < presence.CLEAR_EDGE + 0.07 and self._is_overhung(cell)
-        if disc and found.odds[disc] > 0 and not is_shadow:
-            if not (self.known.recognises(disc) or (before and sameness.lies_at(disc, before))):
-                disc = self._judged(self._new_faces.at(disc, self.sight(cell)) or disc, cell)
-            self._take(cell, disc)
-        elif before and self.difference.shows_floor(before, self.sight(cell)):
-            found.bare.add(cell)
-        if before and cell not in found.tops and cell not in found.bare and self._is_overhung(cell):
-            found.tops[cell] = before
-
-    def _look_under(self, cell: Cell, top: Disc) -> None:
-        sight = self.sight(cell) * self.picture.sight(behind=[top.pose])
-        if (area := self.difference.area_recolored(sight)) <= PEEPING:
-            return
-        if disc := self._newcomer(cell, self.picture, sight):
-            self._found.under[cell] = disc
-        elif area > STANDING:
-            self._found.cluttered.add(cell)
-
-    def _newcomer(self, cell: Cell, picture: Picture, sight: Floats) -> Disc | None:
-        """A kiwi that lies flat where it did not before, of which only a part is in sight."""
-        poses = flat_poses(self.view.centre_of(cell, 0.8), [self.known.radius], ROUGH_STEP, 0.25)
-        disc = self.known.fitter.search(picture, poses, sight, worst=UNPROMISING) if self.known.fitter else None
-        if disc is None or not presence.is_plain(disc):
+        if self._change.share_of_crate(cell) < PLAINLY_CHANGED:
             return None
-        disc = replace(disc, flat=self._found.tops[cell].flat)
-        odds = self._found.odds[disc] = presence.odds_of_a_kiwi(disc, self.scene.uncovered.print_at(disc.pose, sight))
-        self._found.candidates[disc] = {"misfit": disc.misfit, "edge": disc.edge, "lead": disc.lead, "kiwi": odds}
-        return disc if odds > 0 and disc.squash > 0.88 else None
+        poses = flat_poses(self._view.centre_of(cell), [fitter.radius], ROUGH_STEP / 2)
+        disc = read_around_a_blemish(fitter, self._picture, poses, self._sight(cell))
+        return disc if disc and (disc := self._scored(disc, cell)).presence > 0 else None
 
-    def _take(self, cell: Cell, disc: Disc) -> None:
-        self._rough.pop(cell, None)
-        if disc.flat > 0.5:
-            self._found.tops[cell] = disc
+    def _new_face_in(self, patch: Mask, cell: Cell, likest: Disc | None) -> Disc | None:
+        disc = self._new_faces.in_patch(patch, cell, self._poses(), likest, self._has_a_kiwi(cell))
+        return disc and replace(disc, presence=presence.BEYOND_DOUBT)
+
+    def _poor_one_in(self, cell: Cell) -> Disc | None:
+        """A crate's poor reading, since there is no better."""
+        if (disc := self._flats.get(cell)) is None or (blemished := self._blemished_in(cell)):
+            return disc and blemished
+        if disc.presence <= 0:
+            return None
+        met = None if self._known.recognises(disc) else self._new_faces.at(disc, self._sight(cell))
+        return self._scored(met, cell) if met else disc
+
+    def _scored(self, disc: Disc, cell: Cell | None) -> Disc:
+        """With the odds that it is a kiwi: within the walls of a crate, or anywhere."""
+        if cell:
+            odds = presence.odds_of_a_kiwi(disc, self._backdrop.floor.print_at(disc.pose, self._sight(cell)))
         else:
-            self._add_askew(disc)
+            odds = presence.odds_of_a_leaner(disc, self._backdrop.uncovered.print_at(disc.pose, self._sight()))
+        self.rejected.append(disc := replace(disc, presence=odds))
+        return disc
 
-    def _is_overhung(self, cell: Cell) -> bool:
-        return any(cell in self.scene.crates_under(disc) for disc in self._found.askew)
+    def _take(self, disc: Disc) -> None:
+        """Behind the others, unless one of them is read far better for lying under it."""
+        self.rejected = [other for other in self.rejected if other.pose is not disc.pose]
+        self._flats = {cell: flat for cell, flat in self._flats.items() if flat is not disc}
+        for place, other in enumerate(self._found):
+            if swapped := self._swapped(disc, other):
+                self._found[place : place + 1] = swapped
+                return
+        self._found.append(disc)
 
-    def _is_unexplained(self, cell: Cell, is_stirred: bool, is_covered: bool) -> bool:
-        found, before = self._found, self.scene.tops.get(cell)
-        if cell in found.tops or not (is_stirred or cell in self._rough):
-            return False
-        if before and cell not in found.bare:
-            return True
-        return self.difference.hides_floor(cell, [disc.pose for disc in found.askew], is_covered or bool(before))
+    def _swapped(self, disc: Disc, other: Disc) -> list[Disc]:
+        fitter = self._known.fitter
+        if not fitter or other.misfit < SETTLED_FIT / 2 or apart(disc.pose, other.pose) > 2 * disc.radius:
+            return []
+        rest = [pose for pose in self._poses() if pose is not other.pose and apart(pose, other.pose) > SAME_KIWI]
+        front = fitter.fit(self._picture, disc.pose, self._picture.sight(behind=rest))
+        cell = self._box.nearest_crate(other.pose)
+        back = fitter.fit(self._picture, other.pose, self._picture.sight(cell, [*rest, front.pose]))
+        is_better = presence.is_plain(front) and front.misfit + back.misfit < disc.misfit + BETTER * other.misfit
+        return [replace(front, presence=disc.presence), replace(back, presence=other.presence)] if is_better else []
 
-    def _hides_its_wall(self, leftover: Mask, cell: Cell) -> bool:
-        return self.difference.wall_hidden(leftover, cell) > SHORTEST_STRETCH
+    def _poses(self) -> list[Floats]:
+        return [disc.pose for disc in (*self._in_front, *self._found)]
+
+    def _has_a_kiwi(self, cell: Cell) -> bool:
+        """Whether one lies over the middle of the crate, which leaves at most a part of another to be seen."""
+        centre = self._view.centre_of(cell)
+        return any(
+            apart(disc.pose, centre) < 0.8 * self._known.radius * disc.squash
+            for disc in (*self._in_front, *self._found)
+        )
+
+    def _sight(self, cell: Cell | None = None) -> Floats:
+        inset = HALF_WALL if self._view.flatness.has_walls else -OVER_THE_LINE
+        return self._picture.sight(cell, self._poses(), inset=inset)

@@ -1,16 +1,16 @@
 """Where a new picture of the box differs from the settled one."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Set
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from referee.games.kiwis.detection.faces import difference
+from referee.games.kiwis.detection.backdrop import Backdrop
+from referee.games.kiwis.detection.faces import ROUGH, difference
 from referee.games.kiwis.detection.fitting import Disc
 from referee.games.kiwis.registration.picture import CHANGED, HALF_WALL, Picture, paint
 from referee.games.kiwis.registration.plan import Cell
-from referee.games.kiwis.scene import BoxScene
 from referee.imaging.arrays import Floats, Mask
 from referee.imaging.light import distances, middle, softened, squared
 from referee.vision.glance.arms import DEEPEST_SHADOW, SHADOW_TINT
@@ -18,6 +18,8 @@ from referee.vision.glance.thumbnail import EVERYWHERE, Window
 
 # The share of a crate's pixels that may change with nothing having happened there.
 UNDISTURBED = 0.012
+# The share of a crate's pixels that the dullest kiwi changes when it lands on the floor, mostly behind a wall.
+BARELY_COVERED = 0.07
 # The area, in crates, of the smallest change worth explaining, and the length of wall that a kiwi askew hides.
 SMALLEST_PATCH, SHORTEST_STRETCH = 0.03, 0.15
 # Nearer to a wall than this, what shows beside a flat kiwi may be something else than the kiwis buried under it.
@@ -36,16 +38,18 @@ WALLS_LEFT = (0.25, 0.75)
 
 
 class Difference:
-    def __init__(self, scene: BoxScene, picture: Picture) -> None:
-        self._scene, self._picture, self._plan = scene, picture, picture.plan
-        self.settled = scene.settled.relit(picture)
+    def __init__(self, backdrop: Backdrop, picture: Picture) -> None:
+        self.backdrop, self._picture, self._plan = backdrop, picture, picture.plan
+        self.settled = backdrop.settled.relit(picture)
         self._squares = softened(picture.tones - self.settled.tones)
         self.change = cv2.sqrt(squared(self._squares))
-        self._means = {cell: cv2.mean(self.change[self._plan.crate(cell, WALL_SIDE)])[0] for cell in scene.crates}
+        self._means = {
+            cell: cv2.mean(self.change[self._plan.crate(cell, WALL_SIDE)])[0] for cell in backdrop.box.crates
+        }
         self._usual = sorted(self._means.values())[len(self._means) // 4] + 1e-4
         if NOISE_MULTIPLE * self._usual > CHANGED:
             # In a full box every crate has changed, and only the rim shows what is noise.
-            rim = self._plan.box(scene.box.grid, RIM) & ~self._plan.box(scene.box.grid)
+            rim = self._plan.box(backdrop.box.grid, RIM) & ~self._plan.box(backdrop.box.grid)
             self._usual = min(self._usual, NOISY * float(np.median(self.change[rim])) + 1e-4)
         self._limit = max(CHANGED, min(NOISE_MULTIPLE * self._usual, 3 * CHANGED))
         self._changed = (self.change > self._limit).view(np.uint8)
@@ -54,10 +58,10 @@ class Difference:
         inside = self._changed[self._plan.crate(cell, 2 * HALF_WALL)]
         return cv2.countNonZero(inside) / inside.size
 
-    def share_of(self, disc: Disc) -> float:
-        place = np.zeros_like(self._changed)
-        paint(place, self._plan, disc.pose, 1, size=0.9)
-        return float(cv2.mean(self._changed, place)[0])
+    def share_of(self, pose: Floats, sight: Floats) -> float:
+        """Of what is in sight of a kiwi at this pose."""
+        changed, seen = ROUGH.read(self._plan, pose[None], self._changed, sight)
+        return float((changed * seen * ROUGH.areas).sum() / ((seen * ROUGH.areas).sum() + 1e-6))
 
     def area_recolored(self, sight: Floats) -> float:
         """In crates, of what is in sight."""
@@ -74,19 +78,20 @@ class Difference:
         """How many times more a crate has changed than the usual one, which has only its noise."""
         return self._means[cell] / self._usual
 
-    def shows_floor(self, before: Disc, sight: Floats) -> bool:
+    def shows_floor(self, before: Disc, cell: Cell, behind: Collection[Floats]) -> bool:
         """Whether the floor is bare where a kiwi lay."""
+        sight = self._picture.sight(cell, behind)
         now = self._picture.print_at(before.pose, sight)
-        bare = difference(now, self._scene.floor.print_at(before.pose, sight))
+        bare = difference(now, self.backdrop.floor.print_at(before.pose, sight))
         return bool(now.seen.mean() > 0.3 and bare < 0.4 * difference(now, before.print))
 
     def hides_floor(self, cell: Cell, behind: Collection[Floats], had_an_arm: bool) -> bool:
         """Whether something other than a shadow and the kiwis at these poses lies over an empty crate."""
         window = self._plan.crate(cell, -2 * HALF_WALL)
-        if not had_an_arm and self._changed[window].mean() < UNDISTURBED and cell not in self._scene.unseen:
+        if not had_an_arm and self._changed[window].mean() < UNDISTURBED and cell not in self.backdrop.unseen:
             return False
         sight = self._picture.sight(behind=behind)
-        inside, picture, floor = self._plan.crate(cell, HALF_WALL), self._picture, self._scene.floor
+        inside, picture, floor = self._plan.crate(cell, HALF_WALL), self._picture, self.backdrop.floor
         steps = cv2.blur(picture.soft[inside] - floor.soft[inside], (7, 7)) / (
             DEEPEST_SHADOW,
             *[SHADOW_TINT + 1.5 * self._usual] * 2,
@@ -100,21 +105,21 @@ class Difference:
         needed = WALLS_LEFT[had_an_arm] * whole
         return left < needed and left < needed * self._focus
 
-    def unexplained(
-        self, restless: Collection[Cell], tops: Mapping[Cell, Disc], askew: Collection[Disc], vacated: bool
-    ) -> Mask:
-        """What has come that is neither these kiwis nor bare box. One may have `vacated` only part of its place."""
-        rest: Mask = (self._covered | self._covered_before if vacated else self._covered) & ~self._bare
-        for cell in restless:
-            rest[self._scene.surroundings(cell)] = 0
-        for disc in askew:
-            paint(rest, self._plan, disc.pose, 0, size=1.2)
-        for cell, disc in tops.items():
-            rest[self._plan.crate(cell, WALL_SIDE)] = 0
-            if cv2.countNonZero(rest[inside := self._plan.crate(cell, HALF_WALL)]):
-                beside = np.ones_like(rest)
-                paint(beside, self._plan, disc.pose, 0, size=1.12)
-                rest[inside] &= beside[inside]
+    def unexplained(self, at_rest: Set[Cell], kiwis: Collection[Floats], vacated: Collection[Floats]) -> Mask:
+        """What has come that is neither the kiwis at these poses nor bare box.
+
+        A leaner that has only shifted still covers most of the place that it `vacated`, though that is no change.
+        """
+        box, rest = self.backdrop.box, self._covered.copy()
+        for pose in vacated:
+            paint(rest, self._plan, pose, 1)
+        if not cv2.countNonZero(rest):
+            return rest
+        rest &= ~self._bare
+        for cell in box.crates - at_rest:
+            rest[box.surroundings(cell)] = 0
+        for pose in kiwis:
+            paint(rest, self._plan, pose, 0, size=1.15)
         return cv2.morphologyEx(rest, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
 
     def patches(self, unexplained: Mask, kiwi_radius: float) -> Iterator[Mask]:
@@ -132,19 +137,13 @@ class Difference:
     def wall_hidden(self, patch: Mask, cell: Cell | None = None) -> float:
         """The length of wall that a patch covers, in all or around one crate."""
         window = self._plan.crate(cell, -HALF_WALL) if cell else ...
-        return np.count_nonzero(patch[window] & self._scene.box.wall_tops[window]) / (2 * self._plan.density)
-
-    def crates_reached(self, patch: Mask, cell: Cell) -> set[Cell]:
-        """Those that the part of a patch in and around one crate comes close to."""
-        part, window = np.zeros_like(patch), self._plan.crate(cell, -WALL_SIDE)
-        part[window] = patch[window]
-        return {other for other in self._scene.around(cell) if part[self._plan.crate(other, -WALL_SIDE)].any()}
+        return np.count_nonzero(patch[window] & self.backdrop.box.wall_tops[window]) / (2 * self._plan.density)
 
     def _wall_pattern(self, window: Window, sight: Floats) -> tuple[float, float]:
         """On the walls in sight: how much of the bare box's pattern the picture has, and how much there is."""
-        parts = (each.tones[window] for each in (self._picture, self._scene.floor))
+        parts = (each.tones[window] for each in (self._picture, self.backdrop.floor))
         now, was = (part - cv2.blur(part, (7, 7)) for part in parts)
-        on_walls = self._plan.walls(self._scene.box.grid, HALF_WALL)[window] & (sight[window] > 0)
+        on_walls = self._plan.walls(self.backdrop.box.grid, HALF_WALL)[window] & (sight[window] > 0)
         now, was = now[on_walls], was[on_walls]
         return float(np.vdot(now, was)), float(np.vdot(was, was))
 
@@ -161,7 +160,7 @@ class Difference:
     @cached_property
     def _covered(self) -> Mask:
         """Where something has come that is no shadow: it has a colour of its own, or it hides the top of a wall."""
-        box = self._scene.box
+        box = self.backdrop.box
         if not cv2.countNonZero(self._changed):
             return self._changed
         on_walls = cv2.erode(self._changed, np.ones((3, 3), np.uint8)) & box.wall_tops
@@ -171,13 +170,5 @@ class Difference:
         return covered
 
     @cached_property
-    def _covered_before(self) -> Mask:
-        """A kiwi that has only shifted still covers most of its place, and that is no change."""
-        places = np.zeros_like(self._changed)
-        for disc in self._scene.askew:
-            paint(places, self._plan, disc.pose, 1)
-        return places
-
-    @cached_property
     def _bare(self) -> Mask:
-        return distances(self._picture.soft, self._scene.floor.soft) < (1.5 * self._limit) ** 2
+        return distances(self._picture.soft, self.backdrop.floor.soft) < (1.5 * self._limit) ** 2

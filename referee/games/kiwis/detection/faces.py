@@ -218,11 +218,12 @@ class Deck:
         waves = (terms.reshape(-1, spokes) @ self._forward).view(np.complex64).reshape(count, 4 * rings, -1)
         products = np.ascontiguousarray(waves.transpose(2, 0, 1)) @ self._waves
         spectra = np.ascontiguousarray(products.transpose(1, 2, 0)).view(np.float32)
-        costs = (spectra.reshape(-1, spectra.shape[-1]) @ self._backward).reshape(count, -1, self._turns)
+        # With the turns as the slowest axis in memory, their minimum is found several times faster.
+        costs = (self._backward.T @ spectra.reshape(-1, spectra.shape[-1]).T).reshape(self._turns, count, -1)
         in_sight = (waves[:, 3 * rings :, 0].real @ self._ring_means).reshape(count, -1, 3)
         even = (means[:, None] - self._means - in_sight) ** 2 @ (1 - FORGIVEN) - (in_sight**2).sum(axis=-1)
         own = np.einsum("ncrs,ncrs->n", weighted, channels)
-        result: Floats = costs + (own[:, None] + even)[..., None]
+        result: Floats = (costs + (own[:, None] + even)).transpose(1, 2, 0)
         return result
 
     def compare(self, tones: Floats, seen: Floats) -> Floats:

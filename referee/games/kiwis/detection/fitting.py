@@ -49,8 +49,12 @@ class Disc:
     lead: float
     """How far it is from the rival's face towards its own: 0 halfway between them, 1 all the way."""
     shape_error: Floats
-    flat: float = 0.0
-    """The chance that it lies flat in a crate, once that has been judged."""
+    presence: float = 0.0
+    """The logarithm of the odds that it is a kiwi, once that has been judged."""
+
+    @property
+    def radius(self) -> float:
+        return axes(self.pose)[1]
 
     @property
     def color(self) -> str:

@@ -1,6 +1,6 @@
 """Kiwis whose faces are new: every kiwi when there is no calibration, or a side that the samples did not show."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,8 +9,8 @@ import numpy as np
 from referee.games.kiwis.calibration.known_faces import KnownFaces
 from referee.games.kiwis.detection.difference import SHORTEST_STRETCH, Difference
 from referee.games.kiwis.detection.ellipses import Edges, Outline, outermost
-from referee.games.kiwis.detection.faces import SHARP, apart, axes, difference
-from referee.games.kiwis.detection.fitting import SETTLED_FIT, SIZE_RANGE, Disc
+from referee.games.kiwis.detection.faces import apart, axes
+from referee.games.kiwis.detection.fitting import SIZE_RANGE, Disc
 from referee.games.kiwis.detection.outlines import askew_poses, edges, flat_poses
 from referee.games.kiwis.registration.picture import Picture
 from referee.games.kiwis.registration.plan import Cell
@@ -28,8 +28,8 @@ CLEAR, LEAST_SEEN, SHARP_EDGE = 0.55, 0.35, 0.64
 PERFECT, LEANING = 0.8, 0.08
 # Outlines whose middles are closer than this, in crates, are of one kiwi.
 SAME_PLACE = 0.08
-# A kiwi that another face finds flat with this chance is taken as a circle, and its outline is not fitted.
-SURELY_FLAT = 0.99
+# Width against length: a kiwi that another face finds this round is taken as a circle, and its outline is not fitted.
+ROUND = 0.96
 POSES_TRIED, OUTLINES_TRIED = 300, 4
 
 
@@ -43,35 +43,31 @@ class NewFaces:
     known: KnownFaces
 
     def in_patch(
-        self, patch: Mask, cell: Cell, askew: Collection[Disc], tops: Mapping[Cell, Disc], likest: Disc | None
+        self, patch: Mask, cell: Cell, behind: Sequence[Floats], likest: Disc | None, has_a_kiwi: bool
     ) -> Disc | None:
-        """The kiwi that a patch of change is part of, if it is one, and none of those that have been read.
+        """The kiwi that a patch of change is part of, if it is one. It lies `behind` those at some poses.
 
         `likest` is a newcomer that the known faces find in the crate, though it may have none of them.
         """
-        behind = [disc.pose for disc in askew]
         sight = self.picture.sight(cell, behind)
-        flat = (
-            self._circle_at(likest, sight) if likest and likest.flat > SURELY_FLAT and self.known.is_measured else None
-        )
-        found = [flat or self._roundest(cell, sight)] if cell not in tops else []
+        flat = self._circle_at(likest, sight) if likest and likest.squash > ROUND and self.known.is_measured else None
+        found = [] if has_a_kiwi else [flat or self._roundest(cell, sight)]
         may_lean = self.known.learning or self.difference.wall_hidden(patch, cell) > 2 * SHORTEST_STRETCH
         if may_lean and not (found and found[0].score > PERFECT):
             ellipses = self._ellipses(patch, [each.pose for each in found], self.picture.sight(behind=behind))
             found += [each for each in ellipses if not (flat and apart(each.pose, flat.pose) < SAME_PLACE)]
         found.sort(key=lambda each: LEANING * (each.pose[2] != each.pose[3]) - each.score)
-        taken = [*behind, *(top.pose for top in tops.values())]
         for rough in found[:OUTLINES_TRIED]:
-            if rough.clarity < CLEAR or any(apart(rough.pose, pose) < SAME_PLACE for pose in taken):
+            if rough.clarity < CLEAR or any(apart(rough.pose, pose) < SAME_PLACE for pose in behind):
                 continue
             outline = rough if rough is flat else self._exact(rough)
-            if self._is_a_kiwi(outline) and not any(self._shows_within(top, outline.pose) for top in tops.values()):
+            if self._is_a_kiwi(outline):
                 return self.known.meet(self.picture, outline)
         return None
 
     def at(self, likest: Disc, sight: Floats) -> Disc | None:
         """On its own colour a kiwi changes only where the two faces differ, but a known face still finds it."""
-        is_flat = likest.flat > SURELY_FLAT
+        is_flat = likest.squash > ROUND
         outline = self._circle_at(likest, sight) if is_flat else Edges(self.picture).exact(likest.pose, sight)
         return self.known.meet(self.picture, outline) if self._is_a_kiwi(outline) else None
 
@@ -108,12 +104,3 @@ class NewFaces:
         is_clear = outline.clarity > CLEAR and outline.share_seen > LEAST_SEEN
         is_sharp = edges(self.picture, outline.pose[None], outline.sight)[0] > SHARP_EDGE
         return bool(is_clear and is_sharp and least < longer < most and shorter > STEEP * longer)
-
-    def _shows_within(self, top: Disc, pose: Floats) -> bool:
-        """Whether a kiwi shows where an outline would cover it, which must then be pieced together from other rims."""
-        if apart(top.pose, pose) > 2 * axes(pose)[1]:
-            return False
-        picture = self.picture
-        within = picture.print_at(top.pose, picture.sight(top.cell) - picture.sight(top.cell, [pose], berth=1))
-        unlike = difference(within, top.face.print.turned(top.turn)) / top.face.contrast
-        return bool((within.seen * SHARP.areas).sum() > LEAST_SEEN and unlike < SETTLED_FIT)

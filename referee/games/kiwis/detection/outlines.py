@@ -20,6 +20,10 @@ OFF_CENTRE = 0.33
 EDGE_BLUR = 0.032
 # The widths, against its length, of a kiwi that leans: from barely tilted to almost on edge.
 SQUASHES = (0.78, 0.62, 0.46, 0.3, 0.18)
+# As shares of the radius: how oval a kiwi is that leans by about 30 and 45 degrees.
+SLIGHT_OVALS = (0.08, 0.16)
+# A kiwi that rests on the walls is nearer to the camera, and looks this much larger.
+RAISED = 1.03
 # OpenCV samples no more rows than this at once. Only a change that covers a whole large grid has as many poses.
 MOST_POSES = 30_000
 
@@ -83,6 +87,15 @@ def flat_poses(centre: Points, radii: Sequence[float], step: float, reach: float
     return np.vstack([_around(round(reach, 2), step) + circle(centre[0], centre[1], radius) for radius in radii])
 
 
+def tilted_poses(pose: Floats, radius: float) -> Floats:
+    """Rough ways to lean a little, in any direction, near a place."""
+    turns = np.arange(6) * np.pi / 3
+    narrowed = np.column_stack([0 * turns, 0 * turns, -1 - np.cos(turns), np.cos(turns) - 1, np.sin(turns)])
+    shapes = np.vstack([radius * oval * narrowed for oval in SLIGHT_OVALS]) + circle(pose[0], pose[1], RAISED * radius)
+    poses: Floats = (_around(0.06, 0.06)[:, None] + shapes).reshape(-1, 5)
+    return poses
+
+
 def slipped_poses(pose: Floats, step: float) -> Floats:
     """Rough ways for a kiwi that leans to have slid a little, or to stand a little steeper or flatter."""
     rounder = circle(pose[0], pose[1], axes(pose)[1]) - pose
@@ -119,7 +132,7 @@ def _ways_to_rest(rows: int, cols: int, radius: float) -> Floats:
     x, y = (each.ravel() for each in np.meshgrid(*(np.arange(-0.42, last + 0.43, 0.07) for last in (cols, rows))))
     across, down = (np.where((v < 0) | (v > last), 0, np.abs(v - np.round(v))) for v, last in ((x, cols), (y, rows)))
     in_a_corner = (np.abs(across - 0.25) < 0.1) & (np.abs(down - 0.25) < 0.1)
-    radius *= 1.03
+    radius *= RAISED
     shapes = [(np.minimum(across, down) < 0.2, (radius, radius, 0.0))]
     for squash in SQUASHES:
         shapes.append(((across < 0.35) & (down > 0.2), (radius * squash, radius, 0.0)))

@@ -47,14 +47,6 @@ TILT_STEP = 0.15
 TILT_SHARES = np.array([1, 3, 7, 9, 9, 10, 10, 11, 11, 9, 7, 6, 5]) / 100
 # The log odds that a kiwi in a crate lies flat, before it is looked at.
 USUALLY_FLAT = 2.25
-# The same for one that hangs off a stack.
-SELDOM_FLAT = 0.7
-# Taken from those if a kiwi leant in the crate already.
-IN_A_HEAP = 0.7
-# Taken as well, in proportion to how much of this kiwi is hidden.
-HIDDEN_IN_A_HEAP = 3.0
-# Added for a face that was learned in play: it may be off centre, which makes flat kiwis seem oval.
-LEARNED_IN_PLAY = 1.3
 # How many times more often a leaner than a flat kiwi reaches a wall's top with its raised side.
 AT_THE_WALL = 7
 # The share of leaners that rest against a wall's side, or on a wall that is not where it was measured.
@@ -85,7 +77,6 @@ class Company(NamedTuple):
     """At most this many lie under it."""
     is_off_top: bool = False
     """Its middle is off the top one."""
-    has_a_leaner: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,19 +113,15 @@ class Posture:
 
 def posture_of(disc: Disc, cell: Cell, picture: Picture, before: Picture, view: Viewpoint, company: Company) -> Posture:
     cues = cues_of(disc, cell, picture, before, view, company.beneath)
-    odds = (
-        (SELDOM_FLAT if company.is_off_top and company.beneath > 1 else USUALLY_FLAT)
-        - company.has_a_leaner * (IN_A_HEAP + HIDDEN_IN_A_HEAP * (1 - disc.share_seen))
-        + LEARNED_IN_PLAY * (disc.face.warp > 0)
-        + evidence_of_flat(cues, view.flatness, company)
-    )
+    odds = USUALLY_FLAT + evidence_of_flat(cues, view.flatness, company)
     overhang = float(cues.overhangs[np.abs(cues.overhangs).argmax()])
     return Posture(float(np.hypot(*cues.oval)), float((cues.reaches - cues.limits).max()), overhang, chance(odds))
 
 
 def cues_of(disc: Disc, cell: Cell, picture: Picture, before: Picture, view: Viewpoint, beneath: int = 0) -> Cues:
     (x, y, across, down, skew), centre = disc.pose, np.array(cell[::-1]) + 0.5
-    reaches = SIDES @ ((x, y) - centre) + np.repeat([np.hypot(across, skew), np.hypot(down, skew)], 2) - HALO
+    slips = np.zeros(4) if view.slips is None else view.slips[cell]
+    reaches = -slips + SIDES @ ((x, y) - centre) + np.repeat([np.hypot(across, skew), np.hypot(down, skew)], 2) - HALO
     walls, depths = centre + SIDES * (0.5 - HALF_WALL / 2), (view.depth, max(0, view.depth - THICKEST * (beneath + 1)))
     limits = np.max([((view.seen_at(walls, depth) - centre) * SIDES).sum(axis=1) for depth in depths], axis=0)
     errors = view.grid_error * (1 + 5 * disc.misfit) + disc.face.warp / 2 + 0.08 * np.abs(limits - 0.5)
@@ -151,7 +138,7 @@ def cues_of(disc: Disc, cell: Cell, picture: Picture, before: Picture, view: Vie
         np.sqrt(of_the_picture**2 + of_the_face**2 + np.trace(disc.shape_error) / 2 * (0.25 + 5 * disc.misfit))
     )
     oval = np.array([across - down, 2 * skew]) / (across + down) - view.flatness.stretch
-    overhangs = _overhangs(disc, centre, picture, before)
+    overhangs = _overhangs(disc, centre, slips, picture, before)
     return Cues(oval, oval_error, slope, (across + down) / 2, reaches, limits, errors, overhangs)
 
 
@@ -239,14 +226,14 @@ def _ovals(*slope: float) -> Floats:
     return ovals
 
 
-def _overhangs(disc: Disc, centre: Floats, picture: Picture, before: Picture) -> Floats:
+def _overhangs(disc: Disc, centre: Floats, slips: Floats, picture: Picture, before: Picture) -> Floats:
     """For each wall, whether the part of the kiwi that is past it looks like the kiwi's rim, or as it did before."""
     pose = disc.pose[None]
     now, was = (each.reshape(-1, 3) for each in _RIM.read(picture.plan, pose, picture.tones, before.tones))
     rim = np.repeat(disc.face.print.ring_means[-3:, 0], _RIM.spokes, axis=0)
     to_rim, to_before = (np.linalg.norm(now - other, axis=1) for other in (rim, was))
     votes = np.clip((to_before - to_rim) / (np.linalg.norm(rim - was, axis=1) + CHANGED), -1, 1)
-    past = (_RIM.points(pose)[0] - centre) @ SIDES.T > 0.5 - HALF_WALL / 3
+    past = (_RIM.points(pose)[0] - centre) @ SIDES.T - slips > 0.5 - HALF_WALL / 3
     shows: Floats = votes @ past / (past.sum(axis=0) + 4)
     return shows
 

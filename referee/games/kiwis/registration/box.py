@@ -1,14 +1,17 @@
 """The empty box, as calibrated."""
 
+from functools import cached_property
+
 import cv2
 import numpy as np
 
 from calibration.file import MOST_CRATES_A_SIDE, SMALLEST_PITCH, Calibration
 from calibration.gridfinder import count_crates, find_grid
 from referee.errors import RefereeError
+from referee.games.kiwis.detection.faces import outline
 from referee.games.kiwis.registration.alignment import Landmarks
 from referee.games.kiwis.registration.picture import ColorCard, Picture
-from referee.games.kiwis.registration.plan import Plan, Projector, cells, turned
+from referee.games.kiwis.registration.plan import Cell, Plan, Projector, cells, turned
 from referee.games.kiwis.registration.viewpoint import Viewpoint
 from referee.games.kiwis.registration.walls import viewpoint_of
 from referee.imaging.arrays import Floats, Image
@@ -38,6 +41,28 @@ class Box:
         self.drawn = Projector(self.plan, grid).draw(image)
         self.empty = Picture(self.plan, tones(self.drawn))
         self.wall_tops, self.with_rim = self.plan.walls(grid, 0.015), self.plan.box(grid, 0.3)
+
+    @cached_property
+    def crates(self) -> frozenset[Cell]:
+        return frozenset(cells(self.grid))
+
+    def surroundings(self, cell: Cell) -> tuple[slice, slice]:
+        """A crate's pixels, with the rim beside it if it is an outer one."""
+        (row, column), grid = cell, self.grid
+        left, top = (place if place else -1 for place in (column, row))
+        right, bottom = (place + 1 + (place + 1 == last) for place, last in ((column, grid.cols), (row, grid.rows)))
+        return self.plan.window(left, top, right, bottom)
+
+    def around(self, cell: Cell) -> set[Cell]:
+        """A crate and those that touch it."""
+        return {other for other in self.crates if abs(other[0] - cell[0]) <= 1 and abs(other[1] - cell[1]) <= 1}
+
+    def crates_under(self, pose: Floats) -> set[Cell]:
+        last = (self.grid.cols - 1, self.grid.rows - 1)
+        return {(row, column) for column, row in np.clip(outline(pose), 0, last).astype(int).tolist()}
+
+    def nearest_crate(self, pose: Floats) -> Cell:
+        return min(max(int(pose[1]), 0), self.grid.rows - 1), min(max(int(pose[0]), 0), self.grid.cols - 1)
 
     def turned(self, quarters: int) -> "Box":
         return Box(self.image, turned(self.grid, quarters), self.viewpoint.turned(quarters)) if quarters % 4 else self

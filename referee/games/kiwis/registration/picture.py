@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
@@ -17,6 +17,10 @@ from referee.imaging.light import ColorMatch, distances, shading_between, soften
 HALF_WALL = 0.035
 # A distance in tones that noise and compression stay under, and that the dullest kiwi passes on most of its face.
 CHANGED = 0.04
+# In radii: a kiwi with its blur and its cut edge hides this much.
+MARGIN = 1.1
+# In crates, along a row or column: a kiwi whose middle is further than this from a crate's hides none of it.
+FARTHEST_COVER = 1.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,13 +38,14 @@ class Picture:
         return Print(tones[0], seen[0])
 
     def sight(
-        self, cell: Cell | None = None, behind: Iterable[Floats] = (), berth: float = 1.1, inset: float = HALF_WALL
+        self, cell: Cell | None = None, behind: Iterable[Floats] = (), margin: float = MARGIN, inset: float = HALF_WALL
     ) -> Floats:
         """1 where a kiwi would show: inside the crate's walls if it lies flat in one, and not under these poses."""
         sight = np.zeros(self.tones.shape[:2], np.float32)
         sight[self.plan.crate(cell, inset) if cell else ...] = 1
         for pose in behind:
-            paint(sight, self.plan, pose, 0, size=berth)
+            if cell is None or max(abs(pose[1] - cell[0] - 0.5), abs(pose[0] - cell[1] - 0.5)) < FARTHEST_COVER:
+                paint(sight, self.plan, pose, 0, size=margin)
         return sight
 
     def relit(self, like: "Picture") -> "Picture":
@@ -55,7 +60,13 @@ class Picture:
 
 
 def paint(canvas: Mask, plan: Plan, pose: Floats, value: float, size: float = 1.0) -> None:
-    cv2.fillConvexPoly(canvas, np.round(plan.to_pixels(outline(pose, size)) * 8).astype(np.int32), [value], shift=3)
+    cv2.fillConvexPoly(canvas, _polygon(plan, tuple(pose.tolist()), size), [value], shift=3)
+
+
+@lru_cache(256)
+def _polygon(plan: Plan, pose: tuple[float, ...], size: float) -> Floats:
+    """In eighths of a pixel. The kiwis that lie in the box are painted many times in every reading."""
+    return np.round(plan.to_pixels(outline(np.array(pose), size)) * 8).astype(np.int32)
 
 
 class ColorCard:
@@ -77,6 +88,10 @@ class ColorCard:
         matrix = self.match.fit(samples, self._colors)
         self._latest = np.maximum(samples @ matrix.T, 0)
         return Picture(self._plan, tones(drawn, matrix))
+
+    def in_the_same_light(self, drawn: Image) -> Picture:
+        """A plan from a moment before the one last matched."""
+        return Picture(self._plan, tones(drawn, self.match.matrix))
 
     def renew(self, changed: Iterable[Cell]) -> None:
         """Takes these crates as they were in the plan last matched."""

@@ -1,4 +1,4 @@
-"""Where the box is in each picture, and its plan in the calibration's colours."""
+"""Where the box is in each picture."""
 
 from dataclasses import replace
 
@@ -7,13 +7,10 @@ import numpy as np
 
 from referee.games.kiwis.registration.alignment import FOUND, SURE, Landmarks, drift
 from referee.games.kiwis.registration.box import Box, upright_turns
-from referee.games.kiwis.registration.picture import ColorCard, Picture
 from referee.games.kiwis.registration.plan import FINE, Projector, moved, reduced, turned
 from referee.imaging.arrays import Floats, Image, Points
 from referee.imaging.grid import Grid
-from referee.imaging.light import tones
 from referee.sources.frame import Frame
-from referee.vision.glance.noise import smoothed
 from referee.vision.watcher import Region
 
 # In crates: a drift too small to show as a change, and the largest that the fine plan can measure by itself.
@@ -26,7 +23,6 @@ class BoxPlace:
     def __init__(self, box: Box, image: Image, grid: Grid) -> None:
         quarters = upright_turns(grid)
         self.box = box.turned(quarters)
-        self.colors = ColorCard(self.box.drawn, self.box.plan, self.box.grid)
         self.viewpoint = self.box.viewpoint
         self.grid: Grid
         self._drawn_at: Points
@@ -36,9 +32,6 @@ class BoxPlace:
         """Its kiwis tell which way round the box is, if that has to be searched for."""
         self._arrive(turned(grid, quarters), image)
         self._landmarks, self._likeness = Landmarks(image, self.grid), 1.0
-
-    def outline(self, left: float, top: float, right: float, bottom: float) -> Points:
-        return self.grid.to_pixels(np.array([[left, top], [right, top], [right, bottom], [left, bottom]]))
 
     def carry(self, motion: Floats) -> None:
         """Goes along with a movement of the whole picture, given in its pixels."""
@@ -76,7 +69,7 @@ class BoxPlace:
 
     def check(self, frame: Frame) -> bool:
         """Corrects the box's place by its walls. False if it is not near there."""
-        motion, likeness = self._landmarks.check(self._draw(frame.reduced(self.factor)))
+        motion, likeness = self._landmarks.check(self.draw(frame.reduced(self.factor)))
         distance = drift(motion, self.grid)
         if likeness < min(SURE, 0.85 * self._likeness) or distance > SLIGHT:
             placing = self._landmarks.follow(frame.image, self.grid)
@@ -89,23 +82,20 @@ class BoxPlace:
         self._likeness, self._checked_at = likeness, self.grid.corners
         return True
 
-    def picture(self, small: Image) -> Picture:
-        return self.colors.matched(smoothed(self._draw(small)))
-
-    def earlier(self, small: Image) -> Picture:
-        """The plan of a frame from a moment ago, in the same light."""
-        return Picture(self.box.plan, tones(smoothed(self._projector.draw(small)), self.colors.match.matrix))
+    @property
+    def is_faint(self) -> bool:
+        return self._likeness < SURE
 
     def refresh(self, frame: Frame) -> None:
         """Takes a picture with no hand in it as the box's look, if the light has made the old one a poor guide."""
-        if self._likeness < SURE:
+        if self.is_faint:
             self._landmarks, self._likeness = Landmarks(frame.image, self.grid), 1.0
         self._last_read = frame, self.grid
 
     def _has_left(self, corners: Points) -> bool:
         return bool(np.abs(self.grid.corners - corners).max() > STEADY / 2 * self.grid.pitch)
 
-    def _draw(self, small: Image) -> Image:
+    def draw(self, small: Image) -> Image:
         """A picture whose place is checked is usually read next."""
         if self._drawn is None or self._drawn[0] is not small:
             self._drawn = small, self._projector.draw(small)

@@ -55,6 +55,8 @@ class Viewpoint:
     grid_error: float
     """How far the grid may be from the tops of the walls."""
     flatness: Flatness
+    slips: Floats | None = None
+    """Rows × columns × sides: how much further out each wall stands in this round than the grid has it."""
 
     def moved_to(self, grid: Grid, shape: tuple[int, ...]) -> Self:
         """In a picture that was taken from somewhere else, most likely through the same lens."""

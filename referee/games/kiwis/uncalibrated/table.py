@@ -8,14 +8,16 @@ import numpy as np
 from calibration.file import Calibration, Photo
 from calibration.gridfinder import find_grid
 from referee.errors import RefereeError
+from referee.games.kiwis.calibration.known_faces import USUAL_RADIUS
 from referee.games.kiwis.calibration.samples import MOST_FACES
 from referee.games.kiwis.calibration.table import read_photo
+from referee.games.kiwis.reader import Findings
 from referee.games.kiwis.registration.box import Box
 from referee.games.kiwis.registration.plan import cells
 from referee.games.kiwis.uncalibrated.learned_face import LearnedFace
 from referee.games.kiwis.uncalibrated.learned_faces import LearnedFaces
 from referee.games.kiwis.uncalibrated.player_colors import WELL_SEEN
-from referee.games.kiwis.watcher import KiwiWatcher
+from referee.games.kiwis.watcher import kiwi_watcher
 from referee.imaging.arrays import Image
 from referee.imaging.grid import Grid
 from referee.language import tr
@@ -25,6 +27,7 @@ from referee.vision.watcher import Reading, Rgb, Watcher
 class KiwiLearner:
     def __init__(self, names: Sequence[str]) -> None:
         self._names = names
+        self._box: Box | None = None
         self._pieces: LearnedFaces | None = None
 
     @property
@@ -32,7 +35,7 @@ class KiwiLearner:
         return dict(self._pieces.swatches) if self._pieces else {}
 
     def watcher(self) -> Watcher:
-        return KiwiWatcher(self._pieces_for)
+        return kiwi_watcher(self._box_in, USUAL_RADIUS, self._pieces_for, on_findings=self._keep)
 
     def is_set_up(self, image: Image) -> bool:
         return find_grid(image) is not None
@@ -58,9 +61,19 @@ class KiwiLearner:
             )
         return self._pieces
 
-    def _pieces_for(self, image: Image, colors: Sequence[str]) -> LearnedFaces | None:
-        if self._pieces is None and (grid := find_grid(image)):
-            self._pieces = LearnedFaces(Box(image, grid), colors or self._names)
+    def _keep(self, findings: Findings) -> None:
+        """In live play the faces are learned in another process."""
+        assert self._box and isinstance(findings.learned, LearnedFaces)
+        self._pieces, findings.learned.box = findings.learned, self._box
+
+    def _box_in(self, image: Image) -> Box | None:
+        if self._box is None and (grid := find_grid(image)):
+            self._box = Box(image, grid)
+        return self._box
+
+    def _pieces_for(self, colors: Sequence[str]) -> LearnedFaces:
+        assert self._box
+        self._pieces = self._pieces or LearnedFaces(self._box, colors or self._names)
         return self._pieces
 
 

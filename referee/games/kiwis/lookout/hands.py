@@ -12,10 +12,11 @@ import numpy as np
 from referee.games.kiwis.registration.picture import HALF_WALL, Picture
 from referee.games.kiwis.registration.place import BoxPlace
 from referee.games.kiwis.registration.plan import Cell
-from referee.games.kiwis.scene import BoxScene
-from referee.imaging.arrays import Floats, Mask
+from referee.imaging.arrays import Floats, Image, Mask
+from referee.imaging.light import tones
 from referee.sources.frame import Frame
 from referee.vision.glance.monitor import LONG_AGO
+from referee.vision.glance.noise import smoothed
 
 # The wall along one crate is judged in this many stretches.
 STRETCHES = 4
@@ -46,9 +47,7 @@ class FirstHand:
         self._since = frame.time if self._since is None else self._since
         self._place, self._looked_at = None, frame.time
         if not frame.still and frame.time - self._since < LINGERING_SECONDS:
-            # Another lamp than the calibration's can give a wall another pattern, but seldom none.
-            _, blank = _hidden_walls(place, frame, place.box.empty, ())
-            self._place = place if _enters(blank) and np.count_nonzero(blank) >= HAND * STRETCHES else None
+            self._place = place if is_reached_into(place, frame) else None
         return self._place is not None
 
     def is_still_there(self, frame: Frame) -> bool:
@@ -58,16 +57,25 @@ class FirstHand:
 
 
 class FalseArms:
-    def __init__(self, place: BoxPlace, scene: BoxScene) -> None:
-        self._place, self._scene = place, scene
+    def __init__(self, place: BoxPlace) -> None:
+        self._place, self._drawn = place, place.box.drawn.copy()
         self._looked_at, self._is_false = LONG_AGO, False
+
+    def accept(self, drawn: Image, crates: Iterable[Cell]) -> None:
+        """Takes these crates' walls as a plan shows them, with whatever kiwis lie on them."""
+        for window in map(self._place.box.surroundings, crates):
+            self._drawn[window] = drawn[window]
 
     def is_false(self, frame: Frame, claimed: Set[Cell]) -> bool:
         """Whether the arm that the thumbnails show over these crates hides no wall."""
         if not claimed:
             self._looked_at, self._is_false = LONG_AGO, False
         elif frame.time - self._looked_at > LOOK_SECONDS:
-            hidden, _ = _hidden_walls(self._place, frame, self._scene.floor, [one.pose for one in self._scene.askew])
+            # A wall is in sight if it looks as it lately did, or as it does in the empty box.
+            lately = Picture(self._place.box.plan, tones(smoothed(self._drawn)))
+            hidden = np.logical_and(
+                *(_hidden_walls(self._place, frame, bare)[0] for bare in (lately, self._place.box.empty))
+            )
             around = np.zeros_like(hidden)
             for row, column in STRETCHES * np.array(list(claimed)):
                 around[row : row + STRETCHES + 1, column : column + STRETCHES + 1] = True
@@ -77,11 +85,17 @@ class FalseArms:
         return self._is_false
 
 
-def _hidden_walls(place: BoxPlace, frame: Frame, bare: Picture, leaners: Iterable[Floats]) -> tuple[Mask, Mask]:
+def is_reached_into(place: BoxPlace, frame: Frame) -> bool:
+    """By the empty box alone. Another lamp than the calibration's can give a wall another pattern, but seldom none."""
+    _, blank = _hidden_walls(place, frame, place.box.empty)
+    return _enters(blank) and bool(np.count_nonzero(blank) >= HAND * STRETCHES)
+
+
+def _hidden_walls(place: BoxPlace, frame: Frame, bare: Picture) -> tuple[Mask, Mask]:
     """For each stretch: whether the wall has lost its own pattern, and whether it has no other either."""
-    picture = place.earlier(frame.reduced(place.factor))
+    picture = Picture(bare.plan, tones(smoothed(place.draw(frame.reduced(place.factor)))))
     now, was = (each.tones - cv2.blur(each.tones, (7, 7)) for each in (picture, bare))
-    on_walls = picture.plan.walls(place.grid, HALF_WALL) * picture.sight(behind=leaners)
+    on_walls = picture.plan.walls(place.grid, HALF_WALL)
     left, busy, whole = (
         _by_stretches(np.einsum("ijk,ijk->ij", one, other) * on_walls, place)
         for one, other in ((now, was), (now, now), (was, was))

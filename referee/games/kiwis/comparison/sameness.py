@@ -5,12 +5,10 @@ from typing import TypeAlias
 import numpy as np
 
 from referee.games.kiwis.detection.faces import Rings, agreement, apart, difference
-from referee.games.kiwis.detection.fitting import Disc, Fitter
-from referee.games.kiwis.detection.outlines import edges
-from referee.games.kiwis.detection.presence import is_plain
+from referee.games.kiwis.detection.fitting import Disc
 from referee.games.kiwis.detection.refining import refined
 from referee.games.kiwis.registration.picture import CHANGED, Picture
-from referee.games.kiwis.scene import BoxScene
+from referee.games.kiwis.tracking.evidence import Link
 from referee.imaging.arrays import Floats
 
 Moves: TypeAlias = tuple[tuple[float, float, float], ...]
@@ -52,40 +50,18 @@ def is_untouched(disc: Disc, picture: Picture, sight: Floats, by_its_detail: boo
     return not by_its_detail or bool(by_turn[0] >= max(UNMISTAKABLE, by_turn.max() - 0.01))
 
 
-def lies_at(disc: Disc, before: Disc, within: float = 0.045) -> bool:
-    return disc.color == before.color and apart(disc.pose, before.pose) < within
-
-
 def is_unmoved(disc: Disc, before: Disc) -> bool:
     """Whether it has the same place and shape, as nearly as two readings do."""
     return disc.color == before.color and bool(np.abs(disc.pose - before.pose).max() < UNMOVED)
 
 
-def is_illegible(disc: Disc, before: Disc) -> bool:
-    """Whether a reading is where the old one was, with no print to prove that it is the same kiwi."""
-    return lies_at(disc, before) and likeness(disc, before) < UNMISTAKABLE
-
-
-def likeness(disc: Disc, before: Disc) -> float:
-    """The agreement of two prints, turned by no more than a shake does."""
-    return float(agreement(disc.print, before.print)[np.abs(_TURNS) < 8].max())
-
-
-def newest_outline(fitter: Fitter, picture: Picture, settled: Picture, poses: Floats, sight: Floats) -> Disc | None:
-    """The kiwi whose edge was not there before. On a plain face of its own colour, nothing else gives it away."""
-    gains = edges(picture, poses, sight) - edges(settled, poses, sight)
-    if gains.max() < 0.8 * NEW_EDGE or not fitter.is_promising(picture, poses[gains.argmax()], sight):
-        return None
-    disc = fitter.fit(picture, poses[gains.argmax()], sight)
-    return disc if is_plain(disc) and disc.edge - edges(settled, disc.pose[None], sight)[0] > NEW_EDGE else None
-
-
-def odds_of_the_same(now: Disc, before: Disc, picture: Picture, sight: Floats, moves: Moves) -> float:
+def link(now: Disc, before: Disc, picture: Picture, sight: Floats) -> Link:
     """From how far the print has slid and turned, which for another kiwi is any distance and any angle."""
-    unlike = difference(now.print, before.print) / min(now.face.contrast, before.face.contrast)
     shift, by_turn = apart(now.pose, before.pose), agreement(now.print, before.print)
+    is_legible = bool(by_turn[np.abs(_TURNS) < 8].max() > LEGIBLE)
     if now.color != before.color:
-        return float(4 - 30 * unlike) if shift < 0.045 else -np.inf
+        odds = 4 - 30 * difference(now.print, before.print) / min(now.face.contrast, before.face.contrast)
+        return Link(round(odds, 2), round(odds, 2), is_unmoved=True)
     if shift < 0.12 and by_turn[np.abs(_TURNS) < 8].max() < by_turn.max():
         # A face that is almost symmetrical fits in several places close together, and seems to turn between them.
         pose = refined(picture, now.pose, sight, before.print).pose
@@ -94,22 +70,25 @@ def odds_of_the_same(now: Disc, before: Disc, picture: Picture, sight: Floats, m
             shift, by_turn = apart(pose, before.pose), followed
     shown = min(now.share_seen, before.share_seen) ** 2
     fits = -SHARPNESS * shown * np.log(1 - np.clip(by_turn, 0, 1) ** 2 / 1.15)
-    if_same = [np.log(rate) + _spread(shift, far) + _averaged(fits, turn) for rate, far, turn in moves]
-    if_another = (
-        _spread(shift, SCATTER if moves is SHOVES else 0.45) + np.logaddexp(_averaged(fits, 1000), 0) - np.log(2)
-    )
+    any_turn = np.logaddexp(_averaged(fits, 1000), 0) - np.log(2)
+
+    def odds_by(moves: Moves, scatter: float) -> float:
+        if_same = [np.log(rate) + _spread(shift, far) + _averaged(fits, turn) for rate, far, turn in moves]
+        return round(float(np.logaddexp.reduce(if_same) - _spread(shift, scatter) - any_turn), 2)
+
     # Two readings of one face differ by about as much as each does from the face itself, and no less for a turn.
     turns = [turn for turn in (int(by_turn.argmax()), round(now.turn - before.turn) % 360) if abs(_TURNS[turn]) > 10]
     unturned, *others = (difference(now.print, before.print.turned(turn)) + FAINTEST_STEP for turn in (0, *turns))
     turned = min([unturned, *others])
     other_face = np.clip(turned / (now.cost + before.cost + FAINTEST_STEP) - 1, 0, 3)
-    has_turned = min(1.5 * np.log(unturned / turned), 2) if moves is SHOVES else 0
-    has_turned *= np.interp(abs(_TURNS[by_turn.argmax()]), SHOVE_TURNS, (0, 1))
+    has_turned = min(1.5 * np.log(unturned / turned), 2) * np.interp(abs(_TURNS[by_turn.argmax()]), SHOVE_TURNS, (0, 1))
     # Prints that are each like their face would be like each other, if they were one.
     expected = np.prod([agreement(each.print, each.face.print).max() for each in (now, before)])
-    has_turned += 3 * max(0, expected - by_turn[np.abs(_TURNS) < 25].max()) if moves is SHOVES else 0
-    weight = (6 if moves is SHOVES else 2) * shown
-    return float(np.logaddexp.reduce(if_same) - if_another - weight * (other_face + has_turned))
+    has_turned += 3 * max(0, expected - by_turn[np.abs(_TURNS) < 25].max())
+    other_face, has_turned = (round(float(shown * each), 3) for each in (other_face, has_turned))
+    return Link(
+        odds_by(SHOVES, SCATTER), odds_by(FALLS, 0.45), other_face, has_turned, is_legible, is_unmoved(now, before)
+    )
 
 
 def odds_of_lying_there(before: Disc, picture: Picture, settled: Picture, sight: Floats) -> float:
@@ -119,17 +98,6 @@ def odds_of_lying_there(before: Disc, picture: Picture, settled: Picture, sight:
     )
     steps = np.linalg.norm((now - was)[seen > 0.9] * (0.5, 1, 1), axis=1)
     return float(np.clip(np.clip(1 - steps / (1.5 * CHANGED), -1, 1).sum() / 3, -3, 3))
-
-
-def odds_of_lying_under(kiwi: Disc, poses: Floats, picture: Picture, scene: BoxScene, sight: Floats) -> float:
-    """Whether a kiwi's rim has newly come to peep out at one of these poses. Even odds where none can show."""
-    pictures = picture.tones, scene.uncovered.tones, scene.floor.tones
-    *tones, seen = (each[:, 0] for each in _RIM.read(picture.plan, poses, *pictures, sight))
-    rim = kiwi.face.print.ring_means[-1, 0]
-    unlike, *others = (np.linalg.norm((each - rim) * (0.5, 1, 1), axis=-1) / (2 * CHANGED) for each in tones)
-    is_news = np.clip(np.minimum(*others) - unlike, 0, 1)
-    votes = np.where(unlike < 1, is_news * (1 - unlike), np.maximum(1 - unlike, -1)) * (seen > 0.9)
-    return float(np.clip(np.logaddexp.reduce(0.5 * votes.sum(axis=1)) - np.log(len(poses)), -4, 5))
 
 
 def _spread(shift: float, usual: float) -> float:

@@ -1,0 +1,166 @@
+"""What speaks for and against an explanation. The fitted weights are in `odds.json`; these are where a fit starts.
+
+A weight is in log odds, and counts once unless its comment says for what.
+"""
+
+from referee.vision.odds import Cue
+
+
+class KiwiCue(Cue):
+    # What a sight is.
+    NO_KIWI = -10.0
+    """It shows no kiwi at all, though it looks just like one."""
+    PRESENCE = -0.7
+    """For each unit of the odds that it is a kiwi, counted from the strongest that there are."""
+    RIVAL_COLOR = -1.0
+    """It is not of the likeliest colour: for each unit of the odds that it is."""
+
+    # How it lies.
+    ASKEW = -2.25
+    """A newcomer does not lie flat."""
+    ASKEW_OFF_TOP = 1.0
+    """Its middle is off the top of the stack."""
+    ASKEW_BY_GUESSED_FACE = -1.3
+    """Its face was learned in play, perhaps off centre, which makes flat kiwis seem oval."""
+    LOOKS_FLAT = -1.0
+    """It lies askew: for each unit of the odds, by its look, that it does not."""
+    LOOKS_ASKEW = -1.0
+    """The same for one that lies flat."""
+    LOOKS_OTHERWISE_STILL = -0.4
+    """Either of those for a kiwi that has not moved, and so repeats the errors of its last measurement."""
+    CHANGED_IN_PLACE = -5.0
+    """It has fallen or risen without moving."""
+    ROSE = -9.0
+    """It lay flat, and is askew."""
+    STILL_ASKEW = -0.5
+    """It lay askew, and has slipped without falling."""
+    ASKEW_AGAIN = -1.8
+    """It lay askew, and has been knocked to lie askew in another way."""
+    LEANER_UNDER_FLAT = -2.5
+    """A flat kiwi lies over the middle of one that is askew."""
+    ASKEW_THOUGH_GLIMPSED_FLAT = -4.0
+    """For the chance, by its look, that it lay flat."""
+    UNDER_AN_OLD_TOP = -8.0
+    """It came to lie flat beneath a kiwi that was flat already."""
+
+    # That it has just come.
+    CAME = -2.5
+    """Its flight would have been seen."""
+    CAME_UNFILMED = 0.3
+    """It came between two photos, or in a gap."""
+    CAME_BY_HAND = -2.0
+    """It appeared from under a hand."""
+    FLOWN_NEAR = 2.0
+    """No flight ended there: for how near one came."""
+    FLOWN_IN = 3.5
+    """A flight ended there."""
+    SKIDDED_IN = 4.5
+    """That flight slid to a stop in plain sight."""
+    FROM_OUTSIDE = 1.0
+    """It was followed from outside the box."""
+    FLEW_ON = -1.0
+    """Another flight began there, so it may only have bounced."""
+    CAME_UNCHANGED = -5.0
+    """For how much its place looks as it did."""
+    CAME_BENEATH = -3.0
+    """It lies under another kiwi."""
+    CAME_HIDDEN = -1.0
+    """For the share of it that is out of sight."""
+    CAME_WITH_ANOTHER = -1.5
+    """It is the crate's second newcomer since the last reading."""
+    CAME_IN_A_GLIMPSE = -2.0
+    """It was seen before the crate came to rest."""
+    CAME_UNSEEN = -5.0
+    """It was covered before any picture showed it."""
+    UNSEEN_FLEW_IN = 1.2
+    """A spare flight ended there."""
+    UNSEEN_FLEW_NEAR = 1.0
+    """For how near another flight came."""
+    ONE_TOO_MANY = -4.0
+    """Its colour has no kiwi left."""
+
+    # That it is a kiwi which has been shoved a little.
+    SHOVED = 1.0
+    """For each unit of the odds, by how far it has slid and turned."""
+    SHOVED_OTHER_FACE = -3.5
+    """For how much the two readings differ."""
+    SHOVED_TURNED = -3.0
+    """For the signs of a turn that no shove gives."""
+    LEGIBLE = 1.5
+    """The same print shows the same way round."""
+    ILLEGIBLE_AFTER_A_SKID = -3.0
+    """It does not, and a flight slid to a stop there."""
+    UNMOVED_YET_CHANGED = -3.0
+    """For how much its pixels have changed, though it has not moved."""
+    NO_LIKENESS = -4.0
+    """The two were not alike or near enough to be compared."""
+    PEEPS_OUT = 1.0
+    """It is any kiwi of its colour in the stack, and shows from under another."""
+    UNCOVERED = -5.0
+    """For each kiwi that must have left the stack above it."""
+
+    # That it is a kiwi which has been knocked from its place.
+    FOUND_AGAIN = 0.0
+    """It lay askew."""
+    JUMPED = -6.0
+    """It lay flat in another crate."""
+    CAME_BACK = 1.0
+    """It seemed to have left a moment ago."""
+    TRAVELLED = -1.5
+    """For the square of the distance, in crates."""
+    TOPPLED = 1.0
+    """For each unit of the odds, by how far it has slid and turned."""
+    TOPPLED_OTHER_FACE = -0.4
+    """For how much the two readings differ. A kiwi can turn over."""
+    TOPPLED_BY_A_FLIGHT = 1.0
+    """A flight ended there, which was the kiwi that struck it and then itself."""
+
+    # What became of a kiwi that no sight accounts for.
+    STAYS = 1.0
+    """For each unit of the odds, by what shows of its place, that it is there still."""
+    SHOVED_UNSEEN = -1.0
+    """For each unit of the odds against that, if it lay flat and something has come to its crate."""
+    VANISHED = -1.5
+    """The same if nothing has."""
+    SLIPPED_UNSEEN = -1.2
+    """The same if it lay askew, and does so still."""
+    CLUTTER = 3.0
+    """If so, for the area of what was not made out there."""
+    FELL_UNSEEN = -1.0
+    """It has fallen flat under others."""
+    FELL_FAR = -9.0
+    """For each crate by which its middle lay outside that floor."""
+    ROLLING = -1.5
+    """It is in a crate that has yet to be read. This is given back when it has been."""
+    LEFT = -5.0
+    """It lay askew, and has left the box."""
+    LEFT_FROM_INSIDE = -2.0
+    """Its foot was in a crate."""
+    LEFT_THOUGH_IT_LOOKED_FLAT = -3.0
+    """For the chance, by its look, that it lay flat."""
+    LEFT_IN_A_FLIGHT = 2.0
+    """A flight began in its crate."""
+    LEFT_AS_ONE_PASSED = 1.0
+    """A flight passed through its crate."""
+    LEFT_FROM_FLAT = -9.0
+    """It lay flat, and has left the box."""
+    TAKEN_BY_HAND = -0.5
+    """It has gone from under a hand."""
+
+    # The signs of a kiwi that has come to lie buried. Areas count by their logarithms.
+    NEW_RIM = 2.0
+    """For the area of a new rim of its colour, where the crate has no other kiwi of that."""
+    RIM_OF_ITS_LIKE = 1.0
+    """The same where it has one."""
+    SHOVED_RIM = 1.0
+    """For the area of a new rim that can be a kiwi of the stack which was shoved."""
+    SHARED_RIM = 0.5
+    """For as much of the buried kiwi's rim as that accounts for."""
+    NO_RIM = 1.0
+    """For each unit of the odds that it would show, where no rim does."""
+    NO_RIM_OF_ITS_LIKE = 0.3
+    """The same again, where the crate has another kiwi of its colour."""
+    NO_ROOM = 0.6
+    """The same, where a rim shows but has not the shape of a flat kiwi's."""
+    ONLY_UNDER_LEANERS = -2.5
+    """No flat kiwi has come to press it down."""

@@ -1,0 +1,160 @@
+"""The kiwi tracker and the ledger, on evidence that is written by hand."""
+
+from itertools import count
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fixtures.refit.logged import Rerun
+from referee.games.kiwis.tracking import TRACKING
+from referee.games.kiwis.tracking.evidence import Arrival, Crate, Disturbed, Evidence, Link, Rim, Sight
+from referee.match import Match
+from referee.rules.log import Answer, Finished, Insert, Replace, Retract
+from referee.rules.reasons import Reason
+from referee.rules.setup import Setup
+from referee.vision.tracking import Tracker
+
+A1, B1, A2, B2, D4 = (0, 0), (0, 1), (1, 0), (1, 1), (3, 3)
+LEANS, UNCLEAR = -12.0, -2.3
+UNTOUCHED = Link(shoved=11, toppled=4.5, is_legible=True, is_unmoved=True)
+ANOTHER = Link(shoved=-2, toppled=0, other_face=2, turned=2)
+
+
+class Box:
+    def __init__(self, mode="classic"):
+        setup = Setup("kiwis", ("red", "blue"), mode)
+        self.watcher = Rerun(Tracker(TRACKING.model(setup), TRACKING.odds))
+        self.match, self._ids = Match(setup, self.watcher), count(1)
+
+    def sight(self, color, cell, **more):
+        return Sight(next(self._ids), cell, cell[1] + 0.5, cell[0] + 0.5, color, **more)
+
+    def see(self, *sights, flights=0, crate=None, **more):
+        self.match.frame += 30
+        time = self.match.time = self.match.frame / 30
+        crates = tuple(Crate(cell, time, is_filmed=True, **crate or {}) for cell in {one.cell for one in sights})
+        arrivals = (Arrival(sights[-1].x, sights[-1].y, from_outside=True),) * flights
+        self.match.write(self.watcher.weigh(Evidence(time, crates, sights, arrivals=arrivals, **more)))
+
+    def land(self, color, cell, **more):
+        self.see(sight := self.sight(color, cell, **more), flights=1)
+        return sight
+
+    def stack(self, cell):
+        return [kiwi.color for kiwi in self.match.ruling.believed.stacks.get(cell, [])]
+
+    @property
+    def doubts(self):
+        return [(asked.doubt.reason, asked.doubt.cell) for asked in self.match.ruling.doubts]
+
+    @property
+    def mendings(self):
+        return [type(one.what) for one in self.match.log if isinstance(one.what, Answer | Insert | Replace | Retract)]
+
+
+@pytest.fixture
+def box():
+    return Box()
+
+
+@pytest.mark.parametrize(("link", "flights", "stack"), [(UNTOUCHED, 0, ["red"]), (ANOTHER, 1, ["red", "red"])])
+def test_a_colour_on_itself_is_told_from_a_shaken_kiwi(box, link, flights, stack):
+    top = box.land("red", B2)
+    changed = 0.05 if link is UNTOUCHED else 0.8
+    box.see(
+        box.sight("red", B2, links={top.id: link}, changed=changed), flights=flights, disturbed=(Disturbed(top.id),)
+    )
+
+    assert (box.stack(B2), box.doubts) == (stack, [])
+
+
+def test_leaners_that_go_as_a_flat_kiwi_comes_lie_under_it(box):
+    leaners = box.land("blue", B2, flatness=LEANS), box.land("blue", B2, flatness=LEANS)
+    assert box.stack(B2) == []
+
+    top = box.sight("red", B2)
+    gone = tuple(Disturbed(one.id, -3, (top.id,)) for one in leaners)
+    box.see(top, flights=1, disturbed=gone, crate={"rims": {"blue": Rim(0.1, 2)}})
+
+    assert box.stack(B2) == ["blue", "blue", "red"]
+    assert box.match.ruling.state.launched == {"red": 1, "blue": 2}
+
+
+def test_a_kiwi_that_was_covered_before_it_rested_is_known_from_a_glimpse(box):
+    glimpse, top = box.sight("blue", B2), box.sight("red", B2)
+    box.see(top, flights=2, glimpses=(glimpse,), disturbed=(Disturbed(glimpse.id, 0, (top.id,), looked_flat=1),))
+
+    assert box.stack(B2) == ["blue", "red"]
+
+
+@pytest.mark.parametrize(("rim", "stack"), [(Rim(0.12, 3), ["blue", "red"]), (Rim(0, -2), ["red"])])
+def test_a_rim_that_peeps_out_gives_away_a_kiwi_that_nobody_saw_land(box, rim, stack):
+    box.see(box.sight("red", B2), flights=2, crate={"rims": {"blue": rim, "red": Rim(0, -2)}})
+
+    assert (box.stack(B2), box.doubts) == (stack, [])
+
+
+def test_a_colour_that_has_launched_all_its_kiwis_loses_a_close_call():
+    box = Box("turns")
+    for number in range(10):
+        box.land("red", divmod(number, 4))
+    box.land("red", D4, rival="blue", color_odds=1)
+
+    assert box.stack(D4) == ["blue"]
+
+
+@pytest.mark.parametrize(("flatness", "stack"), [(12, ["red"]), (LEANS, [])])
+def test_a_later_picture_settles_a_question(box, flatness, stack):
+    first = box.land("red", B2, flatness=UNCLEAR)
+    assert [cell for _, cell in box.doubts] == [B2]
+
+    again = box.sight("red", B2, flatness=flatness, links={first.id: UNTOUCHED}, changed=0.05)
+    box.see(again, disturbed=(Disturbed(first.id),))
+    again = box.sight("red", B2, flatness=flatness, links={again.id: UNTOUCHED}, changed=0.05)
+    box.see(again, disturbed=(Disturbed(again.id - 1),))
+
+    assert (box.stack(B2), box.doubts) == (stack, [])
+
+
+def test_what_the_players_have_ruled_is_not_mended(box):
+    first = box.land("red", B2, flatness=UNCLEAR + 1)
+    box.match.correct(Answer(box.match.ruling.doubts[0].id, yes=True))
+    box.see(box.sight("red", B2, flatness=LEANS, links={first.id: UNTOUCHED}), disturbed=(Disturbed(first.id),))
+
+    assert box.stack(B2) == ["red"]
+
+
+@pytest.mark.parametrize(("flatness", "asked"), [(8, []), (0.6, [(Reason.POSTURE, B2)])])
+def test_a_win_is_a_question_only_if_another_winner_is_not_ruled_out(box, flatness, asked):
+    box.land("red", B2, flatness=flatness)
+    assert box.doubts == []
+    for cell in (A1, B1, A2):
+        box.land("red", cell)
+
+    assert box.match.ruling.outcome.winners == ("red",)
+    assert (box.doubts, box.match.ruling.provisional) == (asked, bool(asked))
+
+
+def test_an_unsure_kiwi_that_cannot_change_the_winner_leaves_the_points_outright(box):
+    box.land("blue", D4, flatness=UNCLEAR)
+    for cell in (A1, B1, A2):
+        box.land("red", cell)
+    box.match.finish(Finished("asked"))
+
+    assert box.doubts and box.match.ruling.outcome.winners == ("red",) and not box.match.ruling.provisional
+
+
+@settings(max_examples=25)
+@given(st.lists(st.tuples(st.sampled_from(["red", "blue"]), st.sampled_from([A1, B1]), st.floats(-8, 8)), max_size=8))
+def test_whatever_it_mends_the_log_ends_as_the_likeliest_story_has_it(landings):
+    box, tops = Box("turns"), {}
+    for color, cell, flatness in landings:
+        sight = box.sight(color, cell, flatness=flatness)
+        box.see(sight, flights=1, disturbed=(Disturbed(tops[cell], 0, (sight.id,)),) if cell in tops else ())
+        tops[cell] = sight.id
+
+    calls = sorted(box.watcher.tracker.world.calls.items())
+    for cell in (A1, B1):
+        assert box.stack(cell) == [call.color for _, call in calls if call.type == "landed" and call.cell == cell]
+    assert sum(chance for chance, _ in box.watcher.tracker.chances()) == pytest.approx(1)
