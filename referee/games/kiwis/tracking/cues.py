@@ -32,8 +32,6 @@ class KiwiCue(Cue):
     """It has fallen or risen without moving."""
     ROSE = -9.0
     """It lay flat, and is askew."""
-    STILL_ASKEW = -0.5
-    """It lay askew, and has slipped without falling."""
     ASKEW_AGAIN = -1.8
     """It lay askew, and has been knocked to lie askew in another way."""
     LEANER_UNDER_FLAT = -2.5
@@ -58,8 +56,6 @@ class KiwiCue(Cue):
     """That flight slid to a stop in plain sight."""
     FROM_OUTSIDE = 1.0
     """It was followed from outside the box."""
-    FLEW_ON = -1.0
-    """Another flight began there, so it may only have bounced."""
     CAME_UNCHANGED = -5.0
     """For how much its place looks as it did."""
     CAME_BENEATH = -3.0
@@ -101,17 +97,13 @@ class KiwiCue(Cue):
 
     # That it is a kiwi which has been knocked from its place.
     FOUND_AGAIN = 0.0
-    """It lay askew."""
+    """It lay askew, or seemed to have left a moment ago."""
     JUMPED = -6.0
     """It lay flat in another crate."""
-    CAME_BACK = 1.0
-    """It seemed to have left a moment ago."""
     TRAVELLED = -1.5
     """For the square of the distance, in crates."""
     TOPPLED = 1.0
     """For each unit of the odds, by how far it has slid and turned."""
-    TOPPLED_OTHER_FACE = -0.4
-    """For how much the two readings differ. A kiwi can turn over."""
     TOPPLED_BY_A_FLIGHT = 1.0
     """A flight ended there, which was the kiwi that struck it and then itself."""
 
@@ -124,8 +116,6 @@ class KiwiCue(Cue):
     """The same if nothing has."""
     SLIPPED_UNSEEN = -1.2
     """The same if it lay askew, and does so still."""
-    CLUTTER = 3.0
-    """If so, for the area of what was not made out there."""
     FELL_UNSEEN = -1.0
     """It has fallen flat under others."""
     FELL_FAR = -9.0
@@ -136,12 +126,6 @@ class KiwiCue(Cue):
     """It lay askew, and has left the box."""
     LEFT_FROM_INSIDE = -2.0
     """Its foot was in a crate."""
-    LEFT_THOUGH_IT_LOOKED_FLAT = -3.0
-    """For the chance, by its look, that it lay flat."""
-    LEFT_IN_A_FLIGHT = 2.0
-    """A flight began in its crate."""
-    LEFT_AS_ONE_PASSED = 1.0
-    """A flight passed through its crate."""
     LEFT_FROM_FLAT = -9.0
     """It lay flat, and has left the box."""
     TAKEN_BY_HAND = -0.5
@@ -157,10 +141,8 @@ class KiwiCue(Cue):
     SHARED_RIM = 0.5
     """For as much of the buried kiwi's rim as that accounts for."""
     NO_RIM = 1.0
-    """For each unit of the odds that it would show, where no rim does."""
+    """For each unit of the odds that more of its rim would show."""
     NO_RIM_OF_ITS_LIKE = 0.3
     """The same again, where the crate has another kiwi of its colour."""
-    NO_ROOM = 0.6
-    """The same, where a rim shows but has not the shape of a flat kiwi's."""
     ONLY_UNDER_LEANERS = -2.5
     """No flat kiwi has come to press it down."""

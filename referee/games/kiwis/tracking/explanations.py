@@ -28,6 +28,8 @@ FURTHEST_SLIDE = 0.7
 ROLLING_SECONDS = 2.5
 # In areas of a kiwi: a crescent that is hardly more than noise.
 FAINT_RIM = 0.01
+# Two colours have one rim if the same pixels show this share as much of the one as of the other.
+SAME_RIM = 0.6
 # The share of its pixels that a kiwi changes when it lands on its own colour.
 WHOLLY_NEW = 0.4
 # A second colour is not worth a story if the first has these odds.
@@ -127,9 +129,9 @@ class Explanations:
 
     def _loose(self, sight: Sight, piece: Piece, link: Link | None, world: World) -> Ways:
         cues: Cues = {Cue.TRAVELLED: (piece.x - sight.x) ** 2 + (piece.y - sight.y) ** 2}
-        cues[{Lie.FLAT: Cue.JUMPED, Lie.GONE: Cue.CAME_BACK}.get(piece.lie, Cue.FOUND_AGAIN)] = 1
+        cues[Cue.JUMPED if piece.lie == Lie.FLAT else Cue.FOUND_AGAIN] = 1
         if link:
-            cues |= {Cue.TOPPLED: capped(link.toppled), Cue.TOPPLED_OTHER_FACE: link.other_face}
+            cues[Cue.TOPPLED] = capped(link.toppled)
         flight = self._flight_to(world, sight.x, sight.y)
         yield world, cues
         if flight is not None:
@@ -149,7 +151,7 @@ class Explanations:
             cues[Cue.CHANGED_IN_PLACE] = before.lie != lie
         elif before.calls and lie == Lie.ASKEW:
             has_toppled = before.sight not in sight.links or sight.links[before.sight].shoved < 0
-            cues[Cue.ROSE if before.lie == Lie.FLAT else Cue.ASKEW_AGAIN if has_toppled else Cue.STILL_ASKEW] = 1
+            cues |= {Cue.ROSE: 1} if before.lie == Lie.FLAT else {Cue.ASKEW_AGAIN: has_toppled}
         if lie == Lie.FLAT:
             behind = (other.id for other in self._evidence.sights if sight.id in other.under)
             cues[Cue.LEANER_UNDER_FLAT] = sum(world.lie_of(id) == Lie.ASKEW for id in behind)
@@ -160,30 +162,27 @@ class Explanations:
         if piece is None or piece.id in world.explained or piece.lie not in (Lie.FLAT, Lie.ASKEW):
             yield world, {}
             return
-        crate = self._crates.get(piece.cell, Crate(piece.cell, self._time))
-        stays: Cues = {Cue.STAYS: max(0, old.stays)}
-        leaves: Cues = {Cue.LEFT_THOUGH_IT_LOOKED_FLAT: old.looked_flat * (piece.lie == Lie.ASKEW)}
+        gone = world.with_piece(piece._replace(lie=Lie.GONE, since=self._time))
+        if self._crates.get(piece.cell, Crate(piece.cell, self._time)).is_handled:
+            yield gone, {Cue.TAKEN_BY_HAND: 1}
+        elif piece.lie == Lie.FLAT:
+            yield gone, {Cue.LEFT_FROM_FLAT: 1}
+        else:
+            yield gone, {Cue.LEFT: 1, Cue.LEFT_FROM_INSIDE: _outside_floor(piece, piece.cell) == 0}
+        stays, has_moved = max(0, old.stays), max(0, -old.stays)
         if piece.lie == Lie.FLAT:
             is_covered = any(other.id in world.explained for other in world.pieces if other.cell == piece.cell)
-            yield world, stays | {Cue.SHOVED_UNSEEN if is_covered else Cue.VANISHED: max(0, -old.stays)}
-        else:
-            stays[Cue.LEANER_UNDER_FLAT] = sum(world.lie_of(id) == Lie.FLAT for id in old.under)
-            stays[Cue.ASKEW_THOUGH_GLIMPSED_FLAT] = old.looked_flat * (not piece.calls)
-            yield (
-                world,
-                stays | {Cue.SLIPPED_UNSEEN: max(0, -old.stays), Cue.CLUTTER: _clutter(crate) * (old.stays < 0)},
-            )
-            in_place: Cues = {Cue.STAYS: max(0, old.stays) * old.looked_flat}
-            for into in self._evidence.crates:
-                yield from ((fallen, cues | in_place) for fallen, cues in self._falls_unseen(piece, into, world))
-            if cell := min(self._evidence.restless, key=lambda cell: _outside_floor(piece, cell), default=None):
-                rolling = world.with_piece(piece._replace(lie=Lie.ROLLING, cell=cell, since=self._time))
-                yield rolling, {Cue.ROLLING: 1, Cue.FELL_FAR: _outside_floor(piece, cell)} | leaves
-        if piece.lie == Lie.ASKEW and not crate.is_handled:
-            leaves[Cue.LEFT_FROM_INSIDE] = _outside_floor(piece, piece.cell) == 0
-            leaves |= {Cue.LEFT_IN_A_FLIGHT: crate.departures > 0, Cue.LEFT_AS_ONE_PASSED: crate.passes > 0}
-        left = Cue.TAKEN_BY_HAND if crate.is_handled else Cue.LEFT_FROM_FLAT if piece.lie == Lie.FLAT else Cue.LEFT
-        yield world.with_piece(piece._replace(lie=Lie.GONE, since=self._time)), {left: 1} | leaves
+            yield world, {Cue.STAYS: stays, Cue.SHOVED_UNSEEN if is_covered else Cue.VANISHED: has_moved}
+            return
+        leans: Cues = {Cue.STAYS: stays, Cue.SLIPPED_UNSEEN: has_moved}
+        leans[Cue.LEANER_UNDER_FLAT] = sum(world.lie_of(id) == Lie.FLAT for id in old.under)
+        yield world, leans | {Cue.ASKEW_THOUGH_GLIMPSED_FLAT: old.looked_flat * (not piece.calls)}
+        for crate in self._evidence.crates:
+            for fallen, cues in self._falls_unseen(piece, crate, world):
+                yield fallen, cues | {Cue.STAYS: stays * old.looked_flat}
+        if cell := min(self._evidence.restless, key=lambda cell: _outside_floor(piece, cell), default=None):
+            rolling = world.with_piece(piece._replace(lie=Lie.ROLLING, cell=cell, since=self._time))
+            yield rolling, {Cue.ROLLING: 1, Cue.FELL_FAR: _outside_floor(piece, cell)}
 
     def of_the_missing(self, world: World) -> Ways:
         """A kiwi that may have rolled into an unread crate, and does not show there, is buried or has left."""
@@ -216,7 +215,6 @@ class Explanations:
         flight = self._flight_to(world, x, y)
         came: Cues = {Cue.CAME_UNSEEN: 1, Cue.UNSEEN_FLEW_NEAR: crate.flown_near}
         if flight is not None:
-            came[Cue.FLEW_ON] = crate.departures > 0
             came |= {Cue.UNSEEN_FLEW_IN: 1, Cue.FROM_OUTSIDE: self._evidence.arrivals[flight].from_outside}
         for color, rim in crate.rims.items() if not crate.is_handled else ():
             if flight is not None or rim.area > FAINT_RIM:
@@ -228,7 +226,7 @@ class Explanations:
         """It may be one that has just been knocked out of the box."""
         missing = (piece for piece in world.pieces if piece.color == sight.color and self._is_missing(piece))
         if piece := next(missing, None):
-            yield world.with_piece(piece._replace(lie=Lie.GONE, since=-math.inf)), {Cue.CAME_BACK: 1}
+            yield world.with_piece(piece._replace(lie=Lie.GONE, since=-math.inf)), {Cue.FOUND_AGAIN: 1}
         elif self._supply(world, sight.color):
             yield world, {Cue.ONE_TOO_MANY: 1}
         else:
@@ -254,7 +252,6 @@ class Explanations:
         if (flight := self._flight_to(world, x, y)) is not None:
             arrival = self._evidence.arrivals[flight]
             cues: Cues = {Cue.SKIDDED_IN: arrival.skidded, Cue.FROM_OUTSIDE: arrival.from_outside}
-            cues[Cue.FLEW_ON] = crate.departures > 0 and not arrival.skidded
             if arrival.skidded or not crate.is_handled:  # Fingers and their shadows pass for flights.
                 return flight, cues | {Cue.CAME: 1, Cue.FLOWN_IN: 1}
         if crate.is_handled:
@@ -287,10 +284,6 @@ def _outside_floor(piece: Piece, cell: Cell) -> float:
     return max(0, max(abs(piece.x - 0.5 - cell[1]), abs(piece.y - 0.5 - cell[0])) - FLOOR)
 
 
-def _clutter(crate: Crate) -> float:
-    return min(crate.clutter, 0.3)
-
-
 def _beneath_the_top(crate: Crate, world: World) -> list[Piece]:
     """The flat kiwis that were not seen on top in this picture."""
     stack = world.in_crate(crate.cell, Lie.FLAT)
@@ -306,12 +299,14 @@ def _signs_of(color: str, crate: Crate, world: World) -> Cues:
     """Of a kiwi that lies buried. A rim says little if another that lies there can have been shoved into sight."""
     stack, rim = world.in_crate(crate.cell, Lie.FLAT), crate.rims.get(color, Rim())
     area, shared = _rim_area(crate, [color]), _rim_area(crate, [one.color for one in _beneath_the_top(crate, world)])
-    has_its_like = any(piece.color == color for piece in stack)
+    # In some editions every kiwi has the same rim.
+    has_its_like = any(
+        piece.color == color or crate.rims.get(piece.color, Rim()).area > rim.area * SAME_RIM for piece in stack
+    )
     return {
         Cue.RIM_OF_ITS_LIKE if has_its_like else Cue.NEW_RIM: max(0, area - shared),
         Cue.SHARED_RIM: min(area, shared),
-        Cue.NO_RIM: min(0, capped(rim.odds)) * (1 - min(1, area)),
-        Cue.NO_ROOM: min(0, capped(rim.odds)) * min(1, area),
+        Cue.NO_RIM: min(0, capped(rim.odds)),
         Cue.ONLY_UNDER_LEANERS: not (stack and stack[-1].id in world.explained),
         Cue.NO_RIM_OF_ITS_LIKE: min(0, capped(rim.odds)) * has_its_like,
     }
