@@ -6,8 +6,7 @@ Frames reach the match in order, each with its reading done, so the calls are th
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from referee.match.worker import RemoteReader, Worker
 from referee.sources.frame import Frame
@@ -31,10 +30,13 @@ class Camera(Protocol):
         ...
 
 
-@dataclass
-class _Waiting:
+class _Waiting(NamedTuple):
     glance: Glance
-    reading: Future[Any] | None = None
+    reading: Future[Any] | None
+
+    @property
+    def is_ready(self) -> bool:
+        return self.reading is None or self.reading.done()
 
 
 class Pipeline:
@@ -47,53 +49,69 @@ class Pipeline:
         self._again: deque[Frame] = deque()
         """Frames whose glances were for another watcher, or an earlier round."""
         self._glanced_for: tuple[object, int] | None = None
+        self._reader: RemoteReader | None = None
+        self._colors: Sequence[str] = ()
 
     def __len__(self) -> int:
         return len(self._waiting) + len(self._again)
 
     def clear(self) -> None:
+        self._take_back_readings()
         self._waiting.clear()
         self._again.clear()
 
     def take(self, watcher: Watcher, colors: Sequence[str]) -> Frame | None:
         """The next frame for this watcher's match to see. Until its reading is done, later frames are glanced at."""
-        glanced_for = watcher, watcher.rounds if isinstance(watcher, StagedWatcher) else 0
-        if glanced_for != self._glanced_for:
-            frames = [one.glance.frame for one in reversed(self._waiting)]
-            self._again.extendleft(frame for frame in frames if not frame.is_placeholder)
-            self._waiting, self._glanced_for = deque(), glanced_for
-        if not isinstance(watcher, StagedWatcher):
+        self._follow(watcher, colors)
+        if not (isinstance(watcher, StagedWatcher) and self._reader and watcher.can_glance_ahead):
             return self._next_frame()
-        if not isinstance(reader := watcher.reader, RemoteReader):
-            reader = watcher.reader = RemoteReader(reader, self._worker)
-        reader.worker = self._worker
-        if not watcher.can_glance_ahead:
-            return self._next_frame()
-        while not (self._waiting and self._is_ready(self._waiting[0], reader, colors)):
+        while not (self._waiting and self._waiting[0].is_ready):
             if not self._glance_ahead(watcher):
                 return None
-        first = self._waiting.popleft()
-        watcher.expect(first.glance, first.reading.result() if first.reading else None)
-        if first.reading and reader.needs_saving and not any(one.glance.close_up for one in self._waiting):
-            self._beside(reader.save)
-        return first.glance.frame
+        glance, reading = self._waiting.popleft()
+        watcher.expect(glance, reading.result() if reading else None)
+        if reading:
+            self._reader.confirm()
+            if self._reader.needs_saving and not any(one.reading for one in self._waiting):
+                self._beside(self._reader.save)
+        return glance.frame
 
-    def _is_ready(self, first: _Waiting, reader: RemoteReader, colors: Sequence[str]) -> bool:
-        """A reading starts only when the match has seen every frame before it, any of which may end the round."""
-        if (close_up := first.glance.close_up) and first.reading is None:
-            first.reading = self._beside(lambda: reader.read(close_up, colors))
-        return first.reading is None or first.reading.done()
+    def _follow(self, watcher: Watcher, colors: Sequence[str]) -> None:
+        """The last frame may have begun or ended a round, and so have voided the work that was done ahead."""
+        glanced_for = watcher, watcher.rounds if isinstance(watcher, StagedWatcher) else 0
+        if glanced_for != self._glanced_for:
+            frames = [*(one.glance.frame for one in self._waiting), *self._again]
+            self.clear()
+            self._again.extend(frame for frame in frames if not frame.is_placeholder)
+            self._glanced_for, self._reader = glanced_for, None
+            if isinstance(watcher, StagedWatcher):
+                if not isinstance(reader := watcher.reader, RemoteReader):
+                    reader = watcher.reader = RemoteReader(reader, self._worker)
+                self._reader, reader.worker = reader, self._worker
+        if colors != self._colors:
+            self._take_back_readings()
+            self._colors = colors
+            self._waiting = deque(self._with_reading(one.glance) for one in self._waiting)
+
+    def _take_back_readings(self) -> None:
+        if self._reader and any(one.reading for one in self._waiting):
+            self._reader.take_back()
 
     def _glance_ahead(self, watcher: StagedWatcher[Any, Any]) -> bool:
-        close_ups = sum(one.glance.close_up is not None for one in self._waiting)
+        close_ups = sum(one.reading is not None for one in self._waiting)
         if close_ups >= (1 if self._camera.can_wait else MOST_CLOSE_UPS) or not (frame := self._next_frame()):
             return False
         glance = watcher.glance(frame)
         whole = [one.glance.frame for one in self._waiting if not one.glance.frame.is_placeholder]
         if len(whole) >= WHOLE_FRAMES + (WHOLE_WITH_CLOSE_UPS if glance.close_up else 0) and not frame.still:
             glance = glance._replace(frame=whole[-1].in_place_of(frame))
-        self._waiting.append(_Waiting(glance))
+        self._waiting.append(self._with_reading(glance))
         return True
+
+    def _with_reading(self, glance: Glance) -> _Waiting:
+        if glance.close_up is None or self._reader is None:
+            return _Waiting(glance, None)
+        return _Waiting(glance, self._beside(self._reader.read_ahead(glance.close_up, self._colors)))
 
     def _next_frame(self) -> Frame | None:
         return self._again.popleft() if self._again else self._camera.take()

@@ -8,10 +8,12 @@ import sys
 import threading
 import time
 import traceback
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import fields
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -23,6 +25,8 @@ log = logging.getLogger(__name__)
 HUNG_SECONDS = 40.0
 # After this many readings the reader is copied out, so that a new worker has to repeat no more than these.
 SAVE_AFTER_READINGS = 8
+# The most that Linux allows by default. A close-up then crosses in one or two turns of the two processes.
+PIPE_BYTES = 2**20
 _DEATHS = (EOFError, OSError, pickle.UnpicklingError)
 
 
@@ -44,6 +48,7 @@ class Worker:
             [sys.executable, "-P", "-m", __name__, *(name for name in [*sys.modules] if "referee.games." in name)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
+            pipesize=PIPE_BYTES,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
             start_new_session=True,  # Ctrl+C is for the program, which then stops its worker.
         )
@@ -91,21 +96,48 @@ class RemoteReader:
         self._reader, self.worker = reader, worker
         self._journal: list[bytes] = []
         self._sent: dict[str, object] = {}
+        self._ahead: deque[dict[str, object]] = deque()
+        """For each reading that may yet be taken back, what had been sent before it."""
+        self._withdrawals = 0
 
     def read(self, close_up: Any, colors: Sequence[str]) -> Any:
+        findings = self.read_ahead(close_up, colors)()
+        self.confirm()
+        return findings
+
+    def read_ahead(self, close_up: Any, colors: Sequence[str]) -> Callable[[], Any]:
+        """A reading for another thread to do. It is then to be confirmed, or else taken back."""
+        return partial(self._read, close_up, colors, self._withdrawals)
+
+    def confirm(self) -> None:
+        """The oldest reading stands."""
+        self._ahead.popleft()
+
+    def take_back(self) -> None:
+        """The reader is again as if no unconfirmed reading had been asked for."""
+        with self.worker.lock:
+            self._withdrawals += 1
+            if self._ahead:
+                del self._journal[-len(self._ahead) :]
+                self._sent, self._ahead, self.worker.holds = self._ahead[0], deque(), None
+
+    def _read(self, close_up: Any, colors: Sequence[str], withdrawals: int) -> Any:
         """A field that is the same object as in the last close-up is not sent again, and so stays the same there."""
         values = {field.name: getattr(close_up, field.name) for field in fields(close_up)}
         with self.worker.lock:
+            if withdrawals != self._withdrawals:
+                return None
             if not self._journal:
                 self._journal, self._sent = [_request("load", self._reader, values)], values
             changed = {name: value for name, value in values.items() if value is not self._sent[name]}
             findings = self._ask(request := _request("read", type(close_up), changed, colors))
             self._journal.append(request)
+            self._ahead.append(self._sent)
             self._sent = values
         return findings
 
     def save(self) -> None:
-        """For a quiet moment."""
+        """For a quiet moment, with every reading confirmed."""
         with self.worker.lock:
             if self.needs_saving:
                 self._journal = [self._ask(_request("save"))]

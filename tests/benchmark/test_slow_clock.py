@@ -1,5 +1,7 @@
 """The slow clock, and with it the live pipeline under any timing."""
 
+from concurrent.futures import Future
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import pytest
@@ -7,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from referee.benchmark.slow_clock import SlowClock
-from referee.match.pipeline import MOST_CLOSE_UPS, WHOLE_FRAMES
+from referee.match.pipeline import MOST_CLOSE_UPS, WHOLE_FRAMES, Pipeline
 from referee.sources.frame import Frame
 from referee.sources.ring import CAPACITY
 from tests.match.staged import FPS, STATE, WorkerHere, film, watcher_of
@@ -79,3 +81,22 @@ def test_frames_that_were_glanced_at_before_a_new_round_began_are_glanced_at_aga
     list(see(film(30), watcher, 5))
 
     assert play(30, readings, new_round_at=5).reported == replayed
+
+
+def test_readings_that_were_made_ahead_are_made_again_when_the_round_names_its_colours():
+    (watcher, reported), frames, readings = watcher_of({1, 2}), iter(film(4)), []
+
+    def beside(work):
+        readings.append((Future(), work()))
+        return readings[-1][0]
+
+    pipeline = Pipeline(SimpleNamespace(take=lambda: next(frames, None), can_wait=False), WorkerHere(), beside)
+    watcher.see(pipeline.take(watcher, ()), STATE)
+    assert pipeline.take(watcher, ()) is None and pipeline.take(watcher, ("pink",)) is None
+    for future, findings in readings:
+        future.set_result(findings)
+    while frame := pipeline.take(watcher, ("pink",)):
+        watcher.see(frame, STATE)
+
+    findings = [(found.so_far, found.colors) for _, _, found in reported if found]
+    assert findings == [((1,), ("pink",)), ((1, 2), ("pink",))]

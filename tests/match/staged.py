@@ -32,6 +32,7 @@ class CloseUp:
 class Findings:
     so_far: tuple
     has_new_lessons: bool
+    colors: tuple
     read = unexplained = frozenset()
     shows_pieces, notes = False, ()
 
@@ -45,7 +46,7 @@ class Reader:
             os.write(1, b"A library complains.\n")
             raise ValueError("no such frame")
         self.so_far, before, self.lessons = (*self.so_far, close_up.index), self.lessons, close_up.lessons
-        return Findings(self.so_far, before is not self.lessons)
+        return Findings(self.so_far, before is not self.lessons, colors)
 
 
 class Stages:
