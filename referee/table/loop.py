@@ -92,13 +92,13 @@ class Live:
         self.pictures = PictureWriter(PictureStore(settings.state_dir, settings.storage.picture_cap_mb * 10**6))
         self.listeners: list[Callable[[Moment], None]] = []
         """Called on the match thread after each announcement and for each frame of a round, so they must be quick."""
-        self._requests: queue.Queue[tuple[Callable[[GameFlow], Any], Future[Any]]] = queue.Queue(MOST_REQUESTS)
+        self._requests: queue.Queue[tuple[int, Callable[[GameFlow], Any], Future[Any]]] = queue.Queue(MOST_REQUESTS)
         self._wake, self._idle = threading.Event(), threading.Event()
         self._worker = Worker(self._wake.set)
         self._pipeline = capture.backlog = Pipeline(capture, self._worker, self._worker.beside)
         self._thread = threading.Thread(target=self._run, name="match", daemon=True)
         self._said: deque[dict[str, object]] = deque(maxlen=LINES_KEPT)
-        self._lines = 0
+        self._lines = self._frames_seen = 0
         self._shown: object = None
         self._phase, self._paused = "", False
         self._fault: tuple[str, float] | None = None
@@ -142,10 +142,13 @@ class Live:
         self._flow.games.close()
 
     def ask(self, request: Callable[[GameFlow], T]) -> "Future[T]":
-        """Runs `request` on the match thread, between two frames."""
+        """Runs `request` on the match thread, once the frames that await their readings have been seen.
+
+        So a round that is finished by hand counts what had landed, however slow the computer.
+        """
         answer: Future[T] = Future()
         try:
-            self._requests.put_nowait((request, answer))
+            self._requests.put_nowait((self._frames_seen + len(self._pipeline), request, answer))
         except queue.Full:
             raise BusyError(tr("The referee has too many requests waiting; try again in a moment.")) from None
         self._wake.set()
@@ -214,6 +217,7 @@ class Live:
                 flow.now = time.monotonic()
                 self._serve_requests()
                 has_seen = self._see()
+                self._frames_seen += has_seen
                 # While a reading is awaited, the view is behind the clock.
                 if has_seen or flow.camera_lent or not self._pipeline:
                     flow.tick(time.monotonic())
@@ -247,7 +251,9 @@ class Live:
 
     def _serve_requests(self) -> None:
         for _ in range(self._requests.qsize()):
-            request, answer = self._requests.get()
+            if self._frames_seen < self._requests.queue[0][0] and self._pipeline and not self._flow.camera_lent:
+                return
+            _, request, answer = self._requests.get()
             if answer.set_running_or_notify_cancel():
                 try:
                     answer.set_result(request(self._flow))
