@@ -13,9 +13,12 @@ from referee.match import Match
 from referee.rules.log import Answer, Finished, Insert, Replace, Retract
 from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
+from referee.vision.odds import Odds
 from referee.vision.tracking import Tracker
 
 A1, B1, A2, B2, D4 = (0, 0), (0, 1), (1, 0), (1, 1), (3, 3)
+# These tests are of the reasoning, and must not depend on the last fit.
+USUAL = Odds({cue: cue.usual for cue in TRACKING.cues})
 LEANS, UNCLEAR = -12.0, -2.3
 UNTOUCHED = Link(shoved=11, toppled=4.5, is_legible=True, is_unmoved=True)
 ANOTHER = Link(shoved=-2, toppled=0, other_face=2, turned=2)
@@ -24,7 +27,7 @@ ANOTHER = Link(shoved=-2, toppled=0, other_face=2, turned=2)
 class Box:
     def __init__(self, mode="classic"):
         setup = Setup("kiwis", ("red", "blue"), mode)
-        self.watcher = Rerun(Tracker(TRACKING.model(setup), TRACKING.odds))
+        self.watcher = Rerun(Tracker(TRACKING.model(setup), USUAL))
         self.match, self._ids = Match(setup, self.watcher), count(1)
 
     def sight(self, color, cell, **more):
@@ -125,7 +128,7 @@ def test_what_the_players_have_ruled_is_not_mended(box):
     assert box.stack(B2) == ["red"]
 
 
-@pytest.mark.parametrize(("flatness", "asked"), [(8, []), (0.6, [(Reason.POSTURE, B2)])])
+@pytest.mark.parametrize(("flatness", "asked"), [(8, []), (0.25, [(Reason.POSTURE, B2)])])
 def test_a_win_is_a_question_only_if_another_winner_is_not_ruled_out(box, flatness, asked):
     box.land("red", B2, flatness=flatness)
     assert box.doubts == []
@@ -158,3 +161,30 @@ def test_whatever_it_mends_the_log_ends_as_the_likeliest_story_has_it(landings):
     for cell in (A1, B1):
         assert box.stack(cell) == [call.color for _, call in calls if call.type == "landed" and call.cell == cell]
     assert sum(chance for chance, _ in box.watcher.tracker.chances()) == pytest.approx(1)
+
+
+CELLS, ODDS = st.sampled_from([A1, B1, A2]), st.floats(-9, 9)
+SIGHTS = st.lists(st.tuples(st.sampled_from(["red", "blue"]), CELLS, ODDS, ODDS), max_size=2)
+
+
+@settings(max_examples=40)
+@given(st.lists(st.tuples(SIGHTS, SIGHTS, st.sets(CELLS), st.booleans(), ODDS), max_size=6))
+def test_no_evidence_leaves_it_without_a_story_or_counts_a_kiwi_twice(readings):
+    box, earlier = Box("turns"), []
+    for time, (seen, glimpsed, read, is_handled, stays) in enumerate(readings):
+        sights, glimpses = (
+            tuple(
+                box.sight(color, cell, flatness=flat, links={id: Link(same, same) for id in earlier[-2:]})
+                for color, cell, flat, same in some
+            )
+            for some in (seen, glimpsed)
+        )
+        earlier += [one.id for one in glimpses]
+        crates = tuple(Crate(cell, time, is_bare=stays < -8, is_handled=is_handled) for cell in sorted(read))
+        disturbed, restless = tuple(Disturbed(id, stays) for id in earlier), tuple({A1, B1, A2} - read)
+        box.match.frame = time
+        box.match.write(box.watcher.weigh(Evidence(time, crates, sights, disturbed, (), glimpses, restless)))
+        earlier += [one.id for one in sights]
+
+    called = [piece for piece in box.watcher.tracker.world.pieces if piece.calls]
+    assert box.match.ruling.believed.launched.total() == len(called)

@@ -51,6 +51,10 @@ class Explanations:
         self._crates = {crate.cell: crate for crate in evidence.crates}
         self._disturbed = {old.id for old in evidence.disturbed}
 
+    def _crate(self, cell: Cell) -> Crate:
+        """A kiwi can reach into a crate that was read from one that was not."""
+        return self._crates.get(cell) or Crate(cell, self._time)
+
     def of_a_new_color(self, sight: Sight, world: World) -> Ways:
         if piece := world.piece_in(sight.id):
             yield from ((world.recolored(piece, color), cues) for color, cues in _colors(sight))
@@ -84,7 +88,7 @@ class Explanations:
                 yield origin.with_piece(lying, is_buried), cues | self._posture(sight, piece, lie, world)
 
     def _newcomers(self, sight: Sight, world: World) -> Iterator[Origin]:
-        flight, came = self._came(world, self._crates[sight.cell], sight.x, sight.y)
+        flight, came = self._came(world, self._crate(sight.cell), sight.x, sight.y)
         came |= {Cue.CAME_UNCHANGED: 1 - _newness(sight), Cue.CAME_BENEATH: bool(sight.under)}
         came[Cue.CAME_HIDDEN] = sight.hidden
         came[Cue.CAME_WITH_ANOTHER] = any(piece.cell == sight.cell and not piece.calls for piece in world.pieces)
@@ -121,7 +125,7 @@ class Explanations:
         above = [other for other in stack[stack.index(piece) + 1 :] if other.id not in world.explained]
         for other in above:
             world = world.with_piece(other._replace(lie=Lie.GONE, since=self._time))
-        lifted: Cues = {Cue.TAKEN_BY_HAND if self._crates[piece.cell].is_handled else Cue.UNCOVERED: len(above)}
+        lifted: Cues = {Cue.TAKEN_BY_HAND if self._crate(piece.cell).is_handled else Cue.UNCOVERED: len(above)}
         flight = self._flight_to(world, sight.x, sight.y)
         if flight is not None and self._evidence.arrivals[flight].skidded:
             lifted[Cue.ILLEGIBLE_AFTER_A_SKID] = not (link and link.is_legible)
@@ -163,7 +167,7 @@ class Explanations:
             yield world, {}
             return
         gone = world.with_piece(piece._replace(lie=Lie.GONE, since=self._time))
-        if self._crates.get(piece.cell, Crate(piece.cell, self._time)).is_handled:
+        if self._crate(piece.cell).is_handled:
             yield gone, {Cue.TAKEN_BY_HAND: 1}
         elif piece.lie == Lie.FLAT:
             yield gone, {Cue.LEFT_FROM_FLAT: 1}
