@@ -10,7 +10,7 @@ from referee.games.kiwis.comparison.reading import Reading
 from referee.games.kiwis.comparison.scene import Kiwi, Scene
 from referee.games.kiwis.detection.backdrop import Backdrop
 from referee.games.kiwis.detection.misses import Misses
-from referee.games.kiwis.detection.posture import Posture
+from referee.games.kiwis.detection.posture import Posture, cues_of
 from referee.games.kiwis.lookout.close_up import CloseUp
 from referee.games.kiwis.overlay import Exhibit, exhibit_of, notes_on
 from referee.games.kiwis.registration.box import Box
@@ -26,6 +26,8 @@ from referee.vision.trace import Note
 
 # The log odds of a colour that was learned in play, against a rival that it could as well be.
 CLOSE_CALL = 1.0
+# The share of a flat kiwi that must be visible for it to show how flat kiwis look.
+WHOLE = 0.9
 ON_THE_TABLE = Posture(0, 0, 0, 1)
 
 
@@ -50,6 +52,10 @@ class Findings:
     @property
     def shows_pieces(self) -> bool:
         return bool(self.evidence.sights)
+
+
+def _is_a_sample(kiwi: Kiwi) -> bool:
+    return kiwi.is_flat and kiwi.disc.share_seen > WHOLE
 
 
 class BoxReader:
@@ -111,10 +117,12 @@ class _RoundReader:
             self._slips = slips(picture, self._box)
         retried = {cell: crate for cell, crate in self._unexplained.items() if cell in close_up.at_rest}
         stirred, view = retried | {**close_up.stirred}, replace(close_up.viewpoint, slips=self._slips)
-        close_up = replace(close_up, stirred=stirred, viewpoint=view)
+        close_up = replace(close_up, stirred=stirred, viewpoint=self._known.view_from(view))
         reading = Reading(close_up, picture, self._scene, self._backdrop, self._known)
         glimpses = {cell: self._colors.in_the_same_light(smoothed(drawn)) for cell, drawn in close_up.glimpses.items()}
         evidence, first_sight = reading.evidence(glimpses), self._backdrop.unseen & reading.read
+        for kiwi in filter(_is_a_sample, reading.sights) if self._known.learning else ():
+            self._known.saw(cues_of(kiwi.disc, kiwi.cell, picture, self._backdrop.uncovered, view))
         self._colors.renew(reading.settle())
         self._unexplained = {
             cell: one for cell, one in (self._unexplained | stirred).items() if cell not in reading.read

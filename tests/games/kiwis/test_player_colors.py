@@ -51,3 +51,10 @@ def test_names_are_shared_out_among_all_the_players_together():
     lime, lemon = (170, 215, 60), (240, 220, 50)
 
     assert named([lime, lemon], ["yellow", "green"], {"yellow": lime}) == ["green", "yellow"]
+
+
+def test_one_drawing_in_two_colours_outweighs_a_drawing_that_fills_the_rim():
+    whole = (0.0, 1.0, 1.0)
+    faces = [look(CREAM, GREEN), look(CREAM, BLUE), look(CREAM, BLUE, whole), look(CREAM, GREEN, whole)]
+
+    assert grouped(faces, 2, are_several=False).groups == [0, 1, 1, 0]

@@ -72,9 +72,9 @@ def test_a_group_in_the_only_colour_ever_seen_is_a_question(painter):
     assert (judged["result"]["reason"], judged["result"]["provisional"]) == ("square", True)
 
 
-@pytest.mark.parametrize(("players", "is_a_question"), [(("red", "green"), False), (("red", "green", "pink"), True)])
-def test_a_group_is_a_question_while_a_player_may_have_been_taken_for_another(painter, players, is_a_question):
+@pytest.mark.parametrize(("unseen", "is_a_question"), [("blue", False), ("pink", True)])
+def test_a_group_is_a_question_while_a_player_may_have_been_taken_for_another(painter, unseen, is_a_question):
     square = [(face(RED, YELLOW), cell) for cell in [(0, 0), (0, 1), (1, 0), (1, 1)]]
-    result = painter((face(GREEN, YELLOW), (2, 2)), *square, players=players)["result"]
+    result = painter((face(GREEN, YELLOW), (2, 2)), *square, players=("red", "green", unseen))["result"]
 
     assert (result["winners"], result["provisional"]) == (["red"], is_a_question)

@@ -10,8 +10,10 @@ from referee.games.kiwis.calibration.taught import Taught, TaughtFace
 from referee.games.kiwis.detection.ellipses import Outline
 from referee.games.kiwis.detection.faces import SHARP, Deck, Face, Print, agreement
 from referee.games.kiwis.detection.fitting import Disc, Fitter
+from referee.games.kiwis.detection.posture import Cues
 from referee.games.kiwis.registration.box import Box
 from referee.games.kiwis.registration.picture import Picture
+from referee.games.kiwis.registration.viewpoint import Viewpoint
 from referee.games.kiwis.uncalibrated.player_colors import SAME_HUE
 from referee.imaging.arrays import Floats, Rgb
 from referee.imaging.color_names import hue, hue_gap
@@ -21,16 +23,20 @@ from referee.imaging.light import color_of
 MOST_FACES = 20
 # The tint, in tones, of white card under a warm lamp.
 UNPRINTED = 0.06
-# How oval a print can come out when it is learned from one kiwi.
+# As a share of the radius: how oval a print can come out when it is learned from one kiwi.
 WARP = 0.01
 # A new face with under this share of the contrast of the dullest sample is a round part of the floor.
 LIKE_THE_FLOOR = 0.2
-# Until one has been measured: a kiwi is a little smaller than a crate.
+# In crates, until one has been measured: a kiwi is a little smaller than a crate.
 USUAL_RADIUS = 0.39
-# The lead of a kiwi whose colour is a guess.
+# In misfit: the lead over its rival that is given to a colour which is a guess, small enough to be asked about.
 GUESSED = 0.1
 # Two faces are one if they are closer than this share of their distance from the floor.
 SAME_FACE = 0.4
+# The weight of a face's middle against its rim in guessing its colour, since pictures are drawn in the middle.
+MIDDLE_WEIGHT = 0.05
+# A new face must have this share of its tint in some player's colour to be a kiwi.
+LEAST_WORN = 0.2
 
 
 def distances_between(seen: Print, faces: Sequence[Face]) -> Floats:
@@ -90,6 +96,13 @@ class KnownFaces:
         """A reading that was recognised, after learning what it adds to its face."""
         return disc
 
+    def view_from(self, view: Viewpoint) -> Viewpoint:
+        """With what play has shown of how flat kiwis look."""
+        return view
+
+    def saw(self, cues: Cues) -> None:
+        """Takes the shape and place of a kiwi that has just landed, while `learning`."""
+
     def expect(self, players: Sequence[str], are_several: bool) -> None:
         """Takes what the game knows: who plays, and whether more kiwis have been launched than one player has."""
 
@@ -108,16 +121,16 @@ class KnownFaces:
         return replace(disc, rival=next(iter(colors[1:]), None), lead=GUESSED)
 
     def _colors_worn(self, seen: Print) -> list[str]:
-        """Most first, and none if it wears too little of any. Pictures are drawn in the middle."""
+        """Most first, and none if it wears too little of any."""
         tones = seen.filled[:, ::4]
         hues = [hue(color_of(tone)) for tone in tones.reshape(-1, 3)]
         tint = np.maximum(np.linalg.norm(tones[..., 1:], axis=-1) - UNPRINTED, 1e-4)
-        weights = (tint * (seen.seen[:, ::4] + 1e-3) * (0.05 * SHARP.radii + SHARP.radii**8)[:, None]).ravel()
+        weights = (tint * (seen.seen[:, ::4] + 1e-3) * (MIDDLE_WEIGHT * SHARP.radii + SHARP.radii**8)[:, None]).ravel()
         worn = {
             color: weights @ [hue_gap(each, hue(rgb)) < SAME_HUE for each in hues]
             for color, rgb in self.swatches.items()
         }
-        return sorted(worn, key=lambda color: -worn[color]) if max(worn.values()) > 0.2 * weights.sum() else []
+        return sorted(worn, key=lambda color: -worn[color]) if max(worn.values()) > LEAST_WORN * weights.sum() else []
 
 
 def _is_guess_at(face: Face, taught: Sequence[Face]) -> bool:

@@ -35,6 +35,16 @@ SAME_KIWI = 0.25
 ON_EDGE = 0.12
 # Two kiwis change places if that leaves the first with no more than this share of its misfit.
 BETTER = 0.7
+# In misfit: a tilted reading of a kiwi must lead by this to replace its reading within the walls.
+TILTED_LEAD = 0.02
+# The same for a leaner that was found from a patch of change, among many more poses.
+LEANER_LEAD = 0.05
+# In crates: a leaner that is found this near to where it lay need not be looked for again.
+IN_PLACE = 0.1
+# In radii: a kiwi whose middle is this near to a crate's covers most of that crate.
+OVER_THE_MIDDLE = 0.8
+# With no calibration: the log odds that a clear, sharp outline of the right size is a kiwi.
+CLEAR_OUTLINE = 10.0
 # More patches than this in one picture are not kiwis.
 MOST_SEARCHES = 8
 # So many of the likeliest ways to lean are compared with the faces.
@@ -98,12 +108,13 @@ class Detector:
         if disc.misfit < SETTLED_FIT or not (fitter := self._known.fitter):
             return disc
         other = fitter.search(self._picture, tilted_poses(disc.pose, self._known.radius), self._sight())
-        is_better = other and apart(other.pose, disc.pose) < SAME_KIWI and other.doubtfulness < disc.doubtfulness - 0.02
-        return replace(other, presence=disc.presence) if other and is_better else disc
+        if other and apart(other.pose, disc.pose) < SAME_KIWI and other.doubtfulness < disc.doubtfulness - TILTED_LEAD:
+            return replace(other, presence=disc.presence)
+        return disc
 
     def _take_slipped_ones(self, hints: Iterable[Floats]) -> None:
         for pose in hints:
-            is_found = any(apart(pose, disc.pose) < 0.1 for disc in self._found)
+            is_found = any(apart(pose, disc.pose) < IN_PLACE for disc in self._found)
             if not is_found and (disc := self._slipped(pose)) and self._is_plain(disc):
                 self._take(disc)
 
@@ -137,7 +148,7 @@ class Detector:
         leaners = [disc for disc in self._leaners_in(patch, hints) if disc.presence > 0 and disc.squash > ON_EDGE]
         if leaner := min(leaners, key=lambda disc: disc.doubtfulness, default=None):
             is_the_same = flat and apart(flat.pose, leaner.pose) < SAME_KIWI
-            return flat if flat and is_the_same and flat.doubtfulness < leaner.doubtfulness + 0.05 else leaner
+            return flat if flat and is_the_same and flat.doubtfulness < leaner.doubtfulness + LEANER_LEAD else leaner
         may_be_unknown = not (self._known.learning or self._has_a_kiwi(cell)) and self._change.is_recolored(patch)
         return flat or (self._new_face_in(patch, cell, None) if may_be_unknown else None)
 
@@ -178,7 +189,7 @@ class Detector:
 
     def _new_face_in(self, patch: Mask, cell: Cell, likest: Disc | None) -> Disc | None:
         disc = self._new_faces.in_patch(patch, cell, self._poses(), likest, self._has_a_kiwi(cell))
-        return disc and replace(disc, presence=presence.BEYOND_DOUBT)
+        return disc and replace(disc, presence=CLEAR_OUTLINE if self._known.learning else presence.BEYOND_DOUBT)
 
     def _poor_one_in(self, cell: Cell) -> Disc | None:
         """A crate's poor reading, since there is no better."""
@@ -226,7 +237,7 @@ class Detector:
         """Whether one lies over the middle of the crate, which leaves at most a part of another to be seen."""
         centre = self._view.centre_of(cell)
         return any(
-            apart(disc.pose, centre) < 0.8 * self._known.radius * disc.squash
+            apart(disc.pose, centre) < OVER_THE_MIDDLE * self._known.radius * disc.squash
             for disc in (*self._in_front, *self._found)
         )
 

@@ -22,14 +22,36 @@ FAINT_SLOPE = 0.25 * CHANGED
 HIDDEN = 0.35
 # Step by step, how many pixels away an edge still pulls at the outline.
 REACHES = (2.5, 2.0, 1.5, 1.0, 1.0)
+# So many of the best rough poses are moved onto the edges.
 MOST_FOLLOWED = 8
 # In radii: any less that has changed outside an outline is its blur and its shadow.
 NARROWEST_RIM = 1.12
-# In tones: a ring that varies less than the first is printed alike all round, and no shadow moves a tint by the second.
-EVEN, ONE_TINT = 0.05, 0.15
-# A tilt narrows an outline on both sides, and a shadow on one. So a fit that moves the middle by more than this, in
-# crates, must be this much clearer to be believed.
-LOPSIDED, CLEARER = 0.012, 0.05
+# In tones: a ring that varies less than this is printed alike all round.
+EVEN = 0.05
+# In radii: rings further in than this belong to the drawing.
+DRAWING = 0.7
+# In tones: no shadow moves a tint by this much.
+ONE_TINT = 0.15
+# In crates: a fit that moves the middle further may be following a shadow, which narrows an outline on one side only.
+LOPSIDED = 0.012
+# Such a fit must gain this much clarity to be believed.
+CLEARER = 0.05
+# In tones: an edge beside this much change counts in full.
+NEW_EDGE = 1.5 * CHANGED
+# The value of the visibility mask from which a sample is clear of whatever hides its neighbours.
+VISIBLE = 0.9
+# A factor on each step towards an edge, since weighing the nearer samples more makes the edge seem nearer than it is.
+OVERSHOOT = 1.4
+# In spokes with a clear edge: the damping that holds a pose still where few edges show.
+DAMPING = 0.3
+# In radii: where a rim outside a printed ring is looked for.
+OUTSIDE = 1.25
+# The share of that circle which must be visible.
+LEAST_OUTSIDE = 0.25
+# The share of a circle that may be unchanged on a kiwi, where it lies on its own colour.
+UNCHANGED = 0.35
+# A kiwi ends where the change falls to this share of the most just inside.
+FALL_OFF = 0.55
 
 _SPOKES, _OFFSETS = 32, np.arange(-4, 4.1, 0.5)
 _ON, _ACROSS = Rings([1.0], _SPOKES), Rings(np.ones(len(_OFFSETS)).tolist(), _SPOKES, (_OFFSETS / FINE).tolist())
@@ -59,7 +81,7 @@ class Edges:
         across, down = (cv2.Sobel(picture.tones, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
         total = np.ones((1, 3), np.float32)
         xx, yy, xy = (cv2.transform(each, total) for each in (across * across, down * down, across * down))
-        news = 1 if change is None else np.minimum(cv2.dilate(change, np.ones((3, 3))) / (1.5 * CHANGED), 1) ** 2
+        news = 1 if change is None else np.minimum(cv2.dilate(change, np.ones((3, 3))) / NEW_EDGE, 1) ** 2
         # An edge's direction is kept as its doubled angle, which is the same whichever side is the brighter.
         self._slopes = cv2.merge([(xx - yy) * news, 2 * xy * news, xx + yy + FAINT_SLOPE**2])
 
@@ -78,7 +100,7 @@ class Edges:
         seen = self._picture.print_at(pose, sight).unshaded()
         usual = np.median(seen.filled, axis=1, keepdims=True)
         is_even = np.median(np.linalg.norm(seen.filled - usual, axis=-1), axis=1, keepdims=True) < EVEN
-        rings = Print(usual + 0 * seen.tones, (is_even & (SHARP.radii > 0.7)[:, None]) + 0 * seen.seen)
+        rings = Print(usual + 0 * seen.tones, (is_even & (SHARP.radii > DRAWING)[:, None]) + 0 * seen.seen)
         rough, fine = self.outlines(np.array([pose, refined(self._picture, pose, sight, rings).pose]), sight)
         return fine if apart(pose, fine.pose) < LOPSIDED or fine.clarity > rough.clarity + CLEARER else rough
 
@@ -92,7 +114,7 @@ class Edges:
     def _measure(self, poses: Floats, sight: Floats) -> tuple[Floats, Floats]:
         slopes, seen = (each[:, 0] for each in _ON.read(self._picture.plan, poses, self._slopes, sight))
         along = _along(slopes, _normals(poses)) / (slopes[..., 2] + 1e-9)
-        is_seen = seen > 0.9
+        is_seen = seen > VISIBLE
         return (along * is_seen).sum(axis=1) / (is_seen.sum(axis=1) + 1), is_seen.mean(axis=1)
 
     def _followed(self, poses: Floats, sight: Floats, is_round: bool) -> Floats:
@@ -102,15 +124,15 @@ class Edges:
             ways = np.vstack([SLIDE, STRETCH if not is_round else GROW if reach == REACHES[-1] else GROW[:0]])
             slopes, seen = _ACROSS.read(self._picture.plan, poses, self._slopes, sight)
             normals = x, y = _normals(poses)
-            steep = np.maximum(_along(slopes, normals[:, :, None]), 0) * (seen > 0.9)
+            steep = np.maximum(_along(slopes, normals[:, :, None]), 0) * (seen > VISIBLE)
             pull = (steep / np.sqrt(slopes[..., 2] + 1e-9)) ** 2 * np.exp(-((_OFFSETS[:, None] / reach) ** 2))
             offsets = (pull * _OFFSETS[:, None]).sum(axis=1) / (pull.sum(axis=1) + 1e-12)
-            gaps = 1.4 * offsets * (x * _COS + y * _SIN)
+            gaps = OVERSHOOT * offsets * (x * _COS + y * _SIN)
             clear = (steep / (slopes[..., 2] + 1e-9) * pull).sum(axis=1) / (pull.sum(axis=1) + 1e-12)
             weights = clear**2 / (1 + (gaps / reach) ** 2) ** 2
             moves = np.stack([x, y, x * _COS, y * _SIN, x * _SIN + y * _COS], axis=-1) @ ways.T
             weighted = moves.transpose(0, 2, 1) * weights[:, None]
-            steps = np.linalg.solve(weighted @ moves + 0.3 * np.eye(len(ways)), weighted @ gaps[..., None])
+            steps = np.linalg.solve(weighted @ moves + DAMPING * np.eye(len(ways)), weighted @ gaps[..., None])
             poses = poses + steps[..., 0] @ ways / FINE
         return poses
 
@@ -118,10 +140,10 @@ class Edges:
 def outermost(ring: Outline, plan: Plan, change: Floats) -> Floats:
     """The pose of the kiwi's own edge. If the picture has changed all round an outline, that is only a printed ring."""
     changed, seen = (each[0] for each in _OUTWARDS.read(plan, ring.pose[None], change, ring.sight))
-    if (in_sight := seen[np.searchsorted(_OUTWARDS.radii, 1.25)] > 0.9).mean() < 0.25:
+    if (in_sight := seen[np.searchsorted(_OUTWARDS.radii, OUTSIDE)] > VISIBLE).mean() < LEAST_OUTSIDE:
         return ring.pose
-    all_round = np.quantile(changed[:, in_sight], 0.35, axis=1)
-    is_kiwi = (all_round > 0.55 * maximum_filter1d(all_round, 11, origin=5)) & (all_round > CHANGED)
+    all_round = np.quantile(changed[:, in_sight], UNCHANGED, axis=1)
+    is_kiwi = (all_round > FALL_OFF * maximum_filter1d(all_round, 11, origin=5)) & (all_round > CHANGED)
     size = _OUTWARDS.radii[is_kiwi].max(initial=1)
     return ring.pose * (1, 1, size, size, size) if NARROWEST_RIM < size < _OUTWARDS.radii[-1] else ring.pose
 

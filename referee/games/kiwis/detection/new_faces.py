@@ -8,7 +8,7 @@ import numpy as np
 
 from referee.games.kiwis.calibration.known_faces import KnownFaces
 from referee.games.kiwis.detection.difference import SHORTEST_STRETCH, Difference
-from referee.games.kiwis.detection.ellipses import Edges, Outline, outermost
+from referee.games.kiwis.detection.ellipses import NARROWEST_RIM, Edges, Outline, outermost
 from referee.games.kiwis.detection.faces import apart, axes
 from referee.games.kiwis.detection.fitting import SIZE_RANGE, Disc
 from referee.games.kiwis.detection.outlines import askew_poses, edges, flat_poses
@@ -17,20 +17,32 @@ from referee.games.kiwis.registration.plan import Cell
 from referee.games.kiwis.registration.viewpoint import Viewpoint
 from referee.imaging.arrays import Floats, Mask
 
-# Widths against its length: a kiwi narrower than the first shows no face, and than the second too little to learn.
-ON_EDGE, STEEP = 0.12, 0.35
-# A kiwi is smaller than a crate, and no smaller than half of one.
-SIZES, RADII = (0.24, 0.49), (0.26, 0.3, 0.34, 0.38, 0.42, 0.46)
-# With no face to go by, an outline must be this clear, this much of it in sight, and a sharper step than fingers make.
-CLEAR, LEAST_SEEN, SHARP_EDGE = 0.55, 0.35, 0.64
-# A circle with the first score leaves no room for a better outline. An ellipse can follow more edges, so it must
-# lead by the second.
-PERFECT, LEANING = 0.8, 0.08
+# Width against length: a kiwi that is narrower shows too little of its face to learn.
+STEEP = 0.35
+# In crates: the least and the greatest radius, since a kiwi is smaller than a crate and larger than half of one.
+SIZES = (0.24, 0.49)
+# In crates: the radii that are tried until one has been measured.
+RADII = (0.26, 0.3, 0.34, 0.38, 0.42, 0.46)
+# In crates: the spacing of the circles that are tried, within which an edge still pulls an outline onto itself.
+STEP = 0.047
+# With no face to go by, this share of an outline's visible part must be an edge.
+CLEAR = 0.55
+# The share of an outline that must be visible.
+LEAST_SEEN = 0.35
+# From 0 to 1: a sharper step across the outline than fingers make.
+SHARP_EDGE = 0.64
+# A circle with this score, from 0 to 1, leaves no room for a better outline.
+PERFECT = 0.8
+# An ellipse can follow more edges than a circle, so its score must lead by this.
+LEANING = 0.08
 # Outlines whose middles are closer than this, in crates, are of one kiwi.
 SAME_PLACE = 0.08
 # Width against length: a kiwi that another face finds this round is taken as a circle, and its outline is not fitted.
 ROUND = 0.96
-POSES_TRIED, OUTLINES_TRIED = 300, 4
+# So many of the likeliest ways to lean are measured for each radius. More cost time and find nothing.
+POSES_TRIED = 300
+# So many of the best outlines are fitted exactly.
+OUTLINES_TRIED = 4
 
 
 @dataclass(eq=False)
@@ -80,7 +92,7 @@ class NewFaces:
 
     def _roundest(self, cell: Cell, sight: Floats) -> Outline:
         known = self.known
-        poses = flat_poses(self.view.centre_of(cell), [known.radius] if known.is_measured else RADII, 0.047)
+        poses = flat_poses(self.view.centre_of(cell), [known.radius] if known.is_measured else RADII, STEP)
         pose = self._edges.likeliest(poses, sight, is_round=True)[0].pose
         return self._edges.circle_near(pose, known.radius if known.is_measured else pose[2], sight)
 
@@ -92,10 +104,14 @@ class NewFaces:
         return self._edges.likeliest(poses, sight, is_round=False) if len(poses) else []
 
     def _exact(self, rough: Outline) -> Outline:
-        """A dull rim's edge is fainter than the printed ring inside it, which shows as well that it is a kiwi."""
+        """A ring that is printed inside the rim can be clearer than the kiwi's own edge, so look outside it too."""
         ring = self._edges.exact(rough.pose, rough.sight)
         if self.known.is_measured and self._is_a_kiwi(ring):
             return ring
+        if self.known.fitter and (growth := self.known.radius / axes(ring.pose)[1]) > NARROWEST_RIM:
+            whole = self._edges.exact(ring.pose * (1, 1, growth, growth, growth), ring.sight)
+            if self._is_a_kiwi(whole):
+                return whole
         return replace(ring, pose=outermost(ring, self.picture.plan, self.difference.change))
 
     def _is_a_kiwi(self, outline: Outline) -> bool:

@@ -1,14 +1,15 @@
-"""Keeps a win from being called on tops that are out of date.
+"""Keeps a win from being called on tops that are out of date, or on colours that have only just been revised.
 
 Crates are read as they come to rest, so a kiwi that completes a group can be read before an earlier one that broke it.
 """
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from math import inf
 
 from referee.games.kiwis.rules import KiwiState
-from referee.rules.log import Doubt, Landed
+from referee.rules.log import Doubt, Landed, Replace
 from referee.rules.reasons import Reason
 from referee.rules.words import Cell
 from referee.vision.glance.monitor import REST_SECONDS
@@ -61,7 +62,34 @@ class WinGuard:
             # The call that wins comes last, so that it is the one which Undo takes back.
             news = sorted(ledger.news(due), key=lambda each: _is_needed(each[0][1:3], landings, state))
             return [(key, _asked(sighting, group, stale)) for key, sighting in news]
-        return ledger.news(beliefs)
+        news = ledger.news(beliefs)
+        return news if state.outcome else _with_recolored_wins_asked(news, beliefs, state)
+
+
+def _with_recolored_wins_asked(
+    news: list[tuple[Key, Sighting]], beliefs: Sequence[Belief], state: KiwiState
+) -> list[tuple[Key, Sighting]]:
+    """A new colour for an old call can complete a group, even one that has since been covered."""
+    colors = {event.call.id: getattr(event.call.what, "color", None) for event in state.events}
+    landings = {key: call for key, call, *_ in sorted(beliefs, key=lambda one: one.key) if isinstance(call, Landed)}
+    for place, (key, sighting) in enumerate(news):
+        what, call = sighting.what, landings.get(key)
+        if call and isinstance(what, Replace) and colors.get(what.id) != call.color and _wins(key, landings, state):
+            news[place] = key, _doubted(sighting, call.cell, call.color)
+    return news
+
+
+def _wins(key: Key, landings: Mapping[Key, Landed], state: KiwiState) -> bool:
+    """Whether this landing is part of a group at any time while it lies on top."""
+    empty, cell, so_far = copy(state), landings[key].cell, []
+    empty.stacks = {}
+    for other, call in landings.items():
+        if other > key and call.cell == cell:
+            return False
+        so_far.append(call)
+        if other >= key and cell in empty.won_with(so_far):
+            return True
+    return cell in state.won_with([landings[key]])
 
 
 def _is_needed(cell: Key, landings: Sequence[Landed], state: KiwiState) -> bool:
@@ -71,8 +99,14 @@ def _is_needed(cell: Key, landings: Sequence[Landed], state: KiwiState) -> bool:
 
 def _asked(sighting: Sighting, group: set[Cell], stale: Sequence[Cell]) -> Sighting:
     call = sighting.what
-    if not (stale and isinstance(call, Landed) and call.cell in group) or sighting.doubt:
+    if stale and isinstance(call, Landed) and call.cell in group:
+        return _doubted(sighting, stale[0], call.color)
+    return sighting
+
+
+def _doubted(sighting: Sighting, cell: Cell, color: str) -> Sighting:
+    if sighting.doubt:
         return sighting
-    doubt = Doubt(Reason.GROUP_UNCLEAR, stale[0], values={"color": call.color})
+    doubt = Doubt(Reason.GROUP_UNCLEAR, cell, values={"color": color})
     # Without its receipt, the ledger cannot withdraw a question that is not its own.
     return replace(sighting, confidence=min(sighting.confidence, LIKELIER), doubt=doubt, receipt=None)

@@ -16,16 +16,24 @@ from referee.imaging.light import colors_of
 
 # In perfect views: when a face is known as well as a calibration would know it.
 ENOUGH = 2.0
-# How oval a print can come out from one perfect view, and from the worst.
-WARP = (0.005, 0.02)
-# Tints that are this far apart on the chart are of two inks, and no two views of a face differ so on this share of it.
-OTHER_INK, OTHER_COLOR = 0.25, 0.06
+# As a share of the radius: how oval a print can come out from one perfect view.
+WARP = 0.005
+# The same from the worst view.
+MOST_WARP = 0.02
+# Compressed tints that are this far apart are of two inks.
+OTHER_INK = 0.25
+# No two views of one face differ in ink on this share of it.
+OTHER_COLOR = 0.06
+# The clarity of an outline, from 0 to 1, beyond which a view gets no better.
+FULL_CLARITY = 0.75
+# Kiwis differ in size by less than this share, even if one lies on the walls and one on the floor.
+SAME_SIZE = 0.13
 
 
 def quality_of(outline: Outline, seen: Print) -> float:
     """From 0 to 1. A kiwi shows its face badly if it is hidden, tilted or faint."""
     shorter, longer = axes(outline.pose)
-    return float(((seen.seen * SHARP.areas).sum() * shorter / longer) ** 2 * min(1, outline.clarity / 0.75))
+    return float(((seen.seen * SHARP.areas).sum() * shorter / longer) ** 2 * min(1, outline.clarity / FULL_CLARITY))
 
 
 class LearnedFace:
@@ -53,13 +61,16 @@ class LearnedFace:
             self.snapshot = _snapshot(picture, outline.pose)
         self.look = Look(average, max(quality, self.look.quality))
         self.face.print, self.face.contrast = average, face_of(self._box, "", average, self.radius).contrast
-        self.face.warp = 0 if self.is_settled else min(WARP[0] / np.sqrt(self.weight), WARP[1])
+        self.face.warp = 0 if self.is_settled else min(WARP / np.sqrt(self.weight), MOST_WARP)
 
     def is_shown_by(self, disc: Disc, quality: float = 1.0) -> bool:
         """Whether a reading is of this very face, and not of the likest one that has been met so far.
 
-        A poor view is a poorer likeness. Only its outline can say so, since another face fits best when it is squashed.
+        A poor view may be a poorer likeness. Its `quality` must come from its outline and not from the fit, since the
+        wrong face fits best when it is squashed or stretched.
         """
+        if abs(disc.radius / self.radius - 1) > SAME_SIZE:
+            return False
         leeway = 1 + 2 * (1 - min(self.look.quality, quality))
         is_alike = agreement(disc.print, self.face.print).max() > SAME_PRINT
         return disc.misfit < leeway * SAME_FACE / (1 if is_alike else 2) and not self.is_recolored_in(disc)

@@ -9,17 +9,28 @@ from referee.games.kiwis.calibration.known_faces import GUESSED, KnownFaces
 from referee.games.kiwis.detection.ellipses import Edges, Outline
 from referee.games.kiwis.detection.faces import Face, axes, circle
 from referee.games.kiwis.detection.fitting import Disc, Fitter
+from referee.games.kiwis.detection.posture import Cues, with_samples
 from referee.games.kiwis.registration.box import Box
 from referee.games.kiwis.registration.picture import Picture
-from referee.games.kiwis.uncalibrated.learned_face import LearnedFace, quality_of
+from referee.games.kiwis.registration.viewpoint import Flatness, Viewpoint
+from referee.games.kiwis.uncalibrated.learned_face import SAME_SIZE, LearnedFace, quality_of
 from referee.games.kiwis.uncalibrated.player_colors import MOST_PLAYERS, grouped, named
 from referee.imaging.arrays import Floats
+from referee.imaging.color_names import HUES, hue, hue_gap
 
 # Four players' two sides, and as many that were seen too badly to be known again.
 MOST_FACES = 16
-# A face that is further than this share from the others' size was learned from something else than a kiwi's edge.
-SAME_SIZE = 0.13
-# An outline that is rounder than this is likelier to be a flat kiwi's, pulled by a shadow, than a leaner's.
+# In perfect views: so many must agree on the kiwis' size before other sizes are no longer tried.
+MEASURED = 1.5
+# So many of the latest flat kiwis stand in for the samples of a calibration, which has about as many.
+MOST_SAMPLES = 16
+# With fewer, one leaner that was taken for flat would set the standard.
+FEWEST_SAMPLES = 2
+# The chance that the box has walls, however shallow it measures, until the kiwis show otherwise. The game's own has.
+WALLED = 0.97
+# In degrees of hue: a player's kiwis are no further than this from what the name of their colour says.
+NAMED_HUE = 60
+# Width against length: an outline that is rounder than this is taken for a flat kiwi's, pulled by a shadow.
 ROUND = 0.93
 
 
@@ -32,14 +43,18 @@ class LearnedFaces(KnownFaces):
         self.learned: dict[Face, LearnedFace] = {}
         self._names, self._are_several, self._is_proven = list(names), False, False
         self._players: set[str] = set()
+        self._flat_ones: list[Cues] = []
 
     @property
     def is_measured(self) -> bool:
-        return sum(each.weight for each in self._of_the_size(self.radius)) > 1.5
+        return sum(each.weight for each in self._of_the_size(self.radius)) > MEASURED
 
     def is_unsure_of(self, face: Face) -> bool:
-        """A player who seems to have landed nothing may have been taken for another."""
-        return not self._is_proven or face in self.rivals or not self.swatches.keys() >= self._players
+        """A player who seems to have landed nothing may have been taken for another of a similar colour."""
+        if not self._is_proven or face in self.rivals or face.color not in self.swatches:
+            return True
+        own, unseen = hue(self.swatches[face.color]), self._players - self.swatches.keys()
+        return any(hue_gap(HUES.get(name.casefold(), own), own) < NAMED_HUE for name in unseen)
 
     def recognises(self, disc: Disc) -> bool:
         return disc.face in self.learned and self.learned[disc.face].is_shown_by(disc)
@@ -48,6 +63,15 @@ class LearnedFaces(KnownFaces):
         if self.learned[disc.face].is_settled:
             return disc
         return self.meet(picture, Edges(picture).exact(disc.pose, sight))
+
+    def view_from(self, view: Viewpoint) -> Viewpoint:
+        walled = replace(view, flatness=Flatness(max(view.flatness.trust_in_walls, WALLED)))
+        if len(self._flat_ones) < FEWEST_SAMPLES:
+            return walled
+        return replace(view, flatness=with_samples(walled, self._flat_ones).flatness)
+
+    def saw(self, cues: Cues) -> None:
+        self._flat_ones = [*self._flat_ones, cues][-MOST_SAMPLES:]
 
     def expect(self, players: Sequence[str], are_several: bool) -> None:
         self._players = set(players)
@@ -104,5 +128,5 @@ class LearnedFaces(KnownFaces):
         self.rivals = {}
         for index, face in enumerate(self.learned):
             face.color = names[grouping.groups[index]]
-            if (rival := grouping.rival_of(index)) is not None:
+            if (rival := grouping.rival_of(index, looks[index].trust)) is not None:
                 self.rivals[face] = names[rival]
