@@ -139,7 +139,9 @@ class Explanations:
         flight = self._flight_to(world, sight.x, sight.y)
         yield world, cues
         if flight is not None:
-            yield world.with_flight(flight), cues | {Cue.TOPPLED_BY_A_FLIGHT: 1}
+            # A kiwi that has only been glimpsed was still on its way.
+            own: Cues = {Cue.SKIDDED_IN: self._evidence.arrivals[flight].skidded and not piece.calls}
+            yield world.with_flight(flight), cues | own | {Cue.TOPPLED_BY_A_FLIGHT: 1}
         if link and link.shoved > 0:
             yield world, _as_if_shoved(link, sight)
 
