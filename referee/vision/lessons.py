@@ -62,7 +62,7 @@ class Likeness:
     distances: Mapping[str, float]
     """From each colour's samples."""
     lead: float
-    """Of the samples that it is nearest to, over the lesson's colour. It is none if a part has that colour."""
+    """The `lead_of` the nearest samples over the lesson's colour: at most 0 if a part of it has that colour."""
     usual: float
     """How far pieces are from their own samples in such a picture."""
 

@@ -11,14 +11,17 @@ from referee.vision.glance.noise import Noise
 from referee.vision.glance.picture_health import defect_of
 from referee.vision.glance.thumbnail import Scale
 
-# A search waits for a calm picture, since a camera's first frames are dark or torn. It is repeated this seldom if the
-# picture is calm, and that seldom if it never is.
-CALM_SECONDS, RESTLESS_SECONDS = 0.5, 1.5
-# Shares of the picture: more than the first moves in one that is not calm, and the second must have changed since a
-# search failed for another to be worth it.
-RESTLESS, CHANGED = 0.1, 0.02
+# A search waits for a calm picture, since a camera's first frames are dark or torn. It is then repeated this often.
+CALM_SECONDS = 0.5
+# It is repeated this often if the picture never becomes calm.
+RESTLESS_SECONDS = 1.5
+# More than this share of a picture moves if it is not calm.
+RESTLESS = 0.1
+# The share of the picture that must have changed since a search failed, for another to be worth its time.
+CHANGED = 0.02
 # In tones: the light of a calm picture changes by less than this between frames.
 STEADY_LIGHT = 0.01
+# Until the game is found, the thumbnail is scaled as if this many pieces spanned the picture's height.
 PIECES_ACROSS = 6
 # A webcam begins with the pictures that were left in its buffers when it was last used: usually four, and up to this.
 STALE_FRAMES = 8
@@ -72,8 +75,8 @@ class SearchTimer:
         is_lit_alike = abs(cv2.mean(picture)[0] - cv2.mean(previous)[0]) < STEADY_LIGHT
         if not is_lit_alike or np.mean(noise.changed(picture, previous)) > RESTLESS:
             self._stirred_at = frame.time
-        patience = CALM_SECONDS if frame.time - self._stirred_at > REST_SECONDS else RESTLESS_SECONDS
-        if frame.time - self._searched_at < patience:
+        interval = CALM_SECONDS if frame.time - self._stirred_at > REST_SECONDS else RESTLESS_SECONDS
+        if frame.time - self._searched_at < interval:
             return False
         self._searched_at = frame.time
         if self._searched is not None and np.mean(noise.changed(picture, self._searched)) < CHANGED:

@@ -12,7 +12,7 @@ Part = TypeVar("Part", bound=Hashable)
 HIDING_SECONDS = 0.5
 # The players are told of a part that has been hidden for this long.
 TROUBLE_SECONDS = 1.0
-# A picture that still cannot be read is a trouble much sooner, since the round may end before it can.
+# They are told sooner of a fault of the whole picture that is still going on, since the round may end during it.
 BLIND_SECONDS = 0.2
 # Any part that stays unread for this long is a doubt.
 OVERDUE_SECONDS = 3.0
@@ -36,13 +36,13 @@ class Spell(NamedTuple):
 
 
 class Unread(Generic[Part]):
-    """What a blind spell can have hidden is for the game to say, once it has read the part again."""
+    """Keeps only the times and the reasons. The game works out what was missed, once it has read the part again."""
 
     def __init__(self) -> None:
         self.since: dict[Part, float] = {}
         self._hidden: dict[Part, Spell] = {}
         self._over: dict[Part, Spell] = {}
-        """The longest spell that is over, as a gap is by the time that it is known. What follows leaves it as it is."""
+        """Each part's longest spell that has ended. A gap between frames has always ended by the time it is known."""
         self.unexplained: set[Part] = set()
         """The parts that made no sense when they were last read."""
         self._is_asked = False
@@ -103,7 +103,7 @@ class Unread(Generic[Part]):
         return self.ask(spell) if spell else None
 
     def ask(self, spell: Spell, **values: tuple[str, ...]) -> Doubt | None:
-        """Once, until everything has been read again."""
+        """The doubt about a spell. There is no second one until every part has been read again."""
         was_asked, self._is_asked = self._is_asked, True
         return None if was_asked else Doubt(spell.reason, values={"seconds": round(spell.seconds, 1), **values})
 

@@ -28,7 +28,7 @@ LEVEL = 0.85
 # In tones: blur, shade and compression alone put a kiwi this far from its samples.
 LEAST_DISTANCE = 0.037
 # In tones: a ring that is this much nearer to one face's than to another's is of that face's colour.
-TELLING = 0.04
+RING_MARGIN = 0.04
 # What brightness, redness and yellowness count for in a ring. A wall's shadow changes the first.
 RING_WEIGHTS = np.array([0.4, 1, 1])
 
@@ -111,4 +111,4 @@ def _has_a_ring_of(other: Face, seen: Print, likest: Face) -> bool:
     """A face that no sample showed can have the picture of another colour's, and its own colour only in the rim."""
     rings, near, far = (each.ring_means[:, 0] * RING_WEIGHTS for each in (seen, likest.print, other.print))
     to_near, to_far = (np.linalg.norm(rings - each, axis=1) for each in (near, far))
-    return bool((to_near - to_far > TELLING).any())
+    return bool((to_near - to_far > RING_MARGIN).any())

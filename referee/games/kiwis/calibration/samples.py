@@ -10,7 +10,7 @@ from scipy.ndimage import maximum_filter1d
 
 from calibration.file import Photo
 from referee.errors import RefereeError
-from referee.games.kiwis.detection.faces import ROUGH, SHARP, Deck, Face, Print, Rings, agreement, circle
+from referee.games.kiwis.detection.faces import ROUGH, SHARP, VISIBLE, Deck, Face, Print, Rings, agreement, circle
 from referee.games.kiwis.detection.outlines import GROW, RADII, SLIDE, centred, flat_poses, roundest
 from referee.games.kiwis.registration.box import Box
 from referee.games.kiwis.registration.picture import CHANGED, HALF_WALL, Picture
@@ -19,20 +19,36 @@ from referee.imaging.arrays import Floats, Points, Rgb
 from referee.imaging.light import color_of
 from referee.language import tr
 
-# The share of a crate that changes when even the smallest kiwi lies in it, and the roundness that a flat one reaches.
-LEAST_CHANGE, LEAST_ROUNDNESS = 0.1, 0.45
-# More kiwis of a colour than this teach nothing new, and every face kept costs time at each landing.
-MOST_SAMPLES, MOST_FACES = 8, 4
+# The share of a crate that changes when even the smallest kiwi lies in it.
+LEAST_CHANGE = 0.1
+# A crate with less than this share of the fullest one's change holds only a shadow.
+SHARE_OF_FULLEST = 0.35
+# If the box is not found and more than this share of its crates have changed, the photo is of something else.
+MOST_OCCUPIED = 0.6
+# In crates from the walls: changes nearer than this come from a small error in the grid.
+INSET = 0.1
+# From 0 to 1: the `roundness` that a flat kiwi reaches.
+LEAST_ROUNDNESS = 0.45
+# In crates: the spacing of the places at which a sample's outline is first tried.
+STEP = 0.047
+# More kiwis of a colour than this teach nothing new.
+MOST_SAMPLES = 8
+# For each colour. Every face that is kept costs time at each landing.
+MOST_FACES = 4
 # Two readings are of one face if they are closer than this share of their distance from the floor.
-# A quarter of that is asked of them unless their details agree this well, which those of a plain face do not.
-SAME_FACE, SAME_PRINT = 0.12, 0.6
-# Colours whose faces are closer than this, in mean squared tones, are within the noise of a cheap camera;
-# closer than the second, they are told apart with little to spare.
-TOO_ALIKE, RATHER_ALIKE = 0.012**2, 0.025**2
+SAME_FACE = 0.12
+# The correlation of detail between two readings of one print. Below it, as on plain faces, they must be far closer.
+SAME_PRINT = 0.6
+# In mean squared tones: colours whose faces are closer are within the noise of a cheap camera.
+TOO_ALIKE = 0.012**2
+# In mean squared tones: colours whose faces are closer are told apart with little to spare.
+RATHER_ALIKE = 0.025**2
 # At least this share of a crate shows its floor beside a kiwi, and as much shows the kiwi.
 FLOOR_SHARE = 0.2
 # The shade beside a kiwi changes the floor by up to this share of what the kiwi does.
 SHADE_SHARE = 0.25
+# A kiwi ends where its change from the floor falls below this share of that just inside.
+EDGE_SHARE = 0.6
 
 _ACROSS = Rings(np.linspace(0.86, 1.24, 39).tolist(), 48)
 
@@ -48,7 +64,7 @@ class _OccupiedCrate:
     def outline(self, radii: Sequence[float]) -> tuple[Floats, float]:
         ways = np.vstack([SLIDE, GROW]) if len(radii) > 1 else SLIDE
         sight = self.picture.sight(self.cell)
-        pose, roundness = roundest(self.picture, self.change, sight, flat_poses(self.centre, radii, 0.047), ways)
+        pose, roundness = roundest(self.picture, self.change, sight, flat_poses(self.centre, radii, STEP), ways)
         return centred(self.picture, pose, sight), roundness
 
 
@@ -125,6 +141,7 @@ def swatches_of(faces: Sequence[Face]) -> dict[str, Rgb]:
             for mine in (True, False)
         )
         tints = others[:, 1:] if len(others) else np.zeros((1, 2))
+        # Quantiles stand in for the nearest and the furthest, so that stray pixels decide nothing.
         apart = np.quantile(np.linalg.norm(own[:, None, 1:] - tints, axis=-1), 0.02, axis=1)
         result[color] = color_of(np.median(own[apart >= np.quantile(apart, 0.85)], axis=0))
     return result
@@ -132,19 +149,16 @@ def swatches_of(faces: Sequence[Face]) -> dict[str, Rgb]:
 
 def _occupied_crates(box: Box, color: str, photo: Photo) -> list[_OccupiedCrate]:
     placing = box.landmarks.find(photo.image)
+    no_box = tr("The box is not in {name}; take it from the same place as the empty box.", name=photo.name)
     if placing is None and photo.image.shape != box.image.shape:
-        raise RefereeError(
-            tr("The box is not in {name}; take it from the same place as the empty box.", name=photo.name)
-        )
+        raise RefereeError(no_box)
     picture = box.picture(photo.image, placing.grid if placing else box.grid)
     change = picture.change_from(box.empty.relit(picture))
-    shares = {cell: float(np.mean(change[box.plan.crate(cell, 0.1)] > CHANGED)) for cell in cells(box.grid)}
-    least = max(LEAST_CHANGE, 0.35 * max(shares.values()))
+    shares = {cell: float(np.mean(change[box.plan.crate(cell, INSET)] > CHANGED)) for cell in cells(box.grid)}
+    least = max(LEAST_CHANGE, SHARE_OF_FULLEST * max(shares.values()))
     occupied = sorted((cell for cell in shares if shares[cell] >= least), key=lambda cell: -shares[cell])
-    if placing is None and len(occupied) > len(shares) * 0.6:
-        raise RefereeError(
-            tr("The box is not in {name}; take it from the same place as the empty box.", name=photo.name)
-        )
+    if placing is None and len(occupied) > len(shares) * MOST_OCCUPIED:
+        raise RefereeError(no_box)
     if not occupied:
         raise _no_kiwi(color, photo)
     spread = occupied[:: -(-len(occupied) // MOST_SAMPLES)]
@@ -177,11 +191,11 @@ def _outer_edge(box: Box, poses: Mapping[_OccupiedCrate, Floats]) -> float:
     for each, pose in poses.items():
         pictures = each.picture.tones, box.empty.relit(each.picture).tones, each.picture.sight(each.cell)
         now, bare, seen = (values[0] for values in _ACROSS.read(box.plan, pose[None], *pictures))
-        steps.append(np.linalg.norm(now - bare, axis=-1)[:, seen[-1] > 0.9])
+        steps.append(np.linalg.norm(now - bare, axis=-1)[:, seen[-1] > VISIBLE])
     if not sum(step.size for step in steps):
         return 1.0
     profile = np.median(np.hstack(steps), axis=1)
-    is_kiwi = (profile > 0.6 * maximum_filter1d(profile, 11, origin=5)) & (profile > 3 * profile[-1])
+    is_kiwi = (profile > EDGE_SHARE * maximum_filter1d(profile, 11, origin=5)) & (profile > 3 * profile[-1])
     return float(_ACROSS.radii[is_kiwi].max()) if is_kiwi.any() else 1.0
 
 
@@ -193,9 +207,8 @@ def _distinct(box: Box, prints: Sequence[Print], radius: float) -> list[Print]:
             apart = _distances([seen], faces)[0]
             likest = int(apart.argmin())
             by_turn = agreement(faces[likest], seen)
-            if apart[likest] < (SAME_FACE if by_turn.max() > SAME_PRINT else SAME_FACE / 4) * _contrast(
-                box, seen, radius
-            ):
+            share = SAME_FACE if by_turn.max() > SAME_PRINT else SAME_FACE / 4
+            if apart[likest] < share * _contrast(box, seen, radius):
                 faces[likest] = faces[likest].merged(seen.turned(int(by_turn.argmax())))
                 continue
         faces.append(seen)
@@ -208,6 +221,7 @@ def _distances(readings: Sequence[Print], faces: Sequence[Print]) -> Floats:
 
 
 def _contrast(box: Box, seen: Print, radius: float) -> float:
+    """The distance from the likest patch of the empty box, of nine places in each crate."""
     offsets = (0.35, 0.5, 0.65)
     poses = np.array([circle(c + x, r + y, radius) for r, c in cells(box.grid) for x in offsets for y in offsets])
     floor = ROUGH.read(box.plan, poses, box.empty.soft)[0]

@@ -30,6 +30,9 @@ from referee.language import tr
 from referee.rules.words import capital, cell_name
 from referee.vision.watcher import Reading, Rgb, Watcher
 
+# The correlation of its walls at which the box is taken to be on the table, with room for another lamp.
+SET_UP = 0.8 * SURE
+
 
 class KiwiTable:
     def __init__(self, calibration: Calibration) -> None:
@@ -64,7 +67,7 @@ class KiwiTable:
 
     def is_set_up(self, image: Image) -> bool:
         placing = self._box.landmarks.find(image)
-        return placing is not None and placing.likeness > 0.8 * SURE
+        return placing is not None and placing.likeness > SET_UP
 
     def inspect(self, image: Image, scale: float = 1.0) -> Reading:
         return read_photo(self._pieces(), image, None, scale)

@@ -45,7 +45,7 @@ class TaughtPosture:
 
     @classmethod
     def of(cls, lesson: Lesson, posture: Posture, samples: Sequence[Posture]) -> Self:
-        """One that only settles what the referee was unsure of needs no trial."""
+        """It is on trial only if it contradicts a posture of which the referee was sure."""
         ordinary = np.max([signs_of(sample) for sample in samples], axis=0) + READING_ERRORS
         agreement = posture.chance_flat if lesson.flat else 1 - posture.chance_flat
         return cls(lesson, signs_of(posture), ordinary, agreement < 1 - TRIAL_CHANCE)

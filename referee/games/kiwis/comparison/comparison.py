@@ -29,9 +29,9 @@ SAME_PLACE = 0.045
 FURTHEST_JUMP = 0.6
 # With this share of a kiwi in sight, its print can prove that it has stayed.
 ENOUGH_TO_TELL = 0.25
-# The odds that it has, if so.
+# The log odds that it has stayed, if its print is unchanged.
 UNTOUCHED = 5.0
-# The odds of a colour that leads its rival by the whole distance between their faces.
+# The log odds of a colour that leads its rival by the whole distance between their faces.
 FULL_LEAD = 12.0
 # What each unit of misfit beyond a good fit takes from those odds.
 POOR_LIKENESS = 10.0
@@ -44,10 +44,7 @@ class Comparison:
     def sight_of(self, kiwi: Kiwi, in_front: Sequence[Kiwi], unsettled: Iterable[Kiwi]) -> Sight:
         """`unsettled` are the earlier kiwis that it may be."""
         disc, sight = kiwi.disc, self._picture.sight(behind=[other.disc.pose for other in in_front])
-        inside = sight * self._picture.sight(kiwi.cell) if kiwi.is_flat else sight
-        links = {
-            old.id: sameness.link(disc, old.disc, self._picture, inside) for old in unsettled if self._may_be(kiwi, old)
-        }
+        links = {old.id: sameness.link(disc, old.disc) for old in unsettled if self._may_be(kiwi, old)}
         return replace(
             sight_from(kiwi),
             changed=round(self._change.share_of(disc.pose, sight), 3),
@@ -78,10 +75,7 @@ class Comparison:
         can_tell = not is_covered and visible_share(old.disc, picture, sight) > ENOUGH_TO_TELL
         if can_tell and sameness.is_untouched(old.disc, picture, sight, by_its_detail=False):
             return UNTOUCHED
-        stays = sameness.odds_of_lying_there(old.disc, picture, as_it_lay, sight)
-        # A kiwi that slides uncovers what it lay on, which shows little if that has its colour.
-        lower = [other.disc.color for other in kiwis[:place] if other.cell == old.cell][-1:]
-        return min(stays, stays / 3) if lower == [old.disc.color] else stays
+        return sameness.odds_of_lying_there(old.disc, picture, as_it_lay, sight)
 
 
 def is_succeeded(old: Kiwi, told: Disturbed, sights: Iterable[Sight]) -> bool:

@@ -13,7 +13,7 @@ from referee.games.kiwis.comparison.scene import Kiwi, Scene
 from referee.games.kiwis.detection.backdrop import Backdrop
 from referee.games.kiwis.detection.detector import Detector
 from referee.games.kiwis.detection.difference import BARELY_COVERED, UNDISTURBED, Difference
-from referee.games.kiwis.detection.fitting import SETTLED_FIT, Disc
+from referee.games.kiwis.detection.fitting import Disc
 from referee.games.kiwis.detection.posture import posture_of
 from referee.games.kiwis.detection.presence import is_plain
 from referee.games.kiwis.lookout.close_up import CloseUp
@@ -27,6 +27,8 @@ NEW_IN_A_GLIMPSE = 0.25
 OWN_EDGE = 1.06
 # In crates from its walls: the part of a crate in which a flat kiwi's middle lies.
 MIDDLE = 0.15
+# As a share of a crate's depth: where a buried kiwi lies, near the floor.
+BURIED_DEPTH = 0.8
 
 
 class Reading:
@@ -87,7 +89,6 @@ class Reading:
             if old.cell in self._bare or told.stays < 0 or is_succeeded(old, told, self.sights.values()):
                 scene.forget(old, self._close_up.time)
         scene.add(list(self.sights), behind=self._survey.in_front)
-        scene.unreported = [kiwi.disc.pose for kiwi in self._found if kiwi not in self.sights]
         askew = [kiwi.disc.pose for kiwi in (*scene.kiwis, *self._found) if not kiwi.is_flat]
         not_bare = {kiwi.cell for kiwi in scene.kiwis}.union(*map(self._box.around, self.unexplained))
         self._backdrop.settle(self.read, self._picture, self._change.settled, askew, not_bare)
@@ -97,7 +98,7 @@ class Reading:
         return {self._box.nearest_crate(np.array([arrival.x, arrival.y])) for arrival in arrivals}
 
     def _changed_crates(self) -> set[Cell]:
-        """A kiwi on its own colour changes far less than one on the floor."""
+        """The threshold is lower in an occupied crate, since a kiwi that lands on its own colour changes little."""
         at_rest, stirred = self._close_up.at_rest, self._close_up.stirred
         least = {kiwi.cell: UNDISTURBED for kiwi in self._scene.kiwis if kiwi.cell in stirred}
         changed = {cell for cell in at_rest if self._change.share_of_crate(cell) > least.get(cell, BARELY_COVERED)}
@@ -109,7 +110,7 @@ class Reading:
         suspect = {cell for cell in changed if not (top := scene.top(cell)) or top in disturbed}
         hints = [kiwi.disc.pose for kiwi in disturbed if not (kiwi.is_flat and kiwi.cell in suspect)]
         over = [kiwi.disc for kiwi in in_front]
-        discs = self._detector.detect(self._close_up.at_rest, suspect, over, [*scene.unreported, *hints])
+        discs = self._detector.detect(self._close_up.at_rest, suspect, over, hints)
         # Only its flight shows a kiwi that has landed squarely on its like.
         skidded = self._crates_of([arrival for arrival in self._close_up.arrivals if arrival.skidded])
         repeats = {old.cell for old in disturbed} - skidded
@@ -146,12 +147,10 @@ class Reading:
                 yield old
 
     def _unexplained(self, cells: Set[Cell]) -> set[Cell]:
-        """What makes no sense may be a hand, whose fingers reach further than the crates that it hides."""
+        """The crates whose look neither kiwis nor the floor explain, as under a hand. They are read again later."""
         staying = (old for old in self._scene.kiwis if old not in self._olds or self._olds[old].stays >= 0)
         kiwis = [*self._found, *(old for old in staying if old.cell not in self._bare)]
-        senseless = {cell for cell in cells if self._makes_no_sense(cell, kiwis)}
-        poorly_read = {kiwi.cell for kiwi in self._found if kiwi.disc.misfit > SETTLED_FIT}
-        return senseless | {cell for cell in poorly_read & self._close_up.at_rest if self._box.around(cell) & senseless}
+        return {cell for cell in cells if self._makes_no_sense(cell, kiwis)}
 
     def _makes_no_sense(self, cell: Cell, kiwis: Sequence[Kiwi]) -> bool:
         top = self._scene.top(cell)
@@ -183,15 +182,10 @@ class Reading:
         over = [kiwi for kiwi in shown if cell in kiwi.crates]
         if over and known.fitter and cell in close_up.stirred and cell not in self._backdrop.unseen:
             sight = picture.sight(cell, [kiwi.disc.pose for kiwi in over], OWN_EDGE)
-            centre = close_up.viewpoint.centre_of(cell, 0.8)
+            centre = close_up.viewpoint.centre_of(cell, BURIED_DEPTH)
             crate = replace(
                 crate,
                 rims=dict(rims_in(cell, centre, known.radius, known.fitter.faces, picture, self._change, sight)),
             )
         visible = picture.sight(cell, [kiwi.disc.pose for kiwi in over if not kiwi.is_flat])[plan.crate(cell, MIDDLE)]
-        clutter = np.count_nonzero(self._detector.leftover[plan.crate(cell)]) / (
-            math.pi * (known.radius * plan.density) ** 2
-        )
-        return replace(
-            crate, hidden=round(1 - float(visible.mean()), 2), clutter=round(clutter, 3), is_bare=cell in self._bare
-        )
+        return replace(crate, hidden=round(1 - float(visible.mean()), 2), is_bare=cell in self._bare)

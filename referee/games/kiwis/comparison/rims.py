@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import logsumexp
 
 from referee.games.kiwis.detection.difference import Difference
-from referee.games.kiwis.detection.faces import Face, Rings
+from referee.games.kiwis.detection.faces import VISIBLE, Face, Rings
 from referee.games.kiwis.detection.outlines import flat_poses
 from referee.games.kiwis.registration.picture import CHANGED, Picture
 from referee.games.kiwis.registration.plan import Cell
@@ -20,7 +20,7 @@ STEP = 0.04
 # In crates from a crate's middle: a flat kiwi reaches no further.
 REACH = 0.48
 # In tones: a pixel that is this much further from one rim than from another counts for it a third as much.
-TELLING = 0.03
+SOFTNESS = 0.03
 # What each point of a rim that shows counts for, in log odds. Neighbouring points share their errors.
 POINT_ODDS = 0.5
 
@@ -45,7 +45,7 @@ def rims_in(
     now, *earlier = (each[window][is_new] for each in pictures)
     to_rims, to_earlier = _distances(now, rims[:, None]), np.minimum(*(_distances(now, each) for each in earlier))
     likeness = np.clip((to_earlier - to_rims) / (to_earlier + to_rims) * 2, 0, 1) * (to_earlier > CHANGED)
-    areas = (likeness * np.exp((to_rims.min(axis=0) - to_rims) / TELLING)).sum(axis=1)
+    areas = (likeness * np.exp((to_rims.min(axis=0) - to_rims) / SOFTNESS)).sum(axis=1)
     areas /= np.pi * (radius * picture.plan.density) ** 2
 
     poses = flat_poses(centre, [radius], STEP, max(STEP, REACH - radius))
@@ -54,7 +54,7 @@ def rims_in(
     news = np.clip(
         np.minimum(*(_distances(each, rims[:, None, None]) for each in earlier)) / (2 * CHANGED) - unlike, 0, 1
     )
-    votes = np.where(unlike < 1, news * (1 - unlike), np.maximum(1 - unlike, -1)) * (seen > 0.9)
+    votes = np.where(unlike < 1, news * (1 - unlike), np.maximum(1 - unlike, -1)) * (seen > VISIBLE)
     odds = logsumexp(POINT_ODDS * votes.sum(axis=-1), axis=1) - np.log(len(poses))
 
     colors = np.array([face.color for face in faces])

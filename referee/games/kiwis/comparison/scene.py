@@ -21,10 +21,12 @@ from referee.imaging.arrays import Floats
 # With less than this share of it in sight, there is no telling whether a kiwi has moved.
 LEAST_VISIBLE = 0.12
 # With less than this share of it in sight, two readings of a kiwi can differ much.
-MOSTLY = 0.6
-# With no history, a kiwi may lie on this many.
+MOSTLY_VISIBLE = 0.6
+# When nothing is known of a crate, its top kiwi may lie on this many others.
 TALL_STACK = 4
-# A kiwi with this chance of lying flat does so in every story worth keeping.
+# In radii: a kiwi whose middle is this far from that of the one below has no support there.
+OFF_THE_TOP = 0.95
+# Above this chance of lying flat, the tracker keeps no hypothesis in which the kiwi is askew.
 PLAINLY_FLAT = 0.99
 # In areas of a crate: a change of colour that noise does not make.
 LEAST_RECOLORED = 0.01
@@ -60,8 +62,6 @@ class Scene:
     box: Box
     seen: list[Kiwi] = field(default_factory=list)
     """From the back to the front, with those that have gone."""
-    unreported: list[Floats] = field(default_factory=list)
-    """The poses of those that reach out of crates which could not be read."""
     _ids: "count[int]" = field(default_factory=lambda: count(1))
 
     @property
@@ -77,7 +77,7 @@ class Scene:
     def company(self, disc: Disc, is_first_sight: bool) -> Company:
         cell = self.box.nearest_crate(disc.pose)
         top, beneath = self.top(cell), sum(kiwi.cell == cell for kiwi in self.kiwis)
-        is_off_top = top is not None and apart(disc.pose, top.disc.pose) > 0.95 * disc.radius
+        is_off_top = top is not None and apart(disc.pose, top.disc.pose) > OFF_THE_TOP * disc.radius
         return Company(TALL_STACK if is_first_sight else beneath, is_off_top)
 
     def survey(
@@ -105,11 +105,13 @@ class Scene:
         visible = visible_share(disc, picture, sight)
         if visible < LEAST_VISIBLE:
             return False
-        if kiwi.cell in struck and kiwi.is_flat and visible > MOSTLY:
+        if kiwi.cell in struck and kiwi.is_flat and visible > MOSTLY_VISIBLE:
             return True
         if change.share_of(disc.pose, sight) < UNDISTURBED and change.is_only_noise(kiwi.cell):
             return False
-        by_its_detail = visible > MOSTLY or change.area_recolored(sight * picture.sight(kiwi.cell)) > LEAST_RECOLORED
+        by_its_detail = (
+            visible > MOSTLY_VISIBLE or change.area_recolored(sight * picture.sight(kiwi.cell)) > LEAST_RECOLORED
+        )
         return not (change.is_only_noise(kiwi.cell) and kiwi.is_flat) and not sameness.is_untouched(
             disc, picture, sight, by_its_detail
         )
@@ -127,6 +129,6 @@ class Scene:
 
 
 def visible_share(disc: Disc, picture: Picture, sight: Floats) -> float:
-    """Of what was in sight when it was read."""
+    """The share of a kiwi that is visible now, and was when it was read."""
     (seen,) = SHARP.read(picture.plan, disc.pose[None], sight)
     return float((np.minimum(seen[0], disc.print.seen) * SHARP.areas).sum())

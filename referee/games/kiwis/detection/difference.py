@@ -20,14 +20,32 @@ from referee.vision.glance.thumbnail import EVERYWHERE, Window
 UNDISTURBED = 0.012
 # The share of a crate's pixels that the dullest kiwi changes when it lands on the floor, mostly behind a wall.
 BARELY_COVERED = 0.07
-# The area, in crates, of the smallest change worth explaining, and the length of wall that a kiwi askew hides.
-SMALLEST_PATCH, SHORTEST_STRETCH = 0.03, 0.15
-# Nearer to a wall than this, what shows beside a flat kiwi may be something else than the kiwis buried under it.
+# In areas of a crate: the smallest change that can be a part of a kiwi.
+SMALLEST_PATCH = 0.03
+# In crates: the length of wall that a kiwi askew hides at least.
+SHORTEST_STRETCH = 0.15
+# In crates from a wall: the wall's side and its shadow, which are left out of a crate's mean change.
 WALL_SIDE = 0.12
 # How many times the usual crate's noise a printed kiwi's can be.
 NOISY = 1.7
 # A change must be this many times the usual crate's, which is only noise.
 NOISE_MULTIPLE = 2.6
+# As shares of the threshold: a crate's mean change that is only noise, if the other crates are as noisy, and if not.
+ONLY_NOISE = (0.6, 0.15)
+# As a share of the threshold: a change of tint that no shadow makes.
+TINT_THRESHOLD = 0.7
+# The share of a patch that has another tint if it is a kiwi, and not a shadow.
+RECOLORED = 0.4
+# In multiples of the threshold, or of the noise: how much light and shade change the bare floor.
+FLOOR_TOLERANCE = 1.5
+# The share of a kiwi's place that must be visible to tell that the floor is bare there.
+FLOOR_VISIBLE = 0.3
+# The floor is bare if the picture's distance from it is under this share of its distance from the kiwi.
+LIKE_THE_FLOOR = 0.4
+# In radii: a kiwi explains the change this far out, with its blur and its shadow.
+WITH_SHADOW = 1.15
+# The share of their pattern that the walls keep however badly the camera is focused.
+WORST_FOCUS = 0.3
 # In crates: the band around the grid in which no flat kiwi lies.
 RIM = 0.2
 # The share of a crate that half a kiwi hides.
@@ -46,13 +64,13 @@ class Difference:
         self._means = {
             cell: cv2.mean(self.change[self._plan.crate(cell, WALL_SIDE)])[0] for cell in backdrop.box.crates
         }
-        self._usual = sorted(self._means.values())[len(self._means) // 4] + 1e-4
-        if NOISE_MULTIPLE * self._usual > CHANGED:
+        self._noise = sorted(self._means.values())[len(self._means) // 4] + 1e-4
+        if NOISE_MULTIPLE * self._noise > CHANGED:
             # In a full box every crate has changed, and only the rim shows what is noise.
             rim = self._plan.box(backdrop.box.grid, RIM) & ~self._plan.box(backdrop.box.grid)
-            self._usual = min(self._usual, NOISY * float(np.median(self.change[rim])) + 1e-4)
-        self._limit = max(CHANGED, min(NOISE_MULTIPLE * self._usual, 3 * CHANGED))
-        self._changed = (self.change > self._limit).view(np.uint8)
+            self._noise = min(self._noise, NOISY * float(np.median(self.change[rim])) + 1e-4)
+        self._threshold = max(CHANGED, min(NOISE_MULTIPLE * self._noise, 3 * CHANGED))
+        self._changed = (self.change > self._threshold).view(np.uint8)
 
     def share_of_crate(self, cell: Cell) -> float:
         inside = self._changed[self._plan.crate(cell, 2 * HALF_WALL)]
@@ -68,22 +86,19 @@ class Difference:
         return np.count_nonzero(self._covered & (sight > 0)) / self._plan.density**2
 
     def is_only_noise(self, cell: Cell) -> bool:
-        return self._means[cell] < (0.6 if self.prominence(cell) < NOISY else 0.15) * self._limit
+        stands_out = self._means[cell] >= NOISY * self._noise
+        return self._means[cell] < ONLY_NOISE[stands_out] * self._threshold
 
     def is_recolored(self, patch: Mask) -> bool:
         """Whether much of a patch has another tint, which no shadow gives it."""
-        return bool(self._recolored[patch].mean() > 0.4)
-
-    def prominence(self, cell: Cell) -> float:
-        """How many times more a crate has changed than the usual one, which has only its noise."""
-        return self._means[cell] / self._usual
+        return bool(self._recolored[patch].mean() > RECOLORED)
 
     def shows_floor(self, before: Disc, cell: Cell, behind: Collection[Floats]) -> bool:
         """Whether the floor is bare where a kiwi lay."""
         sight = self._picture.sight(cell, behind)
         now = self._picture.print_at(before.pose, sight)
         bare = difference(now, self.backdrop.floor.print_at(before.pose, sight))
-        return bool(now.seen.mean() > 0.3 and bare < 0.4 * difference(now, before.print))
+        return bool(now.seen.mean() > FLOOR_VISIBLE and bare < LIKE_THE_FLOOR * difference(now, before.print))
 
     def hides_floor(self, cell: Cell, behind: Collection[Floats], had_an_arm: bool) -> bool:
         """Whether something other than a shadow and the kiwis at these poses lies over an empty crate."""
@@ -92,10 +107,8 @@ class Difference:
             return False
         sight = self._picture.sight(behind=behind)
         inside, picture, floor = self._plan.crate(cell, HALF_WALL), self._picture, self.backdrop.floor
-        steps = cv2.blur(picture.soft[inside] - floor.soft[inside], (7, 7)) / (
-            DEEPEST_SHADOW,
-            *[SHADOW_TINT + 1.5 * self._usual] * 2,
-        )
+        tint = SHADOW_TINT + FLOOR_TOLERANCE * self._noise
+        steps = cv2.blur(picture.soft[inside] - floor.soft[inside], (7, 7)) / (DEEPEST_SHADOW, tint, tint)
         if (in_sight := sight[inside][::3, ::3] > 0).any():
             steps -= middle(steps[::3, ::3][in_sight])  # Glare, or the light of a coloured lamp.
         if np.mean(((steps**2).sum(axis=-1) > 1) * sight[inside]) > HALF_A_KIWI:
@@ -119,7 +132,7 @@ class Difference:
         for cell in box.crates - at_rest:
             rest[box.surroundings(cell)] = 0
         for pose in kiwis:
-            paint(rest, self._plan, pose, 0, size=1.15)
+            paint(rest, self._plan, pose, 0, size=WITH_SHADOW)
         return cv2.morphologyEx(rest, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
 
     def patches(self, unexplained: Mask, kiwi_radius: float) -> Iterator[Mask]:
@@ -151,11 +164,11 @@ class Difference:
     def _focus(self) -> float:
         """The share of their pattern that all the walls have. Out of focus, they fade together."""
         left, whole = self._wall_pattern(EVERYWHERE, self._picture.sight())
-        return min(max(left / (whole + 1e-9), 0.3), 1)
+        return min(max(left / (whole + 1e-9), WORST_FOCUS), 1)
 
     @cached_property
     def _recolored(self) -> Mask:
-        return cv2.transform(self._squares, np.array([[0, 1, 1]], np.float32)) > (0.7 * self._limit) ** 2
+        return cv2.transform(self._squares, np.array([[0, 1, 1]], np.float32)) > (TINT_THRESHOLD * self._threshold) ** 2
 
     @cached_property
     def _covered(self) -> Mask:
@@ -171,4 +184,4 @@ class Difference:
 
     @cached_property
     def _bare(self) -> Mask:
-        return distances(self._picture.soft, self.backdrop.floor.soft) < (1.5 * self._limit) ** 2
+        return distances(self._picture.soft, self.backdrop.floor.soft) < (FLOOR_TOLERANCE * self._threshold) ** 2

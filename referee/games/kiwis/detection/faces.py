@@ -12,11 +12,19 @@ import numpy as np
 from referee.games.kiwis.registration.plan import Plan, warp
 from referee.imaging.arrays import Floats, Points
 
-# The rings stop short of the edge, where the print blurs into whatever lies beneath.
+# In radii: the rings stop short of the edge, where the print blurs into whatever lies beneath.
 OUTERMOST_RING = 0.92
+# In radii, times the number of rings: where the innermost lies, so that each stands for an equal band.
+INNERMOST_RING = 0.6
+# In radii: from here outwards, a face is printed alike all round.
+PLAIN_RIM = 0.8
+# A sample of the visibility mask above this has no hidden pixel blended into it.
+VISIBLE = 0.9
+# The ridge penalty on a shadow's bands: enough to keep a hidden band at zero.
+SHADOW_RIDGE = 0.01
 # The share of an even difference in brightness, redness and yellowness that is put down to the light. A wall's
 # shadow can darken a whole kiwi, whereas the light's tint has already been measured on the walls.
-FORGIVEN = np.array([0.9, 0.4, 0.4], np.float32)
+LIGHTING_SHARE = np.array([0.9, 0.4, 0.4], np.float32)
 # Turned against each other, two half-hidden prints can share only a sliver, and slivers agree by chance. Agreement
 # over less than this share of a face is marked down.
 LEAST_OVERLAP = 0.3
@@ -40,7 +48,7 @@ class Rings:
 
     @classmethod
     def filling(cls, count: int, spokes: int) -> Self:
-        return cls(np.linspace(0.6 / count, OUTERMOST_RING, count).tolist(), spokes)
+        return cls(np.linspace(INNERMOST_RING / count, OUTERMOST_RING, count).tolist(), spokes)
 
     def points(self, poses: Floats) -> Points:
         points: Points = poses @ self.by_pose + self.fixed
@@ -61,9 +69,13 @@ def _in_pixels(rings: Rings, plan: Plan) -> tuple[Floats, Floats]:
     return (rings.by_pose * plan.density).astype(np.float32), fixed.astype(np.float32)
 
 
-SHARP, ROUGH, OUTLINE = Rings.filling(10, 64), Rings.filling(5, 16), Rings([1.0], 32)
+# Rings and spokes: about one sample to a pixel of the fine plan.
+SHARP = Rings.filling(10, 64)
+# Few enough to try hundreds of poses.
+ROUGH = Rings.filling(5, 16)
+OUTLINE = Rings([1.0], 32)
 SHADOW_BANDS = np.vstack(
-    [np.maximum(0, 1 - np.abs(v - np.linspace(-1, 1, 6)[:, None]) / 0.4) for v in (SHARP.across, SHARP.down)]
+    [np.maximum(0, 1 - np.abs(v - np.linspace(-1, 1, 6)[:, None]) * 5 / 2) for v in (SHARP.across, SHARP.down)]
 ).astype(np.float32)
 """Soft bands across and down the face, one to a row: a wall's shadow runs parallel to the wall."""
 
@@ -121,7 +133,7 @@ class Print:
     @property
     def shadow(self) -> Floats:
         """What the walls add to each sample's brightness, judged by the rim, since that is printed alike all round."""
-        steps, on_rim = self.tones[..., 0] - self.ring_means[..., 0], (SHARP.radii > 0.8)[:, None]
+        steps, on_rim = self.tones[..., 0] - self.ring_means[..., 0], (SHARP.radii > PLAIN_RIM)[:, None]
         return _shadow_in(steps.ravel(), (np.minimum(self.seen, 1) * on_rim).ravel(), 3).reshape(steps.shape)
 
     def merged(self, other: Self) -> Self:
@@ -138,7 +150,7 @@ class Print:
         waves = np.fft.rfft(self.filled, axis=1)
         waves[:, 0] = 0
         waves[..., 0] *= np.minimum(1, np.arange(waves.shape[1]) / 5) ** 2
-        seen = np.broadcast_to((self.seen > 0.9)[..., None], self.tones.shape)
+        seen = np.broadcast_to((self.seen > VISIBLE)[..., None], self.tones.shape)
         detail = np.fft.irfft(waves, axis=1) * np.sqrt(SHARP.areas)[..., None] * seen
         return np.fft.rfft(np.stack([detail, detail**2, seen]).transpose(0, 1, 3, 2).reshape(3, -1, SHARP.spokes))
 
@@ -159,15 +171,15 @@ def difference(now: Print, other: Print) -> float:
     weights = (np.minimum(now.seen, 1) * np.minimum(other.seen, 1) * SHARP.areas).ravel()
     weights = weights / (weights.sum() + 1e-6)
     errors = (now.tones - other.tones).reshape(-1, 3)
-    shadow = (weights * errors[:, 0]) @ _shadow_in(errors[:, 0], weights, 0.01)
-    tint = (weights @ errors)[1:] ** 2 @ FORGIVEN[1:]
+    shadow = (weights * errors[:, 0]) @ _shadow_in(errors[:, 0], weights, SHADOW_RIDGE)
+    tint = (weights @ errors)[1:] ** 2 @ LIGHTING_SHARE[1:]
     return max(0.0, float((weights @ errors**2).sum() - shadow - tint))
 
 
-def _shadow_in(steps: Floats, weights: Floats, stiffness: float) -> Floats:
+def _shadow_in(steps: Floats, weights: Floats, ridge: float) -> Floats:
     """The part of some steps in brightness that the bands of a shadow explain."""
     weighted = SHADOW_BANDS * weights
-    normal = weighted @ SHADOW_BANDS.T + stiffness * np.eye(len(weighted))
+    normal = weighted @ SHADOW_BANDS.T + ridge * np.eye(len(weighted))
     depths = cv2.solve(normal, (weighted @ steps).astype(float)[:, None])[1]
     shadow: Floats = depths.ravel().astype(np.float32) @ SHADOW_BANDS
     return shadow
@@ -221,7 +233,7 @@ class Deck:
         # With the turns as the slowest axis in memory, their minimum is found several times faster.
         costs = (self._backward.T @ spectra.reshape(-1, spectra.shape[-1]).T).reshape(self._turns, count, -1)
         in_sight = (waves[:, 3 * rings :, 0].real @ self._ring_means).reshape(count, -1, 3)
-        even = (means[:, None] - self._means - in_sight) ** 2 @ (1 - FORGIVEN) - (in_sight**2).sum(axis=-1)
+        even = (means[:, None] - self._means - in_sight) ** 2 @ (1 - LIGHTING_SHARE) - (in_sight**2).sum(axis=-1)
         own = np.einsum("ncrs,ncrs->n", weighted, channels)
         result: Floats = (costs + (own[:, None] + even)).transpose(1, 2, 0)
         return result
@@ -237,6 +249,7 @@ def _resampled(tones: Floats, rings: Rings) -> Floats:
         return tones
     waves = np.fft.rfft(tones, axis=1)[:, : rings.spokes // 2]
     around = np.fft.irfft(waves, rings.spokes, axis=1) * rings.spokes / SHARP.spokes
+    # Each of the fewer rings is a Gaussian mean of the sharp ones, about as wide as their spacing.
     shares = np.exp(-(((rings.radii[:, None] - SHARP.radii) * 1.5 * len(rings.radii)) ** 2))
     smooth: Floats = np.tensordot(shares / shares.sum(axis=1, keepdims=True), around, axes=1)
     return smooth.astype(np.float32)

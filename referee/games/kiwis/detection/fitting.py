@@ -17,16 +17,20 @@ SIZE_RANGE = (0.9, 1.16)
 LEAST_SEEN = 0.22
 # What a full outline is worth against the print, as a squared distance in tones. It decides only on a plain face.
 EDGE_WORTH = 0.035**2
-# The spacing of the rough search: well inside the width of the rough rings.
+# In crates: the spacing of the rough search, well inside the width of the rough rings.
 ROUGH_STEP = 0.066
 # A search that ends with a misfit above this may have missed the kiwi, so more poses are tried.
 SETTLED_FIT = 0.1
-# Rough misfits that are not worth refining: no better than the floor's, and too poor to end as a plain likeness.
-HOPELESS, UNPROMISING = 0.65, 0.22
-# A face that is closer than this to the floor is judged as if it were not, since light alone changes it as much.
+# Above this rough misfit, a pose is no better than the floor, and is not refined.
+HOPELESS = 0.65
+# Above this rough misfit, refining a pose cannot end in a plain likeness.
+UNPROMISING = 0.22
+# In mean squared tones: the least contrast with the floor that a face is given, since light alone changes it as much.
 FAINTEST = 0.075**2
 # A face that was learned in play may be a copy of the very kiwi that is read. Another would have this misfit.
 USUAL_MISFIT = 0.03
+# In degrees: a fit is repeated if it ends this far from the turn that it began with.
+TURN_TOLERANCE = 12
 
 _BETWEEN = np.array([circle(x, y, 0) for x in (-1, 1) for y in (-1, 1)] + [circle(0, 0, 0)]) * ROUGH_STEP / 3
 
@@ -115,10 +119,6 @@ class Fitter:
             return disc
         return min(disc, self.fit(picture, seeds[second], sight), key=lambda each: each.doubtfulness)
 
-    def is_promising(self, picture: Picture, pose: Floats, sight: Floats) -> bool:
-        """Whether a fit from this pose can end as a plain likeness."""
-        return bool(self._ranks(picture, pose + _BETWEEN, sight)[1].min() < UNPROMISING)
-
     def fit(self, picture: Picture, pose: Floats, sight: Floats) -> Disc:
         """The best reading close to a pose."""
         face, turn, _ = self._match(picture.print_at(pose, sight))
@@ -129,7 +129,7 @@ class Fitter:
             pose[2:] *= min(max(longer, self.radius * SIZE_RANGE[0]), self.radius * SIZE_RANGE[1]) / longer
             seen = picture.print_at(pose, sight)
             face, turn, costs = self._match(seen)
-            if face is guess[0] and abs((turn - guess[1] + 180) % 360 - 180) < 12:
+            if face is guess[0] and abs((turn - guess[1] + 180) % 360 - 180) < TURN_TOLERANCE:
                 break
         ideal = Print(face.print.filled, np.ones_like(seen.seen)).turned(turn)
         rival, lead = None, 1.0

@@ -12,11 +12,11 @@ from referee.games.kiwis.registration.plan import Cell, Plan
 from referee.imaging.arrays import Floats, Mask, Points
 from referee.imaging.light import distances
 
+# In crates: the radii that a kiwi may have.
 RADII = np.arange(0.22, 0.51, 0.02).tolist()
-# How far a kiwi in a crate can appear from the crate's centre at half its depth: its play between the walls, and the
-# other half seen at the steepest slant supported.
+# In crates: how far a flat kiwi can show from its crate's centre, by its play between the walls and by parallax.
 OFF_CENTRE = 0.33
-# How far to each side of an outline the tone is still blurred by it.
+# In crates: how far to each side of an outline the tone is still blurred by it.
 EDGE_BLUR = 0.032
 # The widths, against its length, of a kiwi that leans: from barely tilted to almost on edge.
 SQUASHES = (0.78, 0.62, 0.46, 0.3, 0.18)
@@ -26,12 +26,41 @@ SLIGHT_OVALS = (0.08, 0.16)
 RAISED = 1.03
 # OpenCV samples no more rows than this at once. Only a change that covers a whole large grid has as many poses.
 MOST_POSES = 30_000
+# In crates: the steps of the hill climb to the roundest outline.
+CLIMB = (0.02, 0.02, 0.02, 0.01, 0.01, 0.01, 0.005, 0.005)
+# In crates: the reach and the step of the coarse search for a kiwi's centre, and of the fine one.
+CENTRING = ((0.06, 0.015), (0.01, 0.0035))
+# The share of an outline's score that is lost if all outside it has changed too. A neighbour may lie there.
+SPILL = 0.8
+# The same for a leaner, which is often in a heap.
+SPILL_ASKEW = 0.6
+# In radii: a leaner's middle is within this of the patch of change that it made.
+PATCH_REACH = 0.7
+# The share of a pose that must lie on the patch for it to be scored at all.
+LEAST_ON_PATCH = 0.1
+# In crates: the places at which a leaner is tried begin this far outside the grid, on the rim.
+OVER_THE_RIM = 0.42
+# In crates: their spacing, about that of the rough search.
+ASKEW_STEP = 0.07
+# In crates: a kiwi that lies level on the walls has its middle within this of one.
+ON_A_WALL = 0.2
+# In crates: a leaner has its middle within this of the wall that it rests on.
+AGAINST_A_WALL = 0.35
+# In crates: one that leans into a corner has its middle about this far from both walls.
+CORNER = 0.25
+# In crates: how much nearer or further it can be.
+CORNER_REACH = 0.1
+# Width against length: a corner holds no kiwi that is steeper.
+STEEPEST_IN_A_CORNER = 0.4
 
-SLIDE, GROW, STRETCH = np.eye(5)[:2], circle(0, 0, 0.7)[None], np.eye(5)[2:]
-"""The ways in which a pose can be adjusted."""
+# The ways in which a pose can be adjusted.
+SLIDE = np.eye(5)[:2]
+GROW = circle(0, 0, 0.7)[None]
+STRETCH = np.eye(5)[2:]
 
 _EDGE = Rings((1, 1), 24, beyond=(-EDGE_BLUR, EDGE_BLUR))
-_SPARSE, _BOUNDS = Rings((0.4, 0.8), 4), Rings((0.4, 0.85, 1.25), 8)
+_SPARSE = Rings((0.4, 0.8), 4)
+_BOUNDS = Rings((0.4, 0.85, 1.25), 8)
 _ACROSS_THE_EDGE = Rings((0.5, 1, 1, 1), 32, beyond=(0, -1.4 * EDGE_BLUR, 0, 1.7 * EDGE_BLUR))
 _OUTER_PART = Rings(np.linspace(0.7, 1.12, 8).tolist(), 48)
 _AT_THE_EDGE = Rings((1, 1), 32, beyond=(-0.85 * EDGE_BLUR, 0.85 * EDGE_BLUR))
@@ -57,13 +86,13 @@ def roundness(picture: Picture, change: Floats, sight: Floats, poses: Floats) ->
         return total
 
     filled, edge = (mean(inner, 0) + 2 * mean(inside, 1)) / 3, mean(inside * step / (step + 2 * CHANGED), 2)
-    score: Floats = (filled * (1 - 0.8 * mean(outside, 3)) + edge) / 2
+    score: Floats = (filled * (1 - SPILL * mean(outside, 3)) + edge) / 2
     return score
 
 
 def roundest(picture: Picture, change: Floats, sight: Floats, poses: Floats, ways: Floats) -> tuple[Floats, float]:
     """The best of some poses after adjusting it in these ways, and its roundness."""
-    for step in (0.02, 0.02, 0.02, 0.01, 0.01, 0.01, 0.005, 0.005):
+    for step in CLIMB:
         scores = roundness(picture, change, sight, poses)
         pose = poses[scores.argmax()]
         poses = pose + step * np.vstack([np.zeros(5), ways, -ways])
@@ -72,7 +101,7 @@ def roundest(picture: Picture, change: Floats, sight: Floats, poses: Floats, way
 
 def centred(picture: Picture, pose: Floats, sight: Floats) -> Floats:
     """The pose nearby at which the kiwi's edge and printed rings run truest. A shadow on one side misleads less."""
-    for reach, step in ((0.06, 0.015), (0.01, 0.0035)):
+    for reach, step in CENTRING:
         poses = pose + _around(reach, step)
         tones, seen = _OUTER_PART.read(picture.plan, poses, picture.tones, sight)
         both = (seen[:, 1:] * seen[:, :-1])[..., None]
@@ -113,31 +142,32 @@ def askew_poses(plan: Plan, size: Cell, radius: float, patch: Mask, change: Floa
     poses = _ways_to_rest(*size, round(radius, 2))
     x, y, width, height = cv2.boundingRect(patch.view(np.uint8))
     (left, top), (right, bottom) = plan.to_crates(np.array([[x, y], [x + width, y + height]]))
-    across, down, reach = poses[:, 0], poses[:, 1], 0.7 * radius
+    across, down, reach = poses[:, 0], poses[:, 1], PATCH_REACH * radius
     poses = poses[(across > left - reach) & (across < right + reach) & (down > top - reach) & (down < bottom + reach)]
     if not len(poses):
         return np.empty((0, 5))
     poses = poses[:: 1 + len(poses) // MOST_POSES]
     claimed = _SPARSE.read(plan, poses, patch.astype(np.float32))[0].mean(axis=(1, 2))
-    likely = claimed >= min(0.1, claimed.max())
+    likely = claimed >= min(LEAST_ON_PATCH, claimed.max())
     poses, claimed = poses[likely], claimed[likely]
     middle, inside, outside = _BOUNDS.read(plan, poses, _saturated(change))[0].mean(axis=2).T
-    bounded = (middle + 2 * inside) / 3 - 0.6 * outside + 0.5 * claimed * np.sqrt(poses[:, 2] * poses[:, 3])
+    bounded = (middle + 2 * inside) / 3 - SPILL_ASKEW * outside + 0.5 * claimed * np.sqrt(poses[:, 2] * poses[:, 3])
     return np.take(poses, np.argsort(-bounded), axis=0)
 
 
 @lru_cache(8)
 def _ways_to_rest(rows: int, cols: int, radius: float) -> Floats:
     """Level on top of the walls or the rim, tilted against one wall, or tilted into a corner."""
-    x, y = (each.ravel() for each in np.meshgrid(*(np.arange(-0.42, last + 0.43, 0.07) for last in (cols, rows))))
+    places = (np.arange(-OVER_THE_RIM, last + OVER_THE_RIM + ASKEW_STEP / 7, ASKEW_STEP) for last in (cols, rows))
+    x, y = (each.ravel() for each in np.meshgrid(*places))
     across, down = (np.where((v < 0) | (v > last), 0, np.abs(v - np.round(v))) for v, last in ((x, cols), (y, rows)))
-    in_a_corner = (np.abs(across - 0.25) < 0.1) & (np.abs(down - 0.25) < 0.1)
+    in_a_corner = np.maximum(np.abs(across - CORNER), np.abs(down - CORNER)) < CORNER_REACH
     radius *= RAISED
-    shapes = [(np.minimum(across, down) < 0.2, (radius, radius, 0.0))]
+    shapes = [(np.minimum(across, down) < ON_A_WALL, (radius, radius, 0.0))]
     for squash in SQUASHES:
-        shapes.append(((across < 0.35) & (down > 0.2), (radius * squash, radius, 0.0)))
-        shapes.append(((down < 0.35) & (across > 0.2), (radius, radius * squash, 0.0)))
-        if squash > 0.4:
+        shapes.append(((across < AGAINST_A_WALL) & (down > ON_A_WALL), (radius * squash, radius, 0.0)))
+        shapes.append(((down < AGAINST_A_WALL) & (across > ON_A_WALL), (radius, radius * squash, 0.0)))
+        if squash > STEEPEST_IN_A_CORNER:
             mean, skew = radius * (1 + squash) / 2, radius * (1 - squash) / 2
             shapes += [(in_a_corner, (mean, mean, skew)), (in_a_corner, (mean, mean, -skew))]
     return np.vstack([np.column_stack([x[at], y[at], np.tile(shape, (at.sum(), 1))]) for at, shape in shapes])

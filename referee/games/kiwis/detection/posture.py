@@ -27,6 +27,14 @@ OUTLINE_ALONE = 0.025
 PRINT_SHOWS = (0.4, 0.65)
 # The degrees of freedom of Student's distribution, by which errors are weighed.
 TAILS = 12
+# As a share of the radius: the error in the ovalness of a kiwi that is all but hidden.
+HIDDEN_ERROR = 0.08
+# The share by which the parallax at a wall may be wrong, since the crates' depth is only roughly known.
+PARALLAX_ERROR = 0.08
+# The share of the fit's own variance that counts at a perfect likeness. It is pessimistic there.
+FIT_VARIANCE = 0.25
+# The cosine of the widest angle between a leaner's raised side and a wall on which it can rest.
+FACING = 0.4
 
 # The share of flat kiwis that show past a wall, because it is bent or the grid is misplaced there.
 PAST_THE_WALL = 0.04
@@ -124,18 +132,18 @@ def cues_of(disc: Disc, cell: Cell, picture: Picture, before: Picture, view: Vie
     reaches = -slips + SIDES @ ((x, y) - centre) + np.repeat([np.hypot(across, skew), np.hypot(down, skew)], 2) - HALO
     walls, depths = centre + SIDES * (0.5 - HALF_WALL / 2), (view.depth, max(0, view.depth - THICKEST * (beneath + 1)))
     limits = np.max([((view.seen_at(walls, depth) - centre) * SIDES).sum(axis=1) for depth in depths], axis=0)
-    errors = view.grid_error * (1 + 5 * disc.misfit) + disc.face.warp / 2 + 0.08 * np.abs(limits - 0.5)
-    # A shadow's edge across a kiwi pulls at its outline.
+    errors = view.grid_error * (1 + 5 * disc.misfit) + disc.face.warp / 2 + PARALLAX_ERROR * np.abs(limits - 0.5)
+    # The error of the ovalness grows with a slanting view, a poor likeness, and a shadow's edge across the kiwi.
     shading, slope = float(np.std(disc.print.shadow)), view.slope(centre)
     of_the_picture = (
         ROUND * (1 + 2 * np.hypot(*slope) + 8 * disc.misfit + 30 * shading)
         + view.grid_error / 4
         + disc.face.warp
-        + 0.08 * (1 - disc.share_seen) ** 2
+        + HIDDEN_ERROR * (1 - disc.share_seen) ** 2
     )
     of_the_face = OUTLINE_ALONE * np.interp(agreement(disc.print, disc.face.print).max(), PRINT_SHOWS, (1, 0))
     oval_error = float(
-        np.sqrt(of_the_picture**2 + of_the_face**2 + np.trace(disc.shape_error) / 2 * (0.25 + 5 * disc.misfit))
+        np.sqrt(of_the_picture**2 + of_the_face**2 + np.trace(disc.shape_error) / 2 * (FIT_VARIANCE + 5 * disc.misfit))
     )
     oval = np.array([across - down, 2 * skew]) / (across + down) - view.flatness.stretch
     overhangs = _overhangs(disc, centre, slips, picture, before)
@@ -161,7 +169,7 @@ def with_samples(view: Viewpoint, samples: Sequence[Cues]) -> Viewpoint:
     stretch = np.median([np.zeros(2), *(one.oval for one in samples)], axis=0)
     usual, fits = view.flatness, np.array([_if_round(replace(one, oval=one.oval - stretch)) for one in samples])
     shares = USUAL_BENDS
-    for _ in range(5):
+    for _ in range(5):  # Expectation-maximisation, with the usual shares as a prior.
         counts = (fits * shares / (fits @ shares)[:, None]).sum(axis=0)
         shares = (counts + USUAL_WEIGHT * USUAL_BENDS) / (len(samples) + USUAL_WEIGHT)
     # One that was laid carelessly, across the walls or leaning, says nothing of them.
@@ -211,7 +219,7 @@ def _on_a_wall(cues: Cues) -> Floats:
     """For each side that may be raised, how much likelier a leaner is than a flat kiwi to come so near a wall there."""
     short = np.maximum(0.5 - HALF_WALL - cues.reaches, 0) / (cues.errors + HALO)
     on_walls = np.exp(_tails(short, 1) + BEHIND_A_WALL * np.minimum(cues.overhangs, 0))
-    ratios: Floats = AT_THE_WALL * (on_walls * (_RAISED @ SIDES.T > 0.4)).max(axis=1)
+    ratios: Floats = AT_THE_WALL * (on_walls * (_RAISED @ SIDES.T > FACING)).max(axis=1)
     return ratios
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from referee.games.kiwis.detection.faces import SHADOW_BANDS, SHARP, Print
+from referee.games.kiwis.detection.faces import SHADOW_BANDS, SHARP, VISIBLE, Print
 from referee.games.kiwis.detection.outlines import EDGE_BLUR
 from referee.games.kiwis.registration.picture import CHANGED, Picture
 from referee.games.kiwis.registration.plan import warp
@@ -15,12 +15,22 @@ from referee.imaging.light import BRIGHTNESS_WEIGHT, UNMIX
 
 # In tones, step by step: a sample that is further than this from the face is soon left out as hidden or shaded.
 TOLERANCES = (0.2, 0.12, 0.08, 0.06, 0.05, 0.05, 0.05, 0.05)
-# The samples of one print count as this many independent ones, each good to about this in tones.
-WITNESSES, PRINT_ERROR = 120, 0.025
-# In radii: how well one spoke places the edge, and a step that is too small to matter.
-EDGE_ERROR, SETTLED = 0.018, 0.004
-# How far a fit is expected to go in: shift and stretch (in radii), the bands of a shadow, an even tint, the contrast
-# of brightness and of colour, and the true place of the edge.
+# Neighbouring samples share their errors, so those of one print count as this many independent ones.
+INDEPENDENT_SAMPLES = 120
+# In tones: the standard error of each.
+PRINT_ERROR = 0.025
+# In radii: the standard error with which one spoke places the edge.
+EDGE_ERROR = 0.018
+# In widths of `EDGE_BLUR`: the distance over which an edge goes from all kiwi to none.
+EDGE_WIDTH = 1.6
+# In those distances: an edge that measures further off is something else's, so it is clipped.
+FURTHEST_EDGE = 0.7
+# In radii: a longer Gauss-Newton step would overshoot.
+LONGEST_STEP = 0.15
+# In radii: a step this short ends the fit.
+CONVERGED = 0.004
+# The standard deviations of the priors on: shift and stretch (in radii), the bands of a shadow, an even tint, the
+# contrast of brightness and of colour, and the true place of the edge.
 _SPREADS = np.array([0.3] * 6 + [0.06] * len(SHADOW_BANDS) + [0.03, 0.03, 0.25, 0.25, 0.02])
 _SHAPES = np.array([[0, 0, 0.5, 0, 0, -0.5], [0, 0, 0, 0.5, 0.5, 0]])
 
@@ -32,7 +42,8 @@ _PRINT = np.column_stack([SHARP.across, SHARP.down])[_SAMPLES]
 _OUTWARD = np.column_stack([wave(np.arange(32) * np.pi / 16) for wave in (np.cos, np.sin)])
 _AREAS = (SHARP.areas[:, 0] * _STRIDES)[_RINGS].astype(np.float32)
 # What lies beside a kiwi bleeds into its outermost ring.
-_WEIGHTS = (_AREAS * np.where(SHARP.radii > 0.9, 0.4, 1)[_RINGS] * WITNESSES / PRINT_ERROR**2).astype(np.float32)
+_RING_WEIGHTS = np.where(SHARP.radii > 0.9, 0.4, 1)
+_WEIGHTS = (_AREAS * _RING_WEIGHTS[_RINGS] * INDEPENDENT_SAMPLES / PRINT_ERROR**2).astype(np.float32)
 
 # The lens blurs levels, not tones, and a camera keeps brightness sharper than colour.
 _SHARPEST = np.array([[0.114, 0.587, 0.299], [0, -0.3, 0.3], [0.3, -0.3, 0]]) @ UNMIX
@@ -57,11 +68,11 @@ def refined(picture: Picture, pose: Floats, sight: Floats, face: Print, turn: fl
     weights, priors = np.empty(rows.shape[1], np.float32), np.diag(_SPREADS**-2)
     for step, tolerance in enumerate(TOLERANCES):
         at = cv2.transform(points, plan.matrix[:2] @ place)
-        tones, seen = warp(picture.tones, at)[0], warp(sight, at)[0] > 0.9
+        tones, seen = warp(picture.tones, at)[0], warp(sight, at)[0] > VISIBLE
         np.subtract(tones[:_COUNT].T, ideal, out=errors)
         trust = seen[:_COUNT] / (1 + _SUM @ (errors - light) ** 2 / tolerance**2) ** 2
         offsets, clarity = _edge(tones[_COUNT:])
-        offsets *= 1.6 * blur
+        offsets *= EDGE_WIDTH * blur
         clarity *= seen[-len(offsets) :] * trust[-SHARP.spokes :: 2]
         weights[: ideal.size].reshape(3, -1)[:] = trust * known
         rows[-1, ideal.size :], weights[ideal.size :] = offsets, clarity / (EDGE_ERROR**2 + offsets**2 / 2)
@@ -71,9 +82,9 @@ def refined(picture: Picture, pose: Floats, sight: Floats, face: Print, turn: fl
         normal = sums[:, :-1] + priors
         change = cv2.solve(normal, sums[:, -1:].astype(float))[1][:, 0]
         light = (change[6:].astype(np.float32) @ rows[6:-1, : ideal.size]).reshape(3, -1)
-        x, y, xx, xy, yx, yy = move = [min(max(part, -0.15), 0.15) for part in change[:6].tolist()]
+        x, y, xx, xy, yx, yy = move = [min(max(part, -LONGEST_STEP), LONGEST_STEP) for part in change[:6].tolist()]
         place = place @ cv2.invert(np.array([[1 + xx, xy, x], [yx, 1 + yy, y], [0, 0, 1]]))[1]
-        if step > 1 and max(map(abs, move)) < SETTLED:
+        if step > 1 and max(map(abs, move)) < CONVERGED:
             break
     sizes, axes, _ = cv2.SVDecomp(place[:2, :2])
     (across, skew), (_, down) = axes * sizes.T @ axes.T
@@ -89,7 +100,8 @@ def _edge(tones: Floats) -> tuple[Floats, Floats]:
     levels = cv2.transform(tones[None], _SHARPEST_BY_TINT)[0] * np.exp(tones[:, :1] / BRIGHTNESS_WEIGHT)
     steps = levels.reshape(3, -1, 3)[1:] - levels[: len(contrast)]
     part, whole = (steps * steps[1]) @ _SUM
-    return np.minimum(np.maximum(part / (whole + 1e-6) - 0.5, -0.7), 0.7), contrast / (contrast + (2 * CHANGED) ** 2)
+    offsets = np.minimum(np.maximum(part / (whole + 1e-6) - 0.5, -FURTHEST_EDGE), FURTHEST_EDGE)
+    return offsets, contrast / (contrast + (2 * CHANGED) ** 2)
 
 
 def _expected(face: Print, turn: float) -> tuple[Floats, Floats, Floats]:

@@ -19,13 +19,13 @@ SHORTEST_FLIGHT = 1.3
 END_OF_FLIGHT = 0.55
 # In crates from the grid: a launch is first seen at least this far out.
 OUTSIDE = 0.7
-# A skid is a flight's last two sights. In crates, they are this near the crate's middle.
+# In crates from a crate's middle: a kiwi that skids to rest there is within this in its flight's last two frames.
 SKID_REACH = 0.45
-# In areas of a kiwi: this much moves in each. Kiwis that it shook in passing lengthen its trail with far less motion.
+# In areas of a kiwi: this much moves in each of those frames. Kiwis that it only shook in passing move far less.
 SKID_AREA = 0.3
-# In crates a second: it has slowed to this.
+# In crates a second: a kiwi that skids has slowed to this.
 SKID_SPEED = 11
-# It was a whole flight away within this many seconds.
+# A kiwi that skids was `SHORTEST_FLIGHT` away within this time, or else it has rolled there.
 SKID_SECONDS = 0.25
 
 
@@ -40,15 +40,6 @@ class Approach:
     @property
     def has_ended_here(self) -> bool:
         return bool(self._is_long and self._distances[-1] <= END_OF_FLIGHT)
-
-    @property
-    def has_begun_here(self) -> bool:
-        """A kiwi has bounced out, or was knocked away."""
-        return bool(self._distances[0] < 1 < self._distances[-1])
-
-    @property
-    def has_passed(self) -> bool:
-        return bool(self._distances.min() <= END_OF_FLIGHT and min(self._distances[[0, -1]]) > 1)
 
     @property
     def nearness(self) -> float:

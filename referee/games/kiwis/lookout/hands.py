@@ -1,6 +1,6 @@
 """Whether there is a hand over the box. The thumbnails only know that something large has changed; the walls tell what.
 
-An arm hides the walls under it. A shadow does not, nor does the place that an arm has left, and an arm that was
+An arm hides the walls under it. A shadow does not, nor does the place that an arm has kept, and an arm that was
 there from the first picture on hides them with no change at all.
 """
 
@@ -96,17 +96,17 @@ def _hidden_walls(place: BoxPlace, frame: Frame, bare: Picture) -> tuple[Mask, M
     picture = Picture(bare.plan, tones(smoothed(place.draw(frame.reduced(place.factor)))))
     now, was = (each.tones - cv2.blur(each.tones, (7, 7)) for each in (picture, bare))
     on_walls = picture.plan.walls(place.grid, HALF_WALL)
-    left, busy, whole = (
+    kept, present, whole = (
         _by_stretches(np.einsum("ijk,ijk->ij", one, other) * on_walls, place)
         for one, other in ((now, was), (now, now), (was, was))
     )
-    tells = whole > 0
-    if not tells.any():
-        return tells, tells
-    tells &= whole > FAINT * np.median(whole[tells])
-    clear = np.quantile(left[tells] / whole[tells], 0.75)
-    hidden = tells & (left < HIDDEN * clear * whole)
-    return hidden, hidden & (busy < HIDDEN * clear**2 * whole)
+    has_pattern = whole > 0
+    if not has_pattern.any():
+        return has_pattern, has_pattern
+    has_pattern &= whole > FAINT * np.median(whole[has_pattern])
+    clear = np.quantile(kept[has_pattern] / whole[has_pattern], 0.75)  # An arm leaves the clearest quarter alone.
+    hidden = has_pattern & (kept < HIDDEN * clear * whole)
+    return hidden, hidden & (present < HIDDEN * clear**2 * whole)
 
 
 def _enters(hidden: Mask) -> bool:

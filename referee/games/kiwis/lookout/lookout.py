@@ -31,11 +31,11 @@ TABLE_SECONDS = 0.3
 # A crate is covered when an arm lies over this share of it.
 COVERED = 0.08
 # A kiwi leaves the corners of its crate as they were, so it changes less than this share.
-BLOTTED_OUT = 0.9
-# When so many crates have changed by more, something may have been put in the way.
+FULLY_CHANGED = 0.9
+# When so many crates are fully changed, something may have been put in the way.
 MANY_CRATES = 3
 # A crate is read when this share of it has changed, though nothing was seen to move.
-CREPT = 0.1
+SLOW_CHANGE = 0.1
 # In crates: the thumbnails are watched afresh when the box is this far from where they have it.
 KNOCKED = 0.07
 
@@ -122,7 +122,7 @@ class _RoundLookout:
             return activity
         activity = self._with_true_arms(frame, crates, activity)
         covered, moved = crates.over(activity.arms, COVERED), crates.touched(activity.moved)
-        self._schedule.note(frame.time, moved, crates.over(activity.changed, CREPT), covered)
+        self._schedule.note(frame.time, moved, crates.over(activity.changed, SLOW_CHANGE), covered)
         has_moved_on = activity.may_be_knocked and frame.time - self._checked > KNOCK_SECONDS
         if has_moved_on and not (covered and activity.is_parked) and not self._check_place(frame, crates, activity):
             return Reason.LOST
@@ -142,9 +142,9 @@ class _RoundLookout:
 
     def _with_true_arms(self, frame: Frame, crates: CrateMap, activity: Activity) -> Activity:
         """Whatever hides the walls counts as an arm, however it came, and nothing else does."""
-        if not activity.arms.any() and len(blotted := crates.over(activity.changed, BLOTTED_OUT)) >= MANY_CRATES:
-            is_parked = not (crates.monitor.last_moved > frame.time - PARKED_SECONDS)[crates.mask(blotted)].any()
-            activity = replace(activity, arms=crates.mask(blotted), is_parked=is_parked)
+        if not activity.arms.any() and len(hidden := crates.over(activity.changed, FULLY_CHANGED)) >= MANY_CRATES:
+            is_parked = not (crates.monitor.last_moved > frame.time - PARKED_SECONDS)[crates.mask(hidden)].any()
+            activity = replace(activity, arms=crates.mask(hidden), is_parked=is_parked)
         if self._false_arms.is_false(frame, crates.over(activity.arms, COVERED)):
             return replace(activity, arms=np.zeros_like(activity.arms), is_parked=False)
         return activity

@@ -39,8 +39,6 @@ class Unread:
             cell,
             self.moved_at,
             flown_near=max((flight.nearness for flight in flights if not flight.has_ended_here), default=0),
-            departures=sum(flight.has_begun_here for flight in flights),
-            passes=sum(flight.has_passed for flight in flights),
             is_filmed=monitor.step <= LONGEST_STEP_SECONDS and monitor.interrupted_at < self.since,
             is_handled=self.had_a_hand,
         )

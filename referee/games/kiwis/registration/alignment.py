@@ -9,22 +9,37 @@ import cv2
 import numpy as np
 
 from calibration.gridfinder import find_grid
-from referee.games.kiwis.registration.plan import COARSE, FINE, Plan, Projector, carried, moved, turned
+from referee.games.kiwis.registration.plan import COARSE, FINE, FINE_MARGIN, Plan, Projector, carried, moved, turned
 from referee.imaging.arrays import Floats, Image, Mask
 from referee.imaging.grid import Grid
 from referee.imaging.light import likeness, relief, tones
 
-# The walls and the rim are all that kiwis leave in sight, and all that lies on the grid's own plane.
-WALL_REACH, RIM_REACH = 0.07, 0.2
-# Likeness of the walls to the reference. The right place under another lamp, with a hand over it, still reaches
-# FOUND; a place one crate out, or a checked cloth, can too, so only SURE ends a search early.
-FOUND, SURE = 0.42, 0.72
-# How much likelier the print must make another quarter turn before the box is taken to have been turned.
+# In crates from a wall's middle: its top. Only the walls and the rim stay visible, and lie in the grid's plane.
+WALL_REACH = 0.07
+# In crates from the grid: the rim.
+RIM_REACH = 0.2
+# The correlation of the walls with the reference that the right place keeps under another lamp, with a hand over it.
+FOUND = 0.42
+# The correlation that ends a search early. A place one crate out, or a checked cloth, can reach `FOUND` but not this.
+SURE = 0.72
+# The lead in the floor's correlation that another quarter turn needs before the box is taken to have been turned.
 TURN_LEAD = 0.3
+# In tones: the relief is clipped here, so that a few bright kiwis do not outweigh many faint walls.
+STRONGEST_RELIEF = 0.2
+# In tones: a rim whose tint is this close to the rest of the picture's gets half the weight, since that may be noise.
+FAINT_TINT = 0.03
+# In crates from a wall's middle: the floor is in the wall's shadow up to here.
+WALL_SHADE = 0.15
+# As a share of the box's size: a longer Gauss-Newton step would overshoot.
+LONGEST_STEP = 0.1
+# In pixels of the plan: a step this short ends the alignment.
+CONVERGED = 0.05
 
-# Turns in degrees and sizes to try around the last known place: after a knock, and for a photo taken by hand.
+# The turns in degrees, and the scales, to try around the last known place after a knock.
 KNOCK = ((0, -5, 5), (1.0,))
+# The same for a photo taken by hand.
 BY_HAND = ((0, -7, 7, -14, 14, -21, 21), (1.0, 0.92, 1.09, 0.84, 1.19, 0.77, 1.3))
+# The same with no known place. The quarter turns are tried separately.
 ANYWHERE = (tuple(range(-42, 45, 7)), tuple(1.09**step for step in range(-8, 7)))
 
 
@@ -35,10 +50,10 @@ class Placing:
 
 
 class Level:
-    """One sharpness of the reference, with what Gauss-Newton needs to slide a picture onto it."""
+    """One level of the reference's pyramid, with what Gauss-Newton needs to slide a picture onto it."""
 
-    MOST_POINTS = 1600
-    MOST_STEPS = 12
+    MOST_POINTS = 1600  # A sample of the pixels is enough for eight unknowns, and bounds the time.
+    MOST_STEPS = 12  # Bounds the time spent on a wrong place, which never converges.
 
     def __init__(self, plan: Plan, reference: Floats, where: Mask) -> None:
         self.plan = plan
@@ -57,7 +72,7 @@ class Level:
         gx, gy = (gradient[rows, columns] * plan.density * size for gradient in (across, down))
         outward = gx * x + gy * y
         self._slopes = np.stack([gx * x, gx * y, gx, gy * x, gy * y, gy, -outward * x, -outward * y], axis=1)
-        self._settled = 0.05 / (plan.density * size)
+        self._settled = CONVERGED / (plan.density * size)
 
     def slide(self, seen: Floats) -> tuple[Floats, float]:
         """The motion that takes the reference's points to the same points of `seen`, and how alike they then are."""
@@ -71,7 +86,7 @@ class Level:
             weighted = self._slopes.T / (1 + (errors / self._spread) ** 2)
             normal = weighted @ self._slopes
             step = np.linalg.solve(normal + np.eye(8) * (1e-4 * np.trace(normal) + 1e-9), weighted @ errors)
-            change = np.eye(3) + np.append(np.clip(step, -0.1, 0.1), 0).reshape(3, 3)
+            change = np.eye(3) + np.append(np.clip(step, -LONGEST_STEP, LONGEST_STEP), 0).reshape(3, 3)
             motion = motion @ self._from_unit @ np.linalg.inv(change) @ self._to_unit
             if np.abs(step).max() < self._settled:
                 break
@@ -87,15 +102,15 @@ class Landmarks:
         tints = tones(Projector(self._outline, grid).draw(image))[..., 1:]
         rim = self._outline.box(grid, 0.1) & ~self._outline.box(grid)
         rim_tint = np.median(tints[rim], axis=0) - np.median(tints[~rim], axis=0)
-        self._towards_rim = np.array([[0, *rim_tint / (np.hypot(*rim_tint) + 0.03)]], np.float32)
+        self._towards_rim = np.array([[0, *rim_tint / (np.hypot(*rim_tint) + FAINT_TINT)]], np.float32)
         self._levels = []
         for density, reach in ((COARSE, 0.5), (FINE // 2, 2 * WALL_REACH), (FINE, WALL_REACH)):
-            plan = Plan.around(grid.rows, grid.cols, 0.75, density)
+            plan = Plan.around(grid.rows, grid.cols, FINE_MARGIN, density)
             fixed = plan.walls(grid, reach) | (plan.box(grid, RIM_REACH) & ~plan.box(grid))
             self._levels.append(Level(plan, self._relief(image, plan, grid), fixed))
         self._thumbnail = self._relief(image, self._outline, grid)
         self._crates = Plan.around(grid.rows, grid.cols, 0, COARSE)
-        self._floors = ~self._crates.walls(grid, 0.15)
+        self._floors = ~self._crates.walls(grid, WALL_SHADE)
         self.note_print(image, grid)
 
     def note_print(self, image: Image, grid: Grid) -> None:
@@ -162,15 +177,12 @@ class Landmarks:
         return self._relief_of(Projector(plan, grid).draw(image), plan.density)
 
     def _relief_of(self, drawn: Image, density: int) -> Floats:
-        """What marks the box's place and does not move with the lamp: thin lines, and from afar the rim's colour.
-
-        It is clipped, so that a few bright kiwis do not outweigh many faint walls.
-        """
+        """What marks the box's place under any lamp: thin lines, and from afar the rim's colour."""
         edges = relief(drawn, 4 if density == COARSE else 3, steps=0.5 if density == COARSE else 0.25)
         if density < FINE:
             tint = cv2.transform(tones(drawn), self._towards_rim)
             edges += 2 * (tint - cv2.blur(tint, (9, 9)))
-        return cv2.GaussianBlur(np.clip(edges, -0.2, 0.2), (3, 3), 0)
+        return cv2.GaussianBlur(np.clip(edges, -STRONGEST_RELIEF, STRONGEST_RELIEF), (3, 3), 0)
 
     def _settle(self, image: Image, grid: Grid) -> Placing:
         likenesses = []

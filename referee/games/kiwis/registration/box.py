@@ -9,7 +9,7 @@ from calibration.file import MOST_CRATES_A_SIDE, SMALLEST_PITCH, Calibration
 from calibration.gridfinder import count_crates, find_grid
 from referee.errors import RefereeError
 from referee.games.kiwis.detection.faces import outline
-from referee.games.kiwis.registration.alignment import Landmarks
+from referee.games.kiwis.registration.alignment import WALL_SHADE, Landmarks
 from referee.games.kiwis.registration.picture import ColorCard, Picture
 from referee.games.kiwis.registration.plan import Cell, Plan, Projector, cells, turned
 from referee.games.kiwis.registration.viewpoint import Viewpoint
@@ -29,8 +29,14 @@ OTHER_TINT = 0.05
 RIM = (0.06, 0.2)
 # In crates from the grid: the band that even a narrow rim fills.
 RIM_EDGE = (0.02, 0.08)
-# In crates: the floor is in a wall's shadow up to here.
-WALL_SHADE = 0.15
+# In crates from a wall's middle: its top, without the blur beside it.
+WALL_TOP = 0.015
+# In crates from the grid: a kiwi that rests on the rim shows up to here.
+ON_THE_RIM = 0.3
+# In pixels of the plan: Gaussian blurs that take out the noise, and that leave only the shadows.
+DETAIL_BLURS = (0.8, 3)
+# As a share of the photo's size: a box may be cut off, so a corner that the user gives can be this far outside.
+CORNER_MARGIN = 0.1
 
 
 class Box:
@@ -40,7 +46,7 @@ class Box:
         self.landmarks = Landmarks(image, grid)
         self.drawn = Projector(self.plan, grid).draw(image)
         self.empty = Picture(self.plan, tones(self.drawn))
-        self.wall_tops, self.with_rim = self.plan.walls(grid, 0.015), self.plan.box(grid, 0.3)
+        self.wall_tops, self.with_rim = self.plan.walls(grid, WALL_TOP), self.plan.box(grid, ON_THE_RIM)
 
     @cached_property
     def crates(self) -> frozenset[Cell]:
@@ -90,7 +96,8 @@ class Box:
 def _structure(picture: Picture) -> Floats:
     """The detail of its brightness, without noise or broad shadows."""
     brightness = cv2.extractChannel(picture.tones, 0)
-    return cv2.GaussianBlur(brightness, (0, 0), 0.8) - cv2.GaussianBlur(brightness, (0, 0), 3)
+    fine, broad = (cv2.GaussianBlur(brightness, (0, 0), blur) for blur in DETAIL_BLURS)
+    return fine - broad
 
 
 def upright_turns(grid: Grid) -> int:
@@ -115,7 +122,7 @@ def grid_of(calibration: Calibration) -> Grid:
             raise RefereeError(
                 tr("The corners do not go round the grid; give them as top left, top right, bottom right, bottom left.")
             )
-        if not (np.abs(corners / photo.image.shape[1::-1] - 0.5) < 0.6).all():
+        if not (np.abs(corners / photo.image.shape[1::-1] - 0.5) < 0.5 + CORNER_MARGIN).all():
             raise RefereeError(
                 tr("A corner is outside {name}; give the corners in that photo's pixels.", name=photo.name)
             )

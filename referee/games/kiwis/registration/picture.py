@@ -13,7 +13,7 @@ from referee.imaging.arrays import Floats, Image, Mask
 from referee.imaging.grid import Grid
 from referee.imaging.light import ColorMatch, distances, shading_between, softened, tones
 
-# Half the width of a wall's top with its blur. A flat kiwi is never seen nearer than this to a wall's middle.
+# In crates: half the width of a wall's top with its blur. A flat kiwi is never seen nearer to a wall's middle.
 HALF_WALL = 0.035
 # A distance in tones that noise and compression stay under, and that the dullest kiwi passes on most of its face.
 CHANGED = 0.04
@@ -40,7 +40,7 @@ class Picture:
     def sight(
         self, cell: Cell | None = None, behind: Iterable[Floats] = (), margin: float = MARGIN, inset: float = HALF_WALL
     ) -> Floats:
-        """1 where a kiwi would show: inside the crate's walls if it lies flat in one, and not under these poses."""
+        """The visibility mask: 1 inside the crate's walls, if a crate is given, and not under these poses."""
         sight = np.zeros(self.tones.shape[:2], np.float32)
         sight[self.plan.crate(cell, inset) if cell else ...] = 1
         for pose in behind:
@@ -75,7 +75,8 @@ class ColorCard:
     The empty box may be all wood, which says little of a camera's saturation. Each kiwi that lands adds its colours.
     """
 
-    STRIDE, MARGIN = 9, 0.15
+    STRIDE = 9  # In pixels of the plan, between samples. Several hundred are enough for a colour matrix.
+    MARGIN = 0.15  # In crates around the grid, to take in the rim's colours.
 
     def __init__(self, drawn: Image, plan: Plan, grid: Grid) -> None:
         self.match, self._plan = ColorMatch(), plan

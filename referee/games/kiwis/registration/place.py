@@ -13,8 +13,14 @@ from referee.imaging.grid import Grid
 from referee.sources.frame import Frame
 from referee.vision.watcher import Region
 
-# In crates: a drift too small to show as a change, and the largest that the fine plan can measure by itself.
-STEADY, SLIGHT = 0.006, 0.05
+# In crates: a drift too small to show as a change.
+STEADY = 0.006
+# In crates: the largest drift that the fine plan can measure by itself.
+SLIGHT = 0.05
+# The walls are searched for again when their correlation falls to this share of what it last was.
+FADED = 0.85
+# Pixels of the picture to one of the plan: with fewer, a kiwi's print is blurred.
+LEAST_RESOLUTION = 0.85
 
 
 class BoxPlace:
@@ -71,7 +77,7 @@ class BoxPlace:
         """Corrects the box's place by its walls. False if it is not near there."""
         motion, likeness = self._landmarks.check(self.draw(frame.reduced(self.factor)))
         distance = drift(motion, self.grid)
-        if likeness < min(SURE, 0.85 * self._likeness) or distance > SLIGHT:
+        if likeness < min(SURE, FADED * self._likeness) or distance > SLIGHT:
             placing = self._landmarks.follow(frame.image, self.grid)
             if placing.likeness < FOUND:
                 return False
@@ -96,14 +102,14 @@ class BoxPlace:
         return bool(np.abs(self.grid.corners - corners).max() > STEADY / 2 * self.grid.pitch)
 
     def draw(self, small: Image) -> Image:
-        """A picture whose place is checked is usually read next."""
+        """The picture's plan. The last is cached, since a picture whose place is checked is usually read next."""
         if self._drawn is None or self._drawn[0] is not small:
             self._drawn = small, self._projector.draw(small)
         return self._drawn[1]
 
     def _arrive(self, grid: Grid, image: Image) -> None:
         self._shape, self.viewpoint = image.shape, self.viewpoint.moved_to(grid, image.shape)
-        self.factor: int = 2 ** max(0, int(np.log2(grid.pitch / FINE / 0.85)))
+        self.factor: int = 2 ** max(0, int(np.log2(grid.pitch / FINE / LEAST_RESOLUTION)))
         """By how much a picture can be reduced and still have a pixel for each of the plan's."""
         self._checked_at = grid.corners
         self._place(grid)

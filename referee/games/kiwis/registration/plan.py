@@ -12,11 +12,14 @@ from referee.imaging.grid import Grid
 
 Cell: TypeAlias = tuple[int, int]
 
-# Pixels to a crate. The fine plan shows a kiwi's print well enough to tell how it is turned; the coarse one is
-# cheap enough for every frame.
-FINE, COARSE = 48, 12
-# Crates shown around the grid: the fine plan holds the rim and a kiwi lying on it, the coarse one the table around.
-FINE_MARGIN, COARSE_MARGIN = 0.75, 3.0
+# Pixels to a crate: enough of a kiwi's print to tell how it is turned.
+FINE = 48
+# Pixels to a crate: cheap enough for a search of the whole picture.
+COARSE = 12
+# In crates around the grid: the fine plan holds the rim, and a kiwi that lies on it.
+FINE_MARGIN = 0.75
+# In crates around the grid: the coarse plan holds the table, where the misses land.
+COARSE_MARGIN = 3.0
 
 _NO_SECOND_MAP: Any = None
 

@@ -12,7 +12,11 @@ from referee.imaging.grid import Grid
 # Focal lengths in long sides of the picture: from a phone's wide lens to a long one. Seen from straight above, a grid
 # fits them all, so the middle ones are preferred.
 FOCAL_LENGTHS = np.geomspace(0.5, 2.6, 19)
-# How far from square the crates can seem through a lens that is only roughly known.
+# In long sides of the picture: the focal length of a usual webcam or phone.
+USUAL_LENS = 1.1
+# The standard deviation of the logarithm of a focal length about the expected one.
+LENS_SPREAD = 0.3
+# As a share of a side: how far from square the crates can seem through a lens that is only roughly known.
 SQUARENESS = 0.006
 # As shares of the radius: how oval a flat kiwi measures because it is bent, or shows a thick edge or its shadow.
 BENDS = np.array([0, 0.01, 0.02, 0.04])
@@ -91,7 +95,7 @@ class Viewpoint:
         return float(np.abs(self.slope(wall_middles(grid))).max() * self.depth)
 
 
-def eye_for(grid: Grid, shape: tuple[int, ...], focal_length: float, usual: float = 1.1) -> tuple[Floats, float]:
+def eye_for(grid: Grid, shape: tuple[int, ...], focal_length: float, usual: float = USUAL_LENS) -> tuple[Floats, float]:
     """The camera's place if it has this lens, and how badly that fits a grid of squares and the `usual` lens."""
     pixels = focal_length * max(shape[:2])
     lens = np.array([[pixels, 0, shape[1] / 2], [0, pixels, shape[0] / 2], [0, 0, 1]])
@@ -99,7 +103,7 @@ def eye_for(grid: Grid, shape: tuple[int, ...], focal_length: float, usual: floa
     wide, tall = np.linalg.norm(across), np.linalg.norm(down)
     skew = np.hypot(across @ down / (wide * tall), np.log(wide / tall))
     axes = np.column_stack([across, down, -np.cross(across, down) / np.sqrt(wide * tall)])
-    misfit = 3 * np.log1p((skew / SQUARENESS) ** 2) + (np.log(focal_length / usual) / 0.3) ** 2
+    misfit = 3 * np.log1p((skew / SQUARENESS) ** 2) + (np.log(focal_length / usual) / LENS_SPREAD) ** 2
     return -np.linalg.solve(axes, origin), float(misfit)
 
 

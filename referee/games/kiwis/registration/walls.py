@@ -13,13 +13,22 @@ from referee.imaging.light import tones
 # In crates: from a printed board to a crate that is nearly as deep as it is wide. The less clear the walls
 # are, the more the middle ones are preferred.
 DEPTHS = np.linspace(0, 0.7, 57)
-# In crates: half the thickness of a wall, and how close two edges can be and still show as two.
-HALF_THICKNESS, BLUR = 0.02, 0.018
-# The profile beside a wall: its pixels to a crate, and how many of them lie on the other side of the wall's middle.
-DENSITY, BEHIND = 96, 12
-# A wall whose top has the colour of its sides shows as one band, and only the rim places the grid in it. These are how
-# clear the edges of the tops are in such a box and in one with plain tops, and how far out the grid is, in crates.
-CLARITIES, GRID_ERRORS = (0.6, 1.4), (0.014, 0.007)
+# In crates: half the thickness of a cardboard wall.
+HALF_THICKNESS = 0.02
+# In crates: how close two edges can be and still show as two.
+BLUR = 0.018
+# Pixels to a crate in the profile beside a wall: enough to part a wall's foot from its top.
+DENSITY = 96
+# In those pixels: the profile begins this far behind the wall's middle, to take in all of its top.
+BEHIND = 12
+# In those pixels: the Gaussian blur that takes out noise and keeps an edge.
+NOISE_BLUR = 0.6
+# The edge strength of the walls' tops where they have the colour of their sides, and where they stand out.
+CLARITIES = (0.6, 1.4)
+# In crates: the grid's error at each of those. Where a wall shows as one band, only the rim places the grid in it.
+GRID_ERRORS = (0.014, 0.007)
+# In square crates: divided by the grid's error, it is the width of the prior on the depth.
+DEPTH_PRIOR = 0.0008
 # In crates: the depths that are measured on a printed board and in the shallowest box.
 SHALLOW = (0.1, 0.2)
 # The chance, at each of those depths, that there are walls to keep a flat kiwi in and to hold a leaner up.
@@ -40,9 +49,8 @@ def viewpoint_of(image: Image, grid: Grid) -> Viewpoint:
         eye, misfit = eye_for(grid, image.shape, focal_length)
         feet = ((middles - eye[:2]) * SIDES).sum(axis=-1).ravel() * (DEPTHS / (eye[2] + DEPTHS))[:, None]
         # A foot that is hidden, or lost in the blur of the top's edge, says nothing.
-        scores = (edges_at(feet) * np.clip(feet / BLUR - 1, 0, 1)).sum(axis=1) - (
-            (DEPTHS - DEPTHS.mean()) * error / 0.0008
-        ) ** 2
+        scores = (edges_at(feet) * np.clip(feet / BLUR - 1, 0, 1)).sum(axis=1)
+        scores -= ((DEPTHS - DEPTHS.mean()) * error / DEPTH_PRIOR) ** 2
         best.append((scores.max() - misfit, eye, float(DEPTHS[scores.argmax()]), float(focal_length)))
     _, eye, depth, lens = max(best, key=lambda each: each[0])
     return Viewpoint(eye, depth, lens, error, Flatness(float(np.interp(depth, SHALLOW, HAS_WALLS))))
@@ -51,7 +59,7 @@ def viewpoint_of(image: Image, grid: Grid) -> Viewpoint:
 def _edges_beside_walls(image: Image, grid: Grid) -> Floats:
     """For each side of each crate, how much of a sharp edge runs along it at each distance from the wall."""
     plan = Plan.around(grid.rows, grid.cols, BEHIND / DENSITY, DENSITY)
-    drawn, profiles = tones(cv2.GaussianBlur(Projector(plan, grid).draw(image), (3, 3), 0.6)), []
+    drawn, profiles = tones(cv2.GaussianBlur(Projector(plan, grid).draw(image), (3, 3), NOISE_BLUR)), []
     for row, column in np.ndindex(grid.rows, grid.cols):
         crate = drawn[row * DENSITY :, column * DENSITY :][: DENSITY + 2 * BEHIND, : DENSITY + 2 * BEHIND]
         middle = slice(BEHIND + DENSITY // 3, -BEHIND - DENSITY // 3, 2)
@@ -59,5 +67,5 @@ def _edges_beside_walls(image: Image, grid: Grid) -> Floats:
         profiles += [across, across[::-1], down, down[::-1]]
     steps = np.linalg.norm(np.diff(profiles, axis=1), axis=-1)
     steps = np.log(steps + 4 * np.median(steps))
-    peaks: Floats = 4 * (gaussian_filter1d(steps, 0.6, axis=1) - gaussian_filter1d(steps, 4, axis=1))
+    peaks: Floats = 4 * (gaussian_filter1d(steps, NOISE_BLUR, axis=1) - gaussian_filter1d(steps, 4, axis=1))
     return peaks

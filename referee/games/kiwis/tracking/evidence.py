@@ -92,10 +92,6 @@ class Crate:
     """The time at which it stopped moving."""
     flown_near: float = 0.0
     """From 0 to 1: how near a flight came that did not end here."""
-    departures: int = 0
-    """The flights that began here, and went elsewhere."""
-    passes: int = 0
-    """Those that came from afar, and went on."""
     rims: dict[str, Rim] = field(default_factory=dict)
     is_bare: bool = False
     """Its floor shows where a kiwi lay flat."""
@@ -103,8 +99,6 @@ class Crate:
     """Whatever flew into it would have been seen flying."""
     is_handled: bool = False
     """A hand has been over it."""
-    clutter: float = 0.0
-    """In areas of a kiwi: what has come into it and was not made out."""
     hidden: float = 0.0
     """The share of it that lies under kiwis which look askew."""
 
