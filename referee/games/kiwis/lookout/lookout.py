@@ -142,7 +142,8 @@ class _RoundLookout:
 
     def _with_true_arms(self, frame: Frame, crates: CrateMap, activity: Activity) -> Activity:
         """Whatever hides the walls counts as an arm, however it came, and nothing else does."""
-        if not activity.arms.any() and len(hidden := crates.over(activity.changed, FULLY_CHANGED)) >= MANY_CRATES:
+        hidden = set() if activity.arms.any() else crates.over(activity.changed, FULLY_CHANGED)
+        if len(hidden) >= MANY_CRATES and crates.is_partly_as_before(activity):  # A knock changes every crate.
             is_parked = not (crates.monitor.last_moved > frame.time - PARKED_SECONDS)[crates.mask(hidden)].any()
             activity = replace(activity, arms=crates.mask(hidden), is_parked=is_parked)
         if self._false_arms.is_false(frame, crates.over(activity.arms, COVERED)):
