@@ -39,6 +39,8 @@ LEANING = 0.08
 SAME_PLACE = 0.08
 # Width against length: a kiwi that another face finds this round is taken as a circle, and its outline is not fitted.
 ROUND = 0.96
+# An outline in which less than this share has changed is an old kiwi, and the patch is something that lies over it.
+LEAST_CHANGED = 0.35
 # So many of the likeliest ways to lean are measured for each radius. More cost time and find nothing.
 POSES_TRIED = 300
 # So many of the best outlines are fitted exactly.
@@ -71,6 +73,8 @@ class NewFaces:
         found.sort(key=lambda each: LEANING * (each.pose[2] != each.pose[3]) - each.score)
         for rough in found[:OUTLINES_TRIED]:
             if rough.clarity < CLEAR or any(apart(rough.pose, pose) < SAME_PLACE for pose in behind):
+                continue
+            if self.known.learning and self.difference.share_of(rough.pose, rough.sight) < LEAST_CHANGED:
                 continue
             outline = rough if rough is flat else self._exact(rough)
             if self._is_a_kiwi(outline):
