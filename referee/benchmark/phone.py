@@ -29,6 +29,7 @@ from referee.sources.realtime import Capture, Playback
 from referee.sources.recording import open_recording
 from referee.table.loop import Live
 
+CHROMIUMS = ("chromium", "chromium-browser", "chromium-headless-shell")
 # Chromium plays an MJPEG file at this rate, over and over.
 FPS = 30
 # The first picture is held this long, while the camera settles and the table is found.
@@ -131,9 +132,13 @@ def _locally(replay: Replay, film: Path, seconds: float, measures: Timings, expe
 
 
 def _by_phone(replay: Replay, film: Path, seconds: float, measures: Timings, expected: list[str]) -> None:
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+    if not (chromium := next(filter(None, map(shutil.which, CHROMIUMS)), None)):
         raise RefereeError("This benchmark needs Chromium; install it.")
-    flags = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={film}"]
+    flags = [
+        "--use-fake-device-for-media-stream",
+        "--use-fake-ui-for-media-stream",
+        f"--use-file-for-fake-video-capture={film}",
+    ]
     with (
         served_table(replay, capture := Capture(phone := CountingPhone())) as (live, port, link),
         sync_playwright() as playwright,
