@@ -12,6 +12,7 @@ import pytest
 import typer.main
 
 import referee
+from fixtures.refit.__main__ import app as refit
 from referee.cli import app
 from referee.games import GAMES
 from referee.sources.video import Video
@@ -86,7 +87,8 @@ def test_every_command_and_option_that_is_named_exists(capsys):
     assert len(typed) > 15
     for name, *arguments in map(shlex.split, typed):
         root.commands[name].make_context(name, [word for word in arguments if word != "--help"] or ["any"])
-    options = {option for command in root.commands.values() for one in command.params for option in one.opts}
+    commands = [*root.commands.values(), typer.main.get_command(refit)]
+    options = {option for command in commands for one in command.params for option in one.opts}
     ours = [page for page in PAGES if page != "docs/install.md"]
     assert {option for page in ours for option in re.findall(r"`(--[a-z-]+)", prose(page))} <= {*options, "--help"}
 
