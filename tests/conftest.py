@@ -5,7 +5,6 @@ import json
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
@@ -14,9 +13,9 @@ from calibration.file import Calibration, Photo
 from referee.cli import main
 from referee.games import learn
 from referee.language import use_language
-from referee.records.storage import database
 from tests.clocks import clocks  # noqa: F401
 from tests.remembering import each_photo_is_read_once  # noqa: F401
+from tests.shortcuts import no_waiting_for_the_disk, no_waiting_for_uvicorn, one_worker_for_all_referees  # noqa: F401
 
 IMAGES = Path(__file__).parents[1] / "fixtures" / "images"
 
@@ -27,13 +26,6 @@ settings.load_profile("repeatable")
 def pytest_collection_finish():
     """What has been imported is never garbage, and looking through it made every full collection slow."""
     gc.freeze()
-
-
-@pytest.fixture(autouse=True, scope="session")
-def no_waiting_for_the_disk():
-    """No test cuts the power, and each commit would wait for the disk four times."""
-    with patch.object(database, "SETTINGS", (*database.SETTINGS, "synchronous = OFF")):
-        yield
 
 
 @pytest.fixture(autouse=True)

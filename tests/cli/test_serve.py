@@ -17,11 +17,12 @@ from referee.web.server import listen
 from tests.table.waiting import eventually
 
 KEYS_1 = Path(__file__).parents[1] / "formats" / "keys-1.json"
+QUICK_PHOTOS = "from referee.sources import recording; recording.PHOTO_SECONDS = 0.2; "
 
 
 @contextmanager
 def server(*arguments):
-    command = [sys.executable, "-c", "from referee.cli import main; main()", "serve", "--port", "0"]
+    command = [sys.executable, "-c", QUICK_PHOTOS + "from referee.cli import main; main()", "serve", "--port", "0"]
     with subprocess.Popen([*command, *map(str, arguments)], stdout=subprocess.PIPE, text=True) as process:
         try:
             with httpx.Client(base_url=process.stdout.readline().split()[-1], timeout=30, trust_env=False) as http:

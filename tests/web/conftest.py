@@ -17,11 +17,25 @@ from referee.table.game_tables import GameTable, Tables
 from referee.table.loop import Live
 from referee.web.server import listen, serving
 from tests.table.scripted import StillCamera, scripted_tables
+from tests.web.guided import client_for
 
 PHONE, TV = {"width": 390, "height": 800}, {"width": 1280, "height": 720}
 PATIENCE_MS = 120_000
 # The first is the same engine without the windows, and takes a third less time.
 BROWSERS = "chromium-headless-shell", "chromium", "chromium-browser"
+# The pages ignore taps for half a second after each change, and try again after a second or two.
+SHORTER_WAITS = """{
+  const real = setTimeout;
+  window.setTimeout = (work, ms, ...rest) => real(work, ms >= 500 && ms <= 2000 ? ms / 10 : ms, ...rest);
+}"""
+# The tests of the game flow check these on a simulated clock.
+TABLES_WAITS = (
+    "transitions.COUNTDOWN_SECONDS",
+    "transitions.CLEARED_SECONDS",
+    "view_timer.READY_SECONDS",
+    "camera_trouble.LASTING_SECONDS",
+    "camera_trouble.OVER_SECONDS",
+)
 
 
 @dataclass
@@ -49,7 +63,7 @@ def serve(tmp_path, monkeypatch):
             port = listener.getsockname()[1]
             stack.enter_context(serving(live, listener, keys))
             url = f"http://127.0.0.1:{port}"
-            http = stack.enter_context(httpx.Client(base_url=url, timeout=30, trust_env=False))
+            http = stack.enter_context(client_for(url))
             return Served(live, tables, url, port, http, stack.close)
 
         yield start
@@ -67,7 +81,7 @@ def serve_fixture(serve, table_of, calibration_of):
     return start
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
     if not (chromium := next(filter(None, map(shutil.which, BROWSERS)), None)):
         pytest.skip("needs Chromium")
@@ -80,15 +94,19 @@ def browser():
 
 
 @pytest.fixture
-def open_page(browser):
+def open_page(browser, monkeypatch):
     """`open_page(url)` is a phone and `open_page(url, tv=True)` a TV. A script error on either fails the test."""
+    for wait in TABLES_WAITS:
+        monkeypatch.setattr(f"referee.table.{wait}", 0.1)
     errors = []
     with ExitStack() as stack:
 
-        def opened(url, tv=False):
+        def opened(url, tv=False, hurried=True):
             context = stack.enter_context(browser.new_context(viewport=TV if tv else PHONE, reduced_motion="reduce"))
             page = context.new_page()
             page.on("pageerror", errors.append)
+            if hurried:
+                page.add_init_script(SHORTER_WAITS)
             page.goto(url)
             return page
 

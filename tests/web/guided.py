@@ -45,6 +45,11 @@ class NoCamera:
         raise RefereeError("No camera was found; plug in a webcam.")
 
 
+def client_for(url):
+    """For plain HTTP, so the authorities' certificates need not be loaded."""
+    return httpx.Client(base_url=url, timeout=60, trust_env=False, verify=False)
+
+
 @contextmanager
 def served(state_dir, camera=None, *, keys=None, learning=False, **server):
     """Gives the referee, and a client whose `base_url` is its address."""
@@ -52,5 +57,5 @@ def served(state_dir, camera=None, *, keys=None, learning=False, **server):
     live = Live(settings, Capture(camera or NoCamera()), lambda: load_tables(state_dir, learning=learning))
     listener = listen("127.0.0.1", 0)
     url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    with serving(live, listener, keys), httpx.Client(base_url=url, timeout=60, trust_env=False) as http:
+    with serving(live, listener, keys), client_for(url) as http:
         yield live, http

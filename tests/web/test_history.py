@@ -189,6 +189,7 @@ def test_a_game_that_was_finished_on_a_full_disk_is_written_by_itself_once_there
     def full(*arguments):
         raise RefereeError("The disk is full.")
 
+    monkeypatch.setattr("referee.table.loop.CATCH_UP_SECONDS", 0)
     table = serve()
     with monkeypatch.context() as patch:
         patch.setattr(Games, "_write", full)

@@ -6,7 +6,6 @@ from playwright.sync_api import expect
 
 from referee.records.storage.keys import Keys
 from referee.rules.reasons import Reason
-from referee.table import transitions, view_timer
 from referee.vision.watcher import View
 from referee.web.pages import STATIC
 from tests.rules.games import lands
@@ -22,13 +21,7 @@ NEWER_JS = r"structuredClone|randomUUID|\.toSorted|\.toReversed|\.findLastIndex|
 AS_CHROMIUM_85 = "delete Array.prototype.at; delete Array.prototype.findLast; delete Object.hasOwn; delete Element.prototype.replaceChildren"  # noqa: E501
 
 
-def test_a_german_party_of_eight_plays_heats_and_a_final_on_a_phone_and_a_tv(serve, open_page, monkeypatch):
-    for module, wait in (
-        (transitions, "COUNTDOWN_SECONDS"),
-        (transitions, "CLEARED_SECONDS"),
-        (view_timer, "READY_SECONDS"),
-    ):
-        monkeypatch.setattr(module, wait, 0.1)
+def test_a_german_party_of_eight_plays_heats_and_a_final_on_a_phone_and_a_tv(serve, open_page):
     table = serve(keys=KEYS)
     box = table.tables["kiwis"].table
     phone, tv = open_page(f"{table.url}/settings?key={KEYS.owner}"), open_page("about:blank", tv=True)

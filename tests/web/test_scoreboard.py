@@ -115,7 +115,7 @@ def is_above_the_fold(page, element, fold):
 
 def test_a_double_tap_acts_once_and_a_shared_win_leaves_the_scores_in_view(serve, open_page):
     table, names = serve(), ["Annabelle", "Bartholomew", "Christopher", "Dominique", "Evangeline"]
-    phone = open_page(table.url)
+    phone = open_page(table.url, hurried=False)
     phone.set_viewport_size({"width": 375, "height": 667})
     table.http.post("/api/game", json={"game": "splash", "players": names})
     table.tables["splash"].table.show(*[Thrown("red", hit=True)] * 6)
