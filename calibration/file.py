@@ -19,10 +19,9 @@ import numpy as np
 import PIL.Image
 from pydantic import Field, FiniteFloat, TypeAdapter
 
-from referee.errors import RefereeError
+from referee.errors import RefereeError, os_errors, tr_error
 from referee.imaging.arrays import Image
 from referee.imaging.jpeg import encoded, shrunk
-from referee.language import tr
 
 FORMAT = "table-referee calibration"
 VERSION = 2
@@ -99,8 +98,8 @@ class Calibration:
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.samples) <= MOST_COLORS:
-            raise RefereeError(
-                tr("A calibration holds 1 to {most} colours; give one sample photo for each.", most=MOST_COLORS)
+            raise tr_error(
+                "A calibration holds 1 to {most} colours", "give one sample photo for each.", most=MOST_COLORS
             )
 
     @property
@@ -137,8 +136,8 @@ class Calibration:
     def save(self, path: Path, modified: float | None = None) -> None:
         """Replaces the file in one step, so an interruption leaves the old one whole. It is dated now, or as given."""
         if len(data := self.to_bytes()) > MOST_BYTES:
-            raise RefereeError(
-                tr("This calibration would be over {most} MB; use fewer or plainer photos.", most=MOST_BYTES >> 20)
+            raise tr_error(
+                "This calibration would be over {most} MB", "use fewer or plainer photos.", most=MOST_BYTES >> 20
             )
         draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
         try:
@@ -151,29 +150,22 @@ class Calibration:
             draft.replace(path)
         except OSError as error:
             draft.unlink(missing_ok=True)
-            raise RefereeError(
-                tr("Cannot write {path} ({cause}); choose another place.", path=path, cause=error.strerror)
+            raise tr_error(
+                "Cannot write {path} ({cause})", "choose another place.", path=path, cause=error.strerror
             ) from error
 
     @classmethod
     def load(cls, path: Path, name: str | None = None) -> "Calibration":
         """`name` is what messages call it, if not its path."""
-        try:
-            with path.open("rb") as file:
-                return cls.from_bytes(file.read(MOST_BYTES + 1), name or str(path))
-        except OSError as error:
-            raise RefereeError(
-                tr(
-                    "Cannot read {path} ({cause}); check the name, or calibrate.",
-                    path=name or path,
-                    cause=error.strerror,
-                )
-            ) from error
+        name = name or str(path)
+        reading = os_errors("Cannot read {path} ({cause})", "check the name, or calibrate.", path=name)
+        with reading, path.open("rb") as file:
+            return cls.from_bytes(file.read(MOST_BYTES + 1), name)
 
     @classmethod
     def from_bytes(cls, data: bytes, name: str) -> "Calibration":
-        too_large = RefereeError(
-            tr("{name} is over {most} MB, so it is no calibration; check the name.", name=name, most=MOST_BYTES >> 20)
+        too_large = tr_error(
+            "{name} is over {most} MB, so it is no calibration", "check the name.", name=name, most=MOST_BYTES >> 20
         )
         if len(data) > MOST_BYTES:
             raise too_large
@@ -185,7 +177,7 @@ class Calibration:
         except RefereeError:
             raise
         except (*DAMAGE, PIL.Image.DecompressionBombError) as error:
-            raise RefereeError(tr("{name} is damaged or is not a calibration; calibrate again.", name=name)) from error
+            raise tr_error("{name} is damaged or is not a calibration", "calibrate again.", name=name) from error
 
 
 def _unpack(archive: zipfile.ZipFile, name: str) -> Calibration:
@@ -199,7 +191,7 @@ def _unpack(archive: zipfile.ZipFile, name: str) -> Calibration:
 
     fields = json.loads(archive.read(MANIFEST), object_hook=with_photo)
     if fields["version"] > VERSION:
-        raise RefereeError(tr("{name} was saved by a newer referee; upgrade this one, or calibrate again.", name=name))
+        raise tr_error("{name} was saved by a newer referee", "upgrade this one, or calibrate again.", name=name)
     calibration = _FIELDS.validate_python(fields)
     lessons = calibration.lessons
     if fields.get("format", FORMAT) != FORMAT or any(lesson.color not in calibration.samples for lesson in lessons):

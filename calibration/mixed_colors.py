@@ -18,7 +18,7 @@ SAME_STRENGTH = 0.3
 LEAST_WORN = 0.08
 # An outline smaller than this share of the largest may be that of a picture on a piece, and miss its rim.
 LEAST_SIZE = 0.85
-MIXED = tr_later("There is more than one colour in {name}; show one colour at a time.")
+MIXED = tr_later("There is more than one colour in {name}"), tr_later("show one colour at a time.")
 
 
 def is_mixed(pieces: Sequence[Points], image: Image, *, two_faced: bool) -> bool:

@@ -7,8 +7,7 @@ from typing import Protocol
 
 from calibration.file import Photo
 from calibration.mixed_colors import MIXED
-from referee.errors import RefereeError
-from referee.language import tr
+from referee.errors import tr_error
 
 # The share of a photo's pieces that may be misread. Glare can spoil one, and the others still teach the colour.
 MOST_MISREAD = 1 / 3
@@ -40,12 +39,11 @@ class Piece(Protocol):
 def check_nothing_found(photo: Photo, pieces: Sequence[Piece]) -> None:
     """For a photo that should show no pieces."""
     if pieces:
-        raise RefereeError(
-            tr(
-                "Something in {name} is read as a {color} piece; clear it away, or use a plainer table, and retake it.",
-                name=photo.name,
-                color=pieces[0].color,
-            )
+        raise tr_error(
+            "Something in {name} is read as a {color} piece",
+            "clear it away, or use a plainer table, and retake it.",
+            name=photo.name,
+            color=pieces[0].color,
         )
 
 
@@ -55,31 +53,26 @@ def check_read_back(color: str, photo: Photo, pieces: Sequence[Piece], held_out:
     allowed = MOST_MISREAD * len(samples)
     mistaken = Counter(reading.read_as for reading in samples if reading.read_as != color)
     if mistaken.total() > allowed:
-        raise RefereeError(
-            tr(
-                "The {color} pieces in {name} are read as {rival}; retake it in whiter, more even light without glare.",
-                color=color,
-                name=photo.name,
-                rival=mistaken.most_common()[0][0],
-            )
+        raise tr_error(
+            "The {color} pieces in {name} are read as {rival}",
+            "retake it in whiter, more even light without glare.",
+            color=color,
+            name=photo.name,
+            rival=mistaken.most_common()[0][0],
         )
     if any(reading.read_as != color and reading.lead >= PLAIN_LEAD for reading in samples):
-        raise RefereeError(tr(MIXED, name=photo.name))
+        raise tr_error(*MIXED, name=photo.name)
     found = sum(piece.color == color and piece.label != "askew" for piece in pieces)
     if len(samples) - found <= allowed:
         return
     if any(piece.label == "askew" for piece in pieces):
-        raise RefereeError(
-            tr(
-                "The kiwis in {name} do not look flat; lay each on the floor of a crate, and retake it.",
-                name=photo.name,
-            )
+        raise tr_error(
+            "The kiwis in {name} do not look flat", "lay each on the floor of a crate, and retake it.", name=photo.name
         )
-    raise RefereeError(
-        tr(
-            "Only {found} of the {count} pieces in {name} are found again; retake it with them apart, in even light.",
-            found=found,
-            count=len(samples),
-            name=photo.name,
-        )
+    raise tr_error(
+        "Only {found} of the {count} pieces in {name} are found again",
+        "retake it with them apart, in even light.",
+        found=found,
+        count=len(samples),
+        name=photo.name,
     )

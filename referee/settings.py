@@ -135,7 +135,8 @@ def load_settings(path: Path | None = None) -> Settings:
     try:
         return Settings.model_validate(table, context=path.absolute().parent)
     except ValidationError as error:
-        raise RefereeError(f"In {path}, {_complaint(error.errors()[0])}.") from error
+        cause, remedy = _complaint(error.errors()[0])
+        raise RefereeError(f"In {path}, {cause}", f"{remedy}.") from error
 
 
 def read_toml(path: Path, kind: str, *, if_missing: str, if_invalid: str) -> dict[str, Any]:
@@ -144,26 +145,26 @@ def read_toml(path: Path, kind: str, *, if_missing: str, if_invalid: str) -> dic
         with path.open("rb") as file:
             data = file.read(MOST_BYTES + 1)
     except OSError as error:
-        raise RefereeError(f"Cannot read {path} ({error.strerror}); {if_missing}.") from error
+        raise RefereeError(f"Cannot read {path} ({error.strerror})", f"{if_missing}.") from error
     if len(data) > MOST_BYTES:
-        raise RefereeError(f"{path} is over {MOST_BYTES >> 10} kB, so it is no {kind} file; check the name.")
+        raise RefereeError(f"{path} is over {MOST_BYTES >> 10} kB, so it is no {kind} file", "check the name.")
     try:
         return tomllib.loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
-        raise RefereeError(f"{path} is not UTF-8 text; save it again with the encoding UTF-8.") from error
+        raise RefereeError(f"{path} is not UTF-8 text", "save it again with the encoding UTF-8.") from error
     except (ValueError, RecursionError) as error:
-        raise RefereeError(f"{path} is not valid TOML: {error}; {if_invalid}.") from error
+        raise RefereeError(f"{path} is not valid TOML: {error}", f"{if_invalid}.") from error
 
 
-def _complaint(error: ErrorDetails) -> str:
+def _complaint(error: ErrorDetails) -> tuple[str, str]:
     key = ".".join(part for part in error["loc"] if isinstance(part, str))
     match error["type"]:
         case "extra_forbidden":
-            return f"there is no setting {key}; {_suggestion(key)}"
+            return f"there is no setting {key}", _suggestion(key)
         case "literal_error" if key == "version" and type(error["input"]) is int:
-            return f"version is {error['input']!r}, and this referee reads up to 2; upgrade the referee"
+            return f"version is {error['input']!r}, and this referee reads up to 2", "upgrade the referee"
         case "model_type":
-            return f"{key} is a section; write [{key}] on a line of its own, above its settings"
+            return f"{key} is a section", f"write [{key}] on a line of its own, above its settings"
         case "tuple_type":
             wanted = 'should be a list, such as ["one", "two"]'
         case "bool_type":
@@ -178,7 +179,7 @@ def _complaint(error: ErrorDetails) -> str:
             wanted = error["msg"].partition(" ")[2]
     # A camera's address may hold a password.
     given = "what it is" if key in ("camera.source", "mqtt.password") and error["input"] else repr(error["input"])
-    return f"{key} cannot be {given}; it {wanted}"
+    return f"{key} cannot be {given}", f"it {wanted}"
 
 
 def _suggestion(wrong: str) -> str:

@@ -28,7 +28,7 @@ def annotated(steps: Iterable[Step], replay: Replay, out: Path, layers: TraceLay
     suffix = out.suffix.lower()
     held: tuple[Frame, Image] | None = None
     if replay.recording.fps and suffix not in (*SUFFIXES, *VIDEO_SUFFIXES):
-        raise RefereeError(f"{out} is not a video's name; end it with .mp4, or with .png for the last frame.")
+        raise RefereeError(f"{out} is not a video's name", "end it with .mp4, or with .png for the last frame.")
 
     def keep(frame: Frame, image: Image, *, is_last: bool) -> None:
         if film:
@@ -59,7 +59,7 @@ def annotated(steps: Iterable[Step], replay: Replay, out: Path, layers: TraceLay
 
 def save_picture(image: Image, path: Path) -> None:
     if path.suffix.lower() not in SUFFIXES:
-        raise RefereeError(f"{path} is not a picture's name; end it with .png or .jpg.")
+        raise RefereeError(f"{path} is not a picture's name", "end it with .png or .jpg.")
     with writing(path):
         PIL.Image.fromarray(cv2.cvtColor(image, cv2.COLOR_BGR2RGB)).save(path, quality=92)
 

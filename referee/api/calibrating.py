@@ -36,7 +36,7 @@ def calibrate(
     bottom left. Saving under a name replaces any calibration of that name, and makes this one the game's current one.
     """
     if (out is None) == (name is None):
-        raise RefereeError("A calibration is saved in one place; give either the file `out` or a `name`.")
+        raise RefereeError("A calibration is saved in one place", "give either the file `out` or a `name`.")
     if out is not None:
         check_output(out, [empty, rabbits, *samples.values()])
     calibration = read_calibration(game, empty, samples, rabbits, grid, corners)
@@ -70,14 +70,14 @@ def read_calibration(
 def color_names(typed: Iterable[str]) -> list[str]:
     names = list(typed)
     if not 1 <= len(names) <= MOST_COLORS:
-        raise RefereeError(f"A calibration holds 1 to {MOST_COLORS} colours; give --sample COLOR=PHOTO for each.")
+        raise RefereeError(f"A calibration holds 1 to {MOST_COLORS} colours", "give --sample COLOR=PHOTO for each.")
     for position, name in enumerate(names):
         if not is_name(name) or "," in name:
             raise RefereeError(
-                f"{name!r} cannot name a colour; use 1 to {LONGEST_NAME} printable characters, no comma."
+                f"{name!r} cannot name a colour", f"use 1 to {LONGEST_NAME} printable characters, no comma."
             )
         if any(same_name(name, earlier) for earlier in names[:position]):
-            raise RefereeError(f"There are two samples of {name}; give one photo for each colour.")
+            raise RefereeError(f"There are two samples of {name}", "give one photo for each colour.")
     return [tidy(name) for name in names]
 
 
@@ -101,13 +101,13 @@ def saved_calibrations(state_dir: PathName | None) -> Calibrations:
 def load_calibration(given: PathName, game: str | None = None, state_dir: PathName | None = None) -> Calibration:
     """A string that is not a file's path is the name of a saved calibration."""
     if not isinstance(given, str | os.PathLike):
-        raise RefereeError(f"The calibration is of type {type(given).__name__}; give its path or its saved name.")
+        raise RefereeError(f"The calibration is of type {type(given).__name__}", "give its path or its saved name.")
     if isinstance(given, str) and not os.path.isfile(given):  # noqa: PTH113 (Path's raises for a name too long)
         return _named(given, game, saved_calibrations(state_dir))
     calibration = Calibration.load(Path(given))
     if game and game != calibration.game:
         held, wanted = game_named(calibration.game).title, game_named(game).title
-        raise RefereeError(f"{given} is a calibration for {held}; give one for {wanted}, or leave out --game.")
+        raise RefereeError(f"{given} is a calibration for {held}", f"give one for {wanted}, or leave out --game.")
     return calibration
 
 
@@ -116,10 +116,10 @@ def _named(name: str, game: str | None, saved: Calibrations) -> Calibration:
     games = [its_game for its_game, its_name in known if same_name(its_name, name)]
     if len(set(games)) > 1:
         choices = " or ".join(f"game={its_game!r}" for its_game in games)
-        raise RefereeError(f"Each game has a saved calibration called {name!r}; give {choices} as well.")
+        raise RefereeError(f"Each game has a saved calibration called {name!r}", f"give {choices} as well.")
     if not games:
         kind = f"saved calibration of {game_named(game).title}" if game else "saved calibration"
         names = ", ".join(sorted({its_name for _, its_name in known}))
         remedy = f"choose from {names}" if names else "check the path, or calibrate first"
-        raise RefereeError(f"There is no file or {kind} called {name!r}; {remedy}.")
+        raise RefereeError(f"There is no file or {kind} called {name!r}", f"{remedy}.")
     return saved.load(games[0], name)

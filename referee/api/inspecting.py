@@ -47,7 +47,7 @@ def inspect(
     with the findings drawn on, at most 1600 pixels long: a BGR array if the photo was an array, or else a PIL image.
     """
     if not isinstance(annotate, bool):
-        raise RefereeError("`annotate` is True or False; save the picture that comes back under the key 'annotated'.")
+        raise RefereeError("`annotate` is True or False", "save the picture that comes back under the key 'annotated'.")
     picture = read_picture(photo, "The photo")
     known = load_calibration(calibration, game, state_dir) if calibration else None
     reading, swatches = examine(picture, known, grid, corners)
@@ -73,9 +73,9 @@ def examine(
     if shape is None and corners is None:
         return table.inspect(image, scale), table.swatches
     if not isinstance(table, GridTable):
-        raise RefereeError("The calibration is for a game without a grid; leave out --grid and --corners.")
+        raise RefereeError("The calibration is for a game without a grid", "leave out --grid and --corners.")
     if (grid := _grid_in(picture, shape, corners)) is None:
-        raise RefereeError("There is no grid of that size in the photo; give its --corners as well.")
+        raise RefereeError("There is no grid of that size in the photo", "give its --corners as well.")
     return table.inspect_grid(image, grid, scale), table.swatches
 
 
@@ -87,7 +87,7 @@ def _grid_in(
         return find_grid(picture.image, shape)
     points = corners_in(picture, corners)
     if (shape := shape or count_crates(picture.image, points)) is None:
-        raise RefereeError("The crates between those corners cannot be counted; give --grid as well, like 4x4.")
+        raise RefereeError("The crates between those corners cannot be counted", "give --grid as well, like 4x4.")
     return Grid.from_corners(points, *shape)
 
 

@@ -40,7 +40,7 @@ class Replay:
             return cls(recording, learn(calibration), setup)
         game, setup = game_named(setup.game), agree(setup, ())
         if not game.uncalibrated:
-            raise RefereeError(f"{game.title} needs a calibration; run `referee calibrate`, or give --calibration.")
+            raise RefereeError(f"{game.title} needs a calibration", "run `referee calibrate`, or give --calibration.")
         return cls(recording, game.uncalibrated(setup.players), setup)
 
     def steps(self) -> Iterator[Step]:
@@ -83,11 +83,13 @@ def replay(
 
 def _recording(source: Picture | Iterable[Picture], fps: float | None) -> Recording:
     if fps and not 0 < fps < np.inf:
-        raise RefereeError(f"A video cannot have {fps} frames a second; give its rate, or for photos leave out `fps`.")
+        raise RefereeError(
+            f"A video cannot have {fps} frames a second", "give its rate, or for photos leave out `fps`."
+        )
     is_one = source.ndim < 4 if isinstance(source, np.ndarray) else isinstance(source, str | bytes)
     rest = iter(cast(Iterable[Picture], [source] if is_one or not isinstance(source, Iterable) else source))
     if not (given := list(islice(rest, 1))):
-        raise RefereeError("There is nothing to referee; give a video, a folder, or at least one photo.")
+        raise RefereeError("There is nothing to referee", "give a video, a folder, or at least one photo.")
     if isinstance(given[0], str | os.PathLike):
         given += rest
     paths = [Path(picture) for picture in given if isinstance(picture, str | os.PathLike)]
@@ -105,13 +107,13 @@ def setup_of(
 ) -> Setup:
     """Whatever is not given is as in the archived game, or else as usual."""
     if mode is not None and mode not in get_args(Mode):
-        raise RefereeError(f"There is no mode called {mode!r}; choose {' or '.join(get_args(Mode))}.")
+        raise RefereeError(f"There is no mode called {mode!r}", f"choose {' or '.join(get_args(Mode))}.")
     setup = Setup(calibration.game if calibration else game or USUAL_GAME)
     if isinstance(recording, Archive):
         setup = recording.manifest.setup
         if {game, calibration and calibration.game} - {None, setup.game}:
             title = game_named(setup.game).title
-            raise RefereeError(f"{recording.path} is a game of {title}; leave out --game and --calibration.")
+            raise RefereeError(f"{recording.path} is a game of {title}", "leave out --game and --calibration.")
     if players:
         setup = replace(setup, players=tuple(players), first=0, others_may_join=False)
     shapes = setup.win if win is None else cast(tuple[Shape, ...], tuple(win))

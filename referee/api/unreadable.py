@@ -4,19 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from calibration.gridfinder import find_grid
-from referee.errors import RefereeError
+from referee.errors import RefereeError, tr_error
 from referee.games import game_named
-from referee.language import tr, tr_later
+from referee.language import tr
 from referee.match import Step
 from referee.rules.reasons import Reason
-
-CAUSES = {
-    Reason.DARK: tr_later("Every picture is too dark to read; record the game in more light."),
-    Reason.COLORLESS: tr_later("The pictures have no colour; record the game in colour, and in good light."),
-    Reason.GRAINY: tr_later("The pictures are too grainy to read; record the game in more light."),
-    Reason.WRONG_BOX: tr_later("This is not the calibrated box; calibrate on this one, or choose its calibration."),
-}
-NOT_FOUND = tr_later("No picture shows {sought}; film from above with all in view, or calibrate on this table.")
 
 
 class UnreadableError(RefereeError):
@@ -40,4 +32,19 @@ def refusing_unreadable(steps: Iterable[Step]) -> Iterator[Step]:
         game = game_named(step.match.setup.game)
         if cause == Reason.LOST and game.needs.grid and find_grid(step.frame.image):
             cause = Reason.WRONG_BOX
-        raise UnreadableError(tr(CAUSES.get(cause, NOT_FOUND), sought=tr(game.words.sought)))
+        error = _explained(cause, tr(game.words.sought))
+        raise UnreadableError(error.cause, error.remedy)
+
+
+def _explained(cause: Reason, sought: str) -> RefereeError:
+    match cause:
+        case Reason.DARK:
+            return tr_error("Every picture is too dark to read", "record the game in more light.")
+        case Reason.COLORLESS:
+            return tr_error("The pictures have no colour", "record the game in colour, and in good light.")
+        case Reason.GRAINY:
+            return tr_error("The pictures are too grainy to read", "record the game in more light.")
+        case Reason.WRONG_BOX:
+            return tr_error("This is not the calibrated box", "calibrate on this one, or choose its calibration.")
+    remedy = tr("film from above with all in view, or calibrate on this table.")
+    return RefereeError(tr("No picture shows {sought}", sought=sought), remedy)

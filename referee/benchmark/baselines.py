@@ -31,7 +31,7 @@ def captured(path: Path) -> Iterator[Image]:
     try:
         read, image = capture.read()
         if not read:
-            raise RefereeError(f"OpenCV cannot decode {path}, so there is no yardstick; use an H.264 video.")
+            raise RefereeError(f"OpenCV cannot decode {path}, so there is no yardstick", "use an H.264 video.")
         while read:
             yield image
             read, image = capture.read()

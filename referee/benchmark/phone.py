@@ -133,7 +133,7 @@ def _locally(replay: Replay, film: Path, seconds: float, measures: Timings, expe
 
 def _by_phone(replay: Replay, film: Path, seconds: float, measures: Timings, expected: list[str]) -> None:
     if not (chromium := next(filter(None, map(shutil.which, CHROMIUMS)), None)):
-        raise RefereeError("This benchmark needs Chromium; install it.")
+        raise RefereeError("This benchmark needs Chromium", "install it.")
     flags = [
         "--use-fake-device-for-media-stream",
         "--use-fake-ui-for-media-stream",
@@ -153,7 +153,7 @@ def _by_phone(replay: Replay, film: Path, seconds: float, measures: Timings, exp
         ends = time.monotonic() + BEFORE_SECONDS + seconds + 1
         while not capture.health().frames:
             if time.monotonic() > ends:
-                raise RefereeError("Chromium sent no pictures; run this on a quieter machine.")
+                raise RefereeError("Chromium sent no pictures", "run this on a quieter machine.")
             time.sleep(POLL_SECONDS)
         round, phone.sent = ServedRound(live, port), 0
         round.play(replay, ends - time.monotonic(), measures, expected)

@@ -43,7 +43,7 @@ def benchmark(
         if isinstance(open_recording([folder / name]), Video)
     ]
     if not videos:
-        raise RefereeError("These folders have no video; give one whose truth.json lists a video.")
+        raise RefereeError("These folders have no video", "give one whose truth.json lists a video.")
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as new_process:
         for folder, name in videos:
             measures = new_process.submit(measure, folder, name, repeats, slowdown, times_as_long).result()

@@ -52,17 +52,18 @@ def calibrate(
     if not (empty or sample or rabbits):
         if out or grid or corners or name != USUAL_NAME:
             raise RefereeError(
-                "There are no photos to learn from; give --empty PHOTO and --sample COLOR=PHOTO, "
-                "or leave out --out, --name, --grid and --corners to open the wizard."
+                "There are no photos to learn from",
+                "give --empty PHOTO and --sample COLOR=PHOTO, "
+                "or leave out --out, --name, --grid and --corners to open the wizard.",
             )
         from referee.cli.serving import open_wizard
 
         open_wizard(game and game_named(game).name, camera, host, port, state_dir)
         return
     if camera or host or port is not None:
-        raise RefereeError("--camera, --host and --port are for the wizard; leave out either them or the photos.")
+        raise RefereeError("--camera, --host and --port are for the wizard", "leave out either them or the photos.")
     if not empty:
-        raise RefereeError("The photo of the empty box or bare table is missing; give it with --empty PHOTO.")
+        raise RefereeError("The photo of the empty box or bare table is missing", "give it with --empty PHOTO.")
     chosen, samples = game_named(game or USUAL_GAME), _samples(sample or [])
     referee.calibrate(
         chosen.name,
@@ -84,7 +85,7 @@ def _samples(typed: list[str]) -> dict[str, Path]:
     pairs = [text.partition("=") for text in typed]
     for color, _, photo in pairs:
         if not photo:
-            raise RefereeError(f"--sample {color} needs a colour and a photo; give it like --sample pink=pink.jpg.")
+            raise RefereeError(f"--sample {color} needs a colour and a photo", "give it like --sample pink=pink.jpg.")
     colors = color_names(color for color, _, _ in pairs)
     # Some shells leave the ~ in pink=~/pink.jpg alone. Path.expanduser would raise for a file called ~pink.jpg.
     photos = (Path(os.path.expanduser(photo)) for _, _, photo in pairs)  # noqa: PTH111

@@ -49,7 +49,7 @@ def evaluate(
                 for line in () if as_json else _account(known.label(name), score):
                     say(line)
     if not scores:
-        raise RefereeError("No recording has every word given with --only; give fewer, such as --only video.")
+        raise RefereeError("No recording has every word given with --only", "give fewer, such as --only video.")
     totals = {group: summary(groups[group]) for group in sorted(groups)}
     total = summary([score for _, score in scores])
     if as_json:

@@ -22,7 +22,7 @@ def _language(code: str) -> str:
     from referee.language.catalogue import languages
 
     if code.lower() not in languages():
-        raise RefereeError(f"There is no language {code!r}; choose {' or '.join(languages())}.")
+        raise RefereeError(f"There is no language {code!r}", f"choose {' or '.join(languages())}.")
     return code.lower()
 
 
@@ -69,7 +69,7 @@ def parse_grid(text: str | None) -> tuple[int, int] | None:
     if text is None:
         return None
     if not (found := re.fullmatch(r"\s*(\d{1,4})\s*[xX×]\s*(\d{1,4})\s*", text)):
-        raise RefereeError(f"--grid {text} is not a number of rows and columns; give it like 4x4.")
+        raise RefereeError(f"--grid {text} is not a number of rows and columns", "give it like 4x4.")
     return int(found[1]), int(found[2])
 
 
@@ -79,7 +79,7 @@ def parse_corners(text: str | None) -> list[tuple[float, float]] | None:
     try:
         x1, y1, x2, y2, x3, y3, x4, y4 = map(float, text.replace(",", " ").split())
     except ValueError as error:
-        raise RefereeError("--corners needs eight numbers; give X,Y for each corner, from the top left.") from error
+        raise RefereeError("--corners needs eight numbers", "give X,Y for each corner, from the top left.") from error
     return [(x1, y1), (x2, y2), (x3, y3), (x4, y4)]
 
 

@@ -67,14 +67,14 @@ def replay(
     from referee.records.evidence.archive import Archive, open_recording_or_archive
 
     if calibration and (learn or save_calibration):
-        raise RefereeError("--learn and --save-calibration work without a calibration; leave out --calibration.")
+        raise RefereeError("--learn and --save-calibration work without a calibration", "leave out --calibration.")
     outputs = list(filter(None, (annotate, report, trace, save_calibration)))
     for out in outputs:
         check_output(out, [*source, calibration])
     if len({out.resolve() for out in outputs}) < len(outputs):
-        raise RefereeError("Two options would write the same file; give each a name of its own.")
+        raise RefereeError("Two options would write the same file", "give each a name of its own.")
     if report and (report.suffix.lower() not in (".html", ".htm") or report.is_dir()):
-        raise RefereeError(f"{report} is not a page's name; give --report a file that ends with .html.")
+        raise RefereeError(f"{report} is not a page's name", "give --report a file that ends with .html.")
     recording = open_recording_or_archive(source, fps)
     if calibration or learn or save_calibration:
         known = load_calibration(calibration, game) if calibration else None

@@ -32,7 +32,7 @@ def serve(
     from referee.cli.serving import run_server
 
     if calibration and learn:
-        raise RefereeError("--learn works without a calibration; leave out --calibration.")
+        raise RefereeError("--learn works without a calibration", "leave out --calibration.")
     run_server(settings_with(state_dir, host, port), camera, calibration, learn, language=language)
 
 

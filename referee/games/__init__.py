@@ -5,10 +5,9 @@ from dataclasses import replace
 from importlib import import_module
 
 from calibration.file import MOST_COLORS, Calibration
-from referee.errors import RefereeError
+from referee.errors import tr_error
 from referee.games.game import Game
 from referee.games.photo_checks import check_photos
-from referee.language import tr
 from referee.rules.setup import MOST_PIECES, Setup
 from referee.rules.words import LONGEST_NAME, is_name, name_key, same_name, tidy
 from referee.vision.watcher import Table
@@ -20,9 +19,7 @@ USUAL_GAME = NAMES[0]
 
 def game_named(name: str) -> Game:
     if name not in GAMES:
-        raise RefereeError(
-            tr("There is no game called {name!r}; choose {choices}.", name=name, choices=" or ".join(GAMES))
-        )
+        raise tr_error("There is no game called {name!r}", "choose {choices}.", name=name, choices=" or ".join(GAMES))
     return GAMES[name]
 
 
@@ -42,17 +39,17 @@ def check_setup(setup: Setup) -> Setup:
     game = game_named(setup.game)
     allowed = game.rules.player_range
     if setup.players and len(setup.players) not in allowed:
-        raise RefereeError(
-            tr("This game is for {fewest} to {most} players; name that many.", fewest=allowed[0], most=allowed[-1])
+        raise tr_error(
+            "This game is for {fewest} to {most} players", "name that many.", fewest=allowed[0], most=allowed[-1]
         )
     check_names(setup.players)
     for name in setup.names.values():
         check_names([name])
     game.options.check(setup)
     if setup.first < 0 or (setup.players and setup.first >= len(setup.players)):
-        raise RefereeError(tr("The player chosen to start is not in the game; choose one of the players."))
+        raise tr_error("The player chosen to start is not in the game", "choose one of the players.")
     if not all(1 <= count <= MOST_PIECES for count in game.options.piece_counts(setup)):
-        raise RefereeError(tr("A piece count is out of range; give a number from 1 to {most}.", most=MOST_PIECES))
+        raise tr_error("A piece count is out of range", "give a number from 1 to {most}.", most=MOST_PIECES)
     return setup
 
 
@@ -60,11 +57,9 @@ def check_names(names: Iterable[str]) -> None:
     earlier = set[str]()
     for name in names:
         if not name.strip() or len(name) > LONGEST_NAME:
-            raise RefereeError(
-                tr("A name is empty or too long; give each one 1 to {most} characters.", most=LONGEST_NAME)
-            )
+            raise tr_error("A name is empty or too long", "give each one 1 to {most} characters.", most=LONGEST_NAME)
         if name_key(name) in earlier:
-            raise RefereeError(tr("{name!r} is listed twice; give every player a name of their own.", name=name))
+            raise tr_error("{name!r} is listed twice", "give every player a name of their own.", name=name)
         earlier.add(name_key(name))
 
 
@@ -72,9 +67,7 @@ def check_printable(names: Iterable[str]) -> None:
     """For names as they are typed. Stored games may hold others."""
     for name in names:
         if not is_name(name):
-            raise RefereeError(
-                tr("The name {name!r} is invisible or holds a control character; type it again.", name=name)
-            )
+            raise tr_error("The name {name!r} is invisible or holds a control character", "type it again.", name=name)
 
 
 def agree(setup: Setup, colors: Iterable[str]) -> Setup:
@@ -84,8 +77,8 @@ def agree(setup: Setup, colors: Iterable[str]) -> Setup:
     """
     game, known = game_named(setup.game), list(colors)
     if max(len(setup.names), len(game.options.piece_counts(setup))) > MOST_COLORS:
-        raise RefereeError(
-            tr("A game has at most {most} colours; give names and counts only for those in play.", most=MOST_COLORS)
+        raise tr_error(
+            "A game has at most {most} colours", "give names and counts only for those in play.", most=MOST_COLORS
         )
     check_setup(setup)
     check_printable((*setup.players, *setup.names.values()))
@@ -96,12 +89,11 @@ def agree(setup: Setup, colors: Iterable[str]) -> Setup:
         for color in known:
             if same_name(color, name):
                 return color
-        raise RefereeError(
-            tr(
-                "The calibration has no colour called {name!r}; choose from {choices}.",
-                name=name,
-                choices=", ".join(known),
-            )
+        raise tr_error(
+            "The calibration has no colour called {name!r}",
+            "choose from {choices}.",
+            name=name,
+            choices=", ".join(known),
         )
 
     names = {spelled(player): tidy(name) for player, name in setup.names.items()}

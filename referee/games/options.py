@@ -4,8 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Generic
 
-from referee.errors import RefereeError
-from referee.language import tr
+from referee.errors import tr_error
 from referee.rules.log import Correction, Entry
 from referee.rules.setup import Setup
 from referee.rules.state import GameState
@@ -48,4 +47,4 @@ class Options(Generic[GameState]):
         self, state: GameState, log: Sequence[Entry], cell: Cell, *, higher: bool, color: str | None
     ) -> Correction:
         """Adds or takes away a buried piece, which no photo can show."""
-        raise RefereeError(tr("There is no stack there; choose a crate with a piece in it."))
+        raise tr_error("There is no stack there", "choose a crate with a piece in it.")

@@ -13,10 +13,9 @@ from calibration.advice import Advice, advice_on_light
 from calibration.file import Calibration, Photo
 from calibration.mixed_colors import MIXED, is_mixed
 from calibration.self_test import check_nothing_found, check_read_back
-from referee.errors import RefereeError
+from referee.errors import RefereeError, tr_error
 from referee.imaging.arrays import Image, Points
 from referee.imaging.grid import Grid
-from referee.language import tr
 from referee.vision.watcher import Calibrated, Mark, Reading, Table
 
 Learn: TypeAlias = Callable[[Calibration], Table]
@@ -58,7 +57,7 @@ class PhotoChecks:
         pieces, grid = read_sample(photo, table)
         flat = [mark.outline for mark in pieces if mark.label != "askew"] + self.overlooked(photo.image, grid)
         if is_mixed(flat, photo.image, two_faced=self.two_faced):
-            raise RefereeError(tr(MIXED, name=photo.name))
+            raise tr_error(*MIXED, name=photo.name)
         return pieces
 
 

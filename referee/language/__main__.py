@@ -23,6 +23,8 @@ from referee.web.pages import SENTENCE
 ROOT = FOLDER.parents[1]
 HEADERS = ("Language", "Plural-Forms", "MIME-Version", "Content-Type", "Content-Transfer-Encoding")
 KEYWORDS = {"tr": None, "tr_later": None, "tr_count": (1, 2), "trCount": (1, 2)}
+# These take a cause and a remedy, each of which is translated by itself.
+ERRORS = ("tr_error", "os_errors")
 COLORS = (*HUES, "white", "grey", "black", "brown", "gold", "silver", "violet")
 
 
@@ -58,8 +60,9 @@ def _sentences_in(path: Path) -> Iterator[str | tuple[str, ...]]:
         yield from SENTENCE.findall(path.read_text("utf-8"))
     elif kind := {".py": "python", ".js": "javascript"}.get(path.suffix):
         code, options = path.read_bytes(), {"parse_template_string": True}
-        if re.search(rb"\btr(_later|_count|Count)?\(", code):
-            yield from (found[1] for found in extract(kind, io.BytesIO(code), KEYWORDS, options=options))
+        for keywords in (KEYWORDS | dict.fromkeys(ERRORS, (1,)), dict.fromkeys(ERRORS, (2,))):
+            if re.search(rf"\b({'|'.join(keywords)})\(".encode(), code):
+                yield from (found[1] for found in extract(kind, io.BytesIO(code), keywords, options=options))
 
 
 def updated(code: str, sentences: Catalog) -> Catalog:

@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from referee.errors import RefereeError
+from referee.errors import RefereeError, tr_error
 from referee.games.sentences import refusal_text
-from referee.language import tr
 from referee.rules.corrections import corrected
 from referee.rules.log import (
     Answer,
@@ -25,20 +24,20 @@ def check(correction: Correction, log: Sequence[Entry], ruling: Ruling) -> None:
         raise RefereeError(refusal_text(refusal, correction.call, state))
     match correction:
         case Retract(id) | Replace(id) if id not in calls.calls:
-            raise RefereeError(tr("There is no call {id} in this game; it may have been withdrawn already.", id=id))
+            raise tr_error("There is no call {id} in this game", "it may have been withdrawn already.", id=id)
         case Insert(_, id) if id and id not in calls.order:
-            raise RefereeError(tr("There is no call {id} in this game to insert after.", id=id))
+            raise tr_error("There is no call {id} in this game to insert after.", id=id)
         case Insert() if not _would_count(correction, log, ruling):
-            raise RefereeError(tr("The game was over by then, so that cannot count; remove or fix a wrong call first."))
+            raise tr_error("The game was over by then, so that cannot count", "remove or fix a wrong call first.")
         case Answer(id):
             check_open(log, id)
         case Undo(id) if id != ruling.last_undoable:
-            raise RefereeError(tr("Only the last call or correction can be undone."))
+            raise tr_error("Only the last call or correction can be undone.")
 
 
 def check_open(log: Sequence[Entry], id: int) -> None:
     if id not in corrected(log).doubts:
-        raise RefereeError(tr("There is no open doubt {id} in this game; it may have been answered already.", id=id))
+        raise tr_error("There is no open doubt {id} in this game", "it may have been answered already.", id=id)
 
 
 def _would_count(insert: Insert, log: Sequence[Entry], ruling: Ruling) -> bool:

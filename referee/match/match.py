@@ -5,10 +5,9 @@ from copy import copy
 from dataclasses import replace
 from typing import Self
 
-from referee.errors import RefereeError
+from referee.errors import tr_error
 from referee.games import game_named
 from referee.imaging.arrays import Image
-from referee.language import tr
 from referee.match.checks import check
 from referee.match.tidying import Tidying
 from referee.match.unseen import UnseenDoubts, is_all_read, reason_of
@@ -130,12 +129,12 @@ class Match:
 
     def undo(self) -> Update:
         if self.ruling.last_undoable is None:
-            raise RefereeError(tr("There is nothing to undo yet."))
+            raise tr_error("There is nothing to undo yet.")
         return self._write_alone(Undo(self.ruling.last_undoable), "players")
 
     def finish(self, finished: Finished) -> Update:
         if self.ruling.state.has_ended:
-            raise RefereeError(tr("This round is already over; start a new game."))
+            raise tr_error("This round is already over", "start a new game.")
         before, start = self.ruling, len(self.log)
         if finished.cause != "abandoned" and not before.outcome:
             self._doubt_the_view()

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from referee.errors import RefereeError
+from referee.errors import RefereeError, tr_error
 from referee.language import tr
 from referee.settings import CameraSettings
 from referee.sources.frame import Frame, Source
@@ -28,7 +28,7 @@ def open_camera(spec: str, settings: CameraSettings) -> Source | None:
     if is_address(spec):
         return Stream.at(spec)
     if name == "usb" or name.startswith("usb:"):
-        raise RefereeError(tr("{spec!r} is no webcam; write usb: and its number, such as usb:0.", spec=spec))
+        raise tr_error("{spec!r} is no webcam", "write usb: and its number, such as usb:0.", spec=spec)
     return None
 
 
@@ -48,8 +48,9 @@ class AnyCamera:
             number = min(webcam_names(), default=None)
         if number is None:
             raise RefereeError(
+                tr("No camera was found"),
                 tr(
-                    "No camera was found; use a phone (referee serve --camera phone), plug in a webcam, or "
+                    "use a phone (referee serve --camera phone), plug in a webcam, or "
                     "switch the Pi off and check its ribbon."
                 ),
                 page_remedy=tr("use a phone, plug in a webcam, or switch the Pi off and check its ribbon."),
@@ -67,7 +68,5 @@ class NamedWebcam:
     def frames(self) -> Iterator[Frame]:
         numbers = {name: number for number, name in webcam_names().items()}
         if self.name not in numbers:
-            raise RefereeError(
-                tr("The webcam {name} was not found; plug it in, or choose another camera.", name=self.name)
-            )
+            raise tr_error("The webcam {name} was not found", "plug it in, or choose another camera.", name=self.name)
         yield from Webcam(numbers[self.name], self.settings).frames()

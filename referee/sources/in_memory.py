@@ -28,14 +28,14 @@ def read_picture(picture: Picture, name: str) -> ScaledPhoto:
         return read_image(picture, name)
     if isinstance(picture, np.ndarray):
         return _read_array(picture, name)
-    raise RefereeError(f"{name} is of type {type(picture).__name__}; give a path, a PIL image or a numpy array.")
+    raise RefereeError(f"{name} is of type {type(picture).__name__}", "give a path, a PIL image or a numpy array.")
 
 
 def _read_array(pixels: Image, name: str) -> ScaledPhoto:
     if pixels.dtype != np.uint8:
-        raise RefereeError(f"{name} holds {pixels.dtype} values; give an array of uint8, from 0 to 255.")
+        raise RefereeError(f"{name} holds {pixels.dtype} values", "give an array of uint8, from 0 to 255.")
     if pixels.ndim < 2 or pixels.shape[2:] not in ((), (3,), (4,)):
-        raise RefereeError(f"{name} has the shape {pixels.shape}; give (height, width, 3), in the order BGR.")
+        raise RefereeError(f"{name} has the shape {pixels.shape}", "give (height, width, 3), in the order BGR.")
     height, width = pixels.shape[:2]
     check_size(width, height, name)
     small = cv2.resize(pixels, fitted(width, height), interpolation=cv2.INTER_AREA)

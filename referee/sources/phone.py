@@ -12,8 +12,7 @@ import numpy as np
 import PIL.Image
 
 from calibration.file import LONGEST_SIDE
-from referee.errors import RefereeError
-from referee.language import tr
+from referee.errors import RefereeError, tr_error
 from referee.sources.frame import Frame
 from referee.sources.steady import STALL_SECONDS, steady_frames
 
@@ -56,7 +55,7 @@ class Phone:
     def join(self, page: str, *, take_over: bool = False) -> None:
         with self._changed:
             if self._page not in (None, page) and not take_over:
-                raise NotTheCamera(tr("Another phone is the table's camera; stop it, or take over from it."))
+                raise tr_error("Another phone is the table's camera", "stop it, or take over from it.", NotTheCamera)
             self._change_to(page)
 
     def leave(self, page: str | None = None) -> None:
@@ -70,10 +69,10 @@ class Phone:
         _check(jpeg)
         with self._changed:
             if page != self._page:
-                raise NotTheCamera(tr("This phone is not the table's camera; start the camera on it again."))
+                raise tr_error("This phone is not the table's camera", "start the camera on it again.", NotTheCamera)
             now = self._clock()
             if len(self._arrivals) == MOST_FPS and now - self._arrivals[0] < 1:
-                raise TooManyPictures(tr("That is over {most} pictures a second; send fewer.", most=MOST_FPS))
+                raise tr_error("That is over {most} pictures a second", "send fewer.", TooManyPictures, most=MOST_FPS)
             self._arrivals.append(now)
             self._inbox.append(_Sent(jpeg, taken))
             self._changed.notify_all()
@@ -105,10 +104,8 @@ class Phone:
 
     def _silent(self) -> RefereeError:
         if self._page is None:
-            return RefereeError(tr("No phone is the camera yet; scan the camera's QR code with one."))
-        return RefereeError(
-            tr("The phone sends no pictures; unlock it, bring its page to the front, and check its Wi-Fi.")
-        )
+            return tr_error("No phone is the camera yet", "scan the camera's QR code with one.")
+        return tr_error("The phone sends no pictures", "unlock it, bring its page to the front, and check its Wi-Fi.")
 
 
 class _Running:
@@ -123,7 +120,7 @@ class _Running:
             if image is not None and taken > self._latest:
                 self._latest = taken
                 return Frame(image, 0, taken)
-        raise RefereeError(tr("The phone sends no pictures that can be used; load its page again."))
+        raise tr_error("The phone sends no pictures that can be used", "load its page again.")
 
     def hold(self) -> None:
         self._phone.holding = True
@@ -140,14 +137,13 @@ def _check(jpeg: bytes) -> None:
     try:
         size = PIL.Image.open(io.BytesIO(jpeg), formats=["JPEG"]).size
     except (OSError, PIL.Image.DecompressionBombError) as error:
-        raise RefereeError(tr("This picture is damaged or is not a JPEG; send a JPEG.")) from error
+        raise tr_error("This picture is damaged or is not a JPEG", "send a JPEG.") from error
     if not LEAST_SIDE <= min(size) <= max(size) <= LONGEST_SIDE:
-        raise RefereeError(
-            tr(
-                "This picture is {size}×{other_size}; send {least} to {most} pixels a side.",
-                size=size[0],
-                other_size=size[1],
-                least=LEAST_SIDE,
-                most=LONGEST_SIDE,
-            )
+        raise tr_error(
+            "This picture is {size}×{other_size}",
+            "send {least} to {most} pixels a side.",
+            size=size[0],
+            other_size=size[1],
+            least=LEAST_SIDE,
+            most=LONGEST_SIDE,
         )

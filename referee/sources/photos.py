@@ -15,7 +15,7 @@ import pillow_heif
 from PIL import ImageCms, ImageOps
 
 from calibration.file import LONGEST_SIDE
-from referee.errors import RefereeError
+from referee.errors import RefereeError, tr_error
 from referee.imaging.arrays import Image
 from referee.language import tr
 
@@ -63,21 +63,19 @@ def read_image(photo: PIL.Image.Image, name: str) -> ScaledPhoto:
             # Otherwise `_shrunk` would decode the caller's JPEG at a fraction of its size.
             photo.load()
         except (AssertionError, AttributeError, ValueError) as error:
-            raise RefereeError(f"{name} has been closed; keep it open, or call its load() first.") from error
+            raise RefereeError(f"{name} has been closed", "keep it open, or call its load() first.") from error
         return _upright(_shrunk(photo), photo, max(photo.size))
 
 
 def check_size(width: int, height: int, name: str) -> None:
     if width * height > MOST_PIXELS:
         raise _too_large(name)
-    if refusal := too_small(width, height):
-        raise RefereeError(f"{name} {refusal}.")
+    if refusal := too_small(width, height, name):
+        raise refusal
 
 
 def _too_large(name: str) -> RefereeError:
-    return RefereeError(
-        tr("{name} has over {most} megapixels; save a smaller copy.", name=name, most=MOST_PIXELS // 10**6)
-    )
+    return tr_error("{name} has over {most} megapixels", "save a smaller copy.", name=name, most=MOST_PIXELS // 10**6)
 
 
 @contextmanager
@@ -90,15 +88,15 @@ def _reading(name: str) -> Iterator[None]:
     except PIL.Image.DecompressionBombError as error:
         raise _too_large(name) from error
     except PIL.UnidentifiedImageError as error:
-        raise RefereeError(
-            tr("{name} is damaged or is not a photo; use a JPEG, PNG, HEIC or WebP file.", name=name)
+        raise tr_error(
+            "{name} is damaged or is not a photo", "use a JPEG, PNG, HEIC or WebP file.", name=name
         ) from error
     except (OSError, EOFError, RuntimeError, SyntaxError, ValueError) as error:
         if isinstance(error, OSError) and error.strerror:
-            raise RefereeError(
-                tr("Cannot read {name} ({cause}); check the name.", name=name, cause=error.strerror)
+            raise tr_error(
+                "Cannot read {name} ({cause})", "check the name.", name=name, cause=error.strerror
             ) from error
-        raise RefereeError(tr("{name} is truncated or damaged; copy it from the camera again.", name=name)) from error
+        raise tr_error("{name} is truncated or damaged", "copy it from the camera again.", name=name) from error
 
 
 def fitted(width: int, height: int) -> tuple[int, int]:
@@ -107,14 +105,11 @@ def fitted(width: int, height: int) -> tuple[int, int]:
     return max(1, round(width * shrink)), max(1, round(height * shrink))
 
 
-def too_small(width: int, height: int) -> str | None:
-    """The end of a sentence that refuses a picture of this size, if it is to be refused."""
+def too_small(width: int, height: int, name: str) -> RefereeError | None:
     if min(fitted(width, height)) < SHORTEST_SIDE:
-        return tr(
-            "is {width}×{height}, which is too small or narrow to show a game; use the camera’s whole picture",
-            width=width,
-            height=height,
-        )
+        size = f"{width}×{height}"
+        cause = tr("{name} is {size}, which is too small or narrow to show a game", name=name, size=size)
+        return RefereeError(cause, tr("use the camera’s whole picture."))
     return None
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import cv2
 
-from referee.errors import ASK_OWNER, RefereeError
+from referee.errors import ASK_OWNER, RefereeError, tr_error
 from referee.imaging.arrays import Image
 from referee.language import tr
 from referee.settings import CameraSettings
@@ -75,12 +75,12 @@ class PiCamera:
             device.start()
             yield from steady_frames(_Running(device, self.settings))
         except TimeoutError as error:
-            raise RefereeError(
-                tr("The Pi camera has stopped sending pictures; switch the Pi off and reseat both ends of the ribbon.")
+            raise tr_error(
+                "The Pi camera has stopped sending pictures", "switch the Pi off and reseat both ends of the ribbon."
             ) from error
         except (RuntimeError, OSError) as error:
-            raise RefereeError(
-                tr("The Pi camera failed ({cause}); restart the Pi, and check the ribbon.", cause=error)
+            raise tr_error(
+                "The Pi camera failed ({cause})", "restart the Pi, and check the ribbon.", cause=error
             ) from error
         finally:
             # Stopping queues behind any capture that timed out, and would wait for ever.
@@ -189,13 +189,14 @@ def _first_module(library: Any) -> tuple[int, dict[str, Any]]:
         cameras = library.global_camera_info()
     except RuntimeError as error:
         raise RefereeError(
-            tr("libcamera does not start ({cause}); run sudo apt full-upgrade, and restart.", cause=error),
+            tr("libcamera does not start ({cause})", cause=error),
+            tr("run sudo apt full-upgrade, and restart."),
             page_remedy=tr(ASK_OWNER),
         ) from error
     for number, info in enumerate(cameras):
         if "/usb" not in info["Id"]:
             return number, info
-    raise NoPiCamera(tr("No Pi camera was found; switch the Pi off and check both ends of the ribbon."))
+    raise tr_error("No Pi camera was found", "switch the Pi off and check both ends of the ribbon.", NoPiCamera)
 
 
 def _open_tuned() -> Any:
@@ -226,8 +227,8 @@ def _open(library: Any, number: int, tuning: object) -> Any:
         device.__init__(number, tuning=tuning)
     except (RuntimeError, IndexError, OSError) as error:
         _give_back(device)
-        raise RefereeError(
-            tr("The Pi camera is busy or out of reach; close any program that uses it, and join the group video.")
+        raise tr_error(
+            "The Pi camera is busy or out of reach", "close any program that uses it, and join the group video."
         ) from error
     finally:
         # picamera2 leaves this naming a file that it has deleted, and libcamera's next start would find no camera.
@@ -252,14 +253,14 @@ def _library() -> Any:
         from picamera2 import Picamera2
     except ModuleNotFoundError as error:
         raise NoPiCamera(
-            tr("A Pi camera needs picamera2 from apt; on a Raspberry Pi, install the referee with systemd/install.sh."),
+            tr("A Pi camera needs picamera2 from apt"),
+            tr("on a Raspberry Pi, install the referee with systemd/install.sh."),
             page_remedy=tr(ASK_OWNER),
         ) from error
     except (ImportError, ValueError) as error:
         raise RefereeError(
-            tr(
-                "picamera2 does not load ({cause}); run systemd/install.sh again, which keeps apt's numpy.", cause=error
-            ),
+            tr("picamera2 does not load ({cause})", cause=error),
+            tr("run systemd/install.sh again, which keeps apt's numpy."),
             page_remedy=tr(ASK_OWNER),
         ) from error
     return Picamera2

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar, Literal, Protocol
 
-from referee.errors import ASK_OWNER, RefereeError
+from referee.errors import ASK_OWNER, RefereeError, tr_error
 from referee.language import tr
 from referee.sources.frame import Frame, Source
 from referee.sources.ring import Ring
@@ -109,7 +109,7 @@ class Capture:
                 return health
             # A recording may rest for any time, as it does where a photo is repeated.
             if not self.rewinds and time.monotonic() - arrivals[-1] > STALL_SECONDS:
-                stalled = RefereeError(tr("The camera has stopped; check its cable or its Wi-Fi."))
+                stalled = tr_error("The camera has stopped", "check its cable or its Wi-Fi.")
                 return replace(health, camera="stalled", problem=stalled)
             span = arrivals[-1] - arrivals[0]
             return replace(health, camera="running", fps=round((len(arrivals) - 1) / span, 1) if span else 0.0)
@@ -151,7 +151,9 @@ class Capture:
                     log.warning("%s", error)
                 self._problem = error.with_traceback(None)
         except Exception:
-            problem = RefereeError(tr("Reading the pictures failed; run `referee doctor`."), page_remedy=tr(ASK_OWNER))
+            problem = RefereeError(
+                tr("Reading the pictures failed"), tr("run `referee doctor`."), page_remedy=tr(ASK_OWNER)
+            )
             if str(self._problem) != str(problem):
                 log.exception("Reading the pictures failed")
             self._problem = problem

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from referee.errors import RefereeError
-from referee.language import tr
+from referee.errors import tr_error
 from referee.sources.frame import Frame, Source
 from referee.sources.photos import SUFFIXES, read_photo
 from referee.sources.video import Video
@@ -55,11 +54,11 @@ def open_recording(paths: Sequence[Path], fps: float | None = None) -> Recording
             return Video.open(paths[0], fps)
         photos = [photo for path in _in_playing_order(paths) for photo in _photos_at(path)]
     except OSError as error:
-        raise RefereeError(
-            tr("Cannot read {filename} ({cause}); check the name.", filename=error.filename, cause=error.strerror)
+        raise tr_error(
+            "Cannot read {filename} ({cause})", "check the name.", filename=error.filename, cause=error.strerror
         ) from error
     if not photos:
-        raise RefereeError(tr("None of these files is a photo; give photos, a folder of photos, or one video."))
+        raise tr_error("None of these files is a photo", "give photos, a folder of photos, or one video.")
     return Photos(tuple(photos))
 
 
@@ -68,8 +67,8 @@ def _photos_at(path: Path) -> list[Path]:
         return [path] if _is_photo(path) else []
     photos = sorted(filter(_is_photo, path.iterdir()), key=_by_number)
     if not photos:
-        raise RefereeError(
-            tr("There are no photos in {path}; give a folder of photos, or a video by its own name.", path=path)
+        raise tr_error(
+            "There are no photos in {path}", "give a folder of photos, or a video by its own name.", path=path
         )
     return photos
 

@@ -13,8 +13,7 @@ from urllib.parse import urlsplit
 import av
 from av.container import InputContainer
 
-from referee.errors import RefereeError
-from referee.language import tr
+from referee.errors import RefereeError, tr_error
 from referee.sources.decoded import Converter
 from referee.sources.frame import Frame
 from referee.sources.steady import STALL_SECONDS, numbered
@@ -53,7 +52,7 @@ class Stream:
     def at(cls, url: str) -> Self:
         scheme, _, rest = url.strip().partition("://")
         if scheme.casefold() not in SCHEMES:
-            raise RefereeError(tr("The camera's address cannot be used; begin it with http://, https:// or rtsp://."))
+            raise tr_error("The camera's address cannot be used", "begin it with http://, https:// or rtsp://.")
         url = f"{scheme.casefold()}://{rest}"
         try:
             parts = urlsplit(url)
@@ -61,12 +60,11 @@ class Stream:
         except ValueError:
             is_clear = False
         if not is_clear:
-            raise RefereeError(
-                tr(
-                    "The camera's address has no clear host and port; write it as "
-                    "rtsp://user:password@host:554/path, with %2F for /, %3F for ?, %23 for # and %40 for @ in "
-                    "a password."
-                )
+            raise tr_error(
+                "The camera's address has no clear host and port",
+                "write it as "
+                "rtsp://user:password@host:554/path, with %2F for /, %3F for ?, %23 for # and %40 for @ in "
+                "a password.",
             )
         return cls(url, f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}")
 
@@ -103,30 +101,28 @@ class Stream:
         except av.InvalidDataError:
             return []
         except av.ArgumentError:
-            raise RefereeError(
-                tr("The camera at {name} sends over 4K; set it to 1920×1080 or less.", name=self.name)
+            raise tr_error(
+                "The camera at {name} sends over 4K", "set it to 1920×1080 or less.", name=self.name
             ) from None
 
     def _explained(self, error: av.FFmpegError) -> RefereeError:
         match error:
             case av.HTTPUnauthorizedError() | av.HTTPForbiddenError():
-                return RefereeError(
-                    tr("The camera at {name} refuses the referee; check the user and password.", name=self.name)
+                return tr_error(
+                    "The camera at {name} refuses the referee", "check the user and password.", name=self.name
                 )
             case av.HTTPClientError() | ValueError():
                 return self._no_video()
         return self._silent()
 
     def _no_video(self) -> RefereeError:
-        return RefereeError(
-            tr(
-                "The camera at {name} has no MJPEG or RTSP video at that path; give the address of the "
-                "video itself, not of its web page.",
-                name=self.name,
-            )
+        return tr_error(
+            "The camera at {name} has no MJPEG or RTSP video at that path",
+            "give the address of the video itself, not of its web page.",
+            name=self.name,
         )
 
     def _silent(self) -> RefereeError:
-        return RefereeError(
-            tr("The camera at {name} sends no pictures; check that it is on, and on the same network.", name=self.name)
+        return tr_error(
+            "The camera at {name} sends no pictures", "check that it is on, and on the same network.", name=self.name
         )

@@ -8,7 +8,7 @@ from typing import Any
 import av
 from av.container import InputContainer
 
-from referee.errors import RefereeError
+from referee.errors import RefereeError, tr_error
 from referee.language import tr
 from referee.sources.decoded import Converter
 from referee.sources.frame import Frame
@@ -53,8 +53,8 @@ class Video:
         with _container(self.path) as container:
             try:
                 for decoded, stamp in _decoded(container, self.fps):
-                    if refusal := size_refusal(decoded.width, decoded.height):
-                        raise RefereeError(f"Frame {count} of {self.path} {refusal}.")
+                    if refusal := size_refusal(decoded.width, decoded.height, f"Frame {count} of {self.path}"):
+                        raise refusal
                     if stamp is None:
                         time += 1 / self.fps
                     else:
@@ -70,8 +70,8 @@ class Video:
     def _damaged(self, frames: int, time: float) -> RefereeError:
         where = tr("after {count} frames ({seconds:.1f} seconds)", count=frames, seconds=time)
         where = where if frames else tr("before its first frame")
-        return RefereeError(
-            tr("{path} is truncated or damaged {where}; copy it from the camera again.", path=self.path, where=where)
+        return tr_error(
+            "{path} is truncated or damaged {where}", "copy it from the camera again.", path=self.path, where=where
         )
 
 
@@ -86,34 +86,31 @@ def _container(path: Path) -> InputContainer:
             **_ANY_METADATA,
         )
     except (FileNotFoundError, PermissionError) as error:
-        raise RefereeError(
-            tr("Cannot read {path} ({cause}); check the name.", path=path, cause=error.strerror)
-        ) from error
+        raise tr_error("Cannot read {path} ({cause})", "check the name.", path=path, cause=error.strerror) from error
     except av.FFmpegError as error:
-        raise RefereeError(
-            tr(
-                "{path} is truncated, damaged or not a video; use a whole .mp4, .mov, .mkv, .avi, .h264 or "
-                ".mjpeg file.",
-                path=path,
-            )
+        raise tr_error(
+            "{path} is truncated, damaged or not a video",
+            "use a whole .mp4, .mov, .mkv, .avi, .h264 or .mjpeg file.",
+            path=path,
         ) from error
-    if refusal := _refusal(container):
+    if refusal := _refusal(container, path):
         container.close()
-        raise RefereeError(f"{path} {refusal}.")
+        raise refusal
     return container
 
 
-def _refusal(container: InputContainer) -> str | None:
+def _refusal(container: InputContainer, path: Path) -> RefereeError | None:
     if not container.streams.video or not container.streams.video[0].codec_context:
-        return tr("has no pictures that can be read; use an H.264 or MJPEG video")
+        return tr_error("{path} has no pictures that can be read", "use an H.264 or MJPEG video.", path=path)
     codec = container.streams.video[0].codec_context
-    return size_refusal(codec.width, codec.height) if codec.width else None
+    return size_refusal(codec.width, codec.height, str(path)) if codec.width else None
 
 
-def size_refusal(width: int, height: int) -> str | None:
+def size_refusal(width: int, height: int, name: str) -> RefereeError | None:
     if width * height > MOST_PIXELS:
-        return tr("is {width}×{height}, which is over 4K; record at 1920×1080 or less", width=width, height=height)
-    return too_small(width, height)
+        size = f"{width}×{height}"
+        return tr_error("{name} is {size}, which is over 4K", "record at 1920×1080 or less.", name=name, size=size)
+    return too_small(width, height, name)
 
 
 def _is_raw(container: InputContainer) -> bool:

@@ -15,9 +15,8 @@ import cv2
 import numpy as np
 from cv2_enumerate_cameras import enumerate_cameras
 
-from referee.errors import RefereeError
+from referee.errors import RefereeError, tr_error
 from referee.imaging.arrays import Image
-from referee.language import tr
 from referee.settings import CameraSettings
 from referee.sources.frame import Frame
 from referee.sources.steady import STALL_SECONDS, flicker_period, steady_frames
@@ -160,12 +159,10 @@ class _Running:
 
     def _start(self, capture: cv2.VideoCapture) -> None:
         if not capture.isOpened():
-            raise RefereeError(
-                tr(
-                    "Webcam usb:{number} cannot be opened; plug it in, close any program that uses it, and "
-                    "allow access to the camera.",
-                    number=self._webcam.number,
-                )
+            raise tr_error(
+                "Webcam usb:{number} cannot be opened",
+                "plug it in, close any program that uses it, and allow access to the camera.",
+                number=self._webcam.number,
             )
         settings = self._webcam.settings
         # Uncompressed, USB 2 carries only 10 frames a second at 720p. Video4Linux offers sizes by format, and
@@ -195,12 +192,10 @@ class _Running:
         self._newest.put(newest)
 
     def _silent(self) -> RefereeError:
-        return RefereeError(
-            tr(
-                "Webcam usb:{number} sends no pictures; close any program that uses it, or unplug it and "
-                "plug it in again.",
-                number=self._webcam.number,
-            )
+        return tr_error(
+            "Webcam usb:{number} sends no pictures",
+            "close any program that uses it, or unplug it and plug it in again.",
+            number=self._webcam.number,
         )
 
 

@@ -5,8 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from referee.errors import RefereeError
-from referee.language import tr
+from referee.errors import tr_error
 from referee.records.storage.private_file import read_choice, write_private
 from referee.settings import Settings
 from referee.sources.cameras import AnyCamera, NamedWebcam, open_camera
@@ -101,7 +100,7 @@ class CameraChoice:
     def preview(self, camera: CameraName) -> Frame:
         """One picture from a camera that is not in use."""
         if camera == PHONE:
-            raise RefereeError(tr("No phone is the camera yet; scan the camera's QR code with one."))
+            raise tr_error("No phone is the camera yet", "scan the camera's QR code with one.")
         with self._previewing:
             return next(self._source(camera).frames())
 
@@ -110,15 +109,15 @@ class CameraChoice:
         with self._choosing:
             if self._capture.source is not self.phone:
                 if not (take_over or self._capture.rewinds or self._capture.health().camera == "unavailable"):
-                    raise NotTheCamera(tr("The table has another camera; take over from it to use this phone."))
+                    raise tr_error("The table has another camera", "take over from it to use this phone.", NotTheCamera)
                 self.choose(PHONE)
             self.phone.join(page, take_over=take_over)
 
     def _source(self, camera: CameraName) -> Source:
         if self._capture.rewinds:
-            raise RefereeError(tr("A recording is playing in place of a camera; start the referee without it."))
+            raise tr_error("A recording is playing in place of a camera", "start the referee without it.")
         if camera == PHONE:
             return self.phone
         if camera not in self.offered() or not (source := _local(camera, self._settings) or self._stream):
-            raise RefereeError(tr("There is no camera called {name}; plug it in, or choose another.", name=camera.name))
+            raise tr_error("There is no camera called {name}", "plug it in, or choose another.", name=camera.name)
         return source

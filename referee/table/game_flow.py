@@ -3,8 +3,7 @@
 It has no thread or timer of its own.
 """
 
-from referee.errors import RefereeError
-from referee.language import tr
+from referee.errors import tr_error
 from referee.records.moment import Moment
 from referee.records.storage.games import StoredGame
 from referee.rules.log import Answer, Correction, Finished, Insert, Seated, TurnOf
@@ -103,7 +102,7 @@ class GameFlow(Transitions):
         """Takes a game out of the history, and off the scoreboard if it is the last one."""
         is_on_the_table = self._is_in_a_round and self.current.id == id
         if is_on_the_table and self.phase == "playing":
-            raise RefereeError(tr("This game is still being played; finish it first."))
+            raise tr_error("This game is still being played", "finish it first.")
         self._book.delete(id)
         if is_on_the_table:
             self._wait(self.table.game)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self, cast
 
 from calibration.file import MOST_LESSONS, Calibration
-from referee.errors import RefereeError
+from referee.errors import RefereeError, tr_error
 from referee.games import GAMES, game_named, learn
 from referee.imaging.arrays import Image
 from referee.language import tr
@@ -70,7 +70,7 @@ class GameTable:
     def learned(self) -> Calibration:
         """What a table with no calibration has learned. Raises `RefereeError` if that is too little."""
         if not self.learning:
-            raise RefereeError(tr("This game has a calibration already, so nothing new was learned."))
+            raise tr_error("This game has a calibration already, so nothing new was learned.")
         return cast(Learner, self.table).calibration()
 
     def unpacked(self) -> Calibration:
@@ -126,7 +126,7 @@ class Tables:
     def __getitem__(self, game: str) -> GameTable:
         title = game_named(game).title
         if game not in self.by_game:
-            raise RefereeError(tr("No calibration for {title} is in use; choose Calibrate in the menu.", title=title))
+            raise tr_error("No calibration for {title} is in use", "choose Calibrate in the menu.", title=title)
         return self.by_game[game]
 
     def preferring(self, game: str | None) -> GameTable:
@@ -156,8 +156,8 @@ def load_tables(state_dir: Path, file: Path | None = None, *, learning: bool = F
                 tables.by_game[game] = GameTable.calibrated(calibration, saved.current_path(game))
         except RefereeError as error:
             log.warning("%s", error)
-            problem = tr("The saved calibration of {title} cannot be used; calibrate again.", title=GAMES[game].title)
-            tables.problems.append(RefereeError(problem))
+            cause = tr("The saved calibration of {title} cannot be used", title=GAMES[game].title)
+            tables.problems.append(RefereeError(cause, tr("calibrate again.")))
     tables.uncalibrated = not (learning or tables.by_game)
     for game, kind in GAMES.items():
         if game not in tables.by_game and kind.uncalibrated:

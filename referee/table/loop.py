@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from typing import Any, TypeVar
 
-from referee.errors import RefereeError
+from referee.errors import RefereeError, tr_error
 from referee.language import current, tr, tr_later, use_language
 from referee.match import updates
 from referee.match.pipeline import Pipeline
@@ -150,7 +150,7 @@ class Live:
         try:
             self._requests.put_nowait((self._frames_seen + len(self._pipeline), request, answer))
         except queue.Full:
-            raise BusyError(tr("The referee has too many requests waiting; try again in a moment.")) from None
+            raise tr_error("The referee has too many requests waiting", "try again in a moment.", BusyError) from None
         self._wake.set()
         return answer
 
@@ -182,7 +182,7 @@ class Live:
                 save_preferences(settings.state_dir, chosen)
             except RefereeError as error:
                 log.warning("%s", error)
-                raise RefereeError(tr("This lasts only until a restart; check that the disk is not full.")) from error
+                raise tr_error("This lasts only until a restart", "check that the disk is not full.") from error
 
     def erase_names(self) -> None:
         """For the match thread: the guest lists, and the lines that were lately spoken."""

@@ -4,8 +4,7 @@ import time
 from contextlib import suppress
 from dataclasses import replace
 
-from referee.errors import RefereeError
-from referee.language import tr
+from referee.errors import RefereeError, tr_error
 from referee.match import Match, Update
 from referee.match.checks import check_open
 from referee.records.storage.checkpoint import Checkpoint
@@ -30,7 +29,7 @@ class RoundBook:
     @property
     def current(self) -> Round:
         if self.latest is None:
-            raise RefereeError(tr("No game has been played yet; start one."))
+            raise tr_error("No game has been played yet", "start one.")
         return self.latest
 
     def open(self, match: Match, table: GameTable, timer: RoundTimer) -> Round:

@@ -3,10 +3,9 @@
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from referee.errors import RefereeError
+from referee.errors import RefereeError, tr_error
 from referee.games import game_named
 from referee.games.sentences import refusal_text
-from referee.language import tr
 from referee.match import Match, Update
 from referee.records.storage.games import CalibrationFile, Games, StoredGame
 from referee.rules.log import Askew, Correction, Insert, Landed, Missed, Observation, Replace, Seated, Thrown, TurnOf
@@ -89,10 +88,10 @@ class Round:
                 return replace(call, color=color)
         name = call.color[:LONGEST_NAME]
         if not known:
-            raise RefereeError(tr("No colour in this game is called {name!r}; calibrate this game first.", name=name))
+            raise tr_error("No colour in this game is called {name!r}", "calibrate this game first.", name=name)
         choices = ", ".join(known)
-        raise RefereeError(
-            tr("No colour in this game is called {name!r}; choose from {choices}.", name=name, choices=choices)
+        raise tr_error(
+            "No colour in this game is called {name!r}", "choose from {choices}.", name=name, choices=choices
         )
 
 

@@ -6,7 +6,7 @@ import segno
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from starlette.requests import ClientDisconnect
 
-from referee.errors import RefereeError
+from referee.errors import tr_error
 from referee.language import tr
 from referee.sources.phone import MOST_FPS
 from referee.table.camera_choice import CameraChoice, CameraName
@@ -89,7 +89,7 @@ async def picture(
     try:
         choice.phone.receive(page, await request.body(), taken)
     except ClientDisconnect as error:
-        raise RefereeError(tr("Only part of the picture arrived; send the next one.")) from error
+        raise tr_error("Only part of the picture arrived", "send the next one.") from error
     return {"hold": choice.phone.holding}
 
 

@@ -11,6 +11,7 @@ import segno
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from pydantic import BaseModel, Field
 
+from referee.errors import tr_error
 from referee.imaging.arrays import Image
 from referee.imaging.jpeg import FAITHFUL_QUALITY, encoded, shrunk
 from referee.language import tr, tr_later
@@ -34,7 +35,7 @@ PICTURE_WIDTH = 960
 PICTURE_QUALITY = 80
 # How much of the table is shown round the play area, as a share of its width.
 PICTURE_MARGIN = 0.06
-NO_PICTURE = tr_later("The camera has sent no picture yet; check that it is plugged in.")
+NO_PICTURE = tr_later("The camera has sent no picture yet"), tr_later("check that it is plugged in.")
 
 
 def jpeg(image: Image, width: int = PICTURE_WIDTH) -> bytes:
@@ -64,7 +65,7 @@ class LivePicture:
 def _drawing(flow: GameFlow) -> Callable[[], Image]:
     """Takes what is needed from the match thread, and leaves the drawing itself to another."""
     if flow.frame is None:
-        raise HTTPException(404, tr(NO_PICTURE))
+        raise HTTPException(404, str(tr_error(*NO_PICTURE)))
     image, match, swatches = flow.frame.image, flow.followed, dict(flow.table.table.swatches)
     view = match.watcher.view
     if flow.camera_lent or view.status == "searching" or view.area is None:
@@ -98,7 +99,7 @@ async def picture(request: Request) -> Response:
 def plain_picture(live: Referee) -> Response:
     """The latest frame at full size, for `referee doctor`: drawn calls would pass for sharp edges."""
     if (frame := live.frame) is None:
-        raise HTTPException(404, tr(NO_PICTURE))
+        raise HTTPException(404, str(tr_error(*NO_PICTURE)))
     return unstored(encoded(frame.image, FAITHFUL_QUALITY))
 
 

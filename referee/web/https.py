@@ -9,8 +9,7 @@ from typing import NamedTuple
 import uvicorn
 from starlette.types import ASGIApp
 
-from referee.errors import RefereeError
-from referee.language import tr
+from referee.errors import RefereeError, tr_error
 from referee.records.storage.keys import Keys
 from referee.settings import Settings
 from referee.web.access import EVERYWHERE, bracketed, is_loopback
@@ -38,7 +37,7 @@ class Https:
         """
         hosts = own_addresses() if self.host in EVERYWHERE else [self.host]
         if not hosts:
-            raise RefereeError(tr("This computer is on no network; join the phone's Wi-Fi, or its hotspot."))
+            raise tr_error("This computer is on no network", "join the phone's Wi-Fi, or its hotspot.")
         hosts.sort(key=lambda host: host != reached_at)
         port = self._port_for(hosts[0])
         return [f"https://{bracketed(host)}:{port}/camera?key={self.keys.owner}" for host in hosts]
@@ -69,7 +68,7 @@ class Https:
             if not self._open.done():
                 self._open.set_result(_Open(web_server(self.app, self._settings.server, certificate), self._listen()))
             if not (opened := self._open.result()):
-                raise RefereeError(tr("The referee is stopping; start it again."))
+                raise tr_error("The referee is stopping", "start it again.")
             assert opened.server.config.ssl
             opened.server.config.ssl.load_cert_chain(certificate)
             return int(opened.listener.getsockname()[1])

@@ -22,7 +22,7 @@ def listen(host: str, port: int) -> socket.socket:
     except (OSError, OverflowError, TypeError) as error:
         reason = getattr(error, "strerror", None) or str(error)
         raise RefereeError(
-            f"Cannot serve on {host} port {port} ({reason.partition(' (')[0]}); choose another --host or --port."
+            f"Cannot serve on {host} port {port} ({reason.partition(' (')[0]})", "choose another --host or --port."
         ) from error
     # Connections inherit this. Without it, an event that follows another closely waits for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -6,7 +6,7 @@ from typing import TypeAlias
 from fastapi import APIRouter, Depends, HTTPException
 from pydantic import BaseModel, Field
 
-from referee.errors import RefereeError
+from referee.errors import tr_error
 from referee.games import check_names
 from referee.language import tr
 from referee.records.evidence import history
@@ -119,7 +119,7 @@ async def end(live: Referee) -> Json:
 
     def end_it(flow: GameFlow, party: Party) -> None:
         if flow.phase in ("playing", "countdown"):
-            raise RefereeError(tr("This game is still being played; finish it first."))
+            raise tr_error("This game is still being played", "finish it first.")
         if flow.round and flow.round.unconfirmed:
             flow.finish()
         party.end()

@@ -4,8 +4,8 @@ import json
 
 from fastapi import APIRouter, Response
 
-from referee.errors import RefereeError
-from referee.language import current, tr
+from referee.errors import tr_error
+from referee.language import current
 from referee.language.catalogue import catalogue_for, language_of, languages
 from referee.records.storage.preferences import Preferences
 from referee.table.loop import Live
@@ -40,7 +40,7 @@ def change(live: Referee, changes: Preferences) -> dict[str, object]:
     """Takes effect at once, and is kept across restarts. An ALSA name can open files, so only the `choices` will do."""
     for name, choices in _choices(live).items():
         if getattr(changes, name) not in (None, *choices):
-            raise RefereeError(tr("That is not on offer; load the page again, and choose from its list."))
+            raise tr_error("That is not on offer", "load the page again, and choose from its list.")
     live.prefer(changes)
     return settings(live)
 

@@ -9,7 +9,7 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Header, Request
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
-from referee.language import tr
+from referee.errors import tr_error
 from referee.table.feed import Feed, Message
 from referee.table.loop import BusyError
 from referee.table.screen import without_earlier_games
@@ -24,8 +24,11 @@ class _Client:
 
     def __init__(self, request: Request, live: Referee, first: FirstVisible) -> None:
         if live.events.clients + live.screens.clients >= (most := live.settings.server.max_clients):
-            raise BusyError(
-                tr("{most} screens are watching already; close one, or raise `max_clients` in the settings.", most=most)
+            raise tr_error(
+                "{most} screens are watching already",
+                "close one, or raise `max_clients` in the settings.",
+                BusyError,
+                most=most,
             )
         self.live, self.first, self.latest_event = live, first, live.events.last_id
         self._party = live.party_link

@@ -6,7 +6,8 @@ import pytest
 from babel.messages.catalog import Catalog
 
 from referee import language
-from referee.games import GAMES
+from referee.errors import RefereeError
+from referee.games import GAMES, game_named
 from referee.games.questions import question, trouble_text, what_to_look_at
 from referee.language import __main__ as catalogues
 from referee.language import tr, tr_count, use_language
@@ -25,6 +26,15 @@ def test_every_catalogue_is_complete():
     assert len(sentences) > 800 and "de" in languages()
     for code in languages()[1:]:
         assert list(catalogues.faults(catalogues.updated(code, sentences))) == []
+
+
+def test_an_errors_cause_and_remedy_are_translated_apart_whatever_a_name_holds():
+    use_language("de")
+    with pytest.raises(RefereeError) as raised:
+        game_named("a; b")
+    error = raised.value
+    assert error.cause.endswith("'a; b'") and "kiwis" in error.remedy and "choose" not in error.remedy
+    assert str(error) == f"{error.cause}; {error.remedy}"
 
 
 def test_a_gap_or_a_wrong_blank_in_a_catalogue_is_found():

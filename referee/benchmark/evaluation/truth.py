@@ -87,16 +87,20 @@ class KnownSetup:
         path = folder / TRUTH
         try:
             if path.stat().st_size > MOST_BYTES:
-                raise RefereeError(f"{path} is over {MOST_BYTES >> 20} MB; split its recordings among several folders.")
+                raise RefereeError(
+                    f"{path} is over {MOST_BYTES >> 20} MB", "split its recordings among several folders."
+                )
             return cls(folder, Truth.model_validate(json.loads(path.read_bytes())))
         except OSError as error:
-            raise RefereeError(f"Cannot read {path} ({error.strerror}); give a folder that has a {TRUTH}.") from error
+            raise RefereeError(
+                f"Cannot read {path} ({error.strerror})", f"give a folder that has a {TRUTH}."
+            ) from error
         except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
-            raise RefereeError(f"{path} is not JSON in UTF-8 ({error}); correct it.") from error
+            raise RefereeError(f"{path} is not JSON in UTF-8 ({error})", "correct it.") from error
         except ValidationError as error:
             first = error.errors()[0]
             where = ".".join(map(str, first["loc"])) or "the top level"
-            raise RefereeError(f"In {path}, {where} is wrong ({first['msg'].lower()}); correct it.") from error
+            raise RefereeError(f"In {path}, {where} is wrong ({first['msg'].lower()})", "correct it.") from error
 
     @cached_property
     def table(self) -> Table:
@@ -106,7 +110,7 @@ class KnownSetup:
         try:
             return learn(calibration)
         except RefereeError as error:
-            raise TableRefusedError(str(error)) from error
+            raise TableRefusedError(error.cause, error.remedy) from error
 
     def replay(self, name: str, *, learn: bool = False) -> Replay:
         """The referee is told what the players would tell it, and nothing of what happens.
@@ -130,4 +134,4 @@ class KnownSetup:
     def _needed(self, stem: str) -> Path:
         if photo := self._photo(stem):
             return photo
-        raise RefereeError(f"There is no photo called {stem} in {self.folder / 'calibration'}; add {stem}.jpg.")
+        raise RefereeError(f"There is no photo called {stem} in {self.folder / 'calibration'}", f"add {stem}.jpg.")

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
-from referee.errors import RefereeError
+from referee.errors import tr_error
 from referee.games.kiwis.rules import KiwiState
 from referee.games.options import Options
-from referee.language import tr
 from referee.rules.corrections import corrected
 from referee.rules.log import Correction, Entry, Finished, Insert, Landed, Retract
 from referee.rules.setup import SHAPES, Setup
@@ -16,7 +15,9 @@ from referee.rules.words import Cell, cell_name
 class KiwiOptions(Options[KiwiState]):
     def check(self, setup: Setup) -> None:
         if not setup.win or not set(setup.win) <= set(SHAPES):
-            raise RefereeError(tr("The winning shapes must be one or more of {shapes}.", shapes=", ".join(SHAPES)))
+            raise tr_error(
+                "These winning shapes make no game", "choose one or more of {shapes}.", shapes=", ".join(SHAPES)
+            )
 
     def piece_counts(self, setup: Setup) -> Collection[int]:
         return setup.kiwis.values()
@@ -43,9 +44,7 @@ class KiwiOptions(Options[KiwiState]):
         if cell not in state.stacks:
             return super().restack(state, log, cell, higher=higher, color=color)
         if state.outcome and state.outcome.cells:
-            raise RefereeError(
-                tr("A group of four won this game, so the heights change nothing; leave them as they are.")
-            )
+            raise tr_error("A group of four won this game, so the heights change nothing", "leave them as they are.")
         return (_buried if higher else _unburied)(state, log, cell, color)
 
 
@@ -58,7 +57,7 @@ def _buried(state: KiwiState, log: Sequence[Entry], cell: Cell, color: str | Non
     if state.setup.mode == "turns":
         if color not in state.players:
             choices = ", ".join(state.players)
-            raise RefereeError(tr("Say whose the buried kiwi is; choose from {choices}.", choices=choices))
+            raise tr_error("Say whose the buried kiwi is", "choose from {choices}.", choices=choices)
         return Insert(Landed(cell, color), 0)
     top = state.stacks[cell][-1]
     moment = next(calls for calls in corrected(log).moments() if any(call.id == top.id for call in calls))
@@ -72,7 +71,7 @@ def _unburied(state: KiwiState, log: Sequence[Entry], cell: Cell, color: str | N
     filled_in = [kiwi for kiwi in stack[1:] if log[kiwi.id - 1].by == "players"]
     candidates = [kiwi for kiwi in (*filled_in, *stack[:-1]) if color in (None, kiwi.color)]
     if not candidates:
-        raise RefereeError(
-            tr("No such kiwi is buried in {crates}; only buried kiwis can be taken out here.", crates=cell_name(cell))
+        raise tr_error(
+            "No such kiwi is buried in {crates}", "only buried kiwis can be taken out here.", crates=cell_name(cell)
         )
     return Retract(candidates[0].id)

@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.advice import Advice, advice_on_pieces
 from calibration.file import Calibration
-from referee.errors import RefereeError
+from referee.errors import tr_error
 from referee.games.kiwis.crate_shapes import CrateShapes
 from referee.games.kiwis.registration.walls import viewpoint_of
 from referee.games.photo_checks import PhotoChecks, read_sample
@@ -64,11 +64,12 @@ class BoxChecks(PhotoChecks):
         for photo in calibration.samples.values() if self.may_have_leftovers else ():
             grid = read_sample(photo, table)[1]
             if self._crates and grid and (cells := self._crates.kiwis_shown_by(CrateShapes.of(photo.image, grid))):
-                message = tr_later(
-                    "The box was not empty in {name} (see {crates}); take every kiwi out, and photograph the "
-                    "empty box again."
+                raise tr_error(
+                    "The box was not empty in {name} (see {crates})",
+                    "take every kiwi out, and photograph the empty box again.",
+                    name=calibration.empty.name,
+                    crates=_in_words(cells),
                 )
-                raise RefereeError(tr(message, name=calibration.empty.name, crates=_in_words(cells)))
 
     def overlooked(self, image: Image, grid: Grid | None) -> list[Points]:
         return self._crates.outlines_added_in(CrateShapes.of(image, grid)) if self._crates and grid else []

@@ -141,7 +141,7 @@ class Archive:
         with _explained(path):
             fields = json.loads(_read(path, MANIFEST))
             if fields["version"] > VERSION:
-                raise RefereeError(f"{path} was made by a newer referee; upgrade this one.")
+                raise RefereeError(f"{path} was made by a newer referee", "upgrade this one.")
             return cls(path, Manifest.model_validate(fields))
 
     def calibration(self) -> Calibration | None:
@@ -192,7 +192,7 @@ class Archive:
                 read_entry(one, before_version_3=self.manifest.version < 3) for one in from_json(_read(self.path, LOG))
             ]
         if len(log) > MOST_ENTRIES:
-            raise RefereeError(f"The log in {self.path} has over {MOST_ENTRIES} entries; report a single game.")
+            raise RefereeError(f"The log in {self.path} has over {MOST_ENTRIES} entries", "report a single game.")
         return log
 
 
@@ -223,5 +223,5 @@ def _explained(path: Path) -> Iterator[None]:
         raise
     except DAMAGE as error:
         if isinstance(error, OSError) and error.strerror and error.filename == str(path):
-            raise RefereeError(f"Cannot read {path} ({error.strerror}); check the name.") from error
-        raise RefereeError(f'{path} is damaged or is not from "Report a wrong call"; download it again.') from error
+            raise RefereeError(f"Cannot read {path} ({error.strerror})", "check the name.") from error
+        raise RefereeError(f'{path} is damaged or is not from "Report a wrong call"', "download it again.") from error

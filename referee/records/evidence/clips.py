@@ -12,7 +12,6 @@ import av
 import cv2
 from pydantic import BaseModel, Field
 
-from referee.errors import RefereeError
 from referee.imaging.arrays import Image
 from referee.sources.decoded import Converter
 from referee.sources.frame import Frame
@@ -85,8 +84,8 @@ def decoded(clip: Clip, video: bytes) -> Iterator[Frame]:
     try:
         with av.open(io.BytesIO(video), "r", "matroska") as container:
             for stamp, picture in zip(clip.stamps, container.decode(video=0), strict=True):
-                if refusal := size_refusal(picture.width, picture.height):
-                    raise RefereeError(f"Frame {stamp.frame} {refusal}.")
+                if refusal := size_refusal(picture.width, picture.height, f"Frame {stamp.frame}"):
+                    raise refusal
                 yield converter.frame(picture, stamp.frame, stamp.time).after(stamp.lost)
     except (av.FFmpegError, IndexError) as error:
         raise ValueError("the video cannot be decoded") from error

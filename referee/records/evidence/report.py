@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from referee.errors import RefereeError
+from referee.errors import os_errors
 from referee.games import game_named
 from referee.games.questions import question
 from referee.games.sentences import announcement, explanation, player_name
@@ -60,10 +60,8 @@ def _write(out: Path, title: str, rounds: list[str]) -> None:
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"<style>{_style()}</style><main><h1>{title}<small>{subtitle}</small></h1>{''.join(rounds)}</main>"
     )
-    try:
+    with os_errors("Cannot write {path} ({cause})", "choose another place.", path=out):
         out.write_text(page, "utf-8", "replace")
-    except OSError as error:
-        raise RefereeError(f"Cannot write {out} ({error.strerror}); choose another place.") from error
 
 
 @cache

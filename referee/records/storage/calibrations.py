@@ -12,7 +12,7 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from calibration.file import Calibration
-from referee.errors import RefereeError
+from referee.errors import RefereeError, tr_error
 from referee.games import GAMES, game_named
 from referee.language import tr
 from referee.rules.words import LONGEST_NAME, is_name, same_name, tidy
@@ -36,8 +36,8 @@ class Calibrations:
         """Replaces the calibration of that name in one step, and makes it the current one."""
         name = tidy(name)
         if not is_name(name):
-            raise RefereeError(
-                tr("That name cannot be used; give the calibration 1 to {most} letters or digits.", most=LONGEST_NAME)
+            raise tr_error(
+                "That name cannot be used", "give the calibration 1 to {most} letters or digits.", most=LONGEST_NAME
             )
         game = game_named(calibration.game).name
         path = self._find(game, name) or self._folder / game / f"{_file_stem(name)}{SUFFIX}"
@@ -79,10 +79,8 @@ class Calibrations:
         if path := self._find(game, name):
             return path
         if not (names := ", ".join(self.names(game))):
-            raise RefereeError(tr("There is no saved calibration called {name!r}; calibrate first.", name=name))
-        raise RefereeError(
-            tr("There is no saved calibration called {name!r}; choose from {names}.", name=name, names=names)
-        )
+            raise tr_error("There is no saved calibration called {name!r}", "calibrate first.", name=name)
+        raise tr_error("There is no saved calibration called {name!r}", "choose from {names}.", name=name, names=names)
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -90,8 +88,8 @@ class Calibrations:
             yield
         except (RefereeError, OSError) as error:
             cause = getattr(error.__cause__ or error, "strerror", error)
-            raise RefereeError(
-                tr("Cannot change the saved calibrations ({cause}); check the referee's disk.", cause=cause)
+            raise tr_error(
+                "Cannot change the saved calibrations ({cause})", "check the referee's disk.", cause=cause
             ) from error
 
 

@@ -79,7 +79,7 @@ class Database:
         db = self.connection
         (version,) = db.execute("PRAGMA user_version").fetchone()
         if version > VERSION:
-            raise RefereeError(f"{path} was written by a newer referee; upgrade, or choose another --state-dir.")
+            raise RefereeError(f"{path} was written by a newer referee", "upgrade, or choose another --state-dir.")
         party_migration.delete(self._state_dir, *party_migration.LEFTOVERS)
         for setting in SETTINGS:
             db.execute(f"PRAGMA {setting}")
@@ -138,9 +138,9 @@ def explained(name: str = FILE) -> Iterator[None]:
     try:
         yield
     except sqlite3.OperationalError as error:
-        raise RefereeError(f"Cannot use {name} ({error}); free some space, and check the disk.") from error
+        raise RefereeError(f"Cannot use {name} ({error})", "free some space, and check the disk.") from error
     except sqlite3.DatabaseError as error:
-        raise RefereeError(f"{name} is damaged; move it away to start a new history.") from error
+        raise RefereeError(f"{name} is damaged", "move it away to start a new history.") from error
 
 
 def _lock(state_dir: Path) -> sqlite3.Connection:
@@ -149,10 +149,12 @@ def _lock(state_dir: Path) -> sqlite3.Connection:
         state_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         lock = sqlite3.connect(state_dir / "serve.lock", timeout=0, check_same_thread=False)
     except (OSError, sqlite3.Error) as error:
-        raise RefereeError(f"Cannot keep games in {state_dir} ({error}); choose another --state-dir.") from error
+        raise RefereeError(f"Cannot keep games in {state_dir} ({error})", "choose another --state-dir.") from error
     try:
         lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
     except sqlite3.Error as error:
         lock.close()
-        raise RefereeError(f"Another referee is using {state_dir}; stop it, or choose another --state-dir.") from error
+        raise RefereeError(
+            f"Another referee is using {state_dir}", "stop it, or choose another --state-dir."
+        ) from error
     return lock

@@ -12,9 +12,8 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import from_json
 
-from referee.errors import RefereeError
+from referee.errors import RefereeError, tr_error
 from referee.games import GAMES, check_setup
-from referee.language import tr
 from referee.records.storage.database import Database, explained, read_only
 from referee.records.storage.party import StoredParty
 from referee.records.stored_log import ENTRY, read_entry
@@ -97,7 +96,9 @@ class History:
                 raise ValueError("an entry is missing")
             return StoredGame(id, float(row[0]), setup, log, SWATCHES.validate_json(row[2]))
         except ValueError as error:
-            raise DamagedGameError(tr("Game {id} is damaged and cannot be shown; it can be deleted.", id=id)) from error
+            raise tr_error(
+                "Game {id} is damaged and cannot be shown", "it can be deleted.", DamagedGameError, id=id
+            ) from error
 
     def calibration(self, id: int) -> CalibrationFile | None:
         """The calibration that this game was refereed with."""

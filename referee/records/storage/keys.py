@@ -58,9 +58,9 @@ def load_keys(state_dir: Path) -> Keys:
         save_keys(state_dir, keys)
         return keys
     except OSError as error:
-        raise RefereeError(f"Cannot read {path} ({error.strerror}); run this as the referee's user.") from error
+        raise RefereeError(f"Cannot read {path} ({error.strerror})", "run this as the referee's user.") from error
     except ValidationError as error:
-        raise RefereeError(f"{path} is damaged or from a newer referee; delete it to make new keys.") from error
+        raise RefereeError(f"{path} is damaged or from a newer referee", "delete it to make new keys.") from error
 
 
 def save_keys(state_dir: Path, keys: Keys) -> None:

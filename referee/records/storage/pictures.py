@@ -35,7 +35,7 @@ def set_aside(state_dir: Path) -> None:
     try:
         kept = folder.rename(Path(tempfile.mkdtemp(prefix="set-aside-", dir=state_dir)) / FOLDER)
     except OSError as error:
-        raise RefereeError(f"Cannot set {folder} aside ({error.strerror}); move it away too.") from error
+        raise RefereeError(f"Cannot set {folder} aside ({error.strerror})", "move it away too.") from error
     log.warning("A new history begins. The pictures of the last one are now in %s.", kept)
 
 

@@ -35,7 +35,7 @@ def write_private(path: Path, content: bytes) -> None:
         replace_file(path, content, durable=True)
     except OSError as error:
         remedy = "free some space" if error.errno == errno.ENOSPC else "choose another --state-dir"
-        raise RefereeError(f"Cannot write in {path.parent} ({error.strerror}); {remedy}.") from error
+        raise RefereeError(f"Cannot write in {path.parent} ({error.strerror})", f"{remedy}.") from error
 
 
 def read_choice(path: Path, model: type[Model], remedy: str) -> Model | None:

@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from typing import TypeAlias
 
-from referee.errors import RefereeError
+from referee.errors import tr_error
 from referee.games import check_names, check_printable
-from referee.language import tr
 from referee.records.storage.party import Guest
 from referee.rules.words import same_name, tidy
 from referee.table.party.rotation import turns_had
@@ -48,7 +47,7 @@ def _listed(party: PartyState, id: int) -> Guest:
     for guest in party.listed:
         if guest.id == id:
             return guest
-    raise RefereeError(tr("That child is no longer on the guest list; add them again."))
+    raise tr_error("That child is no longer on the guest list", "add them again.")
 
 
 def _with_break(party: PartyState, guest: Guest, rests: bool) -> Guest:
@@ -67,8 +66,6 @@ def _with(party: PartyState, guest: Guest) -> Guests:
 def _checked(guests: Mapping[int, Guest]) -> Guests:
     listed = [guest for guest in guests.values() if guest.status != "left"]
     if sum(guest.status == "playing" for guest in listed) < FEWEST_GUESTS or len(listed) > MOST_GUESTS:
-        raise RefereeError(
-            tr("A party needs {fewest} to {most} guests who play.", fewest=FEWEST_GUESTS, most=MOST_GUESTS)
-        )
+        raise tr_error("A party needs {fewest} to {most} guests who play.", fewest=FEWEST_GUESTS, most=MOST_GUESTS)
     check_names(guest.name for guest in listed)
     return tuple(guests.values())

@@ -4,9 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Literal, TypeAlias
 
-from referee.errors import RefereeError
+from referee.errors import tr_error
 from referee.games import game_named
-from referee.language import tr
 from referee.records.storage.games import Games
 from referee.records.storage.party import Guest, PartyRound, StoredParty
 from referee.records.storage.wall_clock import Instant
@@ -132,7 +131,7 @@ class Party:
         """For those with most wins. If only one child has won, the best of the others joins them."""
         today = self.today
         if not today.can_hold_final:
-            raise RefereeError(tr("A final comes once everybody has played; play another round first."))
+            raise tr_error("A final comes once everybody has played", "play another round first.")
         table = standings(today.playing, today.heats)
         count = max(FEWEST_GUESTS, min(self._seats(setup, colors), sum(one.wins > 0 for one in table)))
         self._change(finalists=tuple(one.guest.id for one in table[:count]), finals=today.stored.finals + 1)

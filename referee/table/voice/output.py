@@ -10,8 +10,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from referee.errors import RefereeError
-from referee.language import tr
+from referee.errors import RefereeError, tr_error
 from referee.table.voice.audio import RATE, Sound
 
 Write: TypeAlias = Callable[[Sound], None]
@@ -47,7 +46,7 @@ def _samples(block: Sound) -> bytes:
 
 
 def _broken() -> RefereeError:
-    return RefereeError(tr("The loudspeaker does not play; plug it in, or choose another in the settings."))
+    return tr_error("The loudspeaker does not play", "plug it in, or choose another in the settings.")
 
 
 @contextmanager
@@ -58,8 +57,8 @@ def _aplay(device: str) -> Iterator[Write]:
     try:
         player = subprocess.Popen(command, 0, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, pipesize=PIPE_BYTES)
     except OSError as error:
-        raise RefereeError(
-            tr("alsa-utils is not installed, so the table is silent; install it, or switch on a phone's voice.")
+        raise tr_error(
+            "alsa-utils is not installed, so the table is silent", "install it, or switch on a phone's voice."
         ) from error
 
     def write(block: Sound) -> None:

@@ -84,7 +84,7 @@ def _read(path: Path) -> Wordings:
     example = 'a line looks like miss = "Oh no!"'
     table = read_toml(path, "phrases", if_missing="check `phrases` in the settings", if_invalid=example)
     if table.pop("version", VERSION) not in (1, VERSION):
-        raise RefereeError(f"{path} is not a version {VERSION} phrases file; write version = {VERSION}, or upgrade.")
+        raise RefereeError(f"{path} is not a version {VERSION} phrases file", f"write version = {VERSION}, or upgrade.")
     sections: Mapping[str, dict[str, Any]]
     sections = {game: table.pop(game) for game in GAMES if isinstance(table.get(game), dict)} | {"": table}
     return {
@@ -105,13 +105,14 @@ def _migrated(own: Wordings) -> Wordings:
 def _check(path: Path | None, name: str, texts: list[str]) -> None:
     if ("", name) not in built_in():
         raise RefereeError(
-            f"In {path}, there is no phrase called {name}; take the names from {BUILT_IN}, or the files that it names."
+            f"In {path}, there is no phrase called {name}",
+            f"take the names from {BUILT_IN}, or the files that it names.",
         )
     if not all(isinstance(text, str) for text in texts):
-        raise RefereeError(f"In {path}, {name} is not text; put it in quotes.")
+        raise RefereeError(f"In {path}, {name} is not text", "put it in quotes.")
     allowed = [*dict(BLANK.findall(" ".join(built_in()["", name]))), *FORMER_BLANKS.get(name, ())]
     for text in texts:
         for blank, _ in BLANK.findall(text):
             if blank not in allowed:
                 remedy = "use " + ", ".join(f"{{{word}}}" for word in allowed) if allowed else "take it out"
-                raise RefereeError(f"In {path}, {name} cannot use {{{blank}}}; {remedy}.")
+                raise RefereeError(f"In {path}, {name} cannot use {{{blank}}}", f"{remedy}.")

@@ -7,8 +7,7 @@ from pathlib import Path
 
 import av
 
-from referee.errors import RefereeError
-from referee.language import tr
+from referee.errors import tr_error
 from referee.rules.words import name_key
 from referee.table.voice.audio import LONGEST_SECONDS, RATE, Sound, decode, trimmed
 
@@ -37,9 +36,7 @@ def recorded(path: Path) -> Sound:
     try:
         sound = decode(path)
     except (av.FFmpegError, OSError, LookupError, ValueError) as error:
-        raise RefereeError(tr("{name} cannot be played; record it again.", name=path.name)) from error
+        raise tr_error("{name} cannot be played", "record it again.", name=path.name) from error
     if len(sound) > LONGEST_SECONDS * RATE:
-        raise RefereeError(
-            tr("{name} is over {seconds} seconds long; shorten it.", name=path.name, seconds=LONGEST_SECONDS)
-        )
+        raise tr_error("{name} is over {seconds} seconds long", "shorten it.", name=path.name, seconds=LONGEST_SECONDS)
     return trimmed(sound)

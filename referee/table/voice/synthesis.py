@@ -8,8 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from referee.errors import RefereeError
-from referee.language import tr
+from referee.errors import tr_error
 from referee.language.catalogue import language_of
 from referee.table.voice.audio import LONGEST_SECONDS, SILENCE, Sound, decode, trimmed
 
@@ -36,12 +35,12 @@ def espeak(text: str, language: str) -> Sound:
     try:
         done = subprocess.run(command, input=words, capture_output=True, timeout=LONGEST_SECONDS, check=True)
     except OSError as error:
-        raise RefereeError(
-            tr("espeak-ng is not installed, so the table is silent; install it, or switch on a phone's voice.")
+        raise tr_error(
+            "espeak-ng is not installed, so the table is silent", "install it, or switch on a phone's voice."
         ) from error
     except subprocess.SubprocessError as error:
-        raise RefereeError(
-            tr("espeak-ng cannot speak {language!r}; choose another language in the settings.", language=language)
+        raise tr_error(
+            "espeak-ng cannot speak {language!r}", "choose another language in the settings.", language=language
         ) from error
     return trimmed(decode(done.stdout)) if done.stdout else SILENCE
 
@@ -55,8 +54,8 @@ def piper(text: str, model: Path) -> Sound:
         with wave.open(file, "wb") as out:
             voice.synthesize_wav(speakable(text), out)
     except Exception as error:  # onnxruntime's errors have no narrower base.
-        raise RefereeError(
-            tr("The voice {name} cannot be used; download it again, or choose another.", name=model.stem)
+        raise tr_error(
+            "The voice {name} cannot be used", "download it again, or choose another.", name=model.stem
         ) from error
     return trimmed(decode(file.getvalue()))
 

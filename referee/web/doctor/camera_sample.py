@@ -31,7 +31,8 @@ def through_camera(spec: str | None, settings: Settings) -> CameraSample:
     camera, name = first_camera(spec, settings), spec or settings.camera.source
     if isinstance(camera, Phone):
         raise RefereeError(
-            "No phone is the camera now; start `referee serve --camera phone`, scan its code, and run `referee doctor`."
+            "No phone is the camera now",
+            "start `referee serve --camera phone`, scan its code, and run `referee doctor`.",
         )
     frames = (camera or open_recording_or_archive([Path(name)])).frames()
     first = last = next(frames)
@@ -53,8 +54,8 @@ def through_referee(referee: RunningReferee) -> CameraSample | None:
         and referee.read("/api/cameras").get("in_use") == PHONE.model_dump()
     ):
         raise RefereeError(
-            "The referee is waiting for a phone's pictures; scan the code under Use a phone in its menu, "
-            "and keep that page in front."
+            "The referee is waiting for a phone's pictures",
+            "scan the code under Use a phone in its menu, and keep that page in front.",
         )
     try:
         if health["camera"] not in ("starting", "running", "ended"):

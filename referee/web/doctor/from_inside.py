@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from weakref import WeakKeyDictionary
 
-from referee.errors import RefereeError
+from referee.errors import tr_error
 from referee.imaging.arrays import Image
 from referee.language import current, tr
 from referee.rules.reasons import Reason
@@ -23,7 +23,7 @@ def check_live(live: Live, tables: Tables) -> dict[str, object]:
     health, frame = live.capture.health(), live.frame
     image = frame.image if frame and health.camera in ("running", "ended") else None
     sample = CameraSample(tr("the table's camera"), image, health.fps or None, health.dropped / max(1, health.frames))
-    problem = health.problem or RefereeError(tr(NO_PICTURE))
+    problem = health.problem or tr_error(*NO_PICTURE)
     calibrated = {game: table for game, table in tables.by_game.items() if not table.learning}
     refusals = _refusals(live, calibrated, image)
     findings = [
@@ -72,5 +72,5 @@ def _sound(live: Live) -> CheckResult:
     if speaker.mute or not speaker.volume:
         return CheckResult("sound", "warning", tr("The voice is switched off."), tr("Switch it on in Settings."))
     if speaker.problem:
-        return CheckResult.of_error("sound", "warning", RefereeError(speaker.problem))
+        return CheckResult("sound", "warning", speaker.problem)
     return CheckResult("sound", "ok", tr("The loudspeaker has reported no fault."))

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from referee.errors import RefereeError
+from referee.errors import RefereeError, tr_error
 from referee.language import tr
 from referee.sources.frame import Frame
 from referee.sources.photos import SUFFIXES, read_photo
@@ -108,13 +108,13 @@ class UploadedFiles:
                 else:
                     self._video = Video.open(path)
             except RefereeError as error:
-                raise RefereeError(str(error).replace(str(path), slot.name)) from error
+                raise error.reworded(lambda text: text.replace(str(path), slot.name)) from error
             slot.path, self._room = path, self._room - size
 
     def close(self) -> None:
         with self._lock:
             if not any(slot.path for slot in self._slots):
-                raise RefereeError(tr("There is nothing to score yet; add photos or a video."))
+                raise tr_error("There is nothing to score yet", "add photos or a video.")
             self._closed = True
 
     def recording(self) -> Recording:
@@ -134,17 +134,17 @@ class UploadedFiles:
 
     def _slot_for(self, name: str, position: int | None) -> UploadSlot:
         if self._closed:
-            raise RefereeError(tr("This recording has been scored already; start another."))
+            raise tr_error("This recording has been scored already", "start another.")
         if position is not None:
             if not (0 <= position < len(self._slots) and self._slots[position].name == name):
-                raise RefereeError(
-                    tr("{name} is not file {position} of this recording; start again.", name=name, position=position)
+                raise tr_error(
+                    "{name} is not file {position} of this recording", "start again.", name=name, position=position
                 )
             return self._slots[position]
         if unfilled := next((slot for slot in self._slots if slot.name == name and not slot.path), None):
             return unfilled
         if len(self._slots) >= MOST_FILES:
-            raise RefereeError(tr("Too many files have been refused; start again."))
+            raise tr_error("Too many files have been refused", "start again.")
         self._slots.append(UploadSlot(name))
         return self._slots[-1]
 
@@ -153,12 +153,12 @@ class UploadedFiles:
             return
         count = sum(other.path is not None for other in self._slots)
         if self._closed:
-            raise RefereeError(tr("{name} arrived after the scoring had begun; start again.", name=slot.name))
+            raise tr_error("{name} arrived after the scoring had begun", "start again.", name=slot.name)
         if self._video or (count and not slot.is_photo):
-            raise RefereeError(tr("{name} cannot be added; choose either photos or one video.", name=slot.name))
+            raise tr_error("{name} cannot be added", "choose either photos or one video.", name=slot.name)
         if count >= MOST_PHOTOS:
-            raise RefereeError(tr("A recording has {most} photos at most; score one game at a time.", most=MOST_PHOTOS))
+            raise tr_error("A recording has {most} photos at most", "score one game at a time.", most=MOST_PHOTOS)
         if size > self._room:
-            raise RefereeError(
-                tr("There is no room for {name} beside the other photos; use fewer or smaller ones.", name=slot.name)
+            raise tr_error(
+                "There is no room for {name} beside the other photos", "use fewer or smaller ones.", name=slot.name
             )

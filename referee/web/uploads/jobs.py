@@ -11,7 +11,7 @@ from typing import Literal
 
 from referee.api.replaying import Replay, rounds
 from referee.api.unreadable import refusing_unreadable
-from referee.errors import RefereeError
+from referee.errors import RefereeError, os_errors, tr_error
 from referee.language import tr
 from referee.match import Match, Step
 from referee.records.game_json import game_json
@@ -72,9 +72,7 @@ class ScoringJob:
     def change(self, round: int, change: Callable[[Match], object]) -> None:
         with self._lock:
             if self.state != "done" or not 0 <= round < len(self._rounds):
-                raise RefereeError(
-                    tr("This recording has no such round; wait for its verdict, or choose another round.")
-                )
+                raise tr_error("This recording has no such round", "wait for its verdict, or choose another round.")
             change(self._rounds[round])
 
     def correct(self, round: int, correction: Correction) -> None:
@@ -145,18 +143,14 @@ class ScoringJobs:
     def __getitem__(self, id: str) -> ScoringJob:
         if job := self._kept.get(id):
             return job
-        raise RefereeError(tr("That recording is no longer kept; upload it again."))
+        raise tr_error("That recording is no longer kept", "upload it again.")
 
     def new(self, setup: Setup, table: Table | None, names: Sequence[str] = ()) -> ScoringJob:
         with self._lock:
             self._make_room()
             folder = self._folder / secrets.token_hex(8)
-            try:
+            with os_errors("Cannot store the recording ({cause})", "free some space."):
                 folder.mkdir(mode=0o700, parents=True)
-            except OSError as error:
-                raise RefereeError(
-                    tr("Cannot store the recording ({cause}); free some space.", cause=error.strerror)
-                ) from error
             job = ScoringJob(UploadedFiles(folder, self._room, names), setup, table, self._turn, self._give_way)
             self._kept[job.id] = job
             return job
@@ -174,7 +168,7 @@ class ScoringJobs:
             self._drop(job.id)
         if sum(job.state != "done" for job in self._kept.values()) >= MOST_UNFINISHED:
             if not (unused := [job for job in uploading if not job.files.begun]):
-                raise BusyError(tr("Other recordings are being sent or scored; try again in a few minutes."))
+                raise tr_error("Other recordings are being sent or scored", "try again in a few minutes.", BusyError)
             self._drop(unused[0].id)
         for folder in self._folder.glob("*"):
             if folder.name not in self._kept:

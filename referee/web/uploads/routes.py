@@ -7,9 +7,8 @@ from fastapi import APIRouter, Depends, Header, Query, Request
 from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
-from referee.errors import RefereeError
+from referee.errors import tr_error
 from referee.games import GAMES, agree, game_named
-from referee.language import tr
 from referee.match import Match
 from referee.rules.words import Cell
 from referee.table import screen
@@ -36,11 +35,9 @@ async def receive(request: Request, file: BinaryIO, name: str) -> None:
             await asyncio.to_thread(file.write, chunk)
         await asyncio.to_thread(file.seek, 0)
     except ClientDisconnect as error:
-        raise RefereeError(tr("Only part of {name} arrived; send it again.", name=name)) from error
+        raise tr_error("Only part of {name} arrived", "send it again.", name=name) from error
     except OSError as error:
-        raise RefereeError(
-            tr("Cannot store {name} ({cause}); free some space.", name=name, cause=error.strerror)
-        ) from error
+        raise tr_error("Cannot store {name} ({cause})", "free some space.", name=name, cause=error.strerror) from error
 
 
 class NewRecording(BaseModel, extra="forbid", str_max_length=255):
@@ -71,7 +68,7 @@ async def new(live: Referee, jobs: Jobs, asked: NewRecording) -> Json:
     in_use = await ask(live, lambda flow: flow.tables.by_game.get(game.name))
     table = in_use.table if in_use and not (in_use.learning or asked.learn) else None
     if table is None and not game.uncalibrated:
-        raise RefereeError(tr("{title} needs a calibration; make one from photos first.", title=game.title))
+        raise tr_error("{title} needs a calibration", "make one from photos first.", title=game.title)
     setup = agree(asked.setup.setup(), table.swatches if table else ())
     return await asyncio.to_thread(lambda: jobs.new(setup, table, asked.files).as_json())
 
@@ -93,9 +90,7 @@ async def upload(
                 await receive(request, file, name)
             await asyncio.to_thread(files.add, slot, path)
         except OSError as error:
-            raise RefereeError(
-                tr("Cannot store {name} ({cause}); start again.", name=name, cause=error.strerror)
-            ) from error
+            raise tr_error("Cannot store {name} ({cause})", "start again.", name=name, cause=error.strerror) from error
 
 
 @router.post("/recordings/{id}/score")

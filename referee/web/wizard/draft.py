@@ -13,7 +13,7 @@ from calibration.file import MOST_COLORS, SMALLEST_PITCH, Calibration, Corners, 
 from calibration.gridfinder import find_grid
 from referee.api.arguments import corners_in
 from referee.api.calibrating import color_names
-from referee.errors import RefereeError
+from referee.errors import RefereeError, tr_error
 from referee.games import game_named, learn
 from referee.games.game import Needs
 from referee.games.photo_checks import PhotoChecks, check_emptiness
@@ -101,7 +101,7 @@ class Draft:
     @property
     def bare(self) -> Photo:
         if self.empty is None:
-            raise RefereeError(tr("There is no picture of the empty box or bare table yet; take that first."))
+            raise tr_error("There is no picture of the empty box or bare table yet", "take that first.")
         return self.empty
 
     @property
@@ -117,9 +117,9 @@ class Draft:
 
     def calibration(self) -> Calibration:
         if not self.samples:
-            raise RefereeError(tr("No colour has been shown yet; add at least one."))
+            raise tr_error("No colour has been shown yet", "add at least one.")
         if self.needs.grid and self.empty and not self.grid:
-            raise RefereeError(tr("The crates have not been found yet; place the grid's corners first."))
+            raise tr_error("The crates have not been found yet", "place the grid's corners first.")
         samples = {sample.name: sample.titled_photo for sample in self.samples}
         return Calibration(self.game, self.bare, samples, self.rabbits, self.shape, self.corners)
 
@@ -137,7 +137,7 @@ class Draft:
         for sample in self.samples:
             if sample.id == id:
                 return sample
-        raise RefereeError(tr("That colour has been removed; add it again."))
+        raise tr_error("That colour has been removed", "add it again.")
 
     def with_empty(self, photo: Photo) -> Self:
         found = find_grid(photo.image) if self.needs.grid else None
@@ -145,18 +145,16 @@ class Draft:
 
     def with_grid(self, rows: int, cols: int, corners: Corners) -> Self:
         if not self.needs.grid:
-            raise RefereeError(tr("This game has no grid; go on to the colours."))
+            raise tr_error("This game has no grid", "go on to the colours.")
         points, found = corners_in(ScaledPhoto(self.bare.image, 1.0), corners), self.found
         if Grid.from_corners(points, rows, cols).pitch < SMALLEST_PITCH:
-            raise RefereeError(
-                tr("Those crates are too small to see into; move the corners out, or the camera closer.")
-            )
+            raise tr_error("Those crates are too small to see into", "move the corners out, or the camera closer.")
         as_found = found and _shape_of(found) == (rows, cols) and np.abs(points - found.corners).max() < UNMOVED
         return replace(self, shape=(rows, cols), corners=None if as_found else corners)._checked()
 
     def with_rabbits(self, photo: Photo) -> Self:
         if not self.needs.rabbits:
-            raise RefereeError(tr("This game has no rabbits; go on to the last check."))
+            raise tr_error("This game has no rabbits", "go on to the last check.")
         draft = replace(self, rabbits=photo)
         seen = draft.table.inspect(photo.image).facts["rabbits"]
         return replace(draft, rabbits_seen=len(cast(Sized, seen)))
@@ -169,22 +167,22 @@ class Draft:
             id = max((sample.id for sample in self.samples), default=0) + 1
             new = Sample(id, UNNAMED, photo)
         else:
-            raise RefereeError(tr("A calibration holds {most} colours at most; remove one first.", most=MOST_COLORS))
+            raise tr_error("A calibration holds {most} colours at most", "remove one first.", most=MOST_COLORS)
         draft = self._with(new)
         try:
             draft._check_photos()
         except RefereeError as error:
-            raise RefereeError(re.sub(rf" \(?{UNNAMED}\)?", "", str(error))) from error
+            raise error.reworded(lambda text: re.sub(rf" \(?{UNNAMED}\)?", "", text)) from error
         if not (pieces := tuple(mark.outline for mark in self.checks.pieces_of_one_color(photo, draft.table))):
-            raise RefereeError(
-                tr("I cannot make out the pieces in {name}; take it from the same place as before.", name=photo.name)
+            raise tr_error(
+                "I cannot make out the pieces in {name}", "take it from the same place as before.", name=photo.name
             )
         return draft._with(replace(new, pieces=pieces))._named_after(draft.table)
 
     def renamed(self, id: int, name: str) -> Self:
         others = [sample.name for sample in self.samples if sample.id != id]
         if any(same_name(name, other) for other in others):
-            raise RefereeError(tr("Another colour is called {name}; give each one a name of its own.", name=tidy(name)))
+            raise tr_error("Another colour is called {name}", "give each one a name of its own.", name=tidy(name))
         return self._with(replace(self.sample(id), name=color_names([name])[0], typed=True))
 
     def without(self, id: int) -> Self:

@@ -1,7 +1,6 @@
 """The wizards that are open, so that two phones, or two tabs, never work on each other's draft by mistake."""
 
-from referee.errors import RefereeError
-from referee.language import tr
+from referee.errors import tr_error
 from referee.rules.words import same_name
 from referee.web.wizard.session import Wizard
 
@@ -31,20 +30,20 @@ class OpenDrafts:
         if wizard := self.find(id):
             return wizard
         if id in self._ever_opened:
-            raise RefereeError(tr("This calibration was saved or closed elsewhere; reload the page."))
+            raise tr_error("This calibration was saved or closed elsewhere", "reload the page.")
         if id:
-            raise RefereeError(
-                tr("The referee was restarted, and this unsaved calibration is lost; reload the page to begin again.")
+            raise tr_error(
+                "The referee was restarted, and this unsaved calibration is lost", "reload the page to begin again."
             )
-        raise RefereeError(tr("No calibration is being made; choose a game to begin."))
+        raise tr_error("No calibration is being made", "choose a game to begin.")
 
     def add(self, wizard: Wizard) -> Wizard:
         """Makes room by dropping a draft with no work in it, or else one that nobody has asked for by its id."""
         if len(self._by_id) >= MOST_DRAFTS:
             spare = [other for other in self.all if not (other.unsaved and other.id in self._asked_by_id)]
             if not spare:
-                raise RefereeError(
-                    tr("{most} calibrations are not saved yet; finish or discard one first.", most=MOST_DRAFTS)
+                raise tr_error(
+                    "{most} calibrations are not saved yet", "finish or discard one first.", most=MOST_DRAFTS
                 )
             self.discard(min(spare, key=lambda other: other.unsaved).id)
         self._by_id[wizard.id], self._latest = wizard, wizard.id
@@ -61,11 +60,10 @@ class OpenDrafts:
         game = wizard.draft.game
         meant = [other for other in self.all if other.draft.game == game and same_name(other.name or "", name)]
         if not id and wizard.name and meant and wizard not in meant:
-            raise RefereeError(
-                tr(
-                    "{name} has been opened since {other_name} was; say which draft to save.",
-                    name=wizard.name,
-                    other_name=meant[0].name,
-                )
+            raise tr_error(
+                "{name} has been opened since {other_name} was",
+                "say which draft to save.",
+                name=wizard.name,
+                other_name=meant[0].name,
             )
         return wizard

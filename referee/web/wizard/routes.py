@@ -11,7 +11,7 @@ from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from calibration.file import MOST_CRATES_A_SIDE, Corners, Photo
-from referee.errors import RefereeError
+from referee.errors import RefereeError, tr_error
 from referee.games import GAMES, game_named
 from referee.imaging.arrays import Image
 from referee.language import tr
@@ -52,7 +52,7 @@ class WizardQueue:
 
     async def do(self, work: Callable[[], T]) -> T:
         if self._waiting >= MOST_WAITING:
-            raise BusyError(tr("The wizard has too many requests waiting; try again in a moment."))
+            raise tr_error("The wizard has too many requests waiting", "try again in a moment.", BusyError)
         self._waiting += 1
         try:
             async with self._turn:
@@ -301,9 +301,8 @@ def _camera_image(live: Live) -> Image:
     """The last frame of a camera that has been unplugged is no picture of the table."""
     health, frame = live.capture.health(), live.frame
     if frame is None or health.camera not in ("running", "ended"):
-        raise RefereeError(
-            str(health.problem or tr("The camera has sent no picture yet; wait a moment, or use photos."))
-        )
+        problem = health.problem or tr_error("The camera has sent no picture yet", "wait a moment, or use photos.")
+        raise RefereeError(problem.cause, problem.remedy)
     return frame.image
 
 

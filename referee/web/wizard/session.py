@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 
 from calibration.advice import advice_on_pieces
 from calibration.file import Calibration, Photo
-from referee.errors import RefereeError
+from referee.errors import RefereeError, tr_error
 from referee.games import check_calibration
 from referee.imaging.arrays import Image
 from referee.language import tr
@@ -69,15 +69,13 @@ class Wizard:
         try:
             reading = table.inspect(image)
         except RefereeError as error:
-            raise RefereeError(
-                tr("I cannot find this box in {name}; photograph all of it from above.", name=name)
-            ) from error
+            raise tr_error("I cannot find this box in {name}", "photograph all of it from above.", name=name) from error
         return list(reading.lines), draw(image, reading.marks, table.swatches)
 
     def finished(self) -> Calibration:
         """The calibration, once it is known that a game can be refereed with it."""
         if self.draft.needs.rabbits and not self.draft.rabbits:
-            raise RefereeError(tr("The rabbits have not been shown yet; go back to that step."))
+            raise tr_error("The rabbits have not been shown yet", "go back to that step.")
         calibration, original = self.draft.calibration(), self.original
         # What has been played with must always take a new name, even if it was saved before there was this check.
         if original is None or _learned_from(calibration) != _learned_from(original):

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 
 from calibration.file import Photo
-from referee.errors import RefereeError
+from referee.errors import RefereeError, tr_error
 from referee.games.kiwis.detection.faces import ROUGH, SHARP, VISIBLE, Deck, Face, Print, Rings, agreement, circle
 from referee.games.kiwis.detection.outlines import GROW, RADII, SLIDE, centred, flat_poses, roundest
 from referee.games.kiwis.registration.box import Box
@@ -17,7 +17,6 @@ from referee.games.kiwis.registration.picture import CHANGED, HALF_WALL, Picture
 from referee.games.kiwis.registration.plan import Cell, cells
 from referee.imaging.arrays import Floats, Points, Rgb
 from referee.imaging.light import color_of
-from referee.language import tr
 
 # The share of a crate that changes when even the smallest kiwi lies in it.
 LEAST_CHANGE = 0.1
@@ -108,13 +107,11 @@ def faces_of(box: Box, samples: Sequence[Sample]) -> list[Face]:
 def check_distinct(faces: Sequence[Face], photos: Mapping[str, Photo]) -> None:
     for one, other, distance in likeness_of_colors(faces):
         if distance < TOO_ALIKE:
-            raise RefereeError(
-                tr(
-                    "The kiwis in {name} and {other_name} look the same; check that each photo shows only its "
-                    "own colour, and use brighter, whiter light.",
-                    name=photos[one].name,
-                    other_name=photos[other].name,
-                )
+            raise tr_error(
+                "The kiwis in {name} and {other_name} look the same",
+                "check that each photo shows only its own colour, and use brighter, whiter light.",
+                name=photos[one].name,
+                other_name=photos[other].name,
             )
 
 
@@ -149,16 +146,16 @@ def swatches_of(faces: Sequence[Face]) -> dict[str, Rgb]:
 
 def _occupied_crates(box: Box, color: str, photo: Photo) -> list[_OccupiedCrate]:
     placing = box.landmarks.find(photo.image)
-    no_box = tr("The box is not in {name}; take it from the same place as the empty box.", name=photo.name)
+    no_box = tr_error("The box is not in {name}", "take it from the same place as the empty box.", name=photo.name)
     if placing is None and photo.image.shape != box.image.shape:
-        raise RefereeError(no_box)
+        raise no_box
     picture = box.picture(photo.image, placing.grid if placing else box.grid)
     change = picture.change_from(box.empty.relit(picture))
     shares = {cell: float(np.mean(change[box.plan.crate(cell, INSET)] > CHANGED)) for cell in cells(box.grid)}
     least = max(LEAST_CHANGE, SHARE_OF_FULLEST * max(shares.values()))
     occupied = sorted((cell for cell in shares if shares[cell] >= least), key=lambda cell: -shares[cell])
     if placing is None and len(occupied) > len(shares) * MOST_OCCUPIED:
-        raise RefereeError(no_box)
+        raise no_box
     if not occupied:
         raise _no_kiwi(color, photo)
     spread = occupied[:: -(-len(occupied) // MOST_SAMPLES)]
@@ -176,12 +173,8 @@ def _above_the_floor(change: Floats, box: Box, cell: Cell) -> Floats:
 
 
 def _no_kiwi(color: str, photo: Photo) -> RefereeError:
-    return RefereeError(
-        tr(
-            "There is no kiwi in {name}; lay a few {color} kiwis flat, showing both faces.",
-            name=photo.name,
-            color=color,
-        )
+    return tr_error(
+        "There is no kiwi in {name}", "lay a few {color} kiwis flat, showing both faces.", name=photo.name, color=color
     )
 
 

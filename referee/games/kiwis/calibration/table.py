@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from calibration.file import Calibration
 from calibration.self_test import SampleReading
-from referee.errors import RefereeError
+from referee.errors import tr_error
 from referee.games.kiwis.calibration.held_out import read_held_out
 from referee.games.kiwis.calibration.known_faces import KnownFaces
 from referee.games.kiwis.calibration.lessons import KiwiLessons
@@ -88,18 +88,17 @@ def read_photo(pieces: KnownFaces, image: Image, grid: Grid | None, scale: float
     known = pieces.box.grid
     if grid is None:
         if (placing := pieces.box.landmarks.find(image)) is None:
-            raise RefereeError(tr("The calibrated box is not in this photo; photograph all of it, or give --corners."))
+            raise tr_error("The calibrated box is not in this photo", "photograph all of it, or give --corners.")
         view = BoxPlace(pieces.box, image, placing.grid)
         box, grid = view.box, view.grid
     elif {grid.rows, grid.cols} == {known.rows, known.cols}:
         box = pieces.box.turned(int(grid.rows != known.rows))
     else:
-        raise RefereeError(
-            tr(
-                "The calibration is of a {rows}x{cols} grid; give that size, or calibrate again.",
-                rows=known.rows,
-                cols=known.cols,
-            )
+        raise tr_error(
+            "The calibration is of a {rows}x{cols} grid",
+            "give that size, or calibrate again.",
+            rows=known.rows,
+            cols=known.cols,
         )
     kiwis = kiwis_in(box.picture(image, grid), box, box.viewpoint.moved_to(grid, image.shape), pieces)
     flat, askew = (

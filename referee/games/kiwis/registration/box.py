@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.file import MOST_CRATES_A_SIDE, SMALLEST_PITCH, Calibration
 from calibration.gridfinder import count_crates, find_grid
-from referee.errors import RefereeError
+from referee.errors import tr_error
 from referee.games.kiwis.detection.faces import outline
 from referee.games.kiwis.registration.alignment import WALL_SHADE, Landmarks
 from referee.games.kiwis.registration.picture import ColorCard, Picture
@@ -17,7 +17,6 @@ from referee.games.kiwis.registration.walls import viewpoint_of
 from referee.imaging.arrays import Floats, Image
 from referee.imaging.grid import Grid
 from referee.imaging.light import likeness, tones
-from referee.language import tr
 
 # The correlation of the same floor under another lamp, in the barest quarter of the crates. Other floors reach 0.3.
 SAME_FLOOR = 0.35
@@ -115,32 +114,28 @@ def grid_of(calibration: Calibration) -> Grid:
     """The grid in the photo of the empty box: as the user gave it, or found."""
     photo, shape = calibration.empty, calibration.grid
     if shape and not all(2 <= side <= MOST_CRATES_A_SIDE for side in shape):
-        raise RefereeError(tr("A grid has 2 to {most} rows and columns; count them again.", most=MOST_CRATES_A_SIDE))
+        raise tr_error("A grid has 2 to {most} rows and columns", "count them again.", most=MOST_CRATES_A_SIDE)
     if calibration.corners:
         corners = np.array(calibration.corners, np.float32)
         if not cv2.isContourConvex(corners) or cv2.contourArea(corners, oriented=True) <= 0:
-            raise RefereeError(
-                tr("The corners do not go round the grid; give them as top left, top right, bottom right, bottom left.")
+            raise tr_error(
+                "The corners do not go round the grid", "give them as top left, top right, bottom right, bottom left."
             )
         if not (np.abs(corners / photo.image.shape[1::-1] - 0.5) < 0.5 + CORNER_MARGIN).all():
-            raise RefereeError(
-                tr("A corner is outside {name}; give the corners in that photo's pixels.", name=photo.name)
-            )
+            raise tr_error("A corner is outside {name}", "give the corners in that photo's pixels.", name=photo.name)
         if not (shape := shape or count_crates(photo.image, corners)):
-            raise RefereeError(
-                tr("Cannot count the crates in {name}; give the rows and columns with --grid.", name=photo.name)
+            raise tr_error(
+                "Cannot count the crates in {name}", "give the rows and columns with --grid.", name=photo.name
             )
         grid: Grid | None = Grid.from_corners(corners, *shape)
     else:
         grid = find_grid(photo.image, shape)
     if grid is None:
-        raise RefereeError(
-            tr(
-                "There is no grid of crates in {name}; photograph the whole empty box from above, or give "
-                "--corners and --grid.",
-                name=photo.name,
-            )
+        raise tr_error(
+            "There is no grid of crates in {name}",
+            "photograph the whole empty box from above, or give --corners and --grid.",
+            name=photo.name,
         )
     if grid.pitch < SMALLEST_PITCH:
-        raise RefereeError(tr("The box is too small in {name}; bring the camera closer.", name=photo.name))
+        raise tr_error("The box is too small in {name}", "bring the camera closer.", name=photo.name)
     return grid

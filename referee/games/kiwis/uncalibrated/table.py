@@ -7,7 +7,7 @@ import numpy as np
 
 from calibration.file import Calibration, Photo
 from calibration.gridfinder import find_grid
-from referee.errors import RefereeError
+from referee.errors import tr_error
 from referee.games.kiwis.calibration.known_faces import USUAL_RADIUS
 from referee.games.kiwis.calibration.samples import MOST_FACES
 from referee.games.kiwis.calibration.table import read_photo
@@ -20,7 +20,6 @@ from referee.games.kiwis.uncalibrated.player_colors import WELL_SEEN
 from referee.games.kiwis.watcher import kiwi_watcher
 from referee.imaging.arrays import Image
 from referee.imaging.grid import Grid
-from referee.language import tr
 from referee.vision.watcher import Reading, Rgb, Watcher
 
 
@@ -56,9 +55,7 @@ class KiwiLearner:
 
     def _learned(self) -> LearnedFaces:
         if not (self._pieces and _well_seen(self._pieces)):
-            raise RefereeError(
-                tr("No kiwi has been learned yet; start on the empty box, and land a few of each colour.")
-            )
+            raise tr_error("No kiwi has been learned yet", "start on the empty box, and land a few of each colour.")
         return self._pieces
 
     def _keep(self, findings: Findings) -> None:

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from calibration.file import Calibration, Photo
-from referee.errors import RefereeError
+from referee.errors import tr_error
 from referee.games.splash.calibration.pieces import Piece, TablePhoto, find_pieces, of_common_size
 from referee.games.splash.calibration.shapes import common_outline, laid_on
 from referee.games.splash.detection.palette import ring_samples, tone_apart
@@ -49,12 +49,11 @@ def learn_appearance(calibration: Calibration) -> Appearance:
     empty = calibration.empty.image
     rabbits = _pieces_in(calibration.rabbits, empty, tr("rabbits")) if calibration.rabbits else []
     if calibration.rabbits and len(rabbits) > MOST_RABBITS:
-        raise RefereeError(
-            tr(
-                "{name} shows over {most} pieces; photograph the rabbits with nothing else.",
-                name=calibration.rabbits.name,
-                most=MOST_RABBITS,
-            )
+        raise tr_error(
+            "{name} shows over {most} pieces",
+            "photograph the rabbits with nothing else.",
+            name=calibration.rabbits.name,
+            most=MOST_RABBITS,
         )
     home = rabbits[0].photo if rabbits else TablePhoto(empty, empty, np.ones(3), 1.0, np.zeros(0))
     plane = _plane_under(rabbits, home.image)
@@ -91,12 +90,11 @@ def _upright(piece: Piece, plane: Plane) -> Piece:
 def _pieces_in(photo: Photo, empty: Image, what: str) -> list[Piece]:
     pieces = find_pieces(TablePhoto.of(photo.image, empty))
     if not pieces:
-        raise RefereeError(
-            tr(
-                "No {what} can be seen in {name}; lay a few on the same bare table, in full view, and retake it.",
-                what=what,
-                name=photo.name,
-            )
+        raise tr_error(
+            "No {what} can be seen in {name}",
+            "lay a few on the same bare table, in full view, and retake it.",
+            what=what,
+            name=photo.name,
         )
     return pieces
 
@@ -107,22 +105,17 @@ def _balloon_outline(calibration: Calibration, samples: dict[str, list[Piece]], 
     for color, pieces in samples.items():
         pieces[:] = [piece for piece in pieces if piece in common]
         if not pieces:
-            raise RefereeError(
-                tr(
-                    "The pieces in {name} are not the size of the other balloons; retake it with a few {color} "
-                    "balloons lying apart, from the same height.",
-                    name=calibration.samples[color].name,
-                    color=color,
-                )
+            raise tr_error(
+                "The pieces in {name} are not the size of the other balloons",
+                "retake it with a few {color} balloons lying apart, from the same height.",
+                name=calibration.samples[color].name,
+                color=color,
             )
     size = float(np.median([piece.size for piece in common])) * zoom
     if size < LEAST_RADIUS:
         name = next(iter(calibration.samples.values())).name
-        raise RefereeError(
-            tr(
-                "The balloons in {name} are too small to judge; bring the camera closer and retake the photos.",
-                name=name,
-            )
+        raise tr_error(
+            "The balloons in {name} are too small to judge", "bring the camera closer and retake the photos.", name=name
         )
     alone = [piece for piece in common if piece.alone]
     return common_outline(alone if len(alone) >= 3 else common), size
@@ -157,13 +150,11 @@ def _truest(rabbit: Piece, outline: Floats) -> Footprint:
 def _check_distinct(calibration: Calibration, examples: dict[str, list[Floats]]) -> None:
     for one, other in combinations(examples, 2):
         if tone_apart(examples[one], examples[other]) < LEAST_COLOR_DISTANCE:
-            raise RefereeError(
-                tr(
-                    "The balloons in {name} ({color}) and {other_name} ({rival}) look alike; "
-                    "retake them in even light without glare, with one colour in each photo.",
-                    name=calibration.samples[one].name,
-                    color=one,
-                    other_name=calibration.samples[other].name,
-                    rival=other,
-                )
+            raise tr_error(
+                "The balloons in {name} ({color}) and {other_name} ({rival}) look alike",
+                "retake them in even light without glare, with one colour in each photo.",
+                name=calibration.samples[one].name,
+                color=one,
+                other_name=calibration.samples[other].name,
+                rival=other,
             )

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from calibration.file import Calibration
 from calibration.self_test import SampleReading
-from referee.errors import RefereeError
+from referee.errors import tr_error
 from referee.games.splash.calibration.appearance import learn_appearance
 from referee.games.splash.calibration.lessons import BalloonLessons
 from referee.games.splash.detection.gaps import nearest_gap
@@ -41,9 +41,7 @@ class SplashTable:
 
     def watcher(self) -> Watcher:
         if not self._finder.portraits:
-            raise RefereeError(
-                tr("This calibration can only count balloons; calibrate again with a photo of the rabbits.")
-            )
+            raise tr_error("This calibration can only count balloons", "calibrate again with a photo of the rabbits.")
         return splash_watcher(self._surveyor)
 
     def is_set_up(self, image: Image) -> bool:
