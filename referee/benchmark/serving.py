@@ -67,8 +67,8 @@ class Bench:
 
     def score(self, replay: Replay, video: Path, is_enough: Callable[[], bool]) -> int:
         """Uploads a video, and says how many of its frames were scored."""
-        job = json.loads(self.call("POST", "/api/recordings", {"setup": asdict(replay.setup)}))
-        self.call("POST", f"/api/uploads/recordings/{job['id']}?name={video.name}", video.read_bytes())
+        job = json.loads(self.call("POST", "/api/recordings", {"setup": asdict(replay.setup), "files": [video.name]}))
+        self.call("POST", f"/api/uploads/recordings/{job['id']}?name={video.name}&position=0", video.read_bytes())
         self.call("POST", f"/api/recordings/{job['id']}/score")
         while job["state"] != "done" and not is_enough():
             time.sleep(PICTURE_SECONDS)

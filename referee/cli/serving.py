@@ -8,7 +8,6 @@ import threading
 import time
 import webbrowser
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import segno
@@ -51,8 +50,7 @@ def open_wizard(
     settings, page = settings_with(state_dir, host, port), "calibrate" + (f"#{game}" if game else "")
     keys = load_keys(settings.state_dir)
     is_moved = camera or host or port is not None
-    there = replace(RunningReferee.of(settings), key="")  # It may be some other program.
-    if keys.host and keys.port and not is_moved and "camera" in there.read("/api/health"):
+    if keys.host and keys.port and not is_moved and RunningReferee.of(settings):
         _show_wizard(access.link(keys.host, keys.port, keys.owner, page), wait=True)
     else:
         run_server(settings, camera, None, wizard=page)

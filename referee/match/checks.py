@@ -1,9 +1,11 @@
-"""Refuses a correction that cannot be made, and says why."""
+"""Completes a correction that the players have entered, and refuses one that cannot be made."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from referee.errors import RefereeError, tr_error
 from referee.games.sentences import refusal_text
+from referee.language import tr
 from referee.rules.corrections import corrected
 from referee.rules.log import (
     Answer,
@@ -11,11 +13,27 @@ from referee.rules.log import (
     Entry,
     Finished,
     Insert,
+    Landed,
+    Launch,
+    Observation,
     Replace,
     Retract,
+    Thrown,
     Undo,
 )
 from referee.rules.ruling import Ruling, judge
+from referee.rules.state import State
+from referee.rules.words import LONGEST_NAME, same_name
+
+
+def as_entered(correction: Correction, state: State, colors: Iterable[str]) -> Correction:
+    """With its colour spelled as among the table's `colors`, and a late addition put where it counts."""
+    if isinstance(correction, Replace | Insert):
+        known = state.players if state.setup.players and state.players_are_colors else colors
+        correction = replace(correction, call=_spelled(correction.call, list(known)))
+    if isinstance(correction, Insert) and correction.id is None and state.has_ended:
+        return _before_the_end(correction, state)
+    return correction
 
 
 def check(correction: Correction, log: Sequence[Entry], ruling: Ruling) -> None:
@@ -45,3 +63,30 @@ def _would_count(insert: Insert, log: Sequence[Entry], ruling: Ruling) -> bool:
     entry = Entry(len(log) + 1, frame, time, insert, by="players")
     state = judge(type(ruling.state), ruling.state.setup, [*log, entry]).state
     return isinstance(insert.call, Finished) or any(event.call.id == entry.id for event in state.events)
+
+
+def _before_the_end(insert: Insert, state: State) -> Insert:
+    """A piece that is added to a finished game was launched before it ended, or it could change nothing.
+
+    To lie on top of a piece that came with the win, it must have come in the same moment.
+    """
+    calls = [event.call for event in state.events]
+    if state.outcome and state.outcome.cells:
+        earlier = [call for call in calls if call.frame < state.outcome.frame] or calls[:-1]
+        crates = {call.what.cell for call in calls if call not in earlier and isinstance(call.what, Landed)}
+        if isinstance(insert.call, Landed) and insert.call.cell in crates:
+            return replace(insert, id=calls[-1].id, together=True)
+        calls = earlier
+    return replace(insert, id=calls[-1].id if calls else 0)
+
+
+def _spelled(call: Observation, known: Sequence[str]) -> Observation:
+    if isinstance(call, Thrown):
+        call = replace(call, gap=None)
+    if not isinstance(call, Launch) or call.color is None:
+        return call
+    for color in known:
+        if same_name(color, call.color):
+            return replace(call, color=color)
+    remedy = tr("choose from {choices}.", choices=", ".join(known)) if known else tr("calibrate this game first.")
+    raise RefereeError(tr("No colour in this game is called {name!r}", name=call.color[:LONGEST_NAME]), remedy)

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 from referee.errors import RefereeError
 from referee.match.match import Match
 from referee.match.update import Update
-from referee.rules.log import (
-    Finished,
-)
+from referee.rules.log import Finished
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
 from referee.vision.watcher import Watcher

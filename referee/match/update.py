@@ -5,11 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from referee.games import game_named
-from referee.rules.log import (
-    Answer,
-    Entry,
-    Finished,
-)
+from referee.rules.log import Answer, Entry, Finished
 from referee.rules.ruling import Ruling, judge
 from referee.rules.setup import Setup
 from referee.rules.state import Event

@@ -4,6 +4,7 @@ It has no thread or timer of its own.
 """
 
 from referee.errors import tr_error
+from referee.match.checks import as_entered
 from referee.records.moment import Moment
 from referee.records.storage.games import StoredGame
 from referee.rules.log import Answer, Correction, Finished, Insert, Seated, TurnOf
@@ -56,7 +57,8 @@ class GameFlow(Transitions):
             self._count_down()
 
     def correct(self, correction: Correction) -> None:
-        self._record(self.current.correct(correction))
+        match, table = self.current.match, self.current.table
+        self._record(match.correct(as_entered(correction, match.ruling.state, table.table.swatches if table else ())))
 
     def undo(self) -> None:
         self._record(self.current.match.undo())

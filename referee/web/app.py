@@ -21,6 +21,7 @@ from referee.web.https import Https
 from referee.web.uploads import routes as uploads
 from referee.web.uploads.jobs import ScoringJobs
 from referee.web.wizard import routes as wizard
+from referee.web.wizard.open_drafts import OpenDrafts
 
 ROUTES = (pages, game, streams, devices, camera, history, check, party, preferences, tv, wizard, uploads)
 STATUS: dict[type, int] = {phone.NotTheCamera: 409, BusyError: 429, phone.TooManyPictures: 429}
@@ -31,7 +32,7 @@ def create_app(live: Live, access: Access, https: Https) -> FastAPI:
     app = FastAPI(title="Table referee", version=version("table-referee"), docs_url=None, redoc_url=None)
     app.state.live, app.state.access, app.state.picture = live, access, devices.LivePicture(live)
     server, most_upload = live.settings.server, live.settings.server.max_upload_mb * 2**20
-    app.state.wizard = wizard.WizardQueue()
+    app.state.drafts = OpenDrafts()
     app.state.jobs = ScoringJobs(live.settings.state_dir, most_upload, live.give_way)
     app.state.https, app.state.cameras = https, CameraChoice(live.capture, live.settings)
     app.state.pairing = tv.Pairing()

@@ -13,7 +13,7 @@ from pydantic import BaseModel, Field
 
 from referee.errors import tr_error
 from referee.imaging.arrays import Image
-from referee.imaging.jpeg import FAITHFUL_QUALITY, encoded, shrunk
+from referee.imaging.jpeg import encoded, shrunk
 from referee.language import tr, tr_later
 from referee.records.annotate import draw
 from referee.records.storage.keys import Role
@@ -93,14 +93,6 @@ async def health(live: Referee) -> dict[str, object]:
 async def picture(request: Request) -> Response:
     """The latest frame with the calls drawn on, as a JPEG."""
     return unstored(await request.app.state.picture.latest())
-
-
-@router.get("/picture/plain", dependencies=[Depends(player)], response_class=Response)
-def plain_picture(live: Referee) -> Response:
-    """The latest frame at full size, for `referee doctor`: drawn calls would pass for sharp edges."""
-    if (frame := live.frame) is None:
-        raise HTTPException(404, str(tr_error(*NO_PICTURE)))
-    return unstored(encoded(frame.image, FAITHFUL_QUALITY))
 
 
 @router.post("/voice", dependencies=[Depends(player)])

@@ -11,16 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, with_config
 
 from referee.language import tr
 from referee.records.storage.keys import Role
-from referee.rules.log import (
-    Askew,
-    Correction,
-    Landed,
-    Missed,
-    Seated,
-    Skipped,
-    Thrown,
-    TurnOf,
-)
+from referee.rules.log import Askew, Correction, Landed, Missed, Seated, Skipped, Thrown, TurnOf
 from referee.rules.setup import Setup
 from referee.table.game_flow import GameFlow
 from referee.table.loop import Live

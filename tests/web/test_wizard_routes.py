@@ -18,6 +18,13 @@ def refusal(answer):
     return answer.json()["detail"]
 
 
+def begin(http, **start):
+    """Opens a draft of kiwis, which every later request then names."""
+    draft = http.post("/api/wizard", json={"game": "kiwis", **start}).json()["draft"]
+    http.params = {"draft": draft["id"]}
+    return draft
+
+
 def scored(http, id):
     http.post(f"/api/recordings/{id}/score")
     return eventually(lambda: (found := http.get(f"/api/recordings/{id}").json())["state"] == "done" and found)
@@ -48,8 +55,8 @@ def test_bad_input_loses_nothing_and_an_abandoned_wizard_changes_nothing(tmp_pat
         def upload(step, data, name="mine.jpg"):
             return http.post(f"/api/uploads/wizard/{step}", params={"name": name}, content=data)
 
-        assert "choose a game" in refusal(upload("empty", photos.empty.jpeg))
-        http.post("/api/wizard", json={"game": "kiwis", "name": "Kitchen"})
+        assert "no longer open" in refusal(http.get("/api/wizard/alike", params={"draft": "lost"}))
+        begin(http, name="Kitchen")
         draft = http.delete("/api/wizard/colors/2").json()["draft"]
         for answer, complaint in [
             (upload("colors", b"words", "notes.txt"), "notes.txt is damaged or is not a photo"),
@@ -80,13 +87,12 @@ def test_one_devices_save_never_takes_anothers_draft_or_work(tmp_path, calibrati
             {"draft": http.post("/api/wizard", json={"game": "kiwis", "name": name}).json()["draft"].get("id")}
             for name in ("Kitchen", "Kitchen", "Garden")
         )
-        assert "Garden has been opened since" in refusal(http.post("/api/calibrations", json={"name": "kitchen"}))
-        careful = {"name": "Kitchen", "overwrite": False}
+        careful = {"name": "Kitchen"}
         assert http.post("/api/calibrations", params=laptop, json=careful).status_code == 409
         http.put("/api/wizard/colors/1", params=phone, json={"name": "rose"})
         assert http.post("/api/calibrations", params=phone, json=careful).status_code == 200
         assert http.post("/api/calibrations", params=tablet, json=careful).status_code == 409
-        assert http.post("/api/calibrations", json={"name": "Porch"}).status_code == 200
+        assert http.post("/api/calibrations", params=laptop, json={"name": "Porch"}).status_code == 200
         assert colors_saved(tmp_path) == {"Garden": ["blue"], "Kitchen": ["rose"], "Porch": ["blue"]}
 
 
@@ -99,7 +105,7 @@ def test_a_draft_that_fails_its_self_test_stays_unsaved_but_a_new_name_always_wo
     monkeypatch.setattr("referee.web.wizard.session.check_calibration", fail)
     save_kitchen_and_garden(tmp_path, photos := calibration_of("kiwis-3"))
     with served(tmp_path) as (_, http):
-        http.post("/api/wizard", json={"game": "kiwis", "name": "Kitchen"})
+        begin(http, name="Kitchen")
         http.post("/api/uploads/wizard/colors", params={"name": "blue.jpg"}, content=photos.samples["blue"].jpeg)
         assert "take it again" in refusal(http.post("/api/calibrations", json={"name": "Kitchen"}))
         assert colors_saved(tmp_path)["Kitchen"] == ["pink"]
@@ -116,12 +122,12 @@ def test_refusals_speak_of_nothing_but_what_is_on_the_page(tmp_path, calibration
         def upload(step, photo):
             return http.post(f"/api/uploads/wizard/{step}", params={"name": "mine.jpg"}, content=photo.jpeg)
 
-        http.post("/api/wizard", json={"game": "kiwis", "name": "Kitchen"})
+        begin(http, name="Kitchen")
         answers = [upload("colors", photos.empty), upload("colors", photos.samples["pink"])]
         answers.append(upload("check", calibration_of("splash-1").empty))
         assert upload("empty", calibration_of("splash-1").empty).status_code == 200
         answers += [http.get("/api/wizard/alike"), http.put("/api/wizard/grid", json={"rows": 99})]
-        answers.append(http.post("/api/recordings", json={"setup": {"game": "kiwis"}}))
+        answers.append(http.post("/api/recordings", json={"setup": {"game": "kiwis"}, "files": []}))
         for answer in answers:
             assert not re.search(r"--|\bnew\b|/|\0|  ", refusal(answer))
         assert "lay a few kiwis flat" in refusal(answers[0])
@@ -136,20 +142,26 @@ def test_what_was_learned_in_play_can_be_saved(tmp_path, calibration_of):
         eventually(lambda: live.ask(lambda flow: flow.view_timer.view.clear).result())
         camera.image = photos.samples["blue"].image
         eventually(lambda: http.get("/api/wizard").json()["games"]["kiwis"]["learned"])
-        assert [color["name"] for color in http.post("/api/wizard", json=start).json()["draft"]["colors"]] == ["blue"]
+        assert [color["name"] for color in begin(http, learned=True)["colors"]] == ["blue"]
         assert http.post("/api/calibrations", json={"name": "Learned"}).json() == {"chosen": True, "in_use": True}
         assert http.get("/api/wizard").json()["games"]["kiwis"]["current"] == "Learned"
 
 
-def test_photos_are_scored_by_learning_and_a_refused_file_costs_no_other(tmp_path, calibration_of, images, monkeypatch):
+def test_photos_are_scored_by_learning_and_a_refused_file_costs_no_other(tmp_path, calibration_of):
     photos = calibration_of("kiwis-3")
-    monkeypatch.setattr("referee.web.uploads.files.MOST_PHOTOS", 2)
+    names = ["notes.txt", "Küche/1.JPG", "cut.jpg", "game.mp4", "2.jpg"]
     with served(tmp_path) as (_, http):
-        assert "needs a calibration" in refusal(http.post("/api/recordings", json={"setup": {"game": "splash"}}))
-        id = http.post("/api/recordings", json={"setup": {"game": "kiwis"}}).json()["id"]
+
+        def announce(game, files):
+            return http.post("/api/recordings", json={"setup": {"game": game}, "files": files})
+
+        assert "needs a calibration" in refusal(announce("splash", names))
+        assert "at most 200" in refusal(announce("kiwis", ["1.jpg"] * 201))
+        id = announce("kiwis", names).json()["id"]
 
         def upload(name, data):
-            return http.post(f"/api/uploads/recordings/{id}", params={"name": name}, content=data)
+            place = {"name": name, "position": [*names, name].index(name)}
+            return http.post(f"/api/uploads/recordings/{id}", params=place, content=data)
 
         assert "nothing to score" in refusal(http.post(f"/api/recordings/{id}/score"))
         assert refusal(upload("notes.txt", b"words")).startswith("notes.txt")
@@ -157,7 +169,7 @@ def test_photos_are_scored_by_learning_and_a_refused_file_costs_no_other(tmp_pat
         assert refusal(upload("cut.jpg", photos.empty.jpeg[:9000])).startswith("cut.jpg is truncated")
         assert "either photos or one video" in refusal(upload("game.mp4", b""))
         assert upload("2.jpg", photos.samples["blue"].jpeg).status_code == 204
-        assert "2 photos at most" in refusal(upload("3.jpg", photos.empty.jpeg))
+        assert "not among" in refusal(upload("3.jpg", photos.empty.jpeg))
         verdict = scored(http, id)
         assert (verdict["learning"], verdict["rounds"][0]["scores"]) == (True, {"blue": 4})
         assert verdict["rounds"][0]["result"]["provisional"] and verdict["left_out"][1].startswith("cut.jpg is")

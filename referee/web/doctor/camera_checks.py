@@ -1,28 +1,41 @@
 """Checks of what the camera sees."""
 
+from dataclasses import dataclass
+
+from referee.errors import RefereeError
 from referee.imaging import quality
 from referee.imaging.arrays import Image
 from referee.language import tr
-from referee.web.doctor.camera_sample import CameraSample
 from referee.web.doctor.check_result import CheckResult
 
+NAMES = ("camera", "frame rate", "focus", "light")
 # Below this, a piece can land and be covered within a few frames. The margin is for a camera that is set to 15.
 LEAST_FPS = 14.0
 # A burst of analysis drops a few frames by design. Dropping this share means that the computer never catches up.
 MOST_DROPPED = 0.25
 
 
-def camera(sample: CameraSample) -> CheckResult:
-    if sample.image is None:
-        remedy = "Try again in a moment, or stop it (sudo systemctl stop table-referee) to check the picture."
-        return CheckResult("camera", "warning", f"Held by {sample.source}, which gave no picture.", remedy)
+@dataclass(frozen=True, eq=False)
+class CameraSample:
+    source: str
+    image: Image
+    fps: float | None
+    """None for photos and for a recording that has ended."""
+    dropped_share: float = 0.0
+
+
+def findings(sample: CameraSample | RefereeError) -> list[CheckResult]:
+    """Of a look through the camera, or of the reason why there was none."""
+    if isinstance(sample, RefereeError):
+        skipped = (CheckResult(name, "skipped", tr("There is no picture.")) for name in NAMES[1:])
+        return [CheckResult.of_error("camera", "fault", sample), *skipped]
     height, width = sample.image.shape[:2]
     seen = tr("{width}×{height} pixels, from {source}.", width=width, height=height, source=sample.source)
-    return CheckResult("camera", "ok", seen)
+    return [CheckResult("camera", "ok", seen), frame_rate(sample), focus(sample.image), light(sample.image)]
 
 
-def frame_rate(sample: CameraSample | None) -> CheckResult:
-    if sample is None or sample.fps is None:
+def frame_rate(sample: CameraSample) -> CheckResult:
+    if sample.fps is None:
         return CheckResult("frame rate", "skipped", tr("There is no moving picture."))
     seen = tr("{count} frames a second.", count=round(sample.fps))
     if sample.fps < LEAST_FPS:
@@ -34,9 +47,7 @@ def frame_rate(sample: CameraSample | None) -> CheckResult:
     return CheckResult("frame rate", "ok", seen)
 
 
-def focus(image: Image | None) -> CheckResult:
-    if image is None:
-        return CheckResult("focus", "skipped", tr("There is no picture."))
+def focus(image: Image) -> CheckResult:
     if (sharpness := quality.sharpness(image)) is None:
         remedy = tr("Put the box or the rabbits under the camera, with the light on.")
         return CheckResult("focus", "warning", tr("The picture has no edges to judge by."), remedy)
@@ -47,9 +58,7 @@ def focus(image: Image | None) -> CheckResult:
     return CheckResult("focus", "ok", seen)
 
 
-def light(image: Image | None) -> CheckResult:
-    if image is None:
-        return CheckResult("light", "skipped", tr("There is no picture."))
+def light(image: Image) -> CheckResult:
     brightness, glare = quality.brightness(image), quality.glare(image)
     seen = tr("Brightness {brightness:.0%}, glare on {glare:.0%} of the picture.", brightness=brightness, glare=glare)
     if brightness < quality.LEAST_BRIGHTNESS:

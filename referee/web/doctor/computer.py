@@ -1,9 +1,9 @@
 """Checks of the computer: its sound, disk, temperature and power."""
 
-import re
 import shutil
 import subprocess
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from referee.errors import RefereeError
@@ -31,7 +31,12 @@ UNDER_VOLTAGE_EARLIER = 1 << 16
 TOOL_SECONDS = 5.0
 
 
-def sound(settings: Settings) -> CheckResult:
+def findings(state_dir: Path) -> list[CheckResult]:
+    """Those that make no noise."""
+    return [disk(state_dir), temperature(), power()]
+
+
+def sound(settings: Settings, referee: RunningReferee | None = None) -> CheckResult:
     """Speaks aloud. Missing sound stops no game, but a phrases file with a mistake stops the referee starting."""
     voice = settings.voice
     try:
@@ -41,27 +46,17 @@ def sound(settings: Settings) -> CheckResult:
         return CheckResult.of_error("sound", "fault", error)
     if voice.mute or not voice.volume:
         return CheckResult("sound", "warning", "The voice is switched off.", "Check `mute` and `volume` under [voice].")
-    try:
-        _speak(settings, greeting)
-    except RefereeError as error:
-        failed = CheckResult.of_error("sound", "warning", error)
-        return CheckResult("sound", "warning", failed.seen, f"{failed.remedy} {_devices()}".strip())
-    remedy = f"If you heard nothing, turn the loudspeaker up, or set `device` under [voice]. {_devices()}".strip()
-    return CheckResult("sound", "ok", f"Spoke on {voice.device or 'the default device'}.", remedy)
-
-
-def _speak(settings: Settings, greeting: str) -> None:
-    """A Pi's HDMI serves one program at a time, and a running referee keeps it open while anyone is at the table."""
+    names = output.devices()
+    devices = f" There are: {'  '.join(names)}" if names else ""
     try:
         speak_now(settings, SpokenLine(greeting, phrase="sound_test"))
-    except RefereeError:
-        if not RunningReferee.of(settings).says_hello_on(settings.voice.device):
-            raise
-
-
-def _devices() -> str:
-    names = output.devices()
-    return f"There are: {'  '.join(names)}" if names else ""
+    except RefereeError as error:
+        # A Pi's HDMI serves one program at a time, and a running referee keeps it open while anyone is at the table.
+        if not (referee and referee.says_hello_on(voice.device)):
+            failed = CheckResult.of_error("sound", "warning", error)
+            return replace(failed, remedy=(failed.remedy + devices).strip())
+    remedy = f"If you heard nothing, turn the loudspeaker up, or set `device` under [voice].{devices}"
+    return CheckResult("sound", "ok", f"Spoke on {voice.device or 'the default device'}.", remedy)
 
 
 def disk(state_dir: Path) -> CheckResult:
@@ -93,21 +88,16 @@ def temperature() -> CheckResult:
 
 
 def power() -> CheckResult:
-    if not (reported := re.search(r"throttled=(0x[0-9a-f]+)", _output("vcgencmd", "get_throttled"), re.IGNORECASE)):
+    try:
+        answer = subprocess.run(["vcgencmd", "get_throttled"], capture_output=True, timeout=TOOL_SECONDS).stdout
+        flags = int(answer.removeprefix(b"throttled="), 16)
+    except (OSError, ValueError, subprocess.TimeoutExpired):
         return CheckResult(
             "power", "skipped", tr("Only a Raspberry Pi reports under-voltage, and only to the group video.")
         )
-    flags, remedy = int(reported[1], 16), tr("Use the official power supply, with no extension to its cable.")
+    remedy = tr("Use the official power supply, with no extension to its cable.")
     if flags & UNDER_VOLTAGE_NOW:
         return CheckResult("power", "fault", tr("Under-voltage now."), remedy)
     if flags & UNDER_VOLTAGE_EARLIER:
         return CheckResult("power", "warning", tr("Under-voltage at some time since the Pi started."), remedy)
     return CheckResult("power", "ok", tr("No under-voltage since the Pi started."))
-
-
-def _output(*command: str) -> str:
-    """What a tool prints, or nothing on a computer without it."""
-    try:
-        return subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=TOOL_SECONDS).stdout
-    except (OSError, subprocess.TimeoutExpired):
-        return ""

@@ -3,15 +3,14 @@
 from collections.abc import Iterator, Mapping
 from weakref import WeakKeyDictionary
 
-from referee.errors import tr_error
-from referee.imaging.arrays import Image
+from referee.errors import RefereeError, tr_error
 from referee.language import current, tr
 from referee.rules.reasons import Reason
 from referee.table.game_tables import GameTable, Tables
 from referee.table.loop import Live
 from referee.web.devices import NO_PICTURE
 from referee.web.doctor import calibration_checks, camera_checks, computer
-from referee.web.doctor.camera_sample import CameraSample
+from referee.web.doctor.camera_checks import CameraSample
 from referee.web.doctor.check_result import CheckResult
 
 # The test takes seconds, and its result changes only with the photos, or the language that it is put in.
@@ -21,34 +20,24 @@ _self_tests: WeakKeyDictionary[GameTable, dict[str, list[CheckResult]]] = WeakKe
 def check_live(live: Live, tables: Tables) -> dict[str, object]:
     """This is slow, and must not run on the match thread."""
     health, frame = live.capture.health(), live.frame
-    image = frame.image if frame and health.camera in ("running", "ended") else None
-    sample = CameraSample(tr("the table's camera"), image, health.fps or None, health.dropped / max(1, health.frames))
-    problem = health.problem or tr_error(*NO_PICTURE)
+    sample: CameraSample | RefereeError = health.problem or tr_error(*NO_PICTURE)
     calibrated = {game: table for game, table in tables.by_game.items() if not table.learning}
-    refusals = _refusals(live, calibrated, image)
+    refusals = {}
+    if frame and health.camera in ("running", "ended"):
+        dropped_share = health.dropped / max(1, health.frames)
+        sample = CameraSample(tr("the table's camera"), frame.image, health.fps or None, dropped_share)
+        for game, table in calibrated.items():
+            live.give_way()
+            refusals[game] = calibration_checks.refusal(game, table.table, frame.image)
     findings = [
-        CheckResult.of_error("camera", "fault", problem) if image is None else camera_checks.camera(sample),
-        camera_checks.frame_rate(None if image is None else sample),
-        camera_checks.focus(image),
-        camera_checks.light(image),
+        *camera_checks.findings(sample),
         _sound(live),
         *(CheckResult.of_error("calibration", "fault", problem) for problem in tables.problems),
         *_calibrations(live, calibrated, refusals),
-        computer.disk(live.settings.state_dir),
-        computer.temperature(),
-        computer.power(),
+        *computer.findings(live.settings.state_dir),
     ]
     box_refused = Reason.WRONG_BOX in refusals.values() and None not in refusals.values()
     return {"findings": findings, "box_refused": box_refused}
-
-
-def _refusals(live: Live, tables: Mapping[str, GameTable], image: Image | None) -> dict[str, Reason | None]:
-    refusals = {}
-    if image is not None:
-        for game, table in tables.items():
-            live.give_way()
-            refusals[game] = calibration_checks.refusal(game, table.table, image)
-    return refusals
 
 
 def _calibrations(

@@ -9,9 +9,12 @@ from typing import Any, Self
 
 from referee.records.storage import keys
 from referee.settings import Settings
+from referee.web.doctor.check_result import CheckResult
 
 # A referee on this computer answers at once, even on a busy Pi.
 ANSWER_SECONDS = 5.0
+# Its own check-up tests each calibration, which takes a Pi some tens of seconds.
+CHECKING_SECONDS = 180.0
 # A loudspeaker that cannot be opened has failed by then.
 SPEAKING_SECONDS = 2.0
 
@@ -25,32 +28,33 @@ class RunningReferee:
     key: str
 
     @classmethod
-    def of(cls, settings: Settings) -> Self:
+    def of(cls, settings: Settings) -> Self | None:
+        """None unless a referee answers there. No other program is shown the key."""
         saved = keys.load_keys(settings.state_dir) if (settings.state_dir / keys.FILE).exists() else None
-        host, port = (saved and saved.host) or settings.server.host, (saved and saved.port) or settings.server.port
-        return cls({"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host), port, saved.owner if saved else "")
+        if not (saved and saved.host and saved.port):
+            return None
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(saved.host, saved.host)
+        return cls(host, saved.port, saved.owner) if "camera" in cls(host, saved.port, "").ask("/api/health") else None
 
-    def request(self, method: str, path: str) -> bytes:
-        """The answer's body, or nothing if there was no answer or a refusal."""
+    def ask(self, path: str, method: str = "GET", seconds: float = ANSWER_SECONDS) -> dict[str, Any]:
+        """The answer's JSON, or nothing if there is none."""
         with (
-            suppress(OSError, http.client.HTTPException),
-            closing(http.client.HTTPConnection(self.host, self.port, timeout=ANSWER_SECONDS)) as connection,
+            suppress(OSError, http.client.HTTPException, ValueError, TypeError),
+            closing(http.client.HTTPConnection(self.host, self.port, timeout=seconds)) as connection,
         ):
             connection.request(method, path, headers={"Authorization": f"Bearer {self.key}"} if self.key else {})
-            answer = connection.getresponse()
-            return answer.read() if answer.status == http.HTTPStatus.OK else b""
-        return b""
-
-    def read(self, path: str) -> dict[str, Any]:
-        with suppress(ValueError, TypeError):
-            return dict(json.loads(self.request("GET", path)))
+            return dict(json.load(connection.getresponse()))
         return {}
+
+    def findings(self) -> list[CheckResult]:
+        """Those of "Check my table"."""
+        return [CheckResult(**found) for found in self.ask("/api/check", seconds=CHECKING_SECONDS).get("findings", ())]
 
     def says_hello_on(self, device: str) -> bool:
         """Has it speak, if this is the device that it uses. Returns whether it did."""
-        voice = self.read("/api/settings") if self.key else {}
+        voice = self.ask("/api/settings")
         if voice.get("device") != device or voice.get("mute"):
             return False
-        self.request("POST", "/api/voice/test")
+        self.ask("/api/voice/test", "POST")
         time.sleep(SPEAKING_SECONDS)
-        return self.read("/api/settings").get("problem", "no answer") is None
+        return self.ask("/api/settings").get("problem", "no answer") is None

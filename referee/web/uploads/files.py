@@ -18,8 +18,6 @@ from referee.sources.video import Video
 
 # A photo after every throw of the longest game, with plenty to spare.
 MOST_PHOTOS = 200
-# Counting those that were refused.
-MOST_FILES = 2 * MOST_PHOTOS
 # What one recording's photos may take up together, in multiples of the largest upload.
 UPLOADS_OF_ROOM = 3
 
@@ -63,8 +61,8 @@ class PhotosWithGaps:
 
 
 class UploadedFiles:
-    def __init__(self, folder: Path, room: int, names: Sequence[str] = ()) -> None:
-        """`names` are the files that are going to be sent, if that is known."""
+    def __init__(self, folder: Path, room: int, names: Sequence[str]) -> None:
+        """`names` are the files that are going to be sent."""
         self.folder, self._room, self._slots = folder, room, [UploadSlot(name) for name in names]
         self.begun = False
         self._video: Video | None = None
@@ -76,14 +74,15 @@ class UploadedFiles:
         return 0.0 if self._arriving else time.monotonic() - self._last_heard
 
     @contextmanager
-    def receiving(self, name: str, position: int | None, size: int) -> Iterator[tuple[UploadSlot, Path]]:
+    def receiving(self, name: str, position: int, size: int) -> Iterator[tuple[UploadSlot, Path]]:
         """Gives the place to write an upload before `add`, or refuses it before any of it is read.
 
-        Sending a file again fills the gap that it left. With a `position`, that is harmless even if it had arrived.
+        Sending a file again fills the gap that it left, and is harmless if it had arrived.
         """
         suffix = Path(name).suffix.lower()
         path = self.folder / (secrets.token_hex(8) + (suffix if suffix[1:].isalnum() and len(suffix) < 8 else ""))
-        slot = self._slot_for(name, position)
+        if not (0 <= position < len(self._slots) and (slot := self._slots[position]).name == name):
+            raise tr_error("{name} is not among this recording's files", "start again.", name=name)
         self.begun, self._arriving = True, self._arriving + 1
         try:
             self._check(slot, size)
@@ -132,32 +131,13 @@ class UploadedFiles:
     def delete(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
 
-    def _slot_for(self, name: str, position: int | None) -> UploadSlot:
-        if self._closed:
-            raise tr_error("This recording has been scored already", "start another.")
-        if position is not None:
-            if not (0 <= position < len(self._slots) and self._slots[position].name == name):
-                raise tr_error(
-                    "{name} is not file {position} of this recording", "start again.", name=name, position=position
-                )
-            return self._slots[position]
-        if unfilled := next((slot for slot in self._slots if slot.name == name and not slot.path), None):
-            return unfilled
-        if len(self._slots) >= MOST_FILES:
-            raise tr_error("Too many files have been refused", "start again.")
-        self._slots.append(UploadSlot(name))
-        return self._slots[-1]
-
     def _check(self, slot: UploadSlot, size: int) -> None:
         if slot.path:
             return
-        count = sum(other.path is not None for other in self._slots)
         if self._closed:
             raise tr_error("{name} arrived after the scoring had begun", "start again.", name=slot.name)
-        if self._video or (count and not slot.is_photo):
+        if self._video or (not slot.is_photo and any(other.path for other in self._slots)):
             raise tr_error("{name} cannot be added", "choose either photos or one video.", name=slot.name)
-        if count >= MOST_PHOTOS:
-            raise tr_error("A recording has {most} photos at most", "score one game at a time.", most=MOST_PHOTOS)
         if size > self._room:
             raise tr_error(
                 "There is no room for {name} beside the other photos", "use fewer or smaller ones.", name=slot.name

@@ -4,7 +4,7 @@ import logging
 import secrets
 import shutil
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Literal
@@ -15,14 +15,9 @@ from referee.errors import RefereeError, os_errors, tr_error
 from referee.language import tr
 from referee.match import Match, Step
 from referee.records.game_json import game_json
-from referee.rules.log import Correction
 from referee.rules.setup import Setup
-from referee.settings import PlaySettings
-from referee.table.game_tables import GameTable
 from referee.table.loop import BusyError
-from referee.table.round_timer import RoundTimer
-from referee.table.rounds import Round
-from referee.vision.watcher import Table
+from referee.vision.watcher import Rgb, Table
 from referee.web.uploads.files import UPLOADS_OF_ROOM, UploadedFiles
 
 log = logging.getLogger(__name__)
@@ -69,25 +64,21 @@ class ScoringJob:
         if self.state != "scoring":
             self.files.delete()
 
-    def change(self, round: int, change: Callable[[Match], object]) -> None:
+    def change(self, round: int, change: Callable[[Match], object]) -> dict[str, object]:
         with self._lock:
             if self.state != "done" or not 0 <= round < len(self._rounds):
                 raise tr_error("This recording has no such round", "wait for its verdict, or choose another round.")
             change(self._rounds[round])
+        return self.as_json()
 
-    def correct(self, round: int, correction: Correction) -> None:
-        """As for a round at the table, where colours are checked and a late addition goes in before the end."""
-
-        def corrected(match: Match) -> None:
-            table = GameTable(self._setup.game, self._table, None) if self._table else None
-            Round(round, match, table, RoundTimer(PlaySettings(), 0.0), 0.0).correct(correction)
-
-        self.change(round, corrected)
+    @property
+    def swatches(self) -> Mapping[str, Rgb]:
+        return self._table.swatches if self._table else {}
 
     def as_json(self) -> dict[str, object]:
         with self._lock:
             done = self.state == "done"
-            swatches = self._table.swatches if done and self._table else {}
+            swatches = self.swatches if done else {}
             return {
                 "id": self.id,
                 "state": self.state,
@@ -145,7 +136,7 @@ class ScoringJobs:
             return job
         raise tr_error("That recording is no longer kept", "upload it again.")
 
-    def new(self, setup: Setup, table: Table | None, names: Sequence[str] = ()) -> ScoringJob:
+    def new(self, setup: Setup, table: Table | None, names: Sequence[str]) -> ScoringJob:
         with self._lock:
             self._make_room()
             folder = self._folder / secrets.token_hex(8)

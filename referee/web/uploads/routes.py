@@ -7,9 +7,10 @@ from fastapi import APIRouter, Depends, Header, Query, Request
 from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
-from referee.errors import tr_error
+from referee.errors import os_errors, tr_error
 from referee.games import GAMES, agree, game_named
 from referee.match import Match
+from referee.match.checks import as_entered
 from referee.rules.words import Cell
 from referee.table import screen
 from referee.web.access import owner
@@ -43,7 +44,7 @@ async def receive(request: Request, file: BinaryIO, name: str) -> None:
 class NewRecording(BaseModel, extra="forbid", str_max_length=255):
     setup: NewGame
     learn: bool = False
-    files: list[str] = Field([], max_length=MOST_PHOTOS, description="Their names in order, so that a gap is noticed.")
+    files: list[str] = Field(max_length=MOST_PHOTOS, description="Their names in order, so that a gap is noticed.")
 
 
 class StackChange(BaseModel, extra="forbid", str_max_length=200):
@@ -79,18 +80,16 @@ async def upload(
     jobs: Jobs,
     id: str,
     name: FileName,
-    position: Annotated[int | None, Query(description="Its place, from 0, in the recording's `files`.")] = None,
+    position: Annotated[int, Query(description="Its place, from 0, in the recording's `files`.")],
     content_length: Annotated[int, Header()] = 0,
 ) -> None:
-    """Adds the next photo, or the one video. A photo that is refused and not sent again becomes a doubt."""
+    """Adds a photo, or the one video. A photo that is refused and not sent again becomes a doubt."""
     files = jobs[id].files
-    with files.receiving(name, position, content_length) as (slot, path):
-        try:
-            with await asyncio.to_thread(path.open, "wb") as file:
-                await receive(request, file, name)
-            await asyncio.to_thread(files.add, slot, path)
-        except OSError as error:
-            raise tr_error("Cannot store {name} ({cause})", "start again.", name=name, cause=error.strerror) from error
+    storing = os_errors("Cannot store {name} ({cause})", "start again.", name=name)
+    with files.receiving(name, position, content_length) as (slot, path), storing:
+        with await asyncio.to_thread(path.open, "wb") as file:
+            await receive(request, file, name)
+        await asyncio.to_thread(files.add, slot, path)
 
 
 @router.post("/recordings/{id}/score")
@@ -120,18 +119,18 @@ def fill_in(jobs: Jobs, id: str, round: int, asked: StackChange) -> Json:
         options, state = GAMES[match.setup.game].options, match.ruling.state
         match.correct(options.restack(state, match.log, asked.cell, higher=asked.change > 0, color=asked.color))
 
-    jobs[id].change(round, restack)
-    return jobs[id].as_json()
+    return jobs[id].change(round, restack)
 
 
 @router.post("/recordings/{id}/rounds/{round}/corrections")
 def correct(jobs: Jobs, id: str, round: int, asked: AnyChange) -> Json:
     """As for the game at the table."""
-    jobs[id].correct(round, asked.correction())
-    return jobs[id].as_json()
+    job = jobs[id]
+    return job.change(
+        round, lambda match: match.correct(as_entered(asked.correction(), match.ruling.state, job.swatches))
+    )
 
 
 @router.post("/recordings/{id}/rounds/{round}/undo")
 def undo(jobs: Jobs, id: str, round: int) -> Json:
-    jobs[id].change(round, Match.undo)
-    return jobs[id].as_json()
+    return jobs[id].change(round, Match.undo)

@@ -5,7 +5,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from dataclasses import asdict
-from typing import Annotated, Literal, TypeAlias, TypeVar
+from typing import Annotated, Literal, TypeAlias
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Request, Response
 from pydantic import BaseModel, Field
@@ -20,7 +20,7 @@ from referee.records.storage.calibrations import Calibrations
 from referee.rules.words import same_name, tidy
 from referee.sources.photos import read_photo
 from referee.table.game_flow import GameFlow
-from referee.table.loop import BusyError, Live
+from referee.table.loop import Live
 from referee.web.access import owner
 from referee.web.devices import jpeg, unstored
 from referee.web.match_thread import Referee, ask, shared
@@ -31,7 +31,6 @@ from referee.web.wizard.session import StepName, Wizard
 
 router = APIRouter(prefix="/api", dependencies=[Depends(owner)], tags=["calibrating"])
 
-T = TypeVar("T")
 Json: TypeAlias = dict[str, object]
 PhotoStep: TypeAlias = Literal["empty", "colors", "rabbits"]
 
@@ -40,38 +39,26 @@ PhotoStep: TypeAlias = Literal["empty", "colors", "rabbits"]
 PAUSE_SECONDS = 15.0
 # Pixels: sharp across a phone.
 PREVIEW_WIDTH = 720
-# Requests: two for each draft that may be open.
-MOST_WAITING = 8
 
 
-class WizardQueue:
-    """The drafts and their queue. Requests wait their turn on the event loop, and so use up no worker threads."""
+Drafts = Annotated[OpenDrafts, shared("drafts")]
 
-    def __init__(self) -> None:
-        self.drafts, self._turn, self._waiting = OpenDrafts(), asyncio.Lock(), 0
 
-    async def do(self, work: Callable[[], T]) -> T:
-        if self._waiting >= MOST_WAITING:
-            raise tr_error("The wizard has too many requests waiting", "try again in a moment.", BusyError)
-        self._waiting += 1
-        try:
-            async with self._turn:
-                return await asyncio.to_thread(work)
-        finally:
-            self._waiting -= 1
+class _Named:
+    """The draft that a request names."""
 
-    async def on(self, id: str | None, work: Callable[[Wizard], Json | None]) -> Json:
+    def __init__(self, drafts: Drafts, draft: Annotated[str, Query(max_length=64, description="Its `id`.")]) -> None:
+        self._drafts, self.wizard = drafts, drafts[draft]
+
+    async def do(self, work: Callable[[Wizard], Json | None]) -> Json:
         """Answers with what `work` gives, and the draft as it is afterwards."""
+        return await self._drafts.do(lambda: {**(work(self.wizard) or {}), "draft": self.wizard.as_json()})
 
-        def answer() -> Json:
-            wizard = self.drafts.get(id)
-            return {**(work(wizard) or {}), "draft": wizard.as_json()}
-
-        return await self.do(answer)
+    async def change(self, change: Callable[[Draft], Draft], *, moves_pieces: bool = True) -> Json:
+        return await self.do(lambda wizard: wizard.change(change, moves_pieces=moves_pieces))
 
 
-TheQueue = Annotated[WizardQueue, shared("wizard")]
-DraftId = Annotated[str | None, Query(max_length=64, description="The draft's `id`; by default, the one begun last.")]
+Named = Annotated[_Named, Depends(_Named)]
 
 
 class NewDraft(BaseModel, extra="forbid", str_max_length=200):
@@ -100,12 +87,12 @@ class SavedChoice(NameChoice):
 
 
 class SaveChoice(NameChoice):
-    overwrite: bool = Field(True, description="If false, it replaces only the calibration that it was opened from.")
+    overwrite: bool = Field(False, description="If false, it replaces only the calibration that it was opened from.")
 
 
 @router.get("/wizard")
-async def overview(live: Referee, queue: TheQueue, draft: DraftId = None) -> Json:
-    """The draft, all that are open, the saved calibrations, the camera and the limits."""
+async def overview(live: Referee, drafts: Drafts, draft: str = "") -> Json:
+    """The draft with this id, all that are open, the saved calibrations, the camera and the limits."""
     learned = await ask(live, _learned_colors)
     saved = await asyncio.to_thread(_saved, live)
     games = {
@@ -114,12 +101,12 @@ async def overview(live: Referee, queue: TheQueue, draft: DraftId = None) -> Jso
     }
     limits = {"max_upload_mb": live.settings.server.max_upload_mb, "max_crates": MOST_CRATES_A_SIDE}
     table = {"camera": live.capture.health().camera, "mute": live.speaker.mute, "voice_problem": live.speaker.problem}
-    wizard, drafts = queue.drafts.find(draft), [each.as_json() for each in queue.drafts.all]
-    return {"draft": wizard and wizard.as_json(), "drafts": drafts, "games": games, **table, **limits}
+    opened = {id: wizard.as_json() for id, wizard in drafts.copy().items()}
+    return {"draft": opened.get(draft), "drafts": list(opened.values()), "games": games, **table, **limits}
 
 
 @router.post("/wizard")
-async def begin(live: Referee, queue: TheQueue, start: NewDraft) -> Json:
+async def begin(live: Referee, drafts: Drafts, start: NewDraft) -> Json:
     """Starts a draft beside any others. Nothing that is saved changes until the draft is."""
     game, name = game_named(start.game).name, start.name
     learner = await ask(live, lambda flow: flow.tables[game]) if start.learned else None
@@ -132,19 +119,19 @@ async def begin(live: Referee, queue: TheQueue, start: NewDraft) -> Json:
         original = _store(live).load(game, name)
         return Wizard(Draft.of(original), name, original)
 
-    return {"draft": await queue.do(lambda: queue.drafts.add(begun()).as_json())}
+    return {"draft": await drafts.do(lambda: drafts.add(begun()).as_json())}
 
 
 @router.delete("/wizard")
-async def discard(live: Referee, queue: TheQueue, draft: DraftId = None) -> Json:
+async def discard(live: Referee, drafts: Drafts, draft: str) -> Json:
     """Drops the draft."""
     await rest(live)
-    await queue.do(lambda: queue.drafts.discard(draft))
+    await drafts.do(lambda: drafts.pop(draft, None))
     return {"draft": None}
 
 
 @router.post("/wizard/look")
-async def look(live: Referee, queue: TheQueue, place: StepChoice, draft: DraftId = None) -> Json:
+async def look(live: Referee, draft: Named, place: StepChoice) -> Json:
     """Shows a step the camera's latest picture, which it may take. The referee makes no calls for 15 seconds."""
     await ask(live, lambda flow: flow.lend_camera(PAUSE_SECONDS))
 
@@ -156,7 +143,7 @@ async def look(live: Referee, queue: TheQueue, place: StepChoice, draft: DraftId
         facts = {"state": seen.state, "text": seen.text, "advice": advice, "calls": seen.calls}
         return {**facts, "picture": _data_url(drawn)}
 
-    return await queue.on(draft, looked)
+    return await draft.do(looked)
 
 
 @router.post("/wizard/rest", status_code=204)
@@ -166,74 +153,66 @@ async def rest(live: Referee) -> None:
 
 
 @router.post("/wizard/photos/{step}")
-async def take(
-    live: Referee, queue: TheQueue, step: PhotoStep, color: int | None = None, draft: DraftId = None
-) -> Json:
+async def take(live: Referee, draft: Named, step: PhotoStep, color: int | None = None) -> Json:
     """Takes the camera's picture for a step now."""
-    return await queue.on(
-        draft, lambda wizard: wizard.take(step, Photo.of(tr(CAMERA_PHOTO), _camera_image(live)), color)
-    )
+    return await draft.do(lambda wizard: wizard.take(step, Photo.of(tr(CAMERA_PHOTO), _camera_image(live)), color))
 
 
 @router.post("/uploads/wizard/{step}", openapi_extra=RAW_BODY)
 async def upload(
-    request: Request, queue: TheQueue, step: StepName, name: FileName, color: int | None = None, draft: DraftId = None
+    request: Request, drafts: Drafts, draft: Named, step: StepName, name: FileName, color: int | None = None
 ) -> Json:
     """Gives a step a photo. The last check keeps nothing, and answers with what it reads there."""
     with tempfile.TemporaryFile() as file:
         await receive(request, file, name)
-        image = (await queue.do(lambda: read_photo(file, name))).image
+        image = (await drafts.do(lambda: read_photo(file, name))).image
     if step != "check":
-        return await queue.on(draft, lambda wizard: wizard.take(step, Photo.of(name, image), color))
+        return await draft.do(lambda wizard: wizard.take(step, Photo.of(name, image), color))
 
     def tried(wizard: Wizard) -> Json:
         lines, drawn = wizard.try_out(image, name)
         return {"calls": lines, "picture": _data_url(drawn)}
 
-    return await queue.on(draft, tried)
+    return await draft.do(tried)
 
 
 @router.get("/wizard/photos/{step}", response_class=Response)
-async def photo(queue: TheQueue, step: PhotoStep, color: int = 0, draft: DraftId = None) -> Response:
+async def photo(draft: Named, step: PhotoStep, color: int = 0) -> Response:
     """One of the draft's photos, as a JPEG."""
-    photos = queue.drafts.get(draft).draft
+    photos = draft.wizard.draft
     if kept := photos.sample(color).photo if step == "colors" else photos.empty if step == "empty" else photos.rabbits:
         return unstored(kept.jpeg)
     raise HTTPException(404, tr("That photo has not been taken yet; take it first."))
 
 
 @router.put("/wizard/grid")
-async def grid(queue: TheQueue, crates: GridChoice, draft: DraftId = None) -> Json:
+async def grid(draft: Named, crates: GridChoice) -> Json:
     """Confirms or moves the grid. The corners are in the pixels of the draft's empty photo."""
-    return await queue.on(
-        draft, lambda wizard: wizard.change(lambda old: old.with_grid(crates.rows, crates.cols, crates.corners))
-    )
+    return await draft.change(lambda old: old.with_grid(crates.rows, crates.cols, crates.corners))
 
 
 @router.put("/wizard/colors/{id}")
-async def rename(queue: TheQueue, id: int, named: NameChoice, draft: DraftId = None) -> Json:
-    return await queue.on(
-        draft, lambda wizard: wizard.change(lambda old: old.renamed(id, named.name), moves_pieces=False)
-    )
+async def rename(draft: Named, id: int, named: NameChoice) -> Json:
+    return await draft.change(lambda old: old.renamed(id, named.name), moves_pieces=False)
 
 
 @router.delete("/wizard/colors/{id}")
-async def remove(queue: TheQueue, id: int, draft: DraftId = None) -> Json:
-    return await queue.on(draft, lambda wizard: wizard.change(lambda old: old.without(id)))
+async def remove(draft: Named, id: int) -> Json:
+    return await draft.change(lambda old: old.without(id))
 
 
 @router.get("/wizard/alike")
-async def alike(queue: TheQueue, draft: DraftId = None) -> Json:
+async def alike(draft: Named) -> Json:
     """The pairs of colours that are told apart with little to spare."""
-    return {"alike": await queue.do(lambda: queue.drafts.get(draft).draft.alike_colors())}
+    return await draft.do(lambda wizard: {"alike": wizard.draft.alike_colors()})
 
 
 @router.post("/calibrations")
-async def save(live: Referee, queue: TheQueue, asked: SaveChoice, draft: DraftId = None) -> Json:
+async def save(live: Referee, drafts: Drafts, asked: SaveChoice, draft: str) -> Json:
     """Saves the draft under this name. A new one becomes the `chosen` one, and an edit leaves the choice alone."""
 
     def saved() -> tuple[str, bytes, bool]:
-        wizard = queue.drafts.to_save_as(draft, asked.name)
+        wizard = drafts[draft]
         calibration = wizard.finished()
         if not asked.overwrite and _would_lose_another(_store(live), wizard, asked.name):
             raise HTTPException(
@@ -243,18 +222,18 @@ async def save(live: Referee, queue: TheQueue, asked: SaveChoice, draft: DraftId
         chosen = (is_edit and _store(live).current_name(calibration.game)) or asked.name
         _store(live).save(asked.name, calibration)
         _store(live).choose(calibration.game, chosen)
-        queue.drafts.discard(wizard.id)
+        del drafts[draft]
         live.reload()
         return calibration.game, calibration.to_bytes(), same_name(chosen, asked.name)
 
-    game, data, is_chosen = await queue.do(saved)
+    game, data, is_chosen = await drafts.do(saved)
     await rest(live)
     table = await ask(live, lambda flow: flow.tables.by_game.get(game))
     return {"chosen": is_chosen, "in_use": bool(table and table.calibration and table.calibration.data == data)}
 
 
 @router.post("/calibrations/choose", status_code=204)
-async def choose(live: Referee, queue: TheQueue, saved: SavedChoice) -> None:
+async def choose(live: Referee, drafts: Drafts, saved: SavedChoice) -> None:
     """Makes a saved calibration its game's current one. A damaged one is refused."""
 
     def chosen() -> None:
@@ -262,18 +241,18 @@ async def choose(live: Referee, queue: TheQueue, saved: SavedChoice) -> None:
         _store(live).choose(saved.game, saved.name)
         live.reload()
 
-    await queue.do(chosen)
+    await drafts.do(chosen)
 
 
 @router.post("/calibrations/delete", status_code=204)
-async def delete(live: Referee, queue: TheQueue, saved: SavedChoice) -> None:
+async def delete(live: Referee, drafts: Drafts, saved: SavedChoice) -> None:
     def deleted() -> None:
         current = _store(live).current_name(saved.game)
         _store(live).delete(saved.game, saved.name)
         if _store(live).current_name(saved.game) != current:
             live.reload()
 
-    await queue.do(deleted)
+    await drafts.do(deleted)
 
 
 def _store(live: Live) -> Calibrations:

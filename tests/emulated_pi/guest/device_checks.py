@@ -17,7 +17,7 @@ ESPEAK_RATE = 22050
 
 
 def _picture():
-    with request("/api/picture/plain") as jpeg:
+    with request("/api/picture") as jpeg:
         return np.asarray(Image.open(io.BytesIO(jpeg.read())))
 
 

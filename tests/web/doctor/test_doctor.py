@@ -1,7 +1,6 @@
 import json
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 from types import SimpleNamespace
 
 import cv2
@@ -13,13 +12,18 @@ from referee.cli.doctor import doctor
 from referee.records.storage.calibrations import Calibrations
 from referee.records.storage.keys import Keys, save_keys
 from referee.settings import Settings, VoiceSettings
-from referee.table.camera_choice import PHONE, PI
+from referee.sources.phone import Phone
 from referee.web.doctor import calibration_checks, camera_checks, computer
-from referee.web.doctor.camera_sample import CameraSample, through_camera
-from referee.web.doctor.checkup import check_up
+from referee.web.doctor.camera_checks import CameraSample
+from referee.web.doctor.checkup import check_up, sample_camera
+from referee.web.doctor.running_referee import RunningReferee
+from tests.sources.network_cameras import listening
+from tests.table.scripted import StillCamera
+from tests.table.waiting import eventually
+from tests.web.guided import served
 
 CHECKS = ["camera", "frame rate", "focus", "light", "sound", "calibration", "disk", "temperature", "power"]
-KEYS = {"owner": "o" * 16, "guest": "g" * 16}
+KEYS = Keys(owner="o" * 16)
 
 
 @pytest.fixture
@@ -44,64 +48,55 @@ def tools(tmp_path, monkeypatch):
 
 @pytest.fixture
 def running(photo, tmp_path):
-    """A stand-in for a running referee, and settings whose own camera is missing."""
-    health = {"camera": "running", "fps": 30, "frames": 1000, "dropped": 2}
-    voice, posted = {"device": "hdmi", "mute": False, "problem": None}, []
-    cameras = {"in_use": PI.model_dump()}
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            keyed = self.headers["Authorization"] == f"Bearer {KEYS['owner']}"
-            self.send_response(200 if keyed or self.path == "/api/health" else 401)
-            self.end_headers()
-            answer = {"/api/health": health, "/api/settings": voice, "/api/cameras": cameras}.get(self.path)
-            self.wfile.write(json.dumps(answer).encode() if answer else photo.read_bytes())
-
-        def do_POST(self):
-            posted.append(self.path)
-            self.send_response(204)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
-        save_keys(tmp_path, Keys(**KEYS, host="0.0.0.0", port=server.server_port))
+    """A referee whose camera shows the photo, and settings whose own camera is missing."""
+    with served(tmp_path, StillCamera(cv2.imread(str(photo))), keys=KEYS) as (live, http):
+        save_keys(tmp_path, KEYS.model_copy(update={"host": "0.0.0.0", "port": http.base_url.port}))
         settings = Settings(state_dir=tmp_path, camera={"source": str(tmp_path / "gone.mp4")}, voice={"mute": True})
-        yield SimpleNamespace(
-            cameras=cameras, health=health, voice=voice, posted=posted, settings=settings, port=server.server_port
-        )
-        server.shutdown()
+        eventually(lambda: live.frame)
+        yield SimpleNamespace(live=live, settings=settings, port=http.base_url.port)
 
 
-def verdicts(settings):
-    return [finding.verdict for finding in check_up(settings)][:4]
+def findings(settings, **named):
+    return {finding.check: finding for finding in check_up(settings, **named)}
 
 
-def test_a_camera_that_the_referee_holds_is_checked_through_it(running):
-    assert verdicts(running.settings) == ["ok"] * 4
+def test_a_camera_that_the_referee_holds_is_checked_by_it(running, tmp_path):
+    found = findings(running.settings)
+    assert list(found) == CHECKS and [found[check].verdict for check in ("camera", "focus", "light")] == ["ok"] * 3
+    assert found["calibration"].seen == "There is no calibration."
+    assert "gone.cal" in findings(running.settings, calibration=tmp_path / "gone.cal")["calibration"].seen
 
 
-def test_without_the_key_the_picture_is_not_judged(running, tmp_path):
+def test_without_the_key_the_camera_is_tried_directly(running, tmp_path):
     save_keys(tmp_path, Keys(owner="x" * 16, host="127.0.0.1", port=running.port))
-    assert verdicts(running.settings) == ["warning", "ok", "skipped", "skipped"]
-
-
-@pytest.mark.parametrize("health", [{"camera": "unavailable"}, {"fps": "another program's"}])
-def test_unless_a_referee_has_pictures_the_camera_is_tried_directly(running, health):
-    running.health.update(health)
-    camera = next(check_up(running.settings))
+    camera = findings(running.settings)["camera"]
     assert camera.verdict == "fault" and "gone.mp4" in camera.seen and camera.remedy == "Check the name."
 
 
-@pytest.mark.parametrize("state", ["starting", "stalled", "unavailable"])
-def test_no_other_camera_is_tried_while_the_referee_waits_for_a_phone(running, state):
-    running.health["camera"], running.cameras["in_use"] = state, PHONE.model_dump()
-    camera = next(check_up(running.settings))
-    assert camera.verdict == "fault" and "waiting for a phone" in camera.seen and "Scan the code" in camera.remedy
+def test_another_program_on_the_referees_port_is_not_shown_the_key(tmp_path):
+    keys_shown = []
+
+    class Other(BaseHTTPRequestHandler):
+        def do_GET(self):
+            keys_shown.append(self.headers["Authorization"])
+            self.send_error(404)
+
+    with listening(Other) as address:
+        save_keys(tmp_path, KEYS.model_copy(update={"host": "127.0.0.1", "port": int(address.partition(":")[2])}))
+        assert (RunningReferee.of(Settings(state_dir=tmp_path)), keys_shown) == (None, [None])
+
+
+def test_no_other_camera_is_tried_while_the_referee_waits_for_a_phone(running, monkeypatch):
+    monkeypatch.setattr("referee.sources.phone.STALL_SECONDS", 0)
+    running.live.capture.use(Phone())
+    eventually(lambda: running.live.capture.health().problem)
+    camera = findings(running.settings)["camera"]
+    assert camera.verdict == "fault" and "phone" in camera.seen and "scan" in camera.remedy.lower()
 
 
 def test_the_frame_rate_is_measured(images):
     video = images / "splash-1" / "video.mp4"
-    assert through_camera(str(video), Settings()).fps == pytest.approx(cv2.VideoCapture(video).get(cv2.CAP_PROP_FPS))
+    assert sample_camera(str(video), Settings()).fps == pytest.approx(cv2.VideoCapture(video).get(cv2.CAP_PROP_FPS))
 
 
 @pytest.mark.parametrize(("fps", "dropped", "verdict"), [(30, 0.1, "ok"), (10, 0, "fault"), (30, 0.5, "warning")])
@@ -158,12 +153,17 @@ def test_sound_is_played_on_the_device_and_the_others_are_listed(tools, tmp_path
         ({"mute": True}, "warning", 0),
     ],
 )
-def test_a_sound_card_that_the_referee_holds_is_tried_through_it(running, tools, monkeypatch, voice, verdict, asked):
+def test_a_sound_card_that_the_referee_holds_is_tried_through_it(tools, monkeypatch, tmp_path, voice, verdict, asked):
+    def answer(referee, path, method="GET"):
+        requests.append((method, path))
+        return {"device": "hdmi", "mute": False, "problem": None} | voice
+
+    requests = []
     monkeypatch.setattr("referee.web.doctor.running_referee.SPEAKING_SECONDS", 0)
+    monkeypatch.setattr(RunningReferee, "ask", answer)
     tools(aplay="exit 1", **{"espeak-ng": ""})
-    running.voice.update(voice)
-    finding = computer.sound(running.settings.model_copy(update={"voice": VoiceSettings(device="hdmi")}))
-    assert (finding.verdict, running.posted) == (verdict, ["/api/voice/test"] * asked)
+    finding = computer.sound(Settings(state_dir=tmp_path, voice={"device": "hdmi"}), RunningReferee("", 0, ""))
+    assert (finding.verdict, requests.count(("POST", "/api/voice/test"))) == (verdict, asked)
 
 
 def test_missing_speech_is_a_warning_and_missing_phrases_a_fault(tools, tmp_path):

@@ -21,7 +21,7 @@ from tests.table.scripted import PINK_SQUARE, ScriptedTable, StillCamera, script
 from tests.table.waiting import eventually
 
 
-def send(files, name, position=None, grey=0, side=32):
+def send(files, name, position=0, grey=0, side=32):
     with files.receiving(name, position, 0) as (slot, path):
         cv2.imwrite(str(path), np.full((side, side, 3), grey, np.uint8))
         files.add(slot, path)
@@ -43,10 +43,10 @@ def test_photos_keep_their_order_and_each_gap_is_told_once_however_they_arrive(t
 
 
 def test_a_refused_photo_is_a_gap_until_it_is_sent_again(tmp_path):
-    files = UploadedFiles(tmp_path, 2**20)
+    files = UploadedFiles(tmp_path, 2**20, ["1.png", "2.png"])
     with pytest.raises(RefereeError, match=r"^1\.png is 1×1"):
         send(files, "1.png", side=1)
-    send(files, "2.png", grey=2)
+    send(files, "2.png", 1, grey=2)
     assert [frame.missing for frame in files.recording().frames()] == [("1.png",)]
     send(files, "1.png", grey=1)
     assert [(frame.image[0, 0, 0], frame.missing) for frame in files.recording().frames()] == [(1, ()), (2, ())]
@@ -66,18 +66,20 @@ def test_an_upload_is_dropped_for_another_only_once_it_is_abandoned(tmp_path, mo
     (tmp_path / "uploads" / "before-a-power-cut").mkdir(parents=True)
     jobs, begun = ScoringJobs(tmp_path, 2**20), []
     for _ in range(MOST_UNFINISHED):
-        begun.append(jobs.new(Setup("kiwis"), None))
+        begun.append(jobs.new(Setup("kiwis"), None, ["1.png"]))
         send(begun[-1].files, "1.png")
     with pytest.raises(BusyError):
-        jobs.new(Setup("kiwis"), None)
+        jobs.new(Setup("kiwis"), None, ["1.png"])
     assert [jobs[job.id].files.recording().length for job in begun] == [1] * MOST_UNFINISHED
     assert {path.parent.name for path in tmp_path.glob("uploads/*/*")} == {job.id for job in begun}
     monkeypatch.setattr("referee.web.uploads.jobs.ABANDONED_SECONDS", -1)
-    assert [jobs.new(Setup("kiwis"), None).id] == [folder.name for folder in (tmp_path / "uploads").iterdir()]
+    assert [jobs.new(Setup("kiwis"), None, ["1.png"]).id] == [
+        folder.name for folder in (tmp_path / "uploads").iterdir()
+    ]
 
 
 def test_a_recording_that_cannot_be_read_has_a_cause_and_no_round(tmp_path):
-    job = ScoringJobs(tmp_path, 2**20).new(Setup("kiwis"), None)
+    job = ScoringJobs(tmp_path, 2**20).new(Setup("kiwis"), None, ["1.png"])
     send(job.files, "1.png", grey=128, side=96)
     job.start()
     eventually(lambda: job.state == "done")
@@ -95,9 +97,10 @@ def test_scoring_waits_while_a_live_frame_is_analysed(tmp_path, monkeypatch):
     monkeypatch.setattr(tables.by_game["kiwis"].table, "see", slow)
     monkeypatch.setattr("referee.table.loop.GIVE_WAY_SECONDS", 60)
     live = Live(Settings(state_dir=tmp_path, voice=VoiceSettings(mute=True)), Capture(StillCamera()), lambda: tables)
-    job = ScoringJobs(tmp_path, 2**20, live.give_way).new(Setup("kiwis"), ScriptedTable("kiwis"))
-    for number in range(3):
-        send(job.files, f"{number}.png", grey=number)
+    names = ["0.png", "1.png", "2.png"]
+    job = ScoringJobs(tmp_path, 2**20, live.give_way).new(Setup("kiwis"), ScriptedTable("kiwis"), names)
+    for number, name in enumerate(names):
+        send(job.files, name, number, grey=number)
     live.start()
     try:
         eventually(analysing.is_set)

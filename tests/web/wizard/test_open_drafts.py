@@ -14,23 +14,13 @@ def worked_on(drafts):
     return wizard
 
 
-def test_a_pages_unsaved_work_never_makes_way_for_another_draft():
+def test_unsaved_work_never_makes_way_for_another_draft():
     drafts = OpenDrafts()
-    kept = [drafts.get(worked_on(drafts).id) for _ in range(MOST_DRAFTS - 1)]
-    for _ in range(3):
-        latest = worked_on(drafts)
-        assert (drafts.get(None), drafts.all) == (latest, [*kept, latest])
-    drafts.get(latest.id)
+    kept = [worked_on(drafts) for _ in range(MOST_DRAFTS - 1)]
+    untouched = drafts.add(Wizard(Draft("kiwis")))
+    kept.append(worked_on(drafts))
     with pytest.raises(RefereeError, match="finish or discard one"):
         worked_on(drafts)
-    drafts.discard(None)
-    assert (drafts.find(None), drafts.all) == (None, kept)
-
-
-def test_a_draft_that_a_restart_lost_is_not_said_to_be_saved():
-    drafts = OpenDrafts()
-    drafts.discard(id := worked_on(drafts).id)
-    with pytest.raises(RefereeError, match="saved or closed elsewhere"):
-        drafts.get(id)
-    with pytest.raises(RefereeError, match="was restarted"):
-        OpenDrafts().get(id)
+    assert list(drafts.values()) == kept
+    with pytest.raises(RefereeError, match="no longer open"):
+        drafts[untouched.id]
