@@ -3,7 +3,9 @@
 Its address may hold a password anywhere after the scheme, so no message gives more of it than the host and port.
 """
 
+import errno
 import re
+import ssl
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -21,10 +23,11 @@ from referee.sources.video import MOST_PIXELS
 
 # Over UDP, each packet that Wi-Fi loses would smear the picture.
 OVER_TCP = {"rtsp_transport": "tcp"}
-# A camera makes its own certificate, so there is nobody to check it with.
-UNCHECKED = {"tls_verify": "0"}
 # Each with its own options, since PyAV warns of any that go unused.
-SCHEMES = {"http": {}, "https": UNCHECKED, "rtsp": OVER_TCP, "rtsps": OVER_TCP | UNCHECKED}
+SCHEMES = {"http": {}, "https": {}, "rtsp": OVER_TCP, "rtsps": OVER_TCP}
+ENCRYPTED = ("https", "rtsps")
+# At the end of an address, this accepts any certificate. Most cameras make their own, which nobody vouches for.
+UNCHECKED = "#unchecked"
 # A camera answers at once, but H.264 shows nothing before its next key frame, which can be seconds away.
 OPEN_SECONDS = 10.0
 OPTIONS = {
@@ -69,12 +72,21 @@ class Stream:
         return cls(url, f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}")
 
     def frames(self) -> Iterator[Frame]:
-        options = OPTIONS | SCHEMES[urlsplit(self.url).scheme]
+        scheme, address = urlsplit(self.url).scheme, self.url.removesuffix(UNCHECKED)
+        options, is_checked = OPTIONS | SCHEMES[scheme], scheme in ENCRYPTED and address == self.url
+        if scheme in ENCRYPTED:
+            options["tls_verify"] = str(int(is_checked))
+        # PyAV's own build looks for the authorities where only Red Hat keeps them.
+        if is_checked and (authorities := ssl.get_default_verify_paths().cafile):
+            options["ca_file"] = authorities
+        container = None
         try:
-            with av.open(self.url, container_options=options, timeout=(OPEN_SECONDS, STALL_SECONDS)) as container:
+            with av.open(address, container_options=options, timeout=(OPEN_SECONDS, STALL_SECONDS)) as container:
                 yield from numbered(self._shots(container))
         except av.FFmpegError as error:
-            raise self._explained(error) from None  # The error names the whole address.
+            # The error names the whole address. FFmpeg has only EIO for a certificate that it refuses.
+            is_untrusted = is_checked and container is None and error.errno == errno.EIO
+            raise (self._untrusted() if is_untrusted else self._explained(error)) from None
 
     def _shots(self, container: InputContainer) -> Iterator[Frame]:
         """RTSP says when each picture was taken. MJPEG does not, so its pictures are timed as they arrive."""
@@ -114,6 +126,13 @@ class Stream:
             case av.HTTPClientError() | ValueError():
                 return self._no_video()
         return self._silent()
+
+    def _untrusted(self) -> RefereeError:
+        return tr_error(
+            "The camera at {name} is unknown, or has a certificate that nobody vouches for",
+            "check the address, and if the camera is your own, add #unchecked to its end.",
+            name=self.name,
+        )
 
     def _no_video(self) -> RefereeError:
         return tr_error(

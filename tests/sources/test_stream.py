@@ -79,15 +79,26 @@ def test_h264_over_4k_is_refused(mjpeg, monkeypatch):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("self_signed", [False, True])
-def test_a_camera_opens_without_a_warning_even_with_its_own_certificate(mjpeg, tmp_path, self_signed):
-    certificate = certificate_for(tmp_path, "camera.local") if self_signed else None
+@pytest.mark.parametrize("trust", ["plain", "vouched for", "#unchecked"])
+def test_a_camera_opens_without_a_warning(mjpeg, tmp_path, monkeypatch, trust):
+    certificate = None if trust == "plain" else certificate_for(tmp_path, "127.0.0.1")
+    ending = trust if trust.startswith("#") else ""
+    if trust == "vouched for":
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
     with Mjpeg().serving(certificate) as camera:
         for picture in (jpeg(plain(50)), HANG_UP):
             camera.pictures.put(picture)
-        assert len(until_it_ends(camera.url)) == 1
+        assert len(until_it_ends(camera.url + ending)) == 1
     with rtsp([(tenth / 10, plain(50)) for tenth in range(9)], certificate) as url:
-        assert until_it_ends(url)
+        assert until_it_ends(url + ending)
+
+
+def test_a_camera_that_nobody_vouches_for_is_refused_with_the_remedy(tmp_path):
+    certificate = certificate_for(tmp_path, "127.0.0.1")
+    with Mjpeg().serving(certificate) as camera, rtsp([(0, plain(50))], certificate) as url:
+        for address in (camera.url, url):
+            with pytest.raises(RefereeError, match=r"nobody vouches for.*#unchecked"):
+                next(opened(address).frames())
 
 
 @pytest.mark.parametrize(
@@ -122,9 +133,9 @@ def test_a_mistake_in_the_settings_does_not_repeat_the_address(tmp_path):
 
 
 def test_doctor_names_the_camera_without_its_password(run, mjpeg, monkeypatch, tmp_path):
-    (settings := tmp_path / "settings.toml").write_text("[voice]\nmute = true\n")
+    (settings := tmp_path / "settings.toml").write_text("state_dir = 'state'\n[voice]\nmute = true\n")
     monkeypatch.setenv("REFEREE_SETTINGS", str(settings))
-    monkeypatch.setattr("referee.web.doctor.camera_sample.WATCH_SECONDS", 0)
+    monkeypatch.setattr("referee.web.doctor.checkup.WATCH_SECONDS", 0)
     mjpeg.pictures.put(jpeg(plain(120)))
     ran = run("doctor", "--camera", mjpeg.url, "--state-dir", tmp_path)
     assert f"640×360 pixels, from http://{mjpeg.host}." in ran.out and "s3cret" not in ran.out + ran.err
