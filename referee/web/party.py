@@ -66,6 +66,12 @@ async def last(live: Referee) -> Json:
     raise HTTPException(404, tr("No party has ended yet; start one with a guest list."))
 
 
+@router.post("/last", dependencies=OWNER)
+async def carry_on(live: Referee) -> Json:
+    """Makes that party the present one again, with its wins."""
+    return await _party_after(live, lambda _, party: party.carry_on())
+
+
 @router.post("", dependencies=OWNER, status_code=204)
 async def new_party(live: Referee) -> None:
     """Counts wins from nothing again, starting with any game that is being played. Guest links end; no game does."""

@@ -214,6 +214,21 @@ def test_the_guests_keep_their_wins_when_the_clock_is_set_and_set_back(clocks, r
         heat(room)
 
 
+def test_a_party_that_a_wrong_clock_put_away_carries_on_with_its_wins(clocks, room):
+    invite(room, CHILDREN)
+    heat(room)
+    before = wins(room)
+    clocks.restart_computer()
+    clocks.wall += 30 * 24 * HOUR
+    room.restart()
+    assert shown(room)["stage"] == "none"
+    room.flow.host.party.carry_on()
+    room.restart()
+    assert (wins(room), heat(room)) == (before, CHILDREN[4:])
+    with pytest.raises(RefereeError, match="no party to carry on"):
+        room.flow.host.party.carry_on()
+
+
 def test_the_days_count_goes_on_past_midnight_and_ends_with_the_night(clocks, room):
     clocks.wall = time.mktime((2030, 1, 9, 15, 0, 0, 0, 0, -1))
     days = []

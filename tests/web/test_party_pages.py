@@ -106,6 +106,9 @@ def test_a_class_fits_on_the_tv_and_two_phones_keep_each_others_changes(serve, o
     expect(one.get_by_role("textbox")).to_have_value(re.compile("^Maxi\\n.*\\nLate$", re.DOTALL))
     tap(one, "Show its awards")
     expect(one.locator(".awards li")).to_have_count(40)
+    for button in ("Close", "Menu", "Guest list", "Carry on"):
+        tap(one, button)
+    eventually(lambda: len(table.http.get("/api/party").json().get("guests", ())) == 40)
 
 
 def test_a_hidden_tab_lets_go_of_its_stream_and_an_old_browser_is_told_so(serve, open_page):

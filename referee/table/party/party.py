@@ -157,6 +157,14 @@ class Party:
         stored = StoredParty(id=today.stored.id + 1, guests=guests, at_once=today.stored.at_once, rounds=rounds)
         self._keep(PartyState(stored), self.last)
 
+    def carry_on(self) -> None:
+        """Takes the last party out again with its wins. After a restart, a wrong clock can make a night of a minute."""
+        today, last = self.today.stored, self.last
+        if today.guests or not last:
+            raise tr_error("There is no party to carry on with", "start one with a guest list.")
+        changes = {"id": today.id + 1, "rounds": last.stored.rounds | today.rounds, "ended": False}
+        self._keep(replace(last, stored=last.stored.model_copy(update={**changes, "active": Instant.now()})), None)
+
     def erase_names(self) -> None:
         """Of this party and the last. Its guest links go on working."""
         today = self.today.stored

@@ -40,7 +40,7 @@ async function openNewList() {
       h("p.hint", {}, tr("One name on each line. I take turns fairly, and say who is next.")),
       names,
       size.element,
-      last && group(tr("The last party"), button("people", tr("Use its names"), again), button("flag", tr("Show its awards"), showAwards)),
+      last && group(tr("The last party"), button("play", tr("Carry on"), () => act("/api/party/last")), button("people", tr("Use its names"), again), button("flag", tr("Show its awards"), showAwards)),
       h(".sheet-foot", {}, button("yes", tr("Start the party"), null, ".go.wide", { type: "submit" })),
     ),
   );
