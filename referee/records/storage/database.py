@@ -1,14 +1,16 @@
 """games.sqlite itself: its schema and versions, its lock, and what a full disk or a deletion asks of it."""
 
+import os
 import shutil
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from referee.errors import RefereeError
 from referee.records.storage import party_migration, pictures
 from referee.records.storage.party import StoredParty
+from referee.records.storage.private_file import replace_file
 
 FILE = "games.sqlite"
 # Each takes the file from the version that is its position to the next.
@@ -46,6 +48,8 @@ VERSION = len(MIGRATIONS)
 RESERVE_BYTES = 2**20
 # Bytes that the journal keeps between changes: several times what a call takes, or deleting ten games.
 JOURNAL_BYTES = 2**18
+# APFS and Btrfs write every change to a new place, so free pages are no use there. Deleting this file makes room.
+BALLAST = "games.ballast"
 # Seconds that a change waits for another thread's query, which takes milliseconds.
 BUSY_SECONDS = 0.5
 SETTINGS = (
@@ -64,7 +68,7 @@ class Database:
 
     def __init__(self, state_dir: Path) -> None:
         self._state_dir, path = state_dir, state_dir / FILE
-        self._lock = _lock(state_dir)
+        self._lock, self._ballast = _lock(state_dir), state_dir / BALLAST
         try:
             if not path.exists():
                 pictures.set_aside(state_dir)
@@ -118,6 +122,15 @@ class Database:
             if db.execute(query).fetchone()[0] < RESERVE_BYTES / 2 and self.has_room_for(0):
                 row = db.execute("INSERT INTO filler VALUES (zeroblob(?))", (RESERVE_BYTES,)).lastrowid
                 db.execute("DELETE FROM filler WHERE rowid = ?", (row,))
+        if not self._ballast.exists() and self.has_room_for(RESERVE_BYTES):
+            replace_file(self._ballast, os.urandom(RESERVE_BYTES))  # Zeros would be compressed away.
+
+    def drop_ballast(self) -> bool:
+        """Whether there was any."""
+        with suppress(OSError):
+            self._ballast.unlink()
+            return True
+        return False
 
     def wipe_journal(self) -> None:
         """It holds copies of what was deleted. Changing a row of its size writes over them, and takes its room."""

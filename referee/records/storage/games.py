@@ -159,13 +159,14 @@ class Games(History):
     def catch_up(self) -> None:
         """To be called every few seconds. With nothing to do, it leaves the disk alone."""
         self._write_all()
-        with suppress(sqlite3.Error):
+        with suppress(sqlite3.Error, OSError):
             if self._has_unused_calibrations:
                 self._erase_unused_calibrations()
             if self._has_copies_in_journal:
                 self._file.wipe_journal()
                 self._has_copies_in_journal = False
-            self._file.top_up_reserve()
+            if not self.problem:
+                self._file.top_up_reserve()
 
     def delete(self, *ids: int) -> None:
         """A calibration goes with the last game that was refereed with it. No copy of anything deleted is left."""
@@ -209,6 +210,9 @@ class Games(History):
                     del self._unwritten_calibrations[id]
             self.problem = None
         except RefereeError as error:
+            if self._file.drop_ballast():
+                self._write_all()
+                return
             if not self.problem:
                 log.warning("%s", error)
             self.problem = str(error)
@@ -233,7 +237,7 @@ class Games(History):
                 db.execute("INSERT INTO calibrations VALUES (?, ?)", (digest, calibration.data))
             change = "UPDATE games SET calibration = ? WHERE id = ? AND calibration IS NOT ?"
             self._has_unused_calibrations |= db.execute(change, (digest, id, digest)).rowcount > 0
-        with suppress(sqlite3.Error):
+        with suppress(sqlite3.Error, OSError):
             self._file.top_up_reserve()
         return True
 

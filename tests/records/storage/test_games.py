@@ -3,6 +3,7 @@ import os
 import shutil
 import sqlite3
 import time
+import zlib
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +13,7 @@ import pytest
 
 from referee.errors import RefereeError
 from referee.records.storage.checkpoint import Checkpoint
-from referee.records.storage.database import FILE, VERSION
+from referee.records.storage.database import BALLAST, FILE, RESERVE_BYTES, VERSION
 from referee.records.storage.games import CalibrationFile, DamagedGameError, Games, StoredGame, reading
 from referee.records.storage.party import Guest, PartyRound, StoredParty
 from referee.records.storage.pictures import PictureStore
@@ -141,6 +142,22 @@ def test_results_need_no_new_room_on_the_disk_and_a_calibration_waits_for_some(t
         games._db.execute("PRAGMA max_page_count = 100000")
         games.catch_up()
         assert games.calibration(30) == photos
+
+
+def test_a_disk_that_writes_every_change_to_a_new_place_is_given_room_for_it(tmp_path, monkeypatch):
+    def only_with_room(games, game, write=Games._write):
+        if ballast.exists():
+            raise RefereeError("The disk is full.")
+        write(games, game)
+
+    ballast = tmp_path / BALLAST
+    with closing(Games(tmp_path)) as games:
+        assert len(zlib.compress(ballast.read_bytes())) > RESERVE_BYTES
+        monkeypatch.setattr(Games, "_write", only_with_room)
+        games.save(GAME)
+        assert (games.ids(), games.problem) == ([1], None)
+        games.catch_up()
+        assert ballast.exists()
 
 
 def test_games_that_outgrow_the_reserve_are_written_once_a_deletion_makes_room(tmp_path, monkeypatch):
