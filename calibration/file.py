@@ -107,6 +107,9 @@ class Calibration:
         """As it was made, without what the owner has added since."""
         return replace(self, lessons=(), box_confirmed=False)
 
+    def without_lessons(self) -> "Calibration":
+        return replace(self, lessons=())
+
     def with_lessons_of(self, earlier: "Calibration") -> "Calibration":
         """For a changed copy of an `earlier` one. A colour is the same if its photo is, or else if its name is."""
         by_photo = {photo.jpeg: color for color, photo in self.samples.items()}

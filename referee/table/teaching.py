@@ -4,21 +4,24 @@ import logging
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 from typing import TypeAlias, TypeVar
 
 import cv2
 import numpy as np
 
 from calibration.file import Calibration, Lesson, Photo
+from referee.errors import RefereeError
 from referee.imaging.arrays import Image
 from referee.imaging.jpeg import decoded
 from referee.records.evidence.picture_names import table_name
 from referee.records.evidence.why import grounds_of
 from referee.records.evidence.writer import PictureWriter
+from referee.records.storage.calibrations import SUFFIX
 from referee.records.storage.pictures import GameFolder
 from referee.rules.log import Entry
 from referee.table.game_flow import GameFlow
-from referee.table.game_tables import GameTable
+from referee.table.game_tables import TAUGHT, GameTable
 from referee.table.verdicts import Topic, Verdict, verdicts
 from referee.vision.watcher import Region
 
@@ -79,9 +82,25 @@ class Teacher:
 
         return self._thread.submit(amend_all)
 
+    def forget_all(self, flow: GameFlow, state_dir: Path) -> "Future[None]":
+        """Each lesson is a photo from a game, so none may stay in any calibration, whether it is in use or not."""
+        for table in {*flow.tables.by_game.values(), flow.table}:
+            self.amend(flow, table, Calibration.without_lessons)
+        return self._thread.submit(_forget_saved, state_dir)
+
     def after_lessons(self, look: Callable[[], T]) -> "Future[T]":
         """For any thread. It runs once every correction so far has been learned, and while no other is."""
         return self._thread.submit(look)
+
+
+def _forget_saved(state_dir: Path) -> None:
+    """A file keeps its date, for that says which is current."""
+    for path in [*state_dir.glob(f"calibrations/*/*{SUFFIX}"), *state_dir.glob(f"{TAUGHT}/*{SUFFIX}")]:
+        try:
+            if (calibration := Calibration.load(path)).lessons:
+                calibration.without_lessons().save(path.resolve(), modified=path.stat().st_mtime)
+        except RefereeError as error:
+            log.warning("%s", error)
 
 
 def _lesson_id(game: int, topic: Topic) -> str:

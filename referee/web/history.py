@@ -3,7 +3,6 @@
 import asyncio
 from concurrent.futures import Future
 from contextlib import suppress
-from dataclasses import replace
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Response
@@ -16,13 +15,13 @@ from referee.records.evidence.archive import has_pictures, pack
 from referee.records.evidence.picture_names import PICTURE
 from referee.records.evidence.winning_shot import winning_shot
 from referee.records.storage.games import CalibrationFile, StoredGame, reading
-from referee.records.storage.pictures import GameFolder
+from referee.records.storage.pictures import GameFolder, delete_set_aside
 from referee.rules.log import Answer
 from referee.table.game_flow import GameFlow
 from referee.table.loop import Live
 from referee.web.access import OWNER, Player, player, viewer
 from referee.web.game import Reply
-from referee.web.match_thread import FirstVisible, Referee, ask
+from referee.web.match_thread import FirstVisible, Referee, TheTeacher, ask
 
 router = APIRouter(tags=["history"])
 PLAYER = [Depends(player)]
@@ -145,7 +144,7 @@ def archive(live: Referee, game: Game, role: Player) -> Response:
     calibration = _calibration(live, game.id)
     data = calibration.data if calibration else None
     if data and role != "owner":
-        data = replace(Calibration.from_bytes(data, tr("The calibration")), lessons=()).to_bytes()
+        data = Calibration.from_bytes(data, tr("The calibration")).without_lessons().to_bytes()
     pieces = pack(game.setup, game.log, data, folder)
     name = f"wrong-call-{game.setup.game}-{game.id}.zip"
     headers = {"Content-Disposition": f'attachment; filename="{name}"'}
@@ -174,8 +173,8 @@ async def delete(live: Referee, id: GameId) -> None:
 
 
 @router.delete("/api/games", dependencies=OWNER, status_code=204)
-async def delete_all(live: Referee) -> None:
-    """Deletes every game but the one that is being played, and the guest lists."""
+async def delete_all(live: Referee, teacher: TheTeacher) -> None:
+    """Deletes every game but the one that is being played, the guest lists, and the lessons with their photos."""
 
     def delete_finished(flow: GameFlow) -> "Future[None]":
         shown = {flow.round.id} if flow.round else set()
@@ -189,3 +188,5 @@ async def delete_all(live: Referee) -> None:
         return live.pictures.keep_only(flow.games.every_id)
 
     await _done(await ask(live, delete_finished))
+    await asyncio.wrap_future(await ask(live, lambda flow: teacher.forget_all(flow, live.settings.state_dir)))
+    await asyncio.to_thread(delete_set_aside, live.settings.state_dir)

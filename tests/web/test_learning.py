@@ -134,6 +134,24 @@ def test_only_the_owners_archive_has_the_photos_of_earlier_lessons(switch_on):
     assert (lessons_sent_to(OWNER), lessons_sent_to({"key": KEYS.for_party(table.served.live.party_link)})) == (1, 0)
 
 
+def test_delete_all_leaves_no_photo_from_any_game(switch_on, saved, crates, tmp_path):
+    table = switch_on().start()
+    table.correct(table.show(ORANGE), "orange")
+    taught, (lesson,) = saved.store.current("kiwis"), saved.lessons()
+    saved.store.save("Not in use", taught)
+    saved.store.choose("kiwis", "Kitchen")
+    for copy in (tmp_path / "taught/named.calibration", tmp_path / "set-aside-1/pictures-1/1/table-0.jpg"):
+        copy.parent.mkdir(parents=True)
+        taught.save(copy)
+    table.start().show(ORANGE)
+    table.post("finish")
+
+    table.http.delete("/api/games", params=OWNER).raise_for_status()
+    assert [path for path in tmp_path.rglob("*.*") if lesson.photo.jpeg[1000:1200] in path.read_bytes()] == []
+    assert (saved.store.current_name("kiwis"), saved.store.current("kiwis")) == ("Kitchen", crates.calibration)
+    assert table.start().show(ORANGE)["color"] == "red"
+
+
 def test_a_slip_is_set_aside_and_is_the_first_to_go_when_there_are_too_many(switch_on, saved, monkeypatch):
     monkeypatch.setattr("referee.table.game_tables.MOST_LESSONS", 2)
     table = switch_on().start()

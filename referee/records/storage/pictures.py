@@ -22,6 +22,7 @@ FOLDER = "pictures-1"
 RESERVE_BYTES = 50 * 10**6
 # What a file takes up is a whole number of these on most disks.
 BLOCK_BYTES = 4096
+SET_ASIDE = "set-aside-"
 CLIP_PREFIX = "clip-"
 # Video is many times the size of a game's other pictures, so it has this share of the cap and is the first to go.
 CLIP_SHARE = 0.5
@@ -33,10 +34,15 @@ def set_aside(state_dir: Path) -> None:
     if not any(folder.glob("*")):
         return
     try:
-        kept = folder.rename(Path(tempfile.mkdtemp(prefix="set-aside-", dir=state_dir)) / FOLDER)
+        kept = folder.rename(Path(tempfile.mkdtemp(prefix=SET_ASIDE, dir=state_dir)) / FOLDER)
     except OSError as error:
         raise RefereeError(f"Cannot set {folder} aside ({error.strerror})", "move it away too.") from error
     log.warning("A new history begins. The pictures of the last one are now in %s.", kept)
+
+
+def delete_set_aside(state_dir: Path) -> None:
+    for folder in state_dir.glob(f"{SET_ASIDE}*"):
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 class PictureStore:

@@ -9,7 +9,7 @@ import { confirmed, heading, pastScene, scoreLine, when } from "./parts.js";
 
 const MOST_STARS = 10;
 const NEW_PARTY = { question: tr("Start a new party?"), detail: tr("Everybody’s wins go back to none. Guest links stop working. The games stay in the history."), label: tr("Start"), method: "POST", path: "/api/party" };
-const DELETE_ALL = { question: tr("Delete every game?"), detail: tr("Their results and pictures, and the guest lists, are gone for good."), label: tr("Delete"), method: "DELETE", path: "/api/games" };
+const DELETE_ALL = { question: tr("Delete every game?"), detail: tr("Their results and pictures, the guest lists, and what I learned from your corrections are gone for good."), label: tr("Delete"), method: "DELETE", path: "/api/games" };
 
 // The list is drawn again with as many pages as it had, so that coming back to it finds the same place.
 let pagesShown = 1;
