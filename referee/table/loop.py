@@ -44,7 +44,6 @@ T = TypeVar("T")
 TICK_SECONDS = 0.1
 # Several whole games, for a client that reconnects.
 EVENTS_KEPT = 500
-LINES_KEPT = MOST_WAITING
 # Requests that may wait for the match thread: two for each screen.
 MOST_REQUESTS = 64
 # A fault is shown this long after it last happened.
@@ -88,16 +87,16 @@ class Live:
         self._host.on_forget = self._forget
         self._flow = GameFlow(tables, games, checkpoint, self._host, capture, phrases, settings.play)
         self._flow.say, self._flow.prepare = self._say, self.speaker.prepare
-        self._flow.listeners.append(self._publish)
         self.pictures = PictureWriter(PictureStore(settings.state_dir, settings.storage.picture_cap_mb * 10**6))
-        self.listeners: list[Callable[[Moment], None]] = []
+        self._flow.listeners.append(self._publish)
+        self.listeners = self._flow.listeners
         """Called on the match thread after each announcement and for each frame of a round, so they must be quick."""
         self._requests: queue.Queue[tuple[int, Callable[[GameFlow], Any], Future[Any]]] = queue.Queue(MOST_REQUESTS)
         self._wake, self._idle = threading.Event(), threading.Event()
         self._worker = Worker(self._wake.set)
         self._pipeline = capture.backlog = Pipeline(capture, self._worker, self._worker.beside)
         self._thread = threading.Thread(target=self._run, name="match", daemon=True)
-        self._said: deque[dict[str, object]] = deque(maxlen=LINES_KEPT)
+        self._said: deque[dict[str, object]] = deque(maxlen=MOST_WAITING)
         self._lines = self._frames_seen = 0
         self._shown: object = None
         self._phase, self._paused = "", False
@@ -115,8 +114,6 @@ class Live:
                 for id, message in messages(round.id, update, round.swatches):
                     self._send(message, id)
         flow.change_settings(self.settings.play)
-        # The picture writer hears first, so that whoever is told of a call can wait for its pictures.
-        flow.listeners = [self.pictures.take, *flow.listeners, self._pass_on]
         self.pictures.start(flow.games.every_id)
         self._show()
         self.speaker.start()
@@ -277,9 +274,12 @@ class Live:
             self._said.append({"number": self._lines, "text": line.text, **manner, **parts})
 
     def _publish(self, moment: Moment) -> None:
+        """The picture writer hears first, so that whoever is told of a call can wait for its pictures."""
+        self.pictures.take(moment)
         if moment.update:
             for id, message in messages(moment.game_id, moment.update, self._flow.current.swatches):
                 self._send(message, id)
+            self._show()
         self._publish_phase()
 
     def _publish_phase(self) -> None:
@@ -302,15 +302,6 @@ class Live:
         self.pictures.keep_only(self._flow.games.every_id)
         if self._mqtt:
             self._mqtt.forget(games)
-
-    def _pass_on(self, moment: Moment) -> None:
-        if moment.update:
-            self._show()
-        for listener in self.listeners:
-            try:
-                listener(moment)
-            except Exception as error:
-                self._report(error)
 
     def _show(self) -> None:
         """Publishes the whole scoreboard whenever any of it has changed."""

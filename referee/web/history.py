@@ -1,4 +1,4 @@
-"""The routes about past games and their evidence. They read on the server's threads, never on the match's."""
+"""The routes about past games and their evidence. Lists and pictures are read on the server's threads."""
 
 import asyncio
 from concurrent.futures import Future
@@ -14,11 +14,10 @@ from referee.records.evidence import history
 from referee.records.evidence.archive import has_pictures, pack
 from referee.records.evidence.picture_names import PICTURE
 from referee.records.evidence.winning_shot import winning_shot
-from referee.records.storage.games import CalibrationFile, StoredGame, reading
+from referee.records.storage.games import StoredGame, reading
 from referee.records.storage.pictures import GameFolder, delete_set_aside
 from referee.rules.log import Answer
 from referee.table.game_flow import GameFlow
-from referee.table.loop import Live
 from referee.web.access import OWNER, Player, player, viewer
 from referee.web.game import Reply
 from referee.web.match_thread import FirstVisible, Referee, TheTeacher, ask
@@ -59,15 +58,14 @@ async def _done(work: "Future[None]") -> None:
 PICTURES = [Depends(viewer), Depends(_written)]
 
 
-def _stored(live: Referee, id: GameId) -> StoredGame:
-    """The latest round comes from memory, since a full disk may not have it."""
-    latest = live.ask(lambda flow: flow.round and flow.round.stored).result()
-    if latest and latest.id == id:
-        return latest
-    with reading(live.settings.state_dir) as games:
-        if game := games.load(id):
-            return game
+def _game_in(flow: GameFlow, id: int) -> StoredGame:
+    if game := flow.games.load(id):
+        return game
     raise _no_game(id)
+
+
+async def _stored(live: Referee, id: GameId) -> StoredGame:
+    return await ask(live, lambda flow: _game_in(flow, id))
 
 
 def _no_game(id: int) -> HTTPException:
@@ -102,13 +100,7 @@ def past_game(game: Game, entries: Annotated[int | None, Query(ge=0)] = None) ->
 @router.post("/api/games/{id}/answers", dependencies=PLAYER, status_code=204)
 async def answer(live: Referee, id: GameId, reply: Reply) -> None:
     """Answers a doubt that was left open, however long ago."""
-
-    def answer_it(flow: GameFlow) -> None:
-        if not (game := flow.round.stored if flow.round and flow.round.id == id else flow.games.load(id)):
-            raise _no_game(id)
-        flow.answer(game, Answer(reply.id, reply.yes))
-
-    await ask(live, answer_it)
+    await ask(live, lambda flow: flow.answer(_game_in(flow, id), Answer(reply.id, reply.yes)))
 
 
 @router.get("/api/games/{id}/timeline", dependencies=PICTURES)
@@ -141,7 +133,7 @@ def archive(live: Referee, game: Game, role: Player) -> Response:
     """The zip file of "Report a wrong call". Lessons are photos of other games, so only the owner's has them."""
     if not has_pictures(folder := GameFolder(live.pictures.store, game.id)):
         raise HTTPException(404, tr("This game has no pictures to send; the camera took none, or they made room."))
-    calibration = _calibration(live, game.id)
+    calibration = live.ask(lambda flow: flow.games.calibration(game.id)).result()
     data = calibration.data if calibration else None
     if data and role != "owner":
         data = Calibration.from_bytes(data, tr("The calibration")).without_lessons().to_bytes()
@@ -151,25 +143,17 @@ def archive(live: Referee, game: Game, role: Player) -> Response:
     return StreamingResponse(pieces, media_type="application/zip", headers=headers)
 
 
-def _calibration(live: Live, id: int) -> CalibrationFile | None:
-    def in_memory(flow: GameFlow) -> CalibrationFile | None:
-        return flow.round.calibration if flow.round and flow.round.id == id else None
-
-    with reading(live.settings.state_dir) as games:
-        return games.calibration(id) or live.ask(in_memory).result()
-
-
 @router.delete("/api/games/{id}", dependencies=OWNER, status_code=204)
 async def delete(live: Referee, id: GameId) -> None:
     """Deletes a game and its pictures."""
 
-    def delete_one(flow: GameFlow) -> "Future[None]":
+    def delete_one(flow: GameFlow) -> None:
         if id not in flow.games.every_id:
             raise _no_game(id)
         flow.delete(id)
-        return live.pictures.keep_only(flow.games.every_id)
 
-    await _done(await ask(live, delete_one))
+    await ask(live, delete_one)
+    await _written(live)
 
 
 @router.delete("/api/games", dependencies=OWNER, status_code=204)

@@ -139,6 +139,13 @@ class Games(History):
         self.catch_up()
         self._file.close()
 
+    def load(self, id: int) -> StoredGame | None:
+        return self._unwritten.get(id) or super().load(id)
+
+    def calibration(self, id: int) -> CalibrationFile | None:
+        """One that is waiting for room comes from memory, as such a game does."""
+        return self._unwritten_calibrations.get(id) or super().calibration(id)
+
     def new_id(self) -> int:
         """Needs no disk, so that a game can start when the disk is full."""
         self.last_id += 1

@@ -135,13 +135,15 @@ def test_results_need_no_new_room_on_the_disk_and_a_calibration_waits_for_some(t
             games.save(replace(GAME, id=id), photos)
         games.save_parties(party := StoredParty(ended=True))
         games.delete(*range(1, 25))
-        assert (games.problem, games.calibration(30), sizes()) == (None, None, before)
+        assert (games.problem, games.calibration(30), sizes()) == (None, photos, before)
         with reading(tmp_path) as stored:
             assert (stored.ids(), stored.latest().log, stored.parties()) == ([*range(30, 24, -1)], GAME.log, [party])
+            assert stored.calibration(30) is None
         full.undo()
         games._db.execute("PRAGMA max_page_count = 100000")
         games.catch_up()
-        assert games.calibration(30) == photos
+        with reading(tmp_path) as stored:
+            assert stored.calibration(30) == photos
 
 
 def test_a_disk_that_writes_every_change_to_a_new_place_is_given_room_for_it(tmp_path, monkeypatch):
