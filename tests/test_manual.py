@@ -7,6 +7,7 @@ import shutil
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import get_args
 
 import pytest
 import typer.main
@@ -15,6 +16,7 @@ import referee
 from fixtures.refit.__main__ import app as refit
 from referee.cli import app
 from referee.games import GAMES
+from referee.rules import log
 from referee.sources.video import Video
 from referee.table.voice.phrases import Phrases
 from tests.sources.films import write_film
@@ -106,6 +108,13 @@ def test_the_json_has_the_keys_that_are_described(in_kitchen):
     assert (seen.keys(), seen["grid"].keys()) == (shown.keys(), shown["grid"].keys())
     (game,) = referee.replay("photos", "kitchen.calibration")
     assert [key for key in (*game, *game["result"], *game["events"][0]) if f"`{key}`" not in page] == []
+
+
+def test_every_kind_of_log_entry_is_described_with_its_keys():
+    described = PAGES["docs/developers/formats.md"]
+    for kind in (*get_args(log.Observation), log.Doubt, *get_args(log.Correction)):
+        rows = "".join(row for row in described.splitlines() if re.match(rf"\|[^|]*`{kind.type}`", row))
+        assert [key for key in (kind.type, *kind.__annotations__) if key != "type" and f"`{key}`" not in rows] == []
 
 
 def test_the_requests_succeed_and_the_routes_exist(serve):  # noqa: F811
