@@ -13,11 +13,10 @@ from referee.vision.watcher import Watcher
 
 
 class SlowClock:
-    """Runs the live ring, pipeline and worker, one step at a time, and keeps a clock for each of their three cores.
+    """Runs the live ring, pipeline and worker, one step at a time, and keeps a clock for each of their two cores.
 
-    The camera's thread pays for `Frame.prepare`. The match thread pays for the glance, the report and its side of
-    every hand-over. The worker pays for the readings and the other side. Nothing is charged until the table has been
-    found, since a live camera finds it before the game begins.
+    The match thread pays for the glance, the report and its side of every hand-over. The worker pays for the readings
+    and the other side. Nothing is charged until the table has been found, as a live camera does before the game begins.
     """
 
     can_wait = False
@@ -29,10 +28,10 @@ class SlowClock:
         self.arrived: dict[int, float] = {}
         self.finished: dict[int, float] = {}
         """When the match had seen each frame that got through, by its index."""
-        self.longest_gap = self._rate = self._now = self._camera_free = self._worker_free = 0.0
+        self.longest_gap = self._rate = self._now = self._worker_free = 0.0
         self._camera, self._spent = iter(camera), 0.0
         self._under_way: list[tuple[float, Future[Any], object]] = []
-        self._coming = self._prepared()
+        self._coming = next(self._camera, None)
 
     def frames(self, watcher: Watcher, colors: Sequence[str]) -> Iterator[Frame]:
         pipeline = Pipeline(self, self._worker, self._beside)
@@ -44,7 +43,7 @@ class SlowClock:
                 self._charge()
                 self.finished[frame.index] = self._now
             else:
-                events = [due for due, _, _ in self._under_way] + [self._camera_free] * bool(self._coming)
+                events = [due for due, _, _ in self._under_way] + ([self._coming.time] if self._coming else [])
                 self._now = max(self._now, min(events, default=0.0))
                 self._charge()
 
@@ -55,20 +54,14 @@ class SlowClock:
     def _charge(self) -> None:
         """Moves the match thread's clock on by what it has done or waited for, and delivers what is due by then."""
         self._now += self._rate * (self._cpu() + self._worker.cpu_seconds - self._spent)
-        while self._coming and self._camera_free <= self._now:
+        while self._coming and self._coming.time <= self._now:
             self.ring.put(self._coming)
-            self._coming = self._prepared()
+            self.arrived[self._coming.index] = self._coming.time
+            self._coming = next(self._camera, None)
         while self._under_way and self._under_way[0][0] <= self._now:
             _, future, result = self._under_way.pop(0)
             future.set_result(result)
         self._spent = self._cpu() + self._worker.cpu_seconds
-
-    def _prepared(self) -> Frame | None:
-        if frame := next(self._camera, None):
-            start, self.arrived[frame.index] = self._cpu(), frame.time
-            frame.prepare()
-            self._camera_free = max(self._camera_free, frame.time) + self._rate * (self._cpu() - start)
-        return frame
 
     def _beside(self, work: Callable[[], object]) -> Future[Any]:
         before, future = self._worker.cpu_seconds, Future[Any]()

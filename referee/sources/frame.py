@@ -77,10 +77,6 @@ class Frame:
             made[factor] = tones(cv2.GaussianBlur(self.reduced(factor), (3, 3), BLUR))
         return made[factor]
 
-    def prepare(self) -> None:
-        """Does the part of the analysis that needs no other frame, so that the camera's thread can."""
-        self.reduced(USUAL_REDUCTION)
-
     def repeats(self, other: "Frame") -> bool:
         """Whether a source is showing the very same picture again on purpose, which no camera does."""
         return self._content is other._content

@@ -129,7 +129,6 @@ class Capture:
         later = 0.0
         with closing(self._frames(source)) as frames:
             for count, frame in enumerate(frames):
-                frame.prepare()
                 with self._changed:
                     if self._is_done_with(source):
                         return
@@ -221,7 +220,6 @@ class Playback(Capture):
         for frame in frames:
             if zero is None:
                 zero, self.began = frame.time, time.monotonic()
-            frame.prepare()
             with self._changed:
                 due = self.began + (frame.time - zero) / self._speed
                 self._changed.wait_for(self._interrupted, due - time.monotonic())

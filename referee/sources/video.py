@@ -49,11 +49,11 @@ class Video:
             return cls(path, rate, stream.frames or round(_promised_seconds(container) * rate) or None)
 
     def frames(self) -> Iterator[Frame]:
-        converter, count, time, start = Converter(), 0, -1 / self.fps, None
+        converter, count, time, start, name = Converter(), 0, -1 / self.fps, None, str(self.path)
         with _container(self.path) as container:
             try:
                 for decoded, stamp in _decoded(container, self.fps):
-                    if refusal := size_refusal(decoded.width, decoded.height, f"Frame {count} of {self.path}"):
+                    if refusal := size_refusal(decoded.width, decoded.height, f"Frame {count} of {name}"):
                         raise refusal
                     if stamp is None:
                         time += 1 / self.fps

@@ -2,7 +2,6 @@
 
 from concurrent.futures import Future
 from types import SimpleNamespace
-from unittest.mock import patch
 
 import pytest
 from hypothesis import given
@@ -10,12 +9,11 @@ from hypothesis import strategies as st
 
 from referee.benchmark.slow_clock import SlowClock
 from referee.match.pipeline import MOST_CLOSE_UPS, WHOLE_FRAMES, Pipeline
-from referee.sources.frame import Frame
 from referee.sources.ring import CAPACITY
 from tests.match.staged import FPS, STATE, WorkerHere, film, watcher_of
 
 
-def play(frames, readings=None, glance=lambda index: 0.0, preparing=0.0, new_round_at=None):
+def play(frames, readings=None, glance=lambda index: 0.0, new_round_at=None):
     """Ten times slower, on a CPU clock that moves only by these costs. `readings` has one for each frame to read."""
     spent, readings = [0.0], readings or {}
 
@@ -23,9 +21,8 @@ def play(frames, readings=None, glance=lambda index: 0.0, preparing=0.0, new_rou
         spent[0] += seconds
 
     watcher, reported = watcher_of(readings, lambda frame: spend(glance(frame.index)))
-    with patch.object(Frame, "prepare", lambda _: spend(preparing)):
-        clock = SlowClock(film(frames), 10, WorkerHere(readings.get), lambda: spent[0])
-        clock.seen, clock.reported = list(see(clock.frames(watcher, ()), watcher, new_round_at)), reported
+    clock = SlowClock(film(frames), 10, WorkerHere(readings.get), lambda: spent[0])
+    clock.seen, clock.reported = list(see(clock.frames(watcher, ()), watcher, new_round_at)), reported
     return clock
 
 
@@ -61,11 +58,6 @@ def test_a_long_reading_drops_no_frame_and_keeps_few_pictures():
 def test_a_computer_that_cannot_keep_up_with_the_readings_drops_frames_and_does_not_hoard_them():
     clock = play(200, dict.fromkeys(range(200), 0.1))
     assert len(clock.seen) <= 200 / FPS + MOST_CLOSE_UPS + CAPACITY + 2
-
-
-def test_the_cameras_thread_delays_a_frame_but_works_beside_the_glance():
-    clock = play(60, glance=lambda _: 0.003, preparing=0.003)
-    assert clock.ring.dropped == 0 and delays(clock)[-1] == pytest.approx(0.06)
 
 
 @given(st.dictionaries(st.integers(0, 59), st.floats(0, 0.2), max_size=20), st.floats(0, 0.004))

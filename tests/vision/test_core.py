@@ -1,3 +1,5 @@
+from functools import partial
+
 import cv2
 import numpy as np
 import pytest
@@ -92,9 +94,25 @@ def test_what_a_sagging_camera_has_lost_from_view_does_not_change_when_the_light
     monitor = Monitor(Frame(table, 0, 0), np.array([[200, 120], [520, 120], [520, 420], [200, 420]]), 40)
     for number in range(1, 40):
         image = lit(moved(table, (min(number, 16), 0)), [0.6 if number > 25 else 1] * 3)
-        activity = monitor.see(Frame(image, number, number / 15))
+        activity = monitor.see(Frame(image, number, number / 6))
 
     assert not activity.changed.any()
+
+
+@pytest.mark.parametrize("launch", range(30, 36))
+def test_a_quiet_table_is_hardly_looked_at_and_yet_a_flight_is_followed_from_its_first_frame(launch):
+    table, drawn = Frame(photo(LAID), 0, 0).reduced(4), set()
+
+    def draw(number, factor):
+        drawn.add(number)
+        return cv2.circle(table.copy(), (10 + 15 * (number - launch), 15), 5 * (number >= launch), (0, 0, 0), -1)
+
+    monitor = Monitor(Frame(table, 0, 0), np.array([[50, 30], [130, 30], [130, 105], [50, 105]]), 10)
+    for number in range(1, launch + 8):
+        monitor.see(Frame.drawn_by(partial(draw, number), number, number / 30))
+
+    assert len(drawn & set(range(19, 25))) == 1
+    assert [flight.times for flight in monitor.flights.recent] == [[n / 30 for n in range(launch, launch + 8)]]
 
 
 @pytest.mark.parametrize(("specks", "is_frozen"), [(0, True), (40, False)])
@@ -103,6 +121,6 @@ def test_a_still_table_that_a_codec_all_but_repeats_has_not_frozen(specks, is_fr
     for number in range(20):
         thumbnail = np.full((90, 160, 3), 60 if number == 19 else 30, np.uint8)
         thumbnail.flat[random.integers(0, thumbnail.size, specks)] += 2
-        freeze.is_certain(Frame(thumbnail, number, number / 15), thumbnail)
+        freeze.is_certain(Frame(thumbnail, number, number / 15), thumbnail, 1 / 15)
 
     assert (freeze.ended is not None) == is_frozen

@@ -27,7 +27,7 @@ PERSISTENT = 0.6
 HARMLESS = 0.025
 # Once bands are being taken out, that goes on until they are below this share of either limit.
 HYSTERESIS = 0.75
-# After each frame that was measured in vain, this many are skipped: most lamps leave no bands.
+# For each measurement in a row that was in vain, this many frames are skipped: most lamps leave no bands.
 SKIPPED_FRAMES = 3
 # A line's true light is its mean over about this long. Slower bands are read through, like any drift of the light.
 MEAN_SECONDS = 2.0
@@ -42,7 +42,7 @@ _LOGARITHM = np.log(np.arange(256, dtype=np.float32) + BLACK_LEVELS)
 class Bands:
     def __init__(self) -> None:
         self._last: Frame | None = None
-        self._to_skip = 0
+        self._to_skip = self._in_vain = 0
         self._forget()
 
     def removed_from(self, frame: Frame) -> Frame:
@@ -57,11 +57,12 @@ class Bands:
             self._forget()
         elif cv2.norm(now, before, cv2.NORM_L1) > FAINTEST_STEP * sum(cv2.sumElems(now)):
             self._follow(now.transpose(axes), before.transpose(axes), frame.time - last.time)
+        self._in_vain = 0 if self._is_banded else self._in_vain + 1
         if self._is_banded:
             evened = partial(_evened, frame, np.exp(-self._light)[:, None].transpose(axes))
             return Frame.drawn_by(evened, frame.index, frame.time, frame.lost)
-        if self._frames and (not self._persistence or self._frames >= JUDGED_FRAMES):
-            self._to_skip = SKIPPED_FRAMES * min(self._frames, JUDGED_FRAMES)
+        if not self._persistence or self._frames >= JUDGED_FRAMES:
+            self._to_skip = SKIPPED_FRAMES * min(self._in_vain, JUDGED_FRAMES)
             self._forget()
         return frame
 

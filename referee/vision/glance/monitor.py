@@ -11,7 +11,7 @@ from referee.imaging.light import shading_between
 from referee.rules.reasons import Reason
 from referee.sources.frame import Frame
 from referee.vision.glance.arms import EDGE_PIXELS, SMALLEST_ARM, arms_in, covered
-from referee.vision.glance.flights import Flights
+from referee.vision.glance.flights import SMALLEST_AREA, Flights
 from referee.vision.glance.noise import TOO_GRAINY, Noise, light_between
 from referee.vision.glance.picture_health import Focus, Freeze, defect_of, is_smeared
 from referee.vision.glance.steadying import Steadier
@@ -51,6 +51,12 @@ TREMBLES = 2
 FRAMES_AVERAGED = 4
 # In levels of 255: a thumbnail that is nowhere this far from the last one analysed shows only noise.
 IDLE_LEVELS = 7
+# While nothing moves or reaches in, the measurements are repeated only this often.
+STILL_MEASURE_SECONDS = 2.0
+# Once nothing has moved for this long, frames are put off. By then every landing has been called.
+QUIET_SECONDS = 0.6
+# They are put off for at most this long, which is less than the quickest flight and its rest.
+PUT_OFF_SECONDS = 0.21
 # In areas of a piece: at least this much must have come unseen for a held picture to count as a freeze.
 UNSEEN_AREA = 1 / 3
 # Seconds: the time of what has not happened yet.
@@ -95,6 +101,7 @@ class Monitor:
         self._steadier = Steadier(picture, scale.grown(self.area, ANCHOR_MARGIN))
         self._focus, self._freeze = Focus(), Freeze()
         self._analysed: Image | None = None
+        self._put_off: list[Frame] = []
         self._frames: deque[Frame] = deque([frame], FRAMES_AVERAGED)
         self._intruders = self._nothing = np.zeros(self.area.shape, bool)
         excess = np.zeros(self.area.shape, np.float32)
@@ -111,15 +118,38 @@ class Monitor:
         """The latest frame before which a whole flight can have gone unseen."""
 
     def see(self, frame: Frame) -> Activity | Reason | None:
-        """Why the frame cannot be read, if it cannot. None for one that is passed over, since the next will tell."""
+        """Why the frame cannot be read, if it cannot. None for one that is passed over, since a later one will tell.
+
+        On a quiet table, most frames are put off, and are analysed only if the next that is not shows a change.
+        """
+        last = self._put_off[-1] if self._put_off else self._frames[-1]
+        is_quiet = self._analysed is not None and frame.time - self._stirred > QUIET_SECONDS
+        is_next_in_time = 2 * frame.time - last.time - self._shown < PUT_OFF_SECONDS
+        if self.follows_flights and is_quiet and is_next_in_time and not frame.lost:
+            self._put_off.append(frame)
+            return None
+        put_off, self._put_off = self._put_off, []
+        if is_still := self._is_still(frame):
+            self._frames.extend(put_off)
+            self._shown, put_off = last.time if put_off else self._shown, []
+        earlier = [seen for seen in map(self._analyse, put_off) if isinstance(seen, Activity)]
+        latest = self._analyse(frame, is_still)
+        for seen in earlier:
+            if isinstance(latest, Activity):
+                latest = replace(latest, moved=latest.moved | seen.moved, lapse=latest.lapse or seen.lapse)
+        return latest
+
+    def _analyse(self, frame: Frame, is_still: bool = False) -> Activity | Reason | None:
         thumbnail, time = frame.reduced(self.scale.factor), frame.time
         last_shown, self._shown = self._shown, time
         if thumbnail.shape[:2] != self.area.shape:
             self._has_turned(frame)
             return Reason.LOST
-        if defect := defect_of(thumbnail) or (Reason.FROZEN if self._freeze.is_certain(frame, thumbnail) else None):
+        if defect := defect_of(thumbnail):
             return defect
-        if self._is_idle(thumbnail, time, last_shown):
+        if self._freeze.is_certain(frame, thumbnail, time - last_shown):
+            return Reason.FROZEN
+        if is_still and time - self._measured <= (MEASURE_SECONDS if self._intruders.any() else STILL_MEASURE_SECONDS):
             self._frames.append(frame)
             return replace(self._activity, moved=self._nothing, lapse=None)
         placed, self._analysed = (self._steadier.motion, self._steadier.drift), None
@@ -212,16 +242,14 @@ class Monitor:
 
     def _steadied(self, frame: Frame) -> tuple[Floats, Mask]:
         """The thumbnail and what has moved in it. The camera's place is measured only if it may have changed."""
-        tones, steadier, time = frame.tones(self.scale.factor), self._steadier, frame.time
+        tones, time = frame.tones(self.scale.factor), frame.time
         if time - self._trembled > TREMBLING_SECONDS and time - self._measured < MEASURE_SECONDS:
-            picture = steadier.steadied(tones)
-            moved = self.noise.changed(picture, self._previous)
+            picture, moved = self._moved_in(frame)
             if not (self._is_much(moved) and self._follow_camera(tones, time)):
                 return picture, moved
         else:
             self._follow_camera(tones, time)
-        picture = steadier.steadied(tones)
-        return picture, self.noise.changed(picture, self._previous)
+        return self._moved_in(frame)
 
     def _follow_camera(self, tones: Floats, time: float) -> bool:
         if has_moved := self._steadier.follow(tones):
@@ -229,12 +257,21 @@ class Monitor:
             self._trembles += self._steadier.was_jolted
         return has_moved
 
-    def _is_idle(self, thumbnail: Image, time: float, last_shown: float) -> bool:
-        """Whether nothing has been going on, and nothing has begun."""
-        if self._analysed is None or self._thawed or time - self._measured > MEASURE_SECONDS:
+    def _is_still(self, frame: Frame) -> bool:
+        """Whether all had come to rest, and no more than a speck has moved since the last frame that was analysed."""
+        if self._analysed is None or self._thawed or self._stirred >= self._shown - 2 * REST_SECONDS:
             return False
-        is_quiet = self._stirred < last_shown - 2 * REST_SECONDS
-        return bool(is_quiet and cv2.norm(thumbnail, self._analysed, cv2.NORM_INF) < IDLE_LEVELS)
+        if (thumbnail := frame.reduced(self.scale.factor)).shape != self._analysed.shape:
+            return False
+        if cv2.norm(thumbnail, self._analysed, cv2.NORM_INF) < IDLE_LEVELS:
+            return True
+        if self._trembles or self._steadier.was_jolted:
+            return False
+        return bool(np.count_nonzero(self._moved_in(frame)[1]) < SMALLEST_AREA * self.scale.piece_area)
+
+    def _moved_in(self, frame: Frame) -> tuple[Floats, Mask]:
+        picture = self._steadier.steadied(frame.tones(self.scale.factor))
+        return picture, self.noise.changed(picture, self._previous)
 
     def _compare(self, picture: Floats, moved: Mask, time: float, is_due: bool) -> Activity:
         scale, before, arms = self.scale, self._activity, self._activity.arms

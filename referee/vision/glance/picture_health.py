@@ -116,9 +116,10 @@ class Freeze:
         self.ended: float | None = None
         """If the latest frame was the first new one after a long hold, when that began."""
 
-    def is_certain(self, frame: Frame, thumbnail: Image) -> bool:
+    def is_certain(self, frame: Frame, thumbnail: Image, step: float) -> bool:
+        """`step` is the time since the camera's last frame, which need not have been seen here."""
         last, self._last, self.ended = self._last, (frame, thumbnail), None
-        if last is None or frame.repeats(last[0]) or frame.time - last[0].time > LONGEST_STEP_SECONDS:
+        if last is None or frame.repeats(last[0]) or step > LONGEST_STEP_SECONDS:
             self._since, self._run = frame.time, 0
             return False
         if cv2.norm(thumbnail, last[1], cv2.NORM_L1) < REPEATED * thumbnail.size:

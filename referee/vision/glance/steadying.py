@@ -75,11 +75,9 @@ class Steadier:
             if not NEGLIGIBLE <= _farthest(change, self._few_points) < math.inf:
                 break
             self.motion = self.motion @ cv2.invert(change)[1]
-        if self.motion is before:
-            return False
         self.was_jolted = _farthest(self.motion @ cv2.invert(before)[1], self._few_points) > JOLT
         self.drift = _farthest(self.motion, self._few_points)
-        return True
+        return self.motion is not before
 
     def steadied(self, picture: Floats) -> Floats:
         """What has left the view is filled in from beside it, so that it goes along with the light."""

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeAlias
 
 import cv2
@@ -29,7 +30,7 @@ class Scale:
         factor = 2 ** max(0, round(math.log2(width / pixels)))
         return cls(factor, width / factor)
 
-    @property
+    @cached_property
     def piece_area(self) -> float:
         return math.pi * self.piece**2 / 4
 

@@ -127,7 +127,7 @@ class _RoundLookout:
         if has_moved_on and not (covered and activity.is_parked) and not self._check_place(frame, crates, activity):
             return Reason.LOST
         stirred, layers = frozenset(self._schedule.unread), {"motion": activity.moved, "covered": activity.arms}
-        look = Look[CloseUp](
+        look: Look[CloseUp] = Look(
             self._place.area,
             self._cells,
             moving=moved,

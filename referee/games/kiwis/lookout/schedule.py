@@ -1,4 +1,4 @@
-"""Which crates are worth a close reading, and when. One reading costs as much as a glance at ten frames."""
+"""Which crates are worth a close reading, and when. One reading costs as much as a glance at twenty frames."""
 
 from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
@@ -12,8 +12,12 @@ from referee.vision.glance.monitor import REST_SECONDS, Activity
 
 # In areas of a kiwi: a shove, a shadow or flicker changes less than this, and a landing more.
 SLIGHT_CHANGE = 0.3
-# A slight change waits this many seconds to be read along with a landing.
+# A slight change waits this many seconds to be read along with a landing, and twice as long while other crates move.
 SLIGHT_CHANGE_SECONDS = 0.5
+# In areas of a kiwi: a change of less than this leaves the same colour on top, and so decides no win.
+TREMOR = 0.1
+# Such a change waits this many seconds. Most are kiwis that have only shaken with the box.
+TREMOR_SECONDS = 1.5
 
 
 @dataclass
@@ -79,12 +83,11 @@ class Schedule:
 
     def is_due(self, time: float, at_rest: Set[Cell], crates: CrateMap, now: Activity) -> bool:
         """Whether any crate cannot wait."""
-        return any(
-            crate.must_be_read
-            or crate.is_struck
-            or crate.since <= crates.monitor.interrupted_at
-            or time - crate.since >= SLIGHT_CHANGE_SECONDS
-            or crates.area(cell, now.changed) >= SLIGHT_CHANGE
-            for cell, crate in self.unread.items()
-            if cell in at_rest
-        )
+        slight_wait = SLIGHT_CHANGE_SECONDS * (1 if self.unread.keys() <= at_rest else 2)
+        for cell in at_rest & self.unread.keys():
+            crate, area = self.unread[cell], crates.area(cell, now.changed)
+            is_urgent = crate.must_be_read or crate.is_struck or crate.since <= crates.monitor.interrupted_at
+            wait = TREMOR_SECONDS if area < TREMOR else slight_wait
+            if is_urgent or area >= SLIGHT_CHANGE or time - crate.since >= wait:
+                return True
+        return False
