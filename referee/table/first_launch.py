@@ -40,7 +40,7 @@ class LaunchWatch:
         match, before = self.match, self.match.ruling.state
         sightings = match.look(frame)
         view = match.watcher.view
-        is_bare = view.status == "watching" and view.clear and not view.moving
+        is_bare = view.status == "watching" and view.clear and not (view.moving or view.is_stale)
         is_cleared = any(isinstance(one.what, Finished) for one in sightings)
         if is_cleared or (is_bare and before.has_begun and not sightings):
             self._begin(after_clearing=True)

@@ -115,6 +115,8 @@ class View:
     trace: Trace = field(default_factory=Trace, compare=False)
     unread_seconds: float = 0.0
     """For how long, if there is `trouble`."""
+    is_stale: bool = False
+    """The latest frame was passed over, so its picture may show more than this says."""
 
     @classmethod
     def blind(cls, why: Reason, trouble: Reason | None, before: "View", trace: Trace) -> "View":
