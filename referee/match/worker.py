@@ -1,5 +1,6 @@
 """Runs a watcher's close readings in a process of their own, and replaces that process if it dies."""
 
+import gc
 import logging
 import os
 import pickle
@@ -24,7 +25,9 @@ log = logging.getLogger(__name__)
 # Many times the longest reading on the slowest Pi, with the worker's start, and well inside the service's watchdog.
 HUNG_SECONDS = 40.0
 # After this many readings the reader is copied out, so that a new worker has to repeat no more than these.
-SAVE_AFTER_READINGS = 8
+SAVE_AFTER_READINGS = 16
+# It is copied out sooner if their close-ups take this much memory, as a balloon table's do.
+SAVE_AFTER_BYTES = 12 * 2**20
 # The most that Linux allows by default. A close-up then crosses in one or two turns of the two processes.
 PIPE_BYTES = 2**20
 _DEATHS = (EOFError, OSError, pickle.UnpicklingError)
@@ -144,7 +147,7 @@ class RemoteReader:
 
     @property
     def needs_saving(self) -> bool:
-        return len(self._journal) > SAVE_AFTER_READINGS
+        return len(self._journal) > SAVE_AFTER_READINGS or sum(map(len, self._journal[1:])) > SAVE_AFTER_BYTES
 
     def _ask(self, request: bytes) -> Any:
         try:
@@ -189,6 +192,7 @@ def _serve() -> None:
     service = _Service()
     for name in sys.argv[1:]:
         import_module(name)
+    gc.freeze()  # Or a full collection goes through the libraries too, which takes as long as two readings.
     with suppress(*_DEATHS, KeyboardInterrupt):
         while True:
             method, *arguments = pickle.load(sys.stdin.buffer)

@@ -7,8 +7,8 @@ import platform
 M_TRIM_THRESHOLD = -1
 M_MMAP_THRESHOLD = -3
 M_ARENA_MAX = -8
-# Only what is larger than a frame gets pages of its own, since fresh pages cost more than the glance at a frame.
-OWN_PAGES_BYTES = 4 * 2**20
+# What is larger than a frame in YUV gets pages of its own: they cost time, but whole pictures leave holes in a heap.
+OWN_PAGES_BYTES = 2 * 2**20
 # The heap keeps this much for its next use: a few frames.
 SPARE_BYTES = 16 * 2**20
 

@@ -32,11 +32,10 @@ class CheckpointWriter:
     def see(self, frame: Frame, update: Update | None, now: float) -> None:
         match, view = self._round.match, self._round.match.watcher.view
         at_rest = view.status == "watching" and not view.moving
+        is_due = self._picture_due is not None and now >= self._picture_due and not view.is_stale
         if frame.is_placeholder or not at_rest:
             self._picture_due = now + REST_SECONDS
-        elif (
-            update or frame.still or (self._picture_due is not None and now >= self._picture_due and not view.is_stale)
-        ):
+        elif update or frame.still or is_due:
             self._picture_due = None
             self._checkpoint.keep_table(self._round.id, TableAtRest(frame.image, match.frame, len(match.log)))
         if update and (table := self._round.table) and table.learning:
