@@ -5,6 +5,7 @@ red against green, and yellow against blue. A shadow or a dimmed lamp only adds 
 tint is taken out by gains measured on something that is known not to have changed.
 """
 
+from functools import lru_cache
 from typing import ClassVar
 
 import cv2
@@ -108,7 +109,7 @@ class ColorMatch:
 
         def errors(logs: Floats) -> Floats:
             # The noise of the picture grows with the saturation, which would otherwise pull it down.
-            steps = (tones(now, self._mixing(logs) * level)[0] - then)[:, 1:] / np.sqrt((1 + np.exp(2 * logs[2])) / 2)
+            steps = (tones(now, self._mixing(*logs) * level)[0] - then)[:, 1:] / np.sqrt((1 + np.exp(2 * logs[2])) / 2)
             weighted: Floats = steps * trust[:, None] / self.SCATTER
             return weighted
 
@@ -118,20 +119,21 @@ class ColorMatch:
             return np.append(robust * np.sqrt(self.WITNESSES / len(then)), logs / self.USUAL)
 
         def brightening() -> float:
-            return float(middle((reference.sum(axis=1) + 3.0) / (now[0] @ self._mixing(self._logs).sum(axis=0) + 3)))
+            return float(middle((reference.sum(axis=1) + 3.0) / (now[0] @ self._mixing(*self._logs).sum(axis=0) + 3)))
 
         level = brightening()
         is_first = not self._logs.any()
         if is_first or np.abs(middle(errors(self._logs))).max() > self.CLOSE_ENOUGH / self.SCATTER:
-            blue, green, red = np.log(gains_between(now[0] @ self._mixing(self._logs).T, reference))
+            blue, green, red = np.log(gains_between(now[0] @ self._mixing(*self._logs).T, reference))
             start = self._logs + np.array([blue - green, red - green, 0, 0])
             self._logs = leastsq(residuals, start, full_output=True, **self.PRECISION)[0]
             level = brightening()
-        self.matrix = self._mixing(self._logs) * level
+        self.matrix = self._mixing(*self._logs) * level
         return self.matrix
 
     @staticmethod
-    def _mixing(logs: Floats) -> Floats:
+    @lru_cache(1)
+    def _mixing(*logs: float) -> Floats:
         blue, red, saturation = np.exp(logs[:3])
         hue = cv2.Rodrigues(np.full(3, logs[3] / np.sqrt(3)))[0]
         mixing: Floats = np.array([[blue], [1], [red]]) * (_LUMA + saturation * (np.eye(3) - _LUMA)) @ hue

@@ -140,7 +140,7 @@ class StagedWatcher(Generic[CloseUp, Found]):
         if not (self._start.passes_over(frame) or expected):
             look = self._glancer.see(frame)
         if look is None:
-            self.view = replace(self.view, trace=Trace(), is_stale=True)
+            self.view = self.view if self.view.is_stale else replace(self.view, trace=Trace(), is_stale=True)
             return []
         if isinstance(look, Blind):
             sightings, view = self._go_blind(frame, look, believed)

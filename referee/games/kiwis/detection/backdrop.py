@@ -18,22 +18,22 @@ class Backdrop:
         """The crates that have never been read."""
         self.settled = box.empty
         """With every kiwi."""
-        self.uncovered = box.empty
+        self.uncovered = Picture(box.plan, box.empty.tones.copy())
         """Without those that lie askew."""
-        self.floor = box.empty
+        self.floor = Picture(box.plan, box.empty.tones.copy())
         """Each part as it looked when it was last bare."""
 
     def settle(
         self, read: Iterable[Cell], picture: Picture, relit: Picture, askew: Iterable[Floats], not_bare: Iterable[Cell]
     ) -> None:
-        """Takes these crates from a picture. `relit` is the settled picture in its light."""
+        """Takes these crates from a picture. `relit` is the settled picture in its light, and is overwritten."""
         fresh = np.zeros(picture.tones.shape[:2], np.uint8)
         for cell in read:
             fresh[self.box.surroundings(cell)] = 1
             self.unseen.discard(cell)
 
         def renewed(old: Picture) -> Picture:
-            return Picture(picture.plan, cv2.copyTo(picture.tones, fresh, old.tones.copy()))
+            return Picture(picture.plan, cv2.copyTo(picture.tones, fresh, old.tones))
 
         self.settled = renewed(relit)
         for pose in askew:

@@ -5,6 +5,7 @@ The frontmost shows whole, and so fits best. Each one found hides its part of th
 
 from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -55,10 +56,10 @@ class Detector:
     def __init__(self, picture: Picture, change: Difference, view: Viewpoint, known: KnownFaces) -> None:
         self._picture, self._change, self._view, self._known = picture, change, view, known
         self._box, self._backdrop = change.backdrop.box, change.backdrop
+        self._inset = HALF_WALL if view.flatness.has_walls else -OVER_THE_LINE
         self._new_faces = NewFaces(picture, view, change, known)
         self.rejected: list[Disc] = []
-        self.leftover: Mask
-        """After `detect`: what has come that is no kiwi."""
+        self._sights: dict[object, Floats] = {}
 
     def detect(
         self, at_rest: Set[Cell], suspect: Set[Cell], in_front: Sequence[Disc] = (), hints: Sequence[Floats] = ()
@@ -72,8 +73,8 @@ class Detector:
         self._take_plain_ones(sorted(at_rest))
         tried = np.zeros(self._change.change.shape, bool)
         for _ in range(MOST_SEARCHES):
-            self.leftover = self._change.unexplained(at_rest, self._poses(), hints)
-            if (patch := next(self._change.patches(self.leftover & ~tried, self._known.radius), None)) is None:
+            leftover = self._change.unexplained(at_rest, self._poses(), hints)
+            if (patch := next(self._change.patches(leftover & ~tried, self._known.radius), None)) is None:
                 break
             if disc := self._best_in(patch, hints):
                 self._take(disc)
@@ -121,19 +122,20 @@ class Detector:
     def _take_plain_ones(self, cells: Iterable[Cell]) -> None:
         for cell in cells:
             for _ in range(2):
-                is_wanted = cell in self._suspect and not self._has_a_kiwi(cell)
-                if not (is_wanted or self._change.area_recolored(self._sight(cell)) > PEEPING):
+                if not ((cell in self._suspect and not self._has_a_kiwi(cell)) or self._has_a_crescent(cell)):
                     break
                 self._flats[cell] = disc = self.flat_in(cell)
                 if not (disc and self._is_plain(disc)):
                     break
-                is_whole = not self._has_a_kiwi(cell)
-                disc = self._or_leaning(disc) if is_whole else disc
-                self._take(
-                    self._scored(self._known.studied(self._picture, disc, self._sight(cell)), cell)
-                    if is_whole
-                    else disc
-                )
+                if not self._has_a_kiwi(cell):
+                    studied = self._known.studied(self._picture, self._or_leaning(disc), self._sight(cell))
+                    disc = disc if studied is disc else self._scored(studied, cell)
+                self._take(disc)
+
+    def _has_a_crescent(self, cell: Cell) -> bool:
+        window = self._box.plan.crate(cell, self._inset)
+        area = partial(self._change.area_recolored, window=window)
+        return area() > PEEPING and area(self._sight(cell)) > PEEPING
 
     def _is_plain(self, disc: Disc) -> bool:
         return presence.is_plain(disc) and disc.presence > 0 and self._known.recognises(disc)
@@ -166,15 +168,11 @@ class Detector:
 
     def _slipped(self, pose: Floats) -> Disc | None:
         """In a heap, a search from nothing can miss a leaner that has hardly moved."""
-        fitter = self._known.fitter
-        disc = fitter and fitter.search(
-            self._picture, slipped_poses(pose, ROUGH_STEP), self._sight(), pose[None], UNPROMISING
-        )
-        return (
-            self._scored(disc, self._box.nearest_crate(disc.pose))
-            if disc and apart(disc.pose, pose) < SAME_KIWI
-            else None
-        )
+        fitter, poses = self._known.fitter, slipped_poses(pose, ROUGH_STEP)
+        disc = fitter and fitter.search(self._picture, poses, self._sight(), pose[None], UNPROMISING)
+        if not disc or apart(disc.pose, pose) >= SAME_KIWI:
+            return None
+        return self._scored(disc, self._box.nearest_crate(disc.pose))
 
     def _blemished_in(self, cell: Cell) -> Disc | None:
         """A crate's top, if only a sticker or the like kept it from being read."""
@@ -242,5 +240,6 @@ class Detector:
         )
 
     def _sight(self, cell: Cell | None = None) -> Floats:
-        inset = HALF_WALL if self._view.flatness.has_walls else -OVER_THE_LINE
-        return self._picture.sight(cell, self._poses(), inset=inset)
+        if (key := (cell, *self._in_front, *self._found)) not in self._sights:
+            self._sights[key] = self._picture.sight(cell, self._poses(), inset=self._inset)
+        return self._sights[key]

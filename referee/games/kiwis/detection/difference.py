@@ -12,9 +12,9 @@ from referee.games.kiwis.detection.fitting import Disc
 from referee.games.kiwis.registration.picture import CHANGED, HALF_WALL, Picture, paint
 from referee.games.kiwis.registration.plan import Cell
 from referee.imaging.arrays import Floats, Mask
-from referee.imaging.light import distances, middle, softened, squared
+from referee.imaging.light import middle, softened, squared
 from referee.vision.glance.arms import DEEPEST_SHADOW, SHADOW_TINT
-from referee.vision.glance.thumbnail import EVERYWHERE, Window
+from referee.vision.glance.thumbnail import EVERYWHERE, NEIGHBOURS, Window, window_around
 
 # The share of a crate's pixels that may change with nothing having happened there.
 UNDISTURBED = 0.012
@@ -81,9 +81,10 @@ class Difference:
         changed, seen = ROUGH.read(self._plan, pose[None], self._changed, sight)
         return float((changed * seen * ROUGH.areas).sum() / ((seen * ROUGH.areas).sum() + 1e-6))
 
-    def area_recolored(self, sight: Floats) -> float:
+    def area_recolored(self, sight: Floats | None = None, window: Window = EVERYWHERE) -> float:
         """In crates, of what is in sight."""
-        return np.count_nonzero(self._covered & (sight > 0)) / self._plan.density**2
+        covered = self._covered[window]
+        return np.count_nonzero(covered if sight is None else covered & (sight[window] > 0)) / self._plan.density**2
 
     def is_only_noise(self, cell: Cell) -> bool:
         stands_out = self._means[cell] >= NOISY * self._noise
@@ -106,9 +107,9 @@ class Difference:
         if not had_an_arm and self._changed[window].mean() < UNDISTURBED and cell not in self.backdrop.unseen:
             return False
         sight = self._picture.sight(behind=behind)
-        inside, picture, floor = self._plan.crate(cell, HALF_WALL), self._picture, self.backdrop.floor
-        tint = SHADOW_TINT + FLOOR_TOLERANCE * self._noise
-        steps = cv2.blur(picture.soft[inside] - floor.soft[inside], (7, 7)) / (DEEPEST_SHADOW, tint, tint)
+        inside, tint = self._plan.crate(cell, HALF_WALL), SHADOW_TINT + FLOOR_TOLERANCE * self._noise
+        steps = self._from_the_floor(self._plan.crate(cell, HALF_WALL - 1 / self._plan.density))[1:-1, 1:-1]
+        steps = cv2.blur(steps, (7, 7)) / (DEEPEST_SHADOW, tint, tint)
         if (in_sight := sight[inside][::3, ::3] > 0).any():
             steps -= middle(steps[::3, ::3][in_sight])  # Glare, or the light of a coloured lamp.
         if np.mean(((steps**2).sum(axis=-1) > 1) * sight[inside]) > HALF_A_KIWI:
@@ -128,12 +129,14 @@ class Difference:
             paint(rest, self._plan, pose, 1)
         if not cv2.countNonZero(rest):
             return rest
-        rest &= ~self._bare
         for cell in box.crates - at_rest:
             rest[box.surroundings(cell)] = 0
         for pose in kiwis:
             paint(rest, self._plan, pose, 0, size=WITH_SHADOW)
-        return cv2.morphologyEx(rest, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+        if window := window_around(rest := cv2.morphologyEx(rest, cv2.MORPH_OPEN, NEIGHBOURS), 1):
+            rest[window][squared(self._from_the_floor(window)) < (FLOOR_TOLERANCE * self._threshold) ** 2] = 0
+            rest[window] = cv2.morphologyEx(rest[window], cv2.MORPH_OPEN, NEIGHBOURS)
+        return rest
 
     def patches(self, unexplained: Mask, kiwi_radius: float) -> Iterator[Mask]:
         """The pieces that could be a kiwi, largest first: they hide a stretch of wall, or are a third of a kiwi."""
@@ -151,6 +154,10 @@ class Difference:
         """The length of wall that a patch covers, in all or around one crate."""
         window = self._plan.crate(cell, -HALF_WALL) if cell else ...
         return np.count_nonzero(patch[window] & self.backdrop.box.wall_tops[window]) / (2 * self._plan.density)
+
+    def _from_the_floor(self, window: Window) -> Floats:
+        """The softened steps in tones from the bare floor. Those at the window's edge are not exact."""
+        return softened(self._picture.tones[window] - self.backdrop.floor.tones[window])
 
     def _wall_pattern(self, window: Window, sight: Floats) -> tuple[float, float]:
         """On the walls in sight: how much of the bare box's pattern the picture has, and how much there is."""
@@ -176,12 +183,8 @@ class Difference:
         box = self.backdrop.box
         if not cv2.countNonZero(self._changed):
             return self._changed
-        on_walls = cv2.erode(self._changed, np.ones((3, 3), np.uint8)) & box.wall_tops
+        on_walls = cv2.erode(self._changed, NEIGHBOURS) & box.wall_tops
         covered: Mask = (
             self._changed & (self._recolored | cv2.dilate(on_walls, np.ones((9, 9), np.uint8))) & box.with_rim
         )
         return covered
-
-    @cached_property
-    def _bare(self) -> Mask:
-        return distances(self._picture.soft, self.backdrop.floor.soft) < (FLOOR_TOLERANCE * self._threshold) ** 2

@@ -110,8 +110,8 @@ class Print:
     seen: Floats
 
     def turned(self, degrees: float) -> Self:
-        spokes = round(degrees / 360 * SHARP.spokes)
-        return type(self)(np.roll(self.tones, spokes, axis=1), np.roll(self.seen, spokes, axis=1))
+        spokes = np.arange(SHARP.spokes) - round(degrees / 360 * SHARP.spokes)
+        return type(self)(self.tones.take(spokes, 1, mode="wrap"), self.seen.take(spokes, 1, mode="wrap"))
 
     @cached_property
     def ring_means(self) -> Floats:

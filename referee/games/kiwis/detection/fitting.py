@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -56,7 +57,7 @@ class Disc:
     presence: float = 0.0
     """The logarithm of the odds that it is a kiwi, once that has been judged."""
 
-    @property
+    @cached_property
     def radius(self) -> float:
         return axes(self.pose)[1]
 
@@ -78,11 +79,11 @@ class Disc:
         """For choosing between two readings of the same pixels: the lower is the likelier."""
         return self.misfit - self.edge / 2
 
-    @property
+    @cached_property
     def share_seen(self) -> float:
         return float((self.print.seen * SHARP.areas).sum())
 
-    @property
+    @cached_property
     def squash(self) -> float:
         shorter, longer = axes(self.pose)
         return shorter / longer

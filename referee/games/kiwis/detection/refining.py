@@ -65,7 +65,7 @@ def refined(picture: Picture, pose: Floats, sight: Floats, face: Print, turn: fl
     points = np.vstack([_PRINT, *(_OUTWARD * (1 + side * blur) for side in (1, 0, -1))]).astype(np.float32)[None]
     ideal, known, rows = _expected(face, turn)
     errors, light = rows[-1, : ideal.size].reshape(3, -1), np.zeros_like(ideal)
-    weights, priors = np.empty(rows.shape[1], np.float32), np.diag(_SPREADS**-2)
+    weights, priors = np.empty(rows.shape[1], np.float32), _SPREADS**-2
     for step, tolerance in enumerate(TOLERANCES):
         at = cv2.transform(points, plan.matrix[:2] @ place)
         tones, seen = warp(picture.tones, at)[0], warp(sight, at)[0] > VISIBLE
@@ -76,11 +76,12 @@ def refined(picture: Picture, pose: Floats, sight: Floats, face: Print, turn: fl
         clarity *= seen[-len(offsets) :] * trust[-SHARP.spokes :: 2]
         weights[: ideal.size].reshape(3, -1)[:] = trust * known
         rows[-1, ideal.size :], weights[ideal.size :] = offsets, clarity / (EDGE_ERROR**2 + offsets**2 / 2)
-        sums = (rows[:-1] * weights) @ rows.T
+        weighted = rows * np.sqrt(weights)
+        sums = (weighted @ weighted.T)[:-1].astype(float)
         # A sliver says little of the shape, so the less is in sight the more it keeps the one that it has.
-        np.fill_diagonal(priors[2:6, 2:6], float(seen[:_COUNT] @ _AREAS + 0.01) ** -6 / _SPREADS[2] ** 2)
-        normal = sums[:, :-1] + priors
-        change = cv2.solve(normal, sums[:, -1:].astype(float))[1][:, 0]
+        priors[2:6] = float(seen[:_COUNT] @ _AREAS + 0.01) ** -6 / _SPREADS[2] ** 2
+        sums.reshape(-1)[:: len(rows) + 1] += priors
+        change = cv2.solve(normal := sums[:, :-1], sums[:, -1:])[1][:, 0]
         light = (change[6:].astype(np.float32) @ rows[6:-1, : ideal.size]).reshape(3, -1)
         x, y, xx, xy, yx, yy = move = [min(max(part, -LONGEST_STEP), LONGEST_STEP) for part in change[:6].tolist()]
         place = place @ cv2.invert(np.array([[1 + xx, xy, x], [yx, 1 + yy, y], [0, 0, 1]]))[1]

@@ -40,7 +40,6 @@ class CrateMap:
             outline = grid.to_pixels(np.array([[left, top], [right, top], [right, bottom], [left, bottom]]))
             self._labels[scale.mask(outline, shape)] = index
         self._table = self._labels == len(self._cells)
-        self._sizes = np.maximum(self._counts(~self._table), 1)
         self._pixels = {cell: np.flatnonzero(self._labels == index) for index, cell in enumerate(self._cells)}
         self._to_crates = np.linalg.inv(Grid.from_corners(grid.corners, grid.rows, grid.cols).homography)
 
@@ -51,10 +50,10 @@ class CrateMap:
         return mask
 
     def touched(self, mask: Mask) -> set[Cell]:
-        return self._with_more_than(1, mask)
+        return {cell for cell, count in self._counts(mask) if count > 1}
 
     def over(self, mask: Mask, share: float) -> set[Cell]:
-        return self._with_more_than(share * self._sizes, mask)
+        return {cell for cell, count in self._counts(mask) if count > share * max(1, len(self._pixels[cell]))}
 
     def area(self, cell: Cell, mask: Mask) -> float:
         """In areas of a kiwi."""
@@ -62,7 +61,7 @@ class CrateMap:
 
     def pixels(self, cell: Cell, values: Floats) -> Floats:
         """A crate's part of a thumbnail or a mask."""
-        return values.reshape(self._labels.size, *values.shape[2:])[self._pixels[cell]]
+        return values.reshape(self._labels.size, *values.shape[2:]).take(self._pixels[cell], axis=0)
 
     def is_as_before(self, cell: Cell, activity: Activity) -> bool:
         """Whether a crate was only flown over."""
@@ -99,10 +98,5 @@ class CrateMap:
         points: Points = cv2.perspectiveTransform(pixels[None], self._to_crates)[0]
         return points
 
-    def _with_more_than(self, pixels: Floats | int, mask: Mask) -> set[Cell]:
-        if not np.count_nonzero(mask):
-            return set()
-        return {self._cells[index] for index in (self._counts(mask) > pixels).nonzero()[0].tolist()}
-
-    def _counts(self, mask: Mask) -> Floats:
-        return np.bincount(self._labels[mask], minlength=len(self._cells) + 1)[:-1]
+    def _counts(self, mask: Mask) -> Iterable[tuple[Cell, int]]:
+        return zip(self._cells, np.bincount(self._labels[mask]).tolist(), strict=False)

@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 
 from referee.games.kiwis.registration.picture import CHANGED
 from referee.imaging.arrays import Floats, Mask
+from referee.imaging.light import distances
 from referee.sources.frame import Frame
 
 # In areas of a kiwi: so much of it must be new and lie still for a glimpse to show it.
@@ -51,4 +52,5 @@ class Glimpses:
 
 
 def _is_covered(glimpse: _Glimpse, tones: Floats) -> bool:
-    return bool(np.mean(np.linalg.norm(tones[glimpse.pixels] - glimpse.tones, axis=1) > CHANGED) > COVERED)
+    steps = distances(tones.compress(glimpse.pixels, axis=0)[None], glimpse.tones[None])
+    return bool(np.count_nonzero(steps > CHANGED**2) / steps.size > COVERED)

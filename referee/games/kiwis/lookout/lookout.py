@@ -9,6 +9,7 @@ from referee.games.kiwis.calibration.taught import Taught
 from referee.games.kiwis.lookout.arrivals import LONGEST_STEP_SECONDS
 from referee.games.kiwis.lookout.close_up import CloseUp
 from referee.games.kiwis.lookout.crate_map import CrateMap
+from referee.games.kiwis.lookout.glimpses import LEAST_AREA
 from referee.games.kiwis.lookout.hands import FalseArms, FirstHand, is_reached_into
 from referee.games.kiwis.lookout.schedule import Schedule
 from referee.games.kiwis.lookout.spots import TablePhotos, cut_out
@@ -155,14 +156,14 @@ class _RoundLookout:
     ) -> Look[CloseUp] | Reason:
         schedule, time, close_up = self._schedule, frame.time, None
         moving, scale = schedule.moving(time), crates.monitor.scale
-        tones = frame.tones(scale.factor) if moving else np.empty(0)
         for cell in moving - covered:
-            still = crates.pixels(cell, activity.changed) & ~crates.pixels(cell, activity.moved)
-            schedule.unread[cell].glimpses.see(frame, crates.pixels(cell, tones), still, scale.piece_area)
+            if crates.area(cell, activity.changed) >= LEAST_AREA:
+                still = crates.pixels(cell, activity.changed) & ~crates.pixels(cell, activity.moved)
+                tones = crates.pixels(cell, frame.tones(scale.factor))
+                schedule.unread[cell].glimpses.see(frame, tones, still, scale.piece_area)
         at_rest = self._cells - moving - (set() if activity.is_parked else covered)
-        look = replace(look, unchanged=schedule.drop_unchanged(at_rest, crates, activity))
-        is_due = schedule.is_due(time, at_rest, crates, activity)
-        if is_due:
+        unchanged = schedule.drop_unchanged(at_rest, crates, activity)
+        if schedule.is_due(time, at_rest, crates, activity):
             self._follow(crates)
             needs_a_check = self._place.was_carried or time - self._checked > STANDING_SECONDS
             if needs_a_check and time > self._checked and not self._check_place(frame, crates, activity):
@@ -174,7 +175,7 @@ class _RoundLookout:
                 self._follow(crates)
                 around = self._close_up(frame, spots)
                 close_up = replace(close_up, spots=around.spots) if close_up else around
-        return replace(look, close_up=close_up)
+        return replace(look, unchanged=unchanged, close_up=close_up) if unchanged or close_up else look
 
     def _of_the_crates(self, frame: Frame, crates: CrateMap, at_rest: Set[Cell], covered: Set[Cell]) -> CloseUp:
         place, unread = self._place, self._schedule.unread
