@@ -9,6 +9,7 @@ import struct
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler
+from itertools import takewhile
 
 import av
 
@@ -110,11 +111,15 @@ def rtsp(pictures, certificate=None):
 
     class Handler(socketserver.StreamRequestHandler):
         def handle(self):
-            method = None
-            while method != "PLAY":
-                asked = b"".join(iter(self.rfile.readline, b"\r\n")).decode()
-                method, number = asked.split()[0], re.search(r"CSeq: (\d+)", asked)[1]
-                self.wfile.write((f"RTSP/1.0 200 OK\r\nCSeq: {number}\r\n" + extra.get(method, "\r\n")).encode())
+            with suppress(OSError):
+                while asked := b"".join(takewhile(bytes.strip, self.rfile)).decode():
+                    method, number = asked.split()[0], re.search(r"CSeq: (\d+)", asked)[1]
+                    self.wfile.write((f"RTSP/1.0 200 OK\r\nCSeq: {number}\r\n" + extra.get(method, "\r\n")).encode())
+                    if method == "PLAY":
+                        self.play()
+                        break
+
+        def play(self):
             count = 0
             for seconds, image in pictures:
                 (packet,) = encoder.encode(av.VideoFrame.from_ndarray(image, "bgr24"))

@@ -78,9 +78,8 @@ def test_h264_over_4k_is_refused(mjpeg, monkeypatch):
         next(opened(url).frames())
 
 
-@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("trust", ["plain", "vouched for", "#unchecked"])
-def test_a_camera_opens_without_a_warning(mjpeg, tmp_path, monkeypatch, trust):
+def test_a_camera_opens_without_a_warning(mjpeg, tmp_path, monkeypatch, recwarn, trust):
     certificate = None if trust == "plain" else certificate_for(tmp_path, "127.0.0.1")
     ending = trust if trust.startswith("#") else ""
     if trust == "vouched for":
@@ -91,6 +90,8 @@ def test_a_camera_opens_without_a_warning(mjpeg, tmp_path, monkeypatch, trust):
         assert len(until_it_ends(camera.url + ending)) == 1
     with rtsp([(tenth / 10, plain(50)) for tenth in range(9)], certificate) as url:
         assert until_it_ends(url + ending)
+    # What an earlier test left open is warned of whenever the garbage happens to be collected.
+    assert [warning for warning in recwarn if warning.category is not ResourceWarning] == []
 
 
 def test_a_camera_that_nobody_vouches_for_is_refused_with_the_remedy(tmp_path):
