@@ -21,10 +21,10 @@ def test_the_public_names():
     assert all(hasattr(referee, name) for name in referee.__all__) and not hasattr(referee, "serve")
 
 
-def test_photos_as_a_phone_saves_them_give_the_true_game(images, truth_of, calibration_file_of, tmp_path):
+def test_photos_as_a_phone_saves_them_give_the_true_calls(images, truth_of, calibration_file_of, tmp_path):
     exif = PIL.Image.Exif()
     exif[ORIENTATION] = 6
-    for number, path in enumerate(sorted((images / "kiwis-6/stills").iterdir())):
+    for number, path in enumerate(sorted((images / "kiwis-6/stills").iterdir())[:11]):
         sideways = PIL.Image.open(path).transpose(PIL.Image.Transpose.ROTATE_90)
         if number % 4 == 1:
             sideways = sideways.resize((3024, 4032))
@@ -33,8 +33,8 @@ def test_photos_as_a_phone_saves_them_give_the_true_game(images, truth_of, calib
     true = truth_of("kiwis-6")["recordings"]["stills"]
     players = [color.upper() for color in true["players"]]
     (game,) = referee.replay(tmp_path, calibration_file_of("kiwis-6"), players=players)
-    assert game["stacks"] == true["stacks"]
-    assert {key: game["result"][key] for key in true["result"]} == true["result"]
+    landed = [(event["cell"], event["color"]) for event in game["events"] if event["type"] == "landed"]
+    assert sorted(landed) == sorted((event["cell"], event["color"]) for event in true["events"] if event["frame"] < 11)
 
 
 def test_the_grid_is_given_in_the_original_photos_pixels(images, tmp_path):

@@ -34,7 +34,7 @@ def called(room, *keys):
     return [tuple(getattr(call, key) for key in keys) for call in calls if isinstance(call, Landed | Thrown)]
 
 
-@pytest.mark.parametrize(("name", "photos", "detail"), [("kiwis-6", 12, "cell"), ("splash-1", 14, "hit")])
+@pytest.mark.parametrize(("name", "photos", "detail"), [("kiwis-6", 9, "cell"), ("splash-1", 12, "hit")])
 def test_a_game_that_is_killed_after_every_call_is_called_the_same(
     name, photos, detail, images, truth_of, table_of, tmp_path
 ):

@@ -30,6 +30,17 @@ class Game:
         events = self.truth["events"]
         return [(tuple(each["cell"]), each["color"]) for each in events if until is None or each["frame"] <= until]
 
+    def until(self, last):
+        """The game as far as this frame or photo."""
+        events = [event for event in self.truth["events"] if event["frame"] <= last]
+        return replace(self, frames=self.frames[: last + 1], truth=self.truth | {"events": events})
+
+    def stacks(self):
+        stacks = [[[] for _ in row] for row in self.truth["stacks"]]
+        for (row, column), color in self.landings():
+            stacks[row][column].append(color)
+        return stacks
+
     def rounds(self, frames):
         """Each round of some frames, as `replay --json` gives it."""
         matches = {step.match: None for step in play(frames, self.setup, self.table.watcher())}

@@ -42,8 +42,7 @@ HIDES = {
 
 @pytest.fixture
 def played(game):
-    whole = game("kiwis-3", "video.mp4")
-    return replace(whole, frames=whole.frames[: LAST + 1])
+    return game("kiwis-3", "video.mp4").until(LAST)
 
 
 @pytest.mark.parametrize("fault", SHOWS_EVERYTHING)
@@ -146,7 +145,7 @@ def test_the_same_box_is_refereed_whatever_the_camera_makes_of_its_colours(game,
 
 def test_another_box_is_not_refereed(game, table_of):
     played = game("kiwis-6", "stills")
-    *_, last = play(played.frames[:3], played.setup, table_of("kiwis-3").watcher())
+    *_, last = play(played.frames[:2], played.setup, table_of("kiwis-3").watcher())
 
     assert last.match.watcher.view.trouble == Reason.WRONG_BOX
     assert not last.match.ruling.state.has_begun

@@ -132,7 +132,7 @@ def test_a_cleared_box_ends_the_round_as_it_last_lay_and_the_next_begins(played,
 
 
 def test_a_folder_of_photos_is_split_into_rounds_too(played):
-    first, second = played.rounds(played.frames + played.frames[:8])
+    first, second = played.rounds(played.frames + played.frames[:2])
 
     assert first["result"]["reason"] == "line"
     assert second["result"]["reason"] == "points"

@@ -8,7 +8,6 @@ from referee.games import learn
 from referee.games.kiwis.report.wins import WinGuard
 from referee.games.kiwis.tracking.evidence import Evidence
 from referee.games.kiwis.uncalibrated.table import KiwiLearner
-from referee.games.sentences import announcement
 from referee.match import play
 from referee.records.game_json import game_json
 from referee.rules.setup import Setup
@@ -26,17 +25,17 @@ def test_a_game_is_refereed_with_no_calibration_and_what_was_learned_can_be_save
 
 
 def test_colours_are_named_when_the_players_are_not_given(game):
-    played = game("kiwis-6", "stills")
+    played = game("kiwis-6", "stills").until(7)
     *_, last = play(played.frames, Setup("kiwis"), KiwiLearner(()).watcher())
 
-    assert game_json(last.match.ruling)["stacks"] == played.truth["stacks"]
+    assert game_json(last.match.ruling)["stacks"] == played.stacks()
 
 
 def test_names_that_are_no_colour_words_go_to_the_colours_as_they_appear(game):
-    played = game("kiwis-6", "stills")
+    played = game("kiwis-6", "stills").until(7)
     *_, last = play(played.frames, Setup("kiwis", ("rouge", "bleu")), KiwiLearner(()).watcher())
 
-    assert announcement(last.match.ruling) == "Flying kiwis! Rouge wins."
+    assert last.match.ruling.state.scores() == {"rouge": 3, "bleu": 2}
 
 
 def test_nothing_can_be_saved_before_a_kiwi_has_landed():

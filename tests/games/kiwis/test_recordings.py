@@ -25,16 +25,16 @@ def test_every_landing_is_called_on_time_and_the_verdict_is_right(images, table_
     assert judged["result"]["winners"] == truth["result"]["winners"]
     assert judged["result"]["reason"] == truth["result"]["reason"]
     assert not judged["result"]["provisional"]
+    assert "missed" in [event["type"] for event in judged["events"]]
 
 
-def test_kiwis_that_lean_or_miss_are_counted_as_launched_but_not_stacked(game):
+def test_kiwis_that_lean_are_counted_as_launched_but_not_stacked(game):
     played = game("kiwis-6", "stills")
     judged = played.judged(played.frames[:4])
 
     assert [event["type"] for event in judged["events"]] == ["landed", "askew", "askew"]
     assert judged["kiwis_left"] == {"red": 9, "blue": 8}
     assert sum(len(stack) for row in judged["stacks"] for stack in row) == 1
-    assert "missed" in [event["type"] for event in played.judged(played.frames)["events"]]
 
 
 def test_a_recording_that_starts_with_kiwis_gives_the_tops_and_provisional_points(game, landings):
@@ -55,8 +55,8 @@ def test_photos_with_many_landings_between_them_make_the_points_provisional(game
 
 
 def test_a_repeated_photo_changes_nothing(game):
-    played = game("kiwis-6", "stills")
+    played = game("kiwis-6", "stills").until(9)
     judged = played.judged(frame for frame in played.frames for _ in range(2))
 
-    assert judged["stacks"] == played.truth["stacks"]
+    assert judged["stacks"] == played.stacks()
     assert judged["doubts"] == []

@@ -14,9 +14,7 @@ def moved(image, shift=(0, 0), degrees=0.0, zoom=1.0, slant=(0, 0)):
     view = np.vstack([cv2.getRotationMatrix2D((0, 0), degrees, zoom), [*np.divide(slant, width), 1]])
     view[:2, 2] = shift
     homography = np.linalg.inv(to_middle) @ view @ to_middle
-    return cv2.warpPerspective(
-        image, homography, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE
-    )
+    return cv2.warpPerspective(image, homography, (width, height), borderMode=cv2.BORDER_REPLICATE)
 
 
 def by_hand(image, number):

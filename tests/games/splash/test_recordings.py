@@ -1,6 +1,7 @@
 """The rendered fixture, as it is and disturbed."""
 
-from itertools import islice
+from collections import deque
+from itertools import count, islice
 
 import cv2
 import numpy as np
@@ -10,6 +11,7 @@ from referee.match import play
 from referee.records.game_json import game_json
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
+from referee.sources.recording import open_recording
 from tests.games.splash import disturbances
 
 NAME, FPS = "splash-1", 15
@@ -23,12 +25,12 @@ def photos(images):
 
 @pytest.fixture(scope="module")
 def film(images):
-    def pictures():
-        capture = cv2.VideoCapture(str(images / NAME / "video.mp4"))
-        while (read := capture.read())[0]:
-            yield read[1]
+    return open_recording([images / NAME / "video.mp4"])
 
-    return pictures
+
+@pytest.fixture(scope="module")
+def opening(film):
+    return [frame.image for frame in islice(film.frames(), OPENING_FRAMES)]
 
 
 @pytest.fixture(scope="module")
@@ -37,8 +39,8 @@ def check(table_of, truth_of):
 
     def check(recording, frames):
         truth = truth_of(NAME)["recordings"][recording]
-        for step in play(frames, Setup("splash", tuple(truth["players"])), table_of(NAME).watcher()):
-            told, end = game_json(step.match.ruling), step.frame.time
+        (last,) = deque(play(frames, Setup("splash", tuple(truth["players"])), table_of(NAME).watcher()), maxlen=1)
+        told, end = game_json(last.match.ruling), last.frame.time
         rate, latest = truth["fps"] or 1, 0.6 if truth["fps"] else 0
         true = [event for event in truth["events"] if event["frame"] / rate <= end - latest]
         calls = [event for event in told["events"] if event["type"] != "finished"]
@@ -72,7 +74,7 @@ def test_a_whole_game_in_photos(check, photos):
 
 
 def test_a_whole_game_on_video(check, film):
-    told, truth = check("video.mp4", as_video(film()))
+    told, truth = check("video.mp4", film.frames())
     assert told["result"]["scores"] == truth["result"]["scores"]
 
 
@@ -82,24 +84,23 @@ def test_disturbed_photos(check, photos, name):
 
 
 @pytest.mark.parametrize("name", disturbances.VIDEO)
-def test_disturbed_video(check, film, name):
-    check("video.mp4", as_video(map(disturbances.VIDEO[name], film(), range(OPENING_FRAMES))))
+def test_disturbed_video(check, opening, name):
+    check("video.mp4", as_video(map(disturbances.VIDEO[name], opening, count())))
 
 
 @pytest.mark.parametrize("fps", [10, 60])
-def test_other_frame_rates(check, film, fps):
+def test_other_frame_rates(check, opening, fps):
     def resampled():
-        for number, image in enumerate(islice(film(), OPENING_FRAMES)):
+        for number, image in enumerate(opening):
             yield from [image] * (-(-(number + 1) * fps // FPS) + (-number * fps // FPS))
 
     check("video.mp4", as_video(resampled(), fps))
 
 
-def test_dropped_frames(check, film):
-    frames = islice(as_video(film()), OPENING_FRAMES)
-    check("video.mp4", (frame for frame in frames if frame.index % 11 < 7))
+def test_dropped_frames(check, opening):
+    check("video.mp4", (frame for frame in as_video(opening) if frame.index % 11 < 7))
 
 
-def test_a_camera_that_sways_is_followed(check, film):
-    swaying = (disturbances.moved(image, (12 * np.sin(n / 7), 9 * np.sin(n / 5))) for n, image in enumerate(film()))
-    check("video.mp4", as_video(islice(swaying, OPENING_FRAMES)))
+def test_a_camera_that_sways_is_followed(check, opening):
+    swaying = (disturbances.moved(image, (12 * np.sin(n / 7), 9 * np.sin(n / 5))) for n, image in enumerate(opening))
+    check("video.mp4", as_video(swaying))
