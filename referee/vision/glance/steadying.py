@@ -64,10 +64,12 @@ class Steadier:
         if self._reference is not None:
             self._choose_points(self._reference)
         self._reference, detail, before = None, _detail(picture), self.motion
+        in_place = []
         for _ in range(MOST_STEPS):
             at = cv2.transform(self._points, self.motion[:2])
             errors = cv2.remap(detail, at[..., 0], at[..., 1], cv2.INTER_LINEAR)[0] - self._values
             distances = np.abs(errors) / self._steepness
+            in_place.append(np.count_nonzero(distances < JOLT))
             weighted = self._slopes / (1 + (distances / (PUSHED * middle(distances) + NEGLIGIBLE)) ** 2) ** 2
             pull = weighted @ np.clip(errors, -OUTLIER, OUTLIER)
             x, y, zoom, turn, _ = cv2.solve(weighted @ self._slopes.T + _DAMPING, pull[:, None])[1].ravel().tolist()
@@ -75,6 +77,8 @@ class Steadier:
             if not NEGLIGIBLE <= _farthest(change, self._few_points) < math.inf:
                 break
             self.motion = self.motion @ cv2.invert(change)[1]
+        if in_place[-1] < in_place[0]:  # It has followed an arm that hides most of the points.
+            self.motion = before
         self.was_jolted = _farthest(self.motion @ cv2.invert(before)[1], self._few_points) > JOLT
         self.drift = _farthest(self.motion, self._few_points)
         return self.motion is not before
