@@ -16,7 +16,7 @@ def encoded(image: Image, quality: int) -> bytes:
 
 
 def decoded(jpeg: bytes | None) -> Image | None:
-    """For the referee's own pictures. None if it is missing or damaged."""
+    """For pictures whose size is known to be safe. None if it is missing or damaged."""
     return cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR) if jpeg else None
 
 

@@ -46,19 +46,17 @@ class Frame:
 
     def after(self, lost: float, *, later: float = 0.0) -> Self:
         """This frame after a gap. Unlike `dataclasses.replace`, it keeps the source's own way to `reduced`."""
-        frame = copy(self)
-        vars(frame).update(lost=lost, time=self.time + later)
-        return frame
+        return self._with(lost=lost, time=self.time + later)
 
     def again(self, index: int, time: float) -> Self:
         """The same picture as a later frame."""
-        frame = copy(self)
-        vars(frame).update(index=index, time=time, lost=0.0)
-        return frame
+        return self._with(index=index, time=time, lost=0.0)
 
     def in_place_of(self, later: "Frame") -> Self:
-        frame = self.again(later.index, later.time)
-        vars(frame).update(lost=later.lost, is_placeholder=True)
+        return self._with(index=later.index, time=later.time, lost=later.lost, is_placeholder=True)
+
+    def _with(self, **fields: object) -> Self:
+        vars(frame := copy(self)).update(fields)
         return frame
 
     def reduced(self, factor: int) -> Image:

@@ -1,18 +1,18 @@
 """A phone's camera, whose pictures the page at /camera sends one by one."""
 
 import io
+import math
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-import cv2
-import numpy as np
 import PIL.Image
 
 from calibration.file import LONGEST_SIDE
 from referee.errors import RefereeError, tr_error
+from referee.imaging.jpeg import decoded
 from referee.sources.frame import Frame
 from referee.sources.steady import STALL_SECONDS, steady_frames
 
@@ -110,14 +110,13 @@ class Phone:
 
 class _Running:
     def __init__(self, phone: Phone, page: str) -> None:
-        self._phone, self._page, self._latest = phone, page, -np.inf
+        self._phone, self._page, self._latest = phone, page, -math.inf
 
     def read(self) -> Frame:
         """Passes over a picture that is damaged, or that a later one has overtaken."""
         for _ in range(MOST_FPS):
             jpeg, taken = self._phone.take(self._page)
-            image = cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)
-            if image is not None and taken > self._latest:
+            if (image := decoded(jpeg)) is not None and taken > self._latest:
                 self._latest = taken
                 return Frame(image, 0, taken)
         raise tr_error("The phone sends no pictures that can be used", "load its page again.")

@@ -195,7 +195,9 @@ class StagedWatcher(Generic[CloseUp, Found]):
             self._unread.read(WHOLE_TABLE)
             return [], View("hand", moving=True, area=self.view.area)
         self._unread.hide(self._parts, blind.why, frame.time)
-        view = View.blind(blind.why, None, self.view, Trace([Note("core", blind.why.value)]))
+        view = View("watching", moving=True, area=self.view.area, trace=Trace([Note("core", blind.why.value)]))
+        if blind.why in (Reason.LOST, Reason.WRONG_BOX, Reason.DARK) or view.area is None:
+            view = replace(view, status="dark" if blind.why == Reason.DARK else "searching", moving=False)
         if frame.still:
             skipped = Sighting(Doubt(Reason.PHOTO_SKIPPED, values={"photo": frame.index}), EVEN_CHANCE)
             return [] if believed.outcome else [skipped], replace(view, trouble=blind.why)

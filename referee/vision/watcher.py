@@ -118,13 +118,6 @@ class View:
     is_stale: bool = False
     """The latest frame was passed over, so its picture may show more than this says."""
 
-    @classmethod
-    def blind(cls, why: Reason, trouble: Reason | None, before: "View", trace: Trace) -> "View":
-        """For a frame that cannot be read. It is `trouble` once that has lasted."""
-        if why in (Reason.LOST, Reason.WRONG_BOX, Reason.DARK) or before.area is None:
-            return cls("dark" if why == Reason.DARK else "searching", False, False, before.area, trouble, trace)
-        return cls("watching", False, True, before.area, trouble, trace)
-
 
 class Watcher(Protocol):
     """Follows one game on one table, frame by frame, with no look-ahead.

@@ -99,6 +99,8 @@ class Monitor:
         self.noise, self.flights = Noise(picture), Flights(scale)
         self.follows_flights = True
         self._steadier = Steadier(picture, scale.grown(self.area, ANCHOR_MARGIN))
+        self._enlarge = np.vstack([np.column_stack([scale.factor * np.eye(2), scale.to_frame(np.zeros(2))]), [0, 0, 1]])
+        self._shrink = np.linalg.inv(self._enlarge)
         self._focus, self._freeze = Focus(), Freeze()
         self._analysed: Image | None = None
         self._put_off: list[Frame] = []
@@ -201,9 +203,7 @@ class Monitor:
     @property
     def motion(self) -> Floats:
         """The 3×3 matrix from the first frame's pixels to the latest one's."""
-        factor = self.scale.factor
-        enlarge = np.array([[factor, 0, (factor - 1) / 2], [0, factor, (factor - 1) / 2], [0, 0, 1]])
-        motion: Floats = enlarge @ self._steadier.motion @ np.linalg.inv(enlarge)
+        motion: Floats = self._enlarge @ self._steadier.motion @ self._shrink
         return motion
 
     @property

@@ -3,7 +3,7 @@
 The frontmost shows whole, and so fits best. Each one found hides its part of the picture from the search for the next.
 """
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
 from functools import partial
 
@@ -147,24 +147,23 @@ class Detector:
             return disc
         if disc := self._blemished_in(cell):
             return disc
-        leaners = [disc for disc in self._leaners_in(patch, hints) if disc.presence > 0 and disc.squash > ON_EDGE]
-        if leaner := min(leaners, key=lambda disc: disc.doubtfulness, default=None):
+        if (leaner := self._leaner_in(patch, hints)) and leaner.presence > 0 and leaner.squash > ON_EDGE:
             is_the_same = flat and apart(flat.pose, leaner.pose) < SAME_KIWI
             return flat if flat and is_the_same and flat.doubtfulness < leaner.doubtfulness + LEANER_LEAD else leaner
         may_be_unknown = not (self._known.learning or self._has_a_kiwi(cell)) and self._change.is_recolored(patch)
         return flat or (self._new_face_in(patch, cell, None) if may_be_unknown else None)
 
-    def _leaners_in(self, patch: Mask, hints: Sequence[Floats]) -> Iterator[Disc]:
+    def _leaner_in(self, patch: Mask, hints: Sequence[Floats]) -> Disc | None:
         grid, fitter = self._box.grid, self._known.fitter
         poses = askew_poses(self._box.plan, (grid.rows, grid.cols), self._known.radius, patch, self._change.change)
         if not (fitter and len(poses)):
-            return
+            return None
         is_level = (poses[:, 2] == poses[:, 3]) & (poses[:, 4] == 0)
         tried = np.vstack([poses[is_level][: POSES_TRIED // 2], poses[~is_level][:POSES_TRIED]])
         near = [pose for pose in hints if apart(pose, poses[0]) < 2 * self._known.radius]
         disc = fitter.search(self._picture, tried, self._sight(), np.vstack([poses[:2], *near]))
-        if disc and not (self._known.learning and disc.misfit > presence.GOOD_FIT):
-            yield self._scored(disc, None)
+        is_poor = disc and self._known.learning and disc.misfit > presence.GOOD_FIT
+        return self._scored(disc, None) if disc and not is_poor else None
 
     def _slipped(self, pose: Floats) -> Disc | None:
         """In a heap, a search from nothing can miss a leaner that has hardly moved."""

@@ -127,8 +127,6 @@ class Difference:
         box, rest = self.backdrop.box, self._covered.copy()
         for pose in vacated:
             paint(rest, self._plan, pose, 1)
-        if not cv2.countNonZero(rest):
-            return rest
         for cell in box.crates - at_rest:
             rest[box.surroundings(cell)] = 0
         for pose in kiwis:
@@ -181,10 +179,6 @@ class Difference:
     def _covered(self) -> Mask:
         """Where something has come that is no shadow: it has a colour of its own, or it hides the top of a wall."""
         box = self.backdrop.box
-        if not cv2.countNonZero(self._changed):
-            return self._changed
-        on_walls = cv2.erode(self._changed, NEIGHBOURS) & box.wall_tops
-        covered: Mask = (
-            self._changed & (self._recolored | cv2.dilate(on_walls, np.ones((9, 9), np.uint8))) & box.with_rim
-        )
+        near_walls = cv2.dilate(cv2.erode(self._changed, NEIGHBOURS) & box.wall_tops, np.ones((9, 9), np.uint8))
+        covered: Mask = self._changed & (self._recolored | near_walls) & box.with_rim
         return covered

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from scipy.ndimage import maximum_filter1d
 
-from referee.games.kiwis.detection.faces import SHARP, Print, Rings, apart, circle
+from referee.games.kiwis.detection.faces import SHARP, VISIBLE, Print, Rings, apart, circle
 from referee.games.kiwis.detection.outlines import GROW, SLIDE, STRETCH, centred
 from referee.games.kiwis.detection.refining import refined
 from referee.games.kiwis.registration.picture import CHANGED, Picture
@@ -38,8 +38,6 @@ LOPSIDED = 0.012
 CLEARER = 0.05
 # In tones: an edge beside this much change counts in full.
 NEW_EDGE = 1.5 * CHANGED
-# The value of the visibility mask from which a sample is clear of whatever hides its neighbours.
-VISIBLE = 0.9
 # A factor on each step towards an edge, since weighing the nearer samples more makes the edge seem nearer than it is.
 OVERSHOOT = 1.4
 # In spokes with a clear edge: the damping that holds a pose still where few edges show.

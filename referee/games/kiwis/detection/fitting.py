@@ -140,9 +140,8 @@ class Fitter:
         is_hidden = (seen.seen * SHARP.areas).sum() < LEAST_SEEN or axes(pose)[0] <= 0
         cost = 1.0 if is_hidden else min(float(costs.min()), difference(seen, ideal))
         cost = max(cost, USUAL_MISFIT * face.contrast) if face.warp else cost
-        return Disc(
-            pose, face, seen, turn, cost, float(edges(picture, pose[None], sight)[0]), rival, lead, fit.shape_error
-        )
+        edge = float(edges(picture, pose[None], sight)[0])
+        return Disc(pose, face, seen, turn, cost, edge, rival, lead, fit.shape_error)
 
     def misfits(self, tones: Floats, seen: Floats) -> Floats:
         """Readings on the sharp rings × faces."""

@@ -53,7 +53,7 @@ class CrateMap:
         return {cell for cell, count in self._counts(mask) if count > 1}
 
     def over(self, mask: Mask, share: float) -> set[Cell]:
-        return {cell for cell, count in self._counts(mask) if count > share * max(1, len(self._pixels[cell]))}
+        return {cell for cell, count in self._counts(mask) if count and count > share * len(self._pixels[cell])}
 
     def area(self, cell: Cell, mask: Mask) -> float:
         """In areas of a kiwi."""
@@ -99,4 +99,5 @@ class CrateMap:
         return points
 
     def _counts(self, mask: Mask) -> Iterable[tuple[Cell, int]]:
-        return zip(self._cells, np.bincount(self._labels[mask]).tolist(), strict=False)
+        counts = np.bincount(self._labels[mask]).tolist() if np.count_nonzero(mask) else ()
+        return zip(self._cells, counts, strict=False)

@@ -5,7 +5,7 @@ import numpy as np
 
 from referee.games.kiwis.lookout.close_up import Spot
 from referee.games.kiwis.registration.picture import CHANGED, Picture
-from referee.games.kiwis.registration.plan import FINE, Plan, Projector
+from referee.games.kiwis.registration.plan import COARSE, FINE, Plan, Projector
 from referee.imaging.arrays import Image, Mask, Points
 from referee.imaging.grid import Grid
 from referee.imaging.light import gains_between, tones
@@ -18,6 +18,8 @@ LARGEST_SPOT = 3.5
 MOST_MISSES = 8
 # In crates: the box's rim is no part of the table.
 RIM = 0.2
+# In crates around the grid: the table on which misses land.
+TABLE = 3.0
 
 
 def spots_in(changed: Mask, kiwi_area: float) -> Points:
@@ -42,7 +44,7 @@ class TablePhotos:
 
     def spots(self, image: Image, grid: Grid, radius: float) -> list[Points]:
         """Where on the plan the table differs from the photo before."""
-        projector = Projector(plan := Plan.coarse(grid), grid)
+        projector = Projector(plan := Plan.around(grid.rows, grid.cols, TABLE, COARSE), grid)
         drawn, in_view = projector.draw(image), projector.in_view(image)
         (earlier, was_in_view), self._last = self._last or (drawn, in_view), (drawn, in_view)
         both = in_view & was_in_view

@@ -18,8 +18,6 @@ FINE = 48
 COARSE = 12
 # In crates around the grid: the fine plan holds the rim, and a kiwi that lies on it.
 FINE_MARGIN = 0.75
-# In crates around the grid: the coarse plan holds the table, where the misses land.
-COARSE_MARGIN = 3.0
 
 _NO_SECOND_MAP: Any = None
 
@@ -36,17 +34,12 @@ class Plan:
 
     @classmethod
     def around(cls, rows: int, cols: int, margin: float, density: int) -> Self:
-        return cls(
-            -margin, -margin, round((cols + 2 * margin) * density), round((rows + 2 * margin) * density), density
-        )
+        width, height = (round((crates + 2 * margin) * density) for crates in (cols, rows))
+        return cls(-margin, -margin, width, height, density)
 
     @classmethod
     def fine(cls, grid: Grid) -> Self:
         return cls.around(grid.rows, grid.cols, FINE_MARGIN, FINE)
-
-    @classmethod
-    def coarse(cls, grid: Grid) -> Self:
-        return cls.around(grid.rows, grid.cols, COARSE_MARGIN, COARSE)
 
     def to_pixels(self, points: Points) -> Points:
         pixels: Points = (np.asarray(points) - (self.left, self.top)) * self.density - 0.5
