@@ -2,7 +2,6 @@
 
 import asyncio
 from concurrent.futures import Future
-from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Response
@@ -21,6 +20,7 @@ from referee.table.game_flow import GameFlow
 from referee.web.access import OWNER, Player, player, viewer
 from referee.web.game import Reply
 from referee.web.match_thread import FirstVisible, Referee, TheTeacher, ask
+from referee.web.uploads.routes import Jobs
 
 router = APIRouter(tags=["history"])
 PLAYER = [Depends(player)]
@@ -51,8 +51,7 @@ async def _filmed(live: Referee) -> None:
 
 
 async def _done(work: "Future[None]") -> None:
-    with suppress(TimeoutError):
-        await asyncio.wait_for(asyncio.shield(asyncio.wrap_future(work)), WRITING_SECONDS)
+    await asyncio.wait([asyncio.wrap_future(work)], timeout=WRITING_SECONDS)
 
 
 PICTURES = [Depends(viewer), Depends(_written)]
@@ -112,7 +111,7 @@ def timeline(live: Referee, game: Game) -> dict[str, object]:
 @router.get("/api/games/{id}/pictures/{name}", dependencies=PICTURES, response_class=Response)
 def picture(live: Referee, id: GameId, name: Annotated[str, Path(pattern=PICTURE, max_length=40)]) -> Response:
     """`ID-before.jpg`, `ID-after.jpg` or `ID-gap.jpg` for a call or doubt, or `table-FRAME.jpg`."""
-    return Response(_kept(live.pictures.store.read(id, name)), media_type="image/jpeg")
+    return Response(_kept(GameFolder(live.pictures.store, id).read(name)), media_type="image/jpeg")
 
 
 @router.get("/api/games/{id}/shot", dependencies=PICTURES, response_class=Response)
@@ -157,8 +156,8 @@ async def delete(live: Referee, id: GameId) -> None:
 
 
 @router.delete("/api/games", dependencies=OWNER, status_code=204)
-async def delete_all(live: Referee, teacher: TheTeacher) -> None:
-    """Deletes every game but the one that is being played, the guest lists, and the lessons with their photos."""
+async def delete_all(live: Referee, teacher: TheTeacher, jobs: Jobs) -> None:
+    """Deletes every game but the one that is being played, the guest lists, the lessons and the uploads."""
 
     def delete_finished(flow: GameFlow) -> "Future[None]":
         shown = {flow.round.id} if flow.round else set()
@@ -174,3 +173,4 @@ async def delete_all(live: Referee, teacher: TheTeacher) -> None:
     await _done(await ask(live, delete_finished))
     await asyncio.wrap_future(await ask(live, lambda flow: teacher.forget_all(flow, live.settings.state_dir)))
     await asyncio.to_thread(delete_set_aside, live.settings.state_dir)
+    await asyncio.to_thread(jobs.forget)

@@ -145,6 +145,10 @@ def test_delete_all_leaves_no_photo_from_any_game(switch_on, saved, crates, tmp_
         taught.save(copy)
     table.start().show(ORANGE)
     table.post("finish")
+    upload = table.http.post("/api/recordings", params=OWNER, json={"setup": {"game": "kiwis"}, "files": ["1.jpg"]})
+    place = OWNER | {"name": "1.jpg", "position": 0}
+    table.http.post(f"/api/uploads/recordings/{upload.json()['id']}", params=place, content=lesson.photo.jpeg)
+    assert list(tmp_path.glob("uploads/*/*.jpg"))
 
     table.http.delete("/api/games", params=OWNER).raise_for_status()
     assert [path for path in tmp_path.rglob("*.*") if lesson.photo.jpeg[1000:1200] in path.read_bytes()] == []

@@ -1,5 +1,6 @@
 """Every game's pictures on the disk, under a cap. They are kept apart from the results, which are never dropped."""
 
+import glob
 import logging
 import math
 import shutil
@@ -54,18 +55,6 @@ class PictureStore:
         """Why the latest picture was not kept."""
         self._writing = threading.RLock()
 
-    def names(self, game: int) -> list[str]:
-        try:
-            return sorted(path.name for path in self._folder(game).iterdir() if not path.name.startswith("."))
-        except OSError:
-            return []
-
-    def read(self, game: int, name: str) -> bytes | None:
-        try:
-            return (self._folder(game) / name).read_bytes() or None
-        except OSError:
-            return None
-
     def keep(self, game: int, name: str, data: bytes) -> None:
         """A file that there is no room for is just not kept."""
         with self._writing:
@@ -98,7 +87,7 @@ class PictureStore:
 
     def remove(self, game: int) -> None:
         with self._writing:
-            shutil.rmtree(self._folder(game), ignore_errors=True)
+            shutil.rmtree(self.folder(game), ignore_errors=True)
             self._sizes.pop(game, None)
             for clip in [clip for clip in self._clips if clip[0] == game]:
                 del self._clips[clip]
@@ -108,13 +97,13 @@ class PictureStore:
             self.remove(game)
 
     def _write(self, game: int, name: str, data: bytes) -> None:
-        replace_file(self._folder(game) / name, data)
+        replace_file(self.folder(game) / name, data)
         self._sizes[game] = self._sizes.get(game, BLOCK_BYTES) + _taken(len(data))
         if name.startswith(CLIP_PREFIX):
             self._clips[game, name] = _taken(len(data))
 
     def _remove_file(self, game: int, name: str) -> None:
-        path = self._folder(game) / name
+        path = self.folder(game) / name
         self._clips.pop((game, name), None)
         if game in self._sizes and path.exists():
             self._sizes[game] -= _taken(path.stat().st_size)
@@ -125,7 +114,7 @@ class PictureStore:
             log.warning("%s", problem)
         self.problem = problem
 
-    def _folder(self, game: int) -> Path:
+    def folder(self, game: int) -> Path:
         return self.path / str(game)
 
     def _games(self) -> list[int]:
@@ -134,13 +123,13 @@ class PictureStore:
     @cached_property
     def _sizes(self) -> dict[int, int]:
         return {
-            game: BLOCK_BYTES + sum(_taken(path.stat().st_size) for path in self._folder(game).glob("*"))
+            game: BLOCK_BYTES + sum(_taken(path.stat().st_size) for path in self.folder(game).glob("*"))
             for game in self._games()
         }
 
     @cached_property
     def _clips(self) -> dict[tuple[int, str], int]:
-        paths = ((game, path) for game in self._games() for path in self._folder(game).glob(f"{CLIP_PREFIX}*"))
+        paths = ((game, path) for game in self._games() for path in self.folder(game).glob(f"{CLIP_PREFIX}*"))
         return {(game, path.name): _taken(path.stat().st_size) for game, path in paths}
 
 
@@ -152,10 +141,13 @@ class GameFolder:
     game: int
 
     def names(self) -> list[str]:
-        return self.store.names(self.game)
+        return sorted(glob.glob("*", root_dir=self.store.folder(self.game)))  # noqa: PTH207 (Path's lists drafts too)
 
     def read(self, name: str) -> bytes | None:
-        return self.store.read(self.game, name)
+        try:
+            return (self.store.folder(self.game) / name).read_bytes() or None
+        except OSError:
+            return None
 
     def keep(self, name: str, data: bytes) -> None:
         self.store.keep(self.game, name, data)

@@ -128,6 +128,7 @@ class ScoringJobs:
 
     def __init__(self, state_dir: Path, most_upload_bytes: int, give_way: Callable[[], None] = lambda: None) -> None:
         self._folder, self._room = state_dir / "uploads", most_upload_bytes * UPLOADS_OF_ROOM
+        shutil.rmtree(self._folder, ignore_errors=True)  # Whatever was being sent when the referee last stopped.
         self._kept: dict[str, ScoringJob] = {}
         self._lock, self._turn, self._give_way = threading.Lock(), threading.Lock(), give_way
 
@@ -146,12 +147,14 @@ class ScoringJobs:
             self._kept[job.id] = job
             return job
 
-    def forget(self, id: str) -> None:
+    def forget(self, *ids: str) -> None:
+        """These, or else all."""
         with self._lock:
-            self._drop(id)
+            for id in ids or list(self._kept):
+                self._drop(id)
 
     def _make_room(self) -> None:
-        """Clears away old verdicts, abandoned uploads, and whatever a power cut left behind."""
+        """Clears away old verdicts and abandoned uploads."""
         jobs = list(self._kept.values())
         uploading = [job for job in jobs if job.state == "uploading"]
         old = [job for job in jobs if job.state == "done"][:-VERDICTS_KEPT]
@@ -161,9 +164,6 @@ class ScoringJobs:
             if not (unused := [job for job in uploading if not job.files.begun]):
                 raise tr_error("Other recordings are being sent or scored", "try again in a few minutes.", BusyError)
             self._drop(unused[0].id)
-        for folder in self._folder.glob("*"):
-            if folder.name not in self._kept:
-                shutil.rmtree(folder, ignore_errors=True)
 
     def _drop(self, id: str) -> None:
         if job := self._kept.pop(id, None):

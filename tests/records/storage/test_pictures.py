@@ -8,9 +8,13 @@ from types import SimpleNamespace
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from referee.records.storage.pictures import RESERVE_BYTES, PictureStore
+from referee.records.storage.pictures import RESERVE_BYTES, GameFolder, PictureStore
 
 PICTURE = bytes(40_000)
+
+
+def names(store, game):
+    return GameFolder(store, game).names()
 
 
 def stored(store):
@@ -22,17 +26,17 @@ def test_the_oldest_games_pictures_make_room_even_after_a_restart(tmp_path):
         store = PictureStore(tmp_path, 200_000)
         for name in ("table-0.jpg", "1-after.jpg"):
             store.keep(game, name, PICTURE)
-    assert [len(store.names(game)) for game in (9, 10, 11)] == [0, 2, 2]
+    assert [len(names(store, game)) for game in (9, 10, 11)] == [0, 2, 2]
     lowered = PictureStore(tmp_path, 100_000)
     lowered.make_room()
-    assert (lowered.read(10, "table-0.jpg"), lowered.read(11, "table-0.jpg")) == (None, PICTURE)
+    assert [GameFolder(lowered, game).read("table-0.jpg") for game in (10, 11)] == [None, PICTURE]
 
 
 def test_one_game_over_the_cap_keeps_its_start_and_says_why(tmp_path):
     store = PictureStore(tmp_path, 100_000)
     for frame in range(4):
         store.keep(1, f"table-{frame}.jpg", PICTURE)
-    assert store.names(1) == ["table-0.jpg", "table-1.jpg"] and "picture_cap_mb" in store.problem
+    assert names(store, 1) == ["table-0.jpg", "table-1.jpg"] and "picture_cap_mb" in store.problem
 
 
 @settings(max_examples=25)
@@ -47,7 +51,7 @@ def test_the_cap_holds_and_a_file_is_whole_or_absent(writes):
         store = PictureStore(Path(folder), 120_000)
         for game, name, size in writes:
             store.keep(game, name, bytes(size))
-            assert stored(store) <= 120_000 and store.read(game, name) in (None, bytes(size))
+            assert stored(store) <= 120_000 and GameFolder(store, game).read(name) in (None, bytes(size))
 
 
 def test_a_nearly_full_disk_is_left_to_the_results(tmp_path, monkeypatch):
@@ -57,7 +61,7 @@ def test_a_nearly_full_disk_is_left_to_the_results(tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda path: SimpleNamespace(free=room - stored(store)))
     store.keep(2, "table-0.jpg", PICTURE)
     store.keep(2, "table-1.jpg", PICTURE)
-    assert (store.names(1), store.names(2)) == ([], ["table-0.jpg"]) and "nearly full" in store.problem
+    assert (names(store, 1), names(store, 2)) == ([], ["table-0.jpg"]) and "nearly full" in store.problem
 
 
 def test_a_write_that_fails_half_way_leaves_nothing(tmp_path, monkeypatch):
@@ -78,4 +82,4 @@ def test_clips_take_half_the_cap_at_most_and_the_oldest_go_before_any_games_pict
         store.keep(game, "table-0.jpg", PICTURE)
         for clip in range(1, 5):
             store.keep(game, f"clip-{clip}", PICTURE)
-    assert (store.names(1), store.names(2)) == (["table-0.jpg"], ["clip-2", "clip-3", "clip-4", "table-0.jpg"])
+    assert (names(store, 1), names(store, 2)) == (["table-0.jpg"], ["clip-2", "clip-3", "clip-4", "table-0.jpg"])

@@ -65,6 +65,7 @@ def test_a_missing_photo_makes_even_a_group_provisional(monkeypatch):
 def test_an_upload_is_dropped_for_another_only_once_it_is_abandoned(tmp_path, monkeypatch):
     (tmp_path / "uploads" / "before-a-power-cut").mkdir(parents=True)
     jobs, begun = ScoringJobs(tmp_path, 2**20), []
+    assert not list(tmp_path.glob("uploads/*"))
     for _ in range(MOST_UNFINISHED):
         begun.append(jobs.new(Setup("kiwis"), None, ["1.png"]))
         send(begun[-1].files, "1.png")
