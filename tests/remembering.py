@@ -3,9 +3,11 @@
 import sys
 import zlib
 from dataclasses import replace
+from functools import lru_cache
 
 import pytest
 
+from calibration.file import Photo
 from calibration.gridfinder import find_grid
 from referee.games import GAMES, photo_checks
 from referee.games.kiwis import photo_checks as box_checks
@@ -50,7 +52,9 @@ def each_photo_is_read_once():
 
     read = remembering(photo_checks.read_sample, lambda photo, table: (photo.jpeg, table))
     shapes = remembering(CrateShapes.of, lambda image, grid: (pixels(image), grid.homography.tobytes()))
+    decoded = lru_cache(maxsize=24)(Photo.decode)
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Photo, "decode", lambda photo: decoded(photo).copy())
         for module in searchers:
             patch.setattr(module, "find_grid", search)
         for module in (photo_checks, box_checks):

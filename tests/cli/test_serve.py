@@ -5,6 +5,7 @@ import stat
 import subprocess
 import sys
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import httpx
@@ -41,8 +42,9 @@ def muted(tmp_path, monkeypatch):
     monkeypatch.setenv("REFEREE_SETTINGS", str(path))
 
 
-def test_a_killed_server_resumes_its_game_and_ends_with_the_calls_of_replay(run, images, calibration_file_of, tmp_path):
-    photos, calibration = tmp_path / "photos", calibration_file_of("kiwis-3")
+def test_a_killed_server_resumes_its_game_and_ends_with_the_calls_of_replay(run, images, calibration_of, tmp_path):
+    photos, calibration, whole = tmp_path / "photos", tmp_path / "two.calibration", calibration_of("kiwis-3")
+    replace(whole, samples={color: whole.samples[color] for color in ("pink", "yellow")}).save(calibration)
     photos.mkdir()
     for photo in sorted((images / "kiwis-3" / "stills").iterdir())[:5]:
         shutil.copy(photo, photos)

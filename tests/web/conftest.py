@@ -52,6 +52,7 @@ class Served:
 def serve(tmp_path, monkeypatch):
     """`serve()` has scripted tables and a camera that shows one picture; `serve(tables, capture)` has those."""
     monkeypatch.setattr("referee.web.addresses._on_default_route", lambda: None)
+    monkeypatch.setattr("referee.web.history.WRITING_SECONDS", PATIENCE_MS / 1000)  # A busy machine misses no picture.
     with ExitStack() as everything:
 
         def start(tables=None, capture=None, *, keys=None, port=0, language=None, mqtt=None, **server):

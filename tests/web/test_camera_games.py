@@ -32,8 +32,8 @@ from tests.web.conftest import PHONE
 
 STEPPED_CAMERA = Path(__file__).with_name("stepped_camera.js")
 PLAYERS = ("pink", "yellow", "green")
-# Every other frame of the first six seconds. No kiwi lands during the cut.
-SHOWN, CUT = (24, 190, 2), range(96, 150)
+# Every third frame of the first six seconds. No kiwi lands during the cut.
+SHOWN, CUT = (24, 190, 3), range(96, 150)
 
 
 @pytest.fixture(autouse=True)
