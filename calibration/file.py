@@ -199,10 +199,9 @@ def _unpack(archive: zipfile.ZipFile, name: str) -> Calibration:
     lessons = calibration.lessons
     if fields.get("format", FORMAT) != FORMAT or any(lesson.color not in calibration.samples for lesson in lessons):
         raise ValueError("it is another kind of file, or a lesson is about a colour that has no sample")
-    for photo in filter(None, (calibration.empty, calibration.rabbits, *calibration.samples.values())):
+    photos = calibration.empty, calibration.rabbits, *calibration.samples.values(), *(one.photo for one in lessons)
+    for photo in filter(None, photos):
         photo.decode()
-    for lesson in lessons:
-        lesson.photo.decode()
     return calibration
 
 

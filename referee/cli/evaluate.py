@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from referee.cli.options import JsonOption
+from referee.cli.options import JsonOption, LearnOption
 from referee.cli.text import say
 from referee.errors import RefereeError
 from referee.rules.words import cell_name, counted
@@ -25,7 +25,7 @@ def evaluate(
     only: Annotated[
         list[str] | None, typer.Option(metavar="WORD", help="Keep the recordings with this name or these conditions.")
     ] = None,
-    learn: Annotated[bool, typer.Option("--learn", help="Use no calibration: learn the kiwis as they land.")] = False,
+    learn: LearnOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Score the referee on recordings whose truth is known."""

@@ -59,9 +59,8 @@ class Https:
                 opened.server.should_exit = True
 
     def _port_for(self, host: str) -> int:
-        from referee.records.storage.certificate import (
-            certificate_for,  # Its library takes 8 MB, and only a phone needs it.
-        )
+        # Its library takes 8 MB, and only a phone needs it.
+        from referee.records.storage.certificate import certificate_for
 
         with self._lock:
             certificate = certificate_for(self._settings.state_dir, host)

@@ -1,9 +1,7 @@
 """`referee replay --report`: one page with each round's verdict, timeline and evidence. It has no script."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cache
 from html import escape
-from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -53,20 +51,16 @@ def reported(steps: Iterable[Step], table: Table, out: Path) -> Iterator[Step]:
 
 def _write(out: Path, title: str, rounds: list[str]) -> None:
     policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
+    style = Path(__file__).with_suffix(".css").read_text("utf-8")
     name, subtitle = tr("{game}: the referee’s report", game=title), tr("The referee’s report")
     page = (
         f'<!doctype html><html lang="{current().code}"><meta charset="utf-8"><title>{name}</title>'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<style>{_style()}</style><main><h1>{title}<small>{subtitle}</small></h1>{''.join(rounds)}</main>"
+        f"<style>{style}</style><main><h1>{title}<small>{subtitle}</small></h1>{''.join(rounds)}</main>"
     )
     with os_errors("Cannot write {path} ({cause})", "choose another place.", path=out):
         out.write_text(page, "utf-8", "replace")
-
-
-@cache
-def _style() -> str:
-    return files(__package__).joinpath("report.css").read_text("utf-8")
 
 
 class _RoundReport:

@@ -122,10 +122,8 @@ class CheckStep:
     """Practice with the draft: each arrangement at rest goes through the watcher and the rules as a photo."""
 
     def __init__(self, draft: Draft) -> None:
-        self._detector, self._setup = (
-            _detector(draft, LANDED_SECONDS),
-            GAMES[draft.game].options.unwinnable(Setup(draft.game)),
-        )
+        self._detector = _detector(draft, LANDED_SECONDS)
+        self._setup = GAMES[draft.game].options.unwinnable(Setup(draft.game))
         self._match = Match(self._setup, draft.table.watcher())
         self._photos, self._bare = 0, False
 
