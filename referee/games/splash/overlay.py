@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -41,14 +42,8 @@ class Shown:
 def shown(balloon: Balloon, gap: Gap) -> Shown:
     card, reading, (x, y) = balloon.card, balloon.reading, balloon.footprint.centre.tolist()
     color_chance, touch_chance = chance(balloon.color_log_odds), chance(NORMAL_TO_LOGISTIC * gap.touch)
-    grounds = Grounds(
-        reading.color,
-        reading.runner_up,
-        color_chance,
-        "lesson" if reading.is_taught else "samples",
-        touch_chance,
-        centre=(x, y),
-    )
+    source: Literal["lesson", "samples"] = "lesson" if reading.is_taught else "samples"
+    grounds = Grounds(reading.color, reading.runner_up, color_chance, source, touch_chance, centre=(x, y))
     return Shown(card.points, gap, Region.around(np.vstack([card.points, gap.ends]), card.radius), grounds)
 
 

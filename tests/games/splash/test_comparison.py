@@ -32,7 +32,7 @@ def test_a_flight_gives_the_side_that_it_came_from_and_its_shadow_is_no_second_o
 
 @pytest.mark.parametrize(
     "path",
-    [10 * np.exp(1j * np.linspace(0, 2, 15)), np.linspace(9, 3, 20), np.linspace(2, 12, 5), [9, 6, 9, 6, 9, 6]],
+    [10 * np.exp(1j * np.linspace(0, 2, 15)), np.linspace(9, 3, 20), np.linspace(3, 12, 5), [9, 6, 9, 6, 9, 6]],
     ids=["passed round", "pushed in", "tossed to a pile", "two things by turns"],
 )
 def test_other_movement_is_no_flight(path):

@@ -64,3 +64,9 @@ def test_the_players_own_word_on_their_number_holds():
     for game in (named, told):
         play(game, [side(turn, 3) for turn in range(8)])
     assert [len(game.match.ruling.state.seats) for game in (named, told)] == [2, 4]
+
+
+def test_a_throw_that_went_unseen_in_the_first_lap_is_found_when_the_sides_come_round():
+    game = play(Script(PLAYERS[:3]), [side(PLAYERS.index(player), 3) for player in "acabcabc"])
+    throwers = [player for player, color, _ in game.throws if color]
+    assert (len(game.throws), throwers[2::3]) == (9, ["a", "a"])

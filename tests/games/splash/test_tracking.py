@@ -5,6 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from referee.games.splash.comparison.evidence import Sight
+from referee.games.splash.lookout.lookout import TABLE
 from referee.match import Match
 from referee.rules.log import Answer, Finished, Flipped, Insert, Replace, Retract, Thrown
 from referee.rules.reasons import Reason
@@ -78,9 +80,54 @@ def test_a_throw_that_flies_out_of_view_uses_its_turn():
     assert (game.throws, game.doubts) == ([("ada", None, 0), ("bo", "red", 1)], [])
 
 
+@pytest.mark.parametrize(("start", "end"), [(9j, 13.5 + 0.5j), (-1, -13.5)], ids=["wide", "seen late"])
+def test_a_throw_that_is_not_seen_to_head_for_the_rabbits_uses_its_turn_too(start, end):
+    game = Script()
+    game.fly(start, end, steps=7)
+    game.wait()
+    assert game.throws == [("ada", None, 0)]
+
+
+def test_what_a_hand_tosses_from_among_the_rabbits_is_no_throw():
+    game = Script()
+    game.wait(0.4, has_arm=True, covered=TABLE)
+    game.fly(1, 13.5, steps=6)
+    game.wait()
+    assert (game.throws, game.doubts) == ([], [])
+
+
+def test_a_balloon_that_rocks_for_long_is_still_its_flights():
+    game = Script()
+    red = game.throw("red", 3)
+    game.fly(10j, 3)
+    game.wait(0.4)
+    game.read(balloon("red", 3.8), left=[red])
+    game.fly(4 + 2j, 4 + 2.1j, steps=20)
+    game.read(balloon("blue", 4 + 2.1j))
+    game.wait()
+    assert (game.throws, game.doubts) == ([("ada", "red", 0), ("bo", "blue", 0)], [])
+
+
+def test_a_dud_beside_the_pile_that_has_just_grown_is_a_throw():
+    game = Script()
+    game.take(game.throw("red", HIT), put=[balloon("red", 5 - 4j, by_hand=True)])
+    game.fly(6 - 2j, 4.2 - 2j, steps=5)
+    game.read(balloon("blue", 4.2 - 2j))
+    assert game.throws == [("ada", "red", 1), ("bo", "blue", 0)]
+
+
+def test_a_supply_that_is_still_scattering_is_no_throw_even_if_little_of_it_is_made_out():
+    game = Script()
+    game.read(balloon("red", -9), sight=Sight.FOUND)
+    game.fly(-8, -2.5, steps=4)
+    game.read(balloon("blue", -2.5))
+    game.wait()
+    assert game.throws == []
+
+
 def test_a_balloon_that_the_pictures_edge_cuts_off_has_left_the_table():
     game = Script()
-    game.throw("red", -10.8j, is_cut_off=True)
+    game.throw("red", -10.8j, from_edge=0.2)
     game.throw("red", HIT)
     assert game.throws == [("ada", None, 0), ("bo", "red", 1)]
 
@@ -104,7 +151,7 @@ def test_a_camera_whose_clock_starts_again_misses_no_throw():
 def test_a_catapult_that_passes_for_balloons_is_scenery():
     game = Script()
     game.fly(10 * np.exp(1j), 10, steps=15)
-    game.read(*(balloon("red", 9.2 + 0.8 * place, look=look) for place, look in enumerate((1, 5, 1))))
+    game.read(*(balloon("red", 9.2 + 0.8 * place, look=look, crowding=0.6) for place, look in enumerate((1, 5, 1))))
     game.throw("red", HIT, side=0)
     assert (game.throws, game.doubts) == ([("ada", "red", 1)], [])
 

@@ -1,6 +1,7 @@
 """Finds the pieces in a calibration photo by what it adds to the bare table, and traces their outlines."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -118,24 +119,16 @@ def find_pieces(photo: TablePhoto) -> list[Piece]:
             for centre, radii in shapes:
                 rough = _footprint(centre + (left - 1, top - 1) + RAYS * radii[:, None])
                 pieces.append(Piece(photo, rough, len(shapes) == 1))
-    whole = [
-        piece for piece in pieces if _is_whole(piece.footprint, mask) and piece.footprint.radius < LARGEST_RADIUS * side
-    ]
-    return [
-        Piece(photo, _traced(piece.footprint, photo), piece.alone)
-        for piece in of_common_size(whole, True, SLANT_SPREAD)
-    ]
+    small = (one for one in pieces if one.footprint.radius < LARGEST_RADIUS * side)
+    alike = of_common_size([one for one in small if _is_whole(one.footprint, mask)], True, SLANT_SPREAD)
+    return [replace(one, footprint=_traced(one.footprint, photo)) for one in alike]
 
 
 def of_common_size(pieces: list[Piece], by_area: bool, spread: float = SIZE_SPREAD) -> list[Piece]:
     """Drops crumbs and strays: whatever is far from the size of the most pieces, by area or by number."""
     radii = np.array([piece.size for piece in pieces])
     alike = np.minimum(radii[:, None], radii) > spread * np.maximum(radii[:, None], radii)
-    return (
-        [piece for piece, kept in zip(pieces, alike[(alike @ radii ** (2 * by_area)).argmax()], strict=True) if kept]
-        if pieces
-        else []
-    )
+    return list(compress(pieces, alike[(alike @ radii ** (2 * by_area)).argmax()])) if pieces else []
 
 
 def _mended(mask: Mask) -> Mask:
@@ -200,9 +193,8 @@ def _footprint(points: Points) -> Footprint:
 
 def _traced(rough: Footprint, photo: TablePhoto) -> Footprint:
     """Moves a rough outline onto the tile's own edge, which has the tile inside it and table or shade outside."""
-    offsets = np.arange(
-        -round(WIDEST_SHADE * rough.radius) - 4, round(WIDEST_SHADE / 2 * rough.radius) + 4, dtype=float
-    )
+    shade = WIDEST_SHADE * rough.radius
+    offsets = np.arange(-round(shade) - 4, round(shade / 2) + 4, dtype=float)
     smooth = ndimage.median_filter(rough.radii, 3, mode="wrap") * rough.radius
     distances = smooth[:, None] + offsets
     rays = rough.centre + RAYS[:, None] * distances[..., None]

@@ -41,17 +41,14 @@ def laid_on(radii: Floats, piece: Piece) -> Footprint:
 
 def _on_the_edges(places: Sequence[Footprint], pieces: Sequence[Piece]) -> Floats:
     """The outline that they share, with each point moved to where most of the pieces have their edge."""
-    measured = [
-        edge_offsets(one, piece.photo.image, piece.photo.table) for one, piece in zip(places, pieces, strict=True)
-    ]
+    measured = [edge_offsets(at, one.photo.image, one.photo.table) for at, one in zip(places, pieces, strict=True)]
     offsets, sure = np.array(measured).transpose(1, 0, 2)
     weights = sure / (1 + (offsets - np.median(offsets, axis=0)) ** 2)
     sums = [(offsets * weights).sum(axis=0), weights.sum(axis=0) + LEAST_SURE]
     total, weight = convolve1d(sums, [1, 2, 1], mode="wrap")
     upright = Footprint(places[0].radii, np.zeros(2), np.eye(2))
-    return radii_of(
-        upright.points + upright.normals * (total / weight / np.mean([one.radius for one in places]))[:, None]
-    )
+    outwards = total / weight / np.mean([one.radius for one in places])
+    return radii_of(upright.points + upright.normals * outwards[:, None])
 
 
 def _laid_by_hull(radii: Floats, tracing: Footprint) -> Footprint:

@@ -66,9 +66,7 @@ class SplashTable:
             marks += gap_marks(gap, touches) if gap else []
             touching += [balloon.color] * touches
         counts = Counter(balloon.color for balloon in balloons)
-        tally = listed(
-            [tr("{count} {color}", count=counts[color], color=color) for color in self.swatches if counts[color]]
-        )
+        tally = listed([tr("{count} {color}", count=counts[one], color=one) for one in self.swatches if counts[one]])
         lines = [tr_count("{count} balloon", "{count} balloons", len(balloons)) + (f": {tally}." if tally else ".")]
         if self._finder.portraits:
             lines.append(tr_count("{count} rabbit.", "{count} rabbits.", len(rabbits)))

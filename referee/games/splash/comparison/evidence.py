@@ -34,9 +34,15 @@ class Candidate:
     """By how many times its usual error the gap is narrow enough to be a touch. Negative for a miss."""
     by_hand: bool = False
     """An arm has been over its place."""
+    crowding: float = 0.0
+    """The share of the table just round it that something covers, as on a catapult or a pile."""
+    from_edge: float = 10.0
+    """How far its centre is within the picture."""
     is_in_heap: bool = False
-    is_cut_off: bool = False
-    """By the picture's edge."""
+
+    @property
+    def is_in_play(self) -> bool:
+        return self.gap <= PLAY_GAP
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,10 @@ class Departure:
     by_hand: bool = False
     had_paused: bool = False
     """It had only just come."""
+
+    @property
+    def is_taken(self) -> bool:
+        return self.by_hand and self.bare >= VACATED
 
 
 @dataclass(frozen=True)
@@ -72,8 +82,10 @@ class Arrival:
     """How far it lies from where the latest flight was seen to go."""
     travelled: float = 0.0
     """How far it was seen to come by itself, launched or not."""
-    clump: int = 0
-    """How many others that overlap it are new too, as on a catapult or a pile."""
+    rocked: int = 0
+    """In how many frames it was seen to move by itself where it lies."""
+    moving_seconds: float = 0.0
+    """How long ago it was first seen to move by itself."""
 
 
 @dataclass(frozen=True)
@@ -91,13 +103,15 @@ class Flight:
     from_edge: float | None = None
     """How far within the picture one more step would have taken it, when it was last seen, if it got across."""
     by_hand: bool = False
-    """A hand was over the rabbits at about the time of its launch, or took a balloon while it flew."""
+    """An arm was in the play area at its launch, or over the rabbits at about that time, or it turned back."""
     has_ended: bool = False
 
 
 @dataclass(frozen=True)
 class Evidence:
     number: int
+    time: float
+    """Seconds into the round."""
     sight: Sight = Sight.WATCHED
     left: tuple[Departure, ...] = ()
     came: tuple[Arrival, ...] = ()

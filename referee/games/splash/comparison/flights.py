@@ -11,8 +11,10 @@ SLOWEST = 12.0
 FASTEST = 110.0
 # In the air, its velocity changes by less than this share from one frame to the next.
 STEADINESS = 0.5
-# In radians: it heads at most this far to the side of the rabbits' middle.
+# In radians: unless it nears the rabbits' middle that fast too, it heads at most this far to the side of it.
 WIDEST_AIM = 0.9
+# In widths: one that is first seen this near to the middle has reached it already, and may head any way.
+MIDDLE = 2.5
 # A catapult stands about this many widths from the middle.
 CATAPULT_DISTANCE = 10.0
 # A balloon can be out of sight, edge on or over its own colour, for this many seconds.
@@ -25,6 +27,8 @@ LINK = 1.0
 SLOWING = 2.0
 # A balloon is read within this many seconds of its last movement.
 RESTING_SECONDS = 1.0
+# In widths: a balloon that rocks or spins on the spot stays this near to where it comes to rest.
+ROCKING = 0.5
 
 
 @dataclass
@@ -77,13 +81,16 @@ class Flyers:
             Track(list(times), [first, second, third], 3)
             for first, second, third in product(*(places for _, places in self._frames[-3:]))
             if _is_flying((second - first) / (times[1] - times[0]), (third - second) / (time - times[1]))
-            and abs(cmath.phase((first - third) * first.conjugate())) < WIDEST_AIM
+            and _is_aimed(first, (third - first) / (time - times[0]))
         ]
         return max(launches, key=lambda track: track.length, default=None)
 
-    def start_of(self, place: complex, time: float) -> complex:
-        """Follows back what has come to rest at a place, as far as it was seen to move."""
-        wait, step = RESTING_SECONDS, 0.0
+    def frames_at(self, place: complex) -> int:
+        return sum(any(abs(flyer - place) < ROCKING for flyer in flyers) for _, flyers in self._frames)
+
+    def path_to(self, place: complex, time: float) -> tuple[list[complex], float]:
+        """Follows back what has come to rest at a place, as far as it was seen to move. It also gives when that was."""
+        path, wait, step = [place], RESTING_SECONDS, 0.0
         for when, flyers in reversed(self._frames):
             if time - when > wait:
                 break
@@ -91,7 +98,15 @@ class Flyers:
             if abs(nearest - place) < SLOWING * (LINK + step):
                 place, time, step = nearest, when, abs(nearest - place)
                 wait = UNSEEN_SECONDS if step > LINK / 2 else wait
-        return place
+                path.append(place)
+        return path, time
+
+
+def _is_aimed(place: complex, velocity: complex) -> bool:
+    if abs(place) < MIDDLE:
+        return True
+    inwards = -velocity * abs(place) / place
+    return abs(cmath.phase(inwards)) < WIDEST_AIM or inwards.real > SLOWEST
 
 
 def _is_flying(before: complex, after: complex) -> bool:

@@ -21,7 +21,9 @@ from referee.vision.watcher import Region
 USUAL_SIZE = 0.1
 # One that is propped up does so by up to this factor.
 ODDEST_SIZE = 1.33
-# From 0 to 1: an outline with less edge than this in the search is fitted only if its colour gives some hope.
+# From 0 to 1: an outline with less edge than this in the search is no balloon.
+HINT_OF_EDGE = 0.25
+# With this much it has an edge all round, which the end of a lever lacks. With less, its colour must give some hope.
 PLAIN_EDGE = 0.6
 # A colour with more strangeness than this gives none.
 HOPELESS = 0.7
@@ -107,15 +109,12 @@ class PicturePair:
     origin: Points = field(default_factory=lambda: np.zeros(2))
     """Where these pictures were cut from the one that `plane` describes."""
 
-    def changed_share(self, footprint: Footprint, over: Sequence[Footprint] = ()) -> float | None:
-        """How much has changed of the part of a tile that none of `over` hides; none if that part is too small."""
+    def changed_share(self, footprint: Footprint, over: Sequence[Footprint] = ()) -> float:
+        """How much has changed of the part of a tile that none of `over` hides; 0 if that part is too small."""
         points = footprint.face
         points = points[uncovered(points, over, BESIDE)]
-        return (
-            float((sample(self.unlike, points) > 1).mean())
-            if len(points) >= LEAST_JUDGED * len(footprint.face)
-            else None
-        )
+        can_be_judged = len(points) >= LEAST_JUDGED * len(footprint.face)
+        return float((sample(self.unlike, points) > 1).mean()) if can_be_judged else 0.0
 
     def likeness(self, footprint: Footprint) -> float:
         """The correlation between the pattern that is in a place and the one that was."""
@@ -142,26 +141,24 @@ class BalloonFinder:
         """Of a balloon's card, on the plane."""
         return 2 * self.shape.radius * (self._card_size or 1)
 
-    def find(self, seen: PicturePair, tries: float) -> list[Balloon]:
-        """The balloons that have come, upper ones first. Gives up after so many `tries` at something else."""
+    def find(self, seen: PicturePair, tries: float, faint_tries: float = np.inf) -> list[Balloon]:
+        """The balloons that have come, upper ones first.
+
+        It gives up after so many `tries` at something else, and after `faint_tries` fits only those with a plain edge.
+        """
         radius = self._shape_in(seen, np.reshape(seen.region, (2, 2)).mean(axis=0)).radius
         if np.count_nonzero(seen.region.cut_from(seen.unlike) > 1) < LEAST_CHANGE * np.pi * radius**2 / 2:
             return []
-        search, found, poor = (
-            Search(seen.before, seen.now, seen.unlike, seen.region, radius),
-            list[Balloon](),
-            list[tuple[Balloon, Guess, int]](),
-        )
-
-        def keep(balloon: Balloon) -> None:
-            found.append(balloon)
-            search.explain(balloon.footprint)
-
+        search = Search(seen.before, seen.now, seen.unlike, seen.region, radius)
+        found: list[Balloon] = []
+        poor: list[tuple[Balloon, Guess, int]] = []
         for seed in search.seeds():
-            guess = search.guess(self._shape_in(seen, seed))
+            guess = search.guess(self._shape_in(seen, seed), HINT_OF_EDGE if faint_tries > 0 else PLAIN_EDGE)
+            faint_tries -= 1
             balloon = self._examine(seen, guess, found) if guess else None
             if balloon and balloon.score > GOOD_SCORE:
-                keep(balloon)
+                found.append(balloon)
+                search.explain(balloon.footprint)
                 continue
             if balloon and guess:
                 poor.append((balloon, guess, len(found)))
@@ -172,7 +169,8 @@ class BalloonFinder:
         for first, guess, known in sorted(poor, key=lambda each: -each[0].score):
             is_crowded = any(other.footprint.is_near(first.footprint) for other in found[known:])
             if balloon := self._examine(seen, guess, found) if is_crowded else first:
-                keep(balloon)
+                found.append(balloon)
+                search.explain(balloon.footprint)
         return [replace(found[0], is_alone=True)] if len(found) == 1 and search.is_explained() else found
 
     def read(
@@ -200,9 +198,7 @@ class BalloonFinder:
 
     def _examine(self, seen: PicturePair, guess: Guess, found: Sequence[Balloon]) -> Balloon | None:
         over = [other.footprint for other in found if other.footprint.is_near(guess.footprint)]
-        if (seen.changed_share(guess.footprint, over) or 0) < LEAST_CHANGE:
-            return None
-        if seen.likeness(guess.footprint) > SHOWS_THROUGH:
+        if seen.changed_share(guess.footprint, over) < LEAST_CHANGE or seen.likeness(guess.footprint) > SHOWS_THROUGH:
             return None
         if guess.edge < PLAIN_EDGE and self._color_of(seen, guess.footprint, over).strangeness > HOPELESS:
             return None

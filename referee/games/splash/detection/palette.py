@@ -93,9 +93,8 @@ class Palette:
         observed = np.minimum(np.sqrt(observed**2 + np.maximum(-sheens, 0)), ceiling)
         expected = np.minimum(np.sqrt(expected**2 + np.maximum(sheens, 0)), ceiling)
         patterns = (PATTERN_COST * (observed_pattern[:, None] - expected_pattern)) ** 2
-        costs = (
-            tone_steps(floored(observed, RING_FLOOR), floored(expected, RING_FLOOR)) ** 2 + patterns
-        ) @ ring_weights
+        steps = tone_steps(floored(observed, RING_FLOOR), floored(expected, RING_FLOOR))
+        costs = (steps**2 + patterns) @ ring_weights
         costs += ((SHEEN_COST * SHEENS[:, None]) ** 2 + (BRIGHTNESS_COST * BRIGHTNESSES) ** 2)[..., None]
         as_bright = (np.maximum(seen, seen / light) > BURNT_OUT).mean(axis=(0, 1)).sum()
         costs += BURNT_COST**2 * np.maximum(self._burnt - max(as_bright, self._burnt.min()), 0)

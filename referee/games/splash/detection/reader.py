@@ -9,10 +9,10 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
 from referee.games.splash.comparison.comparer import Change
-from referee.games.splash.comparison.evidence import PLAY_GAP, Candidate, Departure, Sight
+from referee.games.splash.comparison.evidence import Candidate, Departure, Sight
 from referee.games.splash.detection.balloons import Balloon
 from referee.games.splash.detection.gaps import nearest_gap
-from referee.games.splash.detection.patch import TableChange
+from referee.games.splash.detection.patch import TableChange, changes_in
 from referee.games.splash.detection.scene import Scene
 from referee.games.splash.detection.survey import Surveyor
 from referee.games.splash.lookout.lookout import CloseUp
@@ -29,8 +29,6 @@ from referee.vision.trace import Note
 HANDLED = 0.3
 # In radii: a balloon whose centre is this near to that of an earlier one lies in its place.
 SAME_PLACE = 0.5
-# In radii: a balloon whose centre is nearer than this to the picture's edge is not wholly in view, with its shade.
-EDGE_MARGIN = 1.25
 # This many balloons that lie together are a supply or a pile.
 HEAP = 4
 # In balloon widths: the centres of those that lie together are within this distance of a neighbour's.
@@ -50,10 +48,10 @@ class Findings:
 
     @property
     def shows_pieces(self) -> bool:
-        return any(one.gap < PLAY_GAP and not one.is_in_heap for one in self.change.came)
+        return any(one.is_in_play and not one.is_in_heap for one in self.change.came)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass
 class _Known:
     balloon: Balloon
     shown: Shown
@@ -73,19 +71,15 @@ class SplashReader:
     def read(self, close_up: CloseUp, colors: Sequence[str]) -> Findings:
         self._surveyor.balloons.palette, scene, regions = close_up.palette, self._scene, close_up.regions
         if scene and close_up.move:
-            self._carry(scene, close_up)
+            scene.carry(close_up.move, close_up.picture)
+            for known in self._known.values():
+                known.balloon = known.balloon.carried(close_up.move.points)
+                known.shown = replace(known.shown, outline=known.balloon.card.points)
         if scene and regions and not self._had_a_hand(scene, regions):
-            known = [one.balloon for one in self._known.values()]
-            change = scene.read(close_up.picture, regions, known) if regions.settled.any() else TableChange()
+            lying = [one.balloon for one in self._known.values()]
+            change = changes_in(scene, close_up.picture, regions, lying) if regions.settled.any() else TableChange()
             return self._findings(scene, close_up, change, Sight.UNWATCHED if close_up.is_photo else Sight.WATCHED)
         return self._survey(close_up)
-
-    def _carry(self, scene: Scene, close_up: CloseUp) -> None:
-        assert close_up.move
-        scene.carry(close_up.move, close_up.picture)
-        for number, known in self._known.items():
-            balloon = known.balloon.carried(close_up.move.points)
-            self._known[number] = _Known(balloon, replace(known.shown, outline=balloon.card.points), known.was_found)
 
     def _had_a_hand(self, scene: Scene, regions: Regions) -> bool:
         """Whether a hand that was among the rabbits in the first picture has gone. That picture was no bare table."""
@@ -115,16 +109,18 @@ class SplashReader:
         regions, rabbits = close_up.regions if sight != Sight.FOUND else None, scene.layout.places
 
         def was_handled(balloon: Balloon) -> bool:
-            return regions is not None and share(regions.handled, regions.scale, balloon.footprint) > HANDLED
+            return regions is not None and bool(share(regions.handled, regions.scale, balloon.footprint.face) > HANDLED)
 
         left, unread, traced = [], [], []
-        for number, known in list(self._known.items()):
+        faces = np.array([one.balloon.footprint.face for one in self._known.values()])
+        busy = share(regions.busy, regions.scale, faces) if regions and self._known else np.zeros(len(faces))
+        for (number, known), is_busy in zip(list(self._known.items()), busy, strict=True):
             if (bare := change.left.get(known.balloon)) is not None:
                 left.append(Departure(number, round(bare, 2), was_handled(known.balloon)))
                 traced.append(known.shown)
                 if bare > DISTURBED or _has_twin(known.balloon, change.came):
                     del self._known[number]
-            elif regions and share(regions.busy, regions.scale, known.balloon.footprint):
+            elif is_busy:
                 unread.append(number)
         came, size = [], np.array(size_of(close_up.picture))
         for balloon in reversed(change.came) if rabbits else ():
@@ -143,23 +139,20 @@ class SplashReader:
                     round(gap.widths, 3),
                     round(gap.touch, 2),
                     was_handled(balloon),
-                    is_cut_off=bool(np.minimum(centre, size - centre).min() < EDGE_MARGIN * balloon.card.radius),
+                    round(scene.crowding(balloon, close_up.picture), 2),
+                    round(float(np.minimum(centre, size - centre).min()) / (2 * balloon.card.radius), 2),
                 )
             )
         came = _with_heaps(came) if sight == Sight.FOUND else came
         on_table = {number: one.shown for number, one in self._known.items()}
         traces = [*notes("left", left, traced), *notes("came", came, [on_table[one.number] for one in came])]
         corners = [(x, y) for x, y in mapped(close_up.to_table, size * [[0, 0], [1, 0], [1, 1], [0, 1]]).tolist()]
-        return Findings(
-            Change(sight, came, left, unread, corners), on_table, [place.points for place in rabbits], traces
-        )
+        return Findings(Change(sight, came, left, unread, corners), on_table, [one.points for one in rabbits], traces)
 
 
 def _has_twin(balloon: Balloon, others: Sequence[Balloon]) -> bool:
-    place = balloon.footprint
-    return any(
-        one.color == balloon.color and place.distance(one.footprint) < SAME_PLACE * place.radius for one in others
-    )
+    place, alike = balloon.footprint, (one for one in others if one.color == balloon.color)
+    return any(place.distance(one.footprint) < SAME_PLACE * place.radius for one in alike)
 
 
 def _with_heaps(candidates: Sequence[Candidate]) -> list[Candidate]:

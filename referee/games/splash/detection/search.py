@@ -29,8 +29,6 @@ EDGE_DIRECTIONS = 6
 EDGE_BLUR = 0.6
 # A step in tone, from one of its pixels to the next but one, that counts as half an edge.
 HALF_EDGE = 0.1
-# From 0 to 1: an outline with less edge than this is no balloon.
-HINT_OF_EDGE = 0.25
 # A balloon changes at least this share of the table under it. It can land on its own colour, so not all of it.
 LEAST_CHANGE = 0.3
 # How much that share counts for, beside the edge.
@@ -70,14 +68,14 @@ class Search:
             cv2.circle(self._tried, peak, round(SEED_SPACING * SEARCH_RADIUS), (1,), -1)
             yield self._origin + np.array(peak) / self._shrink
 
-    def guess(self, shape: Footprint) -> Guess | None:
+    def guess(self, shape: Footprint, least_edge: float) -> Guess | None:
         """The size, turn and place near this one at which an outline fits best."""
         x, y, direction = _rims(shape.radii, shape.axes * self._shrink)
         steps = (y * self._edges.shape[1] + x) * EDGE_DIRECTIONS + direction
         x, y = (np.rint((shape.centre - self._origin) * self._shrink).astype(int) + PLACES).T
         starts = (y * self._edges.shape[1] + x) * EDGE_DIRECTIONS
         rims = self._edges.take(starts[:, None, None] + steps, mode="clip").mean(axis=2)
-        if rims.max() < HINT_OF_EDGE:
+        if rims.max() < least_edge:
             return None
         scores = rims + CHANGE_WEIGHT * self._filled[y, x][:, None] - ODD_SIZE_COST * (np.repeat(SIZES, TURNS) != 1)
         place, pose = np.unravel_index(scores.argmax(), scores.shape)
@@ -97,9 +95,8 @@ class Search:
 
     def _small(self, image: Image) -> Image:
         width = int(0.5 / self._shrink) * 2 + 1
-        return cv2.resize(
-            cv2.blur(self._region.cut_from(image), (width, width)), None, fx=self._shrink, fy=self._shrink
-        )
+        blurred = cv2.blur(self._region.cut_from(image), (width, width))
+        return cv2.resize(blurred, None, fx=self._shrink, fy=self._shrink)
 
     @staticmethod
     def _fill(change: Floats) -> tuple[Floats, Floats]:
@@ -120,9 +117,7 @@ def _rims(radii: Floats, axes: Floats) -> tuple[Floats, Floats, Floats]:
 def _edges(picture: Floats) -> Floats:
     """The step in tone at each pixel, in each of `EDGE_DIRECTIONS`."""
     across, down = cv2.Sobel(picture, -1, 1, 0, scale=0.25), cv2.Sobel(picture, -1, 0, 1, scale=0.25)
-    products = cv2.merge(
-        [cv2.transform(a * b, np.ones((1, 3))) for a, b in ((across, across), (across, down), (down, down))]
-    )
+    products = cv2.merge([cv2.transform(one, np.ones((1, 3))) for one in (across * across, across * down, down * down)])
     angles = np.arange(EDGE_DIRECTIONS) * np.pi / EDGE_DIRECTIONS
     weights = np.array([np.cos(angles) ** 2, np.sin(2 * angles), np.sin(angles) ** 2], np.float32)
     return np.asarray(np.sqrt(np.abs(products.reshape(-1, 3) @ weights))).reshape(*picture.shape[:2], -1)

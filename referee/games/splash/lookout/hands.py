@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 import numpy as np
 
-from referee.games.splash.outlines.edges import clearness
+from referee.games.splash.outlines.edges import prominence
 from referee.games.splash.registration.portraits import FINE
 from referee.games.splash.registration.rabbits import RECOGNISED, SAME_EDGE, Rabbit
 from referee.games.splash.registration.spots import DISTURBED, share
@@ -36,7 +36,7 @@ def what_it_hides(
     rabbits: Sequence[Rabbit], mask: Mask, scale: Scale, before: Image, now: Image, is_overdue: bool
 ) -> Hides:
     """Whatever `is_overdue` has stayed for longer than any hand, and the rest of the table must not wait for it."""
-    shares = {one: under for one in rabbits if (under := share(mask, scale, one.footprint)) > DISTURBED}
+    shares = {one: under for one in rabbits if (under := float(share(mask, scale, one.footprint.face))) > DISTURBED}
     hidden = sum(not _shows(rabbit, before, now) for rabbit in shares)
     if hidden == len(rabbits):
         return Hides.ALL
@@ -47,7 +47,7 @@ def what_it_hides(
 
 def _shows(rabbit: Rabbit, before: Image, now: Image) -> bool:
     """By its edge, since sun can burn its picture out. Where a deep shadow dulls the edge, the picture must show."""
-    then, edge = clearness(rabbit.footprint, before), clearness(rabbit.footprint, now)
+    then, edge = prominence(rabbit.footprint, before), prominence(rabbit.footprint, now)
     if np.mean(edge > SAME_EDGE * then) > MOST_OF_THE_RIM:
         return True
     is_dulled = np.mean(edge > DULLED * then) > MOST_OF_THE_RIM

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 
 from referee.games.splash.detection.palette import Palette
 from referee.games.splash.detection.survey import Surveyor
 from referee.games.splash.lookout.hands import Hides, arm_line, what_it_hides
 from referee.games.splash.lookout.regions import RegionSorter, photo_regions
-from referee.games.splash.registration.alignment import Move, mapped, size_of
+from referee.games.splash.registration.alignment import Move, mapped
 from referee.games.splash.registration.camera_move import lie_still
 from referee.games.splash.registration.layout import GONE, Layout
 from referee.games.splash.registration.spots import DISTURBED, Regions, share
@@ -24,13 +23,13 @@ from referee.vision.unread import HAND_SECONDS
 from referee.vision.watcher import Region
 
 # Pixels across a balloon in the thumbnail. The whole table is watched, and fewer would lose one that is edge on.
-BALLOON_PIXELS = 6.5
+BALLOON_PIXELS = 6.2
 # The play area reaches this many rabbit radii beyond the rabbits' centres.
 AREA_RADII = 4
 # A frame that comes within this many seconds of the last one watched is passed over: one throw at a time is slow.
 STEP_SECONDS = 0.035
-# The same while a hand is over the rabbits, when nobody throws.
-HAND_STEP_SECONDS = 0.11
+# The same while an arm is in the play area and nothing small moves. At worst, a flight is seen a frame late.
+HAND_STEP_SECONDS = 0.07
 # What is over the rabbits for fewer seconds than this may be a balloon that flies close to the lens.
 REACH_SECONDS = 0.22
 # What still hides a rabbit after this many more photos is no hand. Photos count as a second each.
@@ -116,6 +115,8 @@ class _Place:
         self._is_new, self._checked_at = True, LONG_AGO
         self._covered_since: float | None = None
         self._sorter: RegionSorter | None = None
+        self._idle: tuple[Mask, TableLook] | None = None
+        """The last look, if it found nothing to do, with the monitor's mask that it holds good for."""
         self._start_watching()
 
     def is_found_in(self, frame: Frame) -> bool:
@@ -145,11 +146,11 @@ class _Place:
         seen = 2 * self._balloons.shape_at(self.layout.plane, corners.mean(axis=0)).radius
         factor = Scale.for_pieces(seen, BALLOON_PIXELS).factor
         self._area, self._scale = Region.around(corners), Scale(factor, self._width / factor)
-        self._sorter, self._watched_at = None, LONG_AGO
+        self._sorter, self._watched_at, self._step = None, LONG_AGO, STEP_SECONDS
 
     def _watch_video(self, frame: Frame) -> TableLook | Reason | None:
         time = frame.time
-        if 0 <= time - self._watched_at < (HAND_STEP_SECONDS if self._has_hand(time) else STEP_SECONDS):
+        if 0 <= time - self._watched_at < self._step:
             return None
         if not (sorter := self._sorter) or time < self._watched_at:
             self._checked_at, self._covered_since = LONG_AGO, None
@@ -157,16 +158,19 @@ class _Place:
         self._sorter, self._watched_at = sorter, time
         if not isinstance(activity := sorter.monitor.see(frame), Activity):
             return activity
+        if self._idle and self._idle[0] is activity.changed and not (activity.lapse or activity.moved.any()):
+            return self._idle[1]
         if self._was_knocked(sorter, activity, frame):
             return self.watch(frame)
-        regions = sorter.sort(activity, frame, lambda mask: self._hides(mask, sorter.picture(mask), frame))
+        regions, flyers = sorter.sort(activity, frame, lambda mask: self._hides(mask, sorter.picture(mask), frame))
         look = self._look(frame, regions, sorter.picture(regions.settled) if regions.settled.any() else None)
         if look.close_up:
             sorter.monitor.accept(regions.accepted)
         is_moving = np.any(regions.busy & ~regions.arms & sorter.monitor.area)
-        flyers, has_arm = sorter.flyers(activity), bool(np.any(regions.arms & sorter.monitor.area))
+        has_arm = bool(np.any(regions.arms & sorter.monitor.area))
+        self._step = HAND_STEP_SECONDS if has_arm and not len(flyers) else STEP_SECONDS
         arm = arm_line(regions.arms, sorter.monitor.area, self._scale) if has_arm else None
-        return replace(
+        look = replace(
             look,
             moving=TABLE if is_moving else frozenset(),
             stirred=TABLE if is_moving else frozenset(),
@@ -178,11 +182,14 @@ class _Place:
             has_arm=has_arm,
             motion=sorter.monitor.motion,
         )
+        is_idle = not (look.close_up or look.lapse or regions.busy.any() or activity.moved.any())
+        self._idle = (activity.changed, look) if is_idle else None
+        return look
 
     def _look(self, frame: Frame, regions: Regions, now: Image | None) -> TableLook:
         """`now` is the picture to be read, if there is one."""
-        arms, places = regions.arms, self.layout.places
-        is_covered = arms.any() and any(share(arms, self._scale, place) > DISTURBED for place in places)
+        arms = regions.arms
+        is_covered = arms.any() and bool(np.any(share(arms, self._scale, self.layout.faces) > DISTURBED))
         if not is_covered or self._covered_since is None:
             self._covered_since = frame.time if is_covered else None
         return TableLook(
@@ -198,8 +205,7 @@ class _Place:
             is_short = len(self.layout.rabbits) < len(self.layout.finder.portraits)
             if is_short or any(spot.share_changed(place) > GONE for place in self.layout.places):
                 self.layout = self.layout.followed(self._picture, now, spot)
-        accepted = cv2.resize(regions.accepted.view(np.uint8), size_of(now), interpolation=cv2.INTER_NEAREST)
-        self._picture = now if regions.accepted.all() else cv2.copyTo(now, accepted, self._picture.copy())
+        self._picture = regions.updated(self._picture, now)
         return self._close_up(frame, now, regions)
 
     def _close_up(self, frame: Frame, picture: Image, regions: Regions | None) -> CloseUp:
@@ -219,7 +225,7 @@ class _Place:
         if is_little or frame.time - self._checked_at <= KNOCK_SECONDS:
             return False
         self._checked_at = frame.time
-        if sum(share(changed, self._scale, place) < DISTURBED for place in self.layout.places) > len(rabbits) // 4:
+        if np.sum(share(changed, self._scale, self.layout.faces) < DISTURBED) > len(rabbits) // 4:
             return False
         return not lie_still(rabbits, sorter.picture(sorter.monitor.area)) and self._follow_camera(frame, False)
 

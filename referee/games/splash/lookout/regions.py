@@ -6,11 +6,11 @@ import cv2
 import numpy as np
 
 from referee.games.splash.lookout.hands import Hides
-from referee.games.splash.registration.spots import Regions
-from referee.imaging.arrays import Image, Mask, Points
+from referee.games.splash.registration.spots import SPOT_MARGIN, Regions
+from referee.imaging.arrays import Floats, Image, Mask, Points
 from referee.imaging.light import BLACK_LIFT
 from referee.sources.frame import Frame
-from referee.vision.glance.arms import arms_in
+from referee.vision.glance.arms import EDGE_PIXELS, arms_in
 from referee.vision.glance.monitor import LONG_AGO, SHADOW_WIDTH, Activity, Monitor, relit
 from referee.vision.glance.noise import Noise, grain_of, smoothed
 from referee.vision.glance.picture_health import Focus
@@ -26,6 +26,8 @@ TREMOR = 0.1
 STIR = 1.0
 # In areas of a balloon: one that flies close to the lens, blurred and with its shadow, is no larger.
 LARGEST_FLYER = 7.0
+# In areas of a balloon: a catapult and the place that it has left are no larger. An arm is, or crosses the rim.
+LARGEST_THING = 12.0
 # In balloon widths: changes that come within twice this of each other are one patch.
 JOINING_MARGIN = 0.15
 # In balloon widths: the table is not read this near to what moves.
@@ -34,6 +36,8 @@ BUSY_MARGIN = 0.2
 ARM_LENGTH = 4
 # What has come to rest waits this many seconds for whatever else one throw has set moving.
 TOGETHER_SECONDS = 0.5
+# Outside the play area, no place is read again within this many seconds: a catapult that is being aimed creeps.
+REREAD_SECONDS = 1.0
 # What has reached in and paused is looked at closely once in this many seconds.
 LOOK_SECONDS = 0.3
 # If it hides no rabbit, it is taken for a thing that was put down once it has kept still for this many seconds.
@@ -50,7 +54,7 @@ def photo_regions(before: Image, photo: Frame, scale: Scale, middle: Points, loo
     now = photo.tones(scale.factor)
     expected, noise = relit(Frame(before, 0, 0).tones(scale.factor), now, SHADOW_WIDTH * scale.piece), Noise(now)
     noise.measure(now, expected)
-    changed, inside = _joined(noise.excess(now, expected) > 1, scale), scale.mask(middle, now.shape)
+    changed, inside = _joined(_Patches(noise.excess(now, expected) > 1), scale), scale.mask(middle, now.shape)
     arms = patches(arms_in(now, expected, changed, scale.grown(inside, ARM_LENGTH), scale), 0, inside)
     arms = patches(changed | arms, 0, arms)
     if arms.any() and look(arms) in (Hides.NONE, Hides.NONE_UNDER_IT):
@@ -62,41 +66,39 @@ class RegionSorter:
     def __init__(self, frame: Frame, area: Points, scale: Scale) -> None:
         self.monitor, self._focus = Monitor(frame, area, scale, is_cautious=True), Focus()
         self.monitor.follows_flights = False
-        self.monitor.follows_flights = False
         self._handled = self._nothing = np.zeros_like(self.monitor.area)
+        self._rim = ~self._nothing
+        self._rim[EDGE_PIXELS:-EDGE_PIXELS, EDGE_PIXELS:-EDGE_PIXELS] = False
+        self._read_at = np.full(self._rim.shape, LONG_AGO)
+        self._looked_at = LONG_AGO
         self.is_blurred(frame)
-        self._looked_at = self._unsettled_at = LONG_AGO
 
-    def sort(self, activity: Activity, frame: Frame, look: Callable[[Mask], Hides]) -> Regions:
-        changed, time, scale = activity.changed, frame.time, self.monitor.scale
-        settled = busy = arms = moving = self._nothing
+    def sort(self, activity: Activity, frame: Frame, look: Callable[[Mask], Hides]) -> tuple[Regions, Points]:
+        """Also gives the pixels where something of a balloon's size moves, and is joined to nothing larger."""
+        changed, time, scale, nothing = activity.changed, frame.time, self.monitor.scale, self._nothing
+        self._handled, area = self._handled & changed, scale.piece_area
         excess = activity.excess[changed]
-        if len(excess) >= SPECK * scale.piece_area and excess.sum() >= FAINT * scale.piece_area:
-            joined, moving = _joined(changed, scale), self.monitor.moving(time) & changed
-            parts = _Patches(joined | activity.arms)
-            arms = self._arms(activity, parts, moving, time, look) if activity.arms.any() else arms
-            busy = arms | parts.touching(moving, TREMOR * scale.piece_area)
-            settled = joined & ~busy
-        self._handled = (self._handled | arms) & changed
-        is_early = np.any(busy & ~arms) and time - self._unsettled_at <= TOGETHER_SECONDS
-        if settled.any() and (is_early or self.is_blurred(frame)):
-            return Regions(scale, self._nothing, busy | settled, arms, self._handled)
-        self._unsettled_at = time
-        if settled.any():
-            busy = scale.grown(busy | moving, BUSY_MARGIN) & ~settled
-        return Regions(scale, settled, busy, arms, self._handled)
-
-    def flyers(self, activity: Activity) -> Points:
-        """The pixels where something of a balloon's size moves, and is joined to nothing larger."""
-        scale, moved = self.monitor.scale, activity.moved & activity.changed
-        if not moved.any():
-            return np.zeros((0, 2))
-        count, numbered = cv2.connectedComponents(activity.changed.view(np.uint8))
-        rows, columns = np.nonzero(activity.changed)
-        labels = numbered[rows, columns]
-        area, x, y, moving = (np.bincount(labels, one, count) for one in (None, columns, rows, moved[rows, columns]))
-        is_flyer = (moving > SPECK * scale.piece_area) & (area < LARGEST_FLYER * scale.piece_area)
-        return scale.to_frame(np.column_stack([x, y])[is_flyer] / area[is_flyer, None])
+        if len(excess) < SPECK * area or excess.sum() < FAINT * area:
+            return Regions(scale, nothing, nothing, nothing, self._handled), np.zeros((0, 2))
+        pieces, moving = _Patches(changed), self.monitor.moving(time) & changed
+        flyers = scale.to_frame(pieces.middles(pieces.have(activity.moved, SPECK * area), LARGEST_FLYER * area))
+        joined = _joined(pieces, scale)
+        parts = _Patches(joined | activity.arms)
+        astir = parts.have(moving, TREMOR * area)
+        large = arms = parts.have(activity.arms)
+        if large.any():
+            self._handled = self._handled | (parts.mask(large) & changed)
+            arms = self._arms(activity, parts, joined, time, look)
+        just_read = parts.have(self._read_at > time - REREAD_SECONDS, parts.areas / 2)
+        busy = parts.mask(astir | arms | (just_read & ~parts.have(self.monitor.area)))
+        if (settled := joined & ~busy).any():
+            has_waited = ~parts.have(self.monitor.last_moved > time - TOGETHER_SECONDS) & parts.have(settled)
+            if (np.any(astir & ~large) and not has_waited.any()) or self.is_blurred(frame):
+                settled, busy = nothing, busy | settled
+            else:
+                busy = scale.grown(busy | moving, BUSY_MARGIN) & ~settled
+                self._read_at[scale.grown(settled, SPOT_MARGIN)] = time
+        return Regions(scale, settled, busy, parts.mask(arms), self._handled), flyers
 
     def picture(self, where: Mask) -> Image:
         """The best picture of a part that is at rest, moved back to where the camera first was."""
@@ -122,32 +124,46 @@ class RegionSorter:
         return self._focus.is_awaited(picture, np.ones(picture.shape[:2], bool), frame.time)
 
     def _arms(
-        self, activity: Activity, parts: "_Patches", moving: Mask, time: float, look: Callable[[Mask], Hides]
+        self, activity: Activity, parts: "_Patches", joined: Mask, time: float, look: Callable[[Mask], Hides]
     ) -> Mask:
-        """Leaves out light, things that were put down, the place that an arm has left, and a lid over everything."""
-        arms, least = parts.touching(activity.arms), STIR * self.monitor.scale.piece_area
-        if time - self._looked_at <= LOOK_SECONDS or not (paused := arms & ~parts.touching(moving, least)).any():
-            return arms
-        changed = paused & _joined(activity.changed, self.monitor.scale)
-        self._looked_at, hides = time, look(changed) if changed.any() else Hides.NONE
-        if hides == Hides.NONE_UNDER_IT:
-            self._handled = self._handled & ~paused
-            return arms & ~paused
-        if hides == Hides.NONE or (hides == Hides.ALL and activity.is_parked):
-            return arms & parts.touching(activity.changed & (self.monitor.last_moved > time - PUT_DOWN_SECONDS), least)
+        """Which parts are arms: not light, a thing, the place that an arm has left, or a lid over everything."""
+        monitor, changed, area = self.monitor, activity.changed, self.monitor.scale.piece_area
+        arms = parts.have(activity.arms) & (parts.have(self._rim) | parts.have(changed, LARGEST_THING * area))
+        paused = arms & ~parts.have(changed & monitor.moving(time), STIR * area)
+        if paused.any() and time - self._looked_at > LOOK_SECONDS:
+            still = parts.mask(paused) & joined
+            self._looked_at, hides = time, look(still) if still.any() else Hides.NONE
+            if hides == Hides.NONE_UNDER_IT:
+                self._handled, arms = self._handled & ~still, arms & ~paused
+            elif hides == Hides.NONE or (hides == Hides.ALL and activity.is_parked):
+                arms &= parts.have(changed & (monitor.last_moved > time - PUT_DOWN_SECONDS), STIR * area)
         return arms
 
 
 class _Patches:
+    """The connected parts of a mask. Some are chosen by an array with a truth value for each."""
+
     def __init__(self, mask: Mask) -> None:
         self._count, labels = cv2.connectedComponents(mask.view(np.uint8))
-        self._labels = np.asarray(labels, np.intp)
+        self._shape, self._pixels = mask.shape, np.flatnonzero(mask)
+        self._labels = labels.take(self._pixels).astype(np.intp)
+        self.areas = np.bincount(self._labels, minlength=self._count)
 
-    def touching(self, mask: Mask, least: float = 0) -> Mask:
+    def have(self, mask: Mask, least: float | Floats = 0) -> Mask:
         """Those that share more than `least` pixels with a mask."""
-        wanted = np.bincount(self._labels[mask], minlength=self._count) > least
-        wanted[0] = False
-        return wanted.take(self._labels) if wanted.any() else np.zeros_like(mask)
+        return np.bincount(self._labels, mask.take(self._pixels), self._count) > least
+
+    def mask(self, chosen: Mask) -> Mask:
+        mask = np.zeros(self._shape, bool)
+        mask.put(self._pixels, chosen.take(self._labels))
+        return mask
+
+    def middles(self, chosen: Mask, largest: float) -> Points:
+        """Of those that have fewer pixels than the `largest`."""
+        if not (chosen := chosen & (self.areas < largest)).any():
+            return np.zeros((0, 2))
+        y, x = (np.bincount(self._labels, along)[chosen] for along in np.divmod(self._pixels, self._shape[1]))
+        return np.column_stack([x, y]) / self.areas[chosen, None]
 
 
 def _slid(image: Image, x: int, y: int) -> Image:
@@ -157,6 +173,6 @@ def _slid(image: Image, x: int, y: int) -> Image:
     return cv2.copyMakeBorder(kept, top, bottom, left, right, cv2.BORDER_REPLICATE)
 
 
-def _joined(changed: Mask, scale: Scale) -> Mask:
+def _joined(changes: _Patches, scale: Scale) -> Mask:
     """The changes without specks, and joined up where they are near each other."""
-    return scale.grown(_Patches(changed).touching(changed, SPECK * scale.piece_area), JOINING_MARGIN)
+    return scale.grown(changes.mask(changes.areas > SPECK * scale.piece_area), JOINING_MARGIN)

@@ -7,7 +7,7 @@ Arrays are channels × steps outwards × lines round the rim, since numpy is slo
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -143,8 +143,7 @@ def edge_offsets(
     return (mixed * sure + offsets[1:-1] @ peaks / peaks.sum(axis=0) * weight) / (sure + weight + TINY), sure + weight
 
 
-@dataclass(frozen=True, eq=False)
-class OutlineFit:
+class OutlineFit(NamedTuple):
     footprint: Footprint
     misfit: float
     """The typical distance from the outline to its edge, in pixels."""
@@ -177,11 +176,8 @@ def snap(
             change = solved(weighted @ slopes.T + STIFFNESS, weighted @ offsets - STIFFNESS @ moved)
             left = offsets - change @ slopes
         moved += change
-        footprint = Footprint(
-            footprint.radii,
-            footprint.centre + change[:2],
-            footprint.axes + (change[2:] @ ways.reshape(4, 4)).reshape(2, 2),
-        )
+        stretch = (change[2:] @ ways.reshape(4, 4)).reshape(2, 2)
+        footprint = Footprint(footprint.radii, footprint.centre + change[:2], footprint.axes + stretch)
         if np.abs(change).max() < SETTLED_PIXELS:
             break
     return OutlineFit(footprint, float(np.abs(left) @ (sure + TINY) / (sure + TINY).sum()))
@@ -197,10 +193,8 @@ def silhouette(
     axes = upright * footprint.radius / np.sqrt(np.linalg.det(upright))
     plain = Footprint(np.ones(RAY_COUNT), footprint.centre, axes)
     guess = radii_of(plain.unplace(footprint.points))
-    steps = np.linspace(
-        (1 - SILHOUETTE_MARGIN) * footprint.radii.min(), (1 + SILHOUETTE_MARGIN) * footprint.radii.max(), 14
-    )
-    step = steps[1] - steps[0]
+    nearest, furthest = (1 - SILHOUETTE_MARGIN) * footprint.radii.min(), (1 + SILHOUETTE_MARGIN) * footprint.radii.max()
+    steps, step = np.linspace(nearest, furthest, 14, retstep=True)
     face = plain.place(RAYS * (np.minimum(guess, np.median(guess)) - BLUR_PIXELS / plain.radius)[:, None])
     lines = plain.place(RAYS * np.append(steps, steps[-1] + 2 * SILHOUETTE_MARGIN)[:, None, None])
     shares, sure = (values[:-1] for values in tile_shares(lines, face, now, before))

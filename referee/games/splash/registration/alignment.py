@@ -149,9 +149,8 @@ def _warped(image: Image, homography: Floats, like: Image) -> Image:
 def _detail(image: Image) -> tuple[Image, Floats]:
     """A small grey copy with the light evened out, and the homography to it."""
     factor = WORKING_SIDE / max(image.shape[:2])
-    small = shrunk(
-        cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), (round(image.shape[1] * factor), round(len(image) * factor))
-    )
+    size = round(image.shape[1] * factor), round(len(image) * factor)
+    small = shrunk(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), size)
     grey = cv2.GaussianBlur(small, (3, 3), 0).astype(np.float32) + BLACK_LEVELS
     return cv2.divide(grey, cv2.blur(grey, (LIGHT_PIXELS,) * 2), scale=128, dtype=cv2.CV_8U), _scaling(factor)
 
@@ -210,7 +209,6 @@ def _by_features(then: Image, current: Image) -> Floats | None:
     (old, old_looks), (new, new_looks) = (finder.detectAndCompute(image, None) for image in (then, current))
     if min(len(old), len(new)) < FEWEST_AGREEING:
         return None
-    pairs = [
-        a for a, b in cv2.BFMatcher().knnMatch(old_looks, new_looks, k=2) if a.distance < DISTINCT_MATCH * b.distance
-    ]
+    matches = cv2.BFMatcher().knnMatch(old_looks, new_looks, k=2)
+    pairs = [best for best, second in matches if best.distance < DISTINCT_MATCH * second.distance]
     return _agreed(np.array([[old[pair.queryIdx].pt for pair in pairs], [new[pair.trainIdx].pt for pair in pairs]]))

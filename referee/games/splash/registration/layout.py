@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -38,6 +39,10 @@ class Layout:
     def places(self) -> list[Footprint]:
         return [rabbit.footprint for rabbit in self.rabbits]
 
+    @cached_property
+    def faces(self) -> Points:
+        return np.array([place.face for place in self.places])
+
     def corners(self, radii: float) -> Points:
         """Of the rectangle that reaches so many radii beyond the rabbits' centres."""
         centres = np.array([place.centre for place in self.places])
@@ -62,7 +67,7 @@ class Layout:
         """
         sure, unsure = [], []
         for rabbit in self.rabbits:
-            if not spot.is_near(rabbit.footprint) or share(spot.busy, spot.scale, rabbit.footprint) > MOST_BUSY:
+            if not spot.is_near(rabbit.footprint) or share(spot.busy, spot.scale, rabbit.footprint.face) > MOST_BUSY:
                 sure.append(rabbit)
             elif (followed := rabbit.followed(now, balloons)) and followed.likeness > UNMISTAKABLE:
                 sure.append(followed)

@@ -32,6 +32,8 @@ REACH = 0.5
 BLUR = 0.6
 # A tile's tone curve is drawn to black as if by this many points of its print.
 BLACK_POINTS = 2
+# A point of the print that is this many levels from where the light puts most of them is under something.
+COVERED_LEVELS = 60
 
 _CORNER = np.zeros(2, int)
 _CHANNELS = np.arange(3)
@@ -43,9 +45,8 @@ class Portrait:
         self.image, self.footprint, self.size = image, footprint, size
         """The calibration photo, where this rabbit lies in it, and its radius on the plane."""
         self._points = {steps: spread_over(footprint.radii, disc_points(steps) * INNER) for steps in (COARSE, FINE)}
-        self._looks = {
-            steps: _Patch(image, footprint, steps).at(footprint.place(points)) for steps, points in self._points.items()
-        }
+        pixels = {steps: footprint.place(points) for steps, points in self._points.items()}
+        self._looks = {steps: _Patch(image, footprint, steps).at(pixels[steps]) for steps in pixels}
         self._ranked = {steps: np.sort(look, axis=0) for steps, look in self._looks.items()}
         self._slopes = {steps: self._slopes_at(steps) for steps in self._points}
 
@@ -89,9 +90,8 @@ class Portrait:
         if not seen.size:
             return
         axes = here.axes @ np.linalg.inv(self.footprint.axes)
-        drawn = cv2.warpAffine(
-            self.image, np.column_stack([axes, here.centre - axes @ self.footprint.centre]), seen.shape[1::-1]
-        )
+        shift = here.centre - axes @ self.footprint.centre
+        drawn = cv2.warpAffine(self.image, np.column_stack([axes, shift]), seen.shape[1::-1])
         then, now = self.levels(image, footprint)
         curves = np.stack([_tone_curve(old, new) for old, new in zip(then.T, now.T, strict=True)], axis=1)
         # What was burnt out in the calibration can be anything from the curve's top upwards.
@@ -103,13 +103,8 @@ class Portrait:
     def _slopes_at(self, steps: int) -> Floats:
         """How each sampled level changes with each number of the pose."""
         patch, points, step = _Patch(self.image, self.footprint, steps), self._points[steps], 0.5 / steps
-        gradient = np.stack(
-            [
-                patch.at(self.footprint.place(points + way)) - patch.at(self.footprint.place(points - way))
-                for way in np.eye(2) * step
-            ],
-            axis=2,
-        ) / (2 * step)
+        ahead, behind = (patch.at(self.footprint.place(points + way * np.eye(2)[:, None])) for way in (step, -step))
+        gradient = np.moveaxis(ahead - behind, 0, 2) / (2 * step)
         terms = np.column_stack([points, np.ones(len(points))])
         return np.asarray(terms[:, None, :, None] * gradient[:, :, None, :]).reshape(-1, 6).T.astype(np.float32, "C")
 
@@ -138,7 +133,8 @@ def _toned_like(seen: Floats, ranked: Floats) -> Floats:
 
 def _tone_curve(then: Floats, now: Floats) -> Image:
     """The level now for each level then: a gain and a sheen, fitted so that a balloon on the tile does not count."""
-    usable = (then < BURNT_OUT) & (now < BURNT_OUT)
+    is_covered = np.abs(now - then * np.median(now / (then + 1))) > COVERED_LEVELS
+    usable = (then < BURNT_OUT) & (now < BURNT_OUT) & ~is_covered
     then, now = (then[usable], now[usable]) if usable.sum() >= 8 else (then, now)
     # Black is taken to stay black, which holds the line where the print has only one level in a channel.
     points = np.vstack([np.column_stack([then, now]), np.zeros((BLACK_POINTS, 2))]).astype(np.float32)

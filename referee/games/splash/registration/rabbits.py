@@ -1,7 +1,7 @@
 """A rabbit on the table, and what the rabbits tell of the view and the light."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -40,9 +40,7 @@ class Rabbit:
     """The correlation with its picture when it was last measured."""
 
     def carried(self, move: Move) -> "Rabbit":
-        return Rabbit(
-            self.portrait, self.pictured.carried(move.points), self.footprint.carried(move.points), self.likeness
-        )
+        return replace(self, pictured=self.pictured.carried(move.points), footprint=self.footprint.carried(move.points))
 
     def is_replaced_by(self, found: "Rabbit") -> bool:
         return found.portrait is self.portrait or overlap(found.footprint, self.footprint)
@@ -85,7 +83,9 @@ def plane_under(rabbits: Sequence[Rabbit], guess: Plane) -> Plane:
 def light_on(rabbits: Sequence[Rabbit], image: Image) -> tuple[Floats, Floats]:
     """How much brighter each channel is than in the calibration, and the matrix that restores its saturation."""
     then, now = map(np.concatenate, zip(*(one.portrait.levels(image, one.pictured) for one in rabbits), strict=True))
-    matrix = ColorMatch().fit(now, then)
+    # Print that was burnt out in the calibration looks paler there than it is.
+    is_unburnt = then.max(axis=1) <= max(BURNT_OUT, then.max(axis=1).min())
+    matrix = ColorMatch().fit(now[is_unburnt], then[is_unburnt])
     saturation = matrix / matrix.sum(axis=1, keepdims=True)
     then, now = (np.sort(levels, axis=0) + 1 for levels in (then, resaturated(now, saturation)))
     light = []

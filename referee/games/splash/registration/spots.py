@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from referee.games.splash.outlines.footprint import Footprint
-from referee.imaging.arrays import Mask
+from referee.imaging.arrays import Floats, Image, Mask, Points
 from referee.vision.glance.thumbnail import Scale
 from referee.vision.watcher import Region
 
@@ -19,9 +19,10 @@ SPOT_MARGIN = 0.8
 NEAR_MARGIN = 0.25
 
 
-def share(mask: Mask, scale: Scale, tile: Footprint) -> float:
-    x, y = (tile.face.T / scale.factor).astype(int)
-    return int(np.count_nonzero(mask.take(y * mask.shape[1] + x, mode="clip"))) / len(x)
+def share(mask: Mask, scale: Scale, faces: Points) -> Floats:
+    """For the face of one tile, or those of several."""
+    on_it = mask.take((faces / scale.factor).astype(int) @ (1, mask.shape[1]), mode="clip")
+    return np.asarray(on_it.sum(axis=-1) / on_it.shape[-1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +41,10 @@ class Spot:
         return np.count_nonzero(self.changed) / self.scale.piece_area
 
     def share_changed(self, tile: Footprint) -> float:
-        return share(self.changed, self.scale, tile)
+        return float(share(self.changed, self.scale, tile.face))
 
     def is_near(self, tile: Footprint) -> bool:
-        return share(self.near, self.scale, tile) > 0
+        return bool(share(self.near, self.scale, tile.face) > 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,12 +56,17 @@ class Regions:
     """Moving, waiting for what moves, or under an arm."""
     arms: Mask
     handled: Mask
-    """An arm has been there, and the table has not looked as it did since."""
+    """An arm or a large thing has been there, and the table has not looked as it did since."""
 
     @property
     def accepted(self) -> Mask:
         """What to take as the table's own look from now on. An arm's shadow lies well beyond the arm."""
         return self.settled if self.arms.any() else ~self.busy
+
+    def updated(self, picture: Image, now: Image) -> Image:
+        """A picture of the table with what is `accepted` of a newer one."""
+        mask = cv2.resize(self.accepted.view(np.uint8), now.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+        return cv2.copyTo(now, mask, picture.copy())
 
     def spots(self) -> Iterator[Spot]:
         scale = self.scale

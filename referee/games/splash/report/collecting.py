@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from referee.games.splash.comparison.evidence import VACATED
 from referee.games.splash.rules import SplashState
 from referee.games.splash.tracking.world import Lying, World
 from referee.rules.log import Doubt, Remark, Thrown
@@ -29,7 +28,7 @@ class Collecting:
         gone = _gone(world)
         taken = [one.color for one in gone if one.throw in self._taken or one.throw not in self._named]
         is_swept = len(taken) >= CLEARING and len(set(taken)) > 1 and len(gone) == world.loose.total()
-        return is_swept or (believed.has_ended and all((one.bare or 0) >= VACATED for one in world.lying))
+        return is_swept or (believed.has_ended and all(one.has_gone for one in world.lying))
 
     def wrongly_taken(self, world: World, believed: SplashState, was_unwatched: bool) -> Iterator[Sighting]:
         """All of one colour that went unwatched may have been won by a hit that nobody saw."""
@@ -52,4 +51,4 @@ class Collecting:
 
 
 def _gone(world: World) -> list[Lying]:
-    return [one for one in world.lying if one.number and not one.won_by and (one.bare or 0) >= VACATED]
+    return [one for one in world.lying if one.number and not one.won_by and one.has_gone]

@@ -7,21 +7,13 @@ from typing import TypeAlias
 
 from scipy.special import stdtr
 
-from referee.games.splash.comparison.comparer import LANDED_SECONDS, ROLLING_SECONDS
-from referee.games.splash.comparison.evidence import (
-    PLAY_GAP,
-    VACATED,
-    Arrival,
-    Candidate,
-    Evidence,
-    Flight,
-    Origin,
-    Sight,
-)
+from referee.games.splash.comparison.comparer import LANDED_SECONDS, ROLLING_SECONDS, SHORTEST_CROSSING
+from referee.games.splash.comparison.evidence import PLAY_GAP, Arrival, Candidate, Evidence, Flight, Origin, Sight
 from referee.games.splash.tracking.cues import SplashCue, difference
 from referee.games.splash.tracking.departures import cues_of_going, cues_of_throwing
 from referee.games.splash.tracking.seats import FLIGHT, with_side
 from referee.games.splash.tracking.world import THROW, Throw, World
+from referee.vision.glance.monitor import REST_SECONDS
 from referee.vision.odds import Cues, capped
 
 Ways: TypeAlias = Iterator[tuple[World, Cues]]
@@ -36,8 +28,20 @@ SPREAD = 10.0
 FOLLOWED_TO = 1.5
 # In balloon widths: a balloon that is dropped by a hand does not roll this far.
 LONG_ROLL = 3.0
+# A balloon that a hand lays down does not rock for this many frames.
+LONG_ROCKING = 4
+# A catapult's lever and its shade cover this share of the table round a balloon. Half as much may be only a neighbour.
+CROWDED = 0.4
+# In balloon widths: a balloon whose centre is nearer than this to the picture's edge is not wholly in view.
+CUT_OFF = 0.625
+# In balloon widths: nearer than this, it is hardly in view, and it is for the players to say whether it is in play.
+RIM = 1.75
 # In balloon widths: the fast part of a throw is seldom shorter than this, and that of a spill seldom longer.
 SHORTEST_THROW = 3.5
+# Balloons that were collected are on their pile, and have been read there, within this many seconds.
+CARRY_SECONDS = 2.5
+# In balloon widths: those that are dropped on a pile scatter this far.
+PILE_REACH = 3.0
 # A balloon that lay under an arm is put down to a flight for at most this many seconds.
 HIDDEN_SECONDS = 6.0
 # In balloon widths: beyond this gap from the rabbits, a balloon is more likely scenery the further out it lies.
@@ -76,12 +80,13 @@ def _thrown(world: World, evidence: Evidence, arrival: Arrival) -> Ways:
         where: Cues = {
             SplashCue.THROWN_UNDER_HAND: unseen * candidate.by_hand,
             SplashCue.THROWN_FAR: unseen * _farness(candidate),
-            **{cue: unseen * amount for cue, amount in _like_a_catapult(arrival).items()},
+            **{cue: unseen * amount for cue, amount in _like_scenery(candidate).items()},
         }
         cues = {**where, **launch, **(cues_of_throwing(before, evidence) if before is world else {})}
+        is_at_rim = candidate.from_edge < RIM
         for color, hit, reading in _readings(candidate):
             gap = candidate.gap if color else None
-            after = before.thrown(throw._replace(color=color, hit=hit, gap=gap, number=candidate.number))
+            after = before.thrown(throw._replace(color=color, hit=hit, gap=gap, number=candidate.number), is_at_rim)
             for seated, side in [(after, {})] if bearing is None else with_side(after, FLIGHT, bearing):
                 yield seated, {**side, **cues, **reading}
 
@@ -92,12 +97,14 @@ def _launches(world: World, evidence: Evidence, arrival: Arrival) -> Iterator[tu
     number, is_recent = evidence.number, flight is not None and flight.seconds_ago <= LANDED_SECONDS
     is_false = False
     longest = HIDDEN_SECONDS if arrival.candidate.by_hand or evidence.sight != Sight.WATCHED else ROLLING_SECONDS
-    if flight and arrival.from_flight is not None and flight.seconds_ago < longest:
+    rolling = arrival.moving_seconds if arrival.rocked >= LONG_ROCKING else 0
+    if flight and arrival.from_flight is not None and (lost := flight.seconds_ago - rolling) < longest:
         landed: Cues = {
             **_launched(flight),
             SplashCue.LANDED: 1,
             SplashCue.FOLLOWED: _within(arrival.from_flight),
-            SplashCue.LANDED_UNSEEN: min(1.0, max(0.0, flight.seconds_ago - LANDED_SECONDS)),
+            SplashCue.STILL_FLYING: flight.seconds_ago < REST_SECONDS,
+            SplashCue.LANDED_UNSEEN: _ramp(lost, LANDED_SECONDS, ROLLING_SECONDS),
         }
         if not last or last.key[0] < flight.number:
             # Whether or not that flight brought it, the stories must know it for the same throw.
@@ -133,7 +140,7 @@ def flown_off(flight: Flight) -> Cues:
 def _readings(candidate: Candidate) -> Iterator[tuple[str | None, bool, Cues]]:
     """Its colour, and whether it is a hit. One that is not wholly in the picture has left the table."""
     color, touches = candidate.color, candidate.touch > 0
-    if candidate.is_cut_off and not touches:
+    if candidate.from_edge < CUT_OFF and not touches:
         yield None, False, {}
         return
     yield color, touches, {}
@@ -154,6 +161,9 @@ def _knocked(world: World, evidence: Evidence, arrival: Arrival) -> Ways:
             is_spent = any(one.was == origin.number for one in world.lying) or not origin.is_likeliest
             yield from () if is_spent else ((world, cues) for _, cues in _slides(origin, candidate, evidence.sight))
             continue
+        is_taken = origin.departure and origin.departure.is_taken
+        if is_taken and origin.distance > TUMBLE and is_for_the_pile(world, evidence, candidate):
+            continue
         paid = difference({}, cues_of_going(world, balloon, origin.departure)) if origin.departure else {}
         for has_flipped, cues in _slides(origin, candidate, evidence.sight):
             moved, changes = balloon.seen_as(candidate.number), world.changes
@@ -166,15 +176,14 @@ def _knocked(world: World, evidence: Evidence, arrival: Arrival) -> Ways:
 def _flip_number(world: World, evidence: Evidence) -> float:
     """A flip counts before the throw that caused it, if that is still to be read."""
     flight, last = evidence.flight, world.throws[-1].key[0] if world.throws else -1
-    return (
-        flight.number if flight and last < flight.number and flight.seconds_ago <= LANDED_SECONDS else evidence.number
-    )
+    is_awaited = flight and last < flight.number and flight.seconds_ago <= LANDED_SECONDS
+    return flight.number if flight and is_awaited else evidence.number
 
 
 def _slides(origin: Origin, candidate: Candidate, sight: Sight) -> Iterator[tuple[bool, Cues]]:
     going, is_handless = origin.departure, sight == Sight.WATCHED and not candidate.by_hand
     cues: Cues = {
-        SplashCue.LEFT_UNSEEN: going is None,
+        SplashCue.LEFT_UNSEEN: (going is None) * (1 + (origin.distance > TUMBLE)),
         SplashCue.TAKEN_NOT_STRUCK: going is not None and going.by_hand and is_handless,
     }
     if candidate.color == origin.color:
@@ -188,39 +197,43 @@ def _slides(origin: Origin, candidate: Candidate, sight: Sight) -> Iterator[tupl
 
 def _put_down(world: World, evidence: Evidence, arrival: Arrival) -> Ways:
     candidate, flight = arrival.candidate, evidence.flight
-    rolling: Cues = {SplashCue.PUT_DOWN_ROLLING: _rolled(arrival)}
-    missing = (one for one in world.lying if one.color == candidate.color and (one.bare or 0) >= VACATED)
-    if (balloon := next(missing, None)) and not candidate.is_in_heap:
+    is_piled = is_for_the_pile(world, evidence, candidate)
+    is_dropped = candidate.by_hand and arrival.travelled < SHORTEST_CROSSING
+    fits_pile = is_piled and (is_dropped or candidate.color == world.throws[-1].color)
+    rolling: Cues = {SplashCue.PUT_DOWN_ROLLING: _rolled(arrival) * (not fits_pile)}
+    missing = (one for one in world.lying if one.color == candidate.color and one.has_gone)
+    if (balloon := next(missing, None)) and not (candidate.is_in_heap or is_piled):
         how = SplashCue.PUT_BACK if candidate.by_hand or evidence.sight == Sight.FOUND else SplashCue.CAME_BACK
-        yield (
-            world.changed(balloon, balloon.seen_as(candidate.number)),
-            {how: 1, **rolling, **_like_a_catapult(arrival)},
-        )
+        yield world.changed(balloon, balloon.seen_as(candidate.number)), {how: 1, **rolling, **_like_scenery(candidate)}
     if evidence.sight != Sight.FOUND:
-        is_piled = is_for_the_pile(world, candidate)
-        had_hand = evidence.hand is not None or (evidence.sight == Sight.UNWATCHED and candidate.gap > PLAY_GAP)
-        how = SplashCue.PUT_DOWN if candidate.by_hand or (is_piled and had_hand) else SplashCue.PUT_DOWN_UNSEEN
-        cues: Cues = {how: 1, SplashCue.PUT_DOWN_FAR: _farness(candidate), SplashCue.PILED: is_piled, **rolling}
+        is_placed = candidate.by_hand or is_piled or (candidate.gap > PLAY_GAP and candidate.crowding > CROWDED)
+        how = SplashCue.PUT_DOWN if is_placed else SplashCue.PUT_DOWN_UNSEEN
+        cues: Cues = {how: 1, SplashCue.PUT_DOWN_FAR: _farness(candidate), SplashCue.PILED: fits_pile, **rolling}
         is_spill = is_piled and flight and flight.length < SHORTEST_THROW and not flight.has_ended
         yield world, {**cues, SplashCue.SPILLED: _within(arrival.from_flight or 0) if is_spill else 0}
 
 
-def is_for_the_pile(world: World, candidate: Candidate) -> bool:
-    """Whether it lies far out and has the colour of the latest hit, which has been picked up."""
+def is_for_the_pile(world: World, evidence: Evidence, candidate: Candidate) -> bool:
+    """Whether the latest hit has been picked up, and this may be one of the balloons that it won."""
     last = world.throws[-1] if world.throws else None
-    if not (last and last.hit and last.color == candidate.color and candidate.gap > NEAR_GAP):
+    if not (last and last.hit and candidate.gap > NEAR_GAP) or any(one.throw == last.key for one in world.lying):
         return False
-    return all(one.throw != last.key for one in world.lying)
+    is_soon = evidence.sight == Sight.WATCHED and evidence.time < world.collected_at + CARRY_SECONDS
+    by_hand = candidate.by_hand or (evidence.sight == Sight.UNWATCHED and candidate.gap > PLAY_GAP)
+    if world.pile is not None:
+        return (by_hand or is_soon) and abs(complex(*candidate.place) - world.pile) < PILE_REACH
+    return by_hand + is_soon + (last.color == candidate.color) >= 2
 
 
-def _like_a_catapult(arrival: Arrival) -> Cues:
-    """It stands far out, and can pass for a poor balloon or for a row of them."""
-    poorness, farness = max(0.0, PLAIN_LOOK - arrival.candidate.log_odds), _farness(arrival.candidate)
-    return {SplashCue.CLUMP: min(arrival.clump, 2) * farness, SplashCue.POOR_AND_FAR: poorness * farness}
+def _like_scenery(candidate: Candidate) -> Cues:
+    """A catapult stands far out, and is loaded there or passes for a poor balloon. Piles lie there too."""
+    poorness, crowding = max(0.0, PLAIN_LOOK - candidate.log_odds), _ramp(candidate.crowding, CROWDED / 2, CROWDED)
+    return {SplashCue.CROWDED: crowding * _farness(candidate), SplashCue.POOR_AND_FAR: poorness * _farness(candidate)}
 
 
 def _rolled(arrival: Arrival) -> float:
-    return min(1.0, arrival.travelled / LONG_ROLL)
+    """What was seen to travel to a place that something large has covered was mostly that thing."""
+    return min(1.0, max(arrival.travelled / LONG_ROLL * (not arrival.candidate.by_hand), arrival.rocked / LONG_ROCKING))
 
 
 def _within(distance: float) -> float:
@@ -229,7 +242,11 @@ def _within(distance: float) -> float:
 
 
 def _farness(candidate: Candidate) -> float:
-    return min(1.0, max(0.0, (candidate.gap - NEAR_GAP) / (FAR_GAP - NEAR_GAP)))
+    return _ramp(candidate.gap, NEAR_GAP, FAR_GAP)
+
+
+def _ramp(value: float, start: float, end: float) -> float:
+    return min(1.0, max(0.0, (value - start) / (end - start)))
 
 
 def _scatter(distance: float, usual: float) -> float:

@@ -17,11 +17,13 @@ class SplashCue(Cue):
     LANDED = -4.0
     # That flight was followed to where it lies.
     FOLLOWED = 5.0
+    # That flight is still going on.
+    STILL_FLYING = -3.0
     # It was read so long after that flight that it must have lain hidden.
     LANDED_UNSEEN = -5.0
     # It was thrown, and no flight was seen.
     NO_FLIGHT = -3.0
-    # It was seen to come a long way all the same.
+    # It was seen to come a long way all the same, or to rock.
     ROLLED = 2.0
     # It was a dud, which dropped in front of the catapult and so lies on its thrower's side.
     DUD = 1.0
@@ -35,8 +37,8 @@ class SplashCue(Cue):
     THROWN_UNDER_HAND = -0.5
     # It was thrown, and lies far from the rabbits.
     THROWN_FAR = -2.0
-    # It is said to be in play, lies far out, and overlaps others that came with it.
-    CLUMP = -5.0
+    # It is said to be in play, and lies far out on something else, such as a catapult or a pile.
+    CROWDED = -5.0
     # It is said to be in play, lies far out, and looks so much less like a balloon than most do.
     POOR_AND_FAR = -1.0
     # It is a throw after the game's last.
@@ -46,12 +48,12 @@ class SplashCue(Cue):
     FALSE_FLIGHT = -7.0
     # A flight that was a throw was fast for only a short way.
     SHORT_FLIGHT = -3.0
-    # A flight that was a throw began just after a hand was over the rabbits, and so may have been in that hand.
-    FLEW_BY_HAND = -3.0
+    # A flight that was a throw began with a hand in the way, and so may have been that hand or in it.
+    FLEW_BY_HAND = -6.0
     # It brought no balloon, and so left the picture.
-    FLEW_OFF = -9.5
+    FLEW_OFF = -5.5
     # The same, if it was last seen at the picture's far edge and no hand was near.
-    FLEW_OUT = -3.0
+    FLEW_OUT = -2.0
     # Nothing at all was seen of a throw.
     UNSEEN_THROW = -7.5
 
@@ -61,7 +63,7 @@ class SplashCue(Cue):
     SAME_COLOR = 1.5
     # It was knocked over.
     FLIPPED = -4.5
-    # The place that it is said to have left cannot be read yet.
+    # The place that it is said to have left cannot be read yet. It counts twice if that is not close by.
     LEFT_UNSEEN = -2.0
     # The one that left went under a hand, and this came with none.
     TAKEN_NOT_STRUCK = -4.0
@@ -74,7 +76,7 @@ class SplashCue(Cue):
     PUT_DOWN_FAR = 4.0
     # It was put down, and yet was seen to come a long way by itself.
     PUT_DOWN_ROLLING = -2.0
-    # It has the colour of the balloons that were just collected.
+    # It comes when and where the balloons that were just collected would.
     PILED = 2.5
     # It bounced off their pile, which explains a short flight.
     SPILLED = 6.0
@@ -110,8 +112,8 @@ class SplashCue(Cue):
     OUT_OF_TURN = -4.5
     # After that, the turn goes back to where it was.
     BACK_IN_TURN = -1.0
-    # Nobody said how many play, and it is not two.
-    OTHER_COUNT = -2.5
+    # There is one player more, or one fewer, than was thought.
+    OTHER_COUNT = -0.6
     # The number was given or is the last round's, and is wrong.
     WRONG_COUNT = -6.0
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from referee.games.splash.comparison.evidence import VACATED, Departure, Evidence, Sight
+from referee.games.splash.comparison.evidence import Departure, Evidence, Sight
 from referee.games.splash.tracking.cues import SplashCue
 from referee.games.splash.tracking.seats import HAND, with_side
 from referee.games.splash.tracking.world import Lying, World
@@ -10,26 +10,27 @@ from referee.vision.odds import Cues
 
 
 def explanations(world: World, evidence: Evidence, departure: Departure) -> Iterator[tuple[World, Cues]]:
-    has_gone, last = departure.bare >= VACATED, world.throws[-1] if world.throws else None
+    last = world.throws[-1] if world.throws else None
     if not (balloon := world.balloon(departure.number)):
         yield world, {}
         return
     if last and last.number == departure.number and departure.had_paused and departure.bare and not departure.by_hand:
         yield world.without_last_throw(), {SplashCue.PAUSED: 1}
-    if last and last.number is None and not last.hit and has_gone and departure.by_hand and not balloon.won_by:
+    if last and last.number is None and not last.hit and departure.is_taken and not balloon.won_by:
         # The hit itself is nowhere to be seen, and so is not expected to go.
         won = world.without_last_throw().thrown(last._replace(color=balloon.color, hit=True))
         lying = tuple(one for one in won.lying if one.throw != last.key and one.number != departure.number)
         yield won._replace(lying=lying), {SplashCue.UNSEEN_HIT: 1}
     cues = {} if evidence.sight == Sight.FOUND else cues_of_going(world, balloon, departure)
-    if not (balloon.won_by and has_gone and departure.by_hand):
-        taken_at = evidence.number if has_gone and departure.by_hand else None
+    if not (balloon.won_by and departure.is_taken):
+        taken_at = evidence.number if departure.is_taken else None
         yield world.changed(balloon, balloon._replace(bare=departure.bare, taken_at=taken_at)), cues
-    elif last and last.sides[HAND] is None and evidence.hand is not None:
-        for after, side in with_side(world.changed(balloon, None), HAND, evidence.hand):
-            yield after, {**cues, **side}
+        return
+    after = world.changed(balloon, None)._replace(collected_at=evidence.time)
+    if last and last.sides[HAND] is None and evidence.hand is not None:
+        yield from ((seated, {**cues, **side}) for seated, side in with_side(after, HAND, evidence.hand))
     else:
-        yield world.changed(balloon, None), cues
+        yield after, cues
 
 
 def cues_of_going(world: World, balloon: Lying, departure: Departure) -> Cues:
@@ -43,7 +44,8 @@ def cues_of_going(world: World, balloon: Lying, departure: Departure) -> Cues:
 
 def left_lying(world: World, evidence: Evidence) -> list[Lying]:
     """The balloons that were won, and are plainly still there."""
-    return [one for one in world.lying if one.won_by and one.bare is None and one.number not in evidence.unread]
+    won = (one for one in world.lying if one.won_by and not one.is_at_rim)
+    return [one for one in won if one.bare is None and one.number not in evidence.unread]
 
 
 def cues_of_throwing(world: World, evidence: Evidence) -> Cues:

@@ -9,6 +9,7 @@ from typing import Self
 from referee.games.splash.comparison.evidence import Evidence
 from referee.games.splash.rules import SplashState
 from referee.games.splash.tracking import arrivals, departures
+from referee.games.splash.tracking.arrivals import is_for_the_pile
 from referee.games.splash.tracking.cues import SplashCue
 from referee.games.splash.tracking.seats import FLIGHT, PILE, with_side
 from referee.games.splash.tracking.world import THROW, Throw, World
@@ -32,10 +33,10 @@ class SplashModel:
     def stages(self, evidence: Evidence) -> Iterator[Stage[World]]:
         for departure in evidence.left:
             yield partial(departures.explanations, evidence=evidence, departure=departure)
+        if any(one.candidate.by_hand for one in evidence.came):
+            yield partial(_piled, evidence=evidence)
         for arrival in evidence.came:
             yield partial(arrivals.explanations, evidence=evidence, arrival=arrival)
-        if evidence.came:
-            yield partial(_piled, evidence=evidence)
         if evidence.ends_flight:
             yield partial(_flown_off, evidence=evidence)
 
@@ -65,10 +66,11 @@ class SplashModel:
 
 def _piled(world: World, evidence: Evidence) -> arrivals.Ways:
     """The pile that grows after a hit is the thrower's."""
-    candidates = (one.candidate for one in evidence.came if one.candidate.log_odds > 0)
-    piled = next((one for one in candidates if one.by_hand and arrivals.is_for_the_pile(world, one)), None)
-    if piled and world.throws[-1].sides[PILE] is None:
-        yield from with_side(world, PILE, round(cmath.phase(complex(*piled.place)), 3))
+    new = (one.candidate for one in evidence.came if all(old.distance > arrivals.SLIDE for old in one.origins))
+    placed = (one for one in new if one.by_hand and one.log_odds > 0)
+    if world.pile is None and (piled := next((one for one in placed if is_for_the_pile(world, evidence, one)), None)):
+        pile = complex(*piled.place)
+        yield from with_side(world._replace(pile=pile), PILE, round(cmath.phase(pile), 3))
     else:
         yield world, {}
 

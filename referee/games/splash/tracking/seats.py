@@ -22,16 +22,12 @@ _SIDE_CUES = (SplashCue.FLIGHT_SIDE, SplashCue.HAND_SIDE, SplashCue.PILE_SIDE)
 SPREAD = 0.25
 # A player's side is told by this many of their latest bearings, so that a child can move.
 REMEMBERED = 3
-# How often players keep to their sides, and the share of games in which that is so: nearly always, or not at all.
-HABITS = {0.95: 0.7, 0.0: 0.3}
-# The share of games in which everybody steps up to one place.
-ONE_PLACE = 0.5
+# The shares of games in which players keep to their own sides, all step up to one place, and do neither.
+HABITS = (0.55, 0.3, 0.15)
+# The share of bearings that are true to such a habit.
+KEEPS = 0.95
 # In log odds: another story of who threw is told only if the sides have held, and favour it, by this much.
 WORTH_TELLING = 1.0
-# Another number of players is considered only if it has them on their own sides this share of the time.
-NEARLY_ALL = 0.8
-# The number of players is open for this many throws, which is three laps of the largest party.
-COUNTING_THROWS = 15
 
 
 def with_side(world: World, kind: int, bearing: float) -> Iterator[tuple[World, Cues]]:
@@ -42,45 +38,43 @@ def with_side(world: World, kind: int, bearing: float) -> Iterator[tuple[World, 
     kept = _likelihood(_sides(world, kind))
     gain = _likelihood(_sides(noted, kind)) - kept
     yield noted, {_SIDE_CUES[kind]: gain}
-    has_strayed = gain < 0 and kept > WORTH_TELLING
-    for other, cues in chain(_other_counts(noted, kind), _other_throwers(noted) if has_strayed else ()):
+    if gain >= 0:
+        return
+    # Until the sides have held, a slip shows only when they come round again.
+    out_of_turn, back = (_other_throwers(noted), 1) if kept > WORTH_TELLING else (iter(()), len(world.seats))
+    for other, cues in chain(_other_counts(noted), _unseen_throws(noted, back), out_of_turn):
         gains = difference(_cues(other), _cues(noted))
         if sum(gains.get(cue, 0) for cue in _SIDE_CUES) > WORTH_TELLING:
             yield other, {**difference(_cues(other), _cues(world)), **cues}
 
 
 def _other_throwers(world: World) -> Iterator[tuple[World, Cues]]:
-    """Somebody threw out of turn, or a throw before this one went unseen."""
     *earlier, last = world.throws
-    count, turn = len(world.seats), world._replace(throws=tuple(earlier)).turn
-    for seat in set(range(count)) - {last.seat}:
+    for seat in set(range(len(world.seats))) - {last.seat}:
         yield world._replace(throws=(*earlier, last._replace(seat=seat))), {}
-    if earlier and earlier[-1].key[-1] != UNSEEN:
-        throws = *earlier, Throw((*last.key[:-1], UNSEEN), None, seat=turn), last._replace(seat=(turn + 1) % count)
-        cues: Cues = {SplashCue.UNSEEN_THROW: 1, SplashCue.ONE_TOO_MANY: len(throws) > world.balloons}
-        yield world._replace(throws=throws), cues
 
 
-def _other_counts(world: World, kind: int) -> Iterator[tuple[World, Cues]]:
-    """Where nobody has been named, more or fewer may have been playing all along. It shows when a lap is complete."""
-    is_open = world.count_is_known is not None and not world.recounted and len(world.throws) <= COUNTING_THROWS
-    if is_open and set(world.seats) <= set(UNNAMED_PLAYERS):
-        cue = SplashCue.WRONG_COUNT if world.count_is_known else SplashCue.OTHER_COUNT
-        for count in SplashState.player_range:
+def _unseen_throws(world: World, back: int) -> Iterator[tuple[World, Cues]]:
+    """A throw went unseen before one of the last so many."""
+    throws, count = world.throws, len(world.seats)
+    for place in range(max(1, len(throws) - back), len(throws)):
+        if UNSEEN not in (throws[place - 1].key[-1], throws[place].key[-1]):
+            unseen = Throw((*throws[place].key[:-1], UNSEEN), None, seat=throws[place].seat)
+            later = (one._replace(seat=(one.seat + 1) % count) for one in throws[place:])
+            cues: Cues = {SplashCue.UNSEEN_THROW: 1, SplashCue.ONE_TOO_MANY: len(throws) >= world.balloons}
+            yield world._replace(throws=(*throws[:place], unseen, *later)), cues
+
+
+def _other_counts(world: World) -> Iterator[tuple[World, Cues]]:
+    """Where nobody has been named, more or fewer may have been playing all along."""
+    if world.count_is_known is None or not set(world.seats) <= set(UNNAMED_PLAYERS):
+        return
+    for count in SplashState.player_range:
+        if world.first < count != len(world.seats):
             throws = tuple(one._replace(seat=(world.first + n) % count) for n, one in enumerate(world.throws))
             other = world._replace(seats=seats_for(count, world.seats), throws=throws, recounted=True)
-            if world.first < count != len(world.seats) and _keep_their_sides(_sides(other, kind)):
-                yield other, {cue: 1}
-
-
-def _keep_their_sides(seen: Sequence[tuple[int, float]]) -> bool:
-    """Whether two players or more have come round again, nearly all to the side that they had."""
-    returns = [
-        _nearness(bearing, own[-1:]) > 1
-        for place, (seat, bearing) in enumerate(seen)
-        if (own := [side for other, side in seen[:place] if other == seat])
-    ]
-    return len(returns) > 1 and sum(returns) >= NEARLY_ALL * len(returns)
+            is_wrong = bool(world.count_is_known and not world.recounted)
+            yield other, {SplashCue.OTHER_COUNT: abs(count - len(world.seats)), SplashCue.WRONG_COUNT: is_wrong}
 
 
 def _sides(world: World, kind: int) -> tuple[tuple[int, float], ...]:
@@ -107,14 +101,13 @@ def _likelihood(seen: tuple[tuple[int, float], ...]) -> float:
 @lru_cache(maxsize=1024)
 def _odds_by_habit(seen: tuple[tuple[int, float], ...]) -> tuple[float, ...]:
     if len(seen) < 2:
-        return tuple(HABITS.values())
-    seat, bearing = seen[-1]
-    if own := [side for other, side in seen[:-1] if other == seat][-REMEMBERED:]:
-        nearness = _nearness(bearing, own)
-    else:
-        nearness = 1 - ONE_PLACE + ONE_PLACE * _nearness(bearing, [seen[-2][1]])
-    before = zip(HABITS, _odds_by_habit(seen[:-1]), strict=True)
-    return tuple(odds * (1 - keeps + keeps * nearness) for keeps, odds in before)
+        return HABITS
+    *earlier, (seat, bearing) = seen
+    own = [side for other, side in earlier if other == seat][-REMEMBERED:]
+    at_own_side = _nearness(bearing, own) if own else all(_nearness(bearing, [side]) < 1 for _, side in earlier)
+    at_one_place = _nearness(bearing, [side for _, side in earlier[-REMEMBERED:]])
+    by_habit = zip(_odds_by_habit(seen[:-1]), (at_own_side, at_one_place, 1), strict=True)
+    return tuple(odds * (1 - KEEPS + KEEPS * nearness) for odds, nearness in by_habit)
 
 
 def _nearness(bearing: float, sides: Sequence[float]) -> float:

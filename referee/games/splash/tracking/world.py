@@ -6,6 +6,7 @@ from functools import lru_cache
 from math import inf
 from typing import NamedTuple, Self
 
+from referee.games.splash.comparison.evidence import VACATED
 from referee.rules.log import Flipped, Observation, Seated, Taken, Thrown, TurnOf
 from referee.vision.tracking import Key
 
@@ -43,6 +44,12 @@ class Lying(NamedTuple):
     """The number of the evidence in which a hand took it."""
     was: int | None = None
     """The number that it had before it last moved."""
+    is_at_rim: bool = False
+    """It is hardly in view."""
+
+    @property
+    def has_gone(self) -> bool:
+        return (self.bare or 0) >= VACATED
 
     def seen_as(self, number: int) -> Self:
         return self._replace(number=number, was=self.number, bare=None, taken_at=None)
@@ -61,6 +68,10 @@ class World(NamedTuple):
     changes: tuple[tuple[Key, str | None], ...] = ()
     """The colours that loose balloons were flipped to, or None if they were taken. Keys end with the throws' keys."""
     recounted: bool = False
+    collected_at: float = -inf
+    """When a hand last took a balloon that the latest throw had won."""
+    pile: complex | None = None
+    """Where it has put them down."""
 
     @property
     def turn(self) -> int:
@@ -76,17 +87,19 @@ class World(NamedTuple):
     def changed(self, old: Lying, new: Lying | None) -> Self:
         return self._replace(lying=tuple(filter(None, (new if one is old else one for one in self.lying))))
 
-    def thrown(self, throw: Throw) -> Self:
-        """What the last hit won is forgotten, whether or not it was picked up."""
+    def thrown(self, throw: Throw, is_at_rim: bool = False) -> Self:
+        """What the last hit won is forgotten. If the players left one at the picture's rim, it was never in play."""
         lying = [one for one in self.lying if one.won_by is None]
-        taken = [
-            one for one in lying if throw.hit and one.color == throw.color and (one.taken_at or inf) < throw.key[0]
-        ]
-        changes = *self.changes, *(((throw.key[0], -1, *one.throw), None) for one in taken)
+        won = [one for one in lying if throw.hit and one.color == throw.color]
+        taken = [one for one in won if (one.taken_at or inf) < throw.key[0]]
+        ignored = [(one.won_by, one) for one in self.lying if one.won_by and one.is_at_rim and one.bare is None]
+        gone = *ignored, *((throw.key, one) for one in taken)
+        changes = *self.changes, *(((hit[0], -1, *one.throw), None) for hit, one in gone)
         lying = [one for one in lying if one not in taken]
-        lying += [Lying(throw.key, throw.color, throw.number)] if throw.color else []
+        lying += [Lying(throw.key, throw.color, throw.number, is_at_rim=is_at_rim)] if throw.color else []
         lying = [one._replace(won_by=throw.key) if throw.hit and one.color == throw.color else one for one in lying]
-        return self._replace(throws=(*self.throws, throw), lying=tuple(lying), changes=changes)
+        throws = *self.throws, throw
+        return self._replace(throws=throws, lying=tuple(lying), changes=changes, collected_at=-inf, pile=None)
 
     def without_last_throw(self) -> Self:
         key = self.throws[-1].key
