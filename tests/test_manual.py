@@ -14,6 +14,7 @@ import typer.main
 
 import referee
 from fixtures.refit.__main__ import app as refit
+from referee.api.calibrating import EMPTY_NAME
 from referee.cli import app
 from referee.games import GAMES
 from referee.rules import log
@@ -71,7 +72,7 @@ def in_kitchen(kitchen, monkeypatch, table_of):
     table, game = table_of("kiwis-3"), GAMES["kiwis"]
 
     def learn(calibration):
-        return table if calibration.empty.name == "empty.jpg" else game.learn(calibration)
+        return table if calibration.empty.name in ("empty.jpg", EMPTY_NAME) else game.learn(calibration)
 
     monkeypatch.setitem(GAMES, "kiwis", replace(game, learn=learn))
 

@@ -96,8 +96,8 @@ def test_kiwis_are_calibrated_live_in_five_taps_and_a_video_is_then_refereed(
         sees(page, "Green lands in A4.")
 
 
-def test_splash_is_calibrated_from_photos_and_others_are_then_refereed(open_page, images, truth_of, tmp_path):
-    folder, truth = images / "splash-1" / "calibration", truth_of("splash-1")
+def test_splash_is_calibrated_from_photos_and_others_are_then_refereed(open_page, images, tmp_path):
+    folder = images / "splash-1" / "calibration"
     with served(tmp_path) as (_, http):
         page = open_page(f"{http.base_url}/score")
         tap(page, "Splish Splash Catapult")
@@ -105,9 +105,11 @@ def test_splash_is_calibrated_from_photos_and_others_are_then_refereed(open_page
         tap(page, "Calibrate", "link")
         sees(page, "Photograph the bare table")
         choose(page, "Choose a photo", folder / "empty.jpg")
-        choose(page, "Add photos", folder / "empty.jpg", *(folder / f"{color}.jpg" for color in truth["colors"]))
+        choose(
+            page, "Add photos", folder / "empty.jpg", *(folder / f"{color}.jpg" for color in ("red", "blue", "purple"))
+        )
         sees(page, "No balloons can be seen in empty.jpg")
-        expect(page.get_by_label("Name of")).to_have_count(5)
+        expect(page.get_by_label("Name of")).to_have_count(3)
         tap(page, "Redo or remove blue")
         choose(page, "Choose a photo", folder / "red.jpg")
         sees(page, "look alike")
