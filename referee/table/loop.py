@@ -332,7 +332,7 @@ class Live:
             self._host.party.last,
             flow.upcoming,
             flow.table,
-            len(flow.table.table.swatches),
+            flow.table.learning and len(flow.table.table.swatches),
             self._lines,
         )
         if shown != self._shown:
