@@ -16,7 +16,7 @@ if os.environ.pop("PYTHONDONTWRITEBYTECODE", None):
     sys.dont_write_bytecode = False
 
 
-@pytest.hookimpl(optionalhook=True)
+@pytest.hookimpl(wrapper=True, optionalhook=True)
 def pytest_xdist_auto_num_workers():
-    """One more than there are cores, since the browser's tests spend a third of their time waiting for it."""
-    return (os.cpu_count() or 1) + 1
+    """One more than there are cores, since the browser's tests spend much of their time waiting."""
+    return (yield) + 1

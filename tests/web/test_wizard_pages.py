@@ -105,9 +105,7 @@ def test_splash_is_calibrated_from_photos_and_others_are_then_refereed(open_page
         tap(page, "Calibrate", "link")
         sees(page, "Photograph the bare table")
         choose(page, "Choose a photo", folder / "empty.jpg")
-        choose(
-            page, "Add photos", folder / "empty.jpg", *(folder / f"{color}.jpg" for color in ("red", "blue", "purple"))
-        )
+        choose(page, "Add photos", *(folder / f"{name}.jpg" for name in ("empty", "red", "blue", "purple")))
         sees(page, "No balloons can be seen in empty.jpg")
         expect(page.get_by_label("Name of")).to_have_count(3)
         tap(page, "Redo or remove blue")
