@@ -1,5 +1,7 @@
 """Explaining what came and went, with no pictures."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -108,6 +110,17 @@ def test_a_balloon_that_rocks_for_long_is_still_its_flights():
     assert (game.throws, game.doubts) == ([("ada", "red", 0), ("bo", "blue", 0)], [])
 
 
+def test_a_collected_balloon_that_rolls_off_its_pile_is_no_throw():
+    game = Script()
+    red = game.throw("red", HIT)
+    game.wait(0.4, has_arm=True, covered=TABLE)
+    game.read(left=[red], by_hand=True)
+    game.fly(-10, -6, steps=5)
+    game.read(balloon("blue", -6))
+    game.wait()
+    assert game.throws == [("ada", "red", 1)]
+
+
 def test_a_dud_beside_the_pile_that_has_just_grown_is_a_throw():
     game = Script()
     game.take(game.throw("red", HIT), put=[balloon("red", 5 - 4j, by_hand=True)])
@@ -175,6 +188,19 @@ def test_one_balloon_too_many_withdraws_the_least_likely_and_mends_the_turns():
     game.throw("red", HIT)
     assert game.throws == [("ada", "red", 0), ("bo", "blue", 0), ("ada", "red", 2)]
     assert (Reason.ONE_TOO_MANY in game.doubts, game.match.ruling.provisional) == (True, True)
+
+
+def test_a_false_throw_is_still_withdrawn_after_many_close_calls():
+    game = Script(balloons=6)
+    game.read(balloon("green", 3j, look=3))
+    game.wait()
+    for turn, color in enumerate(("red", "blue", "yellow", "purple", "pink")):
+        game.fly(10j, place := 4 * 1j ** (turn / 2))
+        game.wait(0.15)
+        game.read(replace(balloon(color, place), color_log_odds=0.1))
+        game.wait()
+    game.throw("orange", HIT)
+    assert (game.throws[0][:2], game.throws[-1]) == (("ada", "red"), ("bo", "orange", 1))
 
 
 @pytest.mark.parametrize(("gap", "collected"), [(0.045, True), (0.09, True), (0.025, False)])

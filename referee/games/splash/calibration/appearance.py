@@ -1,6 +1,7 @@
 """Learns a table's look from its calibration photos."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -12,7 +13,6 @@ from referee.games.splash.calibration.shapes import common_outline, laid_on
 from referee.games.splash.detection.palette import ring_samples, tone_apart
 from referee.games.splash.outlines.borders import card_size
 from referee.games.splash.outlines.contrast import BURNT_OUT
-from referee.games.splash.outlines.edges import clearness
 from referee.games.splash.outlines.footprint import Footprint, radii_of
 from referee.games.splash.registration.alignment import size_of
 from referee.games.splash.registration.plane import Plane
@@ -25,8 +25,6 @@ LEAST_COLOR_DISTANCE = 0.03
 LEAST_RADIUS = 6
 # A photo with more pieces than this has something in it besides the rabbits.
 MOST_RABBITS = 12
-# A tracing follows any edge, so an outline of the right shape finds only about this share as much edge as it does.
-NEARLY_AS_CLEAR = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,17 +132,8 @@ def _example(piece: Piece, outline: Floats, light: Floats) -> Floats:
 
 
 def _rabbit_places(rabbits: list[Piece]) -> tuple[Footprint, ...]:
-    """Rabbits of one shape share their outline, which is then truer than any one tracing."""
-    if not rabbits:
-        return ()
-    outline = common_outline(rabbits)
-    return tuple(_truest(rabbit, outline) for rabbit in rabbits)
-
-
-def _truest(rabbit: Piece, outline: Floats) -> Footprint:
-    shared, own = laid_on(outline, rabbit), rabbit.footprint
-    shared_edge, own_edge = (clearness(one, rabbit.photo.image, rabbit.photo.table).mean() for one in (shared, own))
-    return shared if shared_edge > NEARLY_AS_CLEAR * own_edge else own
+    """The rabbits share one outline, which is truer than any one tracing."""
+    return tuple(map(partial(laid_on, common_outline(rabbits)), rabbits)) if rabbits else ()
 
 
 def _check_distinct(calibration: Calibration, examples: dict[str, list[Floats]]) -> None:

@@ -66,14 +66,18 @@ class TablePhoto:
 
     @classmethod
     def of(cls, image: Image, empty: Image, far: bool = True) -> "TablePhoto":
-        table, outside, zoom = _lined_up(empty, image, far)
+        if move := find_table(empty, image, far):
+            unit = Footprint(np.ones(RAY_COUNT), np.array(empty.shape[1::-1]) / 2, np.eye(2))
+            (table, outside), zoom = move.picture(empty), unit.carried(move.points).radius
+        else:
+            table, zoom = cv2.resize(empty, image.shape[1::-1]), float(np.sqrt(image.size / empty.size))
         # The light is measured twice, the second time without the pieces that the first finds in a small copy.
         bare, laid = (shrunk(one, (image.shape[1] // 4, image.shape[0] // 4)) for one in (table, image))
         pieces = _unlike(relit(bare, light_between(bare, laid), laid), laid, 0) > PLAINLY_UNLIKE
         light = light_between(bare, laid, ignored=cv2.dilate(pieces.view(np.uint8), np.ones((5, 5))))
         lit = relit(table, light, image)
-        unlike = _unlike(lit, image, slack=int(outside is not None))
-        if outside is not None:
+        unlike = _unlike(lit, image, slack=int(move is not None))
+        if move:
             unlike[outside] = 0
         return cls(image, lit, np.median(light, axis=(0, 1)), zoom, unlike)
 
@@ -81,15 +85,6 @@ class TablePhoto:
 def _unlike(table: Image, image: Image, slack: int) -> Floats:
     unlike = difference(table, image, slack)
     return unlike / np.float32(np.clip(NOISE_MULTIPLE * np.median(unlike[::4, ::4]), LEAST_DIFFERENCE, SURE_DIFFERENCE))
-
-
-def _lined_up(empty: Image, image: Image, far: bool) -> tuple[Image, Mask | None, float]:
-    """The bare table from where the image was taken, the part it lacks if the camera had moved, and its zoom."""
-    move = find_table(empty, image, far)
-    if move is None:
-        return cv2.resize(empty, image.shape[1::-1]), None, float(np.sqrt(image.size / empty.size))
-    unit = Footprint(np.ones(RAY_COUNT), np.array(empty.shape[1::-1]) / 2, np.eye(2))
-    return *move.picture(empty), unit.carried(move.points).radius
 
 
 @dataclass(frozen=True, eq=False)

@@ -129,24 +129,23 @@ class Comparer:
         travelled = round(abs(path[-1] - place), 2)
         # A flight that was lost on its way forwards may be met on the way back.
         ends = path if travelled > SHORTEST_ROLL else [place]
-        from_flight = min((round(track.distance_to(end), 2) for track in self._tracks for end in ends), default=None)
+        flown = [seen for track in self._tracks for seen in track.places[1:]]
+        from_flight = round(min(abs(seen - end) for seen in flown for end in ends), 2) if flown else None
         rocked, seconds = self._flyers.frames_at(place), round(time - since, 2)
         return Arrival(candidate, tuple(origins), from_flight, travelled, rocked, seconds)
-
-    def _from_edge(self, place: complex) -> float:
-        return cv2.pointPolygonTest(np.array(self._corners, np.float32), (place.real, place.imag), True)
 
     def _latest_flight(self, time: float) -> Flight | None:
         if not (longest := max(self._tracks, key=lambda track: track.length, default=None)):
             return None
         first, (before_last, last) = longest.places[0], longest.places[-2:]
         has_crossed = abs(last - first) > SHORTEST_CROSSING
+        from_edge = cv2.pointPolygonTest(np.array(self._corners, np.float32), (last.real, last.imag), True)
         return Flight(
             self._flight_number,
             round(longest.bearing, 3),
             round(longest.length, 2),
             round(time - max(track.times[-1] for track in self._tracks), 2),
-            round(self._from_edge(last) - abs(last - before_last), 2) if has_crossed else None,
+            round(from_edge - abs(last - before_last), 2) if has_crossed else None,
             self._is_by_hand or longest.length - abs(last - first) > LONGEST_REBOUND,
             not self._is_flying,
         )

@@ -48,9 +48,6 @@ class Track:
     def length(self) -> float:
         return abs(self.places[self.fast - 1] - self.places[0])
 
-    def distance_to(self, place: complex) -> float:
-        return min(abs(seen - place) for seen in self.places[1:])
-
     def follow(self, time: float, flyers: Sequence[complex]) -> None:
         wait, last = time - self.times[-1], self.places[-1]
         if not flyers or wait > UNSEEN_SECONDS or time - self.times[0] > LONGEST_SECONDS:

@@ -9,7 +9,7 @@ from referee.games.splash.calibration.appearance import Appearance
 from referee.games.splash.detection.palette import RINGS, ColorReading, Palette, resaturated, ring_samples
 from referee.games.splash.detection.search import LEAST_CHANGE, Guess, Search
 from referee.games.splash.outlines.borders import border_width, round_card
-from referee.games.splash.outlines.contrast import sample
+from referee.games.splash.outlines.contrast import DRAWN_DIFFERENCE, sample, tone_steps
 from referee.games.splash.outlines.edges import TINY, OutlineFit, prominence, snap
 from referee.games.splash.outlines.fitting import fit_outline
 from referee.games.splash.outlines.footprint import BESIDE, Footprint, uncovered
@@ -35,6 +35,12 @@ LEAST_EDGE = 0.4
 LEAST_VISIBLE = 0.3
 # The share of a tile that must show to say whether it has changed.
 LEAST_JUDGED = 0.1
+# The share that must show to say whether it is still there.
+IN_SIGHT = 0.2
+# A point is laid bare only if it is nearer in tone to the table than to how it was, by this factor.
+NEARER = 0.5
+# In tones: it must also be this near to the table.
+SAME_TONE = 0.15
 # A second fit looks only this share as far as usual for the edge, and so stays off any bold print.
 SHORT_REACH = 0.6
 
@@ -115,6 +121,15 @@ class PicturePair:
         points = points[uncovered(points, over, BESIDE)]
         can_be_judged = len(points) >= LEAST_JUDGED * len(footprint.face)
         return float((sample(self.unlike, points) > 1).mean()) if can_be_judged else 0.0
+
+    def bare_share(self, place: Footprint, tiles: Sequence[Footprint], under: Image) -> float:
+        """How much of one of the tiles' place has come to look as it does `under` them, of the part that could."""
+        now, before, bare = (sample(picture, place.face) for picture in (self.now, self.before, under))
+        is_changed = sample(self.unlike, place.face) > 1
+        is_bare = is_changed & (tone_steps(now, bare) < np.minimum(NEARER * tone_steps(now, before), SAME_TONE))
+        in_sight = uncovered(place.face, [one for one in tiles if one is not place and one.is_near(place)])
+        could_show = in_sight & (is_changed | (tone_steps(before, bare) > DRAWN_DIFFERENCE))
+        return float(is_bare.sum() / max(np.count_nonzero(is_bare | could_show), IN_SIGHT * len(place.face)))
 
     def likeness(self, footprint: Footprint) -> float:
         """The correlation between the pattern that is in a place and the one that was."""

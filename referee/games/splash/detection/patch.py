@@ -6,17 +6,10 @@ from dataclasses import dataclass, field, replace
 import cv2
 import numpy as np
 
-from referee.games.splash.detection.balloons import EVEN_SCORE, Balloon, PicturePair
+from referee.games.splash.detection.balloons import EVEN_SCORE, IN_SIGHT, Balloon, PicturePair
 from referee.games.splash.detection.scene import Scene
 from referee.games.splash.detection.survey import RIM_PIXELS
-from referee.games.splash.outlines.contrast import (
-    DRAWN_DIFFERENCE,
-    LEAST_DIFFERENCE,
-    difference,
-    relit,
-    sample,
-    tone_steps,
-)
+from referee.games.splash.outlines.contrast import DRAWN_DIFFERENCE, LEAST_DIFFERENCE, difference, relit
 from referee.games.splash.outlines.edges import snap
 from referee.games.splash.outlines.footprint import Footprint, uncovered
 from referee.games.splash.registration.spots import DISTURBED, Regions, Spot
@@ -33,12 +26,6 @@ MOST_TRIES = 5
 NEAR_RADII = 3
 # A balloon of which less than this share has changed lies as it did.
 UNCHANGED = 0.25
-# That can be told only if this share of it is in sight.
-IN_SIGHT = 0.2
-# A point is laid bare only if it is nearer in tone to the table than to how it was, by this factor.
-NEARER = 0.5
-# In tones: it must also be this near to the table.
-SAME_TONE = 0.15
 # Light that has changed by a smaller share than this leaves no seam between an old and a new part of the picture.
 SAME_LIGHT = 0.005
 
@@ -104,8 +91,8 @@ class _Patch:
         seen = plain = self._plain
         vacancies, size = {}, self._spot.area
         if stirred or rabbits or size > BALLOONS_TO_A_TRY:
-            under = self._under()
-            vacancies = {one: _vacancy(one, known, plain, under) for one in stirred}
+            under, tiles = self._under(), [one.footprint for one in known]
+            vacancies = {one: plain.bare_share(one.footprint, tiles, under) for one in stirred}
             moved = [one for one in stirred if vacancies[one] > DISTURBED]
             drawn, staying = np.zeros((2, *now.shape[:2]), np.uint8)
             for tile in rabbits + [one.footprint for one in moved]:
@@ -179,14 +166,3 @@ class _Patch:
 
 def _shifted(balloon: Balloon, by: Floats) -> Balloon:
     return replace(balloon, footprint=balloon.footprint.shifted(by), card=balloon.card.shifted(by))
-
-
-def _vacancy(balloon: Balloon, known: Sequence[Balloon], seen: PicturePair, under: Image) -> float:
-    """The share of a balloon's place that is laid bare, of the points that could show it."""
-    points = balloon.footprint.face
-    now, before, bare = (sample(picture, points) for picture in (seen.now, seen.before, under))
-    is_changed = sample(seen.unlike, points) > 1
-    is_bare = is_changed & (tone_steps(now, bare) < np.minimum(NEARER * tone_steps(now, before), SAME_TONE))
-    others = [one.footprint for one in known if one is not balloon and one.footprint.is_near(balloon.footprint)]
-    could_show = uncovered(points, others) & (is_changed | (tone_steps(before, bare) > DRAWN_DIFFERENCE))
-    return float(is_bare.sum() / max(np.count_nonzero(is_bare | could_show), IN_SIGHT * len(points)))

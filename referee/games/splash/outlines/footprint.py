@@ -115,10 +115,6 @@ class Footprint:
         """Whether some way of turning the two would bring them within `margin` pixels."""
         return self.distance(other) < self.reach + other.reach + margin
 
-    def adjusted(self, change: Floats) -> "Footprint":
-        """Moved by a 3×2 change in pixels: to the first axis, the second axis and the centre."""
-        return Footprint(self.radii, self.centre + change[2], self.axes + change[:2].T)
-
     def shifted(self, by: Points) -> "Footprint":
         return Footprint(self.radii, self.centre + by, self.axes)
 

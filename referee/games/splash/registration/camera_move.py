@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise, permutations, product
+from itertools import islice, pairwise, permutations, product
 
 import cv2
 import numpy as np
@@ -23,13 +23,9 @@ SAME_LAYOUT = 0.4
 
 def lie_still(rabbits: Sequence[Rabbit], image: Image) -> bool:
     """Whether two of the rabbits are just where they were, so that the camera cannot have moved."""
-    unmoved = 0
-    for rabbit in rabbits:
-        footprint, likeness = rabbit.portrait.fit(image, rabbit.pictured, FINE)
-        unmoved += likeness > RECOGNISED and footprint.distance(rabbit.pictured) < UNMOVED_PIXELS
-        if unmoved >= min(2, len(rabbits)):
-            return True
-    return False
+    fits = ((one.pictured, *one.portrait.fit(image, one.pictured, FINE)) for one in rabbits)
+    unmoved = (now for then, now, likeness in fits if likeness > RECOGNISED and now.distance(then) < UNMOVED_PIXELS)
+    return len(list(islice(unmoved, 2))) == min(2, len(rabbits))
 
 
 def camera_move(before: Sequence[Rabbit], now: Sequence[Rabbit], image: Image) -> Floats | None:

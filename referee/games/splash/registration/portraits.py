@@ -69,7 +69,7 @@ class Portrait:
             normal = weighted @ slopes.T
             change = -solved(normal + np.eye(6, dtype="f") * (STIFFNESS * normal.trace() / 6 + 1), weighted @ errors)
             pixels = change.reshape(3, 2) @ guess.axes.T
-            guess = guess.adjusted(pixels)
+            guess = Footprint(guess.radii, guess.centre + pixels[2], guess.axes + pixels[:2].T)
             if np.abs(pixels).max() < SETTLED_PIXELS * FINE / steps:
                 break
         seen, look = seen - seen.mean(axis=0), look - look.mean(axis=0)

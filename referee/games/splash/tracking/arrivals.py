@@ -54,8 +54,6 @@ WIDEST_BORDER = 0.13
 PLAIN_GAP = 8.0
 # Errors of a gap follow Student's distribution with this many degrees of freedom.
 GAP_FREEDOM = 4
-# In log odds: a balloon that lies by itself seldom looks less like one than this.
-PLAIN_LOOK = 6.0
 # In log odds: a colour that is less likely than this is not weighed.
 PLAIN_COLOR = 8.0
 
@@ -74,16 +72,12 @@ def _thrown(world: World, evidence: Evidence, arrival: Arrival) -> Ways:
         has_supply = any(one.candidate.is_in_heap for one in evidence.came)
         if candidate.is_in_heap or candidate.gap > (0 if has_supply else PLAY_GAP):
             return
+    far, crowded, is_at_rim = _farness(candidate), _crowded(candidate), candidate.from_edge < RIM
     for before, throw, launch, bearing in _launches(world, evidence, arrival):
         # Where it lies matters only as far as it was not seen to get there.
         unseen = 1 - launch.get(SplashCue.FOLLOWED, 0)
-        where: Cues = {
-            SplashCue.THROWN_UNDER_HAND: unseen * candidate.by_hand,
-            SplashCue.THROWN_FAR: unseen * _farness(candidate),
-            **{cue: unseen * amount for cue, amount in _like_scenery(candidate).items()},
-        }
+        where: Cues = {SplashCue.THROWN_FAR: unseen * far, SplashCue.CROWDED: unseen * crowded}
         cues = {**where, **launch, **(cues_of_throwing(before, evidence) if before is world else {})}
-        is_at_rim = candidate.from_edge < RIM
         for color, hit, reading in _readings(candidate):
             gap = candidate.gap if color else None
             after = before.thrown(throw._replace(color=color, hit=hit, gap=gap, number=candidate.number), is_at_rim)
@@ -198,18 +192,22 @@ def _slides(origin: Origin, candidate: Candidate, sight: Sight) -> Iterator[tupl
 def _put_down(world: World, evidence: Evidence, arrival: Arrival) -> Ways:
     candidate, flight = arrival.candidate, evidence.flight
     is_piled = is_for_the_pile(world, evidence, candidate)
-    is_dropped = candidate.by_hand and arrival.travelled < SHORTEST_CROSSING
+    is_dropped = any(one.candidate.by_hand for one in evidence.came) and arrival.travelled < SHORTEST_CROSSING
     fits_pile = is_piled and (is_dropped or candidate.color == world.throws[-1].color)
-    rolling: Cues = {SplashCue.PUT_DOWN_ROLLING: _rolled(arrival) * (not fits_pile)}
+    # One that bounces off the pile makes a flight, which is short, or begins under the hand that has collected.
+    is_carried = flight and flight.by_hand and evidence.time < world.collected_at + CARRY_SECONDS
+    longest = SHORTEST_CROSSING if is_carried else SHORTEST_THROW * is_piled
+    is_spill = flight and flight.length < longest and not flight.has_ended
+    rolling: Cues = {SplashCue.PUT_DOWN_ROLLING: _rolled(arrival) * (not (fits_pile or is_spill))}
     missing = (one for one in world.lying if one.color == candidate.color and one.has_gone)
     if (balloon := next(missing, None)) and not (candidate.is_in_heap or is_piled):
         how = SplashCue.PUT_BACK if candidate.by_hand or evidence.sight == Sight.FOUND else SplashCue.CAME_BACK
-        yield world.changed(balloon, balloon.seen_as(candidate.number)), {how: 1, **rolling, **_like_scenery(candidate)}
+        back = world.changed(balloon, balloon.seen_as(candidate.number))
+        yield back, {how: 1, SplashCue.CROWDED: _crowded(candidate), **rolling}
     if evidence.sight != Sight.FOUND:
         is_placed = candidate.by_hand or is_piled or (candidate.gap > PLAY_GAP and candidate.crowding > CROWDED)
-        how = SplashCue.PUT_DOWN if is_placed else SplashCue.PUT_DOWN_UNSEEN
+        how = SplashCue.PUT_DOWN if is_placed or is_spill else SplashCue.PUT_DOWN_UNSEEN
         cues: Cues = {how: 1, SplashCue.PUT_DOWN_FAR: _farness(candidate), SplashCue.PILED: fits_pile, **rolling}
-        is_spill = is_piled and flight and flight.length < SHORTEST_THROW and not flight.has_ended
         yield world, {**cues, SplashCue.SPILLED: _within(arrival.from_flight or 0) if is_spill else 0}
 
 
@@ -225,10 +223,9 @@ def is_for_the_pile(world: World, evidence: Evidence, candidate: Candidate) -> b
     return by_hand + is_soon + (last.color == candidate.color) >= 2
 
 
-def _like_scenery(candidate: Candidate) -> Cues:
-    """A catapult stands far out, and is loaded there or passes for a poor balloon. Piles lie there too."""
-    poorness, crowding = max(0.0, PLAIN_LOOK - candidate.log_odds), _ramp(candidate.crowding, CROWDED / 2, CROWDED)
-    return {SplashCue.CROWDED: crowding * _farness(candidate), SplashCue.POOR_AND_FAR: poorness * _farness(candidate)}
+def _crowded(candidate: Candidate) -> float:
+    """A catapult stands far out, and is loaded there or passes for a balloon. Piles lie there too."""
+    return _ramp(candidate.crowding, CROWDED / 2, CROWDED) * _farness(candidate)
 
 
 def _rolled(arrival: Arrival) -> float:

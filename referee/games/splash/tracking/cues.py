@@ -33,14 +33,10 @@ class SplashCue(Cue):
     EARLY = -2.0
     # It is not the first throw in one picture, or within a moment of the last.
     AT_ONCE = -3.0
-    # It was thrown, and lies where an arm has been.
-    THROWN_UNDER_HAND = -0.5
     # It was thrown, and lies far from the rabbits.
     THROWN_FAR = -2.0
     # It is said to be in play, and lies far out on something else, such as a catapult or a pile.
     CROWDED = -5.0
-    # It is said to be in play, lies far out, and looks so much less like a balloon than most do.
-    POOR_AND_FAR = -1.0
     # It is a throw after the game's last.
     ONE_TOO_MANY = -5.0
 

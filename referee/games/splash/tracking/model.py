@@ -9,14 +9,13 @@ from typing import Self
 from referee.games.splash.comparison.evidence import Evidence
 from referee.games.splash.rules import SplashState
 from referee.games.splash.tracking import arrivals, departures
-from referee.games.splash.tracking.arrivals import is_for_the_pile
 from referee.games.splash.tracking.cues import SplashCue
 from referee.games.splash.tracking.seats import FLIGHT, PILE, with_side
 from referee.games.splash.tracking.world import THROW, Throw, World
 from referee.rules.log import Doubt, Flipped, Observation, Thrown, TurnOf
 from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
-from referee.vision.tracking import Key, Stage
+from referee.vision.tracking import EXPLORED, KEPT, Key, Stage, Story, Tracker, continued, pruned
 
 
 @dataclass(frozen=True)
@@ -64,11 +63,19 @@ class SplashModel:
         return None
 
 
+class SplashTracker(Tracker[World, Evidence]):
+    def update(self, evidence: Evidence) -> None:
+        """The best story for each count of throws is kept too, since a miscount may show only at the last balloon."""
+        stories = continued(self.stories, self.model.stages(evidence), self._odds, EXPLORED)
+        kept = {*pruned(stories, KEPT), *{len(one.world.throws): one for one in reversed(stories)}.values()}
+        self.stories = [Story(one.world, one.log_odds) for one in stories if one in kept]
+
+
 def _piled(world: World, evidence: Evidence) -> arrivals.Ways:
     """The pile that grows after a hit is the thrower's."""
     new = (one.candidate for one in evidence.came if all(old.distance > arrivals.SLIDE for old in one.origins))
-    placed = (one for one in new if one.by_hand and one.log_odds > 0)
-    if world.pile is None and (piled := next((one for one in placed if is_for_the_pile(world, evidence, one)), None)):
+    placed = (one for one in new if one.by_hand and one.log_odds > 0 and arrivals.is_for_the_pile(world, evidence, one))
+    if world.pile is None and (piled := next(placed, None)):
         pile = complex(*piled.place)
         yield from with_side(world._replace(pile=pile), PILE, round(cmath.phase(pile), 3))
     else:
