@@ -11,6 +11,7 @@ from scipy.ndimage import maximum_filter1d
 from calibration.file import Photo
 from referee.errors import RefereeError, tr_error
 from referee.games.kiwis.detection.faces import ROUGH, SHARP, VISIBLE, Deck, Face, Print, Rings, agreement, circle
+from referee.games.kiwis.detection.fitting import SIZE_RANGE
 from referee.games.kiwis.detection.outlines import GROW, RADII, SLIDE, centred, flat_poses, roundest
 from referee.games.kiwis.registration.box import Box
 from referee.games.kiwis.registration.picture import CHANGED, HALF_WALL, Picture
@@ -84,8 +85,7 @@ class Sample:
 def find_samples(box: Box, photos: Mapping[str, Photo]) -> list[Sample]:
     """Their poses all have the radius that they agree on."""
     crates = [crate for color, photo in photos.items() for crate in _occupied_crates(box, color, photo)]
-    sized = [each.outline(RADII) for each in crates[:: 1 + len(crates) // 7]]
-    radius = float(np.median([pose[2] for pose, _ in sized]))
+    radius = _radius_in(crates[:: 1 + len(crates) // 7])
     poses = {
         each: pose for each in crates for pose, roundness in [each.outline([radius])] if roundness >= LEAST_ROUNDNESS
     }
@@ -142,6 +142,15 @@ def swatches_of(faces: Sequence[Face]) -> dict[str, Rgb]:
         apart = np.quantile(np.linalg.norm(own[:, None, 1:] - tints, axis=-1), 0.02, axis=1)
         result[color] = color_of(np.median(own[apart >= np.quantile(apart, 0.85)], axis=0))
     return result
+
+
+def _radius_in(crates: Sequence[_OccupiedCrate]) -> float:
+    """A bold, round print on one face can pass for the kiwi. Only the true size suits the other face too."""
+    radii = [each.outline(RADII)[0][2] for each in crates]
+    usual, large = np.quantile(radii, (0.5, 0.85)).tolist()
+    if large < SIZE_RANGE[1] * usual:
+        return float(usual)
+    return float(max(usual, large, key=lambda radius: min(each.outline([radius])[1] for each in crates)))
 
 
 def _occupied_crates(box: Box, color: str, photo: Photo) -> list[_OccupiedCrate]:
