@@ -15,6 +15,7 @@ from referee.match.update import Update
 from referee.match.winner import questions_on_the_winner
 from referee.rules.corrections import corrected
 from referee.rules.log import (
+    Answer,
     Author,
     Correction,
     Doubt,
@@ -35,6 +36,8 @@ from referee.vision.watcher import Sighting, Watcher
 
 # How long a restart counts as in the log. A Pi's clock cannot tell how long it really took.
 RESTART_SECONDS = 1.0
+# Once the players have been asked who won, the camera answers for them only with this confidence.
+CERTAIN = 0.995
 
 
 class Match:
@@ -112,7 +115,10 @@ class Match:
 
     def write(self, sightings: Sequence[Sighting]) -> Update | None:
         before, start, seen = self.ruling, len(self.log), {}
+        deciding = {asked.id for asked in before.deciding} if before.outcome else ()
         for sighting in sightings:
+            if isinstance(what := sighting.what, Answer) and what.id in deciding and sighting.confidence < CERTAIN:
+                continue
             seen.update(dict.fromkeys(self._write_sighting(sighting), sighting))
         for sighting in sightings:
             self._unseen.note(sighting)

@@ -32,7 +32,7 @@ def result_json(ruling: Ruling) -> dict[str, object] | None:
     return {
         "winners": list(outcome.winners),
         "reason": outcome.reason,
-        "frame": outcome.frame,
+        "frame": ruling.called,
         "provisional": ruling.provisional,
         "announcement": announcement(ruling),
         **({"cells": [list(cell) for cell in outcome.cells]} if outcome.cells else {"scores": outcome.scores}),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain, combinations
 
 from referee.rules.corrections import Corrected, OpenDoubt, corrected, in_force, overruled
-from referee.rules.log import Answer, BoxSeen, Doubt, Entry, Insert, Reached, Remark
+from referee.rules.log import Answer, BoxSeen, Correction, Doubt, Entry, Insert, Reached, Remark
 from referee.rules.reasons import UNSEEN
 from referee.rules.setup import Setup
 from referee.rules.state import Outcome, State
@@ -31,6 +31,8 @@ class Ruling:
     deciding: tuple[OpenDoubt, ...]
     """The doubts on which the winner hangs: with other answers, somebody else has won, or nobody yet."""
     last_undoable: int | None
+    called: int | None
+    """The frame in which these winners were called. It is after the outcome's if a mended call made them."""
 
     @property
     def outcome(self) -> Outcome | None:
@@ -51,7 +53,18 @@ def judge(rules: type[State], setup: Setup, log: Sequence[Entry]) -> Ruling:
             believed.play(moment)
     believed.overruled = overruled(log, calls)
     doubts = tuple(asked for asked in calls.doubts.values() if _bears_on(asked, state.outcome, played))
-    return Ruling(state, believed, doubts, _deciding(state, doubts, log), _last_undoable(log, calls, played))
+    deciding, last_undoable = _deciding(state, doubts, log), _last_undoable(log, calls, played)
+    return Ruling(state, believed, doubts, deciding, last_undoable, _called(state, log))
+
+
+def _called(state: State, log: Sequence[Entry]) -> int | None:
+    if not state.outcome:
+        return None
+    for entry in reversed(log):
+        is_mending = entry.by == "camera" and isinstance(entry.what, Correction)
+        if is_mending and entry.frame > state.outcome.frame and _changes_winners(state, log[: entry.id - 1], ()):
+            return entry.frame
+    return state.outcome.frame
 
 
 def _play_to_outcome(rules: type[State], setup: Setup, calls: Corrected) -> tuple[State, set[int]]:

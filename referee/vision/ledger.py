@@ -38,6 +38,10 @@ class Ledger:
         """The log's id of the call that stands for this key."""
         return self._lines[key].id if key in self._lines else None
 
+    @property
+    def calls(self) -> dict[Key, Observation]:
+        return {key: line.call for key, line in self._lines.items() if line.call}
+
     def has_called(self, key: Key) -> bool:
         return key in self._lines and self._lines[key].call is not None
 

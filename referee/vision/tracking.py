@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Generic, NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from referee.rules.log import Doubt, Observation
 from referee.rules.setup import Setup
@@ -46,21 +46,6 @@ class Model(Protocol[World, Seen]):
         ...
 
 
-@dataclass(frozen=True)
-class Tracking(Generic[World, Evidence]):
-    """What a game's `tracking` module offers as `TRACKING`, so that its odds can be fitted."""
-
-    model: Callable[[Setup], Model[World, Evidence]]
-    evidence: type[Evidence]
-    """A dataclass of plain values, which JSON can hold."""
-    cues: type[Cue]
-    odds_file: Path
-
-    @cached_property
-    def odds(self) -> Odds:
-        return Odds.load(self.cues, self.odds_file)
-
-
 class Beam(NamedTuple):
     """How many stories are kept, and how far behind the best one they may be, in log odds."""
 
@@ -72,14 +57,16 @@ class Beam(NamedTuple):
 KEPT = Beam(width=12, margin=7.0)
 # Part-way through a picture, where a story can be behind only for having paid early.
 EXPLORED = Beam(width=30, margin=12.0)
+# A chance that is no more than a rounding error.
+ROUNDING = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
 class Story(Generic[World]):
     world: World
     log_odds: float = 0.0
-    cues: tuple[Cues, ...] = ()
-    """Those that it has gathered since `cues` was last emptied, for fitting."""
+    ways: tuple[tuple["Story[World]", Cues], ...] = ()
+    """For fitting: each story that it goes on from, with the cues of that step."""
 
 
 class Belief(NamedTuple):
@@ -105,25 +92,54 @@ class Tracker(Generic[World, Evidence]):
         return self.stories[0].world
 
     def chances(self) -> list[tuple[float, World]]:
-        weights = [math.exp(story.log_odds - self.stories[0].log_odds) for story in self.stories]
-        total = sum(weights)
-        return [(weight / total, story.world) for weight, story in zip(weights, self.stories, strict=True)]
+        """The likeliest story, and its rivals."""
+        return chances_of(self.stories)
 
     def beliefs(self) -> list[Belief]:
         """For everything that any story calls, in the order of play."""
-        told = [(chance, self.model.calls(world)) for chance, world in self.chances()]
-        return [self._belief(key, told) for key in sorted({key for _, calls in told for key in calls})]
+        told: dict[Key, list[tuple[float, Observation | None]]] = defaultdict(list)
+        for chance, world in self._all_stories():
+            for key, call in self.model.calls(world).items():
+                told[key].append((chance, call))
+        best = self.model.calls(self.world)
+        return [self._belief(key, best.get(key), told[key]) for key in sorted(told)]
 
-    def _belief(self, key: Key, told: Sequence[tuple[float, Mapping[Key, Observation]]]) -> Belief:
-        best, gist = told[0][1].get(key), self.model.gist
+    def _all_stories(self) -> list[tuple[float, World]]:
+        return self.chances()
+
+    def _belief(self, key: Key, best: Observation | None, told: list[tuple[float, Observation | None]]) -> Belief:
+        gist, untold = self.model.gist, 1 - sum(chance for chance, _ in told)
         chances: dict[Hashable, float] = defaultdict(float)
         examples: dict[Hashable, Observation | None] = {}
-        for chance, calls in told:
-            if (call := calls.get(key)) is not best and (meaning := call and gist(call)) != (best and gist(best)):
+        for chance, call in sorted([*told, (untold, None)], key=lambda each: -each[0]):
+            if chance > ROUNDING and (meaning := call and gist(call)) != (best and gist(best)):
                 chances[meaning] += chance
                 examples.setdefault(meaning, call)
         rival = examples[max(chances, key=chances.__getitem__)] if chances else best
         return Belief(key, best, 1 - sum(chances.values()), rival)
+
+
+@dataclass(frozen=True)
+class Tracking(Generic[World, Evidence]):
+    """What a game's `tracking` module offers as `TRACKING`, so that its odds can be fitted."""
+
+    model: Callable[[Setup], Model[World, Evidence]]
+    evidence: type[Evidence]
+    """A dataclass of plain values, which JSON can hold."""
+    cues: type[Cue]
+    odds_file: Path
+    tracker: Callable[[Any, Odds], Tracker[World, Evidence]] = Tracker
+    """Is given the model."""
+
+    @cached_property
+    def odds(self) -> Odds:
+        return Odds.load(self.cues, self.odds_file)
+
+
+def chances_of(stories: Sequence[Story[World]]) -> list[tuple[float, World]]:
+    weights = [math.exp(story.log_odds - stories[0].log_odds) for story in stories]
+    total = sum(weights)
+    return [(weight / total, story.world) for weight, story in zip(weights, stories, strict=True)]
 
 
 def continued(
@@ -143,9 +159,9 @@ def continued(
                 break
             if likelier := merged.get(world):
                 total = likelier.log_odds + math.log1p(math.exp(log_odds - likelier.log_odds))
-                merged[world] = Story(likelier.world, total, likelier.cues)
+                merged[world] = Story(likelier.world, total, (*likelier.ways, (story, cues)))
             else:
-                merged[world] = Story(world, log_odds, (*story.cues, cues))
+                merged[world] = Story(world, log_odds, ((story, cues),))
         stories = pruned(merged.values(), beam)
     return list(stories)
 

@@ -17,7 +17,8 @@ class Toss(Cue):
 def test_a_weight_is_fitted_to_the_log_odds_of_what_happened_and_one_never_seen_stays():
     heads_or_tails = np.array([[1.0, 0], [0, 0]])
     choices = [
-        Choice(heads_or_tails, np.array([is_heads, not is_heads])) for is_heads in [True] * 7500 + [False] * 2500
+        Choice(heads_or_tails, np.zeros(2), np.array([is_heads, not is_heads]))
+        for is_heads in [True] * 7500 + [False] * 2500
     ]
 
     odds, _ = Likelihood(choices).fitted(Odds({cue: cue.usual for cue in Toss}))

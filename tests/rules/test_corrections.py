@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from referee.errors import RefereeError
 from referee.games import check_setup
 from referee.games.kiwis.rules import KiwiState
+from referee.records.game_json import game_json
 from referee.rules.log import Answer, Doubt, Finished, Insert, Landed, Replace, Retract, Undo
 from referee.rules.reasons import Reason
 from referee.rules.ruling import judge
@@ -95,6 +96,14 @@ def test_two_doubts_that_change_the_winner_only_together_make_it_provisional():
 def test_buried_kiwis_put_points_in_doubt_but_not_a_group():
     assert kiwis(PINK, Doubt(Reason.WORDED, values={"text": "Buried?"}), Finished())["result"]["provisional"]
     assert not kiwis(Doubt(Reason.WORDED, values={"text": "Buried?"}), *SQUARE)["result"]["provisional"]
+
+
+@pytest.mark.parametrize("mending", [Replace(4, Landed((1, 1), "pink")), Insert(Landed((1, 1), "pink"), 4)])
+def test_a_win_that_the_camera_makes_by_mending_a_call_is_not_backdated(mending):
+    later = Replace(1, Landed((0, 0), "pink", fell=True))
+    log = log_of(*lands("pink", "A1 A2 B1"), *lands("blue", "B2 D4"), mending, later)
+    ruling = judge(KiwiState, Setup("kiwis", ("pink", "blue")), [replace(entry, by="camera") for entry in log])
+    assert (ruling.outcome.winners, game_json(ruling)["result"]["frame"]) == (("pink",), 5)
 
 
 def test_what_is_seen_while_the_box_is_being_cleared_does_not_count():

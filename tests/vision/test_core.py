@@ -112,7 +112,9 @@ def test_a_quiet_table_is_hardly_looked_at_and_yet_a_flight_is_followed_from_its
         monitor.see(Frame.drawn_by(partial(draw, number), number, number / 30))
 
     assert len(drawn & set(range(19, 25))) == 1
-    assert [flight.times for flight in monitor.flights.recent] == [[n / 30 for n in range(launch, launch + 8)]]
+    assert [[round(30 * blob.time) for blob in flight] for flight in monitor.flights.recent] == [
+        list(range(launch, launch + 8))
+    ]
 
 
 @pytest.mark.parametrize(("specks", "is_frozen"), [(0, True), (40, False)])

@@ -91,7 +91,7 @@ def spoken_questions(changes: Iterable[Update]) -> Iterator[tuple[int, str]]:
 
 
 def score(ruling: Ruling, game: TrueGame, fps: float | None) -> Score:
-    window, outcome = Window(fps), ruling.outcome
+    window, outcome = Window(fps), ruling.outcome and replace(ruling.outcome, frame=ruling.called or 0)
     made = _calls_made(ruling)
     right, wrong = paired(game.events, [said for said, _ in made], window)
     fair = [game.result, *game.other_results]

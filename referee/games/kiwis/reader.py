@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from referee.games.kiwis.calibration.known_faces import KnownFaces
 from referee.games.kiwis.comparison.comparison import sight_from
+from referee.games.kiwis.comparison.flight_colors import with_colors
 from referee.games.kiwis.comparison.reading import Reading
 from referee.games.kiwis.comparison.scene import Kiwi, Scene
 from referee.games.kiwis.detection.backdrop import Backdrop
@@ -121,6 +122,8 @@ class _RoundReader:
         reading = Reading(close_up, picture, self._scene, self._backdrop, self._known)
         glimpses = {cell: self._colors.in_the_same_light(smoothed(drawn)) for cell, drawn in close_up.glimpses.items()}
         evidence, first_sight = reading.evidence(glimpses), self._backdrop.unseen & reading.read
+        faces, matrix = self._known.fitter.faces if self._known.fitter else (), self._colors.match.matrix
+        evidence = replace(evidence, arrivals=tuple(with_colors(flown, faces, matrix) for flown in close_up.flown))
         for kiwi in filter(_is_a_sample, reading.sights) if self._known.learning else ():
             self._known.saw(cues_of(kiwi.disc, kiwi.cell, picture, self._backdrop.uncovered, view))
         self._colors.renew(reading.settle())

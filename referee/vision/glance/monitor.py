@@ -183,7 +183,8 @@ class Monitor:
                 return Reason.BLURRED
             self._activity = self._compare(picture, moved, time, is_due)
             if is_moving and self.follows_flights:
-                self.flights.follow(moved & self._activity.changed & ~self._activity.arms, time, self.step)
+                flying = moved & self._activity.changed & ~self._activity.arms
+                self.flights.follow(flying, picture, self._expected, time, self.step)
         self._analysed = thumbnail
         lapse = (Reason.GAP, last_shown) if time - last_shown > HIDING_SECONDS else self._thaw(moved)
         return replace(self._activity, moved=moved, lapse=lapse)

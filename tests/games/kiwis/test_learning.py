@@ -5,13 +5,10 @@ import pytest
 from calibration.file import Calibration
 from referee.errors import RefereeError
 from referee.games import learn
-from referee.games.kiwis.report.wins import WinGuard
-from referee.games.kiwis.tracking.evidence import Evidence
 from referee.games.kiwis.uncalibrated.table import KiwiLearner
 from referee.match import play
 from referee.records.game_json import game_json
 from referee.rules.setup import Setup
-from tests.games.kiwis.test_tracking import A1, A2, B1, B2, D4, Box
 
 
 @pytest.mark.parametrize("name", ["kiwis-3", "kiwis-6"])
@@ -41,19 +38,3 @@ def test_names_that_are_no_colour_words_go_to_the_colours_as_they_appear(game):
 def test_nothing_can_be_saved_before_a_kiwi_has_landed():
     with pytest.raises(RefereeError, match="No kiwi has been learned"):
         KiwiLearner(()).calibration()
-
-
-@pytest.mark.parametrize("is_covered", [False, True])
-def test_a_group_that_a_revised_colour_completes_is_a_question(is_covered):
-    box, guard = Box(), WinGuard()
-    box.land("blue", D4)
-    misread = box.land("blue", A1)
-    for cell in (B1, A2, B2):
-        box.land("red", cell)
-    if is_covered:
-        box.land("blue", B2)
-    box.watcher.tracker.update(Evidence(box.match.time, recolored=(replace(misread, color="red"),)))
-    news = guard.news(box.watcher._ledger, box.watcher.tracker.beliefs(), box.match.ruling.believed, {}, box.match.time)
-    box.match.write([sighting for _, sighting in news])
-
-    assert (box.match.ruling.outcome.winners, box.match.ruling.provisional) == (("red",), True)

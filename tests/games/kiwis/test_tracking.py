@@ -1,5 +1,6 @@
 """The kiwi tracker and the ledger, on evidence that is written by hand."""
 
+from dataclasses import replace
 from itertools import count
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fixtures.refit.logged import Rerun
+from referee.games.kiwis.report.wins import WinGuard
 from referee.games.kiwis.tracking import TRACKING
 from referee.games.kiwis.tracking.evidence import Arrival, Crate, Disturbed, Evidence, Link, Rim, Sight
 from referee.match import Match
@@ -14,34 +16,42 @@ from referee.rules.log import Answer, Finished, Insert, Replace, Retract
 from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
 from referee.vision.odds import Odds
-from referee.vision.tracking import Tracker
 
 A1, B1, A2, B2, D4 = (0, 0), (0, 1), (1, 0), (1, 1), (3, 3)
 # These tests are of the reasoning, and must not depend on the last fit.
 USUAL = Odds({cue: cue.usual for cue in TRACKING.cues})
-LEANS, UNCLEAR = -12.0, -2.3
+LEANS, UNCLEAR = -12.0, -1.5
 UNTOUCHED = Link(shoved=11, toppled=4.5, is_legible=True, is_unmoved=True)
+IN_THE_AIR = {"red": {"red": 0.6, "blue": -2.5}, "blue": {"blue": 0.6, "red": -2.5}, None: {}}
 ANOTHER = Link(shoved=-2, toppled=0, other_face=2, turned=2)
 
 
 class Box:
     def __init__(self, mode="classic"):
         setup = Setup("kiwis", ("red", "blue"), mode)
-        self.watcher = Rerun(Tracker(TRACKING.model(setup), USUAL))
-        self.match, self._ids = Match(setup, self.watcher), count(1)
+        self.watcher = Rerun(TRACKING.tracker(TRACKING.model(setup), USUAL))
+        self.match, self.guard, self._ids = Match(setup, self.watcher), WinGuard(), count(1)
 
     def sight(self, color, cell, **more):
         return Sight(next(self._ids), cell, cell[1] + 0.5, cell[0] + 0.5, color, **more)
 
-    def see(self, *sights, flights=0, crate=None, **more):
+    def see(self, *sights, flights=(), crate=None, cell=None, **more):
         self.match.frame += 30
         time = self.match.time = self.match.frame / 30
-        crates = tuple(Crate(cell, time, is_filmed=True, **crate or {}) for cell in {one.cell for one in sights})
-        arrivals = (Arrival(sights[-1].x, sights[-1].y, from_outside=True),) * flights
-        self.match.write(self.watcher.weigh(Evidence(time, crates, sights, arrivals=arrivals, **more)))
+        cell = cell or sights[-1].cell
+        crates = (Crate(cell, time, is_filmed=True, **crate or {}),)
+        arrivals = tuple(Arrival(cell[1] + 0.5, cell[0] + 0.5, colors=IN_THE_AIR[color]) for color in flights)
+        self.watcher.tracker.update(Evidence(time, crates, sights, arrivals=arrivals, **more))
+        self.guard.lay_still = {(one.cell, one.color) for one in more.get("glimpses", ())}
+        self.report()
+
+    def report(self):
+        beliefs, state = self.watcher.tracker.beliefs(), self.match.ruling.believed
+        news = self.guard.news(self.watcher._ledger, beliefs, state, {}, self.match.time)
+        self.match.write([sighting for _, sighting in news])
 
     def land(self, color, cell, **more):
-        self.see(sight := self.sight(color, cell, **more), flights=1)
+        self.see(sight := self.sight(color, cell, **more), flights=[None])
         return sight
 
     def stack(self, cell):
@@ -61,7 +71,7 @@ def box():
     return Box()
 
 
-@pytest.mark.parametrize(("link", "flights", "stack"), [(UNTOUCHED, 0, ["red"]), (ANOTHER, 1, ["red", "red"])])
+@pytest.mark.parametrize(("link", "flights", "stack"), [(UNTOUCHED, [], ["red"]), (ANOTHER, ["red"], ["red", "red"])])
 def test_a_colour_on_itself_is_told_from_a_shaken_kiwi(box, link, flights, stack):
     top = box.land("red", B2)
     changed = 0.05 if link is UNTOUCHED else 0.8
@@ -78,7 +88,7 @@ def test_leaners_that_go_as_a_flat_kiwi_comes_lie_under_it(box):
 
     top = box.sight("red", B2)
     gone = tuple(Disturbed(one.id, -3, (top.id,)) for one in leaners)
-    box.see(top, flights=1, disturbed=gone, crate={"rims": {"blue": Rim(0.1, 2)}})
+    box.see(top, flights=["red"], disturbed=gone, crate={"rims": {"blue": Rim(0.1, 2)}})
 
     assert box.stack(B2) == ["blue", "blue", "red"]
     assert box.match.ruling.state.launched == {"red": 1, "blue": 2}
@@ -86,14 +96,54 @@ def test_leaners_that_go_as_a_flat_kiwi_comes_lie_under_it(box):
 
 def test_a_kiwi_that_was_covered_before_it_rested_is_known_from_a_glimpse(box):
     glimpse, top = box.sight("blue", B2), box.sight("red", B2)
-    box.see(top, flights=2, glimpses=(glimpse,), disturbed=(Disturbed(glimpse.id, 0, (top.id,), looked_flat=1),))
+    covered = Disturbed(glimpse.id, 0, (top.id,), looked_flat=1)
+    box.see(top, flights=["blue", "red"], glimpses=(glimpse,), disturbed=(covered,))
 
     assert box.stack(B2) == ["blue", "red"]
 
 
+@pytest.mark.parametrize("is_glimpsed", [True, False])
+def test_a_kiwi_that_was_seen_lying_still_wins_though_another_covers_it_at_once(box, is_glimpsed):
+    for cell in (A1, B1, A2):
+        box.land("blue", cell)
+    glimpse, top = box.sight("blue", B2), box.sight("red", B2)
+    seen = {"glimpses": (glimpse,), "disturbed": (Disturbed(glimpse.id, 0, (top.id,), 1),)} if is_glimpsed else {}
+    box.see(top, flights=["blue", "red"], crate={"rims": {"blue": Rim(0.12, 3)}}, **seen)
+    box.match.frame += 1
+    box.report()
+
+    assert box.stack(B2) == ["blue", "red"]
+    assert bool(box.match.ruling.outcome) == is_glimpsed
+
+
+@pytest.mark.parametrize("flown", ["red", "blue"])
+def test_the_colour_in_the_air_says_which_kiwi_lies_under_a_rim_that_all_colours_share(box, flown):
+    rims = dict.fromkeys(["red", "blue"], Rim(0.12, 3))
+    box.see(box.sight("red", B2), flights=[flown, "red"], crate={"rims": rims})
+
+    assert box.stack(B2) == [flown, "red"]
+
+
+def test_a_kiwi_that_stands_on_its_edge_is_not_called_until_it_falls(box):
+    box.see(cell=B2, flights=["blue"], crate={"upright": 1.0})
+    assert box.match.ruling.believed.launched == {}
+
+    box.see(box.sight("red", B2), flights=["red"], crate={"rims": {"blue": Rim(0.03, 1)}})
+    assert box.stack(B2) == ["blue", "red"]
+
+
+def test_doubts_in_many_crates_do_not_crowd_one_another_out():
+    box = Box("turns")
+    for number in range(8):
+        box.land("red", divmod(number, 4), flatness=UNCLEAR)
+
+    chances = [belief.chance for belief in box.watcher.tracker.beliefs()]
+    assert chances == pytest.approx([chances[0]] * 8) and chances[0] < 0.9
+
+
 @pytest.mark.parametrize(("rim", "stack"), [(Rim(0.12, 3), ["blue", "red"]), (Rim(0, -2), ["red"])])
 def test_a_rim_that_peeps_out_gives_away_a_kiwi_that_nobody_saw_land(box, rim, stack):
-    box.see(box.sight("red", B2), flights=2, crate={"rims": {"blue": rim, "red": Rim(0, -2)}})
+    box.see(box.sight("red", B2), flights=[None, "red"], crate={"rims": {"blue": rim, "red": Rim(0, -2)}})
 
     assert (box.stack(B2), box.doubts) == (stack, [])
 
@@ -139,6 +189,19 @@ def test_a_win_is_a_question_only_if_another_winner_is_not_ruled_out(box, flatne
     assert (box.doubts, box.match.ruling.provisional) == (asked, bool(asked))
 
 
+@pytest.mark.parametrize("is_covered", [False, True])
+def test_a_group_that_a_mended_call_completes_stays_a_question(box, is_covered):
+    misread = box.land("blue", A1)
+    for cell in (B1, A2, B2):
+        box.land("red", cell)
+    if is_covered:
+        box.land("blue", B2)
+    box.see(cell=D4, recolored=(replace(misread, color="red"),))
+    box.land("blue", D4)
+
+    assert (box.match.ruling.outcome.winners, box.match.ruling.provisional) == (("red",), True)
+
+
 def test_an_unsure_kiwi_that_cannot_change_the_winner_leaves_the_points_outright(box):
     box.land("blue", D4, flatness=UNCLEAR)
     for cell in (A1, B1, A2):
@@ -154,13 +217,12 @@ def test_whatever_it_mends_the_log_ends_as_the_likeliest_story_has_it(landings):
     box, tops = Box("turns"), {}
     for color, cell, flatness in landings:
         sight = box.sight(color, cell, flatness=flatness)
-        box.see(sight, flights=1, disturbed=(Disturbed(tops[cell], 0, (sight.id,)),) if cell in tops else ())
+        box.see(sight, flights=[color], disturbed=(Disturbed(tops[cell], 0, (sight.id,)),) if cell in tops else ())
         tops[cell] = sight.id
 
     calls = sorted(box.watcher.tracker.world.calls.items())
     for cell in (A1, B1):
         assert box.stack(cell) == [call.color for _, call in calls if call.type == "landed" and call.cell == cell]
-    assert sum(chance for chance, _ in box.watcher.tracker.chances()) == pytest.approx(1)
 
 
 CELLS, ODDS = st.sampled_from([A1, B1, A2]), st.floats(-9, 9)

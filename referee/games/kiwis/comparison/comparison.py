@@ -17,12 +17,13 @@ from referee.games.kiwis.detection.posture import USUALLY_FLAT
 from referee.games.kiwis.detection.presence import GOOD_FIT
 from referee.games.kiwis.registration.picture import Picture
 from referee.games.kiwis.tracking.evidence import Disturbed, Sight
-from referee.games.kiwis.tracking.explanations import FURTHEST_FALL, ROLLING_SECONDS
+from referee.games.kiwis.tracking.explanations import FURTHEST_FALL
+from referee.games.kiwis.tracking.world import ROLLING_SECONDS
 from referee.vision.lessons import TRIAL_CHANCE
 from referee.vision.odds import STRONGEST
 
 # In radii: a kiwi lies under another whose middle is this close.
-UNDER = 1.3
+UNDER = 1.45
 # In crates: a reading of another colour can be of the same kiwi only if it is this close.
 SAME_PLACE = 0.045
 # In crates: a flat kiwi is seldom knocked further than this.

@@ -10,9 +10,11 @@ from referee.games.kiwis.calibration.known_faces import KnownFaces
 from referee.games.kiwis.comparison.comparison import UNTOUCHED, Comparison, is_succeeded
 from referee.games.kiwis.comparison.rims import rims_in
 from referee.games.kiwis.comparison.scene import Kiwi, Scene
+from referee.games.kiwis.comparison.upright import upright_in
 from referee.games.kiwis.detection.backdrop import Backdrop
 from referee.games.kiwis.detection.detector import Detector
 from referee.games.kiwis.detection.difference import BARELY_COVERED, UNDISTURBED, Difference
+from referee.games.kiwis.detection.faces import apart
 from referee.games.kiwis.detection.fitting import Disc
 from referee.games.kiwis.detection.posture import posture_of
 from referee.games.kiwis.detection.presence import is_plain
@@ -40,7 +42,7 @@ class Reading:
         self._close_up, self._picture, self._scene, self._known = close_up, picture, scene, known
         self._backdrop, self._box, self._change = backdrop, backdrop.box, Difference(backdrop, picture)
         self._comparison = Comparison(scene, picture, self._change, close_up.time)
-        self._struck = self._crates_of(close_up.arrivals)
+        self._struck = self._crates_of([flown.arrival for flown in close_up.flown])
         changed = self._changed_crates()
         self._survey = scene.survey(picture, self._change, changed, close_up.stirred.keys(), self._struck)
         self._detector = Detector(picture, self._change, close_up.viewpoint, known)
@@ -77,7 +79,6 @@ class Reading:
             crates=tuple(map(self._crate, sorted(cells))),
             sights=tuple(self.sights.values()),
             disturbed=tuple(told for old, told in olds.items() if old.cell in self.read),
-            arrivals=tuple(close_up.arrivals),
             glimpses=tuple(sight for _, sight, _ in glimpsed),
             restless=tuple(sorted(self._box.crates - self.read)),
         )
@@ -105,23 +106,23 @@ class Reading:
         return changed | (self._struck & at_rest)
 
     def _detect(self, changed: Set[Cell]) -> list[Kiwi]:
-        """From the back to the front. A new reading of pixels that are as they were adds nothing, and is left out."""
+        """From the back to the front. A new reading of unchanged pixels is left out, unless another lies under it."""
         scene, (in_front, disturbed), picture = self._scene, self._survey, self._picture
         suspect = {cell for cell in changed if not (top := scene.top(cell)) or top in disturbed}
         hints = [kiwi.disc.pose for kiwi in disturbed if not (kiwi.is_flat and kiwi.cell in suspect)]
         over = [kiwi.disc for kiwi in in_front]
         discs = self._detector.detect(self._close_up.at_rest, suspect, over, hints)
         # Only its flight shows a kiwi that has landed squarely on its like.
-        skidded = self._crates_of([arrival for arrival in self._close_up.arrivals if arrival.skidded])
-        repeats = {old.cell for old in disturbed} - skidded
-        kiwis = []
-        for disc in discs:
-            share = self._change.share_of(disc.pose, picture.sight(behind=[other.pose for other in over]))
-            if share > UNDISTURBED or (is_plain(disc) and disc.cell not in repeats):
-                kiwis.append(self._judged(disc, picture))
-            over.append(disc)
-            repeats.add(disc.cell)
-        return kiwis[::-1]
+        rattled = self._crates_of([flown.arrival for flown in self._close_up.flown if flown.arrival.settled == 1])
+        repeats = {old.cell for old in disturbed} - rattled
+        kept: list[Disc] = []
+        for place, disc in reversed(list(enumerate(discs))):
+            share = self._change.share_of(disc.pose, picture.sight(behind=[one.pose for one in over + discs[:place]]))
+            is_first = disc.cell not in repeats.union(other.cell for other in discs[:place])
+            is_over_one = any(apart(disc.pose, other.pose) < 2 * disc.radius for other in kept)
+            if share > UNDISTURBED or (is_plain(disc) and is_first) or is_over_one:
+                kept.append(disc)
+        return [self._judged(disc, picture) for disc in kept]
 
     def _judged(self, disc: Disc, picture: Picture) -> Kiwi:
         cell = self._box.nearest_crate(disc.pose)
@@ -180,7 +181,11 @@ class Reading:
         staying = (old for old in self._scene.kiwis if old not in self._olds or self._olds[old].stays > 0)
         shown = (*self._found, *self._survey.in_front, *(old for old in staying if not old.is_flat))
         over = [kiwi for kiwi in shown if cell in kiwi.crates]
-        if over and known.fitter and cell in close_up.stirred and cell not in self._backdrop.unseen:
+        is_new = cell in close_up.stirred and cell not in self._backdrop.unseen
+        if is_new:
+            beside = picture.sight(behind=[kiwi.disc.pose for kiwi in self._found], margin=OWN_EDGE)
+            crate = replace(crate, upright=upright_in(cell, known.radius, picture, self._change, beside))
+        if over and known.fitter and is_new:
             sight = picture.sight(cell, [kiwi.disc.pose for kiwi in over], OWN_EDGE)
             centre = close_up.viewpoint.centre_of(cell, BURIED_DEPTH)
             crate = replace(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.spatial.distance import cdist
 
 from referee.games.kiwis.detection.difference import Difference
 from referee.games.kiwis.detection.faces import VISIBLE, Face, Rings
@@ -43,19 +43,18 @@ def rims_in(
     window = picture.plan.crate(cell)
     is_new = (sight[window] > 0) & (change.change[window] > CHANGED)
     now, *earlier = (each[window][is_new] for each in pictures)
-    to_rims, to_earlier = _distances(now, rims[:, None]), np.minimum(*(_distances(now, each) for each in earlier))
+    to_rims = _distances(now, rims)
+    to_earlier = np.sqrt(np.minimum(*((now - each) ** 2 @ IN_THE_SHADE**2 for each in earlier)))
     likeness = np.clip((to_earlier - to_rims) / (to_earlier + to_rims) * 2, 0, 1) * (to_earlier > CHANGED)
     areas = (likeness * np.exp((to_rims.min(axis=0) - to_rims) / SOFTNESS)).sum(axis=1)
     areas /= np.pi * (radius * picture.plan.density) ** 2
 
     poses = flat_poses(centre, [radius], STEP, max(STEP, REACH - radius))
     now, *earlier, seen = (each[:, 0] for each in _RIM.read(picture.plan, poses, *pictures, sight))
-    unlike = _distances(now, rims[:, None, None]) / (2 * CHANGED)
-    news = np.clip(
-        np.minimum(*(_distances(each, rims[:, None, None]) for each in earlier)) / (2 * CHANGED) - unlike, 0, 1
-    )
+    unlike, *were_unlike = _distances(np.stack([now, *earlier]), rims).swapaxes(0, 1) / (2 * CHANGED)
+    news = np.clip(np.minimum(*were_unlike) - unlike, 0, 1)
     votes = np.where(unlike < 1, news * (1 - unlike), np.maximum(1 - unlike, -1)) * (seen > VISIBLE)
-    odds = logsumexp(POINT_ODDS * votes.sum(axis=-1), axis=1) - np.log(len(poses))
+    odds = np.logaddexp.reduce(POINT_ODDS * votes.sum(axis=-1), axis=1) - np.log(len(poses))
 
     colors = np.array([face.color for face in faces])
     return {
@@ -64,6 +63,7 @@ def rims_in(
     }
 
 
-def _distances(tones: Floats, others: Floats) -> Floats:
-    distances: Floats = np.sqrt((tones - others) ** 2 @ IN_THE_SHADE**2)
-    return distances
+def _distances(tones: Floats, rims: Floats) -> Floats:
+    """From each rim to each tone."""
+    distances: Floats = cdist(rims, tones.reshape(-1, 3), w=IN_THE_SHADE**2)
+    return distances.reshape(len(rims), *tones.shape[:-1])

@@ -28,6 +28,8 @@ TALL_STACK = 4
 OFF_THE_TOP = 0.95
 # Above this chance of lying flat, the tracker keeps no hypothesis in which the kiwi is askew.
 PLAINLY_FLAT = 0.99
+# Width against length: a leaner that is rounder can sink flat with its print all but in place.
+BARELY_ASKEW = 0.8
 # In areas of a crate: a change of colour that noise does not make.
 LEAST_RECOLORED = 0.01
 
@@ -107,8 +109,11 @@ class Scene:
             return False
         if kiwi.cell in struck and kiwi.is_flat and visible > MOSTLY_VISIBLE:
             return True
-        if change.share_of(disc.pose, sight) < UNDISTURBED and change.is_only_noise(kiwi.cell):
+        has_changed = change.share_of(disc.pose, sight) >= UNDISTURBED
+        if not has_changed and change.is_only_noise(kiwi.cell):
             return False
+        if has_changed and not kiwi.is_flat and disc.squash > BARELY_ASKEW and visible > MOSTLY_VISIBLE:
+            return True
         by_its_detail = (
             visible > MOSTLY_VISIBLE or change.area_recolored(sight * picture.sight(kiwi.cell)) > LEAST_RECOLORED
         )

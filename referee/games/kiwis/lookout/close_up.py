@@ -9,7 +9,7 @@ from referee.games.kiwis.registration.box import Box
 from referee.games.kiwis.registration.plan import Cell, Plan
 from referee.games.kiwis.registration.viewpoint import Viewpoint
 from referee.games.kiwis.tracking.evidence import Arrival, Crate
-from referee.imaging.arrays import Image, Mask
+from referee.imaging.arrays import Floats, Image, Mask
 from referee.imaging.grid import Grid
 
 
@@ -19,6 +19,14 @@ class Spot(NamedTuple):
     plan: Plan
     drawn: Image
     in_view: Mask
+
+
+class Flown(NamedTuple):
+    """A flight that ended in the box, with its tone and that of what lay behind it."""
+
+    arrival: Arrival
+    tone: Floats
+    behind: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +44,7 @@ class CloseUp:
     """Those of them that have moved since they were last read, however little."""
     covered: Set[Cell] = frozenset()
     """Those over which an arm may lie still."""
-    arrivals: Sequence[Arrival] = ()
+    flown: Sequence[Flown] = ()
     glimpses: Mapping[Cell, Image] = field(default_factory=dict)
     """The plan at a moment when something lay still in that crate, which has since been covered or moved on."""
     spots: Sequence[Spot] = ()

@@ -180,7 +180,13 @@ class _RoundLookout:
     def _of_the_crates(self, frame: Frame, crates: CrateMap, at_rest: Set[Cell], covered: Set[Cell]) -> CloseUp:
         place, unread = self._place, self._schedule.unread
         read = {cell: unread.pop(cell) for cell in sorted(at_rest & unread.keys())}
-        ended = {one.flight: one for crate in read.values() for one in crate.flights or () if one.has_ended_here}
+        ended = {
+            id(one.flight[0]): one.flown(crate.flights, crates.monitor.step)
+            for crate in read.values()
+            if crate.flights
+            for one in crate.flights
+            if one.has_ended_here
+        }
         tones = frame.tones(crates.monitor.scale.factor)
         glimpses = {
             cell: place.draw(glimpse.reduced(place.factor))
@@ -199,7 +205,7 @@ class _RoundLookout:
             at_rest=at_rest,
             stirred={cell: crate.as_evidence(cell, crates) for cell, crate in read.items()},
             covered=covered,
-            arrivals=[flight.arrival(place.grid) for flight in ended.values()],
+            flown=list(ended.values()),
             glimpses=glimpses,
         )
 

@@ -22,7 +22,7 @@ from referee.rules.words import Cell
 from referee.vision.ledger import Ledger
 from referee.vision.life_cycle import EVEN_CHANCE, Seen
 from referee.vision.trace import Note, Trace
-from referee.vision.tracking import Key, Tracker
+from referee.vision.tracking import Key
 from referee.vision.unread import OVERDUE_SECONDS, Unread
 from referee.vision.watcher import Mark, Region, Rival, Sighting
 
@@ -37,7 +37,7 @@ class KiwiReport:
 
     def new_round(self) -> None:
         self._model = KiwiModel(Setup("kiwis"))
-        self._tracker = Tracker(self._model, TRACKING.odds)
+        self._tracker = TRACKING.tracker(self._model, TRACKING.odds)
         self._ledger, self._guard, self._known_calls = Ledger(self._tracker), WinGuard(), KnownCalls()
         self._clearing, self._blind_spells = Clearing(), BlindSpells()
         self._latest: Findings | None = None
@@ -109,6 +109,7 @@ class KiwiReport:
         crates = tuple(replace(crate, is_handled=crate.cell in self._handled) for crate in evidence.crates)
         self._latest, self._model.setup = findings, state.setup
         self._exhibits |= findings.exhibits
+        self._guard.lay_still = {(one.cell, one.color) for one in evidence.glimpses if one.flatness > 0}
         if not (crates or evidence.misses or evidence.recolored):
             return []
         trace.evidence.append(evidence := replace(evidence, crates=crates))

@@ -1,15 +1,16 @@
-"""Keeps a win from being called on tops that are out of date, or on colours that have only just been revised.
+"""Keeps a win from being called on tops that are out of date, or on calls that have only just been mended.
 
 Crates are read as they come to rest, so a kiwi that completes a group can be read before an earlier one that broke it.
 """
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from copy import copy
 from dataclasses import replace
+from itertools import groupby
 from math import inf
 
 from referee.games.kiwis.rules import KiwiState
-from referee.rules.log import Doubt, Landed, Replace
+from referee.rules.log import Doubt, Landed, Observation
 from referee.rules.reasons import Reason
 from referee.rules.words import Cell
 from referee.vision.glance.monitor import REST_SECONDS
@@ -28,7 +29,11 @@ LIKELIER = 0.6
 class WinGuard:
     def __init__(self) -> None:
         self.is_waiting = False
+        self.lay_still: Set[tuple[Cell, str]] = set()
+        """The crates and colours of the latest kiwis that were seen flat and still, and covered before a reading."""
         self._last_moved: dict[Hashable, float] = {}
+        self._unmended: dict[Key, Observation] = {}
+        """How the calls stood whose mending has made a win. Only the players can settle those."""
 
     def see(self, time: float, moving: Iterable[Hashable]) -> None:
         self._last_moved |= dict.fromkeys(moving, time)
@@ -45,10 +50,20 @@ class WinGuard:
         time: float,
     ) -> list[tuple[Key, Sighting]]:
         """What can be reported now. `unclear` has the crates that are not up to date, and since when."""
+        if not state.outcome:
+            self._unmended |= _mends_that_win(ledger.calls, beliefs, state)
+        if self._unmended:
+            told = {key: Belief(key, None, 1, None) for key in self._unmended} | {one.key: one for one in beliefs}
+            beliefs = [self._doubted(told[key]) for key in sorted(told)]
         new = {key: call for key, call, *_ in beliefs if isinstance(call, Landed) and not ledger.has_called(key)}
         self.is_waiting = False
-        for moment in sorted({key[0] for key in new}) if not state.outcome else ():
-            if not (group := state.won_with([call for key, call in new.items() if key[0] <= moment])):
+        for moment, depth in sorted(set(map(_turn, new))) if not state.outcome else ():
+            if not (group := state.won_with([call for key, call in new.items() if _turn(key) <= (moment, depth)])):
+                continue
+            later = {key for key in new if key[0] == moment and key[-1] > depth}
+            is_covered = not state.won_with([call for key, call in new.items() if key[0] <= moment])
+            has_rested = any((new[key].cell, new[key].color) in self.lay_still for key in new.keys() - later if key[-1])
+            if later and not (is_covered and has_rested):
                 continue
             stale = sorted(cell for cell in group if unclear.get(cell, inf) <= moment)
             is_tied = any(moment < self._last_moved.get(cell, inf) <= moment + TIE_SECONDS for cell in unclear)
@@ -57,39 +72,37 @@ class WinGuard:
                 return ledger.news(one for one in beliefs if one.key[0] < moment or ledger.has_called(one.key))
             # Later landings come with the next frame, so that they cannot cover the win.
             due = [one for one in beliefs if one.key[0] <= moment + TIE_SECONDS or ledger.has_called(one.key)]
+            due = [one for one in due if one.key not in later]
             self.is_waiting = len(due) < len(beliefs)
             landings = [new[one.key] for one in due if one.key in new]
             # The call that wins comes last, so that it is the one which Undo takes back.
             news = sorted(ledger.news(due), key=lambda each: _is_needed(each[0][1:3], landings, state))
             return [(key, _asked(sighting, group, stale)) for key, sighting in news]
-        news = ledger.news(beliefs)
-        return news if state.outcome else _with_recolored_wins_asked(news, beliefs, state)
+        return ledger.news(beliefs)
+
+    def _doubted(self, belief: Belief) -> Belief:
+        before = self._unmended.get(belief.key, belief.call)
+        return belief if before == belief.call else belief._replace(chance=min(belief.chance, LIKELIER), rival=before)
 
 
-def _with_recolored_wins_asked(
-    news: list[tuple[Key, Sighting]], beliefs: Sequence[Belief], state: KiwiState
-) -> list[tuple[Key, Sighting]]:
-    """A new colour for an old call can complete a group, even one that has since been covered."""
-    colors = {event.call.id: getattr(event.call.what, "color", None) for event in state.events}
-    landings = {key: call for key, call, *_ in sorted(beliefs, key=lambda one: one.key) if isinstance(call, Landed)}
-    for place, (key, sighting) in enumerate(news):
-        what, call = sighting.what, landings.get(key)
-        if call and isinstance(what, Replace) and colors.get(what.id) != call.color and _wins(key, landings, state):
-            news[place] = key, _doubted(sighting, call.cell, call.color)
-    return news
+def _turn(key: Key) -> tuple[float, float]:
+    """The moment of a landing, and its depth among those that came to rest with it."""
+    return key[0], key[-1]
 
 
-def _wins(key: Key, landings: Mapping[Key, Landed], state: KiwiState) -> bool:
-    """Whether this landing is part of a group at any time while it lies on top."""
-    empty, cell, so_far = copy(state), landings[key].cell, []
+def _mends_that_win(
+    called: Mapping[Key, Observation], beliefs: Sequence[Belief], state: KiwiState
+) -> dict[Key, Observation]:
+    """Mending an old call can complete a group, even one that has since been covered. Gives what they were."""
+    believed = {key: call for key, call, *_ in beliefs if call}
+    mended = {key: call for key, call in called.items() if call != believed.get(key)}
+    empty, so_far = copy(state), list[Landed]()
     empty.stacks = {}
-    for other, call in landings.items():
-        if other > key and call.cell == cell:
-            return False
-        so_far.append(call)
-        if other >= key and cell in empty.won_with(so_far):
-            return True
-    return cell in state.won_with([landings[key]])
+    for _, keys in groupby(sorted(believed), key=lambda key: key[0]) if mended else ():
+        so_far += [call for key in keys if isinstance(call := believed[key], Landed)]
+        if group := empty.won_with(so_far):
+            return {key: call for key, call in mended.items() if key[1:3] in group}
+    return {}
 
 
 def _is_needed(cell: Key, landings: Sequence[Landed], state: KiwiState) -> bool:
@@ -99,14 +112,8 @@ def _is_needed(cell: Key, landings: Sequence[Landed], state: KiwiState) -> bool:
 
 def _asked(sighting: Sighting, group: set[Cell], stale: Sequence[Cell]) -> Sighting:
     call = sighting.what
-    if stale and isinstance(call, Landed) and call.cell in group:
-        return _doubted(sighting, stale[0], call.color)
-    return sighting
-
-
-def _doubted(sighting: Sighting, cell: Cell, color: str) -> Sighting:
-    if sighting.doubt:
+    if not (stale and isinstance(call, Landed) and call.cell in group) or sighting.doubt:
         return sighting
-    doubt = Doubt(Reason.GROUP_UNCLEAR, cell, values={"color": color})
+    doubt = Doubt(Reason.GROUP_UNCLEAR, stale[0], values={"color": call.color})
     # Without its receipt, the ledger cannot withdraw a question that is not its own.
     return replace(sighting, confidence=min(sighting.confidence, LIKELIER), doubt=doubt, receipt=None)

@@ -1,6 +1,7 @@
 """What one close reading of the box tells the tracker. Places are in crates, and odds are natural logarithms."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from referee.rules.words import Cell
 
@@ -11,9 +12,12 @@ class Arrival:
 
     x: float
     y: float
-    skidded: bool = False
-    """It slid to a stop in plain sight, straight from afar."""
-    from_outside: bool = False
+    settled: float = 1.0
+    """From 0 to 1: how much it rattled where it ended."""
+    bounced: bool = False
+    """Another flight began there just then, and may be the rest of this one."""
+    colors: dict[str, float] = field(default_factory=dict)
+    """How much likelier each colour is for how it looked in the air."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,8 @@ class Crate:
     flown_near: float = 0.0
     """From 0 to 1: how near a flight came that did not end here."""
     rims: dict[str, Rim] = field(default_factory=dict)
+    upright: float = 0.0
+    """From 0 to 1: the signs that a kiwi has come to stand on its edge."""
     is_bare: bool = False
     """Its floor shows where a kiwi lay flat."""
     is_filmed: bool = False
@@ -120,3 +126,13 @@ class Evidence:
     """On the table around the box."""
     recolored: tuple[Sight, ...] = ()
     """Earlier sights whose faces have turned out to be another player's."""
+
+    @cached_property
+    def cells(self) -> set[Cell]:
+        return {crate.cell for crate in self.crates} | {sight.cell for sight in (*self.sights, *self.glimpses)}
+
+    @cached_property
+    def earlier_sights(self) -> set[int]:
+        """Those that it speaks of."""
+        linked = {id for sight in (*self.sights, *self.glimpses) for id in sight.links}
+        return linked | {old.id for old in self.disturbed} | {sight.id for sight in self.recolored}

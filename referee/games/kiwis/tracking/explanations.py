@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 from referee.games.kiwis.tracking.cues import KiwiCue as Cue
-from referee.games.kiwis.tracking.evidence import Crate, Disturbed, Evidence, Link, Rim, Sight
+from referee.games.kiwis.tracking.evidence import Arrival, Crate, Disturbed, Evidence, Link, Rim, Sight
 from referee.games.kiwis.tracking.world import Lie, Piece, World
 from referee.rules.setup import KIWIS_EACH, Setup
 from referee.rules.words import Cell
@@ -24,14 +24,14 @@ FURTHEST_FALL = 1.6
 FLOOR = 0.4
 # In crates beyond that: one that is further off does not fall into the crate unseen.
 FURTHEST_SLIDE = 0.7
-# A kiwi that has left its place can turn up in another crate for this many seconds.
-ROLLING_SECONDS = 2.5
 # In areas of a kiwi: a crescent that is hardly more than noise.
 FAINT_RIM = 0.01
 # Two colours have one rim if the same pixels show this share as much of the one as of the other.
 SAME_RIM = 0.6
 # The share of its pixels that a kiwi changes when it lands on its own colour.
-WHOLLY_NEW = 0.4
+WHOLLY_NEW = 0.3
+# From 0 to 1: signs of a kiwi on its edge that shadows and shoved kiwis give as often.
+BY_CHANCE_UPRIGHT = 0.7
 # A second colour is not worth a story if the first has these odds.
 CLEAR_COLOR = 9.0
 
@@ -75,7 +75,7 @@ class Explanations:
                 cues,
             )
         for piece, flown, cues in self._newcomers(sight, world):
-            yield replace(flown, pieces=(*world.pieces, piece), layout=object()), cues | {Cue.CAME_IN_A_GLIMPSE: 1}
+            yield replace(flown, pieces=(*world.pieces, piece), layout=object()), cues
 
     def of_a_sight(self, sight: Sight, world: World) -> Ways:
         yield world, {Cue.NO_KIWI: 1, Cue.PRESENCE: capped(sight.presence) - odds.STRONGEST}
@@ -88,13 +88,14 @@ class Explanations:
                 yield origin.with_piece(lying, is_buried), cues | self._posture(sight, piece, lie, world)
 
     def _newcomers(self, sight: Sight, world: World) -> Iterator[Origin]:
-        flight, came = self._came(world, self._crate(sight.cell), sight.x, sight.y)
-        came |= {Cue.CAME_UNCHANGED: 1 - _newness(sight), Cue.CAME_BENEATH: bool(sight.under)}
-        came[Cue.CAME_HIDDEN] = sight.hidden
-        came[Cue.CAME_WITH_ANOTHER] = any(piece.cell == sight.cell and not piece.calls for piece in world.pieces)
+        came: Cues = {Cue.CAME_UNCHANGED: 1 - _newness(sight), Cue.CAME_HIDDEN: sight.hidden}
+        came[Cue.CAME_WITH_ANOTHER] = any(
+            one.cell == sight.cell and one.sight and not one.calls for one in world.pieces
+        )
         for color, cues in _colors(sight):
             piece = Piece(sight.id, color, Lie.ASKEW, sight.cell, sight.x, sight.y, sight.id, self._time)
-            yield Origin(piece, world.with_flight(flight), came | cues | self._supply(world, color))
+            for flown, how in self._launches(piece, self._crate(sight.cell), world):
+                yield Origin(piece, flown, came | cues | how)
 
     def _earlier_kiwis(self, sight: Sight, world: World) -> Iterator[Origin]:
         colors = dict(_colors(sight))
@@ -109,41 +110,40 @@ class Explanations:
     def _can_reach(self, piece: Piece, sight: Sight) -> bool:
         if piece.lie == Lie.FLAT and piece.cell == sight.cell:
             return True
-        has_moved = piece.sight in self._disturbed or piece.sight in sight.links or self._is_missing(piece)
+        has_moved = piece.sight in self._disturbed or piece.sight in sight.links or piece.is_missing(self._time)
+        has_moved |= piece.is_on_edge and piece.cell in self._crates
         return has_moved and math.hypot(piece.x - sight.x, piece.y - sight.y) < FURTHEST_FALL
-
-    def _is_missing(self, piece: Piece) -> bool:
-        return piece.lie == Lie.ROLLING or (piece.lie == Lie.GONE and self._time - piece.since < ROLLING_SECONDS)
 
     def _in_its_stack(self, sight: Sight, piece: Piece, link: Link | None, world: World) -> Ways:
         """A kiwi that shows whole has none left on it."""
         if sight.under:
             yield world, {Cue.PEEPS_OUT: 1}
-            yield from [(world, _as_if_shoved(link, sight))] if link else ()
+            yield from [(world, self._as_if_shoved(link, sight))] if link else ()
             return
         stack = world.in_crate(piece.cell, Lie.FLAT)
         above = [other for other in stack[stack.index(piece) + 1 :] if other.id not in world.explained]
         for other in above:
             world = world.with_piece(other._replace(lie=Lie.GONE, since=self._time))
         lifted: Cues = {Cue.TAKEN_BY_HAND if self._crate(piece.cell).is_handled else Cue.UNCOVERED: len(above)}
-        flight = self._flight_to(world, sight.x, sight.y)
-        if flight is not None and self._evidence.arrivals[flight].skidded:
-            lifted[Cue.ILLEGIBLE_AFTER_A_SKID] = not (link and link.is_legible)
-        yield world, lifted | (_as_if_shoved(link, sight) if link else {Cue.NO_LIKENESS: 1})
+        yield world, lifted | (self._as_if_shoved(link, sight) if link else {Cue.NO_LIKENESS: 1})
 
     def _loose(self, sight: Sight, piece: Piece, link: Link | None, world: World) -> Ways:
         cues: Cues = {Cue.TRAVELLED: (piece.x - sight.x) ** 2 + (piece.y - sight.y) ** 2}
         cues[Cue.JUMPED if piece.lie == Lie.FLAT else Cue.FOUND_AGAIN] = 1
         if link:
             cues[Cue.TOPPLED] = capped(link.toppled)
-        flight = self._flight_to(world, sight.x, sight.y)
         yield world, cues
-        if flight is not None:
-            # A kiwi that has only been glimpsed was still on its way.
-            own: Cues = {Cue.SKIDDED_IN: self._evidence.arrivals[flight].skidded and not piece.calls}
-            yield world.with_flight(flight), cues | own | {Cue.TOPPLED_BY_A_FLIGHT: 1}
+        for flown, arrival in self._flights_to(world, sight.x, sight.y):  # Its fall can pass for a flight.
+            yield flown, cues | {Cue.FLIGHT_COLOR: arrival.colors.get(piece.color, 0)}
         if link and link.shoved > 0:
-            yield world, _as_if_shoved(link, sight)
+            yield world, self._as_if_shoved(link, sight)
+
+    def _as_if_shoved(self, link: Link, sight: Sight) -> Cues:
+        cues: Cues = {Cue.SHOVED: capped(link.shoved), Cue.LEGIBLE: link.is_legible, Cue.SHOVED_TURNED: link.turned}
+        if not link.is_unmoved:
+            return cues | {Cue.SHOVED_OTHER_FACE: link.other_face}
+        crate, changed = self._crate(sight.cell), _newness(sight) * (1 - sight.hidden) ** 2 * (not link.is_legible)
+        return cues | {Cue.UNMOVED_YET_CHANGED if crate.is_filmed and not crate.is_handled else Cue.OBSCURED: changed}
 
     def _posture(self, sight: Sight, before: Piece, lie: Lie, world: World) -> Cues:
         """Only what speaks against a posture counts, or a story would gain by every kiwi that it calls."""
@@ -186,6 +186,9 @@ class Explanations:
         for crate in self._evidence.crates:
             for fallen, cues in self._falls_unseen(piece, crate, world):
                 yield fallen, cues | {Cue.STAYS: stays * old.looked_flat}
+            if _outside_floor(piece, crate.cell) < FURTHEST_SLIDE:
+                stood: Cues = {Cue.STOOD_UP: 1, Cue.FELL_FAR: _outside_floor(piece, crate.cell)}
+                yield self._on_edge(piece, crate, world), stood | {Cue.UPRIGHT: _uprightness(crate)}
         if cell := min(self._evidence.restless, key=lambda cell: _outside_floor(piece, cell), default=None):
             rolling = world.with_piece(piece._replace(lie=Lie.ROLLING, cell=cell, since=self._time))
             yield rolling, {Cue.ROLLING: 1, Cue.FELL_FAR: _outside_floor(piece, cell)}
@@ -217,20 +220,29 @@ class Explanations:
         lower = [piece for piece in _beneath_the_top(crate, world) if piece.sight or piece.id not in world.explained]
         shoved: Cues = {Cue.SHOVED_RIM: _rim_area(crate, [piece.color for piece in lower])}
         yield world, shoved
+        for piece in world.in_crate(crate.cell, Lie.ASKEW):
+            if piece.is_on_edge and piece.id not in world.explained:
+                for fallen, cues in self._falls_unseen(piece, crate, world):
+                    yield fallen, cues | shoved | {Cue.FELL_FROM_ITS_EDGE: 1}
         x, y = crate.cell[1] + 0.5, crate.cell[0] + 0.5
-        flight = self._flight_to(world, x, y)
-        came: Cues = {Cue.CAME_UNSEEN: 1, Cue.UNSEEN_FLEW_NEAR: crate.flown_near}
-        if flight is not None:
-            came |= {Cue.UNSEEN_FLEW_IN: 1, Cue.FROM_OUTSIDE: self._evidence.arrivals[flight].from_outside}
-        for color, rim in crate.rims.items() if not crate.is_handled else ():
-            if flight is not None or rim.area > FAINT_RIM:
-                piece = Piece(-len(world.pieces) - 1, color, Lie.FLAT, crate.cell, x, y, 0, self._time)
-                cues = came | shoved | _signs_of(color, crate, world) | self._supply(world, color)
-                yield self._buried(piece, crate, world.with_flight(flight)), cues
+        flying = {color: None for _, arrival in self._flights_to(world, x, y) for color in arrival.colors}
+        for color in flying | crate.rims if not crate.is_handled else ():
+            piece = Piece((self._time, crate.cell), color, Lie.FLAT, crate.cell, x, y, 0, self._time)
+            for flown, how in self._launches(piece, crate, world):
+                if flown is not world and crate.is_filmed:
+                    stands: Cues = {Cue.CAME_ON_EDGE: 1, Cue.UPRIGHT: _uprightness(crate)}
+                    yield self._on_edge(piece, crate, flown), how | shoved | stands
+                if color in crate.rims and (flown is not world or crate.rims[color].area > FAINT_RIM):
+                    cues = how | shoved | _signs_of(color, crate, world) | {Cue.CAME_UNSEEN: 1}
+                    yield self._buried(piece, crate, flown), cues
+
+    def _on_edge(self, piece: Piece, crate: Crate, world: World) -> World:
+        x, y = crate.cell[1] + 0.5, crate.cell[0] + 0.5
+        return world.with_piece(piece._replace(lie=Lie.ASKEW, cell=crate.cell, x=x, y=y, sight=0, since=self._time))
 
     def of_a_miss(self, sight: Sight, world: World) -> Ways:
         """It may be one that has just been knocked out of the box."""
-        missing = (piece for piece in world.pieces if piece.color == sight.color and self._is_missing(piece))
+        missing = (piece for piece in world.pieces if piece.color == sight.color and piece.is_missing(self._time))
         if piece := next(missing, None):
             yield world.with_piece(piece._replace(lie=Lie.GONE, since=-math.inf)), {Cue.FOUND_AGAIN: 1}
         elif self._supply(world, sight.color):
@@ -245,27 +257,28 @@ class Explanations:
         is_beneath = bool(stack) and (stack[-1].id in world.explained or crate.hidden < 0.5)
         return world.with_piece(piece._replace(lie=Lie.FLAT, cell=crate.cell, sight=0, since=self._time), is_beneath)
 
-    def _flight_to(self, world: World, x: float, y: float) -> int | None:
-        """The nearest that has not brought a kiwi yet."""
-        distances = {
-            place: distance
-            for place, arrival in enumerate(self._evidence.arrivals)
-            if place not in world.flights and (distance := max(abs(arrival.x - x), abs(arrival.y - y))) < END_OF_FLIGHT
-        }
-        return min(distances, key=distances.__getitem__, default=None)
+    def _flights_to(self, world: World, x: float, y: float) -> Iterator[tuple[World, Arrival]]:
+        """Each that ended nearby and has not brought a kiwi yet, with the world in which it has."""
+        for place, arrival in enumerate(self._evidence.arrivals):
+            if place not in world.flights and max(abs(arrival.x - x), abs(arrival.y - y)) < END_OF_FLIGHT:
+                yield world.with_flight(place), arrival
 
-    def _came(self, world: World, crate: Crate, x: float, y: float) -> tuple[int | None, Cues]:
-        if (flight := self._flight_to(world, x, y)) is not None:
-            arrival = self._evidence.arrivals[flight]
-            cues: Cues = {Cue.SKIDDED_IN: arrival.skidded, Cue.FROM_OUTSIDE: arrival.from_outside}
-            if arrival.skidded or not crate.is_handled:  # Fingers and their shadows pass for flights.
-                return flight, cues | {Cue.CAME: 1, Cue.FLOWN_IN: 1}
+    def _launches(self, piece: Piece, crate: Crate, world: World) -> Ways:
+        """The ways in which a newcomer can have got there."""
+        supply = self._supply(world, piece.color)
+        for flown, arrival in self._flights_to(world, piece.x, piece.y):
+            cues: Cues = {Cue.FLOWN_IN: 1, Cue.FLIGHT_COLOR: arrival.colors.get(piece.color, 0)}
+            cues |= {Cue.SETTLED: arrival.settled, Cue.BOUNCED: arrival.bounced}
+            yield flown, supply | cues | {Cue.FLOWN_UNDER_A_HAND: crate.is_handled}
         if crate.is_handled:
-            return None, {Cue.CAME_BY_HAND: 1}
-        return None, {Cue.CAME: 1, Cue.FLOWN_NEAR: crate.flown_near} if crate.is_filmed else {Cue.CAME_UNFILMED: 1}
+            yield world, supply | {Cue.CAME_BY_HAND: 1}
+        elif crate.is_filmed:
+            yield world, supply | {Cue.CAME: 1, Cue.FLOWN_NEAR: crate.flown_near}
+        else:
+            yield world, supply | {Cue.CAME_UNFILMED: 1}
 
     def _supply(self, world: World, color: str) -> Cues:
-        lies = [piece.lie for piece in world.pieces if piece.color == color]
+        lies = [piece.lie for piece in (*world.pieces, *world.aside) if piece.color == color]
         launched = len(lies) - lies.count(Lie.MISSED) * self._setup.relaunch
         return {Cue.ONE_TOO_MANY: 1} if launched >= self._setup.kiwis.get(color, KIWIS_EACH) else {}
 
@@ -276,14 +289,12 @@ def _colors(sight: Sight) -> Iterator[tuple[str, Cues]]:
         yield sight.rival, {Cue.RIVAL_COLOR: capped(sight.color_odds)}
 
 
-def _as_if_shoved(link: Link, sight: Sight) -> Cues:
-    cues: Cues = {Cue.SHOVED: capped(link.shoved), Cue.LEGIBLE: link.is_legible}
-    cues[Cue.UNMOVED_YET_CHANGED] = link.is_unmoved * _newness(sight) * (1 - sight.hidden) ** 2
-    return cues | {Cue.SHOVED_OTHER_FACE: link.other_face, Cue.SHOVED_TURNED: link.turned}
-
-
 def _newness(sight: Sight) -> float:
     return min(1, sight.changed / WHOLLY_NEW)
+
+
+def _uprightness(crate: Crate) -> float:
+    return max(-1, (crate.upright - BY_CHANCE_UPRIGHT) / (1 - BY_CHANCE_UPRIGHT))
 
 
 def _outside_floor(piece: Piece, cell: Cell) -> float:
@@ -314,5 +325,4 @@ def _signs_of(color: str, crate: Crate, world: World) -> Cues:
         Cue.SHARED_RIM: min(area, shared),
         Cue.NO_RIM: min(0, capped(rim.odds)),
         Cue.ONLY_UNDER_LEANERS: not (stack and stack[-1].id in world.explained),
-        Cue.NO_RIM_OF_ITS_LIKE: min(0, capped(rim.odds)) * has_its_like,
     }
