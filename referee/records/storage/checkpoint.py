@@ -72,7 +72,7 @@ class Checkpoint:
         folder = self._folder(game)
         with suppress(OSError):
             for name, data in files.items():
-                replace_file(folder / name, data)
+                replace_file(folder / name, data, durable=True)
             for path in list(folder.glob(pattern)):
                 if path.name not in files:
                     path.unlink()

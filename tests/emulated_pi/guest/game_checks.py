@@ -48,8 +48,12 @@ def power_cut():
 
 
 def resumed():
-    """No call that had been shown is lost, and the same game goes on to the right end."""
+    """No call that had been shown is lost, and the same game goes on to the right end.
+
+    A cut between a call and the saving of its picture leaves nothing to compare with, and then the referee must ask.
+    """
     seen, game = json.loads(SEEN.read_text()), follow(lambda game: game["result"])
     print(f"{len(seen['events'])} calls before the cut, {len(game['events'])} in all. Doubts: {game['doubts']}")
     assert (game["game_id"], game["events"][: len(seen["events"])]) == (seen["game_id"], seen["events"]), game
-    assert (game["stacks"], game["result"]["winners"]) == (TRUTH["stacks"], TRUTH["result"]["winners"]), game
+    is_right = (game["stacks"], game["result"]["winners"]) == (TRUTH["stacks"], TRUTH["result"]["winners"])
+    assert is_right or (game["result"]["provisional"] and game["doubts"][0]["reason"] == "restarted"), game
