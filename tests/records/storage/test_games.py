@@ -16,7 +16,7 @@ from referee.records.storage.checkpoint import Checkpoint
 from referee.records.storage.database import BALLAST, FILE, RESERVE_BYTES, VERSION
 from referee.records.storage.games import CalibrationFile, DamagedGameError, Games, StoredGame, reading
 from referee.records.storage.party import Guest, PartyRound, StoredParty
-from referee.records.storage.pictures import PictureStore
+from referee.records.storage.pictures import GameFolder, PictureStore
 from referee.records.storage.private_file import write_private
 from referee.records.storage.wall_clock import Instant
 from referee.rules import log
@@ -213,10 +213,10 @@ def test_a_new_history_sets_the_old_pictures_aside(tmp_path):
         games.save(GAME)
     PictureStore(tmp_path, 10**6).keep(1, "1-after.jpg", b"a kiwi")
     Games(tmp_path).close()
-    assert PictureStore(tmp_path, 10**6).names(1) == ["1-after.jpg"]
+    assert GameFolder(PictureStore(tmp_path, 10**6), 1).names() == ["1-after.jpg"]
     (tmp_path / FILE).rename(tmp_path / "damaged.sqlite")
     Games(tmp_path).close()
-    assert PictureStore(tmp_path, 10**6).names(1) == []
+    assert GameFolder(PictureStore(tmp_path, 10**6), 1).names() == []
     assert [path.read_bytes() for path in tmp_path.glob("set-aside-*/pictures-1/1/*")] == [b"a kiwi"]
 
 
