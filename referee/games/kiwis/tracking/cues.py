@@ -68,7 +68,7 @@ class KiwiCue(Cue):
     """It is the crate's second newcomer since the last reading."""
     CAME_UNSEEN = -4.1
     """It was covered before any picture showed it."""
-    CAME_ON_EDGE = -5.3
+    CAME_ON_EDGE = -6.0
     """It stands against a wall, too steeply to show its face."""
     ONE_TOO_MANY = -3.8
     """Its colour has no kiwi left."""
@@ -112,10 +112,12 @@ class KiwiCue(Cue):
     """The same if nothing has."""
     SLIPPED_UNSEEN = -1.4
     """The same if it lay askew, and does so still."""
-    STOOD_UP = -5.0
+    STOOD_UP = -5.6
     """It lay askew, and has been knocked to stand too steeply to show its face."""
     UPRIGHT = 1.5
     """For the signs that a kiwi has come to stand so."""
+    UPRIGHT_IN_ITS_COLOR = 1.3
+    """For the logarithm of the area that has newly come to look like its rim."""
     FELL_UNSEEN = -1.2
     """It has fallen flat under others."""
     FELL_FROM_ITS_EDGE = -2.1
@@ -124,7 +126,7 @@ class KiwiCue(Cue):
     """For each crate by which its middle lay outside that floor."""
     ROLLING = -1.3
     """It is in a crate that has yet to be read. This is given back when it has been."""
-    LEFT = -4.5
+    LEFT = -4.0
     """It lay askew, and has left the box."""
     LEFT_FROM_INSIDE = -2.5
     """Its foot was in a crate."""
@@ -136,13 +138,13 @@ class KiwiCue(Cue):
     # The signs of a kiwi that has come to lie buried. Areas count by their logarithms.
     NEW_RIM = 2.7
     """For the area of a new rim of its colour, where the crate has no other kiwi of that."""
-    RIM_OF_ITS_LIKE = 2.0
+    RIM_OF_ITS_LIKE = 2.3
     """The same where it has one."""
     SHOVED_RIM = 1.0
     """For the area of a new rim that can be a kiwi of the stack which was shoved."""
-    SHARED_RIM = 0.3
+    SHARED_RIM = 0.5
     """For as much of the buried kiwi's rim as that accounts for."""
-    NO_RIM = 1.5
+    NO_RIM = 1.7
     """For each unit of the odds that more of its rim would show."""
     ONLY_UNDER_LEANERS = -3.2
     """No flat kiwi has come to press it down."""

@@ -188,7 +188,7 @@ class Explanations:
                 yield fallen, cues | {Cue.STAYS: stays * old.looked_flat}
             if _outside_floor(piece, crate.cell) < FURTHEST_SLIDE:
                 stood: Cues = {Cue.STOOD_UP: 1, Cue.FELL_FAR: _outside_floor(piece, crate.cell)}
-                yield self._on_edge(piece, crate, world), stood | {Cue.UPRIGHT: _uprightness(crate)}
+                yield self._on_edge(piece, crate, world), stood | _signs_on_edge(piece.color, crate)
         if cell := min(self._evidence.restless, key=lambda cell: _outside_floor(piece, cell), default=None):
             rolling = world.with_piece(piece._replace(lie=Lie.ROLLING, cell=cell, since=self._time))
             yield rolling, {Cue.ROLLING: 1, Cue.FELL_FAR: _outside_floor(piece, cell)}
@@ -230,7 +230,7 @@ class Explanations:
             piece = Piece((self._time, crate.cell), color, Lie.FLAT, crate.cell, x, y, 0, self._time)
             for flown, how in self._launches(piece, crate, world):
                 if flown is not world and crate.is_filmed:
-                    stands: Cues = {Cue.CAME_ON_EDGE: 1, Cue.UPRIGHT: _uprightness(crate)}
+                    stands = _signs_on_edge(color, crate) | {Cue.CAME_ON_EDGE: 1}
                     yield self._on_edge(piece, crate, flown), how | shoved | stands
                 if color in crate.rims and (flown is not world or crate.rims[color].area > FAINT_RIM):
                     cues = how | shoved | _signs_of(color, crate, world) | {Cue.CAME_UNSEEN: 1}
@@ -293,8 +293,9 @@ def _newness(sight: Sight) -> float:
     return min(1, sight.changed / WHOLLY_NEW)
 
 
-def _uprightness(crate: Crate) -> float:
-    return max(-1, (crate.upright - BY_CHANCE_UPRIGHT) / (1 - BY_CHANCE_UPRIGHT))
+def _signs_on_edge(color: str, crate: Crate) -> Cues:
+    upright = max(-1, (crate.upright - BY_CHANCE_UPRIGHT) / (1 - BY_CHANCE_UPRIGHT))
+    return {Cue.UPRIGHT: upright, Cue.UPRIGHT_IN_ITS_COLOR: _rim_area(crate, [color])}
 
 
 def _outside_floor(piece: Piece, cell: Cell) -> float:
