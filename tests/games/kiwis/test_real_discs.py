@@ -18,7 +18,7 @@ from referee.match import play
 from referee.records.game_json import game_json
 from referee.rules.setup import Setup
 from referee.sources.frame import Frame
-from tests.games.kiwis.board import PAINTS, Board, Disc
+from tests.games.kiwis.board import FINE, PAINTS, PITCH, Board, Disc
 
 OFFSETS = [(0.14, 0.02), (-0.02, -0.15), (-0.13, 0.1), (0.05, 0.13)]
 KINDS = {
@@ -162,3 +162,28 @@ def test_a_board_whose_rim_looks_quite_different_is_found_by_its_squares(monkeyp
     monkeypatch.setattr(Level, "slide", lambda *_: (np.eye(3), 0.2))
 
     assert tops(table.inspect(board.photo(*discs))) == {disc.cell: disc.color for disc in discs}
+
+
+@pytest.mark.parametrize(("squash", "is_upright"), [(0.1, True), (None, False)])
+def test_a_disc_that_stands_on_its_edge_shows_as_a_line_along_a_wall(squash, is_upright):
+    board, flat = Board(), Disc("red", (1, 1), offset=(0, -0.06))
+    standing = [Disc("yellow", (1, 1), offset=(0, 0.41), squash=squash)] if squash else []
+    frames = (Frame(image, n, n, still=True) for n, image in enumerate([board.photo(), board.photo(flat, *standing)]))
+    *_, last = play(frames, Setup("kiwis", tuple(PAINTS)), learn(board.calibration(*samples())).watcher())
+
+    (crate,) = last.match.watcher.view.trace.evidence[-1].crates
+    assert (crate.upright > 0.8) == is_upright
+
+
+def test_a_bold_print_on_one_face_is_not_taken_for_the_size_of_a_kiwi(monkeypatch):
+    def draw(board, image, disc):
+        middle = board._at(disc.cell[1] + 0.5, disc.cell[0] + 0.5)
+        cv2.circle(image, middle, round(0.38 * PITCH * FINE), (63, 99, 45), -1)
+        if disc.cell[0] % 3:
+            cv2.circle(image, middle, round(0.24 * PITCH * FINE), PAINTS[disc.color], -1)
+        else:
+            cv2.circle(image, middle, round(0.36 * PITCH * FINE), PAINTS[disc.color], 4 * FINE)
+
+    monkeypatch.setattr(Board, "_draw", draw)
+
+    assert learn(Board().calibration(*samples()))._fitter.radius == pytest.approx(0.38, abs=0.03)

@@ -128,7 +128,7 @@ def test_a_kiwi_that_stands_on_its_edge_is_not_called_until_it_falls(box):
     box.see(cell=B2, flights=["blue"], crate={"upright": 1.0})
     assert box.match.ruling.believed.launched == {}
 
-    box.see(box.sight("red", B2), flights=["red"], crate={"rims": {"blue": Rim(0.03, 1)}})
+    box.see(box.sight("red", B2), flights=["red"], crate={"rims": {"blue": Rim(0.06, 1)}})
     assert box.stack(B2) == ["blue", "red"]
 
 

@@ -16,13 +16,13 @@ class KiwiCue(Cue):
     """It is not of the likeliest colour: for each unit of the odds that it is."""
 
     # How it lies.
-    ASKEW = -2.1
+    ASKEW = -1.9
     """A newcomer does not lie flat."""
     ASKEW_OFF_TOP = 1.0
     """Its middle is off the top of the stack."""
     ASKEW_BY_GUESSED_FACE = -1.3
     """Its face was learned in play, perhaps off centre, which makes flat kiwis seem oval."""
-    LOOKS_FLAT = -1.9
+    LOOKS_FLAT = -1.7
     """It lies askew: for each unit of the odds, by its look, that it does not."""
     LOOKS_ASKEW = -0.95
     """The same for one that lies flat."""
@@ -126,7 +126,7 @@ class KiwiCue(Cue):
     """For each crate by which its middle lay outside that floor."""
     ROLLING = -1.3
     """It is in a crate that has yet to be read. This is given back when it has been."""
-    LEFT = -4.0
+    LEFT = -3.8
     """It lay askew, and has left the box."""
     LEFT_FROM_INSIDE = -2.5
     """Its foot was in a crate."""
@@ -146,5 +146,5 @@ class KiwiCue(Cue):
     """For as much of the buried kiwi's rim as that accounts for."""
     NO_RIM = 1.7
     """For each unit of the odds that more of its rim would show."""
-    ONLY_UNDER_LEANERS = -3.2
+    ONLY_UNDER_LEANERS = -2.9
     """No flat kiwi has come to press it down."""

@@ -206,9 +206,9 @@ class Explanations:
 
     def _falls_unseen(self, piece: Piece, crate: Crate, world: World) -> Ways:
         over = [*world.in_crate(crate.cell, Lie.FLAT), *world.in_crate(crate.cell, Lie.ASKEW)]
-        is_overhung = crate.hidden > 0.5
+        is_hidden = crate.hidden > 0.5 or any(other.id != piece.id and not other.is_on_edge for other in over)
         distance = _outside_floor(piece, crate.cell)
-        if (is_overhung or any(other.id != piece.id for other in over)) and distance < FURTHEST_SLIDE:
+        if is_hidden and distance < FURTHEST_SLIDE:
             cues: Cues = {Cue.FELL_UNSEEN: 1, Cue.FELL_FAR: distance}
             yield self._buried(piece, crate, world), cues | _signs_of(piece.color, crate, world)
 
