@@ -27,7 +27,7 @@ HUNG_SECONDS = 40.0
 # After this many readings the reader is copied out, so that a new worker has to repeat no more than these.
 SAVE_AFTER_READINGS = 16
 # It is copied out sooner if their close-ups take this much memory, as a balloon table's do.
-SAVE_AFTER_BYTES = 12 * 2**20
+SAVE_AFTER_BYTES = 8 * 2**20
 # The most that Linux allows by default. A close-up then crosses in one or two turns of the two processes.
 PIPE_BYTES = 2**20
 _DEATHS = (EOFError, OSError, pickle.UnpicklingError)

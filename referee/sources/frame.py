@@ -68,6 +68,10 @@ class Frame:
             made[factor] = self._reduce(factor)
         return made[factor]
 
+    def image_for_once(self) -> Image:
+        """A frame that is drawn on demand does not keep this, which is twice the size of its YUV."""
+        return self.image if "image" in vars(self) else self._reduce(1)
+
     def tones(self, factor: int) -> Floats:
         """Reduced and slightly blurred. They must not be changed."""
         made: dict[int, Floats] = vars(self).setdefault("_tones", {})

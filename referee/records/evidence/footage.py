@@ -76,10 +76,11 @@ class Footage:
             self._folder.keep(index_name, clip.model_dump_json().encode())
 
     def _keep(self, stamp: Stamp, frame: Frame) -> None:
-        if self._encoder and (self._encoder.shape != frame.image.shape or len(self._encoder.stamps) >= MOST_FRAMES):
+        image = frame.image_for_once()
+        if self._encoder and (self._encoder.shape != image.shape or len(self._encoder.stamps) >= MOST_FRAMES):
             self.flush()
-        self._encoder = self._encoder or ClipEncoder(frame.image.shape, self._last_kept)
-        self._encoder.add(stamp, frame.image)
+        self._encoder = self._encoder or ClipEncoder(image.shape, self._last_kept)
+        self._encoder.add(stamp, image)
         self._last_kept, self._left_out = stamp.frame, None
 
     def _has_changed(self, frame: Frame) -> bool:
