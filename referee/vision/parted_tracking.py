@@ -10,20 +10,12 @@ from itertools import combinations
 from typing import Protocol
 
 from referee.vision.odds import Odds
-from referee.vision.tracking import (
-    EXPLORED,
-    KEPT,
-    Evidence,
-    Model,
-    Seen,
-    Story,
-    Tracker,
-    World,
-    chances_of,
-    continued,
-    pruned,
-)
+from referee.vision.tracking import Beam, Evidence, Model, Seen, Story, Tracker, World, chances_of, continued, pruned
 
+# For each part, between two pictures. More stories cost time and get no more calls right.
+KEPT = Beam(width=8, margin=7.0)
+# For the parts that one picture concerns, while it is explained.
+EXPLORED = Beam(width=16, margin=10.0)
 # So many rivals of the likeliest story are put together.
 MOST_RIVALS = 24
 
