@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import count
+from math import inf
 
 import pytest
 from hypothesis import given, settings
@@ -47,7 +48,8 @@ class Box:
 
     def report(self):
         beliefs, state = self.watcher.tracker.beliefs(), self.match.ruling.believed
-        news = self.guard.news(self.watcher._ledger, beliefs, state, {}, self.match.time)
+        heaps = dict.fromkeys(self.watcher.tracker.world.heaps, -inf)
+        news = self.guard.news(self.watcher._ledger, beliefs, state, heaps, inf)
         self.match.write([sighting for _, sighting in news])
 
     def land(self, color, cell, **more):
@@ -200,6 +202,17 @@ def test_a_group_that_a_mended_call_completes_stays_a_question(box, is_covered):
     box.land("blue", D4)
 
     assert (box.match.ruling.outcome.winners, box.match.ruling.provisional) == (("red",), True)
+
+
+@pytest.mark.parametrize("leaners", [2, 3])
+def test_a_group_with_a_kiwi_under_a_heap_of_leaners_is_a_question(box, leaners):
+    box.land("red", B2, flatness=12)
+    for _ in range(leaners):
+        box.land("blue", B2, flatness=LEANS)
+    for cell in (A1, B1, A2):
+        box.land("red", cell)
+
+    assert box.doubts == [(Reason.GROUP_UNCLEAR, B2)] * (leaners - 2)
 
 
 def test_an_unsure_kiwi_that_cannot_change_the_winner_leaves_the_points_outright(box):

@@ -70,7 +70,8 @@ class KiwiReport:
         self._guard.see(time, look.moving)
         if self._latest and (findings or self._guard.is_waiting):
             hidden = {cell for cell in pending if unread.hidden_by(cell) or self._guard.is_moving(cell, time)}
-            unclear = {cell: unread.since[cell] for cell in hidden} | dict.fromkeys(self._latest.unsure, -inf)
+            unsure = self._tracker.world.heaps.union(self._latest.unsure)
+            unclear = {cell: unread.since[cell] for cell in hidden} | dict.fromkeys(unsure, -inf)
             calls = self._calls(unclear, inf if is_photo else time, believed)
             doubts += self._burials(calls, findings, is_photo, believed) if findings and not doubts else []
             sightings += calls

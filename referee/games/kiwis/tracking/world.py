@@ -1,5 +1,6 @@
 """One story of the box: where each kiwi is, and the calls that follow from how it got there."""
 
+from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -14,6 +15,8 @@ from referee.vision.tracking import Key
 
 # A kiwi that has left its place can turn up in another crate for this many seconds.
 ROLLING_SECONDS = 2.5
+# So many leaners hide the middle of a crate.
+HEAP = 3
 
 
 class Lie(Enum):
@@ -68,6 +71,12 @@ class World:
     """The kiwis in the rest of the box, on which the present evidence has no bearing."""
     layout: Hashable = field(default_factory=object)
     """Unlike any other until the evidence has all been explained."""
+
+    @property
+    def heaps(self) -> set[Cell]:
+        """The crates with so many leaners that what lies flat in them cannot be seen."""
+        leaners = Counter(piece.cell for piece in self.pieces if piece.lie == Lie.ASKEW and not piece.is_on_edge)
+        return {cell for cell, count in leaners.items() if count >= HEAP}
 
     def with_piece(self, piece: Piece, beneath: bool = False) -> "World":
         """With the piece on top of its crate, or just beneath the top of the stack."""
