@@ -169,6 +169,13 @@ def test_a_catapult_that_passes_for_balloons_is_scenery():
     assert (game.throws, game.doubts) == ([("ada", "red", 1)], [])
 
 
+def test_a_balloon_that_is_loaded_on_the_catapult_is_not_thrown_yet():
+    game = Script()
+    game.fly(10 * np.exp(1j), 10, steps=15)
+    game.read(balloon("red", 10, crowding=0.36))
+    assert game.throws == []
+
+
 def test_a_supply_and_its_strays_are_scenery():
     supply = [balloon("red", -9 + 1j * row, is_in_heap=True) for row in range(4)]
     game = Script(found=[*supply, stray := balloon("red", -3.5)])

@@ -62,7 +62,8 @@ def learn_appearance(calibration: Calibration) -> Appearance:
     outline, size = _balloon_outline(calibration, samples, home.zoom)
     examples = {color: [_example(one, outline, home.light) for one in pieces] for color, pieces in samples.items()}
     _check_distinct(calibration, examples)
-    places = _rabbit_places(of_common_size([_upright(rabbit, plane) for rabbit in rabbits], by_area=True))
+    tiles = of_common_size([_upright(rabbit, plane) for rabbit in rabbits], by_area=True)
+    places = tuple(map(partial(laid_on, common_outline(tiles)), tiles)) if tiles else ()
     balloon, card = Footprint(outline, np.zeros(2), np.eye(2) * size), _card_size(samples, size / home.zoom)
     return Appearance(home.table, plane, home.image, places, balloon, card, examples)
 
@@ -129,11 +130,6 @@ def _card_size(samples: dict[str, list[Piece]], size: float) -> float | None:
 def _example(piece: Piece, outline: Floats, light: Floats) -> Floats:
     levels = ring_samples(piece.photo.image, laid_on(outline, piece))
     return np.where(levels > BURNT_OUT, 255, np.minimum(levels * light / piece.photo.light, 255))
-
-
-def _rabbit_places(rabbits: list[Piece]) -> tuple[Footprint, ...]:
-    """The rabbits share one outline, which is truer than any one tracing."""
-    return tuple(map(partial(laid_on, common_outline(rabbits)), rabbits)) if rabbits else ()
 
 
 def _check_distinct(calibration: Calibration, examples: dict[str, list[Floats]]) -> None:

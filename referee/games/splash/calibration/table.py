@@ -35,7 +35,7 @@ class SplashTable:
     def sample_readings(self) -> list[SampleReading]:
         return [read_held_out(self._examples, color, one) for color, seen in self._examples.items() for one in seen]
 
-    @property
+    @cached_property
     def swatches(self) -> Mapping[str, Rgb]:
         return {color: self._palette.swatch(color) for color in self._palette.colors}
 

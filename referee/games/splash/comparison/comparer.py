@@ -98,7 +98,9 @@ class Comparer:
             change = replace(change, sight=Sight.FOUND, came=[replace(one, is_in_heap=True) for one in change.came])
         if change.sight != Sight.WATCHED:
             self._departures = {}
-        left = tuple(self._timed(one, time, change.sight) for one in change.left)
+        just_came = {number for number, (came_at, _) in self._candidates.items() if time - came_at < PAUSE_SECONDS}
+        is_watched = change.sight == Sight.WATCHED
+        left = tuple(replace(one, had_paused=is_watched and one.number in just_came) for one in change.left)
         self._departures |= {one.number: (time, one) for one in left}
         # A hit is collected before anybody throws again.
         hits_last = sorted(change.came, key=lambda one: (one.touch > 0, -one.log_odds))
@@ -107,10 +109,6 @@ class Comparer:
         hand = cmath.phase(self._arm[1]) if time - self._arm[0] < ARM_SECONDS else None
         flight, unread = self._latest_flight(time), tuple(change.unread)
         return Evidence(next(self._numbers), time, change.sight, left, came, unread, flight, False, hand)
-
-    def _timed(self, departure: Departure, time: float, sight: Sight) -> Departure:
-        came_at = self._candidates[departure.number][0] if departure.number in self._candidates else -math.inf
-        return replace(departure, had_paused=sight == Sight.WATCHED and time - came_at < PAUSE_SECONDS)
 
     def _arrival(self, candidate: Candidate, time: float, change: Change) -> Arrival:
         origins, place = [], complex(*candidate.place)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import cv2
 import numpy as np
 
-from referee.games.splash.detection.balloons import EVEN_SCORE, IN_SIGHT, Balloon, PicturePair
+from referee.games.splash.detection.balloons import EVEN_SCORE, GOOD_SCORE, IN_SIGHT, Balloon, PicturePair
 from referee.games.splash.detection.scene import Scene
 from referee.games.splash.detection.survey import RIM_PIXELS
 from referee.games.splash.outlines.contrast import DRAWN_DIFFERENCE, LEAST_DIFFERENCE, difference, relit
@@ -106,9 +106,9 @@ class _Patch:
             # Where a thing or a shadow has gone, the change is no balloon.
             np.minimum(cut(seen.unlike), difference(cut(under), cut(now), 1) / LEAST_DIFFERENCE, out=cut(seen.unlike))
         tries = min(MOST_TRIES, 1 + size / BALLOONS_TO_A_TRY)
-        # Away from rabbits and balloons, a change is mostly a catapult, so a faint balloon is sought only by itself.
+        # Away from the rabbits, a large change that stirs no balloon is mostly a catapult, and holds no faint one.
         is_away = not spot.changed[spot.scale.mask(scene.layout.corners(NEAR_RADII), spot.changed.shape)].any()
-        faint_tries = size < ONE_LANDING if is_away and not stirred else np.inf
+        faint_tries = size < ONE_LANDING if is_away and all(one.score < GOOD_SCORE for one in stirred) else np.inf
         change = TableChange(scene.finder.find(seen, tries, faint_tries))
         over = [balloon.footprint for balloon in change.came if balloon.score > EVEN_SCORE]
         for balloon in reversed(known):

@@ -7,7 +7,7 @@ from referee.games.splash.comparison.evidence import Evidence
 from referee.games.splash.overlay import Shown
 from referee.games.splash.rules import SplashState
 from referee.games.splash.tracking import TRACKING
-from referee.games.splash.tracking.model import SplashModel, SplashTracker
+from referee.games.splash.tracking.model import SplashModel
 from referee.games.splash.tracking.world import EARLIER, Lying, World
 from referee.rules.log import Doubt, Flipped, Insert, Observation, Replace, Taken, Thrown
 from referee.rules.reasons import Reason
@@ -72,7 +72,7 @@ class Caller:
         ]
 
     def _begin(self, model: SplashModel) -> None:
-        self._tracker = SplashTracker(model, TRACKING.odds)
+        self._tracker = TRACKING.tracker(model, TRACKING.odds)
         self._ledger = Ledger(self._tracker)
         for key, call in model.earlier.items():
             self._ledger.adopt(key, call, int(key[1]))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from referee.games.splash.comparison.evidence import Evidence
 from referee.games.splash.tracking.cues import SplashCue
-from referee.games.splash.tracking.model import SplashModel
+from referee.games.splash.tracking.model import SplashModel, SplashTracker
 from referee.vision.tracking import Tracking
 
-TRACKING = Tracking(SplashModel.for_setup, Evidence, SplashCue, Path(__file__).parent.parent / "odds.json")
+TRACKING = Tracking(SplashModel.for_setup, Evidence, SplashCue, Path(__file__).parents[1] / "odds.json", SplashTracker)

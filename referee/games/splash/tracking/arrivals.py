@@ -38,6 +38,8 @@ CUT_OFF = 0.625
 RIM = 1.75
 # In balloon widths: the fast part of a throw is seldom shorter than this, and that of a spill seldom longer.
 SHORTEST_THROW = 3.5
+# In balloon widths: that of a spill is never longer than this.
+LONGEST_SPILL = 5.0
 # Balloons that were collected are on their pile, and have been read there, within this many seconds.
 CARRY_SECONDS = 2.5
 # In balloon widths: those that are dropped on a pile scatter this far.
@@ -193,10 +195,11 @@ def _put_down(world: World, evidence: Evidence, arrival: Arrival) -> Ways:
     candidate, flight = arrival.candidate, evidence.flight
     is_piled = is_for_the_pile(world, evidence, candidate)
     is_dropped = any(one.candidate.by_hand for one in evidence.came) and arrival.travelled < SHORTEST_CROSSING
-    fits_pile = is_piled and (is_dropped or candidate.color == world.throws[-1].color)
+    is_alike = is_piled and candidate.color == world.throws[-1].color
+    fits_pile = (is_piled and is_dropped) or (is_alike and (world.pile is not None or _rolled(arrival) < 1))
     # One that bounces off the pile makes a flight, which is short, or begins under the hand that has collected.
     is_carried = flight and flight.by_hand and evidence.time < world.collected_at + CARRY_SECONDS
-    longest = SHORTEST_CROSSING if is_carried else SHORTEST_THROW * is_piled
+    longest = LONGEST_SPILL if is_carried else SHORTEST_THROW * is_piled
     is_spill = flight and flight.length < longest and not flight.has_ended
     rolling: Cues = {SplashCue.PUT_DOWN_ROLLING: _rolled(arrival) * (not (fits_pile or is_spill))}
     missing = (one for one in world.lying if one.color == candidate.color and one.has_gone)
@@ -205,9 +208,9 @@ def _put_down(world: World, evidence: Evidence, arrival: Arrival) -> Ways:
         back = world.changed(balloon, balloon.seen_as(candidate.number))
         yield back, {how: 1, SplashCue.CROWDED: _crowded(candidate), **rolling}
     if evidence.sight != Sight.FOUND:
-        is_placed = candidate.by_hand or is_piled or (candidate.gap > PLAY_GAP and candidate.crowding > CROWDED)
-        how = SplashCue.PUT_DOWN if is_placed or is_spill else SplashCue.PUT_DOWN_UNSEEN
-        cues: Cues = {how: 1, SplashCue.PUT_DOWN_FAR: _farness(candidate), SplashCue.PILED: fits_pile, **rolling}
+        placed = 1.0 if candidate.by_hand or is_piled or is_spill else _crowded(candidate)
+        cues: Cues = {SplashCue.PUT_DOWN: placed, SplashCue.PUT_DOWN_UNSEEN: 1 - placed, **rolling}
+        cues = {**cues, SplashCue.PUT_DOWN_FAR: _farness(candidate), SplashCue.PILED: fits_pile}
         yield world, {**cues, SplashCue.SPILLED: _within(arrival.from_flight or 0) if is_spill else 0}
 
 
@@ -229,8 +232,9 @@ def _crowded(candidate: Candidate) -> float:
 
 
 def _rolled(arrival: Arrival) -> float:
-    """What was seen to travel to a place that something large has covered was mostly that thing."""
-    return min(1.0, max(arrival.travelled / LONG_ROLL * (not arrival.candidate.by_hand), arrival.rocked / LONG_ROCKING))
+    """What was seen to travel to a place that something large covers, or has covered, was mostly that thing."""
+    by_itself = 0.0 if arrival.candidate.by_hand else 1 - _crowded(arrival.candidate)
+    return max(min(1.0, arrival.travelled / LONG_ROLL) * by_itself, min(1.0, arrival.rocked / LONG_ROCKING))
 
 
 def _within(distance: float) -> float:

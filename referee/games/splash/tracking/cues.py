@@ -117,9 +117,10 @@ class SplashCue(Cue):
     def is_fitted(self) -> bool:
         """Rendered children never leave their seats, so how real ones keep to sides and turns is chosen.
 
-        A false flight is only the level from which the other cues of a flight are counted.
+        A false flight is only the level from which the other cues of a flight are counted. One that flew off also
+        stands in for a balloon that is yet to be read, which the fit would count as a wrong call.
         """
-        return not self.name.endswith(("_SIDE", "OUT_OF_TURN", "UNSEEN_THROW", "FALSE_FLIGHT"))
+        return not self.name.endswith(("_SIDE", "OUT_OF_TURN", "UNSEEN_THROW", "FALSE_FLIGHT", "FLEW_OFF"))
 
 
 def difference(cues: Cues, others: Cues) -> Cues:
