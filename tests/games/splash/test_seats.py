@@ -58,6 +58,12 @@ def test_the_number_of_players_is_learned_as_the_second_lap_begins(count):
     assert (game.throwers, game.doubts) == ([UNNAMED_PLAYERS[turn % count] for turn in range(count + 2)], [])
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_where_nobody_keeps_to_a_side_the_number_of_players_ends_as_it_began(seed):
+    game = play(Script(players=()), np.random.default_rng(seed).uniform(-3, 3, 20))
+    assert len(game.match.ruling.state.seats) == 2
+
+
 def test_the_players_own_word_on_their_number_holds():
     named, told = Script(("ada", "bo")), Script(players=())
     told.match.correct(Insert(Seated(4), 0))

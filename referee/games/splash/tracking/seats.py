@@ -44,7 +44,8 @@ def with_side(world: World, kind: int, bearing: float) -> Iterator[tuple[World, 
     out_of_turn, back = (_other_throwers(noted), 1) if kept > WORTH_TELLING else (iter(()), len(world.seats))
     for other, cues in chain(_other_counts(noted), _unseen_throws(noted, back), out_of_turn):
         gains = difference(_cues(other), _cues(noted))
-        if sum(gains.get(cue, 0) for cue in _SIDE_CUES) > WORTH_TELLING:
+        # A count that rested on sides which have not held is given up.
+        if (world.added and not other.added) or sum(gains.get(cue, 0) for cue in _SIDE_CUES) > WORTH_TELLING:
             yield other, {**difference(_cues(other), _cues(world)), **cues}
 
 
@@ -72,9 +73,10 @@ def _other_counts(world: World) -> Iterator[tuple[World, Cues]]:
     for count in SplashState.player_range:
         if world.first < count != len(world.seats):
             throws = tuple(one._replace(seat=(world.first + n) % count) for n, one in enumerate(world.throws))
-            other = world._replace(seats=seats_for(count, world.seats), throws=throws, recounted=True)
-            is_wrong = bool(world.count_is_known and not world.recounted)
-            yield other, {SplashCue.OTHER_COUNT: abs(count - len(world.seats)), SplashCue.WRONG_COUNT: is_wrong}
+            added = world.added + count - len(world.seats)
+            other = world._replace(seats=seats_for(count, world.seats), throws=throws, added=added)
+            wrong = world.count_is_known * (bool(added) - bool(world.added))
+            yield other, {SplashCue.OTHER_COUNT: abs(added) - abs(world.added), SplashCue.WRONG_COUNT: wrong}
 
 
 def _sides(world: World, kind: int) -> tuple[tuple[int, float], ...]:

@@ -67,7 +67,8 @@ class World(NamedTuple):
     lying: tuple[Lying, ...] = ()
     changes: tuple[tuple[Key, str | None], ...] = ()
     """The colours that loose balloons were flipped to, or None if they were taken. Keys end with the throws' keys."""
-    recounted: bool = False
+    added: int = 0
+    """How many more play than was thought at first."""
     collected_at: float = -inf
     """When a hand last took a balloon that the latest throw had won."""
     pile: complex | None = None
@@ -108,7 +109,7 @@ class World(NamedTuple):
 
     def calls(self) -> Iterator[tuple[Key, Observation]]:
         """A change does not know its throw's id, which only the log has."""
-        if self.recounted:
+        if self.added:
             yield SEATING, Seated(len(self.seats))
         turn = self.first
         for throw in self.throws:
