@@ -15,10 +15,11 @@ LIBRARIES = "/usr/lib/aarch64-linux-gnu"
 def calls_are_the_same(work):
     arm, same = _arm_python(work), True
     for game in ("kiwis", "splash"):
-        here, there = (_calls(python, game, work / "shared/checkout") for python in ([sys.executable], arm))
+        here, frames = _calls([sys.executable], game, work / "shared/checkout")
+        there, arm_frames = _calls(arm, game, work / "shared/checkout")
         print(f"{game}: {len(there['events'])} calls on ARM. {there['result']['announcement']}", flush=True)
-        if not here["events"] or here != there:
-            print(f"Here: {here}\nARM:  {there}", flush=True)
+        if not here["events"] or here != there or any(abs(a - b) > 1 for a, b in zip(frames, arm_frames, strict=True)):
+            print(f"Here: {here} {frames}\nARM:  {there} {arm_frames}", flush=True)
             same = False
     return same
 
@@ -43,7 +44,8 @@ def _arm_python(work):
 
 
 def _calls(python, game, checkout):
-    """With their frames, but without measurements such as a confidence, which may differ in their last digits."""
+    """The calls without their measurements, and apart from them their frames, which ARM's rounding can move by one."""
     printed = run(*python, "-m", "referee", "demo", "--json", "--game", game, stdout=PIPE, cwd=checkout).stdout
     played = json.loads(printed, parse_float=lambda _: None)
-    return {part: played.get(part) for part in ("events", "stacks", "doubts", "result")}
+    frames = [each.pop("frame") for each in (*played["events"], *played["doubts"], played["result"])]
+    return {part: played.get(part) for part in ("events", "stacks", "doubts", "result")}, frames
