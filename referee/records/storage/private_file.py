@@ -26,6 +26,12 @@ def replace_file(path: Path, content: bytes, *, durable: bool = False) -> None:
                 draft.flush()
                 os.fsync(draft.fileno())
         Path(name).replace(path)
+        if durable and os.name == "posix":  # The new name is a change to the folder.
+            folder = os.open(path.parent, os.O_RDONLY)
+            try:
+                os.fsync(folder)
+            finally:
+                os.close(folder)
     finally:
         Path(name).unlink(missing_ok=True)
 
