@@ -58,3 +58,10 @@ def test_one_drawing_in_two_colours_outweighs_a_drawing_that_fills_the_rim():
     faces = [look(CREAM, GREEN), look(CREAM, BLUE), look(CREAM, BLUE, whole), look(CREAM, GREEN, whole)]
 
     assert grouped(faces, 2, are_several=False).groups == [0, 1, 1, 0]
+
+
+def test_bare_card_that_the_light_tints_is_nobodys_colour():
+    warm, cool, greenish = (160, 190, 200), (195, 190, 185), (165, 195, 175)
+    faces = [look(warm, BLUE), look(cool, RED, FRUIT), look(cool, BLUE, FRUIT), look(greenish, RED)]
+
+    assert grouped(faces, 2, are_several=False).groups == [0, 1, 0, 1]

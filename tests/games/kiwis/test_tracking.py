@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fixtures.refit.logged import Rerun
+from referee.games.kiwis.report.blind_spells import BlindSpells
 from referee.games.kiwis.report.wins import WinGuard
 from referee.games.kiwis.tracking import TRACKING
 from referee.games.kiwis.tracking.evidence import Arrival, Crate, Disturbed, Evidence, Link, Rim, Sight
@@ -132,6 +133,15 @@ def test_a_kiwi_that_stands_on_its_edge_is_not_called_until_it_falls(box):
 
     box.see(box.sight("red", B2), flights=["red"], crate={"rims": {"blue": Rim(0.06, 1)}})
     assert box.stack(B2) == ["blue", "red"]
+
+
+@pytest.mark.parametrize("is_occupied", [False, True])
+def test_flights_that_keep_ending_in_an_empty_crate_are_asked_about_once(box, is_occupied):
+    box.land("red", B2 if is_occupied else A1)
+    evidence, spells = Evidence(0, (Crate(B2, 0, is_filmed=True),), arrivals=(Arrival(1.5, 1.5),)), BlindSpells()
+
+    asked = [len(spells.miss_landings(evidence, box.watcher.tracker.world)) for _ in range(4)]
+    assert asked == [0, 0, not is_occupied, 0]
 
 
 def test_doubts_in_many_crates_do_not_crowd_one_another_out():

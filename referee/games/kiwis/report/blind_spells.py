@@ -5,6 +5,8 @@ from itertools import combinations, product
 
 from referee.games.kiwis.registration.plan import Cell
 from referee.games.kiwis.rules import KiwiState
+from referee.games.kiwis.tracking.evidence import Evidence
+from referee.games.kiwis.tracking.world import World
 from referee.rules.log import Askew, Doubt, Landed
 from referee.rules.reasons import Reason
 from referee.rules.ruling import SURE
@@ -16,6 +18,8 @@ FASTEST_PLAY = 1.6
 # Now and then a kiwi lands so squarely on its own colour that only its flight shows it. Once the lost pictures of
 # movement over kiwis add up to this long, the chance of one such landing in the round is about a tenth.
 LOST_FLIGHTS_SECONDS = 4.0
+# With no calibration, so many flights that end in crates which look empty are kiwis that cannot be made out.
+UNSEEN_LANDINGS = 3
 # In these spells something happened to the box itself, and not only to the picture, so any change is a doubt.
 DISTURBANCES = (Reason.COVERED, Reason.UNEXPLAINED, Reason.LOST)
 
@@ -29,6 +33,7 @@ class BlindSpells:
         self._news: list[tuple[Cell, Landed | Askew | None]] = []
         """What came or went in the latest spell. Its crates are read one by one, as they come to rest."""
         self._lost_seconds = 0.0
+        self._unseen_landings = 0
 
     def lose_flights(self, seconds: float) -> list[Doubt]:
         """Something has moved over a kiwi between two pictures that came this far apart. Asks once a round."""
@@ -37,6 +42,14 @@ class BlindSpells:
         if was_enough or self._lost_seconds < LOST_FLIGHTS_SECONDS:
             return []
         return [Doubt(Reason.GAP, values={"seconds": round(self._lost_seconds, 1)})]
+
+    def miss_landings(self, evidence: Evidence, world: World) -> list[Doubt]:
+        """A new kiwi in the floor's colour shows in the air, and not at rest. Asks once a round."""
+        occupied = {piece.place for piece in world.pieces if piece.calls}
+        empty = {crate.cell for crate in evidence.crates if crate.is_filmed and not crate.is_handled} - occupied
+        ends = {(int(one.y), int(one.x)) for one in evidence.arrivals if one.settled == 1 and not one.bounced}
+        before, self._unseen_landings = self._unseen_landings, self._unseen_landings + len(ends & empty)
+        return [Doubt(Reason.UNEXPLAINED)] if before < UNSEEN_LANDINGS <= self._unseen_landings else []
 
     def doubts(
         self, came: Sequence[Landed | Askew], left: Sequence[Cell], unread: Unread[Hashable], state: KiwiState

@@ -128,6 +128,7 @@ class KiwiReport:
         )
         self._known_calls.see(findings.first_sight, state)
         unseen = self._blind_spells.doubts(came, [piece.cell for piece in left], unread, state)
+        unseen += self._blind_spells.miss_landings(evidence, world) if findings.learned else []
         return [*self._taken_out(left, state), *unseen]
 
     def _taken_out(self, left: Sequence[Piece], state: KiwiState) -> Iterator[Doubt]:

@@ -52,6 +52,8 @@ NO_COLOR_WORD = 45
 IN_USE = 15
 # Until the faces show where the colour is, it is looked for in the drawing if that is this many times as vivid.
 MORE_VIVID = 1.6
+# The spread of a rim's channels against their sum. Below this it is bare card, whose tint is the light's.
+PALE_RIM = 0.1
 
 _RIM = (SHARP.radii > RIM)[:, None]
 
@@ -150,11 +152,12 @@ def grouped(looks: Sequence[Look], most: int, are_several: bool) -> Grouping:
     pairs = combinations(clear, 2)
     is_in_the_drawing = any(one.is_recoloring_of(other) and other.is_recoloring_of(one) for one, other in pairs)
     paints = {look: look.rim for look in looks}
-    is_proven = not is_in_the_drawing and any(look.has_its_own_rim(common) for look in clear)
+    are_pale = np.median([_strength(look.rim) for look in clear]) < PALE_RIM
+    is_proven = not (is_in_the_drawing or are_pale) and any(look.has_its_own_rim(common) for look in clear)
     if not is_proven:
         figures = {look: look.figure(common) for look in looks}
         is_proven = is_in_the_drawing or are_several or _share_a_background({one: hue(figures[one]) for one in clear})
-        if is_proven or all(_strength(look.figure()) > MORE_VIVID * _strength(look.rim) for look in clear):
+        if is_proven or are_pale or all(_strength(look.figure()) > MORE_VIVID * _strength(look.rim) for look in clear):
             paints = figures if is_proven else {look: look.figure() for look in looks}
     return _by_hue(list(paints.values()), looks, most, is_proven)
 
