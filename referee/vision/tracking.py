@@ -85,7 +85,11 @@ class Tracker(Generic[World, Evidence]):
 
     def update(self, evidence: Evidence) -> None:
         stories = continued(self.stories, self.model.stages(evidence), self._odds, EXPLORED)
-        self.stories = [Story(story.world, story.log_odds) for story in pruned(stories, KEPT)]
+        self.stories = [Story(story.world, story.log_odds) for story in self._kept(stories)]
+
+    def _kept(self, stories: Sequence[Story[World]]) -> list[Story[World]]:
+        """Those that go on to the next picture. Both lists have the likeliest first."""
+        return pruned(stories, KEPT)
 
     @property
     def world(self) -> World:

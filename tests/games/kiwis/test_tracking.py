@@ -246,6 +246,7 @@ def test_whatever_it_mends_the_log_ends_as_the_likeliest_story_has_it(landings):
     calls = sorted(box.watcher.tracker.world.calls.items())
     for cell in (A1, B1):
         assert box.stack(cell) == [call.color for _, call in calls if call.type == "landed" and call.cell == cell]
+    assert all(0 < belief.chance <= 1 for belief in box.watcher.tracker.beliefs())
 
 
 CELLS, ODDS = st.sampled_from([A1, B1, A2]), st.floats(-9, 9)

@@ -38,7 +38,7 @@ class Approach:
         self.flight, self._places = tuple(flight), crates.in_crates(np.array([blob.place for blob in flight]))
         weights = [blob.area * FADING**age for age, blob in enumerate(reversed(flight))]
         self._end: Points = np.average(self._places[::-1], axis=0, weights=weights)
-        self._distances: Floats = np.abs(self._places - 0.5 - cell[::-1]).max(axis=1)
+        self._nearest = float(np.abs(self._places - 0.5 - cell[::-1]).max(axis=1).min())
         self._ends_at = float(np.abs(self._end - 0.5 - cell[::-1]).max())
         self._from_its_end: Floats = np.linalg.norm(self._places - self._end, axis=1)
         self._is_long = self._from_its_end.max() >= SHORTEST_FLIGHT
@@ -50,7 +50,7 @@ class Approach:
     @property
     def nearness(self) -> float:
         """1 if it was last seen within a crate of here, and a half if it only passed as close."""
-        return 1.0 if self._ends_at < 1 else 0.5 if self._distances.min() < 1 else 0.0
+        return 1.0 if self._ends_at < 1 else 0.5 if self._nearest < 1 else 0.0
 
     def flown(self, others: Sequence["Approach"], step: float) -> Flown:
         times, _, areas, tones, behind = map(np.array, zip(*self.flight, strict=True))

@@ -1,6 +1,6 @@
 """Whether there is a hand over the box. The thumbnails only know that something large has changed; the walls tell what.
 
-An arm hides the walls under it. A shadow does not, nor does the place that an arm has kept, and an arm that was
+An arm hides the walls under it. A shadow does not, nor does the place that an arm has left, and an arm that was
 there from the first picture on hides them with no change at all.
 """
 

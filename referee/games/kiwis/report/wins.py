@@ -57,13 +57,12 @@ class WinGuard:
             beliefs = [self._doubted(told[key]) for key in sorted(told)]
         new = {key: call for key, call, *_ in beliefs if isinstance(call, Landed) and not ledger.has_called(key)}
         self.is_waiting = False
-        for moment, depth in sorted(set(map(_turn, new))) if not state.outcome else ():
-            if not (group := state.won_with([call for key, call in new.items() if _turn(key) <= (moment, depth)])):
+        for moment, depth in sorted(set(map(_moment_and_depth, new))) if not state.outcome else ():
+            so_far = [call for key, call in new.items() if _moment_and_depth(key) <= (moment, depth)]
+            if not (group := state.won_with(so_far)):
                 continue
             later = {key for key in new if key[0] == moment and key[-1] > depth}
-            is_covered = not state.won_with([call for key, call in new.items() if key[0] <= moment])
-            has_rested = any((new[key].cell, new[key].color) in self.lay_still for key in new.keys() - later if key[-1])
-            if later and not (is_covered and has_rested):
+            if later and not self._has_won_before(later, new, moment, state):
                 continue
             stale = sorted(cell for cell in group if unclear.get(cell, inf) <= moment)
             is_tied = any(moment < self._last_moved.get(cell, inf) <= moment + TIE_SECONDS for cell in unclear)
@@ -80,13 +79,19 @@ class WinGuard:
             return [(key, _asked(sighting, group, stale)) for key, sighting in news]
         return ledger.news(beliefs)
 
+    def _has_won_before(self, later: Set[Key], new: Mapping[Key, Landed], moment: float, state: KiwiState) -> bool:
+        """Whether the `later` kiwis of this moment cover a group whose last kiwi had been seen lying still."""
+        buried = (new[key] for key in new.keys() - later if key[-1])
+        has_rested = any((call.cell, call.color) in self.lay_still for call in buried)
+        return has_rested and not state.won_with([call for key, call in new.items() if key[0] <= moment])
+
     def _doubted(self, belief: Belief) -> Belief:
         before = self._unmended.get(belief.key, belief.call)
         return belief if before == belief.call else belief._replace(chance=min(belief.chance, LIKELIER), rival=before)
 
 
-def _turn(key: Key) -> tuple[float, float]:
-    """The moment of a landing, and its depth among those that came to rest with it."""
+def _moment_and_depth(key: Key) -> tuple[float, float]:
+    """The depth is among the kiwis that came to rest with it."""
     return key[0], key[-1]
 
 
@@ -96,9 +101,11 @@ def _mends_that_win(
     """Mending an old call can complete a group, even one that has since been covered. Gives what they were."""
     believed = {key: call for key, call, *_ in beliefs if call}
     mended = {key: call for key, call in called.items() if call != believed.get(key)}
+    if not mended:
+        return {}
     empty, so_far = copy(state), list[Landed]()
     empty.stacks = {}
-    for _, keys in groupby(sorted(believed), key=lambda key: key[0]) if mended else ():
+    for _, keys in groupby(sorted(believed), key=lambda key: key[0]):
         so_far += [call for key in keys if isinstance(call := believed[key], Landed)]
         if group := empty.won_with(so_far):
             return {key: call for key, call in mended.items() if key[1:3] in group}

@@ -108,6 +108,10 @@ class Crate:
     hidden: float = 0.0
     """The share of it that lies under kiwis which look askew."""
 
+    @property
+    def middle(self) -> tuple[float, float]:
+        return self.cell[1] + 0.5, self.cell[0] + 0.5
+
 
 @dataclass(frozen=True)
 class Evidence:

@@ -186,8 +186,8 @@ class Explanations:
         for crate in self._evidence.crates:
             for fallen, cues in self._falls_unseen(piece, crate, world):
                 yield fallen, cues | {Cue.STAYS: stays * old.looked_flat}
-            if _outside_floor(piece, crate.cell) < FURTHEST_SLIDE:
-                stood: Cues = {Cue.STOOD_UP: 1, Cue.FELL_FAR: _outside_floor(piece, crate.cell)}
+            if (distance := _outside_floor(piece, crate.cell)) < FURTHEST_SLIDE:
+                stood: Cues = {Cue.STOOD_UP: 1, Cue.FELL_FAR: distance}
                 yield self._on_edge(piece, crate, world), stood | _signs_on_edge(piece.color, crate)
         if cell := min(self._evidence.restless, key=lambda cell: _outside_floor(piece, cell), default=None):
             rolling = world.with_piece(piece._replace(lie=Lie.ROLLING, cell=cell, since=self._time))
@@ -224,7 +224,7 @@ class Explanations:
             if piece.is_on_edge and piece.id not in world.explained:
                 for fallen, cues in self._falls_unseen(piece, crate, world):
                     yield fallen, cues | shoved | {Cue.FELL_FROM_ITS_EDGE: 1}
-        x, y = crate.cell[1] + 0.5, crate.cell[0] + 0.5
+        x, y = crate.middle
         flying = {color: None for _, arrival in self._flights_to(world, x, y) for color in arrival.colors}
         for color in flying | crate.rims if not crate.is_handled else ():
             piece = Piece((self._time, crate.cell), color, Lie.FLAT, crate.cell, x, y, 0, self._time)
@@ -237,7 +237,7 @@ class Explanations:
                     yield self._buried(piece, crate, flown), cues
 
     def _on_edge(self, piece: Piece, crate: Crate, world: World) -> World:
-        x, y = crate.cell[1] + 0.5, crate.cell[0] + 0.5
+        x, y = crate.middle
         return world.with_piece(piece._replace(lie=Lie.ASKEW, cell=crate.cell, x=x, y=y, sight=0, since=self._time))
 
     def of_a_miss(self, sight: Sight, world: World) -> Ways:

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from referee.games.kiwis.detection.faces import SHARP, Print, agreement
+from referee.games.kiwis.detection.faces import PLAIN_RIM, SHARP, Print, agreement
 from referee.imaging.arrays import Floats, Rgb
 from referee.imaging.color_names import HUES, hue, hue_gap, names_for
 from referee.imaging.light import color_of
@@ -22,8 +22,6 @@ from referee.imaging.light import color_of
 SAME_HUE = 11.0
 # In degrees of hue: faces this far apart are two colours. Red is about 25 from orange.
 OTHER_HUE = 17.0
-# In radii: where the rim begins.
-RIM = 0.8
 # The game has this many colours.
 MOST_PLAYERS = 4
 # In tones: tints are compressed into a unit circle with this one half way out, as exposure changes a vivid one most.
@@ -55,7 +53,7 @@ MORE_VIVID = 1.6
 # The spread of a rim's channels against their sum. Below this it is bare card, whose tint is the light's.
 PALE_RIM = 0.1
 
-_RIM = (SHARP.radii > RIM)[:, None]
+_RIM = (SHARP.radii > PLAIN_RIM)[:, None]
 
 
 @dataclass(frozen=True, eq=False)

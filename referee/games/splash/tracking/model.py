@@ -1,7 +1,7 @@
 """Splish Splash Catapult as the tracker sees it."""
 
 import cmath
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Self
@@ -15,7 +15,7 @@ from referee.games.splash.tracking.world import THROW, Throw, World
 from referee.rules.log import Doubt, Flipped, Observation, Thrown, TurnOf
 from referee.rules.reasons import Reason
 from referee.rules.setup import Setup
-from referee.vision.tracking import EXPLORED, KEPT, Key, Stage, Story, Tracker, continued, pruned
+from referee.vision.tracking import Key, Stage, Story, Tracker
 
 
 @dataclass(frozen=True)
@@ -64,11 +64,10 @@ class SplashModel:
 
 
 class SplashTracker(Tracker[World, Evidence]):
-    def update(self, evidence: Evidence) -> None:
+    def _kept(self, stories: Sequence[Story[World]]) -> list[Story[World]]:
         """The best story for each count of throws is kept too, since a miscount may show only at the last balloon."""
-        stories = continued(self.stories, self.model.stages(evidence), self._odds, EXPLORED)
-        kept = {*pruned(stories, KEPT), *{len(one.world.throws): one for one in reversed(stories)}.values()}
-        self.stories = [Story(one.world, one.log_odds) for one in stories if one in kept]
+        kept = {*super()._kept(stories), *{len(one.world.throws): one for one in reversed(stories)}.values()}
+        return [one for one in stories if one in kept]
 
 
 def _piled(world: World, evidence: Evidence) -> arrivals.Ways:
